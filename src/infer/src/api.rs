@@ -1,0 +1,87 @@
+//! What callers give to the analysis and get from it.
+
+use serde::{Deserialize, Serialize};
+use sextant_ir::{FunctionId, Place};
+use sextant_shape::Shape;
+use std::collections::BTreeMap;
+
+/// What is known about a program besides its code.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Setting {
+    /// The integer constants of the R headers that it was compiled with, such as `INTSXP`.
+    pub constants: BTreeMap<String, i64>,
+    /// No file is missing, so nothing out of view writes to its globals.
+    pub whole: bool,
+    /// The routines that `.onLoad` always calls, in order, by registered name or C symbol.
+    pub on_load: Vec<String>,
+    /// What `typeof()` gives for a new object of each S4 class that the package defines.
+    pub s4_types: BTreeMap<String, String>,
+    /// The user's models of library functions, by symbol.
+    pub models: BTreeMap<String, UserModel>,
+}
+
+/// A user's promise about a function that has no body in the program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct UserModel {
+    /// It behaves as this function of the R API does.
+    pub like: Option<String>,
+    /// It never returns.
+    pub no_return: bool,
+    /// It returns this argument, counted from 1.
+    pub returns_argument: Option<usize>,
+    /// It returns a new R object with this `typeof()`.
+    pub returns_type: Option<String>,
+    /// The new object's length is this integer argument, counted from 1.
+    pub length_argument: Option<usize>,
+    /// It may change what these arguments reach, counted from 1, and nothing else.
+    pub modifies: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Interface {
+    Call,
+    External,
+    External2,
+    C,
+    Fortran,
+}
+
+/// A function that R can call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// The name that R knows it by.
+    pub name: String,
+    pub function: FunctionId,
+    pub interface: Interface,
+    /// The registered number of arguments, unless that is -1 or there is no table.
+    pub arity: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    /// The names of what R code passes, in order.
+    pub params: Vec<String>,
+    /// Every result fits one of these. `None` for `.C` and `.Fortran` routines.
+    pub returns: Option<Vec<Shape>>,
+}
+
+/// One line of the backward path from a return to the allocations behind it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// How far to indent: a step explains the nearest earlier one that is less deep.
+    pub depth: usize,
+    pub text: String,
+    pub function: FunctionId,
+    pub place: Option<Place>,
+    /// The `case` values that lead this way, if the step is a switch.
+    pub cases: Vec<i64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingError {
+    #[error("the headers don't define {0}; check that the include path leads to R's own Rinternals.h")]
+    MissingConstant(&'static str),
+    #[error("the model of {function} is wrong: {problem}")]
+    BadModel { function: String, problem: String },
+}

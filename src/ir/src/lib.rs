@@ -1,0 +1,9 @@
+//! An owned copy of the parts of LLVM IR that the analysis reads.
+//!
+//! It is `Send` and serialisable, so it can leave the process that loaded LLVM. It knows nothing about R.
+
+mod instruction;
+mod program;
+
+pub use instruction::*;
+pub use program::*;

@@ -1,0 +1,157 @@
+//! Functions, globals and source places.
+
+use crate::{Inst, Operand, Terminator, Ty};
+use serde::{Deserialize, Serialize};
+use std::ops::{Index, Range};
+use std::path::PathBuf;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident in $owner:ident.$field:ident: $item:ty;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$name> for $owner {
+            type Output = $item;
+            fn index(&self, id: $name) -> &$item {
+                &self.$field[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    FunctionId in Program.functions: Function;
+    GlobalId in Program.globals: Global;
+    FileId in Program.files: PathBuf;
+    /// Block 0 is the entry.
+    BlockId in Body.blocks: Block;
+    /// An instruction, and the value that it defines.
+    InstId in Body.insts: Inst;
+}
+
+/// One translation unit, or several linked. After linking, only internal symbols can share a name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    /// Source files, with the compilation's folder joined on.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Linkage {
+    /// `static`: no other file can name it.
+    Internal,
+    External,
+    /// One of several definitions (weak, common, linkonce); any of them serves.
+    Mergeable,
+    /// A header's inline copy of something that a library defines (`available_externally`).
+    InlineCopy,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub linkage: Linkage,
+    pub params: Vec<Param>,
+    pub variadic: bool,
+    pub returns: Ty,
+    /// The result's type as the source spells it; needs debug info.
+    pub source_type: Option<SourceType>,
+    pub no_return: bool,
+    pub place: Option<Place>,
+    /// `None` for a declaration.
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceType {
+    /// As written, such as `SEXP` or `const char *`.
+    pub written: String,
+    /// With typedefs and qualifiers removed, such as `struct SEXPREC *`.
+    pub resolved: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    pub name: Option<String>,
+    pub ty: Ty,
+    pub source_type: Option<SourceType>,
+    /// The callee gets its own copy of this many bytes (`byval`).
+    pub copied_bytes: Option<u64>,
+}
+
+/// Code in loop-closed SSA form: a value leaves a natural loop only through a phi.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Body {
+    pub blocks: Vec<Block>,
+    pub insts: Vec<Inst>,
+    /// Source variables and the instructions whose values they receive, in program order.
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    /// For a variable that lives in memory, its `Alloca`.
+    pub value: InstId,
+    /// Where it is declared.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Block {
+    /// Indices into `Body::insts`, phis first.
+    pub insts: Range<u32>,
+    pub terminator: Terminator,
+    /// The terminator's place.
+    pub place: Option<Place>,
+}
+
+impl Block {
+    pub fn inst_ids(&self) -> impl DoubleEndedIterator<Item = InstId> + use<> {
+        self.insts.clone().map(InstId)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Global {
+    pub name: String,
+    pub linkage: Linkage,
+    pub constant: bool,
+    /// `None` for a declaration.
+    pub initializer: Option<Initializer>,
+}
+
+/// A global's first contents. Bytes that no piece covers are zero.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Initializer {
+    pub size: u64,
+    /// By rising byte offset, without overlap.
+    pub pieces: Vec<(u64, Piece)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Piece {
+    /// An array of `i8`, such as a string with its terminator.
+    Bytes(Vec<u8>),
+    Scalar(Ty, Operand),
+    /// A 32-bit entry of a table that `llvm.load.relative` reads, given as the address that it leads to.
+    Relative(Operand),
+    /// This many bytes that aren't kept, such as a large numerical table.
+    Opaque(u64),
+}

@@ -1,0 +1,126 @@
+//! The one-line notation for shapes, such as `integer[length(prob), as.integer(n[[1]])]`.
+
+use crate::{Copies, Shape};
+
+/// Prints the alternatives of a result.
+pub fn notation(alternatives: &[Shape]) -> String {
+    if alternatives.is_empty() {
+        return "never".into();
+    }
+    // The last of several needs no condition to be read rightly, and is usually the longest.
+    let conditional = (alternatives.len() - 1).max(1);
+    let printed = alternatives.iter().enumerate().map(|(index, shape)| match &shape.when {
+        Some(when) if index < conditional => format!("{} if {when}", single(shape)),
+        _ => single(shape),
+    });
+    printed.collect::<Vec<_>>().join(" | ")
+}
+
+/// Quotes a string as R would.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\n' => out.push_str("\\n"),
+            _ if character.is_control() => out.push_str(&format!("\\u{:04x}", character as u32)),
+            _ => out.push(character),
+        }
+    }
+    out + "\""
+}
+
+/// A name as R code, in backticks unless it is syntactic.
+pub(crate) fn identifier(name: &str) -> String {
+    const RESERVED: &str = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA \
+                            NA_integer_ NA_real_ NA_character_ NA_complex_";
+    let starts_well = name.strip_prefix('.').unwrap_or(name).starts_with(|first: char| first.is_ascii_alphabetic());
+    let plain = name.chars().all(|character| character.is_ascii_alphanumeric() || "._".contains(character));
+    if starts_well && plain && !RESERVED.split_whitespace().any(|word| word == name) {
+        return name.into();
+    }
+    let escaped = quoted(name);
+    format!("`{}`", escaped[1..escaped.len() - 1].replace('`', "\\`"))
+}
+
+fn nested(alternatives: &[Shape]) -> String {
+    if alternatives.len() > 1 { format!("({})", notation(alternatives)) } else { notation(alternatives) }
+}
+
+fn single(shape: &Shape) -> String {
+    if let Some(source) = &shape.is {
+        return source.clone();
+    }
+    let details = details(shape);
+    let mut text = outline(shape);
+    if !details.is_empty() {
+        text += &format!(" {{{}}}", details.join(", "));
+    }
+    match &shape.each {
+        Some(each) if shape.elements.is_none() => format!("{text} of {}", nested(each)),
+        _ => text,
+    }
+}
+
+fn outline(shape: &Shape) -> String {
+    const SIZED: &str = "logical integer double complex character raw list expression pairlist language";
+    let head = match (&shape.type_name, &shape.type_of) {
+        (Some(name), _) => name.clone(),
+        (None, Some(source)) => format!("typeof({source})"),
+        (None, None) if shape.s4 => "object".into(),
+        (None, None) => "unknown".into(),
+    };
+    if let Some(elements) = &shape.elements {
+        let printed = elements.iter().enumerate().map(|(index, element)| {
+            match shape.names.as_ref().and_then(|names| names.get(index)) {
+                Some(Some(name)) if !name.is_empty() => format!("{} = {}", identifier(name), nested(element)),
+                Some(None) => format!("? = {}", nested(element)),
+                _ => nested(element),
+            }
+        });
+        return format!("{head}({})", printed.collect::<Vec<_>>().join(", "));
+    }
+    match (&shape.dim, &shape.length) {
+        (Some(dim), _) if dim.len() > 1 => format!("{head}[{}]", extents(dim)),
+        _ if shape.type_name.is_some() && !SIZED.split(' ').any(|name| name == head) => head,
+        (_, Some(length)) => format!("{head}[{length}]"),
+        _ if shape.type_name.is_none() && shape.type_of.is_none() => head,
+        _ => format!("{head}[?]"),
+    }
+}
+
+fn extents(dim: &[Option<String>]) -> String {
+    dim.iter().map(|extent| extent.as_deref().unwrap_or("?")).collect::<Vec<_>>().join(", ")
+}
+
+fn strings(values: &[Option<String>]) -> String {
+    let printed: Vec<String> = values.iter().map(|value| value.as_deref().map_or("?".into(), quoted)).collect();
+    if let [only] = &printed[..] { only.clone() } else { format!("c({})", printed.join(", ")) }
+}
+
+fn details(shape: &Shape) -> Vec<String> {
+    let mut details = Vec::new();
+    if let Some(dim) = shape.dim.as_ref().filter(|dim| dim.len() == 1 || shape.elements.is_some()) {
+        details.push(format!("dim = c({})", extents(dim)));
+    }
+    if let Some(names) = shape.names.as_ref().filter(|_| shape.elements.is_none()) {
+        details.push(format!("names = {}", strings(names)));
+    }
+    if let Some(class) = &shape.class {
+        details.push(format!("class = {}", strings(class)));
+    }
+    for (name, alternatives) in &shape.attributes {
+        let value = match &alternatives[..] {
+            [Shape { strings: Some(values), .. }] => strings(values),
+            _ => nested(alternatives),
+        };
+        details.push(format!("{} = {value}", identifier(name)));
+    }
+    details.extend(shape.copies.iter().map(copied));
+    details
+}
+
+fn copied(copies: &Copies) -> String {
+    let source = format!("attributes({})", copies.from);
+    if copies.except.is_empty() { source } else { format!("{source} except {}", copies.except.join("/")) }
+}
