@@ -1,0 +1,40 @@
+//! Prints the time that inference takes, apart from clang's and LLVM's.
+//!
+//! usage: cargo bench --bench analysis -- PACKAGE... [-- CLANG_FLAGS]
+
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use sextant_driver::{Cancel, Code, Module, Options};
+use std::error::Error;
+use std::path::Path;
+
+fn cpu_seconds(who: UsageWho) -> f64 {
+    let usage = getrusage(who).expect("the arguments are valid");
+    (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let mut parts = arguments.splitn(2, |word| word == "--");
+    let (packages, flags) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let binary = env!("CARGO_BIN_EXE_sextant").into();
+    // One file at a time, so that the time spent waiting for each tool is close to its CPU time.
+    let options = Options { binary, flags: flags.into(), no_cache: true, jobs: Some(1), ..Options::default() };
+    let cancel = Cancel::default();
+
+    println!("Seconds, with no cache. The ratio is the CPU time of inference over that of the two tools.");
+    let heads = ["routines", "clang wall", "LLVM wall", "tools CPU", "loading CPU", "inference CPU", "ratio"];
+    println!("{:<12}{}", "package", heads.map(|head| format!("{head:>14}")).concat());
+    for package in packages {
+        let (children, start) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN), cpu_seconds(UsageWho::RUSAGE_SELF));
+        let code = Code::load(Path::new(package), &options, &cancel)?;
+        let (tools, loaded) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN) - children, cpu_seconds(UsageWho::RUSAGE_SELF));
+        let (clang, llvm) = (code.timing().compile.as_secs_f64(), code.timing().lower.as_secs_f64());
+        let report = Module::new(code)?.report(&[], false, &cancel)?;
+        let inference = cpu_seconds(UsageWho::RUSAGE_SELF) - loaded;
+        let figures = [clang, llvm, tools, loaded - start, inference, inference / tools];
+        let figures = figures.map(|figure| format!("{figure:>14.3}")).concat();
+        println!("{:<12}{:>14}{figures}", report.package, report.routines.len());
+    }
+    Ok(())
+}

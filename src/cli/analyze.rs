@@ -1,0 +1,51 @@
+//! `sextant analyze`: results go to standard output, and notes about them to standard error.
+
+use crate::Outcome;
+use crate::arguments::{Analyze, Format};
+use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus, Summary, explanation_lines, signature_line};
+use std::io::{BufWriter, Write};
+
+/// How many causes of unknowns a summary lists.
+const CAUSES_SHOWN: usize = 5;
+
+pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
+    let options = Options { compile_commands: arguments.compile_commands, ..arguments.shared.options()? };
+    let module = Module::new(Code::load(&arguments.path, &options, cancel)?)?;
+    let report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
+        // The routine that can't be found may be in a file that was skipped.
+        module.problems().iter().for_each(|problem| eprintln!("note: {problem}"));
+    })?;
+
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    match arguments.format {
+        Format::Json => writeln!(out, "{}", report.to_json())?,
+        Format::Text => write_text(&mut out, &report)?,
+    }
+    out.flush()?;
+    if !arguments.shared.quiet || report.status == ReportStatus::Failed {
+        print_notes(&report);
+    }
+    Ok(report.status)
+}
+
+fn write_text(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
+    for routine in &report.routines {
+        writeln!(out, "{}", signature_line(routine))?;
+        for line in explanation_lines(routine.explanation.as_deref().unwrap_or_default()) {
+            writeln!(out, "  {line}")?;
+        }
+    }
+    Ok(())
+}
+
+fn print_notes(report: &Report) {
+    let label = if report.status == ReportStatus::Failed { "error" } else { "note" };
+    report.problems.iter().for_each(|problem| eprintln!("{label}: {problem}"));
+    if report.status != ReportStatus::Complete && !report.routines.is_empty() {
+        let summary = Summary::of(&report.routines);
+        eprintln!("{}: {summary}", report.package);
+        for count in summary.causes.iter().filter(|count| count.gap).take(CAUSES_SHOWN) {
+            eprintln!("{:>6}  {}", count.routines, count.reason);
+        }
+    }
+}

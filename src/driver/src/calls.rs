@@ -1,0 +1,138 @@
+//! Which functions a routine reaches.
+
+use crate::messages::Messages;
+use crate::module::relative;
+use crate::routines::defined;
+use serde::{Deserialize, Serialize};
+use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+/// The functions that have a body, by symbol; static ones that share a symbol by `symbol@file`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct CallGraph(pub BTreeMap<String, Node>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub calls: BTreeSet<String>,
+    /// Functions whose address it takes, itself or through a table, so that they may be called through a pointer.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub refers: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<ErrorMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ErrorMessage {
+    /// The format string, untranslated.
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+impl CallGraph {
+    /// The keys of the functions that `roots` reach, themselves included, nearest first.
+    pub fn reach<'a>(&'a self, roots: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+        let mut seen = HashSet::new();
+        let mut found: Vec<&str> =
+            roots.into_iter().filter(|key| self.0.contains_key(*key) && seen.insert(*key)).collect();
+        let mut next = 0;
+        while let Some(node) = found.get(next).map(|key| &self.0[*key]) {
+            let callees = node.calls.iter().chain(&node.refers).map(String::as_str);
+            found.extend(callees.filter(|key| self.0.contains_key(*key) && seen.insert(key)));
+            next += 1;
+        }
+        found
+    }
+}
+
+/// What call graphs need to know about all of a program's functions.
+pub(crate) struct Functions {
+    keys: Vec<String>,
+    messages: Messages,
+}
+
+impl Functions {
+    pub fn new(program: &Program, root: &Path) -> Self {
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        program.functions.iter().for_each(|function| *uses.entry(&function.name).or_default() += 1);
+        let mut keys: Vec<String> = program.functions.iter().map(|function| function.name.clone()).collect();
+        let mut taken = HashSet::new();
+        for (id, function) in defined(program) {
+            if function.linkage == Linkage::Internal && uses[function.name.as_str()] > 1 {
+                let file = function.place.map(|place| relative(root, &program[place.file])).unwrap_or_default();
+                let key = format!("{}@{file}", function.name);
+                // A header's static function has one copy in each file that includes it.
+                keys[id.index()] = if taken.insert(key.clone()) { key } else { format!("{key}#{}", id.0) };
+            }
+        }
+        Self { keys, messages: Messages::new(program) }
+    }
+
+    pub fn key(&self, id: FunctionId) -> &str {
+        &self.keys[id.index()]
+    }
+
+    pub fn graph(&self, program: &Program, root: &Path, roots: impl Iterator<Item = FunctionId>) -> CallGraph {
+        let mut graph = CallGraph::default();
+        let mut pending: Vec<FunctionId> = roots.collect();
+        while let Some(id) = pending.pop() {
+            let function = &program[id];
+            if function.body.is_none() || function.linkage == Linkage::InlineCopy || graph.0.contains_key(self.key(id))
+            {
+                continue;
+            }
+            let (calls, refers) = edges(program, id);
+            let keys = |ids: &BTreeSet<FunctionId>| ids.iter().map(|&id| self.key(id).to_owned()).collect();
+            let node = Node {
+                file: function.place.map(|place| relative(root, &program[place.file])),
+                line: function.place.map(|place| place.line),
+                calls: keys(&calls),
+                refers: keys(&refers),
+                errors: self.messages.raised_in(program, id),
+            };
+            graph.0.insert(self.key(id).into(), node);
+            pending.extend(calls.into_iter().chain(refers));
+        }
+        graph
+    }
+}
+
+/// The functions that one calls, and those whose address it takes.
+fn edges(program: &Program, id: FunctionId) -> (BTreeSet<FunctionId>, BTreeSet<FunctionId>) {
+    let (mut calls, mut refers) = (BTreeSet::new(), BTreeSet::new());
+    let mut operands = Vec::new();
+    for inst in program[id].body.iter().flat_map(|body| &body.insts) {
+        match &inst.op {
+            Op::Call { callee: Operand::Function(callee), arguments } => {
+                calls.extend(Some(*callee).filter(|&callee| !program[callee].name.starts_with("llvm.")));
+                operands.extend(arguments);
+            }
+            op => op.for_each_operand(|operand| operands.push(operand)),
+        }
+    }
+    operands
+        .extend(program[id].body.iter().flat_map(|body| &body.blocks).filter_map(|block| block.terminator.operand()));
+    let mut tables = HashSet::new();
+    while let Some(operand) = operands.pop() {
+        match operand {
+            Operand::Function(function) => drop(refers.insert(function)),
+            Operand::Global(global, _) if tables.insert(global) => {
+                for (_, piece) in program[global].initializer.iter().flat_map(|contents| &contents.pieces) {
+                    if let Piece::Scalar(_, operand) | Piece::Relative(operand) = piece {
+                        operands.push(*operand);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    (calls, refers)
+}

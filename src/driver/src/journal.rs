@@ -1,0 +1,69 @@
+//! A batch's output file: one report a line, from which an interrupted batch resumes.
+
+use crate::{Batch, Error, Report, ReportStatus};
+use std::collections::HashSet;
+use std::fs::{File, TryLockError};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+const LINE_START: &[u8] = b"{\"format\":";
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// Opens or makes the file, and gives the reports that it already holds for these packages.
+    ///
+    /// Those that failed are taken out, to be tried again, as is a last line that a kill cut short.
+    pub fn resume(path: &Path, packages: &[PathBuf]) -> Result<(Self, Vec<Report>), Error> {
+        let mut journal = Self::open(path)?;
+        let mut bytes = Vec::new();
+        if path.is_file() {
+            journal.file.read_to_end(&mut bytes).map_err(Error::io("read", path))?;
+        }
+        let mut wanted: HashSet<String> = packages.iter().map(|package| Batch::identify(package)).collect();
+        let (mut kept, mut done) = (Vec::new(), Vec::new());
+        for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            let cut_short = !line.ends_with(b"\n") && (line.starts_with(LINE_START) || LINE_START.starts_with(line));
+            match serde_json::from_slice::<Report>(line) {
+                Ok(report) if report.path.is_some() => {
+                    let asked = report.path.as_ref().is_some_and(|path| wanted.remove(path));
+                    if !(asked && report.status == ReportStatus::Failed) {
+                        kept.extend(line.strip_suffix(b"\n").unwrap_or(line).iter().chain(b"\n"));
+                        done.extend(asked.then_some(report));
+                    }
+                }
+                Err(_) if cut_short || line.trim_ascii().is_empty() => {}
+                _ => return Err(Error::NotJournal { path: path.into(), line: index + 1 }),
+            }
+        }
+        if kept != bytes {
+            replace(path, &kept).map_err(Error::io("rewrite", path))?;
+            journal = Self::open(path)?;
+        }
+        Ok((journal, done))
+    }
+
+    fn open(path: &Path) -> Result<Self, Error> {
+        let file = File::options().read(true).append(true).create(true).open(path).map_err(Error::io("open", path))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(Error::JournalBusy(path.into())),
+            _ => Ok(Self { path: path.into(), file }),
+        }
+    }
+
+    pub fn append(&mut self, report: &Report) -> Result<(), Error> {
+        self.file.write_all((report.to_json() + "\n").as_bytes()).map_err(Error::io("write", &self.path))
+    }
+}
+
+/// Replaces a file's contents in one step, so that a kill loses nothing.
+fn replace(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    let path = path.canonicalize()?;
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(contents)?;
+    file.as_file().set_permissions(path.metadata()?.permissions())?;
+    Ok(file.persist(&path).map(drop)?)
+}

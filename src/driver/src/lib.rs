@@ -1,0 +1,31 @@
+//! Takes a path to a report: loads the code, finds its routines, infers each, and words the results.
+//!
+//! The command line and the R package are thin fronts over this crate. Nothing here prints, and a fault in one
+//! routine or one package costs only that one.
+
+mod batch;
+mod calls;
+mod error;
+mod explain;
+mod journal;
+mod messages;
+mod module;
+mod options;
+mod report;
+mod routines;
+mod summary;
+mod task;
+mod text;
+
+pub use batch::Batch;
+pub use calls::{CallGraph, ErrorMessage, Node};
+pub use error::Error;
+pub use explain::{Explanation, NamedValue};
+pub use journal::Journal;
+pub use module::{Code, Module, read_constants};
+pub use options::Options;
+pub use report::{Param, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+pub use routines::{Routine, suggestion};
+pub use summary::{CauseCount, Summary};
+pub use task::{Cancel, Task};
+pub use text::{explanation_lines, signature_line, type_lines};

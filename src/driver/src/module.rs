@@ -1,0 +1,286 @@
+//! Loaded code, and the questions that can be asked of it.
+
+use crate::calls::Functions;
+use crate::error::contained;
+use crate::explain::Sources;
+use crate::report::unknowns;
+use crate::routines::{defined, discover, require_sexp};
+use crate::text::unknown_text;
+use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
+use crate::{Param, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+use sextant_frontend::{Constant, Loaded, Timing};
+use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
+use sextant_ir::{FunctionId, Program};
+use sextant_shape::Shape;
+use std::cell::{OnceCell, RefCell};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The interpreter recurses as deep as the analysed calls do. Pages that it never touches cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Runs on a stack of its own but on this thread, since R may fork and no other thread would survive that.
+fn with_room<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+}
+
+/// The enum constants and `#define`s of a header.
+pub fn read_constants(header: &Path, options: &Options, cancel: &Cancel) -> Result<Vec<Constant>, Error> {
+    Ok(with_room(|| sextant_frontend::read_constants(header, &options.frontend(cancel)))?)
+}
+
+/// Code that is compiled and linked. Unlike a `Module`, it can move between threads.
+pub struct Code {
+    name: String,
+    loaded: Loaded,
+    setting: Setting,
+}
+
+impl Code {
+    pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Self, Error> {
+        let models = options.read_models()?;
+        // A pool of its own, since the threads of the global one don't survive a fork.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs()).stack_size(STACK_BYTES / 8).build();
+        let pool = pool.map_err(|error| Error::Internal(error.to_string()))?;
+        let loaded = pool.install(|| sextant_frontend::load(path, &options.frontend(cancel)))?;
+        let package = loaded.package.as_ref();
+        let setting = Setting {
+            constants: loaded.constants.clone(),
+            whole: loaded.whole,
+            on_load: package.map(|package| package.on_load.clone()).unwrap_or_default(),
+            s4_types: package.map(|package| package.s4_types.clone()).unwrap_or_default(),
+            models,
+        };
+        let name = package.map_or_else(|| name_of(path), |package| package.name.clone());
+        Ok(Self { name, loaded, setting })
+    }
+
+    pub fn timing(&self) -> &Timing {
+        &self.loaded.timing
+    }
+}
+
+/// What to call the code at a path when no DESCRIPTION says.
+pub(crate) fn name_of(path: &Path) -> String {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
+    let name = name.unwrap_or_default().to_string_lossy();
+    name.strip_suffix(".tar").unwrap_or(&name).into()
+}
+
+/// A path as reports give it: relative to the package where it lies inside.
+pub(crate) fn relative(root: &Path, file: &Path) -> String {
+    file.strip_prefix(root).unwrap_or(file).to_string_lossy().into()
+}
+
+pub struct Module {
+    code: Code,
+    program: Arc<Program>,
+    /// Empty after a panic, which may have left it half updated.
+    analyzer: RefCell<Option<Analyzer>>,
+    routines: Vec<Routine>,
+    functions: OnceCell<Functions>,
+    sources: RefCell<Sources>,
+}
+
+impl Module {
+    pub fn new(mut code: Code) -> Result<Self, Error> {
+        let program = Arc::new(std::mem::take(&mut code.loaded.program));
+        let analyzer = with_room(|| contained(|| Analyzer::new(program.clone(), &code.setting)))??;
+        let routines = discover(&program, &code.loaded, analyzer.registered());
+        let (functions, sources) = Default::default();
+        Ok(Self { code, program, analyzer: RefCell::new(Some(analyzer)), routines, functions, sources })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.code.name
+    }
+
+    pub fn routines(&self) -> &[Routine] {
+        &self.routines
+    }
+
+    /// Finds a routine by its name, an alias or its symbol, or else any function that has a body.
+    pub fn find(&self, name: &str) -> Result<Routine, Error> {
+        let routines = || self.routines.iter();
+        let routine = (routines().find(|routine| routine.name == name))
+            .or_else(|| routines().find(|routine| routine.aliases.iter().any(|alias| alias == name)))
+            .or_else(|| routines().find(|routine| routine.symbol == name));
+        if let Some(routine) = routine {
+            return Ok(routine.clone());
+        }
+        let key = |id| self.functions().key(id);
+        let bodies = || defined(&self.program);
+        let named: Vec<_> = bodies().filter(|(id, function)| function.name == name || key(*id) == name).collect();
+        match named[..] {
+            [(id, function)] => {
+                Ok(Routine { symbol: function.name.clone(), ..Routine::unregistered(name, Interface::Call, Some(id)) })
+            }
+            [] => {
+                let names = routines().map(|routine| routine.name.as_str());
+                Err(suggestion(name, names.chain(bodies().map(|(_, function)| function.name.as_str()))))
+            }
+            _ => Err(Error::Ambiguous {
+                name: name.into(),
+                choices: named.iter().map(|(id, _)| key(*id).into()).collect(),
+            }),
+        }
+    }
+
+    /// The alternatives that every result of the routine fits.
+    pub fn returns(&self, routine: &Routine) -> Result<Vec<Shape>, Error> {
+        let returns = if routine.has_result() { self.infer(routine)?.returns } else { None };
+        returns.ok_or_else(|| Error::NoResult { name: routine.name.clone() })
+    }
+
+    pub fn explain(&self, routine: &Routine) -> Result<Vec<Explanation>, Error> {
+        let entry = self.entry(routine)?;
+        let steps = self.with_analyzer(|analyzer| analyzer.explain(&entry))?;
+        let mut sources = self.sources.borrow_mut();
+        Ok(steps.into_iter().map(|step| sources.explain(step, &self.program, &self.code.loaded)).collect())
+    }
+
+    /// The functions that these routines reach, with what each calls and raises.
+    pub fn call_graph(&self, routines: &[Routine]) -> CallGraph {
+        let roots = routines.iter().filter_map(|routine| routine.function);
+        self.functions().graph(&self.program, &self.code.loaded.root, roots)
+    }
+
+    /// The routine's key in a call graph.
+    pub fn key<'a>(&'a self, routine: &'a Routine) -> &'a str {
+        routine.function.map_or(&routine.symbol, |id| self.functions().key(id))
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        let loaded = &self.code.loaded;
+        loaded.problems.iter().map(|problem| Problem::of_loading(problem, &loaded.root)).collect()
+    }
+
+    /// Reports on the named routines, or on all if none is named.
+    pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
+        let chosen = if names.is_empty() { self.routines.clone() } else { self.choose(names)? };
+        let loaded = &self.code.loaded;
+        let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
+        report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
+        report.functions = self.call_graph(&chosen);
+        let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report(routine, explain)));
+        report.routines = with_room(|| each.collect::<Result<_, _>>())?;
+
+        let lost_code = names.is_empty() && loaded.problems.iter().any(|problem| problem.kind.loses_code());
+        let all = |status| report.count(status) == chosen.len();
+        report.status = ReportStatus::of(all(RoutineStatus::Analysed) && !lost_code, all(RoutineStatus::Failed));
+        if chosen.is_empty() {
+            self.say_why_empty(&mut report);
+        }
+        Ok(report)
+    }
+
+    fn say_why_empty(&self, report: &mut Report) {
+        let loaded = &self.code.loaded;
+        let loads_nothing = loaded.package.as_ref().is_some_and(|package| package.dyn_libs.is_empty());
+        if loads_nothing && loaded.sources.is_empty() && loaded.fortran.is_empty() {
+            report.problems.push(Problem::new("no-native-code", "the package has no compiled code"));
+        } else {
+            let message = "found no routines: no table registers one, and no function that isn't static returns SEXP; \
+                           to analyse a static function, name it";
+            report.problems.push(Problem::new("no-routines", message));
+            report.status = ReportStatus::Failed;
+        }
+    }
+
+    /// A function that a user names but that can't be a routine is the user's error, not a finding.
+    fn choose(&self, names: &[String]) -> Result<Vec<Routine>, Error> {
+        let choose = |name: &String| {
+            let routine = self.find(name)?;
+            if routine.has_result() && !routine.registered {
+                self.entry(&routine)?;
+            }
+            Ok(routine)
+        };
+        names.iter().map(choose).collect()
+    }
+
+    fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
+        let place = routine.function.and_then(|id| self.program[id].place);
+        let mut report = RoutineReport {
+            name: routine.name.clone(),
+            symbol: routine.symbol.clone(),
+            interface: routine.interface,
+            function: Some(self.key(routine)).filter(|key| *key != routine.symbol).map(String::from),
+            aliases: routine.aliases.clone(),
+            registered: routine.registered,
+            arity: routine.arity,
+            file: place.map(|place| relative(&self.code.loaded.root, &self.program[place.file])),
+            line: place.map(|place| place.line),
+            status: RoutineStatus::Analysed,
+            reason: None,
+            params: None,
+            returns: None,
+            explanation: None,
+        };
+        if self.is_fortran(routine) {
+            return report;
+        }
+        match self.infer(routine) {
+            Ok(Signature { params, returns }) => {
+                let unknowns = unknowns(returns.as_deref().unwrap_or_default());
+                if let Some(gap) = unknowns.first().filter(|unknown| unknown.cause.is_gap()) {
+                    (report.status, report.reason) = (RoutineStatus::Partial, Some(unknown_text(gap)));
+                }
+                report.params = Some(params.into_iter().map(|name| Param { name }).collect());
+                report.explanation = (explain && returns.is_some()).then(|| self.explain(routine).ok()).flatten();
+                report.returns = returns;
+            }
+            Err(error) => (report.status, report.reason) = (RoutineStatus::Failed, Some(error.to_string())),
+        }
+        report
+    }
+
+    /// Fortran is never read, so such a routine is only listed.
+    fn is_fortran(&self, routine: &Routine) -> bool {
+        let looks_so = routine.interface == Interface::Fortran || routine.symbol.ends_with('_');
+        looks_so && !routine.has_result() && self.body_of(routine).is_none()
+    }
+
+    fn body_of(&self, routine: &Routine) -> Option<FunctionId> {
+        routine.function.filter(|&id| self.program[id].body.is_some())
+    }
+
+    fn entry(&self, routine: &Routine) -> Result<Entry, Error> {
+        let function = self.body_of(routine).ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
+        if routine.has_result() {
+            require_sexp(&routine.name, &self.program[function])?;
+        }
+        Ok(Entry { name: routine.name.clone(), function, interface: routine.interface, arity: routine.arity })
+    }
+
+    fn infer(&self, routine: &Routine) -> Result<Signature, Error> {
+        let entry = self.entry(routine)?;
+        let mut signature = self.with_analyzer(|analyzer| analyzer.infer(&entry))?;
+        for alternative in signature.returns.iter_mut().flatten() {
+            alternative.walk_mut(&mut |shape| {
+                if let Some(file) = shape.unknown.as_mut().and_then(|unknown| unknown.file.as_mut()) {
+                    *file = relative(&self.code.loaded.root, Path::new(file));
+                }
+            });
+        }
+        Ok(signature)
+    }
+
+    fn with_analyzer<T>(&self, work: impl FnOnce(&Analyzer) -> T) -> Result<T, Error> {
+        let run = || {
+            let analyzer = match self.analyzer.take() {
+                Some(analyzer) => analyzer,
+                None => Analyzer::new(self.program.clone(), &self.code.setting)?,
+            };
+            let result = work(&analyzer);
+            self.analyzer.replace(Some(analyzer));
+            Ok(result)
+        };
+        with_room(|| contained(run))?
+    }
+
+    fn functions(&self) -> &Functions {
+        self.functions.get_or_init(|| Functions::new(&self.program, &self.code.loaded.root))
+    }
+}

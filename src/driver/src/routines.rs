@@ -1,0 +1,149 @@
+//! Finds the functions that R can call, and the one that a user means.
+
+use crate::Error;
+use sextant_frontend::{Loaded, NativeCall, Package};
+use sextant_infer::{Entry, Interface};
+use sextant_ir::{Function, FunctionId, Linkage, Program, Ty};
+use std::collections::{HashMap, HashSet};
+
+#[derive(Clone, Debug)]
+pub struct Routine {
+    /// The name that it is registered under, else its symbol.
+    pub name: String,
+    pub symbol: String,
+    pub interface: Interface,
+    pub aliases: Vec<String>,
+    pub registered: bool,
+    pub arity: Option<u32>,
+    /// `None` where only R code or the NAMESPACE speaks of it.
+    pub function: Option<FunctionId>,
+}
+
+impl Routine {
+    pub(crate) fn unregistered(name: &str, interface: Interface, function: Option<FunctionId>) -> Self {
+        let (name, symbol) = (name.to_owned(), symbol_of(name, interface));
+        Self { name, symbol, interface, aliases: Vec::new(), registered: false, arity: None, function }
+    }
+
+    /// Whether R takes a value from it, unlike a `.C` or `.Fortran` routine.
+    pub fn has_result(&self) -> bool {
+        !matches!(self.interface, Interface::C | Interface::Fortran)
+    }
+}
+
+fn symbol_of(name: &str, interface: Interface) -> String {
+    if interface == Interface::Fortran { format!("{}_", name.to_lowercase()) } else { name.into() }
+}
+
+/// Without debug info, any pointer may be a `SEXP`.
+fn returns_sexp(function: &Function) -> bool {
+    match &function.source_type {
+        Some(source) => source.resolved.trim_start_matches("struct ") == "SEXPREC *",
+        None => function.returns == Ty::Ptr,
+    }
+}
+
+pub(crate) fn require_sexp(name: &str, function: &Function) -> Result<(), Error> {
+    let found = match (&function.source_type, function.returns) {
+        _ if returns_sexp(function) => return Ok(()),
+        (Some(source), _) => &source.written,
+        (None, Ty::Void) => "void",
+        (None, Ty::Int(_)) => "an integer",
+        (None, Ty::Float(_)) => "a floating-point number",
+        (None, _) => "a struct or a vector",
+    };
+    Err(Error::NotSexp { name: name.into(), found: found.into() })
+}
+
+pub(crate) fn defined(program: &Program) -> impl Iterator<Item = (FunctionId, &Function)> {
+    let all = (0..).map(FunctionId).zip(&program.functions);
+    all.filter(|(_, function)| function.body.is_some() && function.linkage != Linkage::InlineCopy)
+}
+
+/// The registered routines, then those that R looks up by name, then, with no table, all that return `SEXP`.
+pub(crate) fn discover(program: &Program, loaded: &Loaded, registered: &[Entry]) -> Vec<Routine> {
+    let from_table = |entry: &Entry| Routine {
+        symbol: program[entry.function].name.clone(),
+        registered: true,
+        arity: entry.arity,
+        ..Routine::unregistered(&entry.name, entry.interface, Some(entry.function))
+    };
+    let mut routines: Vec<Routine> = registered.iter().map(from_table).collect();
+    let mut others =
+        loaded.package.as_ref().map_or(Vec::new(), |package| named_in_r(program, loaded, package, registered));
+    if registered.is_empty() {
+        // R finds a symbol by its plain name, which a mangled one lacks.
+        let reachable = |function: &Function| loaded.package.is_none() || !function.name.starts_with("_Z");
+        let exported = defined(program).filter(|(_, function)| function.linkage == Linkage::External);
+        let returning = exported.filter(|(_, function)| returns_sexp(function) && reachable(function));
+        others.extend(returning.map(|(id, function)| Routine::unregistered(&function.name, Interface::Call, Some(id))));
+    }
+    let mut seen: HashSet<String> = routines.iter().map(|routine| routine.name.clone()).collect();
+    others.retain(|routine| seen.insert(routine.name.clone()));
+    let place = |routine: &Routine| routine.function.and_then(|id| program[id].place);
+    others.sort_by_key(|routine| place(routine).map(|place| (&program[place.file], place.line)));
+    routines.extend(others);
+    if let Some(package) = &loaded.package {
+        routines.iter_mut().for_each(|routine| routine.aliases = aliases(package, routine));
+    }
+    routines
+}
+
+/// The routines that `useDynLib` lists or that R code calls, other than through a table.
+fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, registered: &[Entry]) -> Vec<Routine> {
+    let exported = defined(program).filter(|(_, function)| function.linkage != Linkage::Internal);
+    let exported: HashMap<&str, FunctionId> = exported.map(|(id, function)| (function.name.as_str(), id)).collect();
+    let is_own =
+        |library: &String| *library == package.name || package.dyn_libs.iter().any(|own| own.library == *library);
+    let calls = || package.calls.iter().filter(|call| call.package.as_ref().is_none_or(is_own));
+
+    let called = calls().filter_map(|call| Some((call.routine.as_str(), interface_of(call)?, call.quoted)));
+    let listed = package.dyn_libs.iter().flat_map(|library| &library.symbols).map(|(_, name)| {
+        let by_definition = match exported.get(name.as_str()) {
+            Some(&id) if program[id].returns == Ty::Ptr => Interface::Call,
+            None if !loaded.fortran.is_empty() => Interface::Fortran,
+            _ => Interface::C,
+        };
+        let by_call = calls().find(|call| call.routine == *name).and_then(interface_of);
+        (name.as_str(), by_call.unwrap_or(by_definition), true)
+    });
+    let found = listed.chain(called).filter_map(|(name, interface, by_name)| {
+        let function = exported.get(symbol_of(name, interface).as_str()).copied();
+        let exists = function.is_some() || (interface == Interface::Fortran && by_name && !loaded.fortran.is_empty());
+        // A variable in a call may hold any routine, and a table may have turned the search by name off.
+        let counts = if registered.is_empty() { by_name || exists } else { by_name && exists };
+        let in_table =
+            || interface == Interface::Fortran && registered.iter().any(|entry| entry.name.eq_ignore_ascii_case(name));
+        (counts && !in_table()).then(|| Routine::unregistered(name, interface, function))
+    });
+    found.collect()
+}
+
+fn interface_of(call: &NativeCall) -> Option<Interface> {
+    serde_json::from_value(call.interface.as_str().into()).ok()
+}
+
+fn aliases(package: &Package, routine: &Routine) -> Vec<String> {
+    let mut aliases = Vec::new();
+    for library in &package.dyn_libs {
+        if library.registration && routine.registered {
+            aliases.push(format!("{}{}{}", library.prefix, routine.name, library.suffix));
+        }
+        let listed = library.symbols.iter().filter(|(_, native)| *native == routine.name);
+        aliases.extend(listed.map(|(variable, _)| variable.clone()));
+    }
+    aliases.retain(|alias| *alias != routine.name);
+    aliases.dedup();
+    aliases
+}
+
+/// The error for a name that is none of `known`, with the nearest one that is.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    let distance = |other: &&str| strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let hint = match known.into_iter().min_by_key(distance) {
+        Some(nearest) if distance(&nearest) <= name.len().div_ceil(2) => format!("did you mean `{nearest}`?"),
+        Some(nearest) => format!("the nearest name is `{nearest}`"),
+        None => "there are none at all".into(),
+    };
+    Error::NoSuchRoutine { name: name.into(), hint }
+}

@@ -1,0 +1,70 @@
+//! Counts of routines by status, and the causes of unknowns by rank.
+
+use crate::report::unknowns;
+use crate::text::unknown_place;
+use crate::{RoutineReport, RoutineStatus};
+use serde::Serialize;
+use sextant_shape::Cause;
+use std::collections::BTreeMap;
+use std::fmt;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    pub analysed: usize,
+    pub partial: usize,
+    pub failed: usize,
+    /// Those that touch the most routines first.
+    pub causes: Vec<CauseCount>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CauseCount {
+    pub cause: Cause,
+    pub reason: String,
+    /// Whether it is the analysis's own gap, rather than a fact about the code.
+    pub gap: bool,
+    pub routines: usize,
+    /// The first routine that it touches, and where.
+    pub example: String,
+    pub place: Option<String>,
+}
+
+impl Summary {
+    pub fn of<'a>(routines: impl IntoIterator<Item = &'a RoutineReport>) -> Self {
+        let mut summary = Self::default();
+        let mut causes = BTreeMap::new();
+        for routine in routines {
+            *match routine.status {
+                RoutineStatus::Analysed => &mut summary.analysed,
+                RoutineStatus::Partial => &mut summary.partial,
+                RoutineStatus::Failed => &mut summary.failed,
+            } += 1;
+            let unknowns = unknowns(routine.returns.as_deref().unwrap_or_default()).into_iter().rev();
+            let distinct: BTreeMap<_, _> =
+                unknowns.map(|unknown| ((unknown.cause, &unknown.reason), unknown)).collect();
+            for (key, unknown) in distinct {
+                let count = causes.entry(key).or_insert_with(|| CauseCount {
+                    cause: unknown.cause,
+                    reason: unknown.reason.clone(),
+                    gap: unknown.cause.is_gap(),
+                    routines: 0,
+                    example: routine.name.clone(),
+                    place: unknown_place(unknown),
+                });
+                count.routines += 1;
+            }
+        }
+        summary.causes = causes.into_values().collect();
+        summary.causes.sort_by_key(|count| std::cmp::Reverse(count.routines));
+        summary
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { analysed, partial, failed, .. } = self;
+        let total = analysed + partial + failed;
+        let plural = if total == 1 { "" } else { "s" };
+        write!(out, "{total} routine{plural}: {analysed} analysed, {partial} partial, {failed} failed")
+    }
+}

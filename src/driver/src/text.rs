@@ -1,0 +1,88 @@
+//! Results as text, the same in both fronts.
+
+use crate::report::unknowns;
+use crate::{Explanation, Problem, RoutineReport, RoutineStatus};
+use sextant_infer::Interface;
+use sextant_shape::{Shape, Unknown, notation};
+use std::fmt;
+
+/// Where something is: `file:line`, or the function when there is no debug info.
+fn place(file: Option<&str>, line: Option<u32>, function: Option<&str>) -> Option<String> {
+    match (file, line) {
+        (Some(file), Some(line)) => Some(format!("{file}:{line}")),
+        _ => function.map(|function| format!("in {function}")).or(file.map(String::from)),
+    }
+}
+
+pub(crate) fn unknown_place(unknown: &Unknown) -> Option<String> {
+    place(unknown.file.as_deref(), unknown.line, unknown.function.as_deref())
+}
+
+pub(crate) fn unknown_text(unknown: &Unknown) -> String {
+    unknown_place(unknown).map_or_else(|| unknown.reason.clone(), |place| format!("{} ({place})", unknown.reason))
+}
+
+/// Keeps text from the analysed code on one line, and from steering the terminal.
+fn plain(text: &str) -> String {
+    text.replace(|character: char| character.is_control(), " ")
+}
+
+/// A type in the notation, then a line for each reason why a part of it is unknown.
+pub fn type_lines(alternatives: &[Shape]) -> Vec<String> {
+    let reasons = unknowns(alternatives).into_iter().map(|unknown| format!("  unknown: {}", unknown_text(unknown)));
+    std::iter::once(notation(alternatives)).chain(reasons).map(|line| plain(&line)).collect()
+}
+
+/// Such as `tally(draws, weights) -> integer[length(weights)]`, with the first reason for any unknown as a comment.
+pub fn signature_line(routine: &RoutineReport) -> String {
+    let params = match &routine.params {
+        Some(params) => params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", "),
+        None => "...".into(),
+    };
+    let mut line = format!("{}({params})", routine.name);
+    if routine.interface != Interface::Call {
+        line += &format!(" [.{:?}]", routine.interface);
+    }
+    if let Some(returns) = &routine.returns {
+        line += &format!(" -> {}", notation(returns));
+    }
+    let unknowns = unknowns(routine.returns.as_deref().unwrap_or_default());
+    if let Some(reason) = routine.reason.clone().or(unknowns.first().copied().map(unknown_text)) {
+        let label = match routine.status {
+            RoutineStatus::Analysed => "",
+            RoutineStatus::Partial => "partial: ",
+            RoutineStatus::Failed => "failed: ",
+        };
+        line += &format!("  # {label}{reason}");
+    }
+    if unknowns.len() > 1 {
+        line += &format!(", and {} more", unknowns.len() - 1);
+    }
+    plain(&line)
+}
+
+pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in steps {
+        let indent = "  ".repeat(step.depth);
+        let cases = if step.cases.is_empty() { String::new() } else { format!(" (case {})", step.cases.join(", ")) };
+        let place = place(step.file.as_deref(), step.line, Some(&step.function)).unwrap_or_default();
+        lines.push(format!("{indent}{place}: {}{cases}", step.text));
+        lines.extend(step.source.iter().map(|source| format!("{indent}  | {source}")));
+        if !step.constants.is_empty() {
+            let values: Vec<_> =
+                step.constants.iter().map(|named| format!("{} = {}", named.name, named.value)).collect();
+            lines.push(format!("{indent}  where {}", values.join(", ")));
+        }
+    }
+    lines.iter().map(|line| plain(line)).collect()
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(file) = &self.file {
+            write!(out, "{}: ", plain(file))?;
+        }
+        out.write_str(&self.message.lines().map(plain).collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,55 @@
+//! Questions about a loaded module.
+
+use crate::convert::to_r;
+use crate::{Failure, Reply};
+use extendr_api::prelude::*;
+use sextant_driver::{Code, Module, Routine};
+
+pub fn describe(code: Code) -> Reply {
+    let module = Module::new(code)?;
+    let routines: Vec<String> = module.routines().iter().map(|routine| routine.name.clone()).collect();
+    let (name, problems) = (module.name().to_owned(), to_r(&module.problems())?);
+    Ok(list!(name = name, routines = routines, problems = problems, pointer = ExternalPtr::new(module)).into())
+}
+
+/// R nulls the address in a pointer that it saves or sends.
+fn live(pointer: &Robj) -> Reply<ExternalPtr<Module>> {
+    let message = "this module was saved or sent from another R process, and its code didn't come along; \
+                   load it again with compileIR() or parseIR()";
+    pointer.try_into().map_err(|_| Failure(message.into()))
+}
+
+#[extendr]
+fn find_routine(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    let routine = module.find(name)?;
+    Ok(list!(name = &routine.name, symbol = &routine.symbol, interface = to_r(&routine.interface)?).into())
+}
+
+#[extendr]
+fn infer_returns(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    to_r(&module.returns(&module.find(name)?)?)
+}
+
+#[extendr]
+fn explain_routine(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    to_r(&module.explain(&module.find(name)?)?)
+}
+
+#[extendr]
+fn module_graph(module: Robj, names: Vec<String>) -> Reply {
+    let module = live(&module)?;
+    let routines = names.iter().map(|name| Ok(module.find(name)?)).collect::<Reply<Vec<Routine>>>()?;
+    let roots: Vec<String> = routines.iter().map(|routine| module.key(routine).to_owned()).collect();
+    Ok(list!(functions = to_r(&module.call_graph(&routines))?, roots = roots).into())
+}
+
+extendr_module! {
+    mod module;
+    fn find_routine;
+    fn infer_returns;
+    fn explain_routine;
+    fn module_graph;
+}

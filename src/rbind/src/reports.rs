@@ -1,0 +1,96 @@
+//! Reading, writing and wording results that R holds as lists.
+
+use crate::convert::{from_r, to_r, value_from_r, value_to_r};
+use crate::{Failure, Reply};
+use extendr_api::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
+use sextant_driver::{self as driver, CallGraph, Explanation, Problem, Report, RoutineReport, Summary};
+use sextant_shape::{Shape, notation};
+
+#[extendr]
+fn type_notation(shapes: Robj) -> Reply<String> {
+    Ok(notation(&from_r::<Vec<Shape>>(&shapes)?))
+}
+
+#[extendr]
+fn type_lines(shapes: Robj) -> Reply<Vec<String>> {
+    Ok(driver::type_lines(&from_r::<Vec<Shape>>(&shapes)?))
+}
+
+#[extendr]
+fn signature_lines(routines: Robj) -> Reply<Vec<String>> {
+    Ok(from_r::<Vec<RoutineReport>>(&routines)?.iter().map(driver::signature_line).collect())
+}
+
+#[extendr]
+fn explanation_lines(steps: Robj) -> Reply<Vec<String>> {
+    Ok(driver::explanation_lines(&from_r::<Vec<Explanation>>(&steps)?))
+}
+
+#[extendr]
+fn problem_lines(problems: Robj) -> Reply<Vec<String>> {
+    Ok(from_r::<Vec<Problem>>(&problems)?.iter().map(Problem::to_string).collect())
+}
+
+#[extendr]
+fn summarise(routines: Robj) -> Reply {
+    let summary = Summary::of(&from_r::<Vec<RoutineReport>>(&routines)?);
+    Ok(list!(headline = summary.to_string(), figures = to_r(&summary)?).into())
+}
+
+#[extendr]
+fn reach(functions: Robj, roots: Vec<String>) -> Reply<Vec<String>> {
+    let graph: CallGraph = from_r(&functions)?;
+    Ok(graph.reach(roots.iter().map(String::as_str)).into_iter().map(String::from).collect())
+}
+
+#[extendr]
+fn suggest_name(name: &str, known: Vec<String>) -> String {
+    driver::suggestion(name, known.iter().map(String::as_str)).to_string()
+}
+
+/// Each report in the file, with all its keys, known or not.
+#[extendr]
+fn read_reports(file: &str) -> Reply {
+    let bytes = std::fs::read(file).map_err(|error| Failure(format!("can't read {file}: {error}")))?;
+    let refusal = |problem: String| {
+        Failure(format!(
+            "{file} isn't a report ({problem}); give a file from writeReport() or `sextant analyze --format json`"
+        ))
+    };
+    let text = String::from_utf8_lossy(&bytes);
+    let values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<Value>();
+    let values: Vec<Value> = values.collect::<serde_json::Result<_>>().map_err(|error| refusal(error.to_string()))?;
+    if values.is_empty() {
+        return Err(refusal("it is empty".into()));
+    }
+    for value in &values {
+        if let Some(format) = value["format"].as_u64().filter(|&format| format != u64::from(Report::FORMAT)) {
+            return Err(Failure(format!("{file} is in format {format}, which needs a newer Sextant")));
+        }
+        Report::deserialize(value).map_err(|error| refusal(error.to_string()))?;
+    }
+    value_to_r(&Value::Array(values))
+}
+
+#[extendr]
+fn write_reports(reports: List, file: &str) -> Reply<()> {
+    let lines = reports.values().map(|report| Ok(format!("{}\n", value_from_r(&report)?)));
+    std::fs::write(file, lines.collect::<Reply<String>>()?)
+        .map_err(|error| Failure(format!("can't write {file}: {error}")))
+}
+
+extendr_module! {
+    mod reports;
+    fn type_notation;
+    fn type_lines;
+    fn signature_lines;
+    fn explanation_lines;
+    fn problem_lines;
+    fn summarise;
+    fn reach;
+    fn suggest_name;
+    fn read_reports;
+    fn write_reports;
+}
