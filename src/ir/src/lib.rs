@@ -3,7 +3,9 @@
 //! It is `Send` and serialisable, so it can leave the process that loaded LLVM. It knows nothing about R.
 
 mod instruction;
+mod link;
 mod program;
 
 pub use instruction::*;
+pub use link::{Conflict, Linked, link};
 pub use program::*;

@@ -1,0 +1,257 @@
+//! A function's blocks and instructions.
+
+use crate::constant::Constants;
+use crate::debug::DebugInfo;
+use crate::raw::{self, IntPredicate, Node, Opcode, Opcode::*, Value, ValueKind};
+use crate::version;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_ir::{
+    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Predicate, Terminator, Ty, Variable,
+};
+use std::cell::RefCell;
+
+/// The intrinsics that compute nothing, with their names.
+pub type Markers = FxHashMap<Value, String>;
+
+pub fn is_marker(name: &str) -> bool {
+    ["llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.scope.decl"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
+/// A debug marker for one of the function's own variables.
+pub struct Binding {
+    pub variable: Node,
+    /// The parameter that it receives, if that is what it receives.
+    pub param: Option<u32>,
+}
+
+pub fn lower(
+    function: Value,
+    home: Option<FileId>,
+    constants: &Constants,
+    markers: &Markers,
+    debug: &mut DebugInfo,
+) -> (Body, Vec<Binding>) {
+    let mut lowering = Lowering::new(function, constants, markers, 0);
+    let lowered = lowering.body(home, debug, Vec::new());
+    let hidden = lowering.hidden.take();
+    if hidden.is_empty() {
+        return lowered;
+    }
+    // An address inside an opaque constant must still be seen to escape, so a first instruction names them all.
+    let op = Op::Other { operands: hidden, writes: false };
+    lowering = Lowering::new(function, constants, markers, 1);
+    lowering.body(home, debug, vec![Inst { op, ty: Ty::Void, place: None }])
+}
+
+struct Lowering<'a> {
+    function: Value,
+    constants: &'a Constants,
+    markers: &'a Markers,
+    values: FxHashMap<Value, Operand>,
+    blocks: FxHashMap<raw::Block, BlockId>,
+    hidden: RefCell<Vec<Operand>>,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(function: Value, constants: &'a Constants, markers: &'a Markers, first_id: u32) -> Self {
+        let blocks = function.function_blocks().zip((0..).map(BlockId)).collect();
+        let mut lowering =
+            Lowering { function, constants, markers, values: <_>::default(), blocks, hidden: <_>::default() };
+        let insts = function.function_blocks().flat_map(raw::Block::insts).filter(|&inst| lowering.is_kept(inst));
+        let params = function.function_params().zip((0..).map(Operand::Param));
+        lowering.values = insts.zip((first_id..).map(InstId).map(Operand::Inst)).chain(params).collect();
+        lowering
+    }
+
+    fn marker(&self, inst: Value) -> Option<&str> {
+        (inst.inst_opcode() == LLVMCall).then(|| self.markers.get(&inst.call_target()))?.map(String::as_str)
+    }
+
+    fn is_kept(&self, inst: Value) -> bool {
+        !matches!(inst.inst_opcode(), LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMResume | LLVMUnreachable)
+            && self.marker(inst).is_none()
+    }
+
+    fn body(&self, home: Option<FileId>, debug: &mut DebugInfo, insts: Vec<Inst>) -> (Body, Vec<Binding>) {
+        let mut body = Body { insts, ..Body::default() };
+        let (mut bindings, mut named) = (Vec::new(), FxHashSet::default());
+        let mut start = 0;
+        for block in self.function.function_blocks() {
+            for inst in block.insts() {
+                if self.is_kept(inst) {
+                    let ty = self.constants.ty(inst.ty());
+                    body.insts.push(Inst { op: self.op(inst, ty), ty, place: debug.inst_place(inst, home) });
+                } else if let Some((variable, value)) = self.binding(inst, debug) {
+                    let param = if let Some(Operand::Param(index)) = value { Some(index) } else { None };
+                    bindings.push(Binding { variable, param });
+                    if let Some(Operand::Inst(value)) = value
+                        && named.insert((variable, value))
+                        && let Some(name) = debug.variable_name(variable)
+                    {
+                        body.variables.push(Variable { name, value, place: debug.variable_place(variable) });
+                    }
+                }
+            }
+            let (end, last) = (body.insts.len() as u32, block.terminator());
+            let place = debug.inst_place(last, home);
+            body.blocks.push(Block { insts: start..end, terminator: self.terminator(last), place });
+            start = end;
+        }
+        (body, bindings)
+    }
+
+    /// The variable that a debug marker is about, and the value or the `alloca` that holds it.
+    fn binding(&self, inst: Value, debug: &DebugInfo) -> Option<(Node, Option<Operand>)> {
+        let marker = self.marker(inst)?.strip_prefix("llvm.dbg.").filter(|&marker| marker != "label")?;
+        if inst.inst_location()?.location_inlined_at().is_some() {
+            return None;
+        }
+        let address = (marker == "assign").then(|| inst.operand(4).metadata_local()).flatten();
+        let plain = inst.operand(2).metadata_node() == debug.nodes.empty_expression;
+        let value = address.or_else(|| inst.operand(0).metadata_local()).filter(|&value| {
+            plain || (value.kind() == ValueKind::LLVMInstructionValueKind && value.inst_opcode() == LLVMAlloca)
+        });
+        Some((inst.operand(1).metadata_node(), value.and_then(|value| self.values.get(&value).copied())))
+    }
+
+    fn operand(&self, value: Value) -> Operand {
+        let operand = self.values.get(&value).copied().unwrap_or_else(|| self.constants.operand(value));
+        if operand == Operand::Opaque {
+            self.constants.addresses_in(value, &mut self.hidden.borrow_mut());
+        }
+        operand
+    }
+
+    fn op(&self, inst: Value, ty: Ty) -> Op {
+        let operand = |index| self.operand(inst.operand(index));
+        let type_of = |index| self.constants.ty(inst.operand(index).ty());
+        let other = |writes| Op::Other { operands: inst.operands().map(|v| self.operand(v)).collect(), writes };
+        let field_offset = || {
+            let start = (0, inst.operand(0).ty());
+            let step = |(offset, ty), index: u32| {
+                let (inner, member) = self.constants.member(ty, index.into());
+                (offset + inner as u32, member)
+            };
+            inst.field_indices().into_iter().fold(start, step).0
+        };
+        match inst.inst_opcode() {
+            LLVMPHI => Op::Phi(
+                (0..inst.operand_count()).map(|index| (self.blocks[&inst.phi_block(index)], operand(index))).collect(),
+            ),
+            LLVMAlloca => Op::Alloca,
+            LLVMLoad => Op::Load { address: operand(0) },
+            LLVMStore => Op::Store { address: operand(1), value: operand(0), ty: type_of(0) },
+            LLVMCall | LLVMInvoke if inst.call_target().kind() != ValueKind::LLVMInlineAsmValueKind => Op::Call {
+                callee: self.operand(inst.call_target()),
+                arguments: (0..inst.call_argument_count()).map(operand).collect(),
+            },
+            LLVMExtractValue => Op::Extract { aggregate: operand(0), offset: field_offset() },
+            LLVMInsertValue => {
+                Op::Insert { aggregate: operand(0), offset: field_offset(), value: operand(1), ty: type_of(1) }
+            }
+            LLVMSelect if type_of(0) == Ty::Int(1) => {
+                Op::Select { condition: operand(0), then: operand(1), otherwise: operand(2) }
+            }
+            LLVMCall | LLVMInvoke | LLVMCallBr | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMVAArg => other(true),
+            _ if matches!(ty, Ty::Other(_)) || (inst.operand_count() > 0 && matches!(type_of(0), Ty::Other(_))) => {
+                other(false)
+            }
+            LLVMGetElementPtr => {
+                let (bytes, scaled) = self.constants.offset(inst);
+                let scaled = scaled.into_iter().map(|(index, stride)| (self.operand(index), stride)).collect();
+                Op::Offset { base: operand(0), bytes, scaled }
+            }
+            LLVMICmp | LLVMFCmp => {
+                Op::Compare { predicate: predicate(inst), left: operand(0), right: operand(1), ty: type_of(0) }
+            }
+            LLVMFNeg => Op::Binary { op: BinaryOp::Sub, left: Operand::Float(0.0), right: operand(0), no_wrap: false },
+            opcode => match (binary_op(inst, opcode), cast_op(inst, opcode)) {
+                (Some((op, no_wrap)), _) => Op::Binary { op, left: operand(0), right: operand(1), no_wrap },
+                (_, Some(op)) => Op::Cast { op, value: operand(0), from: type_of(0) },
+                _ => other(false),
+            },
+        }
+    }
+
+    fn terminator(&self, inst: Value) -> Terminator {
+        let targets: Vec<_> = inst.terminator_successors().map(|block| self.blocks[&block]).collect();
+        match (inst.inst_opcode(), &targets[..]) {
+            (LLVMRet, _) => Terminator::Return(inst.operands().next().map(|value| self.operand(value))),
+            (LLVMUnreachable, _) => Terminator::Unreachable,
+            (LLVMBr, &[target]) => Terminator::Jump(target),
+            (LLVMBr, &[then, otherwise]) => {
+                Terminator::Branch { condition: self.operand(inst.branch_condition()), then, otherwise }
+            }
+            (LLVMInvoke, &[normal, unwind]) => Terminator::Invoke { normal, unwind },
+            (LLVMSwitch, &[default, ref others @ ..]) => {
+                let case = |(&target, successor)| match self.operand(version::case_value(inst, successor)) {
+                    Operand::Int(value) => Some((value, target)),
+                    _ => None,
+                };
+                match others.iter().zip(1..).map(case).collect() {
+                    Some(cases) => Terminator::Switch { value: self.operand(inst.operand(0)), cases, default },
+                    None => Terminator::AnyOf(targets),
+                }
+            }
+            (_, []) => Terminator::Resume,
+            _ => Terminator::AnyOf(targets),
+        }
+    }
+}
+
+fn binary_op(inst: Value, opcode: Opcode) -> Option<(BinaryOp, bool)> {
+    let op = match opcode {
+        LLVMOr if inst.or_is_disjoint() => return Some((BinaryOp::Add, true)),
+        LLVMAdd | LLVMFAdd => BinaryOp::Add,
+        LLVMSub | LLVMFSub => BinaryOp::Sub,
+        LLVMMul | LLVMFMul => BinaryOp::Mul,
+        LLVMSDiv | LLVMFDiv => BinaryOp::Div,
+        LLVMSRem | LLVMFRem => BinaryOp::Rem,
+        LLVMUDiv => BinaryOp::UnsignedDiv,
+        LLVMURem => BinaryOp::UnsignedRem,
+        LLVMShl => BinaryOp::ShiftLeft,
+        LLVMAShr => BinaryOp::ShiftRight,
+        LLVMLShr => BinaryOp::UnsignedShiftRight,
+        LLVMAnd => BinaryOp::And,
+        LLVMOr => BinaryOp::Or,
+        LLVMXor => BinaryOp::Xor,
+        _ => return None,
+    };
+    Some((op, matches!(opcode, LLVMAdd | LLVMSub | LLVMMul | LLVMShl) && inst.arithmetic_is_nsw()))
+}
+
+fn cast_op(inst: Value, opcode: Opcode) -> Option<CastOp> {
+    Some(match opcode {
+        LLVMTrunc => CastOp::Truncate,
+        LLVMZExt if !inst.zext_is_non_negative() => CastOp::ZeroExtend,
+        LLVMZExt | LLVMSExt => CastOp::SignExtend,
+        LLVMFPToSI => CastOp::FloatToSigned,
+        LLVMFPToUI => CastOp::FloatToUnsigned,
+        LLVMSIToFP => CastOp::SignedToFloat,
+        LLVMUIToFP => CastOp::UnsignedToFloat,
+        LLVMFPTrunc | LLVMFPExt => CastOp::FloatResize,
+        // Between a pointer and a narrower integer, the bits don't stay the same.
+        LLVMPtrToInt if inst.ty().int_bits() < 64 => CastOp::Truncate,
+        LLVMIntToPtr if inst.operand(0).ty().int_bits() < 64 => CastOp::ZeroExtend,
+        LLVMBitCast | LLVMPtrToInt | LLVMIntToPtr | LLVMAddrSpaceCast | LLVMFreeze => CastOp::Reinterpret,
+        _ => return None,
+    })
+}
+
+fn predicate(inst: Value) -> Predicate {
+    use IntPredicate::*;
+    if inst.inst_opcode() == LLVMFCmp {
+        let has = |bit: u8| inst.fcmp_outcomes() & bit != 0;
+        return Predicate { equal: has(1), greater: has(2), less: has(4), unordered: has(8), unsigned: false };
+    }
+    let predicate = inst.icmp_predicate();
+    Predicate {
+        less: matches!(predicate, LLVMIntNE | LLVMIntULT | LLVMIntULE | LLVMIntSLT | LLVMIntSLE),
+        equal: matches!(predicate, LLVMIntEQ | LLVMIntULE | LLVMIntUGE | LLVMIntSLE | LLVMIntSGE),
+        greater: matches!(predicate, LLVMIntNE | LLVMIntUGT | LLVMIntUGE | LLVMIntSGT | LLVMIntSGE),
+        unordered: false,
+        unsigned: matches!(predicate, LLVMIntULT | LLVMIntULE | LLVMIntUGT | LLVMIntUGE),
+    }
+}

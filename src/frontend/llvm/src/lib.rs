@@ -1,0 +1,59 @@
+//! Reads LLVM IR, cleans it and lowers it to the owned IR.
+//!
+//! Bad IR can crash LLVM, so only the `sextant` binary links this crate, and it runs as a worker process.
+//! `unsafe` stays in `raw`, and what differs between LLVM's majors in `version`.
+
+mod body;
+mod constant;
+mod debug;
+mod module;
+mod prepare;
+#[allow(unsafe_code)]
+mod raw;
+mod version;
+
+use inkwell::context::Context;
+use sextant_frontend::protocol::{self, Greeting, Reply, Request};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::{io, thread};
+
+/// LLVM's parser and passes recurse over nested constants and long chains of values.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Lowers textual IR or bitcode in this process, which corrupt input may end.
+pub fn lower_file(path: &Path) -> Reply {
+    lower(path, false)
+}
+
+fn lower(path: &Path, fresh: bool) -> Reply {
+    let context = Context::create();
+    let module = prepare::read(&context, path, fresh)?;
+    prepare::clean(&module)?;
+    Ok(module::lower(&module))
+}
+
+/// Answers requests on standard input until it closes.
+pub fn serve() -> ExitCode {
+    let greeting =
+        Greeting { fingerprint: protocol::FINGERPRINT.into(), llvm_version: inkwell::support::get_llvm_version() };
+    if protocol::send(&mut io::stdout(), &greeting).is_err() {
+        return ExitCode::FAILURE;
+    }
+    // Lowering has its own thread, so that even a stuck worker sees its parent go.
+    let (requests, queue) = mpsc::channel::<Request>();
+    let lowering = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        for request in queue {
+            let reply = std::panic::catch_unwind(|| lower(request.path.as_ref(), request.fresh));
+            if !reply.is_ok_and(|reply| protocol::send(&mut io::stdout(), &reply).is_ok()) {
+                std::process::exit(1);
+            }
+        }
+    });
+    if lowering.is_err() {
+        return ExitCode::FAILURE;
+    }
+    while protocol::receive(&mut io::stdin()).is_ok_and(|request| requests.send(request).is_ok()) {}
+    ExitCode::SUCCESS
+}

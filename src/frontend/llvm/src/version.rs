@@ -1,0 +1,27 @@
+//! What differs between the majors of LLVM.
+
+use crate::raw::Value;
+use std::ffi::CStr;
+
+/// The first option keeps invalid debug info from aborting the reader.
+pub const OPTIONS: [&CStr; 2] = [c"-disable-auto-upgrade-debug-info", c"-scalarize-load-store"];
+
+/// `simplifycfg` as spelled here makes no lookup tables, and neither hoists nor sinks calls.
+pub const PIPELINE: &CStr = c"function(lower-expect,lower-constant-intrinsics,sroa,scalarizer,early-cse,instsimplify,\
+simplifycfg<no-switch-to-lookup;no-hoist-common-insts;no-sink-common-insts;no-switch-range-to-icmp>,\
+instsimplify,lcssa)";
+
+// Where debug info nodes keep the fields that the C API has no getter for.
+pub const SUBPROGRAM_TYPE: usize = 4;
+pub const SUBPROGRAM_VARIABLES: usize = 7;
+pub const SIGNATURE_TYPES: usize = 3;
+pub const TYPE_NAME: usize = 2;
+pub const TYPE_BASE: usize = 3;
+pub const VARIABLE_SCOPE: usize = 0;
+pub const VARIABLE_NAME: usize = 1;
+pub const VARIABLE_TYPE: usize = 3;
+
+/// The value that leads a `switch` to a successor other than its default, which is successor 0.
+pub fn case_value(switch: Value, successor: u32) -> Value {
+    switch.operand(2 * successor)
+}

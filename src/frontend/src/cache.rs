@@ -1,0 +1,135 @@
+//! A size-bounded store on disk.
+//!
+//! An entry appears by a rename and carries a checksum, so a kill, a second run or damage can only cause a miss.
+//! Failing to write is not an error either.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+pub type Digest = [u8; blake3::OUT_LEN];
+
+const LIMIT_BYTES: u64 = 2 << 30;
+/// Each has an equal part of the limit, so that a run only lists those that it wrote to.
+const SHARDS: u8 = 32;
+
+pub fn digest(bytes: &[u8]) -> Digest {
+    blake3::hash(bytes).into()
+}
+
+pub fn key(parts: &impl std::fmt::Debug) -> Digest {
+    digest(format!("{} {parts:?}", crate::protocol::FINGERPRINT).as_bytes())
+}
+
+pub struct Cache {
+    folder: Option<PathBuf>,
+    shard_bytes: u64,
+    written: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Cache {
+    pub fn new(folder: Option<&Path>) -> Cache {
+        let folder = folder.map(|folder| folder.join("entries"));
+        Cache { folder, shard_bytes: LIMIT_BYTES / u64::from(SHARDS), written: Mutex::default() }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    fn path(&self, key: Digest) -> Option<PathBuf> {
+        let shard = self.folder.as_ref()?.join(format!("shard-{}", key[0] % SHARDS));
+        Some(shard.join(blake3::Hash::from(key).to_hex().as_str()))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        let path = self.path(key)?;
+        let bytes = fs::read(&path).ok()?;
+        let (_, contents) = bytes.split_first_chunk().filter(|(checksum, contents)| **checksum == digest(contents))?;
+        File::open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+        postcard::from_bytes(contents).ok()
+    }
+
+    pub fn put(&self, key: Digest, value: &impl Serialize) {
+        let Some(path) = self.path(key) else { return };
+        let shard = path.with_file_name("");
+        let write = || {
+            let contents = postcard::to_stdvec(value).map_err(io::Error::other)?;
+            fs::create_dir_all(&shard)?;
+            let mut file = tempfile::NamedTempFile::new_in(&shard)?;
+            file.write_all(&digest(&contents))?;
+            file.write_all(&contents)?;
+            file.persist(&path).map_err(io::Error::from)
+        };
+        if write().is_ok() {
+            self.written.lock().unwrap().insert(shard);
+        }
+    }
+
+    /// Removes what was used longest ago, and with it the leavings of killed runs.
+    fn prune(&self, shard: &Path) -> io::Result<()> {
+        let describe = |entry: fs::DirEntry| {
+            let file = entry.metadata().ok()?;
+            Some((file.modified().ok()?, file.len(), entry.path()))
+        };
+        let mut entries: Vec<_> = fs::read_dir(shard)?.flatten().filter_map(describe).collect();
+        entries.sort();
+        let mut total = 0;
+        for (_, bytes, path) in entries.into_iter().rev() {
+            total += bytes;
+            if total > self.shard_bytes {
+                fs::remove_file(path).ok();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        for shard in self.written.lock().iter().flat_map(|written| written.iter()) {
+            self.prune(shard).ok();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    #[test]
+    fn a_damaged_entry_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(Some(folder.path()));
+        cache.put(key(&1), &"value");
+        assert_eq!(cache.get::<String>(key(&1)).unwrap(), "value");
+        let path = cache.path(key(&1)).unwrap();
+        let mut bytes = fs::read(&path).unwrap();
+        *bytes.last_mut().unwrap() ^= 1;
+        fs::write(path, bytes).unwrap();
+        assert_eq!(cache.get::<String>(key(&1)), None);
+    }
+
+    #[test]
+    fn the_entries_used_longest_ago_go_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut cache = Cache::new(Some(folder.path()));
+        cache.shard_bytes = 2500;
+        let keys = [0, 1, 2].map(|n| [n * SHARDS; 32]);
+        for (key, seconds) in keys.into_iter().zip(1..) {
+            cache.put(key, &vec![0u8; 1000]);
+            let file = File::open(cache.path(key).unwrap()).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+        }
+        cache.get::<Vec<u8>>(keys[0]).unwrap();
+        drop(cache);
+        let cache = Cache::new(Some(folder.path()));
+        assert_eq!(keys.map(|key| cache.get::<Vec<u8>>(key).is_some()), [true, false, true]);
+    }
+}

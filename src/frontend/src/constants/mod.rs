@@ -1,0 +1,173 @@
+//! The enum constants and `#define`s that a source file sees.
+//!
+//! Clang preprocesses the file and expands its macros, and lang-c parses each enum and each macro body on its own,
+//! so one construct that it doesn't know costs only the constants that depend on it.
+
+mod evaluate;
+mod literal;
+mod scan;
+
+use crate::compile::{Compiler, located};
+use crate::tree::Tree;
+use crate::unit::Unit;
+use crate::{Error, Options, Toolchain, process};
+use evaluate::Scope;
+use scan::{Definition, Listing, Site};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+pub(crate) const R_HEADER: &str = "Rinternals.h";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Constant {
+    pub name: String,
+    pub value: Value,
+    pub kind: ConstantKind,
+    /// The enum's typedef name, else its tag.
+    pub enum_name: Option<String>,
+    pub file: PathBuf,
+    pub line: u32,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Int(i64),
+    /// Also an unsigned integer that is too large for `Int`.
+    Float(f64),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ConstantKind {
+    Enum,
+    Define,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// Neither R's nor in a system folder.
+    Own,
+    R,
+    System,
+}
+
+/// The constants of a header and of all that it includes, in order. A bare name may be one on the include path.
+pub fn read_constants(header: &Path, options: &Options) -> Result<Vec<Constant>, Error> {
+    let toolchain = Toolchain::find(options)?;
+    let flags = Unit::lone(header, &toolchain, options).flags;
+    let folders = [""].into_iter().chain(crate::flags::search_folders(&flags)).chain(["/usr/include"]);
+    let found = folders.map(|folder| Path::new(folder).join(header)).find(|path| path.is_file());
+    let path = found.ok_or_else(|| Error::NotFound(header.into()))?.canonicalize().map_err(Error::io(header))?;
+    let unit = Unit::lone(&path, &toolchain, options);
+    visible_in(&unit, &Compiler::new(&toolchain, options, &Tree::in_place(&unit.folder))?)
+}
+
+pub(crate) fn visible_in(unit: &Unit, compiler: &Compiler) -> Result<Vec<Constant>, Error> {
+    let (mut constants, _) = compiler.cached("constants", unit, |clang| read(clang, unit, compiler, false))?;
+    constants.iter_mut().for_each(|constant| constant.file = compiler.tree.shown(&constant.file));
+    Ok(constants)
+}
+
+/// The integer constants outside system headers. One that the file undefines still counts.
+pub(crate) fn integers_in(unit: &Unit, compiler: &Compiler) -> Result<BTreeMap<String, i64>, Error> {
+    let integer = |constant: Constant| match constant.value {
+        Value::Int(value) if constant.origin != Origin::System => Some((constant.name, value)),
+        _ => None,
+    };
+    let make = |clang| Ok(read(clang, unit, compiler, true)?.into_iter().filter_map(integer).collect());
+    Ok(compiler.cached("integers", unit, make)?.0)
+}
+
+/// The integer constants of the R header that the user's flags lead to, by default the installed one.
+pub(crate) fn installed_integers(toolchain: &Toolchain, options: &Options) -> Result<BTreeMap<String, i64>, Error> {
+    let mut unit = Unit::lone(&toolchain.r_include.join(R_HEADER), toolchain, options);
+    let mut headers = crate::flags::search_folders(&unit.flags).map(|folder| Path::new(folder).join(R_HEADER));
+    unit.file = headers.find(|header| header.is_file()).unwrap_or_else(|| R_HEADER.into());
+    integers_in(&unit, &Compiler::new(toolchain, options, &Tree::in_place(&toolchain.r_include))?)
+}
+
+fn read(
+    mut clang: std::process::Command,
+    unit: &Unit,
+    compiler: &Compiler,
+    keep_undefined: bool,
+) -> Result<Vec<Constant>, Error> {
+    let text = compiler.run(clang.args(["-E", "-dD"]), unit)?.stdout;
+    let listing = Listing::new(&text, keep_undefined);
+    let files: Vec<_> = listing.files.iter().map(|(name, _)| located(&unit.folder, name.as_ref())).collect();
+    let origin = |(file, (_, system)): (&PathBuf, &(String, bool))| match system {
+        _ if is_r_header(file, compiler.toolchain) => Origin::R,
+        true => Origin::System,
+        false => Origin::Own,
+    };
+    let origins: Vec<_> = files.iter().zip(&listing.files).map(origin).collect();
+
+    let mut found = Vec::new();
+    let mut add = |name: &str, value, kind, enum_name: Option<&str>, site: Site| {
+        let (file, origin) = (compiler.tree.portable(&files[site.file]).into(), origins[site.file]);
+        let enum_name = enum_name.map(String::from);
+        found.push((site.order, Constant { name: name.into(), value, kind, enum_name, file, line: site.line, origin }));
+    };
+    let mut scope = Scope::default();
+    for definition in listing.definitions() {
+        match definition {
+            Definition::Typedef { name, words } => scope.add_typedef(name, &words),
+            Definition::Enum { tag, alias, body } => {
+                for (token, value) in scope.add_enum(alias, body) {
+                    add(token.text, value, ConstantKind::Enum, alias.or(tag), token.site);
+                }
+            }
+        }
+    }
+    let expansions = expand(&listing, compiler)?;
+    for line in expansions.lines() {
+        if let Some((index, body)) = line.trim_start().strip_prefix(MARK).and_then(|rest| rest.split_once(' '))
+            && let Some(definition) = index.parse().ok().and_then(|index: usize| listing.macros.get(index))
+            && let (Some(site), Some(value)) = (definition.site, scope.value_of(body))
+        {
+            add(definition.name, value, ConstantKind::Define, None, site);
+        }
+    }
+    found.sort_by_key(|&(order, _)| order);
+    Ok(found.into_iter().map(|(_, constant)| constant).collect())
+}
+
+/// Also true of the headers of another R, which lie around their own Rinternals.h.
+fn is_r_header(file: &Path, toolchain: &Toolchain) -> bool {
+    file.ancestors().skip(1).take(2).any(|folder| {
+        let installed = file.strip_prefix(folder).map(|name| toolchain.r_include.join(name));
+        installed.is_ok_and(|header| header.is_file()) && folder.join(R_HEADER).is_file()
+    })
+}
+
+const MARK: &str = "sextant_macro_";
+
+/// Has clang write a line for each macro that may be a constant: a mark, its position in the listing, its expansion.
+fn expand(listing: &Listing, compiler: &Compiler) -> Result<String, Error> {
+    // These have no one value.
+    let varying = ["__LINE__", "__FILE__", "__FILE_NAME__", "__BASE_FILE__", "__COUNTER__", "__INCLUDE_LEVEL__"];
+    let mut source = String::new();
+    for name in varying.into_iter().chain(["__DATE__", "__TIME__", "__TIMESTAMP__", "_Pragma"]) {
+        writeln!(source, "#undef {name}").unwrap();
+    }
+    let sound = || listing.macros.iter().enumerate().filter(|(_, definition)| definition.is_balanced());
+    for (_, definition) in sound() {
+        writeln!(source, "#define {}{}", definition.name, definition.rest).unwrap();
+    }
+    for (index, definition) in sound().filter(|(_, definition)| definition.may_be_constant()) {
+        writeln!(source, "{MARK}{index} {}", definition.name).unwrap();
+    }
+    let path = compiler.scratch_file();
+    std::fs::write(&path, source).map_err(Error::io(&path))?;
+    let mut clang = std::process::Command::new(&compiler.toolchain.clang);
+    // A macro that can't be expanded is an error to clang, which goes on to the next.
+    clang.args(["-E", "-P", "-undef", "-w", "-ferror-limit=0", "-x", "c"]).arg(&path);
+    let finished = process::run(&mut clang, compiler.options)?;
+    match finished.status.and_then(|status| status.code()) {
+        Some(0 | 1) => Ok(finished.stdout),
+        _ => Err(Error::bad_file(&compiler.toolchain.clang, "it crashed or hung while expanding macros")),
+    }
+}

@@ -1,0 +1,28 @@
+//! From a file or a package on disk to one linked program, with what its headers and R code say about it.
+//!
+//! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
+//! Nothing of an analysed package runs unless [`Options::run_configure`] allows it.
+
+mod cache;
+mod compile;
+mod constants;
+mod error;
+mod flags;
+mod inputs;
+mod load;
+mod options;
+mod package;
+mod process;
+pub mod protocol;
+mod toolchain;
+mod tree;
+mod unit;
+mod worker;
+
+pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
+pub use error::{Error, Problem, ProblemKind};
+pub use load::{Loaded, Timing, load};
+pub use options::{Options, default_cache_dir};
+pub use package::{DynLib, NativeCall, Package};
+pub use protocol::WORKER_COMMAND;
+pub use toolchain::Toolchain;

@@ -1,0 +1,244 @@
+//! From a path to a linked program.
+
+use crate::compile::Compiler;
+use crate::constants::{self, R_HEADER};
+use crate::package::{self, Package, Plan};
+use crate::tree::Tree;
+use crate::unit::{Language, Unit};
+use crate::worker::Workers;
+use crate::{Constant, Error, Options, Problem, ProblemKind, Toolchain};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use sextant_ir::{Linkage, Program};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+#[derive(Debug)]
+pub struct Loaded {
+    pub program: Program,
+    /// The package's folder, or the folder of a lone file.
+    pub root: PathBuf,
+    /// The integer constants of the R headers that the code is compiled with.
+    pub constants: BTreeMap<String, i64>,
+    /// It is a package, and every C and C++ file that it builds is in the program.
+    pub whole: bool,
+    pub problems: Vec<Problem>,
+    /// The files that the program is made from.
+    pub sources: Vec<PathBuf>,
+    pub fortran: Vec<PathBuf>,
+    /// `None` for a lone file.
+    pub package: Option<Package>,
+    pub timing: Timing,
+    built: Vec<Built>,
+    tree: Tree,
+    toolchain: Toolchain,
+    options: Options,
+}
+
+/// Times are summed over the files.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    pub compile: Duration,
+    pub lower: Duration,
+    /// How many files came from the cache.
+    pub cached: usize,
+}
+
+/// A unit that compiled, with the files that it read, in their portable form.
+#[derive(Debug)]
+struct Built {
+    unit: Unit,
+    inputs: Vec<PathBuf>,
+}
+
+impl Built {
+    fn includes(&self, file: &Path, tree: &Tree) -> bool {
+        self.unit.path() != file && self.inputs.iter().any(|input| input == tree.portable(file))
+    }
+}
+
+/// Loads a source file, an IR file or a package, on the current rayon pool.
+pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
+    let path = &resolve(path)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let has_ending = |endings: &[&str]| path.is_file() && endings.iter().any(|ending| name.ends_with(ending));
+    let is_ir = has_ending(&[".ll", ".ir", ".bc"]);
+    let is_source = path.is_file() && matches!(Language::of(path), Some(Language::C | Language::Cxx));
+    if !(is_ir || is_source || path.is_dir() || has_ending(&[".tar.gz", ".tgz", ".json"])) {
+        return Err(Error::UnknownKind(path.into()));
+    }
+    let workers = Workers::default();
+    let toolchain = Toolchain::find_with(&workers, options)?;
+    let (tree, plan) = match is_ir || is_source {
+        true => (Tree::in_place(path.parent().unwrap_or(path)), None),
+        false => package::open(path, &toolchain, options).map(|(tree, plan)| (tree, Some(plan)))?,
+    };
+    let mut loaded = Loaded {
+        program: Program::default(),
+        root: tree.root.clone(),
+        constants: BTreeMap::new(),
+        whole: false,
+        problems: Vec::new(),
+        sources: Vec::new(),
+        fortran: Vec::new(),
+        package: None,
+        timing: Timing::default(),
+        built: Vec::new(),
+        tree,
+        toolchain,
+        options: options.clone(),
+    };
+    match plan {
+        Some(plan) => loaded.add_package(plan, &workers)?,
+        None if is_ir => loaded.add_ir(path, &workers)?,
+        None => loaded.add_source(path, &workers)?,
+    }
+    Ok(loaded)
+}
+
+/// A link to a file keeps its own name and folder, as it does for the compiler.
+fn resolve(path: &Path) -> Result<PathBuf, Error> {
+    if !path.try_exists().map_err(Error::io(path))? {
+        return Err(Error::NotFound(path.into()));
+    }
+    let resolved = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if path.is_file() => {
+            Path::new(".").join(folder).canonicalize().map(|at| at.join(name))
+        }
+        _ => path.canonicalize(),
+    };
+    resolved.map_err(Error::io(path))
+}
+
+impl Loaded {
+    /// The constants that are visible in one of the program's files. This runs clang, unless they are cached.
+    pub fn constants_in(&self, file: &Path) -> Result<Vec<Constant>, Error> {
+        let read = self.tree.work.join(file.strip_prefix(&self.root).unwrap_or(file));
+        let built = (self.built.iter().find(|built| built.unit.path() == read))
+            .or_else(|| self.built.iter().find(|built| built.includes(&read, &self.tree)));
+        let unit = match built {
+            Some(built) => built.unit.clone(),
+            None => Unit::lone(&resolve(&read)?, &self.toolchain, &self.options),
+        };
+        constants::visible_in(&unit, &Compiler::new(&self.toolchain, &self.options, &self.tree)?)
+    }
+
+    fn add_ir(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
+        let start = Instant::now();
+        self.program = workers.lower(path, path, &self.options)?;
+        self.timing.lower = start.elapsed();
+        self.program.files.iter_mut().for_each(|file| *file = self.root.join(&file));
+        self.sources.push(path.into());
+        self.constants = constants::installed_integers(&self.toolchain, &self.options)?;
+        Ok(())
+    }
+
+    fn add_source(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
+        let unit = Unit::lone(path, &self.toolchain, &self.options);
+        let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree)?;
+        let (program, inputs) = compiler.program(&unit, workers)?;
+        self.program = program;
+        self.sources.push(path.into());
+        self.built.push(Built { unit, inputs });
+        self.constants = r_constants(&self.built, &compiler)?;
+        self.timing = *compiler.timing.lock().unwrap();
+        Ok(())
+    }
+
+    fn add_package(&mut self, mut plan: Plan, workers: &Workers) -> Result<(), Error> {
+        let tree = &self.tree;
+        let compiler = Compiler::new(&self.toolchain, &self.options, tree)?;
+        let compile_all =
+            || plan.units.par_iter().with_max_len(1).map(|unit| compiler.program(unit, workers)).collect();
+        let (results, (package, unreadable)): (Vec<_>, _) = rayon::join(compile_all, || package::describe(&compiler));
+        plan.problems.extend(unreadable);
+
+        let (mut compiled, mut failed) = (Vec::new(), Vec::new());
+        for (unit, result) in plan.units.iter().cloned().zip(results) {
+            match result {
+                Ok((program, inputs)) => compiled.push((Built { unit, inputs }, program)),
+                Err(Error::BadFile { message, .. }) => failed.push((unit.path(), plan.with_hint(message))),
+                Err(error) => return Err(error),
+            }
+        }
+        if let (None, Some((file, message))) = (compiled.first(), failed.first()) {
+            return Err(Error::bad_file(&tree.shown(file), message));
+        }
+        failed.retain(|(file, _)| !compiled.iter().any(|(built, _)| built.includes(file, tree)));
+        let failures = failed.iter().map(|(file, message)| Problem::new(ProblemKind::FileFailed, file, message));
+        plan.problems.extend(failures);
+
+        let (built, programs): (Vec<_>, Vec<_>) = without_fragments(compiled, tree).unzip();
+        let linked = sextant_ir::link(programs);
+        for conflict in linked.conflicts {
+            let files: Vec<_> = conflict.units.iter().map(|&unit| built[unit].unit.path()).collect();
+            let names: Vec<_> = files.iter().map(|file| tree.portable(file).to_string_lossy()).collect();
+            let message = format!(
+                "`{}` is defined in {}, so none of its definitions is used; name the files to build in OBJECTS",
+                conflict.name,
+                names.join(" and ")
+            );
+            plan.problems.push(Problem::new(ProblemKind::DuplicateSymbol, &files[0], message));
+        }
+        let shown = |problem: Problem| Problem { file: problem.file.map(|file| tree.shown(&file)), ..problem };
+        self.problems = plan.problems.into_iter().map(shown).collect();
+        self.whole = !self.problems.iter().any(|problem| problem.kind.loses_code());
+        self.program = linked.program;
+        self.package = Some(package);
+        self.fortran = plan.fortran.iter().map(|file| tree.shown(file)).collect();
+        self.sources = built.iter().map(|built| tree.shown(&built.unit.path())).collect();
+        self.constants = r_constants(&built, &compiler)?;
+        self.timing = *compiler.timing.lock().unwrap();
+        self.built = built;
+        Ok(())
+    }
+}
+
+fn strong_names(program: &Program) -> impl Iterator<Item = &str> {
+    let functions = program.functions.iter().map(|f| (&f.name, f.linkage, f.body.is_some()));
+    let globals = program.globals.iter().map(|g| (&g.name, g.linkage, g.initializer.is_some()));
+    let strong = functions.chain(globals).filter(|&(_, linkage, defined)| defined && linkage == Linkage::External);
+    strong.map(|(name, ..)| name.as_str())
+}
+
+/// Drops a file whose definitions are already in the program through a file that includes it.
+fn without_fragments(compiled: Vec<(Built, Program)>, tree: &Tree) -> impl Iterator<Item = (Built, Program)> + use<> {
+    let paths: FxHashSet<_> = compiled.iter().flat_map(|(built, _)| built.inputs.iter().skip(1)).collect();
+    let is_fragment = |(built, program): &(Built, Program)| {
+        let path = built.unit.path();
+        paths.contains(&PathBuf::from(tree.portable(&path)))
+            && compiled.iter().filter(|(other, _)| other.includes(&path, tree)).any(|(_, includer)| {
+                let defined: FxHashSet<_> = strong_names(includer).collect();
+                strong_names(program).all(|name| defined.contains(name))
+            })
+    };
+    let fragments: Vec<_> = compiled.iter().map(is_fragment).collect();
+    compiled.into_iter().zip(fragments).filter(|(_, is_fragment)| !is_fragment).map(|(unit, _)| unit)
+}
+
+/// Reads one file for each R header in use. Where two headers differ about a name, it is left out.
+fn r_constants(built: &[Built], compiler: &Compiler) -> Result<BTreeMap<String, i64>, Error> {
+    let mut users: BTreeMap<Vec<&PathBuf>, &Built> = BTreeMap::new();
+    for built in built {
+        let headers = built.inputs.iter().filter(|input| input.ends_with(R_HEADER)).collect();
+        let quickest = users.entry(headers).or_insert(built);
+        if built.inputs.len() < quickest.inputs.len() {
+            *quickest = built;
+        }
+    }
+    if users.keys().all(Vec::is_empty) {
+        let mut constants = constants::installed_integers(compiler.toolchain, compiler.options)?;
+        if let Some(built) = users.values().next() {
+            constants.extend(constants::integers_in(&built.unit, compiler)?);
+        }
+        return Ok(constants);
+    }
+    let mut agreed = BTreeMap::new();
+    for (_, built) in users.iter().filter(|(headers, _)| !headers.is_empty()) {
+        for (name, value) in constants::integers_in(&built.unit, compiler)? {
+            agreed.entry(name).or_insert(Some(value)).take_if(|known| *known != value);
+        }
+    }
+    Ok(agreed.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+}

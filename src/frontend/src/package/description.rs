@@ -1,0 +1,26 @@
+//! A package's DESCRIPTION file.
+
+use crate::tree::read_text;
+use std::path::Path;
+
+#[derive(Default)]
+pub struct Description(Vec<(String, String)>);
+
+impl Description {
+    /// It has no fields if there is no such file.
+    pub fn read(root: &Path) -> Description {
+        let mut fields: Vec<(String, String)> = Vec::new();
+        for line in read_text(&root.join("DESCRIPTION")).unwrap_or_default().lines() {
+            match (fields.last_mut(), line.split_once(':')) {
+                (Some((_, value)), _) if line.starts_with([' ', '\t']) => value.push_str(line),
+                (_, Some((name, value))) => fields.push((name.trim().into(), value.into())),
+                _ => {}
+            }
+        }
+        Description(fields)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(field, _)| field == name).map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
+    }
+}

@@ -1,0 +1,46 @@
+//! What passes between the front end and the process that holds LLVM.
+//!
+//! The worker sends a [`Greeting`], then answers each [`Request`] with a [`Reply`].
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sextant_ir::Program;
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+
+/// The hidden first argument that makes the `sextant` binary a worker.
+pub const WORKER_COMMAND: &str = "__llvm-worker";
+
+/// Changes with the code that reads files and with the form of the owned IR.
+pub const FINGERPRINT: &str = env!("FRONTEND_FINGERPRINT");
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Greeting {
+    /// The [`FINGERPRINT`] that the worker was built with.
+    pub fingerprint: String,
+    pub llvm_version: (u32, u32, u32),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Request {
+    pub path: OsString,
+    /// Our own clang run wrote it, so it is valid and may be empty.
+    pub fresh: bool,
+}
+
+pub type Reply = Result<Program, String>;
+
+pub fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    to.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    to.write_all(&bytes)?;
+    to.flush()
+}
+
+pub fn receive<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 8];
+    from.read_exact(&mut length)?;
+    let mut bytes = Vec::new();
+    from.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}

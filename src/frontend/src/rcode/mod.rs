@@ -1,0 +1,1 @@
+//! What R code says about native code.

@@ -1,0 +1,50 @@
+//! Where the files being analysed are: in the user's folder, or in a scratch copy of it.
+
+use crate::Error;
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+#[derive(Debug)]
+pub struct Tree {
+    /// The path that the user gave; the same from run to run.
+    pub origin: PathBuf,
+    /// The folder that results name.
+    pub root: PathBuf,
+    /// The folder that is read.
+    pub work: PathBuf,
+    pub scratch: Vec<TempDir>,
+}
+
+impl Tree {
+    pub fn in_place(root: &Path) -> Tree {
+        Tree { origin: root.into(), root: root.into(), work: root.into(), scratch: Vec::new() }
+    }
+
+    /// Relative if it is inside the tree.
+    pub fn portable<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.work).unwrap_or(path)
+    }
+
+    /// What results call a file that was read, given as it is or in its portable form.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        self.root.join(self.portable(path))
+    }
+}
+
+/// A new scratch folder and its canonical path.
+pub fn scratch_folder() -> Result<(TempDir, PathBuf), Error> {
+    let made = TempDir::with_prefix("sextant-").and_then(|folder| Ok((folder.path().canonicalize()?, folder)));
+    made.map(|(path, folder)| (folder, path)).map_err(Error::io(&tempfile::env::temp_dir()))
+}
+
+/// The names in a folder, sorted; none if it can't be read.
+pub fn file_names(folder: &Path) -> Vec<std::ffi::OsString> {
+    let mut names: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    names.sort();
+    names
+}
+
+/// A text file without its byte order mark and carriage returns. Bytes that aren't UTF-8 are replaced.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    Ok(String::from_utf8_lossy(&std::fs::read(path)?).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}

@@ -1,0 +1,76 @@
+//! A source file with the flags that it is compiled with.
+
+use crate::{Options, Toolchain, flags};
+use path_clean::PathClean;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+    Fortran,
+    /// Objective-C and assembly: R builds them, and Sextant can't read them.
+    Foreign,
+}
+
+impl Language {
+    pub const EXTENSIONS: [(&str, Language); 16] = [
+        ("c", Language::C),
+        ("cc", Language::Cxx),
+        ("cpp", Language::Cxx),
+        ("cxx", Language::Cxx),
+        ("C", Language::Cxx),
+        ("f", Language::Fortran),
+        ("f90", Language::Fortran),
+        ("f95", Language::Fortran),
+        ("F", Language::Fortran),
+        ("F90", Language::Fortran),
+        ("F95", Language::Fortran),
+        ("m", Language::Foreign),
+        ("mm", Language::Foreign),
+        ("M", Language::Foreign),
+        ("s", Language::Foreign),
+        ("S", Language::Foreign),
+    ];
+
+    pub fn of(file: &Path) -> Option<Language> {
+        let extension = file.extension()?;
+        Language::EXTENSIONS.iter().find(|(known, _)| extension == *known).map(|&(_, language)| language)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// Where the compiler runs.
+    pub folder: PathBuf,
+    /// As the compiler is given it.
+    pub file: PathBuf,
+    pub is_cxx: bool,
+    pub flags: Vec<String>,
+}
+
+impl Unit {
+    /// Adds the user's flags.
+    pub fn new(folder: &Path, file: &Path, is_cxx: bool, flags: Vec<String>, options: &Options) -> Unit {
+        // Such a name would be taken for a flag or a response file.
+        let prefix = if file.to_string_lossy().starts_with(['-', '@']) { "." } else { "" };
+        let flags = flags::with_users(flags, &options.flags, is_cxx);
+        Unit { folder: folder.into(), file: Path::new(prefix).join(file), is_cxx, flags }
+    }
+
+    /// A file outside any package, as `R CMD SHLIB` would compile it.
+    pub fn lone(path: &Path, toolchain: &Toolchain, options: &Options) -> Unit {
+        let is_cxx = Language::of(path) == Some(Language::Cxx) || path.extension().is_some_and(|end| end == "hpp");
+        let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
+        Unit::new(folder, name.as_ref(), is_cxx, r_flags(toolchain), options)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.file).clean()
+    }
+}
+
+/// What R passes for every file.
+pub fn r_flags(toolchain: &Toolchain) -> Vec<String> {
+    vec![flags::include_flag(&toolchain.r_include), "-DNDEBUG".into()]
+}

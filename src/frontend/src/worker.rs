@@ -1,0 +1,132 @@
+//! The processes that hold LLVM. One that crashes or hangs costs its current file, and is replaced.
+
+use crate::process::{Capture, POLL};
+use crate::protocol::{self, Greeting, Reply, Request, WORKER_COMMAND};
+use crate::{Error, Options};
+use serde::de::DeserializeOwned;
+use sextant_ir::Program;
+use std::io::{self, ErrorKind, Read};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::Mutex;
+use std::time::Instant;
+
+#[derive(Default)]
+pub struct Workers {
+    idle: Mutex<Vec<Worker>>,
+}
+
+impl Workers {
+    fn take(&self, options: &Options) -> Result<Worker, Error> {
+        let idle = self.idle.lock().unwrap().pop();
+        idle.map_or_else(|| Worker::start(options), Ok)
+    }
+
+    pub fn greeting(&self, options: &Options) -> Result<Greeting, Error> {
+        let worker = self.take(options)?;
+        let greeting = worker.greeting.clone();
+        self.idle.lock().unwrap().push(worker);
+        Ok(greeting)
+    }
+
+    /// Lowers the IR at `path`. Errors name `source`, which is the same file unless we compiled it.
+    pub fn lower(&self, path: &Path, source: &Path, options: &Options) -> Result<Program, Error> {
+        let mut worker = self.take(options)?;
+        let request = Request { path: path.into(), fresh: path != source };
+        let channel = &mut worker.channel;
+        match protocol::send(&mut channel.socket, &request).and_then(|()| channel.receive::<Reply>(options)) {
+            Ok(reply) => {
+                self.idle.lock().unwrap().push(worker);
+                reply.map_err(|message| Error::bad_file(source, message))
+            }
+            Err(_) if options.is_cancelled() => Err(Error::Cancelled),
+            Err(error) => {
+                let cause = channel.failure(&error);
+                let remedy = "the file may be corrupt, so make it again from its source";
+                Err(Error::bad_file(source, format!("LLVM failed while reading it ({cause}); {remedy}")))
+            }
+        }
+    }
+}
+
+struct Worker {
+    channel: Channel,
+    greeting: Greeting,
+}
+
+impl Worker {
+    fn start(options: &Options) -> Result<Worker, Error> {
+        let failed = |cause: String| Error::NoWorker { path: options.worker.clone(), cause };
+        let (errors, stderr) = Capture::new()?;
+        // Writing to a dead child's pipe would raise SIGPIPE in R. A socket doesn't, and it has time-outs.
+        let spawn = || {
+            let (socket, theirs) = UnixStream::pair()?;
+            socket.set_read_timeout(Some(POLL))?;
+            let theirs = OwnedFd::from(theirs);
+            let mut command = Command::new(&options.worker);
+            let child = command.arg(WORKER_COMMAND).stdin(theirs.try_clone()?).stdout(theirs).stderr(stderr).spawn()?;
+            io::Result::Ok(Channel { child, socket, errors })
+        };
+        let mut channel = spawn().map_err(|error| failed(error.to_string()))?;
+        match channel.receive::<Greeting>(options) {
+            Ok(greeting) if greeting.fingerprint == protocol::FINGERPRINT => Ok(Worker { channel, greeting }),
+            Ok(_) => Err(failed("it belongs to another build of Sextant".into())),
+            Err(_) if options.is_cancelled() => Err(Error::Cancelled),
+            Err(error) => Err(failed(channel.failure(&error))),
+        }
+    }
+}
+
+struct Channel {
+    child: Child,
+    socket: UnixStream,
+    errors: Capture,
+}
+
+impl Channel {
+    fn receive<T: DeserializeOwned>(&mut self, options: &Options) -> io::Result<T> {
+        protocol::receive(&mut Patient { socket: &self.socket, options, start: Instant::now() })
+    }
+
+    fn stop(&mut self) -> io::Result<std::process::ExitStatus> {
+        self.child.kill().and_then(|()| self.child.wait())
+    }
+
+    fn failure(&mut self, error: &io::Error) -> String {
+        let status = self.stop();
+        let said = self.errors.text().unwrap_or_default();
+        match (said.lines().rfind(|line| !line.is_empty()), status) {
+            _ if error.kind() == ErrorKind::TimedOut => error.to_string(),
+            (Some(line), _) => line.chars().take(300).collect(),
+            (None, Ok(status)) => status.to_string(),
+            (None, Err(_)) => error.to_string(),
+        }
+    }
+}
+
+impl Drop for Channel {
+    fn drop(&mut self) {
+        self.stop().ok();
+    }
+}
+
+/// Reads until the time limit passes or the load is cancelled.
+struct Patient<'a> {
+    socket: &'a UnixStream,
+    options: &'a Options,
+    start: Instant,
+}
+
+impl Read for Patient<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !self.options.is_cancelled() && self.start.elapsed() < self.options.time_limit {
+            match self.socket.read(buffer) {
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
+                result => return result,
+            }
+        }
+        Err(io::Error::new(ErrorKind::TimedOut, format!("no answer after {:?}", self.options.time_limit)))
+    }
+}
