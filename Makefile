@@ -1,0 +1,39 @@
+# The R package is installed under target/, apart from your own libraries.
+LIBRARY := $(CURDIR)/target/library
+RSCRIPT := R_LIBS="$(LIBRARY)" Rscript
+EXAMPLE := inst/examples/sounding
+PACKAGES ?= $(EXAMPLE)
+
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.PHONY: demo build test lint bench clean
+.NOTPARALLEL:
+
+demo: build
+	target/release/sextant analyze $(EXAMPLE)
+	$(RSCRIPT) -e 'sextant::explain(sextant::compileIR("$(EXAMPLE)")$$tally)'
+
+# Installing builds target/release/sextant too.
+build:
+	tools/require build
+	mkdir -p "$(LIBRARY)"
+	R CMD INSTALL --library="$(LIBRARY)" .
+
+test: build
+	tools/require test
+	cargo test
+	$(RSCRIPT) -e 'testthat::test_local(load_package = "installed", reporter = "check")'
+
+# lintr looks names up in the installed package.
+lint: build
+	tools/require lint
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(RSCRIPT) -e 'lints <- lintr::lint_dir(pattern = "[.]R$$"); print(lints); quit(status = length(lints) > 0)'
+
+bench:
+	tools/require build
+	cargo bench --bench analysis -- $(PACKAGES) -- $(FLAGS)
+
+clean:
+	rm -rf target src/*.o src/*.so src/Makevars

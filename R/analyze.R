@@ -1,0 +1,63 @@
+# Whole packages. Each is analysed by the sextant binary, in a process of its own.
+
+analyzePackage <- function(path, flags = character(), runConfigure = FALSE, cache = TRUE, models = NULL,
+                           compileCommands = NULL) {
+  options <- load_options(flags, runConfigure, cache, models, compileCommands)
+  json <- run_batch(check_path(path, "path"), options, Inf)[[1L]]
+  json$path <- NULL
+  if (json$status == "failed") {
+    if (length(json$routines) == 0L) fail(paste(problem_lines(json$problems), collapse = "\n"))
+    warning("no routine of ", json$package, " could be analysed; print the result to see why", call. = FALSE)
+  }
+  as_report(json)
+}
+
+analyzePackages <- function(paths, flags = character(), runConfigure = FALSE, cache = TRUE, models = NULL,
+                            output = NULL, timeout = 600, jobs = NULL, cluster = NULL, progress = interactive()) {
+  options <- load_options(flags, runConfigure, cache, models)
+  if (!is.null(jobs)) options$jobs <- ceiling(min(check_positive(jobs, "jobs"), .Machine$integer.max))
+  timeout <- check_positive(timeout, "timeout")
+  if (!is.null(cluster) && !inherits(cluster, "cluster")) fail("`cluster` must come from parallel::makeCluster()")
+  paths <- .Call(wrap__identify_packages, as_utf8(path.expand(check_strings(paths, "paths"))))
+
+  journal <- NULL
+  if (!is.null(output)) {
+    journal <- checked(.Call(wrap__resume_journal, check_path(output, "output"), paths))
+    on.exit(.Call(wrap__close_journal, journal$pointer))
+  }
+  pending <- setdiff(paths, column(journal$done, "path"))
+  bar <- NULL
+  if (check_flag(progress, "progress") && length(pending) > 0L) {
+    bar <- utils::txtProgressBar(max = length(pending), style = 3L, file = stderr())
+    on.exit(close(bar), add = TRUE)
+  }
+  receive <- function(json) {
+    if (!is.null(journal)) checked(.Call(wrap__append_journal, journal$pointer, json))
+    if (!is.null(bar)) utils::setTxtProgressBar(bar, utils::getTxtProgressBar(bar) + 1L)
+    json
+  }
+  fresh <- if (is.null(cluster)) {
+    run_batch(pending, options, timeout, receive)
+  } else {
+    run_on_cluster(cluster, pending, options, timeout, receive)
+  }
+  reports <- c(journal$done, fresh)
+  as_reports(reports[match(paths, column(reports, "path"))])
+}
+
+run_batch <- function(paths, options, timeout, receive = identity) {
+  run_job(.Call(wrap__start_batch, paths, with_session(options), timeout), receive)
+}
+
+# A cluster answers only when a whole call is done, so the packages go in rounds to save and show progress.
+run_on_cluster <- function(cluster, paths, options, timeout, receive) {
+  options$jobs <- options$jobs %||% 1L
+  installed <- unlist(parallel::clusterCall(cluster, requireNamespace, "sextant", quietly = TRUE))
+  if (!all(installed)) fail("install sextant on every worker; it is missing on worker ", toString(which(!installed)))
+  rounds <- split(paths, (seq_along(paths) - 1L) %/% (4L * length(cluster)))
+  flatten(lapply(rounds, function(round) {
+    reports <- flatten(parallel::clusterApplyLB(cluster, round, run_batch, options, timeout))
+    # A worker may reach the same folder by other links.
+    Map(function(json, path) receive(replace(json, "path", path)), reports, round)
+  }))
+}
