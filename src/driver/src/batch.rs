@@ -2,7 +2,8 @@
 
 use crate::module::name_of;
 use crate::{Cancel, Error, Options, Problem, Report, ReportStatus, Task};
-use rustix::process::{Pid, Signal, kill_process_group};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
@@ -104,10 +105,10 @@ fn wait(child: &mut Child, limit: Option<Duration>, give_up: impl Fn() -> bool) 
 
 /// Ends the process and all that it started.
 fn stop(child: &mut Child) {
-    let group = Pid::from_child(child);
-    kill_process_group(group, Signal::TERM).ok();
+    let group = Pid::from_raw(child.id() as i32);
+    killpg(group, Signal::SIGTERM).ok();
     if wait(child, Some(GRACE), || false).is_none() {
-        kill_process_group(group, Signal::KILL).ok();
+        killpg(group, Signal::SIGKILL).ok();
         drop(child.wait());
     }
 }
