@@ -3,7 +3,7 @@
 use crate::cache::{self, Cache};
 use crate::inputs::{self, Inputs, Snapshot};
 use crate::process::{self, Finished};
-use crate::tree::{Tree, scratch_folder};
+use crate::tree::{Tree, file_names, scratch_folder};
 use crate::unit::Unit;
 use crate::worker::Workers;
 use crate::{Error, Options, Timing, Toolchain};
@@ -127,12 +127,19 @@ impl<'a> Compiler<'a> {
         let flags: Vec<_> = unit.flags.iter().map(stable).collect();
         let place = (&self.tree.origin, self.tree.portable(&unit.folder), self.tree.portable(&unit.file));
         let tools = (&self.toolchain.identity, CLANG_VARIABLES.map(std::env::var_os));
-        cache::key(&(purpose, tools, place, unit.is_cxx, flags, self.snapshot.content(&unit.path())))
+        cache::key(&(purpose, tools, place, unit.is_cxx, unit.lacks_flags, flags, self.snapshot.content(&unit.path())))
     }
 
     /// Runs clang, and turns a failure into a message about the unit's file.
     pub fn run(&self, clang: &mut Command, unit: &Unit) -> Result<Finished, Error> {
-        let finished = process::run(clang, self.options)?;
+        let mut finished = process::run(clang, self.options)?;
+        let mut guessed = Vec::new();
+        while let Some(folder) = unit.lacks_flags.then(|| library_folder(&finished.stderr)).flatten()
+            && !guessed.contains(&folder)
+        {
+            finished = process::run(clang.arg("-idirafter").arg(&folder), self.options)?;
+            guessed.push(folder);
+        }
         let message = match finished.status {
             Some(status) if status.success() => return Ok(finished),
             None => format!("clang was stopped after {:?} on it", self.options.time_limit),
@@ -151,6 +158,17 @@ impl<'a> Compiler<'a> {
         };
         Err(Error::bad_file(&self.tree.shown(&unit.path()), message))
     }
+}
+
+/// The one folder of a system library, such as /usr/include/libxml2, that has the header that clang missed.
+fn library_folder(errors: &str) -> Option<PathBuf> {
+    let header = errors.split_once("fatal error: '")?.1.split_once("' file not found")?.0;
+    // One that configure would have written must not be taken from elsewhere.
+    let is_foreign = (header.contains('/') || errors.contains(&format!("<{header}>"))) && !header.contains("config");
+    let roots = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"].map(Path::new);
+    let folders = roots.into_iter().flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
+    let found: Vec<_> = folders.filter(|folder| !folder.ends_with("linux") && folder.join(header).is_file()).collect();
+    <[_; 1]>::try_from(found).ok().filter(|_| is_foreign).map(|[folder]| folder)
 }
 
 /// Dropping `..` by name alone is wrong after a symbolic link, as in `/bin/../lib`.

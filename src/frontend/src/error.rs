@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+pub(crate) const TO_ALLOW: &str = "if you trust the package, pass --run-configure (in R, runConfigure = TRUE)";
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{} does not exist; check the path", .0.display())]

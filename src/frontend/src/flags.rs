@@ -49,6 +49,11 @@ const CODE_RUNNING_PREFIXES: [&str; 9] =
 /// OpenMP 4.5, as GCC has it.
 const OPENMP_MACRO: &str = "-D_OPENMP=201511";
 
+/// Whether the word after this one belongs to it.
+pub fn takes_value(word: &str) -> bool {
+    [&SEARCH_PATHS[..], &FORCED_INCLUDES, &MACROS, &OTHERS_WITH_VALUE].iter().any(|names| names.contains(&word))
+}
+
 /// Each flag's name and value. Only the flags named above are split.
 fn parse(words: &[String]) -> Vec<(&str, Option<&str>)> {
     let mut words = words.iter().map(String::as_str);
@@ -97,9 +102,12 @@ pub fn screen(words: &[String], may_run: bool) -> Screened {
     let mut screened = Screened::default();
     for flag @ (name, value) in parse(words) {
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-        // Outlined parallel regions hide local variables, so their pragmas are ignored; `#ifdef _OPENMP` still holds.
         if name == "-fopenmp" || name.starts_with("-fopenmp=") || value == Some("-fopenmp") {
+            // Outlined parallel regions hide local variables, so the pragmas are ignored; `#ifdef _OPENMP` still holds.
             screened.kept.push(OPENMP_MACRO.into());
+        } else if value.is_some_and(|value| value.starts_with("_FORTIFY_SOURCE")) {
+            // It only renames the C library's functions.
+            continue;
         } else if starts(&CODE_RUNNING_PREFIXES) {
             if may_run { &mut screened.kept } else { &mut screened.refused }.extend(spell(flag));
         } else if [&SEARCH_PATHS[..], &FORCED_INCLUDES, &MACROS, &MEANINGFUL].iter().any(|set| set.contains(&name))

@@ -151,7 +151,8 @@ impl Loaded {
         let compiler = Compiler::new(&self.toolchain, &self.options, tree)?;
         let compile_all =
             || plan.units.par_iter().with_max_len(1).map(|unit| compiler.program(unit, workers)).collect();
-        let (results, (package, unreadable)): (Vec<_>, _) = rayon::join(compile_all, || package::describe(&compiler));
+        let (results, (package, unreadable)): (Vec<_>, _) =
+            rayon::join(compile_all, || package::describe(tree, &compiler.cache));
         plan.problems.extend(unreadable);
 
         let (mut compiled, mut failed) = (Vec::new(), Vec::new());

@@ -21,6 +21,11 @@ impl Toolchain {
         Toolchain::find_with(&Workers::default(), options)
     }
 
+    pub(crate) fn r_share(&self) -> Option<PathBuf> {
+        let home = self.r_home.as_ref()?;
+        Some(script_folder(&home.join("bin/R"), "R_SHARE_DIR").unwrap_or_else(|| home.join("share")))
+    }
+
     pub(crate) fn find_with(workers: &Workers, options: &Options) -> Result<Toolchain, Error> {
         let greeting = workers.greeting(options)?;
         let llvm_major = greeting.llvm_version.0;

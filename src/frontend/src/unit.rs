@@ -47,6 +47,8 @@ pub struct Unit {
     pub file: PathBuf,
     pub is_cxx: bool,
     pub flags: Vec<String>,
+    /// Some flags would have come from a script that was not run.
+    pub lacks_flags: bool,
 }
 
 impl Unit {
@@ -55,22 +57,18 @@ impl Unit {
         // Such a name would be taken for a flag or a response file.
         let prefix = if file.to_string_lossy().starts_with(['-', '@']) { "." } else { "" };
         let flags = flags::with_users(flags, &options.flags, is_cxx);
-        Unit { folder: folder.into(), file: Path::new(prefix).join(file), is_cxx, flags }
+        Unit { folder: folder.into(), file: Path::new(prefix).join(file), is_cxx, flags, lacks_flags: false }
     }
 
     /// A file outside any package, as `R CMD SHLIB` would compile it.
     pub fn lone(path: &Path, toolchain: &Toolchain, options: &Options) -> Unit {
         let is_cxx = Language::of(path) == Some(Language::Cxx) || path.extension().is_some_and(|end| end == "hpp");
         let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
-        Unit::new(folder, name.as_ref(), is_cxx, r_flags(toolchain), options)
+        let flags = vec![flags::include_flag(&toolchain.r_include), "-DNDEBUG".into()];
+        Unit::new(folder, name.as_ref(), is_cxx, flags, options)
     }
 
     pub fn path(&self) -> PathBuf {
         self.folder.join(&self.file).clean()
     }
-}
-
-/// What R passes for every file.
-pub fn r_flags(toolchain: &Toolchain) -> Vec<String> {
-    vec![flags::include_flag(&toolchain.r_include), "-DNDEBUG".into()]
 }

@@ -20,6 +20,12 @@ impl Description {
         Description(fields)
     }
 
+    /// The names in a field such as `LinkingTo`, without their versions.
+    pub fn packages(&self, field: &str) -> impl Iterator<Item = &str> {
+        let entries = self.field(field).unwrap_or_default().split(',');
+        entries.filter_map(|entry| entry.split('(').next()).map(str::trim).filter(|name| !name.is_empty())
+    }
+
     pub fn field(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(field, _)| field == name).map(|(_, value)| value.trim()).filter(|value| !value.is_empty())
     }

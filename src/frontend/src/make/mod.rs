@@ -1,0 +1,139 @@
+//! A dry run of GNU make that finds the compiler commands of a build.
+//!
+//! `make -n` won't do, because it runs `$(shell)`, and recipes that mention `$(MAKE)`. Here no recipe ever runs, and
+//! a command whose output is needed runs only if the [`Host`] allows it.
+
+mod expand;
+mod read;
+mod shell;
+mod walk;
+
+pub use read::existing;
+pub use walk::{Compilation, DryRun, FIRST_GOAL, Invocation};
+
+use crate::{Options, Problem, ProblemKind, process};
+use path_clean::PathClean;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Stands for text that is only known after running something.
+pub const UNKNOWN: &str = "\u{e000}";
+/// Stands for a space inside a path, at which make would split it.
+const SPACE: &str = "\u{e001}";
+/// Counts the bytes expanded, so that a makefile can't take for ever.
+const WORK_LIMIT: usize = 256 << 20;
+/// For variables, includes, prerequisites and sub-makes alike.
+const DEEPEST_NESTING: usize = 64;
+
+pub type Environment = BTreeMap<String, String>;
+
+/// A path as one word of a makefile.
+pub fn word(path: &Path) -> String {
+    path.to_string_lossy().replace(' ', SPACE)
+}
+
+fn restored(word: &str) -> String {
+    word.replace(SPACE, " ")
+}
+
+fn path_of(folder: &Path, word: &str) -> PathBuf {
+    folder.join(restored(word)).clean()
+}
+
+/// The existing files that a pattern matches, spelled as the pattern spells them.
+fn matching_files(folder: &Path, pattern: &str) -> Vec<String> {
+    if !pattern.contains(['*', '?', '[']) {
+        return path_of(folder, pattern).exists().then(|| pattern.into()).into_iter().collect();
+    }
+    let full = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(restored(pattern));
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let lead = if pattern.starts_with("./") { "./" } else { "" };
+    let spell = |path: PathBuf| match path.strip_prefix(folder) {
+        Ok(relative) if !pattern.starts_with('/') => format!("{lead}{}", word(relative)),
+        _ => word(&path),
+    };
+    glob::glob_with(&full.to_string_lossy(), options).into_iter().flatten().flatten().map(spell).collect()
+}
+
+/// Like [`matching_files`], but a word that matches nothing stays.
+fn globbed(folder: &Path, word: &str) -> Vec<String> {
+    let found = word.contains(['*', '?', '[']).then(|| matching_files(folder, word));
+    found.filter(|found| !found.is_empty()).unwrap_or_else(|| vec![word.into()])
+}
+
+/// What a dry run may do besides reading files, and what it has to say.
+pub struct Host<'a> {
+    options: &'a Options,
+    may_run: bool,
+    /// The file that problems are reported against.
+    makefile: PathBuf,
+    problems: RefCell<Vec<Problem>>,
+    outputs: RefCell<BTreeMap<(PathBuf, String), String>>,
+    work: Cell<usize>,
+    depth: Cell<usize>,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(makefile: &Path, may_run: bool, options: &'a Options) -> Host<'a> {
+        let (problems, outputs, work, depth) = Default::default();
+        Host { options, may_run, makefile: makefile.into(), problems, outputs, work, depth }
+    }
+
+    pub fn report(&self, kind: ProblemKind, message: String) {
+        let problem = Problem::new(kind, &self.makefile, restored(&message).replace(UNKNOWN, "..."));
+        let mut problems = self.problems.borrow_mut();
+        if !problems.contains(&problem) {
+            problems.push(problem);
+        }
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_inner()
+    }
+
+    /// Whether there is budget left after this much work.
+    fn spend(&self, bytes: usize) -> bool {
+        let before = self.work.replace(self.work.get().saturating_add(bytes).saturating_add(64));
+        if before <= WORK_LIMIT && self.work.get() > WORK_LIMIT {
+            self.report(ProblemKind::FileFailed, "it is too large or too deeply nested to follow to the end".into());
+        }
+        self.work.get() <= WORK_LIMIT
+    }
+
+    /// Takes one step of a recursion, unless a limit is reached.
+    fn nested<T: Default>(&self, step: impl FnOnce() -> T) -> T {
+        if !self.spend(if self.depth.get() < DEEPEST_NESTING { 0 } else { usize::MAX }) {
+            return T::default();
+        }
+        self.depth.set(self.depth.get() + 1);
+        let result = step();
+        self.depth.set(self.depth.get() - 1);
+        result
+    }
+
+    /// What a shell command prints.
+    fn output_of(&self, command: &str, folder: &Path, environment: &Environment) -> String {
+        match command.split_whitespace().collect::<Vec<_>>()[..] {
+            ["pwd"] => return word(folder),
+            ["uname"] | ["uname", "-s"] => return rustix::system::uname().sysname().to_string_lossy().into(),
+            ["uname", "-m"] => return rustix::system::uname().machine().to_string_lossy().into(),
+            _ if !self.may_run => {
+                self.report(
+                    ProblemKind::NotRun,
+                    format!("`{}` was not run; {}", command.trim(), crate::error::TO_ALLOW),
+                );
+                return UNKNOWN.into();
+            }
+            _ => {}
+        }
+        let run = || {
+            let mut shell = process::command_in("sh", folder);
+            shell.envs(environment.iter().map(|(name, value)| (name, restored(value))));
+            let finished = process::run(shell.arg("-c").arg(restored(command)), self.options).ok();
+            let finished = finished.filter(|finished| finished.status.is_some());
+            finished.map_or(UNKNOWN.into(), |finished| finished.stdout.trim_end().replace('\n', " "))
+        };
+        self.outputs.borrow_mut().entry((folder.into(), command.into())).or_insert_with(run).clone()
+    }
+}

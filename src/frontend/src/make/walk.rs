@@ -1,0 +1,270 @@
+//! Walking from a goal through its prerequisites, as if nothing were built yet.
+
+use super::expand::{Source, Variables, stem};
+use super::read::{Makefile, Rule, existing, target_name};
+use super::shell::{self, Context, Started};
+use super::{Environment, Host, UNKNOWN, path_of, restored, word};
+use crate::ProblemKind;
+use crate::unit::Language;
+use rustc_hash::FxHashSet;
+use std::path::{Path, PathBuf};
+
+/// Among the goals, it stands for the one that make picks when given none.
+pub const FIRST_GOAL: &str = ".DEFAULT_GOAL";
+
+/// One start of make.
+#[derive(Clone, Default)]
+pub struct Invocation {
+    pub folder: PathBuf,
+    pub environment: Environment,
+    /// The command line's `NAME=value` words.
+    pub assignments: Vec<String>,
+    pub files: Vec<String>,
+    /// Read after the files.
+    pub postscript: String,
+    /// None means the first target.
+    pub goals: Vec<String>,
+}
+
+/// One source file of a compiler command.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compilation {
+    pub folder: PathBuf,
+    pub file: PathBuf,
+    pub language: Language,
+    pub arguments: Vec<String>,
+    pub object: PathBuf,
+}
+
+impl Compilation {
+    /// What a command compiles. The compiler may have any name, or run through a wrapper.
+    pub fn of_command(words: &[String], folder: &Path) -> Vec<Compilation> {
+        let after = |flag: &str| words.windows(2).find(|pair| pair[0] == flag).map(|pair| &pair[1]);
+        let is_cxx = words.iter().take_while(|word| !word.starts_with('-')).any(|name| name.ends_with("++"))
+            || after("-x").is_some_and(|language| language == "c++");
+        let is_operand = |pair: &&[String]| !pair[1].starts_with('-') && !crate::flags::takes_value(&pair[0]);
+        let compilation = |file: PathBuf| {
+            let language =
+                Language::of(&file).map(|it| if it == Language::C && is_cxx { Language::Cxx } else { it })?;
+            let default = Path::new(file.file_name()?).with_extension("o");
+            let object = path_of(folder, &after("-o").cloned().unwrap_or_else(|| word(&default)));
+            let arguments = words.iter().map(|word| restored(word)).collect();
+            Some(Compilation { folder: folder.into(), file, language, arguments, object })
+        };
+        words.windows(2).filter(is_operand).filter_map(|pair| compilation(restored(&pair[1]).into())).collect()
+    }
+}
+
+pub struct DryRun<'a> {
+    host: &'a Host<'a>,
+    compilations: Vec<Compilation>,
+    /// The objects that the goals need.
+    needed: Vec<PathBuf>,
+    /// The objects that go into a library, and those that go into a program.
+    in_library: FxHashSet<PathBuf>,
+    in_program: FxHashSet<PathBuf>,
+    /// The folder and the arguments of each `R CMD SHLIB` that is yet to be followed.
+    pub shlib_calls: Vec<(PathBuf, Vec<String>)>,
+}
+
+impl<'a> DryRun<'a> {
+    pub fn new(host: &'a Host<'a>) -> DryRun<'a> {
+        let (compilations, needed, in_library, in_program, shlib_calls) = Default::default();
+        DryRun { host, compilations, needed, in_library, in_program, shlib_calls }
+    }
+
+    pub fn has_compiled(&self) -> bool {
+        !self.compilations.is_empty()
+    }
+
+    /// The compilations whose code ends up in the library.
+    pub fn finish(mut self) -> Vec<Compilation> {
+        let made: FxHashSet<_> = self.compilations.iter().map(|compilation| &compilation.object).collect();
+        for object in self.needed.iter().filter(|object| !made.contains(object)) {
+            let name = object.file_name().unwrap_or_default().display();
+            self.host
+                .report(ProblemKind::FileFailed, format!("the build needs {name}, and no source was found for it"));
+        }
+        let mut seen = FxHashSet::default();
+        self.compilations.retain(|Compilation { object, file, .. }| {
+            (self.in_library.contains(object) || !self.in_program.contains(object))
+                && seen.insert((object.clone(), file.clone()))
+        });
+        self.compilations
+    }
+
+    pub fn make(&mut self, invocation: &Invocation) {
+        let Invocation { folder, environment, .. } = invocation.clone();
+        let variables = Variables { host: self.host, folder, environment, table: <_>::default(), pending: Vec::new() };
+        let mut makefile = Makefile::new(variables);
+        makefile.read(include_str!("defaults.mk"), Source::Default);
+        let here = word(&invocation.folder);
+        let given = invocation.environment.iter().map(|(name, value)| (&**name, value));
+        for (name, value) in given.chain([("CURDIR", &here), ("PWD", &here)]) {
+            makefile.variables.set(name, value, Source::Environment);
+        }
+        for assignment in &invocation.assignments {
+            if let Some(assignment) = makefile.assignment(assignment, Source::CommandLine) {
+                makefile.variables.assign(&assignment);
+            }
+        }
+        for file in invocation.files.iter().filter(|file| !makefile.read_file(file)) {
+            let folder = invocation.folder.file_name().unwrap_or_default().display();
+            let message = format!("it runs make in {folder}, where {file} is missing, so that code is left out");
+            self.host.report(ProblemKind::FileFailed, message);
+        }
+        makefile.read(&invocation.postscript, Source::File);
+        let chosen = Some(makefile.variables.value(FIRST_GOAL)).filter(|goal| !goal.is_empty());
+        let first = chosen.or(makefile.first_goal.clone()).unwrap_or_default();
+        let mut walk = Walk { run: self, makefile, invocation, visited: FxHashSet::default() };
+        for goal in invocation.goals.iter().chain(invocation.goals.is_empty().then_some(&first)) {
+            walk.build(&target_name(if goal == FIRST_GOAL { &first } else { goal }));
+        }
+    }
+
+    fn follow(&mut self, Started { words, context }: Started, parent: &Invocation) {
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let program = words[0].rsplit('/').next().unwrap_or_default();
+        let objects = words.iter().filter(|word| word.ends_with(".o")).map(|object| path_of(&context.folder, object));
+        let makes_library = has("-shared") || has("-dynamiclib") || has("-r");
+        match (program, words.iter().position(|word| word == "SHLIB")) {
+            ("make" | "gmake", _) => self.host.nested(|| self.make(&sub_make(&words[1..], context, parent))),
+            (_, Some(at)) if has("CMD") => self.shlib_calls.push((context.folder, words[at + 1..].into())),
+            ("cmake" | "ninja" | "cargo", _) => {
+                let message = format!("it builds code with {program}, which is left out; give a compile_commands.json");
+                self.host.report(ProblemKind::FileFailed, message);
+            }
+            ("cp" | "mv" | "ln" | "install" | "sh" | "bash" | "sed" | "grep" | "touch", _) => {}
+            _ if has("-c") => self.compilations.extend(Compilation::of_command(&words, &context.folder)),
+            _ if has("-o") && !makes_library => self.in_program.extend(objects),
+            _ => {
+                self.in_library.extend(objects);
+                self.compilations
+                    .extend(Compilation::of_command(&words, &context.folder).into_iter().filter(|_| makes_library));
+            }
+        }
+    }
+}
+
+fn sub_make(arguments: &[String], Context { folder, environment }: Context, parent: &Invocation) -> Invocation {
+    let mut make = Invocation { folder, environment, assignments: parent.assignments.clone(), ..Invocation::default() };
+    let mut arguments = arguments.iter();
+    while let Some(argument) = arguments.next() {
+        let mut value = |short: &str, long: &str| match argument.strip_prefix(short).or(argument.strip_prefix(long))? {
+            "" => arguments.next().cloned(),
+            attached => Some(attached.into()),
+        };
+        if let Some(folder) = value("-C", "--directory=") {
+            make.folder = path_of(&make.folder, &folder);
+        } else if let Some(file) = value("-f", "--file=") {
+            make.files.push(file);
+        } else if argument.starts_with(['-', '>']) || argument.starts_with(|first: char| first.is_ascii_digit()) {
+            continue;
+        } else if argument.contains('=') {
+            make.assignments.push(argument.clone());
+        } else {
+            make.goals.push(argument.clone());
+        }
+    }
+    if make.files.is_empty() {
+        let found = ["GNUmakefile", "makefile"].into_iter().find(|name| existing(&make.folder.join(name)).is_some());
+        make.files.push(found.unwrap_or("Makefile").into());
+    }
+    make
+}
+
+struct Walk<'a, 'r> {
+    run: &'r mut DryRun<'a>,
+    makefile: Makefile<'a>,
+    invocation: &'r Invocation,
+    visited: FxHashSet<String>,
+}
+
+impl Walk<'_, '_> {
+    fn build(&mut self, target: &str) {
+        let host = self.run.host;
+        if target.contains(UNKNOWN) {
+            let message =
+                format!("the files to build are only known after running its set-up; {}", crate::error::TO_ALLOW);
+            return host.report(ProblemKind::FileFailed, message);
+        }
+        if !self.visited.insert(target.into()) {
+            return;
+        }
+        // A target's own variables also hold for its prerequisites.
+        let Makefile { variables, specific, .. } = &mut self.makefile;
+        let mut saved = Vec::new();
+        for (_, assignment) in specific.iter().filter(|(pattern, _)| stem(pattern, target).is_some()) {
+            saved.push((assignment.name.clone(), variables.table.get(&assignment.name).cloned()));
+            variables.assign(assignment);
+        }
+        let before = self.run.compilations.len();
+        host.nested(|| self.apply_rules(target));
+        if target.ends_with(".o") && self.run.compilations.len() == before {
+            self.run.needed.push(path_of(&self.invocation.folder, target));
+        }
+        self.makefile.variables.restore(saved);
+    }
+
+    fn apply_rules(&mut self, target: &str) {
+        let rules = self.makefile.rules.get(target).cloned().unwrap_or_default();
+        let mut with_recipe: Vec<_> = rules.iter().filter(|rule| self.has_recipe(rule)).cloned().collect();
+        if with_recipe.last().is_none_or(|last| !last.adds) {
+            with_recipe = with_recipe.pop().or_else(|| self.implicit_rule(target)).into_iter().collect();
+        }
+        let mut seen = FxHashSet::default();
+        let all = with_recipe.iter().chain(&rules).flat_map(|rule| &rule.prerequisites);
+        let prerequisites: Vec<_> = all.filter(|name| seen.insert(*name)).collect();
+        prerequisites.iter().for_each(|name| self.build(name));
+        let located: Vec<_> = prerequisites.into_iter().map(|name| self.find(name).unwrap_or(name.clone())).collect();
+        let (first, all) = (located.first().map_or("", String::as_str), located.join(" "));
+        for rule in &with_recipe {
+            let stem = rule.stem.as_deref().unwrap_or(target.rsplit_once('.').map_or("", |(stem, _)| stem));
+            let automatic = [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", stem)];
+            for line in self.makefile.recipes[rule.recipe].clone() {
+                self.makefile.variables.expand_with(&automatic, &line).lines().for_each(|line| self.follow(line));
+            }
+        }
+    }
+
+    fn follow(&mut self, line: &str) {
+        let Invocation { folder, environment, .. } = self.invocation;
+        let mut context = Context { folder: folder.clone(), environment: environment.clone() };
+        for name in self.makefile.exported.iter().chain(environment.keys()) {
+            context.environment.insert(name.clone(), self.makefile.variables.value(name));
+        }
+        for started in shell::commands(line.trim_start_matches(['@', '-', '+', ' ', '\t']), context, self.run.host) {
+            self.run.follow(started, self.invocation);
+        }
+    }
+
+    fn has_recipe(&self, rule: &Rule) -> bool {
+        !self.makefile.recipes[rule.recipe].is_empty()
+    }
+
+    /// Where a file is, here or on the search path.
+    fn find(&mut self, name: &str) -> Option<String> {
+        let everywhere = self.makefile.variables.value("VPATH");
+        let fitting = self.makefile.search.iter().filter(|(pattern, _)| stem(pattern, name).is_some());
+        let folders = fitting.map(|(_, folders)| folders).chain([&everywhere]).flat_map(|list| list.split([' ', ':']));
+        let elsewhere = folders.filter(|folder| !folder.is_empty()).map(|folder| format!("{folder}/{name}"));
+        [name.into()].into_iter().chain(elsewhere).find(|name| path_of(&self.invocation.folder, name).exists())
+    }
+
+    /// The first pattern or suffix rule whose source is there, or else can be made.
+    fn implicit_rule(&mut self, target: &str) -> Option<Rule> {
+        let base = target.strip_suffix(".o")?;
+        let patterns = self.makefile.patterns.iter().filter(|(_, rule)| self.has_recipe(rule));
+        let mut rules: Vec<_> =
+            patterns.filter_map(|(pattern, rule)| Some(rule.for_stem(stem(pattern, target)?))).collect();
+        for (suffix, _) in Language::EXTENSIONS {
+            let known = self.makefile.rules.get(&format!(".{suffix}.o")).and_then(|rules| rules.last());
+            let source = vec![format!("%.{suffix}")];
+            rules.extend(known.map(|rule| Rule { prerequisites: source, ..rule.clone() }.for_stem(base)));
+        }
+        let is_there = |walk: &mut Self, name: &String| walk.find(name).is_some();
+        let found = rules.iter().find(|rule| rule.prerequisites.iter().all(|name| is_there(self, name)));
+        let mut is_possible = |name: &String| self.makefile.rules.contains_key(name) || is_there(self, name);
+        found.or_else(|| rules.iter().find(|rule| rule.prerequisites.iter().all(&mut is_possible))).cloned()
+    }
+}

@@ -1,0 +1,141 @@
+//! The compiler commands that `R CMD INSTALL` would give in a package's src folder.
+
+use super::description::Description;
+use super::libraries;
+use crate::make::{self, Compilation, DryRun, Environment, Host, Invocation};
+use crate::tree::{file_names, read_text};
+use crate::{Options, Problem, ProblemKind, Toolchain};
+use std::path::Path;
+
+/// What R builds unless the package lists its objects.
+const SOURCE_ENDINGS: [&str; 9] = [".c", ".cc", ".cpp", ".f", ".f90", ".f95", ".m", ".mm", ".M"];
+const LINK_RULES: &str = "all: $(SHLIB)\n$(SHLIB): $(OBJECTS)\n\tcc -shared $(OBJECTS)\n";
+
+pub struct Build<'a> {
+    pub root: &'a Path,
+    pub description: &'a Description,
+    pub toolchain: &'a Toolchain,
+    pub options: &'a Options,
+    pub may_run: bool,
+}
+
+impl Build<'_> {
+    /// The variables that R sets for a package's configure script and makefiles.
+    pub fn environment(&self) -> Environment {
+        let Toolchain { r_home, r_include, .. } = self.toolchain;
+        let folders = [
+            ("R_HOME", r_home.clone()),
+            ("R_INCLUDE_DIR", Some(r_include.clone())),
+            ("R_SHARE_DIR", self.toolchain.r_share()),
+        ];
+        let folders = folders.into_iter().filter_map(|(name, at)| Some((name.into(), at?.to_str()?.into())));
+        folders.chain([("R_PACKAGE_NAME".into(), self.name().into())]).collect()
+    }
+
+    fn name(&self) -> &str {
+        self.description.field("Package").unwrap_or("package")
+    }
+
+    pub fn compilations(&self, problems: &mut Vec<Problem>) -> Vec<Compilation> {
+        let has_src = self.root.join("src").is_dir() || self.description.field("Package").is_some();
+        let src = if has_src { self.root.join("src") } else { self.root.into() };
+        let makefile = make::existing(&src.join("Makefile"));
+        let blamed = makefile.clone().or_else(|| make::existing(&src.join("Makevars"))).unwrap_or(src.clone());
+        let mut environment = self.environment();
+        environment.values_mut().for_each(|value| *value = make::word(value.as_ref()));
+        environment.insert("CLINK_CPPFLAGS".into(), self.linking_flags(problems));
+        let base = Invocation { folder: src.clone(), environment, ..Invocation::default() };
+
+        let host = Host::new(&blamed, self.may_run, self.options);
+        let mut run = DryRun::new(&host);
+        let mut own = self.with_makeconf(base.clone());
+        own.files.push("Makefile".into());
+        match makefile {
+            Some(_) => run.make(&own),
+            None => run.make(&self.shlib(base.clone(), &sources(&src), true)),
+        }
+        for (folder, arguments) in std::mem::take(&mut run.shlib_calls) {
+            let files: Vec<_> = arguments.into_iter().filter(|word| is_source(word) || word.ends_with(".o")).collect();
+            run.make(&self.shlib(Invocation { folder, ..base.clone() }, &files, true));
+        }
+        // Where the rules lead nowhere, the package's variables still give the flags.
+        if makefile.is_some() && !run.has_compiled() {
+            own.postscript += &format!("OBJECTS ?= {}\nobjects: $(OBJECTS)\n", objects(&sources(&src)));
+            run.make(&Invocation { goals: vec!["objects".into()], ..own });
+        }
+        if !run.has_compiled() {
+            run.make(&self.shlib(base, &sources(&src), false));
+        }
+        let compilations = run.finish();
+        problems.extend(host.into_problems());
+        compilations
+    }
+
+    fn linking_flags(&self, problems: &mut Vec<Problem>) -> String {
+        let mut flags = Vec::new();
+        for package in self.description.packages("LinkingTo") {
+            match libraries::installed(package, self.toolchain, self.options) {
+                Some(folder) => flags.push(format!("-I\"{}\"", make::word(&folder.join("include")))),
+                None => problems.push(Problem::new(
+                    ProblemKind::MissingDependency,
+                    &self.root.join("DESCRIPTION"),
+                    format!("{package}, which LinkingTo names, is not installed; run install.packages(\"{package}\")"),
+                )),
+            }
+        }
+        flags.join(" ")
+    }
+
+    fn with_makeconf(&self, mut make: Invocation) -> Invocation {
+        match self.toolchain.r_home.as_ref().map(|home| home.join("etc/Makeconf")).filter(|file| file.is_file()) {
+            Some(makeconf) => make.files.push(make::word(&makeconf)),
+            None => make.postscript += include_str!("fallback.mk"),
+        }
+        make
+    }
+
+    /// How `R CMD SHLIB` starts make.
+    fn shlib(&self, mut make: Invocation, files: &[String], may_list_objects: bool) -> Invocation {
+        let makevars = make::existing(&make.folder.join("Makevars"));
+        make.files.extend(makevars.as_ref().map(|_| "Makevars".into()));
+        let text = makevars.and_then(|file| read_text(&file).ok()).unwrap_or_default();
+        // R looks for these by their spelling, without asking make.
+        let assigned = |name| text.lines().find_map(|line| line.strip_prefix(name)?.trim_start().strip_prefix('='));
+        if !may_list_objects || assigned("OBJECTS").is_none() {
+            make.assignments.push(format!("OBJECTS={}", objects(files)));
+        }
+        let required = self.description.field("SystemRequirements").unwrap_or_default();
+        let chosen = assigned("CXX_STD").and_then(|standard| standard.trim().strip_prefix("CXX")?.get(..2));
+        if let Some(year) = chosen.or_else(|| standard(required, "C++", &["26", "23", "20", "17", "14", "11"])) {
+            make.assignments.push(format!("CXX=c++ -std=gnu++{year}"));
+        }
+        if let Some(year) = standard(required, "USE_C", &["23", "17", "99", "90"]) {
+            make.assignments.push(format!("CC=cc -std=gnu{year}"));
+        }
+        let library = format!("{}.so", self.name());
+        make.assignments.push(format!("SHLIB={library}"));
+        make.goals = vec![make::FIRST_GOAL.into(), library];
+        make = self.with_makeconf(make);
+        make.postscript += LINK_RULES;
+        make
+    }
+}
+
+/// The first of the years that SystemRequirements has an entry for.
+fn standard(required: &str, prefix: &str, years: &[&'static str]) -> Option<&'static str> {
+    let is_required =
+        |year: &&str| required.split(',').any(|entry| entry.trim().eq_ignore_ascii_case(&format!("{prefix}{year}")));
+    years.iter().copied().find(is_required)
+}
+
+fn is_source(name: &str) -> bool {
+    !name.starts_with(['.', '-']) && SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn sources(folder: &Path) -> Vec<String> {
+    file_names(folder).iter().map(|name| make::word(name.as_ref())).filter(|name| is_source(name)).collect()
+}
+
+fn objects(sources: &[String]) -> String {
+    sources.iter().map(|name| make::word(&Path::new(name).with_extension("o"))).collect::<Vec<_>>().join(" ")
+}

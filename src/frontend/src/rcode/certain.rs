@@ -1,0 +1,85 @@
+//! The calls that a function makes whenever it returns.
+
+use super::NativeCall;
+use super::syntax::Expr;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+const DEEPEST_EXPRESSION: usize = 100;
+/// Base functions that evaluate all their arguments, and let errors through.
+const STRICT: [&str; 14] = [
+    "assign",
+    "c",
+    "force",
+    "invisible",
+    "isTRUE",
+    "list",
+    "local",
+    "options",
+    "return",
+    "stopifnot",
+    "structure",
+    "suppressMessages",
+    "suppressPackageStartupMessages",
+    "suppressWarnings",
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Step {
+    Native(NativeCall),
+    /// A call of the function with this name.
+    Call(String),
+}
+
+pub fn steps(function: Expr) -> Vec<Step> {
+    let parameters = function.field("parameters").into_iter().flat_map(Expr::children).filter_map(|p| p.field("name"));
+    let assigned = function.descendants(|_| true).filter_map(Expr::assignment).map(|(target, _)| target);
+    let mut reader = Reader { locals: parameters.chain(assigned).filter_map(Expr::name).collect(), steps: Vec::new() };
+    if let Some(body) = function.field("body") {
+        reader.evaluate(body, 0);
+    }
+    reader.steps
+}
+
+struct Reader<'a> {
+    /// Names that may not mean what they do in the namespace.
+    locals: FxHashSet<&'a str>,
+    steps: Vec<Step>,
+}
+
+fn may_return(expression: Expr) -> bool {
+    expression.descendants(|inner| !inner.is_function()).any(|inner| inner.callee() == Some("return"))
+}
+
+impl<'a> Reader<'a> {
+    /// Records what is certain in an expression, and gives whether what follows it is certain to be reached.
+    fn evaluate(&mut self, expression: Expr<'a>, depth: usize) -> bool {
+        let fields = |names: &[&str]| names.iter().filter_map(|name| expression.field(name)).collect();
+        let callee = expression.callee().filter(|name| !self.locals.contains(name));
+        let native = callee.and(NativeCall::of(expression));
+        let evaluated: Vec<_> = match (expression.kind(), expression.operator()) {
+            _ if depth > DEEPEST_EXPRESSION => return false,
+            ("function_definition", _) => return true,
+            ("braced_expression" | "parenthesized_expression", _) => expression.children(),
+            ("if_statement" | "while_statement", _) => fields(&["condition"]),
+            ("for_statement", _) => fields(&["sequence"]),
+            ("unary_operator", _) if !expression.text().starts_with(['~', '?']) => fields(&["rhs"]),
+            _ if let Some((_, value)) = expression.assignment() => vec![value],
+            (_, Some("&&" | "||")) => fields(&["lhs"]),
+            (_, Some("==" | "!=" | "<" | ">" | "<=" | ">=" | "+" | "-" | "*" | "/")) => fields(&["lhs", "rhs"]),
+            _ if native.is_some() || callee.is_some_and(|name| STRICT.contains(&name)) => {
+                expression.arguments().iter().map(|argument| argument.value).collect()
+            }
+            _ => Vec::new(),
+        };
+        let is_plain_call = evaluated.is_empty() && expression.field("function").and_then(Expr::name).is_some();
+        if !evaluated.into_iter().all(|part| self.evaluate(part, depth + 1)) || may_return(expression) {
+            return false;
+        }
+        self.steps.extend(match native {
+            Some(call) => (call.quoted || !self.locals.contains(&*call.routine)).then_some(Step::Native(call)),
+            None => callee.filter(|_| is_plain_call).map(|name| Step::Call(name.into())),
+        });
+        true
+    }
+}
