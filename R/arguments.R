@@ -49,7 +49,8 @@ load_options <- function(flags, runConfigure = FALSE, cache = TRUE, models = NUL
     flags = as.list(split_flags(flags)),
     runConfigure = check_flag(runConfigure, "runConfigure"),
     noCache = !check_flag(cache, "cache"),
-    models = if (!is.null(models)) check_path(models, "models"),
+    # A cluster's workers may start in another folder.
+    models = if (!is.null(models)) normalizePath(check_path(models, "models"), mustWork = FALSE),
     compileCommands = if (!is.null(compileCommands)) check_path(compileCommands, "compileCommands")
   )
 }
