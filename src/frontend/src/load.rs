@@ -94,7 +94,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         None if is_ir => loaded.add_ir(path, &workers)?,
         None => loaded.add_source(path, &workers)?,
     }
-    Ok(loaded)
+    if options.is_cancelled() { Err(Error::Cancelled) } else { Ok(loaded) }
 }
 
 /// A link to a file keeps its own name and folder, as it does for the compiler.

@@ -6,8 +6,9 @@ use lang_c::ast::*;
 use lang_c::driver::{Config, parse_preprocessed};
 use rustc_hash::FxHashMap;
 
-/// The parser and the evaluation recurse over an expression, and the parser backtracks at each bracket.
-const LONGEST_EXPRESSION: usize = 1000;
+/// The parser and the evaluation recurse over an expression. This is room for one within the limits below.
+pub const STACK_BYTES: usize = 64 << 20;
+const MOST_TOKENS: usize = 1000;
 const DEEPEST_BRACKETS: i32 = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,9 +95,11 @@ impl Scope {
     fn parse(source: String) -> Option<Declaration> {
         let (mut depth, mut length) = (0, 0);
         for word in words(&source) {
-            depth += i32::from(word == "(") - i32::from(word == ")");
-            length = if word == "," && depth == 0 { 0 } else { length + word.len().min(4) };
-            if depth > DEEPEST_BRACKETS || length > LONGEST_EXPRESSION {
+            depth += i32::from(matches!(word, "(" | "{" | "[")) - i32::from(matches!(word, ")" | "}" | "]"));
+            let tokens =
+                if word.starts_with(['"', '\'']) || word.contains(char::is_alphanumeric) { 1 } else { word.len() };
+            length = if word == "," && depth <= 1 { 0 } else { length + tokens };
+            if depth > DEEPEST_BRACKETS || length > MOST_TOKENS {
                 return None;
             }
         }

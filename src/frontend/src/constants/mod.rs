@@ -17,6 +17,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
 
 pub(crate) const R_HEADER: &str = "Rinternals.h";
 
@@ -89,14 +91,19 @@ pub(crate) fn installed_integers(toolchain: &Toolchain, options: &Options) -> Re
     integers_in(&unit, &Compiler::new(toolchain, options, &Tree::in_place(&toolchain.r_include))?)
 }
 
-fn read(
-    mut clang: std::process::Command,
-    unit: &Unit,
-    compiler: &Compiler,
-    keep_undefined: bool,
-) -> Result<Vec<Constant>, Error> {
+fn read(mut clang: Command, unit: &Unit, compiler: &Compiler, keep_undefined: bool) -> Result<Vec<Constant>, Error> {
     let text = compiler.run(clang.args(["-E", "-dD"]), unit)?.stdout;
     let listing = Listing::new(&text, keep_undefined);
+    let expansions = expand(&listing, compiler)?;
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(evaluate::STACK_BYTES);
+        let running = thread.spawn_scoped(scope, || values(&listing, &expansions, unit, compiler));
+        let failed = |_| Error::bad_file(&unit.path(), "the C parser failed on its constants");
+        running.map_err(Error::io(&unit.path()))?.join().map_err(failed)
+    })
+}
+
+fn values(listing: &Listing, expansions: &str, unit: &Unit, compiler: &Compiler) -> Vec<Constant> {
     let files: Vec<_> = listing.files.iter().map(|(name, _)| located(&unit.folder, name.as_ref())).collect();
     let origin = |(file, (_, system)): (&PathBuf, &(String, bool))| match system {
         _ if is_r_header(file, compiler.toolchain) => Origin::R,
@@ -122,7 +129,6 @@ fn read(
             }
         }
     }
-    let expansions = expand(&listing, compiler)?;
     for line in expansions.lines() {
         if let Some((index, body)) = line.trim_start().strip_prefix(MARK).and_then(|rest| rest.split_once(' '))
             && let Some(definition) = index.parse().ok().and_then(|index: usize| listing.macros.get(index))
@@ -132,7 +138,7 @@ fn read(
         }
     }
     found.sort_by_key(|&(order, _)| order);
-    Ok(found.into_iter().map(|(_, constant)| constant).collect())
+    found.into_iter().map(|(_, constant)| constant).collect()
 }
 
 /// Also true of the headers of another R, which lie around their own Rinternals.h.
@@ -162,7 +168,7 @@ fn expand(listing: &Listing, compiler: &Compiler) -> Result<String, Error> {
     }
     let path = compiler.scratch_file();
     std::fs::write(&path, source).map_err(Error::io(&path))?;
-    let mut clang = std::process::Command::new(&compiler.toolchain.clang);
+    let mut clang = Command::new(&compiler.toolchain.clang);
     // A macro that can't be expanded is an error to clang, which goes on to the next.
     clang.args(["-E", "-P", "-undef", "-w", "-ferror-limit=0", "-x", "c"]).arg(&path);
     let finished = process::run(&mut clang, compiler.options)?;

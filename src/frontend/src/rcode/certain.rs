@@ -2,10 +2,12 @@
 
 use super::NativeCall;
 use super::syntax::Expr;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-const DEEPEST_EXPRESSION: usize = 100;
+/// For expressions and for calls alike.
+const DEEPEST_NESTING: usize = 100;
+const MOST_CALLS: usize = 1000;
 /// Base functions that evaluate all their arguments, and let errors through.
 const STRICT: [&str; 14] = [
     "assign",
@@ -25,13 +27,69 @@ const STRICT: [&str; 14] = [
 ];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Step {
+enum Step {
     Native(NativeCall),
     /// A call of the function with this name.
     Call(String),
 }
 
-pub fn steps(function: Expr) -> Vec<Step> {
+/// An assignment that may be to a variable of the namespace.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Definition {
+    name: String,
+    /// It is certain to be evaluated.
+    certain: bool,
+    /// What a call of the value is certain to do.
+    steps: Vec<Step>,
+}
+
+impl Definition {
+    pub fn new(name: &str, value: Option<Expr>, certain: bool) -> Definition {
+        let steps = match value.filter(|value| !value.node.has_error()) {
+            Some(function) if function.is_function() => steps(function),
+            value => value.and_then(Expr::symbol).map(|other| Step::Call(other.into())).into_iter().collect(),
+        };
+        Definition { name: name.into(), certain, steps }
+    }
+}
+
+/// The native calls that a function makes, itself or through others, whichever of their definitions hold.
+pub fn calls<'a>(function: &'a str, definitions: impl Iterator<Item = &'a Definition>) -> Vec<&'a NativeCall> {
+    let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    definitions.for_each(|definition| by_name.entry(&*definition.name).or_default().push(definition));
+    by_name.retain(|_, definitions| definitions.iter().any(|definition| definition.certain));
+    Search { by_name: &by_name, known: FxHashMap::default() }.calls(function, 0)
+}
+
+struct Search<'a, 's> {
+    by_name: &'s FxHashMap<&'a str, Vec<&'a Definition>>,
+    known: FxHashMap<&'a str, Vec<&'a NativeCall>>,
+}
+
+impl<'a> Search<'a, '_> {
+    fn calls(&mut self, function: &'a str, depth: usize) -> Vec<&'a NativeCall> {
+        if self.known.contains_key(function) || depth > DEEPEST_NESTING {
+            return self.known.get(function).cloned().unwrap_or_default();
+        }
+        // A recursive call finds this.
+        self.known.insert(function, Vec::new());
+        let definitions = self.by_name.get(function).into_iter().flatten();
+        let each = definitions.map(|definition| {
+            let calls = definition.steps.iter().flat_map(|step| match step {
+                Step::Native(call) => vec![call],
+                Step::Call(name) => self.calls(name, depth + 1),
+            });
+            calls.take(MOST_CALLS).collect::<Vec<_>>()
+        });
+        let common = each.reduce(|one, other| {
+            let is_same = |(a, b): &(&NativeCall, &NativeCall)| (&a.routine, &a.package) == (&b.routine, &b.package);
+            one.into_iter().zip(other).take_while(is_same).map(|(call, _)| call).collect()
+        });
+        self.known.entry(function).insert_entry(common.unwrap_or_default()).get().clone()
+    }
+}
+
+fn steps(function: Expr) -> Vec<Step> {
     let parameters = function.field("parameters").into_iter().flat_map(Expr::children).filter_map(|p| p.field("name"));
     let assigned = function.descendants(|_| true).filter_map(Expr::assignment).map(|(target, _)| target);
     let mut reader = Reader { locals: parameters.chain(assigned).filter_map(Expr::name).collect(), steps: Vec::new() };
@@ -58,7 +116,7 @@ impl<'a> Reader<'a> {
         let callee = expression.callee().filter(|name| !self.locals.contains(name));
         let native = callee.and(NativeCall::of(expression));
         let evaluated: Vec<_> = match (expression.kind(), expression.operator()) {
-            _ if depth > DEEPEST_EXPRESSION => return false,
+            _ if depth > DEEPEST_NESTING => return false,
             ("function_definition", _) => return true,
             ("braced_expression" | "parenthesized_expression", _) => expression.children(),
             ("if_statement" | "while_statement", _) => fields(&["condition"]),

@@ -10,17 +10,14 @@ pub use native::{DynLib, NativeCall};
 use crate::cache::{self, Cache};
 use crate::tree::{Tree, file_names, read_text};
 use crate::{Problem, ProblemKind};
-use certain::Step;
+use certain::Definition;
 use classes::Class;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use syntax::Expr;
-
-/// Bounds the walk from `.onLoad` through the package's functions.
-const MOST_STEPS: usize = 100_000;
 
 /// What one file holds.
 #[derive(Default, Serialize, Deserialize)]
@@ -28,8 +25,7 @@ struct Facts {
     dyn_libs: Vec<DynLib>,
     calls: Vec<NativeCall>,
     classes: Vec<Class>,
-    /// Each assignment that may be to a variable of the namespace, with the steps of a plain function definition.
-    assignments: Vec<(String, Option<Vec<Step>>)>,
+    definitions: Vec<Definition>,
     error_line: Option<u32>,
 }
 
@@ -49,16 +45,20 @@ impl Facts {
                     facts.dyn_libs.extend(DynLib::of(expression));
                     facts.calls.extend(NativeCall::of(expression));
                     facts.classes.extend(Class::of(expression, is_certain()));
-                    let assigned = (expression.callee() == Some("assign")).then(|| expression.matched(["x"])[0]);
-                    facts.assignments.extend(assigned.flatten().and_then(Expr::string).map(|name| (name.into(), None)));
+                    if expression.callee() == Some("assign")
+                        && let [Some(name), value] = expression.matched(["x", "value"])
+                    {
+                        facts.definitions.extend(name.string().map(|name| Definition::new(name, value, false)));
+                    }
                 }
                 "binary_operator"
                     if (node.start_byte() >= function_end || matches!(expression.operator(), Some("<<-" | "->>")))
-                        && let Some((target, value)) = expression.assignment()
-                        && let Some(name) = target.name().or_else(|| target.arguments().first()?.value.name()) =>
+                        && let Some((target, value)) = expression.assignment() =>
                 {
-                    let is_plain = is_certain() && value.is_function() && target.name().is_some();
-                    facts.assignments.push((name.into(), is_plain.then(|| certain::steps(value))));
+                    // As in `body(f) <- ...`.
+                    let altered = || Some(Definition::new(target.arguments().first()?.value.name()?, None, false));
+                    let plain = target.name().map(|name| Definition::new(name, Some(value), is_certain()));
+                    facts.definitions.extend(plain.or_else(altered));
                 }
                 _ if node.is_error() || node.is_missing() => drop(facts.error_line.get_or_insert(expression.line())),
                 _ => {}
@@ -118,25 +118,11 @@ impl Code {
         classes::types(self.files.iter().flat_map(|(_, facts)| &facts.classes))
     }
 
-    /// The routines of `package` that `.onLoad` is certain to call. A function that is assigned twice is not followed.
+    /// The routines of `package` that `.onLoad` is certain to call.
     pub fn on_load(&self, package: &str) -> Vec<String> {
-        let mut functions: FxHashMap<&str, &[Step]> = FxHashMap::default();
-        for (name, steps) in self.files.iter().flat_map(|(_, facts)| &facts.assignments) {
-            functions.entry(name).and_modify(|known| *known = &[]).or_insert(steps.as_deref().unwrap_or_default());
-        }
         let is_own = |name: &String| name == package || self.dyn_libs.iter().any(|lib| lib.library == *name);
-        let steps_of = |name: &str| functions.get(name).copied().unwrap_or_default().iter().rev();
-        let (mut routines, mut pending): (_, Vec<_>) = (Vec::new(), steps_of(".onLoad").collect());
-        for _ in 0..MOST_STEPS {
-            match pending.pop() {
-                None => return routines,
-                Some(Step::Call(name)) => pending.extend(steps_of(name)),
-                Some(Step::Native(call)) if call.package.iter().all(is_own) => {
-                    routines.push(call.native_name(&self.dyn_libs))
-                }
-                Some(Step::Native(_)) => {}
-            }
-        }
-        Vec::new()
+        let calls = certain::calls(".onLoad", self.files.iter().flat_map(|(_, facts)| &facts.definitions));
+        let own = calls.into_iter().filter(|call| call.package.iter().all(is_own));
+        own.map(|call| call.native_name(&self.dyn_libs)).collect()
     }
 }
