@@ -2,10 +2,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Everything that decides the contents of a cache entry besides its key.
-const SOURCES: [&str; 7] = [
+/// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
+const SOURCES: [&str; 8] = [
     "src/compile.rs",
     "src/inputs.rs",
+    "src/protocol.rs",
     "src/constants",
     "src/rcode",
     "llvm/src",

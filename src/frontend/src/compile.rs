@@ -35,6 +35,7 @@ const BITCODE_FLAGS: [&str; 10] = [
     "-disable-lifetime-markers",
 ];
 const CLANG_VARIABLES: [&str; 5] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
+const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
 const MOST_ERROR_LINES: usize = 12;
 
 pub struct Compiler<'a> {
@@ -96,6 +97,10 @@ impl<'a> Compiler<'a> {
         unit: &Unit,
         make: impl FnOnce(Command) -> Result<T, Error>,
     ) -> Result<(T, Vec<PathBuf>), Error> {
+        if unit.file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
+            let message = "clang takes a name that starts with @ for a file of flags; rename it";
+            return Err(Error::bad_file(&self.tree.shown(&unit.path()), message));
+        }
         let key = self.key(purpose, unit);
         if let Some((inputs, value)) = self.cache.get::<(Inputs, T)>(key)
             && self.snapshot.state(&inputs.files, unit, self.tree) == inputs.state
@@ -134,7 +139,7 @@ impl<'a> Compiler<'a> {
     pub fn run(&self, clang: &mut Command, unit: &Unit) -> Result<Finished, Error> {
         let mut finished = process::run(clang, self.options)?;
         let mut guessed = Vec::new();
-        while let Some(folder) = unit.lacks_flags.then(|| library_folder(&finished.stderr)).flatten()
+        while let Some(folder) = unit.lacks_flags.then(|| library_folder(&finished.stderr, &INCLUDE_ROOTS)).flatten()
             && !guessed.contains(&folder)
         {
             finished = process::run(clang.arg("-idirafter").arg(&folder), self.options)?;
@@ -161,12 +166,11 @@ impl<'a> Compiler<'a> {
 }
 
 /// The one folder of a system library, such as /usr/include/libxml2, that has the header that clang missed.
-fn library_folder(errors: &str) -> Option<PathBuf> {
+fn library_folder(errors: &str, roots: &[&str]) -> Option<PathBuf> {
     let header = errors.split_once("fatal error: '")?.1.split_once("' file not found")?.0;
     // One that configure would have written must not be taken from elsewhere.
     let is_foreign = (header.contains('/') || errors.contains(&format!("<{header}>"))) && !header.contains("config");
-    let roots = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"].map(Path::new);
-    let folders = roots.into_iter().flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
+    let folders = roots.iter().map(Path::new).flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
     let found: Vec<_> = folders.filter(|folder| !folder.ends_with("linux") && folder.join(header).is_file()).collect();
     <[_; 1]>::try_from(found).ok().filter(|_| is_foreign).map(|[folder]| folder)
 }
@@ -176,4 +180,26 @@ pub fn located(folder: &Path, file: &Path) -> PathBuf {
     let path = folder.join(file);
     let climbs = file.components().any(|part| part == std::path::Component::ParentDir);
     climbs.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clean())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_librarys_own_header_is_looked_for() {
+        let root = tempfile::tempdir().unwrap();
+        for file in ["one/lib/tree.h", "one/config.h", "one/local.h", "one/both.h", "two/both.h"] {
+            let path = root.path().join(file);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, "").unwrap();
+        }
+        let found = |spelled: &str| {
+            let errors =
+                format!("fatal error: '{}' file not found\n#include {spelled}", &spelled[1..spelled.len() - 1]);
+            library_folder(&errors, &[root.path().to_str().unwrap()])
+        };
+        assert_eq!(found("<lib/tree.h>"), Some(root.path().join("one")));
+        assert_eq!(["<config.h>", "\"local.h\"", "<both.h>"].map(found), [None, None, None]);
+    }
 }

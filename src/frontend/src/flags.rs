@@ -73,11 +73,11 @@ fn parse(words: &[String]) -> Vec<(&str, Option<&str>)> {
 fn spell((name, value): (&str, Option<&str>)) -> Vec<String> {
     match value {
         Some("") => Vec::new(),
-        // As one word, a value can't be taken for a flag or a response file.
-        Some(value) if name == "-I" || MACROS.contains(&name) => vec![format!("{name}{value}")],
+        // Clang passes each value on as a word of its own, which it then takes for a response file if it starts with @.
         Some(value) if value.starts_with(['@', '-']) && !OTHERS_WITH_VALUE.contains(&name) => {
-            vec![name.into(), format!("./{value}")]
+            if MACROS.contains(&name) { Vec::new() } else { spell((name, Some(&format!("./{value}")))) }
         }
+        Some(value) if name == "-I" || MACROS.contains(&name) => vec![format!("{name}{value}")],
         _ => [name].into_iter().chain(value).map(String::from).collect(),
     }
 }
@@ -111,7 +111,7 @@ pub fn screen(words: &[String], may_run: bool) -> Screened {
         } else if starts(&CODE_RUNNING_PREFIXES) {
             if may_run { &mut screened.kept } else { &mut screened.refused }.extend(spell(flag));
         } else if [&SEARCH_PATHS[..], &FORCED_INCLUDES, &MACROS, &MEANINGFUL].iter().any(|set| set.contains(&name))
-            || starts(&MEANINGFUL_PREFIXES)
+            || starts(&MEANINGFUL_PREFIXES) && !name.contains('@')
         {
             screened.kept.extend(spell(flag));
         }

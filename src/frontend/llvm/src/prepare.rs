@@ -23,7 +23,7 @@ pub fn read<'c>(context: &'c Context, path: &Path, fresh: bool) -> Result<Module
     let target = target_data(&module);
     if target.get_pointer_byte_size(None) != 8 || target.get_byte_ordering() != ByteOrdering::LittleEndian {
         return Err(format!(
-            "it is compiled for {}, and only 64-bit little-endian targets are supported; compile it for x86-64 or arm64",
+            "it is compiled for {}, which is not a 64-bit little-endian target; compile it for x86-64 or arm64",
             module.get_triple().as_str().to_string_lossy()
         ));
     }

@@ -88,6 +88,11 @@ impl<'a> Host<'a> {
         }
     }
 
+    fn report_unknown_files(&self) {
+        let message = "which files it builds depends on a command that was not run, so some may be left out";
+        self.report(ProblemKind::FileFailed, message.into());
+    }
+
     pub fn into_problems(self) -> Vec<Problem> {
         self.problems.into_inner()
     }

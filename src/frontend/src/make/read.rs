@@ -4,6 +4,7 @@ use super::expand::{Assignment, Source, Variables, find_outside, stem};
 use super::{UNKNOWN, globbed, path_of};
 use crate::ProblemKind;
 use crate::tree::read_text;
+use crate::unit::Language;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
@@ -89,6 +90,12 @@ fn first_word(line: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
+/// Whether a line looks as if it chooses what to build.
+fn names_files(line: &str) -> bool {
+    let is_file = |word: &str| word.ends_with(".o") || Language::of(word.as_ref()).is_some();
+    ["OBJ", "SOURCES", "SRC"].iter().any(|name| line.contains(name)) || line.split([' ', '\t', ')']).any(is_file)
+}
+
 /// Make takes `./a.o` and `a.o` for one target.
 pub fn target_name(word: &str) -> String {
     word.trim_start_matches("./").into()
@@ -119,6 +126,8 @@ impl<'a> Makefile<'a> {
 
     fn read_lines(&mut self, lines: &[String], source: Source) {
         let (mut branches, mut recipe) = (Vec::new(), None::<usize>);
+        // How deep the outermost open conditional is whose outcome rests on unknown text.
+        let mut guessed_depth = None;
         let mut lines = lines.iter();
         while let Some(raw) = lines.next() {
             let is_live = |branches: &[Branch]| branches.iter().all(|&branch| branch == Branch::Taken);
@@ -128,13 +137,17 @@ impl<'a> Makefile<'a> {
                 continue;
             }
             let line = without_comment(raw);
+            if guessed_depth.is_some() && names_files(&line) {
+                self.variables.host.report_unknown_files();
+            }
+            let mut is_guess = false;
             match first_word(&line) {
                 ("", "") => {}
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
-                    branches.push(if live { self.branch(&line) } else { Branch::Done })
+                    branches.push(if live { self.branch(&line, &mut is_guess) } else { Branch::Done })
                 }
                 ("else", condition) => match branches.last_mut() {
-                    Some(branch @ Branch::Waiting) => *branch = self.branch(condition),
+                    Some(branch @ Branch::Waiting) => *branch = self.branch(condition, &mut is_guess),
                     Some(branch) => *branch = Branch::Done,
                     None => {}
                 },
@@ -150,15 +163,21 @@ impl<'a> Makefile<'a> {
                 _ if live => recipe = self.statement(line.trim_start(), source),
                 _ => {}
             }
+            guessed_depth =
+                guessed_depth.filter(|&depth| depth <= branches.len()).or(is_guess.then_some(branches.len()));
             for text in std::mem::take(&mut self.variables.pending) {
                 self.read(&text, source);
             }
         }
     }
 
-    fn branch(&mut self, condition: &str) -> Branch {
+    fn branch(&mut self, condition: &str, is_guess: &mut bool) -> Branch {
         let (test, operands) = first_word(condition.trim_end());
-        let mut expand = |text: &str| self.variables.expand(text).trim().to_string();
+        let mut expand = |text: &str| {
+            let text = self.variables.expand(text);
+            *is_guess |= text.contains(UNKNOWN);
+            text.trim().to_string()
+        };
         let holds = match test {
             "ifdef" | "ifndef" => {
                 let name = expand(operands);

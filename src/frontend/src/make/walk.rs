@@ -184,9 +184,7 @@ impl Walk<'_, '_> {
     fn build(&mut self, target: &str) {
         let host = self.run.host;
         if target.contains(UNKNOWN) {
-            let message =
-                format!("the files to build are only known after running its set-up; {}", crate::error::TO_ALLOW);
-            return host.report(ProblemKind::FileFailed, message);
+            return host.report_unknown_files();
         }
         if !self.visited.insert(target.into()) {
             return;

@@ -64,6 +64,10 @@ impl Plan {
         }
         let compilations = build.compilations(&mut plan.problems);
         plan.add(compilations, may_run, toolchain, options);
+        if plan.skipped_set_up() {
+            let failures = plan.problems.iter_mut().filter(|problem| problem.kind.loses_code());
+            failures.for_each(|problem| problem.message += &set_up_hint());
+        }
         Ok(plan)
     }
 
@@ -100,7 +104,7 @@ impl Plan {
     /// Adds to the message about a file that failed what was left undone before it was compiled.
     pub fn with_hint(&self, mut message: String) -> String {
         if self.skipped_set_up() {
-            message += &format!("\nA possible cause: the package's own set-up was not run; {TO_ALLOW}");
+            message += &set_up_hint();
         }
         let causes = [ProblemKind::MissingDependency, ProblemKind::ConfigureFailed];
         for problem in self.problems.iter().filter(|problem| causes.contains(&problem.kind)) {
@@ -108,6 +112,10 @@ impl Plan {
         }
         message
     }
+}
+
+fn set_up_hint() -> String {
+    format!("\nA possible cause: the package's own set-up was not run; {TO_ALLOW}")
 }
 
 fn configure(script: &Path, build: &Build) -> Result<Option<Problem>, Error> {

@@ -90,6 +90,7 @@ fn what_is_missing_makes_the_program_partial() {
         (("src/Makevars", "OBJECTS = a.o made.o\nmade.c: made.y\n\tyacc $<"), "not there"),
         (("src/Makevars", "$(SHLIB): lib\nlib:\n\tcd lib && ./configure && $(MAKE)"), "Makefile is missing"),
         (("src/Makevars", "OBJECTS = $(shell ls *.c | sed s/c$$/o/)"), "--run-configure"),
+        (("src/Makevars", "OBJECTS = a.o\nifeq ($(shell probe), yes)\nOBJECTS += b.o\nendif"), "--run-configure"),
         (("src/b.m", ""), "Objective-C"),
     ];
     for (file, expected) in cases {

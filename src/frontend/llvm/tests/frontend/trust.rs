@@ -58,3 +58,17 @@ fn a_failed_configure_is_reported() {
     assert_eq!(problem_kinds(&loaded), [ProblemKind::ConfigureFailed]);
     assert_mentions(&loaded.problems[0].message, &["no libfoo"]);
 }
+
+#[test]
+fn no_word_becomes_a_response_file() {
+    let loaded = Project::new(&[
+        DESCRIPTION,
+        ("src/Makevars", "OBJECTS = a.o sub/@words.o\nPKG_CPPFLAGS = -I@words.c -D@words.c -march=@words.c"),
+        ("src/words.c", "x86-64 -DNAME=injected"),
+        ("src/a.c", "void NAME(void) {}"),
+        ("src/sub/@words.c", "void other(void) {}"),
+    ])
+    .load("");
+    assert_eq!(defined(&loaded), ["NAME"]);
+    assert_mentions(&loaded.problems.last().unwrap().message, &["rename"]);
+}
