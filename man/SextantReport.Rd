@@ -25,7 +25,7 @@ A signature has the fields \code{name}, \code{symbol}, \code{interface}, \code{f
   \item{\code{"analysed"}}{whatever is unknown depends on the data, on R code or on state.}
   \item{\code{"partial"}}{something is unknown through a gap in the analysis, such as a call of a function that has no
     body. What is stated still holds.}
-  \item{\code{"failed"}}{nothing is stated.}
+  \item{\code{"failed"}}{its code is missing or can't be analysed, so its result is wholly unknown.}
 }
 }
 \value{

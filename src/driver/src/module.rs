@@ -231,7 +231,7 @@ impl Module {
                 report.explanation = (explain && returns.is_some()).then(|| self.explain(routine).ok()).flatten();
                 report.returns = returns;
             }
-            Err(error) => (report.status, report.reason) = (RoutineStatus::Failed, Some(error.to_string())),
+            Err(error) => report.fail(&error, routine.has_result()),
         }
         report
     }

@@ -1,11 +1,11 @@
 //! The JSON report. Its schema is `inst/schema/report.json`.
 
-use crate::CallGraph;
 use crate::module::relative;
+use crate::{CallGraph, Error};
 use serde::{Deserialize, Serialize};
 use sextant_frontend::ProblemKind;
 use sextant_infer::Interface;
-use sextant_shape::{Shape, Unknown};
+use sextant_shape::{Cause, Shape, Unknown};
 use std::path::Path;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +111,17 @@ impl Report {
     /// The report on one line.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a report has only string keys")
+    }
+}
+
+impl RoutineReport {
+    /// The result is given as unknown, since a reader could take an absent `returns` for an empty one: "never returns".
+    pub(crate) fn fail(&mut self, error: &Error, has_result: bool) {
+        let cause = if matches!(error, Error::Undefined { .. }) { Cause::UnknownCall } else { Cause::NotModelled };
+        let (function, file) = (Some(self.symbol.clone()), self.file.clone());
+        let unknown = Unknown { cause, reason: error.to_string(), function, file, line: self.line };
+        self.returns = has_result.then(|| vec![Shape { unknown: Some(unknown), ..Shape::default() }]);
+        (self.status, self.reason) = (RoutineStatus::Failed, Some(error.to_string()));
     }
 }
 

@@ -1,0 +1,8 @@
+//! The `sextant` command, run as users run it.
+
+mod analyze;
+mod bad_input;
+mod batch;
+mod calls;
+mod packages;
+mod support;

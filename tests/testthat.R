@@ -1,0 +1,4 @@
+library(testthat)
+library(sextant)
+
+test_check("sextant")
