@@ -1,9 +1,19 @@
 //! The shapes of R values, the size terms and conditions inside them, and how all three print.
 //!
-//! Nothing here knows about IR.
+//! Nothing here knows about IR. Terms and conditions are interned, so equal ones have equal handles.
 
+mod algebra;
+mod condition;
 mod notation;
+mod print;
 mod shape;
+mod term;
+mod types;
 
+pub use algebra::Algebra;
+pub use condition::{Cond, Conds};
 pub use notation::notation;
+pub use print::Printer;
 pub use shape::*;
+pub use term::{Name, Op, Range, Term, Terms};
+pub use types::{Type, TypeCodes};

@@ -1,6 +1,6 @@
 //! The one-line notation for shapes, such as `integer[length(prob), as.integer(n[[1]])]`.
 
-use crate::{Copies, Shape};
+use crate::{Copies, Shape, Type};
 
 /// Prints the alternatives of a result.
 pub fn notation(alternatives: &[Shape]) -> String {
@@ -63,7 +63,6 @@ fn single(shape: &Shape) -> String {
 }
 
 fn outline(shape: &Shape) -> String {
-    const SIZED: &str = "logical integer double complex character raw list expression pairlist language";
     let head = match (&shape.type_name, &shape.type_of) {
         (Some(name), _) => name.clone(),
         (None, Some(source)) => format!("typeof({source})"),
@@ -82,7 +81,7 @@ fn outline(shape: &Shape) -> String {
     }
     match (&shape.dim, &shape.length) {
         (Some(dim), _) if dim.len() > 1 => format!("{head}[{}]", extents(dim)),
-        _ if shape.type_name.is_some() && !SIZED.split(' ').any(|name| name == head) => head,
+        _ if shape.type_name.as_deref().and_then(Type::named).is_some_and(|ty| !ty.is_sized()) => head,
         (_, Some(length)) => format!("{head}[{length}]"),
         _ if shape.type_name.is_none() && shape.type_of.is_none() => head,
         _ => format!("{head}[?]"),

@@ -1,0 +1,130 @@
+//! The e-class analysis that makes equal polynomials one class.
+//!
+//! Rules for associativity and commutativity blow up as soon as terms cancel; a normal form doesn't.
+
+use super::node::{Node, Op};
+use super::polynomial::Polynomial;
+use super::range::Range;
+use egg::{Analysis, DidMerge, Id};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+pub(crate) type Graph = egg::EGraph<Node, Normalizer>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Normalizer {
+    pub classes: FxHashMap<Rc<Polynomial>, Id>,
+    pub type_range: Range,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Facts {
+    pub polynomial: Rc<Polynomial>,
+    /// The class's first node.
+    pub node: Node,
+    pub range: Range,
+    /// One more than the highest index of a symbol in it; 0 if it has none.
+    pub newest_symbol: u32,
+    /// It may have a fractional part, or be NaN.
+    pub real: bool,
+    /// Roughly how many nodes it takes to write it.
+    pub size: u32,
+}
+
+impl Analysis<Node> for Normalizer {
+    type Data = Facts;
+
+    fn make(graph: &mut Graph, node: &Node, id: Id) -> Facts {
+        let child = |index: usize| &graph[node.children[index]].data;
+        let polynomial = match node.op {
+            Op::Int(value) => Some(Polynomial::constant(value)),
+            Op::Add => child(0).polynomial.plus(&child(1).polynomial),
+            Op::Mul => child(0).polynomial.times(&child(1).polynomial),
+            _ => None,
+        };
+        let mut facts = Facts {
+            polynomial: Rc::new(polynomial.clone().unwrap_or_else(|| Polynomial::atom(id))),
+            node: node.clone(),
+            range: node_range(graph, node),
+            newest_symbol: if let Op::Symbol(index, _) = node.op { index + 1 } else { 0 },
+            real: is_real(node.op),
+            size: 1,
+        };
+        let mut include = |part: Id| {
+            facts.newest_symbol = facts.newest_symbol.max(graph[part].data.newest_symbol);
+            facts.size = facts.size.saturating_add(graph[part].data.size);
+        };
+        match &polynomial {
+            Some(polynomial) => {
+                polynomial.atoms().for_each(&mut include);
+                facts.range = facts.range.intersect(polynomial_range(polynomial, |atom| graph[atom].data.range));
+            }
+            None => node.children.iter().copied().for_each(include),
+        }
+        facts
+    }
+
+    fn merge(&mut self, kept: &mut Facts, other: Facts) -> DidMerge {
+        // Conditions are built on a class's first range, so it has to stay.
+        let simpler = other.size < kept.size;
+        if simpler {
+            *kept = Facts { range: kept.range, ..other };
+        }
+        DidMerge(simpler, false)
+    }
+
+    fn modify(graph: &mut Graph, id: Id) {
+        let polynomial = graph[id].data.polynomial.clone();
+        let first = *graph.analysis.classes.entry(polynomial).or_insert(id);
+        if first != id {
+            graph.union(first, id);
+        }
+    }
+}
+
+pub(crate) fn polynomial_range(polynomial: &Polynomial, mut atom_range: impl FnMut(Id) -> Range) -> Range {
+    polynomial.0.iter().fold(Range::point(0), |sum, (monomial, coefficient)| {
+        let powers = monomial.chunk_by(|a, b| a == b).map(|power| {
+            let range = atom_range(power[0]);
+            let base = if power.len() % 2 == 0 { range.magnitude() } else { range };
+            power[1..].iter().fold(base, |product, _| product.times(base))
+        });
+        sum.plus(powers.fold(Range::point(*coefficient), Range::times))
+    })
+}
+
+fn is_real(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Real(_) | RealAdd | RealSub | RealMul | RealDiv | Sqrt | Floor | Ceiling | DoubleAt)
+}
+
+fn node_range(graph: &Graph, node: &Node) -> Range {
+    let child = |index: usize| graph[node.children[index]].data.range;
+    match node.op {
+        Op::Int(value) => Range::point(value),
+        Op::Symbol(_, range) => range,
+        Op::Add => child(0).plus(child(1)),
+        Op::Mul => child(0).times(child(1)),
+        Op::Quot => match child(1).single() {
+            Some(by) if by > 0 && child(0).high < i64::MAX && child(0).low > i64::MIN => {
+                Range::new(child(0).low / by, child(0).high / by)
+            }
+            _ if child(1).low >= 0 => child(0).hull(Range::point(0)),
+            _ => child(0).hull(child(0).times(Range::point(-1))),
+        },
+        Op::Rem => {
+            let largest = (child(1).magnitude().high - 1).max(0);
+            Range::new(-largest, largest).intersect(child(0).hull(Range::point(0)))
+        }
+        Op::Min => Range::new(child(0).low.min(child(1).low), child(0).high.min(child(1).high)),
+        Op::Max => Range::new(child(0).low.max(child(1).low), child(0).high.max(child(1).high)),
+        Op::Abs => child(0).magnitude(),
+        Op::Narrow | Op::IntegerAt => Range::INT,
+        Op::LogicalAt => Range::new(Range::INT.low, 1),
+        Op::Length => Range::LENGTH,
+        Op::Rows | Op::Columns | Op::Bytes => Range::EXTENT,
+        Op::TypeOf => graph.analysis.type_range,
+        Op::IsS4 | Op::Inherits | Op::Spells | Op::IsNaN | Op::RealLess | Op::RealEqual => Range::BOOL,
+        _ => Range::ALL,
+    }
+}

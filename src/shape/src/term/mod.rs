@@ -1,0 +1,294 @@
+//! Size terms: the classes of an e-graph in which equal polynomials are one class.
+
+mod analysis;
+mod node;
+mod polynomial;
+mod range;
+mod rewrite;
+
+pub use node::{Name, Op};
+pub use range::Range;
+
+use analysis::{Facts, Graph, Normalizer, polynomial_range};
+use egg::Id;
+use node::Node;
+use polynomial::Polynomial;
+use rustc_hash::FxHashMap;
+
+/// An e-class. Terms that are equal as polynomials have the same handle, and later terms have higher ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(Id);
+
+/// A term written as `scale * base + offset`, where `base` is the same for all its multiples and shifts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Affine {
+    pub base: Term,
+    pub scale: i64,
+    pub offset: i64,
+}
+
+/// Only equalities that hold on every path may enter it.
+#[derive(Clone)]
+pub struct Terms {
+    graph: Graph,
+    integers: FxHashMap<i64, Term>,
+    affine: FxHashMap<Term, Affine>,
+    symbols: u32,
+}
+
+impl Terms {
+    pub(crate) fn with_type_range(type_range: Range) -> Self {
+        let graph = Graph::new(Normalizer { classes: FxHashMap::default(), type_range });
+        Terms { graph, integers: FxHashMap::default(), affine: FxHashMap::default(), symbols: 0 }
+    }
+
+    fn facts(&self, term: Term) -> &Facts {
+        &self.graph[term.0].data
+    }
+
+    fn node(&mut self, op: Op, children: &[Term]) -> Term {
+        let id = self.graph.add(Node { op, children: children.iter().map(|child| child.0).collect() });
+        Term(self.graph.find(id))
+    }
+
+    pub fn int(&mut self, value: i64) -> Term {
+        if let Some(&term) = self.integers.get(&value) {
+            return term;
+        }
+        let term = self.node(Op::Int(value), &[]);
+        self.integers.insert(value, term);
+        term
+    }
+
+    pub fn real(&mut self, value: f64) -> Term {
+        let whole = value.fract() == 0.0 && value.abs() < 9e15;
+        if whole { self.int(value as i64) } else { self.node(Op::Real(value.to_bits()), &[]) }
+    }
+
+    pub fn text(&mut self, text: Name) -> Term {
+        self.node(Op::Text(text), &[])
+    }
+
+    /// A new unknown.
+    pub fn symbol(&mut self, range: Range) -> Term {
+        self.symbols += 1;
+        self.node(Op::Symbol(self.symbols - 1, range), &[])
+    }
+
+    /// How many symbols have been made: a mark for `newest_symbol`.
+    pub fn symbol_count(&self) -> u32 {
+        self.symbols
+    }
+
+    /// A term holds a symbol made after a mark exactly when this exceeds the mark.
+    pub fn newest_symbol(&self, term: Term) -> u32 {
+        self.facts(term).newest_symbol
+    }
+
+    pub fn constant(&self, term: Term) -> Option<i64> {
+        self.facts(term).polynomial.as_constant()
+    }
+
+    /// The values that it can take on any path.
+    pub fn range(&self, term: Term) -> Range {
+        self.facts(term).range
+    }
+
+    /// Its range, given narrower ranges for its atoms.
+    pub fn range_given(&self, term: Term, mut atom_range: impl FnMut(Term) -> Range) -> Range {
+        polynomial_range(&self.facts(term).polynomial, |atom| atom_range(Term(atom))).intersect(self.range(term))
+    }
+
+    pub fn is_real(&self, term: Term) -> bool {
+        self.facts(term).real
+    }
+
+    pub fn size(&self, term: Term) -> u32 {
+        self.facts(term).size
+    }
+
+    /// The operator of an atom; `None` for a constant, a sum or a product.
+    pub fn op(&self, term: Term) -> Option<Op> {
+        let facts = self.facts(term);
+        matches!(&facts.polynomial.0[..], [(monomial, 1)] if monomial[..] == [term.0]).then_some(facts.node.op)
+    }
+
+    /// An operand of an atom.
+    pub fn child(&self, term: Term, index: usize) -> Term {
+        Term(self.facts(term).node.children[index])
+    }
+
+    pub fn children(&self, term: Term) -> Vec<Term> {
+        self.facts(term).node.children.iter().map(|&child| Term(child)).collect()
+    }
+
+    /// The products that it sums, each with its coefficient.
+    pub fn monomials(&self, term: Term) -> Vec<(Vec<Term>, i64)> {
+        let entries = self.facts(term).polynomial.0.iter();
+        entries.map(|(monomial, coefficient)| (monomial.iter().map(|&atom| Term(atom)).collect(), *coefficient)).collect()
+    }
+
+    /// Visits its atoms, and those inside them.
+    pub fn for_each_atom(&self, term: Term, visit: &mut impl FnMut(Term)) {
+        for atom in self.facts(term).polynomial.atoms() {
+            visit(Term(atom));
+            self.graph[atom].data.node.children.iter().for_each(|&child| self.for_each_atom(Term(child), visit));
+        }
+    }
+
+    pub fn mentions(&self, term: Term, wanted: impl Fn(Term) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_atom(term, &mut |atom| found |= wanted(atom));
+        found
+    }
+
+    pub fn add(&mut self, a: Term, b: Term) -> Term {
+        match (self.constant(a), self.constant(b)) {
+            (Some(0), _) => b,
+            (_, Some(0)) => a,
+            (Some(a), Some(b)) if a.checked_add(b).is_some() => self.int(a + b),
+            _ => self.node(Op::Add, &[a, b]),
+        }
+    }
+
+    pub fn mul(&mut self, a: Term, b: Term) -> Term {
+        match (self.constant(a), self.constant(b)) {
+            (Some(1), _) => b,
+            (_, Some(1)) => a,
+            (Some(a), Some(b)) if a.checked_mul(b).is_some() => self.int(a * b),
+            _ => self.node(Op::Mul, &[a, b]),
+        }
+    }
+
+    pub fn shift(&mut self, term: Term, by: i64) -> Term {
+        let by = self.int(by);
+        self.add(term, by)
+    }
+
+    pub fn scale(&mut self, term: Term, by: i64) -> Term {
+        let by = self.int(by);
+        self.mul(by, term)
+    }
+
+    pub fn sub(&mut self, a: Term, b: Term) -> Term {
+        let negated = self.scale(b, -1);
+        self.add(a, negated)
+    }
+
+    /// `a / b`, if it is plain that nothing remains.
+    pub fn divide_exactly(&mut self, a: Term, b: Term) -> Option<Term> {
+        let quotient = self.facts(a).polynomial.divided_exactly(&self.facts(b).polynomial)?;
+        Some(self.intern(&quotient))
+    }
+
+    /// Applies an operator, and folds what can be folded at once.
+    pub fn apply(&mut self, op: Op, operands: &[Term]) -> Term {
+        match (op, operands) {
+            (Op::Int(value), _) => self.int(value),
+            (Op::Add, &[a, b]) => self.add(a, b),
+            (Op::Mul, &[a, b]) => self.mul(a, b),
+            (Op::Quot | Op::Rem, &[a, b]) => self.division(op, a, b),
+            (Op::Min | Op::Max, &[a, b]) => self.extreme(op, a, b),
+            (Op::Abs, &[a]) if self.range(a).low >= 0 => a,
+            (Op::Abs, &[a]) if self.range(a).high <= 0 => self.scale(a, -1),
+            (Op::Narrow, &[a]) if Range::INT.covers(self.range(a)) => a,
+            (Op::Narrow, &[a]) if self.op(a) == Some(Op::Trunc) => self.node(op, &[self.child(a, 0)]),
+            (Op::Floor | Op::Ceiling | Op::Trunc, &[a]) if !self.is_real(a) => a,
+            _ => self.node(op, operands),
+        }
+    }
+
+    fn division(&mut self, op: Op, a: Term, b: Term) -> Term {
+        if let (Some(a), Some(b)) = (self.constant(a), self.constant(b))
+            && let Some(value) = if op == Op::Quot { a.checked_div(b) } else { a.checked_rem(b) }
+        {
+            return self.int(value);
+        }
+        let (quotient, remainder) = match self.divide_exactly(a, b) {
+            Some(quotient) => (quotient, self.int(0)),
+            None if a == b => (self.int(1), self.int(0)),
+            None if self.range(a).magnitude().high < self.range(b).magnitude().low => (self.int(0), a),
+            None => return self.node(op, &[a, b]),
+        };
+        if op == Op::Quot { quotient } else { remainder }
+    }
+
+    /// The operands of nested uses of `op`.
+    pub(crate) fn flattened(&self, op: Op, term: Term) -> Vec<Term> {
+        if self.op(term) != Some(op) {
+            return vec![term];
+        }
+        self.children(term).into_iter().flat_map(|child| self.flattened(op, child)).collect()
+    }
+
+    fn extreme(&mut self, op: Op, a: Term, b: Term) -> Term {
+        let mut kept: Vec<Term> = Vec::new();
+        for operand in [self.flattened(op, a), self.flattened(op, b)].concat() {
+            let mut beats = |winner: Term, loser: Term| {
+                let gap = if op == Op::Max { self.sub(winner, loser) } else { self.sub(loser, winner) };
+                self.range(gap).low >= 0
+            };
+            if !kept.iter().any(|&other| beats(other, operand)) {
+                kept.retain(|&other| !beats(operand, other));
+                kept.push(operand);
+            }
+        }
+        kept.sort_unstable();
+        kept.into_iter().reduce(|left, right| self.node(op, &[left, right])).unwrap_or(a)
+    }
+
+    /// Replaces the atoms for which `replace` has a term, at any depth.
+    pub fn substitute(&mut self, term: Term, replace: &impl Fn(Term) -> Option<Term>) -> Term {
+        if !self.mentions(term, |atom| replace(atom).is_some()) {
+            return term;
+        }
+        let polynomial = self.facts(term).polynomial.clone();
+        self.evaluate(&polynomial, &mut |terms, atom| {
+            replace(atom).unwrap_or_else(|| {
+                let children = terms.children(atom).into_iter().map(|child| terms.substitute(child, replace));
+                let children: Vec<Term> = children.collect();
+                terms.apply(terms.facts(atom).node.op, &children)
+            })
+        })
+    }
+
+    fn evaluate(&mut self, polynomial: &Polynomial, atom_value: &mut dyn FnMut(&mut Terms, Term) -> Term) -> Term {
+        let mut sum = self.int(0);
+        for (monomial, coefficient) in &polynomial.0 {
+            let mut product = self.int(*coefficient);
+            for &atom in monomial {
+                let factor = atom_value(self, Term(atom));
+                product = self.mul(product, factor);
+            }
+            sum = self.add(sum, product);
+        }
+        sum
+    }
+
+    fn intern(&mut self, polynomial: &Polynomial) -> Term {
+        match self.graph.analysis.classes.get(polynomial) {
+            Some(&id) => Term(id),
+            None => self.evaluate(polynomial, &mut |_, atom| atom),
+        }
+    }
+
+    /// For a term that isn't constant.
+    pub(crate) fn affine(&mut self, term: Term) -> Affine {
+        if let Some(&known) = self.affine.get(&term) {
+            return known;
+        }
+        let polynomial = self.facts(term).polynomial.clone();
+        let sign = polynomial.variable_terms().next().map_or(1, |entry| entry.1.signum());
+        let scale = sign * polynomial.content();
+        let variable = Polynomial(polynomial.variable_terms().cloned().collect());
+        let affine = match variable.divided_exactly(&Polynomial::constant(scale)) {
+            Some(base) => Affine { base: self.intern(&base), scale, offset: polynomial.constant_term() },
+            None => Affine { base: term, scale: 1, offset: 0 },
+        };
+        self.affine.insert(term, affine);
+        affine
+    }
+}
+
+#[cfg(test)]
+mod tests;
