@@ -2,10 +2,12 @@
 //!
 //! It is `Send` and serialisable, so it can leave the process that loaded LLVM. It knows nothing about R.
 
+mod flow;
 mod instruction;
 mod link;
 mod program;
 
+pub use flow::{ControlFlow, Loop, Region};
 pub use instruction::*;
 pub use link::{Conflict, Linked, link};
 pub use program::*;

@@ -1,5 +1,6 @@
 //! Conditions about terms.
 
+use crate::condition::Variable;
 use crate::{Cond, Conds, Op, Range, Term, Terms, Type, TypeCodes};
 use rustc_hash::FxHashMap;
 
@@ -17,8 +18,12 @@ impl Algebra {
     pub const NA: i64 = Range::INT.low;
 
     pub fn new(types: TypeCodes) -> Self {
-        let type_range = types.codes().iter().map(|&code| Range::point(code)).reduce(Range::hull).unwrap_or(Range::ALL);
-        Algebra { terms: Terms::with_type_range(type_range), conds: Conds::default(), types, type_tests: FxHashMap::default() }
+        Algebra {
+            terms: Terms::with_type_range(types.range()),
+            conds: Conds::default(),
+            types,
+            type_tests: FxHashMap::default(),
+        }
     }
 
     pub fn within(&mut self, term: Term, range: Range) -> Cond {
@@ -164,5 +169,7 @@ fn within(terms: &mut Terms, conds: &mut Conds, term: Term, range: Range) -> Con
             return Cond::FALSE;
         }
     }
-    conds.interval(affine.base, terms.newest_symbol(affine.base), Range::new(low, high))
+    let variable =
+        Variable { age: terms.newest_symbol(affine.base), subject: terms.subject(affine.base), term: affine.base };
+    conds.interval(variable, Range::new(low, high))
 }

@@ -15,5 +15,5 @@ pub use condition::{Cond, Conds};
 pub use notation::notation;
 pub use print::Printer;
 pub use shape::*;
-pub use term::{Name, Op, Range, Term, Terms};
+pub use term::{Affine, Name, Op, Range, Term, Terms};
 pub use types::{Type, TypeCodes};

@@ -1,5 +1,6 @@
 //! R's types, and the numbers that a set of headers gives them.
 
+use crate::Range;
 use std::collections::BTreeMap;
 
 macro_rules! types {
@@ -50,7 +51,8 @@ types! {
 }
 
 impl Type {
-    pub const ATOMIC: &[Type] = &[Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character, Type::Raw];
+    pub const ATOMIC: &[Type] =
+        &[Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character, Type::Raw];
     pub const LISTS: &[Type] = &[Type::List, Type::Expression];
     pub const VECTORS: &[Type] = &[
         Type::Logical,
@@ -98,8 +100,8 @@ impl TypeCodes {
         self.0.iter().position(|&known| known == code).map(|index| Type::ALL[index])
     }
 
-    pub fn codes(&self) -> &[i64] {
-        &self.0
+    pub fn range(&self) -> Range {
+        self.0.iter().map(|&code| Range::point(code)).reduce(Range::hull).unwrap_or(Range::ALL)
     }
 
     /// Numbers the types in the order in which they are declared.

@@ -26,7 +26,7 @@ impl Conds {
             let covered = self.conjunction(&cube);
             remaining = self.without(remaining, covered);
             cubes.push(cube);
-            if cubes.iter().map(Vec::len).sum::<usize>() > 2 * limit {
+            if self.overflowed || cubes.iter().map(Vec::len).sum::<usize>() > 2 * limit {
                 return None;
             }
         }
@@ -51,9 +51,10 @@ impl Conds {
         let mut cube = Cube::new();
         while !cond.is_constant() {
             let test = self.test(cond).clone();
-            let next = test.edges.iter().map(|edge| edge.1).filter(|&next| next != Cond::FALSE).min().unwrap_or(Cond::TRUE);
+            let next =
+                test.edges.iter().map(|edge| edge.1).filter(|&next| next != Cond::FALSE).min().unwrap_or(Cond::TRUE);
             let edges = test.edges.iter().map(|&(end, inner)| (end, Cond::from(inner == next))).collect();
-            cube.insert(0, Literal { term: test.term, holds: self.make(test.term, test.age, edges) });
+            cube.insert(0, Literal { term: test.variable.term, holds: self.make(test.variable, edges) });
             cond = next;
         }
         cube

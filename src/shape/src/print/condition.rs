@@ -55,7 +55,8 @@ fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
     let terms = algebra.conds.terms(cond);
     let is_type = |term: Term| algebra.terms.op(term) == Some(Op::TypeOf);
     // R has no expression for a type's number.
-    let hidden = |&term: &Term| !Printer::is_stated(algebra, term) || (!is_type(term) && algebra.terms.mentions(term, is_type));
+    let hidden =
+        |&term: &Term| !Printer::is_stated(algebra, term) || (!is_type(term) && algebra.terms.mentions(term, is_type));
     let hidden: Vec<Term> = terms.into_iter().filter(hidden).collect();
     if hidden.is_empty() { cond } else { algebra.conds.without_terms(cond, |term| hidden.contains(&term)) }
 }
@@ -65,7 +66,9 @@ fn allowing_na(algebra: &mut Algebra, mut cond: Cond, care: Cond) -> Cond {
     let mut atoms = Vec::new();
     let restricted = algebra.conds.restrict(cond, care);
     for term in algebra.conds.terms(restricted) {
-        algebra.terms.for_each_atom(term, &mut |atom| atoms.extend(Some(atom).filter(|&atom| may_be_na(algebra, atom))));
+        algebra
+            .terms
+            .for_each_atom(term, &mut |atom| atoms.extend(Some(atom).filter(|&atom| may_be_na(algebra, atom))));
     }
     atoms.sort_unstable();
     atoms.dedup();
@@ -109,15 +112,21 @@ impl Printer {
 
     /// An expression that is `TRUE` or `FALSE` just as `cond` is, wherever `care` holds.
     pub fn exact(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
-        let [yes, no] = [algebra.conds.and(care, cond), algebra.conds.without(care, cond)].map(|side| stated_part(algebra, side));
+        let [yes, no] =
+            [algebra.conds.and(care, cond), algebra.conds.without(care, cond)].map(|side| stated_part(algebra, side));
         let care = algebra.conds.or(yes, no);
         if algebra.conds.intersects(yes, no) || algebra.conds.is_larger_than(care, MAX_TESTS) {
             return None;
         }
         let cond = algebra.conds.restrict(yes, care);
         let mut atoms = Vec::new();
-        algebra.conds.terms(cond).into_iter().for_each(|term| algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom)));
-        let never_na = |atom: Term| !may_be_na(algebra, atom) || algebra.proves(care, atom, Range::at_least(Algebra::NA + 1));
+        algebra
+            .conds
+            .terms(cond)
+            .into_iter()
+            .for_each(|term| algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom)));
+        let never_na =
+            |atom: Term| !may_be_na(algebra, atom) || algebra.proves(care, atom, Range::at_least(Algebra::NA + 1));
         atoms.into_iter().all(never_na).then(|| self.shortest(algebra, cond, care))?
     }
 
@@ -150,7 +159,8 @@ impl Printer {
     fn literal(&mut self, algebra: &mut Algebra, term: Term, holds: Cond, care: Cond) -> Junction {
         let possible = algebra.conds.about(care, term);
         let [yes, no] = [algebra.conds.and(possible, holds), algebra.conds.without(possible, holds)].map(|side| {
-            let clipped = algebra.conds.intervals(side).into_iter().map(|range| range.intersect(algebra.terms.range(term)));
+            let clipped =
+                algebra.conds.intervals(side).into_iter().map(|range| range.intersect(algebra.terms.range(term)));
             clipped.collect::<Vec<Range>>()
         });
         let has = |ranges: &[Range], value: i64| ranges.iter().any(|range| range.contains(value));
@@ -167,7 +177,11 @@ impl Printer {
                 (true, false, false) => format!("is.na({text})"),
                 (false, true, true) => format!("!is.na({text})"),
                 (na, false, true) | (na, true, false) => {
-                    format!("{}is{}({text})", if na { "!" } else { "" }, if has(&yes, 1) != na { "TRUE" } else { "FALSE" })
+                    format!(
+                        "{}is{}({text})",
+                        if na { "!" } else { "" },
+                        if has(&yes, 1) != na { "TRUE" } else { "FALSE" }
+                    )
                 }
                 (all, ..) => all.to_string().to_uppercase(),
             },
@@ -195,12 +209,20 @@ impl Printer {
     }
 
     /// The usual words for a test on the length of `dim` or `class`.
-    fn attribute_test(&mut self, algebra: &mut Algebra, term: Term, yes: &[Range], no: &[Range], care: Cond) -> Option<String> {
+    fn attribute_test(
+        &mut self,
+        algebra: &mut Algebra,
+        term: Term,
+        yes: &[Range],
+        no: &[Range],
+        care: Cond,
+    ) -> Option<String> {
         let terms = &algebra.terms;
         let attribute = (terms.op(term) == Some(Op::Length)).then(|| terms.child(term, 0))?;
         let name = (terms.op(attribute) == Some(Op::Attribute)).then(|| terms.op(terms.child(attribute, 1)))??;
         let object = terms.child(attribute, 0);
-        let predicates = [("dim", 2, "is.matrix", true), ("dim", 0, "is.array", false), ("class", 0, "is.object", false)];
+        let predicates =
+            [("dim", 2, "is.matrix", true), ("dim", 0, "is.array", false), ("class", 0, "is.object", false)];
         predicates.into_iter().find_map(|(attribute, length, predicate, meaning)| {
             let holds = [(yes, meaning), (no, !meaning)].into_iter().find(|side| side.0 == [Range::point(length)])?.1;
             (name == Op::Text(attribute.into()))
@@ -210,9 +232,11 @@ impl Printer {
 
     /// `term` is in one of `yes` and in none of `no`; other values can't occur.
     fn comparison(&mut self, algebra: &mut Algebra, term: Term, yes: &[Range], no: &[Range], care: Cond) -> Junction {
-        let (mut left, mut right): (Vec<_>, Vec<_>) = algebra.terms.monomials(term).into_iter().partition(|entry| entry.1 > 0);
+        let (mut left, mut right): (Vec<_>, Vec<_>) =
+            algebra.terms.monomials(term).into_iter().partition(|entry| entry.1 > 0);
         right.iter_mut().for_each(|entry| entry.1 = entry.1.saturating_neg());
-        let side_rank = |side: &[(Vec<Term>, i64)]| side.iter().flat_map(|entry| &entry.0).map(|&atom| rank(algebra, atom)).min();
+        let side_rank =
+            |side: &[(Vec<Term>, i64)]| side.iter().flat_map(|entry| &entry.0).map(|&atom| rank(algebra, atom)).min();
         let mirrored = !right.is_empty() && side_rank(&right) < side_rank(&left);
         if mirrored {
             std::mem::swap(&mut left, &mut right);
@@ -241,7 +265,9 @@ impl Printer {
         let mut runs: Vec<Range> = Vec::new();
         for &range in yes {
             match runs.last_mut() {
-                Some(last) if !no.iter().any(|gap| last.high < gap.low && gap.high < range.low) => last.high = range.high,
+                Some(last) if !no.iter().any(|gap| last.high < gap.low && gap.high < range.low) => {
+                    last.high = range.high
+                }
                 _ => runs.push(range),
             }
         }

@@ -47,6 +47,11 @@ impl Printer {
         terms.newest_symbol(term) == 0 && !terms.mentions(term, |atom| matches!(terms.op(atom), Some(Op::Cell(_))))
     }
 
+    /// Of two equal atoms, the one with the lower precedence is the one to print.
+    pub fn precedence(algebra: &Algebra, atom: Term) -> impl Ord + use<> {
+        term::rank(algebra, atom)
+    }
+
     /// A number, or the path to an object. `given` is what holds wherever it is used.
     pub fn term(&mut self, algebra: &mut Algebra, term: Term, given: Cond) -> String {
         self.polynomial(algebra, term, given).text

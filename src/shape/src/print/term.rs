@@ -92,7 +92,8 @@ impl Printer {
         given: Cond,
         print: fn(&mut Self, &mut Algebra, Term, Cond) -> Code,
     ) -> Vec<Code> {
-        let mut ranked: Vec<_> = operands.iter().map(|&term| (rank(algebra, term), print(self, algebra, term, given))).collect();
+        let mut ranked: Vec<_> =
+            operands.iter().map(|&term| (rank(algebra, term), print(self, algebra, term, given))).collect();
         ranked.sort_by(|a, b| (&a.0, &a.1.text).cmp(&(&b.0, &b.1.text)));
         ranked.into_iter().map(|entry| entry.1).collect()
     }
@@ -120,7 +121,8 @@ impl Printer {
         if matches!(op, Op::Element | Op::IntegerAt | Op::LogicalAt | Op::DoubleAt) {
             children[1] = algebra.terms.shift(children[1], 1);
         }
-        let natural = matches!(op, Op::Quot | Op::Rem) && children.iter().all(|&child| algebra.proves(given, child, Range::at_least(0)));
+        let natural = matches!(op, Op::Quot | Op::Rem)
+            && children.iter().all(|&child| algebra.proves(given, child, Range::at_least(0)));
         let mut operands = children.iter().map(|&child| self.polynomial(algebra, child, given));
         let mut next = || operands.next().unwrap_or_else(|| Code::atom(String::new()));
         let (a, b) = (next(), next());
@@ -130,7 +132,9 @@ impl Printer {
             Op::Int(value) => Code::atom(value.to_string()),
             Op::Real(bits) => real(f64::from_bits(bits)),
             Op::Text(text) => Code::atom(quoted(text.as_str())),
-            Op::Param(index) => Code::atom(self.params.get(index as usize).cloned().unwrap_or_else(|| format!("arg{}", index + 1))),
+            Op::Param(index) => {
+                Code::atom(self.params.get(index as usize).cloned().unwrap_or_else(|| format!("arg{}", index + 1)))
+            }
             Op::Symbol(..) | Op::Cell(_) | Op::Min | Op::Max => self.number(atom),
             Op::Add | Op::RealAdd => infix(a, "+", b, Binding::Sum),
             Op::RealSub => infix(a, "-", b, Binding::Sum),
@@ -155,6 +159,7 @@ impl Printer {
             Op::Attribute => Code::atom(format!("attr({}, {})", a.text, b.text)),
             Op::Length => call("length"),
             Op::TypeOf => call("typeof"),
+            Op::Product => call("prod"),
             Op::Rows => call("NROW"),
             Op::Columns => call("NCOL"),
             Op::IntegerAt if a.text.starts_with("dim(") => Code::atom(format!("{}[[{}]]", a.text, b.text)),

@@ -25,6 +25,8 @@ pub(crate) struct Facts {
     pub range: Range,
     /// One more than the highest index of a symbol in it; 0 if it has none.
     pub newest_symbol: u32,
+    /// The newest object that it is about, counting an attribute as its owner.
+    pub subject: Option<Id>,
     /// It may have a fractional part, or be NaN.
     pub real: bool,
     /// Roughly how many nodes it takes to write it.
@@ -47,11 +49,13 @@ impl Analysis<Node> for Normalizer {
             node: node.clone(),
             range: node_range(graph, node),
             newest_symbol: if let Op::Symbol(index, _) = node.op { index + 1 } else { 0 },
+            subject: matches!(node.op, Op::Param(_) | Op::Cell(_) | Op::Element | Op::Named).then_some(id),
             real: is_real(node.op),
             size: 1,
         };
         let mut include = |part: Id| {
             facts.newest_symbol = facts.newest_symbol.max(graph[part].data.newest_symbol);
+            facts.subject = facts.subject.max(graph[part].data.subject);
             facts.size = facts.size.saturating_add(graph[part].data.size);
         };
         match &polynomial {

@@ -21,7 +21,7 @@ pub struct Term(Id);
 
 /// A term written as `scale * base + offset`, where `base` is the same for all its multiples and shifts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Affine {
+pub struct Affine {
     pub base: Term,
     pub scale: i64,
     pub offset: i64,
@@ -85,6 +85,10 @@ impl Terms {
         self.facts(term).newest_symbol
     }
 
+    pub(crate) fn subject(&self, term: Term) -> Option<Term> {
+        self.facts(term).subject.map(Term)
+    }
+
     pub fn constant(&self, term: Term) -> Option<i64> {
         self.facts(term).polynomial.as_constant()
     }
@@ -125,7 +129,9 @@ impl Terms {
     /// The products that it sums, each with its coefficient.
     pub fn monomials(&self, term: Term) -> Vec<(Vec<Term>, i64)> {
         let entries = self.facts(term).polynomial.0.iter();
-        entries.map(|(monomial, coefficient)| (monomial.iter().map(|&atom| Term(atom)).collect(), *coefficient)).collect()
+        entries
+            .map(|(monomial, coefficient)| (monomial.iter().map(|&atom| Term(atom)).collect(), *coefficient))
+            .collect()
     }
 
     /// Visits its atoms, and those inside them.
@@ -273,7 +279,7 @@ impl Terms {
     }
 
     /// For a term that isn't constant.
-    pub(crate) fn affine(&mut self, term: Term) -> Affine {
+    pub fn affine(&mut self, term: Term) -> Affine {
         if let Some(&known) = self.affine.get(&term) {
             return known;
         }

@@ -56,6 +56,8 @@ pub enum Op {
     IntegerAt,
     LogicalAt,
     DoubleAt,
+    /// The product of a vector's elements.
+    Product,
     /// The length in bytes of a string.
     Bytes,
 

@@ -1,0 +1,67 @@
+//! All that is known at one point of the code, over every path that leads there.
+
+use super::table::Table;
+use super::{Facets, ObjectId, Why};
+use sextant_shape::{Cond, Name, Term};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Spread {
+    /// Any foreign object may be the one that changed.
+    Aliases,
+    /// It was one of the code's own objects, which only something that came from elsewhere can be.
+    Outsiders,
+    /// Anything inside the object may have changed.
+    Below,
+    /// Only the object changed, which matters to claims about what holds it.
+    Itself,
+    /// A cons cell that isn't followed one by one got another tail or tag, so no pairlist's length or names are sure.
+    Chains,
+}
+
+/// A change that may show in foreign objects that the state has no entry for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mutation {
+    /// The object that changed, if it is known.
+    pub path: Option<Term>,
+    pub facets: Facets,
+    /// If only one attribute changed, which.
+    pub attribute: Option<Name>,
+    pub spread: Spread,
+    pub why: Why,
+}
+
+#[derive(Clone)]
+pub(crate) struct State {
+    /// What holds on these paths.
+    pub path: Cond,
+    pub heap: Table,
+    /// Sorted: the objects in `heap` that a pointer of unknown origin may lead to.
+    pub exposed: Rc<Vec<ObjectId>>,
+    pub mutations: Rc<Vec<Mutation>>,
+}
+
+impl State {
+    pub fn new() -> State {
+        State { path: Cond::TRUE, heap: Table::default(), exposed: Rc::default(), mutations: Rc::default() }
+    }
+
+    pub fn is_exposed(&self, id: ObjectId) -> bool {
+        self.exposed.binary_search(&id).is_ok()
+    }
+
+    /// Returns whether that is news.
+    pub fn expose(&mut self, id: ObjectId) -> bool {
+        let position = self.exposed.binary_search(&id).err();
+        position.inspect(|&position| Rc::make_mut(&mut self.exposed).insert(position, id)).is_some()
+    }
+
+    /// Returns whether that is news.
+    pub fn record(&mut self, mutation: Mutation) -> bool {
+        let is_new = !self.mutations.contains(&mutation);
+        if is_new {
+            Rc::make_mut(&mut self.mutations).push(mutation);
+        }
+        is_new
+    }
+}

@@ -1,0 +1,319 @@
+//! Integer arithmetic and casts.
+//!
+//! A term is the mathematical value of a register read as signed. Signed overflow is undefined, so `nsw` arithmetic is
+//! exact; other arithmetic is exact only where its range shows that it can't wrap.
+
+use super::Machine;
+use crate::domain::{Leaf, Value};
+use sextant_ir::{BinaryOp, Body, CastOp, InstId, Op as Instruction, Operand, Ty};
+use sextant_shape::{Cause, Cond, Op, Range, Term};
+
+/// Larger terms are more than anyone would read, and become unknown.
+const MAX_TERM_SIZE: u32 = 60;
+/// A term with at most this many values, such as a type's number, can be worked through value by value.
+const MAX_ENUMERATED: usize = 32;
+/// Sizes are added to and scaled in 64 bits without overflow. Larger constants suggest a hash, which does wrap.
+const MAX_SIZE_FACTOR: i64 = 1 << 16;
+
+fn wrap(value: i64, bits: u8) -> i64 {
+    if bits == 1 { value & 1 } else { (value << (64 - bits)) >> (64 - bits) }
+}
+
+fn unsigned(value: i64, bits: u8) -> u64 {
+    (value as u64) & (u64::MAX >> (64 - bits))
+}
+
+fn fold(op: BinaryOp, a: i64, b: i64, bits: u8) -> Option<i64> {
+    let shift = u32::try_from(b).ok().filter(|&shift| shift < bits.into());
+    let value = match op {
+        BinaryOp::Add => a.wrapping_add(b),
+        BinaryOp::Sub => a.wrapping_sub(b),
+        BinaryOp::Mul => a.wrapping_mul(b),
+        BinaryOp::Div => a.checked_div(b)?,
+        BinaryOp::Rem => a.checked_rem(b)?,
+        BinaryOp::UnsignedDiv => unsigned(a, bits).checked_div(unsigned(b, bits))? as i64,
+        BinaryOp::UnsignedRem => unsigned(a, bits).checked_rem(unsigned(b, bits))? as i64,
+        BinaryOp::ShiftLeft => a << shift?,
+        BinaryOp::ShiftRight => a >> shift?,
+        BinaryOp::UnsignedShiftRight => (unsigned(a, bits) >> shift?) as i64,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+    };
+    Some(wrap(value, bits))
+}
+
+impl Machine {
+    pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value, ty: Ty, no_wrap: bool) -> Value {
+        self.map(left, |machine, a| {
+            machine.map(right, |machine, b| match ty {
+                Ty::Int(bits) => machine.integer_leaves(op, a, b, bits, no_wrap),
+                Ty::Float(8) => machine.float_leaves(op, a, b),
+                _ => machine.data_dependent(),
+            })
+        })
+    }
+
+    /// Arithmetic on sizes, which doesn't overflow.
+    pub fn compute(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Value {
+        self.binary(op, left, right, Ty::Int(64), true)
+    }
+
+    fn integer_leaves(&mut self, op: BinaryOp, a: Leaf, b: Leaf, bits: u8, no_wrap: bool) -> Value {
+        match (op, a, b) {
+            (_, Leaf::Number(a), Leaf::Number(b)) => self.integer_terms(op, a, b, bits, no_wrap),
+            (_, Leaf::Header { .. }, _) => self.header_operation(op, a, b),
+            (BinaryOp::Or, _, Leaf::Header { .. }) => self.header_operation(op, b, a),
+            (BinaryOp::Sub, Leaf::Pointer(x, a), Leaf::Pointer(y, b)) if x == y && !self.identity(x).many => {
+                Value::number(self.algebra.terms.sub(a, b))
+            }
+            (BinaryOp::Sub, _, _) if a.object().is_some() && b.object().is_some() => self.data_dependent(),
+            (BinaryOp::Add, Leaf::Pointer(..), Leaf::Number(amount)) => self.advanced(&Value::One(a), amount),
+            (_, Leaf::Unknown(_), other @ (Leaf::Number(_) | Leaf::Unknown(_)))
+            | (_, other @ Leaf::Number(_), Leaf::Unknown(_)) => {
+                let decides = matches!(
+                    (op, self.constant_of(other), bits),
+                    (BinaryOp::And, Some(0), _) | (BinaryOp::Or, Some(1), 1)
+                );
+                Value::One(if decides {
+                    other
+                } else if matches!(a, Leaf::Unknown(_)) {
+                    a
+                } else {
+                    b
+                })
+            }
+            _ => {
+                self.escape(&Value::One(b));
+                self.lose(a)
+            }
+        }
+    }
+
+    fn integer_terms(&mut self, op: BinaryOp, a: Term, b: Term, bits: u8, no_wrap: bool) -> Value {
+        let terms = &mut self.algebra.terms;
+        let (x, y) = (terms.constant(a), terms.constant(b));
+        if let (Some(x), Some(y)) = (x, y) {
+            return match fold(op, x, y, bits) {
+                Some(value) => self.int(value),
+                None => self.data_dependent(),
+            };
+        }
+        if terms.size(a) + terms.size(b) > MAX_TERM_SIZE {
+            return self.unknown(Cause::Limit, "its expression is too large");
+        }
+        let power = |exponent: Option<i64>| {
+            exponent.filter(|exponent| (0..i64::from(bits).min(62)).contains(exponent)).map(|exponent| 1i64 << exponent)
+        };
+        let exact = match (op, power(y)) {
+            (BinaryOp::Add, _) => Some((terms.add(a, b), x.or(y).unwrap_or(0) >> 20)),
+            (BinaryOp::Sub, _) => Some((terms.sub(a, b), x.or(y).unwrap_or(0) >> 20)),
+            (BinaryOp::Mul, _) => Some((
+                terms.mul(a, b),
+                x.or(y).unwrap_or(if terms.newest_symbol(a).min(terms.newest_symbol(b)) == 0 { 0 } else { i64::MAX }),
+            )),
+            (BinaryOp::ShiftLeft, Some(factor)) => Some((terms.scale(a, factor), factor)),
+            (BinaryOp::Xor, _) if y == Some(-1) => {
+                let negated = terms.scale(a, -1);
+                return Value::number(terms.shift(negated, -1));
+            }
+            (BinaryOp::Div, _) => return Value::number(terms.apply(Op::Quot, &[a, b])),
+            (BinaryOp::Rem, _) => return Value::number(terms.apply(Op::Rem, &[a, b])),
+            _ => None,
+        };
+        if let Some((term, factor)) = exact {
+            let bounded = Range::new(i64::MIN + 1, i64::MAX - 1).covers(self.algebra.terms.range(term));
+            if no_wrap || (bits == 64 && (bounded || factor.unsigned_abs() <= MAX_SIZE_FACTOR as u64)) {
+                return Value::number(term);
+            }
+            if bits < 64 && self.cannot_wrap(op, a, y, bits) {
+                return Value::number(term);
+            }
+            return if bits < 64 { self.narrowed(term, bits) } else { self.data_dependent() };
+        }
+        let varying = if x.is_none() { a } else { b };
+        let by_value = |machine: &mut Machine, value: Term| {
+            let (a, b) = if x.is_none() { (value, b) } else { (a, value) };
+            machine.integer_terms(op, a, b, bits, no_wrap)
+        };
+        let known = self.enumerate(varying, true, by_value).or_else(|| self.natural_operation(op, a, b, bits));
+        let enumerated = known.or_else(|| x.or(y).and_then(|_| self.enumerate(varying, false, by_value)));
+        enumerated.unwrap_or_else(|| {
+            let why = self.why_unstated(varying);
+            let range = x
+                .or(y)
+                .filter(|&mask| op == BinaryOp::And && mask >= 0)
+                .map_or(Range::signed(bits), |mask| Range::new(0, mask));
+            Value::number(self.symbol(range, why))
+        })
+    }
+
+    /// Whether adding a constant stays in range, given that the other operand fits its register.
+    fn cannot_wrap(&mut self, op: BinaryOp, a: Term, constant: Option<i64>, bits: u8) -> bool {
+        let (BinaryOp::Add, Some(constant)) = (op, constant) else { return false };
+        let before = self.algebra.terms.range(a).intersect(Range::signed(bits));
+        Range::signed(bits).covers(before.plus(Range::point(constant)))
+    }
+
+    /// Unsigned division, shifts and masks, which are plain division and remainder on numbers that aren't negative.
+    fn natural_operation(&mut self, op: BinaryOp, a: Term, b: Term, bits: u8) -> Option<Value> {
+        let constant = self.algebra.terms.constant(b);
+        let negative = self.algebra.within(a, Range::at_most(-1));
+        let shifts = matches!(op, BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
+        if shifts && constant == Some(i64::from(bits) - 1) {
+            let (set, clear) = (self.int(if op == BinaryOp::ShiftRight { -1 } else { 1 }), self.int(0));
+            return Some(self.pick(negative, set, clear));
+        }
+        // A mask that is one run of bits keeps `a %% high - a %% low`.
+        let (division, divisor, low) = match (op, constant) {
+            (BinaryOp::UnsignedDiv, _) => (Op::Quot, Some(b), 1),
+            (BinaryOp::UnsignedRem, _) => (Op::Rem, Some(b), 1),
+            (_, Some(shift @ 0..62)) if shifts => (Op::Quot, Some(self.algebra.terms.int(1 << shift)), 1),
+            (BinaryOp::And, Some(mask)) if mask != 0 && mask != i64::MIN => {
+                let low = 1i64 << mask.trailing_zeros();
+                let high = mask.checked_add(low).filter(|&high| high == 0 || (high as u64).is_power_of_two())?;
+                let whole = high == 0 || self.proves(a, Range::new(0, high - 1));
+                (Op::Rem, (!whole).then(|| self.algebra.terms.int(high)), low)
+            }
+            _ => return None,
+        };
+        let mut natural = if self.proves(a, Range::at_least(0)) { Cond::TRUE } else { self.not(negative) };
+        if let Some(divisor) = divisor.filter(|&divisor| !self.proves(divisor, Range::at_least(0))) {
+            let positive = self.algebra.within(divisor, Range::at_least(0));
+            natural = self.and(natural, positive);
+        }
+        if natural != Cond::TRUE && self.algebra.terms.newest_symbol(a) > 0 {
+            return None;
+        }
+        let terms = &mut self.algebra.terms;
+        let (upper, low) = (divisor.map_or(a, |divisor| terms.apply(division, &[a, divisor])), terms.int(low));
+        let lower = terms.apply(Op::Rem, &[a, low]);
+        let result = Value::number(terms.sub(upper, lower));
+        Some(self.choose(
+            natural,
+            |_| result,
+            |machine| machine.unknown(Cause::NotModelled, "it takes bits from a negative number"),
+        ))
+    }
+
+    /// Works through the values of a term that has few. With `types_only`, just for one that rests on a type's number.
+    pub fn enumerate(
+        &mut self,
+        term: Term,
+        types_only: bool,
+        work: impl FnMut(&mut Machine, Term) -> Value,
+    ) -> Option<Value> {
+        let terms = &self.algebra.terms;
+        let mut types = Vec::new();
+        terms.for_each_atom(term, &mut |atom| types.extend((terms.op(atom) == Some(Op::TypeOf)).then_some(atom)));
+        let variable = match types.first() {
+            Some(&code) => code,
+            None if types_only || terms.constant(term).is_some() => return None,
+            None => self.algebra.terms.affine(term).base,
+        };
+        let here = self.here();
+        let mut cases = Vec::new();
+        for value in self.algebra.values_under(variable, here, MAX_ENUMERATED)? {
+            let constant = self.algebra.terms.int(value);
+            let result = match types.is_empty() {
+                true => {
+                    let affine = self.algebra.terms.affine(term);
+                    self.algebra.terms.int(value.checked_mul(affine.scale)?.checked_add(affine.offset)?)
+                }
+                false => self.algebra.terms.substitute(term, &|atom| (atom == variable).then_some(constant)),
+            };
+            cases.push((self.algebra.is(variable, value), result));
+        }
+        Some(self.each(cases, work))
+    }
+
+    /// A term cut down to a width.
+    fn narrowed(&mut self, term: Term, bits: u8) -> Value {
+        if let Some(value) = self.algebra.terms.constant(term) {
+            return self.int(wrap(value, bits));
+        }
+        if self.proves(term, Range::signed(bits)) {
+            return Value::number(term);
+        }
+        if bits == 32 {
+            return Value::number(self.algebra.terms.apply(Op::Narrow, &[term]));
+        }
+        self.enumerate(term, false, |machine, value| machine.narrowed(value, bits))
+            .unwrap_or_else(|| Value::unknown(self.why_unstated(term)))
+    }
+
+    /// The operand of `(x << 32) >> 32`, which is how optimised code cuts a 64-bit number down to an `int`.
+    pub(super) fn widened_in_place(&self, body: &Body, inst: InstId) -> Option<Operand> {
+        let Instruction::Binary {
+            op: BinaryOp::ShiftRight, left: Operand::Inst(inner), right: Operand::Int(32), ..
+        } = body[inst].op
+        else {
+            return None;
+        };
+        match body[inner].op {
+            Instruction::Binary { op: BinaryOp::ShiftLeft, left, right: Operand::Int(32), .. }
+                if body[inst].ty == Ty::Int(64) =>
+            {
+                Some(left)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn cast(&mut self, op: CastOp, value: &Value, from: Ty, to: Ty) -> Value {
+        self.map(value, |machine, leaf| match (op, leaf, from, to) {
+            (_, Leaf::Unknown(why), Ty::Int(1), Ty::Int(_)) => {
+                let range = if op == CastOp::SignExtend { Range::new(-1, 0) } else { Range::BOOL };
+                Value::number(machine.symbol(range, why))
+            }
+            (_, Leaf::Unknown(_), _, _) => Value::One(leaf),
+            (CastOp::Reinterpret, _, Ty::Ptr | Ty::Int(64), Ty::Ptr | Ty::Int(64)) => Value::One(leaf),
+            (CastOp::Reinterpret, _, _, _) if from == to => Value::One(leaf),
+            (CastOp::Truncate | CastOp::ZeroExtend, Leaf::Header { .. }, _, Ty::Int(bits)) => {
+                machine.resized_header(leaf, bits)
+            }
+            (CastOp::Truncate, Leaf::Number(term), _, Ty::Int(bits)) if matches!(from, Ty::Int(_)) => {
+                machine.narrowed(term, bits)
+            }
+            (CastOp::SignExtend, Leaf::Number(term), Ty::Int(1), Ty::Int(_)) => {
+                Value::number(machine.algebra.terms.scale(term, -1))
+            }
+            (CastOp::SignExtend, Leaf::Number(_), Ty::Int(_), Ty::Int(_)) => Value::One(leaf),
+            (CastOp::ZeroExtend, Leaf::Number(term), Ty::Int(bits), Ty::Int(_)) => machine.zero_extended(term, bits),
+            (_, Leaf::Number(term), _, _) => machine.float_cast(op, term, from, to),
+            _ => machine.lose(leaf),
+        })
+    }
+
+    fn zero_extended(&mut self, term: Term, bits: u8) -> Value {
+        if self.proves(term, Range::at_least(0)) {
+            return Value::number(term);
+        }
+        let negative = self.algebra.within(term, Range::at_most(-1));
+        let wrapped = Value::number(self.algebra.terms.shift(term, 1 << bits.min(62)));
+        self.pick(negative, wrapped, Value::number(term))
+    }
+
+    /// `pointer + index * stride`
+    pub fn indexed(&mut self, pointer: &Value, index: &Value, stride: i64) -> Value {
+        self.map(index, |machine, leaf| match leaf {
+            Leaf::Number(index) if machine.algebra.terms.size(index) <= MAX_TERM_SIZE => {
+                let amount = machine.algebra.terms.scale(index, stride);
+                machine.advanced(pointer, amount)
+            }
+            _ => {
+                machine.escape(&Value::One(leaf));
+                machine.somewhere_in(pointer)
+            }
+        })
+    }
+
+    /// A pointer to an unknown offset in whatever this one points into.
+    pub fn somewhere_in(&mut self, pointer: &Value) -> Value {
+        self.map(pointer, |machine, leaf| match leaf.object() {
+            Some(id) => Value::One(Leaf::Inside(id)),
+            None if matches!(leaf, Leaf::Unknown(_)) || machine.constant_of(leaf) == Some(0) => Value::One(leaf),
+            None => machine.data_dependent(),
+        })
+    }
+}

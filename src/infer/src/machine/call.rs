@@ -1,0 +1,184 @@
+//! Calls, which are evaluated in their context for as long as the budget lasts.
+
+use super::join::Flow;
+use super::{Exhausted, Machine};
+use crate::domain::{Leaf, Origin, Site, Value, Why};
+use sextant_ir::{Body, FunctionId, Ty};
+use sextant_shape::{Cause, Cond};
+
+/// Calls deeper than this are summarised.
+const MAX_DEPTH: usize = 64;
+/// A function is entered this many times at once before its recursion is summarised.
+const MAX_NESTING: usize = 2;
+/// What a call may spend if it returns no pointer, or is recursive.
+const SIDE_CALL_STEPS: usize = 12_000;
+/// A body this short is evaluated even when the budget is spent; wrappers and accessors are.
+const SHORT_BODY: usize = 24;
+/// What a call may spend beyond twice its allowance, to finish its own body.
+const GRACE_STEPS: usize = 4_000;
+
+/// Counts of steps, never of seconds, so that results are reproducible.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Budget {
+    /// From here on, further calls are summarised.
+    soft: usize,
+    /// From here on, the call that has this budget is itself given up.
+    hard: usize,
+}
+
+impl Machine {
+    pub fn steps(&self) -> usize {
+        self.instructions + self.algebra.conds.work() / 4
+    }
+
+    pub(super) fn check_budget(&mut self) -> Result<(), Exhausted> {
+        self.instructions += 1;
+        if self.algebra.conds.take_overflow() || self.steps() > self.budget.hard { Err(Exhausted) } else { Ok(()) }
+    }
+
+    /// Calls a function as R does, with this many steps to spend.
+    pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
+        let now = self.steps();
+        self.budget = Budget { soft: now + steps, hard: now + 4 * steps };
+        self.site = Site { context: 0, function, inst: None, ordinal: 0 };
+        let code = self.code.clone();
+        let ty = code.program[function].returns;
+        match code.body(function) {
+            Some(body) => self.enter(function, body, arguments).unwrap_or_else(|Exhausted| {
+                let why = self.why_costly(function);
+                self.skip_call(function, arguments, why)
+            }),
+            None => self.call_function(function, arguments, ty),
+        }
+    }
+
+    pub fn call(&mut self, callee: &Value, arguments: &[Value], ty: Ty) -> Value {
+        let mut targets = self.cases(callee);
+        targets.retain(|case| case.1 != Leaf::Number(self.zero));
+        let call_one = |machine: &mut Machine, leaf: Leaf| match leaf {
+            Leaf::Function(function) => machine.call_function(function, arguments, ty),
+            _ => machine.call_unknown_pointer(leaf, arguments),
+        };
+        if let [(_, only)] = targets[..] {
+            return call_one(self, only);
+        }
+        let (before, mut returned) = (self.state.clone(), None);
+        for (guard, leaf) in targets {
+            self.state = before.clone();
+            self.assume(guard);
+            let values = vec![call_one(self, leaf)];
+            if self.state.path != Cond::FALSE {
+                self.merge_into(&mut returned, Flow { state: self.state.clone(), values });
+            }
+        }
+        let Some(Flow { state, mut values }) = returned else {
+            self.state.path = Cond::FALSE;
+            return Value::Nothing;
+        };
+        self.state = state;
+        values.remove(0)
+    }
+
+    fn call_function(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
+        let code = self.code.clone();
+        if code.program[function].no_return {
+            self.state.path = Cond::FALSE;
+            return Value::Nothing;
+        }
+        if let Some(model) = code.model(function) {
+            return model.run(self, &code.program[function], arguments);
+        }
+        let Some(body) = code.body(function) else { return self.call_unseen(function, arguments) };
+
+        let nesting = self.active.iter().filter(|&&active| active == function).count();
+        let (now, outer) = (self.steps(), self.budget);
+        let left = outer.soft.saturating_sub(now);
+        if code.is_numerical(function) {
+            let why = self.why_about(
+                Cause::Data,
+                "it is computed by the numerical function {}",
+                Some(code.program[function].name.as_str().into()),
+            );
+            return self.skip_call(function, arguments, why);
+        }
+        if nesting >= MAX_NESTING || self.results.is_assumed(function) {
+            return self.skip_recursive(function, arguments, ty);
+        }
+        let is_costly = left == 0 || (self.costly.contains(&function) && (ty != Ty::Ptr || nesting > 0));
+        if self.active.len() >= MAX_DEPTH || (is_costly && body.insts.len() > SHORT_BODY) {
+            return self.skip_costly(function, arguments, ty);
+        }
+        let allowance = if ty == Ty::Ptr && nesting == 0 { left - left / 8 } else { SIDE_CALL_STEPS.min(left / 2) };
+        self.budget = Budget { soft: now + allowance, hard: outer.hard.min(now + 2 * allowance + GRACE_STEPS) };
+        let (caller, mark) = (self.site, self.algebra.terms.symbol_count());
+        self.site.context = *self.contexts.entry(Site { ordinal: 0, ..caller }).or_insert_with(|| {
+            self.calls.push(caller);
+            self.calls.len() as u32
+        });
+        // A variadic function gets its extra arguments through memory that isn't followed.
+        arguments.iter().skip(code.program[function].params.len()).for_each(|extra| self.escape(extra));
+        let outcome = self.enter(function, body, arguments);
+        if self.steps() > self.budget.soft {
+            self.costly.insert(function);
+        }
+        (self.site, self.budget) = (caller, outer);
+        match outcome {
+            Ok(value) => self.leave_behind(value, mark),
+            Err(Exhausted) => self.skip_costly(function, arguments, ty),
+        }
+    }
+
+    /// If the budget runs out, the state is as it was before.
+    fn enter(&mut self, function: FunctionId, body: &Body, arguments: &[Value]) -> Result<Value, Exhausted> {
+        // An overflow so far is the caller's, and stays for it to find.
+        if self.algebra.conds.has_overflowed() {
+            return Ok(Value::Nothing);
+        }
+        let before = self.state.clone();
+        self.active.push(function);
+        let mut outcome = self.run_body(function, body, arguments);
+        if self.algebra.conds.take_overflow() {
+            outcome = Err(Exhausted);
+        }
+        self.active.pop();
+        outcome.inspect_err(|_| self.state = before)
+    }
+
+    /// Drops what the path says about a callee's own unknowns, unless its result involves them.
+    fn leave_behind(&mut self, value: Value, mark: u32) -> Value {
+        let cases = self.cases(&value);
+        let involved = cases
+            .iter()
+            .any(|&(guard, leaf)| self.algebra.conds.newest_symbol(guard) > mark || self.newest_symbol_in(leaf) > mark);
+        if !involved {
+            self.state.path = self.algebra.conds.without_symbols_after(self.state.path, mark);
+        }
+        Value::of(&cases, false)
+    }
+
+    fn newest_symbol_in(&self, leaf: Leaf) -> u32 {
+        let terms = &self.algebra.terms;
+        match (leaf, leaf.object().map(|id| self.identity(id).origin)) {
+            (Leaf::Number(term), _) | (_, Some(Origin::Foreign(term, _))) => terms.newest_symbol(term),
+            // An object of its own making may have fields that depend on them.
+            (_, Some(Origin::Made | Origin::Cons)) => u32::MAX,
+            _ => 0,
+        }
+    }
+
+    fn why_costly(&mut self, function: FunctionId) -> Why {
+        let name = self.code.program[function].name.as_str().into();
+        self.why_about(Cause::Limit, "{} takes too many steps to follow", Some(name))
+    }
+
+    fn skip_costly(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
+        let why = self.why_costly(function);
+        self.skip_with_result(function, arguments, ty, why)
+    }
+
+    fn skip_recursive(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
+        let name = self.code.program[function].name.as_str().into();
+        let why = self.why_about(Cause::Data, "it depends on how deep {} recurses", Some(name));
+        self.skip_with_result(function, arguments, ty, why)
+    }
+}

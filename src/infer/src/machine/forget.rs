@@ -1,0 +1,154 @@
+//! Giving up knowledge of what code may have changed.
+
+use super::Machine;
+use crate::domain::{Cell, Cells, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value, Why};
+use rustc_hash::FxHashSet;
+use sextant_ir::Ty;
+use sextant_shape::{Cond, Name, Term};
+
+impl Machine {
+    /// Makes some facets of an object unknown. The caller sees to it that what the object held has escaped.
+    pub fn blur(&mut self, object: &mut Object, facets: Facets, attribute: Option<Name>, why: Why) {
+        let unknown = Value::unknown(why);
+        let is_r_object = object.kind != Value::Nothing;
+        for (facet, field) in [(Facets::TYPE, &mut object.kind), (Facets::LENGTH, &mut object.length)] {
+            if is_r_object && facets.overlaps(facet) {
+                *field = unknown.clone();
+            }
+        }
+        match attribute {
+            _ if !is_r_object || !facets.overlaps(Facets::ATTRIBUTES) => {}
+            Some(name) => object.put_attribute(name, unknown),
+            None => (object.attributes, object.other_attributes) = (Vec::new(), unknown),
+        }
+        blur_cells(&mut object.cells, facets, why);
+    }
+
+    /// Forgets some facets of one object, which code out of view was handed.
+    pub fn forget(&mut self, id: ObjectId, facets: Facets, why: Why) {
+        let fixed = match self.identity(id).origin {
+            Origin::Global(global) => self.code.program[global].constant,
+            Origin::Foreign(_, role) => matches!(role, Role::String | Role::Translation),
+            origin => matches!(origin, Origin::Constant(_)),
+        };
+        if fixed || facets == Facets::NONE {
+            return;
+        }
+        if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
+            let children = self.object(id).children();
+            self.escape_objects(children, false);
+        }
+        self.update(id, |machine, object| machine.blur(object, facets, None, why));
+    }
+
+    /// Forgets facets of what a value points at, and others of all that can be reached from there.
+    pub fn forget_through(&mut self, value: &Value, direct: Facets, deep: Facets, why: Why) {
+        let roots: Vec<ObjectId> = self.cases(value).into_iter().filter_map(|case| case.1.object()).collect();
+        let below = if deep == Facets::NONE { Vec::new() } else { self.below(&roots) };
+        let touched = roots.iter().map(|&id| (id, direct)).chain(below.iter().map(|&id| (id, deep)));
+        let mut wild = Facets::NONE;
+        for (id, facets) in touched.collect::<Vec<_>>() {
+            let object = self.object(id);
+            for source in self.shared_sources(&object).into_iter().filter(|_| deep != Facets::NONE) {
+                self.forget_inside(source, deep, why);
+            }
+            if self.is_outsider(id) {
+                wild = wild | facets | deep;
+            }
+            if object.cells.values().flat_map(Value::leaves).any(|leaf| matches!(leaf, Leaf::Unknown(_))) {
+                wild = wild | deep;
+            }
+            self.forget(id, facets, why);
+            if let Origin::Foreign(path, Role::Object) = self.identity(id).origin
+                && facets != Facets::NONE
+            {
+                self.state.record(Mutation { path: Some(path), facets, attribute: None, spread: Spread::Itself, why });
+            }
+        }
+        self.forget_exposed(wild, wild, why);
+    }
+
+    fn is_outsider(&self, id: ObjectId) -> bool {
+        matches!(self.identity(id).origin, Origin::Foreign(path, Role::Object | Role::Raw) if self.algebra.terms.newest_symbol(path) > 0)
+    }
+
+    /// The objects that can be reached from these.
+    pub fn below(&mut self, roots: &[ObjectId]) -> Vec<ObjectId> {
+        let mut pending: Vec<ObjectId> = roots.iter().flat_map(|&id| self.object(id).children()).collect();
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if !matches!(self.identity(id).origin, Origin::Constant(_)) && seen.insert(id) {
+                found.push(id);
+                pending.extend(self.object(id).children());
+            }
+        }
+        found
+    }
+
+    /// The foreign objects whose elements or attributes an object holds.
+    fn shared_sources(&self, object: &Object) -> Vec<Term> {
+        let values = object.cells.values().chain([&object.other_attributes]);
+        let mut sources: Vec<_> = values.flat_map(Value::leaves).filter_map(|leaf| leaf.source()).collect();
+        sources.dedup();
+        sources
+    }
+
+    fn forget_inside(&mut self, path: Term, facets: Facets, why: Why) {
+        for &id in self.state.exposed.clone().iter() {
+            if matches!(self.identity(id).origin, Origin::Foreign(other, _) if other != path && self.is_within(other, path))
+            {
+                self.forget(id, facets, why);
+            }
+        }
+        self.state.record(Mutation { path: Some(path), facets, attribute: None, spread: Spread::Below, why });
+    }
+
+    /// Forgets what a write through a pointer of unknown origin may change, in C memory and in R objects.
+    pub fn forget_exposed(&mut self, in_memory: Facets, in_objects: Facets, why: Why) {
+        if in_memory | in_objects == Facets::NONE {
+            return;
+        }
+        for &id in self.state.exposed.clone().iter() {
+            let object = self.object(id);
+            let facets = if object.kind == Value::Nothing { in_memory } else { in_objects };
+            let mut blurred = Object::clone(&object);
+            self.blur(&mut blurred, facets, None, why);
+            self.put(id, &object, blurred);
+        }
+        if in_objects != Facets::NONE {
+            self.state.record(Mutation {
+                path: None,
+                facets: in_objects,
+                attribute: None,
+                spread: Spread::Outsiders,
+                why,
+            });
+        }
+    }
+}
+
+pub(super) fn blur_cells(cells: &mut Cells, facets: Facets, why: Why) {
+    if facets.overlaps(Facets::POINTERS) {
+        (cells.written, cells.latest) = (Value::unknown(why), None);
+    }
+    cells.spoil(facets, why);
+    cells.known.retain_mut(|cell: &mut Cell| match cell.ty {
+        // A run of zeros may be read as anything, so only a total loss removes it.
+        Ty::Other(_) if facets & Facets::CONTENTS == Facets::CONTENTS => false,
+        Ty::Other(_) | Ty::Int(64) => {
+            let holds_address = cell.value.leaves().any(|leaf| leaf.object().is_some());
+            let hit =
+                if matches!(cell.ty, Ty::Other(_)) { Facets::CONTENTS } else { Facets::INTEGERS | Facets::POINTERS };
+            if facets.overlaps(Facets::POINTERS) || (facets.overlaps(hit) && !holds_address) {
+                cell.value = Value::unknown(why);
+            } else if facets.overlaps(hit)
+                && cell.ty != Ty::Int(64)
+                && !cell.value.leaves().any(|leaf| leaf == Leaf::Unknown(why))
+            {
+                cell.value = Value::of(&[&cell.value.cases()[..], &[(Cond::TRUE, Leaf::Unknown(why))]].concat(), true);
+            }
+            true
+        }
+        ty => !facets.overlaps(Facets::loaded(ty)),
+    });
+}

@@ -1,0 +1,339 @@
+//! Evaluating one call of a function, block by block.
+
+use super::join::Flow;
+use super::{Exhausted, Machine};
+use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Site, Value};
+use crate::plan::Plan;
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
+use sextant_shape::{Cause, Cond, Range};
+
+/// How a block's branch went when it was last evaluated.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Unvisited,
+    Decided,
+    Open,
+}
+
+/// Registers are shared by all paths: in SSA form, a value is valid wherever it can be named.
+pub(super) struct Frame<'code> {
+    pub function: FunctionId,
+    pub body: &'code Body,
+    pub plan: &'code Plan,
+    pub registers: Vec<Value>,
+    pub waiting: Vec<Option<Flow>>,
+    pub outcomes: Vec<Outcome>,
+    /// The loops that couldn't be unrolled, which isn't tried again.
+    pub rolled: Vec<bool>,
+    arguments: Vec<Value>,
+    locals: Vec<ObjectId>,
+    returned: Option<Flow>,
+}
+
+impl Machine {
+    /// Runs a body from the current state, and leaves the state in which it returns.
+    pub(super) fn run_body(
+        &mut self,
+        function: FunctionId,
+        body: &Body,
+        arguments: &[Value],
+    ) -> Result<Value, Exhausted> {
+        let code = self.code.clone();
+        let plan = code.plan(function, body);
+        let mut frame = Frame {
+            function,
+            body,
+            plan,
+            registers: vec![Value::Nothing; body.insts.len()],
+            waiting: vec![None; body.blocks.len()],
+            outcomes: vec![Outcome::Unvisited; body.blocks.len()],
+            rolled: vec![false; plan.loops.len()],
+            arguments: arguments.to_vec(),
+            locals: Vec::new(),
+            returned: None,
+        };
+        for (argument, param) in frame.arguments.iter_mut().zip(&code.program[function].params) {
+            if let Some(bytes) = param.copied_bytes {
+                *argument = self.copy_to_stack(argument, bytes as i64);
+            }
+        }
+        frame.waiting[0] = Some(Flow { state: self.state.clone(), values: Vec::new() });
+        self.run_regions(&mut frame, &plan.flow.regions)?;
+        let Some(Flow { state, mut values }) = frame.returned else {
+            self.state.path = Cond::FALSE;
+            return Ok(Value::Nothing);
+        };
+        self.state = state;
+        for id in frame.locals.into_iter().filter(|&id| !self.state.is_exposed(id)).collect::<Vec<_>>() {
+            self.state.heap.set(id, None);
+        }
+        Ok(values.pop().unwrap_or(Value::Nothing))
+    }
+
+    pub(super) fn run_regions(&mut self, frame: &mut Frame, regions: &[Region]) -> Result<(), Exhausted> {
+        for &region in regions {
+            match region {
+                Region::Block(block) => self.run_block(frame, block)?,
+                Region::Loop(index) => self.run_loop(frame, index)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_block(&mut self, frame: &mut Frame, id: BlockId) -> Result<(), Exhausted> {
+        let Some(Flow { state, values }) = frame.waiting[id.index()].take() else { return Ok(()) };
+        self.check_budget()?;
+        self.state = state;
+        let block = &frame.body[id];
+        let mut phis = values.into_iter();
+        for inst in block.inst_ids() {
+            let phi = phis.next();
+            if !frame.plan.is_needed(inst) {
+                continue;
+            }
+            self.instructions += 1;
+            self.site = Site { function: frame.function, inst: Some(inst), ordinal: 0, ..self.site };
+            if let Terminator::Invoke { unwind, .. } = block.terminator
+                && inst.0 + 1 == block.insts.end
+            {
+                self.throw(frame, id, inst, unwind);
+            }
+            let value = match phi {
+                Some(Value::Nothing) => Value::Nothing,
+                Some(value) => self.settle(value, frame.body[inst].ty),
+                None => self.evaluate(frame, inst),
+            };
+            if self.state.path == Cond::FALSE {
+                return Ok(());
+            }
+            if self.site.context == 0 && !self.notes.received.is_empty() {
+                self.note_receiver(frame.body, inst, &value);
+            }
+            frame.registers[inst.index()] = value;
+        }
+        self.leave(frame, id);
+        Ok(())
+    }
+
+    /// An exception may leave a call at any point of it.
+    fn throw(&mut self, frame: &mut Frame, from: BlockId, call: InstId, unwind: BlockId) {
+        if let (true, Op::Call { callee, arguments }) = (frame.plan.flow.is_live(unwind), &frame.body[call].op) {
+            let before = self.state.clone();
+            let (callee, arguments) = (self.operand(frame, *callee), self.operands(frame, arguments));
+            self.interrupt_call(&callee, &arguments);
+            self.send(frame, from, unwind, Cond::TRUE);
+            self.state = before;
+        }
+    }
+
+    fn leave(&mut self, frame: &mut Frame, from: BlockId) {
+        match &frame.body[from].terminator {
+            Terminator::Return(result) => {
+                let values = result.iter().map(|&result| self.register_value(frame, result)).collect();
+                self.merge_into(&mut frame.returned, Flow { state: self.state.clone(), values });
+            }
+            Terminator::Jump(target) | Terminator::Invoke { normal: target, .. } => {
+                _ = self.send(frame, from, *target, Cond::TRUE)
+            }
+            Terminator::Branch { condition, then, otherwise } => {
+                let condition = self.register_value(frame, *condition);
+                let [yes, no] =
+                    if frame.plan.decides(from) { self.branch_conditions(&condition) } else { [Cond::TRUE; 2] };
+                let open = self.send(frame, from, *then, yes) & self.send(frame, from, *otherwise, no);
+                frame.outcomes[from.index()] = if open { Outcome::Open } else { Outcome::Decided };
+            }
+            switch @ Terminator::Switch { .. } if !frame.plan.decides(from) => {
+                let mut targets = switch.successors();
+                targets.sort_unstable();
+                targets.dedup();
+                targets.into_iter().for_each(|target| _ = self.send(frame, from, target, Cond::TRUE));
+            }
+            Terminator::Switch { value, cases, default } => {
+                let value = self.operand(frame, *value);
+                let value = self.settle(value, Ty::Int(64));
+                let mut targets = vec![(*default, Cond::FALSE)];
+                let mut unmatched = Cond::TRUE;
+                for &(case, target) in cases {
+                    let matches = self.equals_constant(&value, case);
+                    unmatched = self.algebra.conds.without(unmatched, matches);
+                    match targets.iter_mut().find(|entry| entry.0 == target) {
+                        Some(entry) => entry.1 = self.or(entry.1, matches),
+                        None => targets.push((target, matches)),
+                    }
+                }
+                targets[0].1 = self.or(targets[0].1, unmatched);
+                targets.into_iter().for_each(|(target, cond)| _ = self.send(frame, from, target, cond));
+            }
+            Terminator::AnyOf(targets) => {
+                targets.iter().for_each(|&target| _ = self.send(frame, from, target, Cond::TRUE))
+            }
+            Terminator::Resume | Terminator::Unreachable => {}
+        }
+    }
+
+    /// Where a bit may be set, and where it may be clear. An unknown bit may be either, and adds nothing to the path.
+    fn branch_conditions(&mut self, bit: &Value) -> [Cond; 2] {
+        let mut sides = [Cond::from(*bit == Value::Nothing); 2];
+        for (guard, leaf) in bit.cases() {
+            let clear = if let Leaf::Number(term) = leaf { Some(self.algebra.is(term, 0)) } else { None };
+            let allowed = clear.map_or([Cond::TRUE; 2], |clear| [self.not(clear), clear]);
+            for (side, allowed) in sides.iter_mut().zip(allowed) {
+                let here = self.and(guard, allowed);
+                let any = self.or(*side, here);
+                *side = self.bounded(any).0;
+            }
+        }
+        sides
+    }
+
+    /// Passes the current state along an edge. Returns whether the edge can be taken.
+    pub(super) fn send(&mut self, frame: &mut Frame, from: BlockId, to: BlockId, cond: Cond) -> bool {
+        let path = self.and(self.state.path, cond);
+        if path != Cond::FALSE && frame.plan.flow.is_live(to) {
+            let mut values = Vec::new();
+            for inst in frame.body[to].inst_ids() {
+                let Op::Phi(incoming) = &frame.body[inst].op else { break };
+                let operand = incoming.iter().find(|entry| entry.0 == from).filter(|_| frame.plan.is_needed(inst));
+                values.push(operand.map_or(Value::Nothing, |entry| self.register_value(frame, entry.1)));
+            }
+            let mut state = self.state.clone();
+            state.path = self.weakened(path);
+            self.merge_into(&mut frame.waiting[to.index()], Flow { state, values });
+        }
+        path != Cond::FALSE
+    }
+
+    /// An operand, which may be undefined.
+    fn register_value(&mut self, frame: &Frame, operand: Operand) -> Value {
+        match operand {
+            Operand::Inst(inst) => frame.registers[inst.index()].clone(),
+            Operand::Param(index) => frame.arguments.get(index as usize).cloned().unwrap_or(Value::Nothing),
+            constant => self.constant_operand(constant),
+        }
+    }
+
+    pub(super) fn operand(&mut self, frame: &Frame, operand: Operand) -> Value {
+        match self.register_value(frame, operand) {
+            Value::Nothing => self.unknown(Cause::Data, "it is read before it is assigned"),
+            value => value,
+        }
+    }
+
+    fn operands(&mut self, frame: &Frame, operands: &[Operand]) -> Vec<Value> {
+        operands.iter().map(|&operand| self.operand(frame, operand)).collect()
+    }
+
+    fn evaluate(&mut self, frame: &mut Frame, id: InstId) -> Value {
+        let inst = &frame.body[id];
+        let value = match inst.op {
+            Op::Phi(_) => Value::Nothing,
+            Op::Select { condition, then, otherwise } => {
+                let condition = self.operand(frame, condition);
+                let (then, otherwise) = (self.register_value(frame, then), self.register_value(frame, otherwise));
+                let [yes, no] = self.branch_conditions(&condition);
+                self.select_between([yes, no], then, otherwise, inst.ty)
+            }
+            Op::Binary { op, left, right, no_wrap } => match self.widened_in_place(frame.body, id) {
+                Some(narrow) => {
+                    let narrow = self.operand(frame, narrow);
+                    self.cast(sextant_ir::CastOp::Truncate, &narrow, Ty::Int(64), Ty::Int(32))
+                }
+                None => {
+                    let (left, right) = (self.operand(frame, left), self.operand(frame, right));
+                    self.binary(op, &left, &right, inst.ty, no_wrap)
+                }
+            },
+            Op::Compare { predicate, left, right, ty } => {
+                let (left, right) = (self.operand(frame, left), self.operand(frame, right));
+                self.compare(predicate, &left, &right, ty)
+            }
+            Op::Cast { op, value, from } => {
+                let value = self.operand(frame, value);
+                self.cast(op, &value, from, inst.ty)
+            }
+            Op::Alloca => {
+                let local = self.allocate(Origin::Stack, Object::memory(Value::Nothing));
+                frame.locals.push(local);
+                self.reference(local)
+            }
+            Op::Offset { base, bytes, ref scaled } => {
+                let mut pointer = self.operand(frame, base);
+                for &(index, stride) in scaled {
+                    let index = self.operand(frame, index);
+                    pointer = self.indexed(&pointer, &index, stride);
+                }
+                let bytes = self.algebra.terms.int(bytes);
+                self.advanced(&pointer, bytes)
+            }
+            Op::Load { address } => {
+                let address = self.operand(frame, address);
+                self.load(&address, inst.ty)
+            }
+            Op::Store { address, value, ty } => {
+                let value = if let Ty::Float(_) = ty { self.data_dependent() } else { self.operand(frame, value) };
+                let address = self.operand(frame, address);
+                self.store(&address, &value, ty);
+                return Value::Nothing;
+            }
+            Op::Call { callee, ref arguments } => {
+                let (callee, arguments) = (self.operand(frame, callee), self.operands(frame, arguments));
+                self.call(&callee, &arguments, inst.ty)
+            }
+            Op::Extract { aggregate, offset } => {
+                let aggregate = self.operand(frame, aggregate);
+                let field = self.field(&aggregate, offset);
+                self.load(&field, inst.ty)
+            }
+            Op::Insert { aggregate, offset, value, ty } => {
+                let (aggregate, value) = (self.register_value(frame, aggregate), self.operand(frame, value));
+                let copy = self.copy_to_stack(&aggregate, inst.ty.bytes().into());
+                let field = self.field(&copy, offset);
+                self.store(&field, &value, ty);
+                copy
+            }
+            Op::Other { ref operands, writes } => {
+                let why = self.why(Cause::NotModelled, "it comes from an instruction that isn't modelled");
+                for operand in self.operands(frame, operands) {
+                    self.escape(&operand);
+                    self.forget_through(
+                        &operand,
+                        if writes { Facets::CONTENTS } else { Facets::NONE },
+                        Facets::NONE,
+                        why,
+                    );
+                }
+                Value::unknown(why)
+            }
+        };
+        if inst.ty == Ty::Void { Value::Nothing } else { self.settle(value, inst.ty) }
+    }
+
+    fn field(&mut self, aggregate: &Value, offset: u32) -> Value {
+        let offset = self.algebra.terms.int(offset.into());
+        self.advanced(aggregate, offset)
+    }
+
+    fn select_between(&mut self, [yes, no]: [Cond; 2], then: Value, otherwise: Value, ty: Ty) -> Value {
+        match (self.possible(yes), self.possible(no)) {
+            (true, false) => then,
+            (false, _) => otherwise,
+            _ if self.algebra.conds.intersects(yes, no) => match ty {
+                Ty::Float(_) => self.data_dependent(),
+                _ => {
+                    let choice = self.algebra.choice();
+                    let lost = self.and(no, choice);
+                    let taken = self.algebra.conds.without(yes, lost);
+                    self.pick(taken, then, otherwise)
+                }
+            },
+            _ => self.join_on(yes).value(self, &then, &otherwise),
+        }
+    }
+
+    fn equals_constant(&mut self, value: &Value, constant: i64) -> Cond {
+        self.test(value, |machine, leaf| match leaf {
+            Leaf::Number(term) => machine.wrapped_within(term, Range::point(constant)),
+            _ => machine.algebra.choice(),
+        })
+    }
+}

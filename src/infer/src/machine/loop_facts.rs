@@ -1,0 +1,153 @@
+//! What follows from every completed iteration of a loop having met the condition on its back edge.
+
+use super::join::Flow;
+use super::widen::Marks;
+use super::{Machine, layout};
+use crate::domain::{Leaf, Object, ObjectId, State, Value};
+use sextant_shape::{Cond, Op, Range, Term};
+use std::rc::Rc;
+
+/// An arbitrary iteration of a loop.
+pub(super) struct Iteration {
+    pub marks: Marks,
+    /// How many iterations came before.
+    pub count: Term,
+    /// The totals of the counters that don't always move alike, each with its largest step.
+    pub partial_counts: Vec<(Term, i64)>,
+}
+
+/// A list in which each iteration sets the next element.
+struct Sweep {
+    object: ObjectId,
+    offset: Term,
+    /// The index that the first iteration sets.
+    first: Term,
+    upward: bool,
+}
+
+impl Machine {
+    pub(super) fn conclude(&mut self, iteration: &Iteration, head: &State, back: &State, exits: &mut [Option<Flow>]) {
+        let tested = self.algebra.conds.terms(back.path);
+        let tested: Vec<Term> = tested
+            .into_iter()
+            .filter(|&term| self.algebra.terms.newest_symbol(term) > iteration.marks.symbols)
+            .collect();
+        let trips = tested.iter().find_map(|&term| self.trip_limit(iteration, term, head.path, back.path));
+        if let Some(trips) = trips {
+            for &(total, step) in iteration.partial_counts.iter().chain(&[(iteration.count, 1)]) {
+                let ceiling = self.algebra.terms.scale(trips, step.max(0));
+                self.notes.ceilings.insert(total, ceiling);
+            }
+        }
+        let searches: Vec<Cond> =
+            tested.iter().filter_map(|&term| self.note_lookup(term, iteration.count, back.path)).collect();
+        let sweeps: Vec<Sweep> =
+            head.heap.differences(&back.heap).into_iter().filter_map(|id| self.sweep(iteration, back, id)).collect();
+        for exit in exits.iter_mut().flatten() {
+            self.state = exit.state.clone();
+            searches.iter().for_each(|&fact| self.assume(fact));
+            sweeps.iter().for_each(|sweep| self.finish_sweep(iteration, sweep));
+            if let Some(trips) = trips.filter(|_| exit.values.iter().any(|value| *value != Value::Nothing)) {
+                self.close_counters(iteration, trips, &mut exit.values);
+            }
+            exit.state = self.state.clone();
+        }
+    }
+
+    /// `term` without `sign * count`, if nothing else in it changes.
+    fn invariant_part(&mut self, iteration: &Iteration, term: Term, sign: i64) -> Option<Term> {
+        let moving = self.algebra.terms.scale(iteration.count, sign);
+        let rest = self.algebra.terms.sub(term, moving);
+        (self.algebra.terms.newest_symbol(rest) <= iteration.marks.symbols).then_some(rest)
+    }
+
+    /// The most iterations that can be completed, going by one term that the back edge tests.
+    fn trip_limit(&mut self, iteration: &Iteration, term: Term, entry: Cond, back: Cond) -> Option<Term> {
+        let sign = self.algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [iteration.count])?.1;
+        let rest = (sign.abs() == 1).then(|| self.invariant_part(iteration, term, sign))??;
+        let alone = self.algebra.conds.about(back, term);
+        let range = self.algebra.conds.intervals(alone).into_iter().reduce(Range::hull)?.times(Range::point(sign));
+        // So count + sign * rest <= range.high whenever another iteration follows.
+        let beyond = range.high.checked_add(1)?;
+        let terms = &mut self.algebra.terms;
+        let lowered = terms.scale(rest, -sign);
+        let limit = terms.shift(lowered, beyond);
+        Some(match self.algebra.proves(entry, limit, Range::at_least(0)) {
+            true => limit,
+            false => self.algebra.terms.apply(Op::Max, &[limit, self.zero]),
+        })
+    }
+
+    /// Where a loop has run to its limit, its counters have closed forms.
+    fn close_counters(&mut self, iteration: &Iteration, trips: Term, values: &mut [Value]) {
+        let terms = &self.algebra.terms;
+        let limit = if terms.op(trips) == Some(Op::Max) {
+            terms.children(trips).into_iter().find(|&child| child != self.zero)
+        } else {
+            None
+        };
+        let reached = self.algebra.differ_by(iteration.count, limit.unwrap_or(trips), Range::at_least(0));
+        let is_plain = limit.is_none_or(|limit| self.algebra.terms.apply(Op::Max, &[limit, self.zero]) == trips);
+        if !is_plain || !self.certain(reached) {
+            return;
+        }
+        for value in values {
+            let mut cases = value.cases();
+            for (_, leaf) in &mut cases {
+                if let Leaf::Number(term) | Leaf::Pointer(_, term) = leaf {
+                    *term = self.algebra.terms.substitute(*term, &|atom| (atom == iteration.count).then_some(trips));
+                }
+            }
+            *value = self.gather(cases, value.is_loose());
+        }
+    }
+
+    fn sweep(&mut self, iteration: &Iteration, back: &State, object: ObjectId) -> Option<Sweep> {
+        let offset = back.heap.get(object)?.cells.latest.as_ref()?.0;
+        let index = self.index_at(offset, layout::POINTER)?;
+        let (first, upward) =
+            [1, -1].into_iter().find_map(|sign| Some((self.invariant_part(iteration, index, sign)?, sign > 0)))?;
+        (object.0 < iteration.marks.objects && self.identity(object).is_r_object()).then_some(Sweep {
+            object,
+            offset,
+            first,
+            upward,
+        })
+    }
+
+    /// Where every element has been set, none still has its first value.
+    fn finish_sweep(&mut self, iteration: &Iteration, sweep: &Sweep) {
+        let mut object = Object::clone(&self.object(sweep.object));
+        let set_again = object.cells.latest.as_ref().is_some_and(|latest| latest.0 == sweep.offset);
+        let done = self.algebra.terms.shift(iteration.count, set_again.into());
+        let leading = object
+            .cells
+            .known
+            .iter()
+            .zip(0..)
+            .take_while(|(cell, index)| cell.offset == layout::DATA + index * layout::POINTER)
+            .count();
+        let covered = self.test(&object.length, |machine, leaf| {
+            let Leaf::Number(length) = leaf else { return Cond::FALSE };
+            let algebra = &mut machine.algebra;
+            let (from_start, to_end) = if sweep.upward {
+                let end = algebra.terms.add(sweep.first, done);
+                (
+                    algebra.within(sweep.first, Range::at_most(leading as i64)),
+                    algebra.differ_by(end, length, Range::at_least(0)),
+                )
+            } else {
+                (
+                    algebra.differ_by(sweep.first, done, Range::at_most(-1)),
+                    algebra.differ_by(sweep.first, length, Range::at_least(-1)),
+                )
+            };
+            algebra.conds.and(from_start, to_end)
+        });
+        let mut left = object.cells.initial.cases();
+        left.iter_mut().for_each(|case| case.0 = self.algebra.conds.without(case.0, covered));
+        left.retain(|case| self.possible(case.0));
+        object.cells.initial = self.gather(left, true);
+        self.state.heap.set(sweep.object, Some(Rc::new(object)));
+    }
+}

@@ -1,0 +1,190 @@
+//! Evaluating loops: skipped if numerical, unrolled if short and constant, and otherwise run to a fixed point.
+
+use super::frame::{Frame, Outcome};
+use super::join::Flow;
+use super::loop_facts::Iteration;
+use super::widen::{Marks, Widening};
+use super::{Exhausted, Machine};
+use crate::domain::{Leaf, Value, Why};
+use crate::plan::LoopPlan;
+use rustc_hash::FxHashMap;
+use sextant_ir::{Loop, Operand, Ty};
+use sextant_shape::{Cause, Cond, Range, Term};
+
+const MAX_UNROLLED_ITERATIONS: usize = 300;
+const MAX_UNROLLED_STEPS: usize = 20_000;
+const MAX_PASSES: u32 = 12;
+
+fn take_exits(frame: &mut Frame, cycle: &Loop) -> Vec<Option<Flow>> {
+    cycle.exits.iter().map(|exit| frame.waiting[exit.index()].take()).collect()
+}
+
+impl Machine {
+    pub(super) fn run_loop(&mut self, frame: &mut Frame, index: usize) -> Result<(), Exhausted> {
+        let (cycle, about) = (&frame.plan.flow.loops[index], &frame.plan.loops[index]);
+        if let Some(filled) = &about.only_fills {
+            self.skip_loop(frame, cycle, filled);
+            return Ok(());
+        }
+        // What enters from the side runs up to the header first.
+        if cycle.blocks.iter().any(|&block| block != cycle.header && frame.waiting[block.index()].is_some()) {
+            self.run_regions(frame, &cycle.regions)?;
+        }
+        if let Some(entry) = frame.waiting[cycle.header.index()].take() {
+            let earlier = take_exits(frame, cycle);
+            frame.rolled[index] = frame.rolled[index]
+                || !about.tests.iter().any(|&test| frame.plan.decides(test))
+                || !self.unroll(frame, cycle, about, entry.clone())?;
+            if frame.rolled[index] {
+                self.open_loops += 1;
+                let outcome = self.iterate(frame, cycle, about, entry);
+                self.open_loops -= 1;
+                outcome?;
+            }
+            for (exit, flow) in cycle.exits.iter().zip(earlier) {
+                flow.into_iter().for_each(|flow| self.merge_into(&mut frame.waiting[exit.index()], flow));
+            }
+        }
+        self.lose_leaked(frame, cycle, about);
+        Ok(())
+    }
+
+    /// A register holds its last iteration's value, which needn't be that of the iteration that left the loop.
+    fn lose_leaked(&mut self, frame: &mut Frame, cycle: &Loop, about: &LoopPlan) {
+        for &inst in about.leaked.iter().filter(|&&inst| frame.plan.is_needed(inst)) {
+            let unknown = self.unknown(Cause::NotModelled, "it comes out of a loop that has several entries");
+            let unknown = self.settle(unknown, frame.body[inst].ty);
+            let last = std::mem::replace(&mut frame.registers[inst.index()], unknown);
+            for flow in frame
+                .waiting
+                .iter_mut()
+                .enumerate()
+                .filter(|entry| cycle.exits.iter().any(|exit| exit.index() == entry.0))
+                .filter_map(|entry| entry.1.as_mut())
+            {
+                std::mem::swap(&mut self.state, &mut flow.state);
+                self.escape(&last);
+                std::mem::swap(&mut self.state, &mut flow.state);
+            }
+        }
+    }
+
+    fn skip_loop(&mut self, frame: &mut Frame, cycle: &Loop, filled: &[Operand]) {
+        let mut entry = None;
+        for block in &cycle.blocks {
+            if let Some(flow) = frame.waiting[block.index()].take() {
+                self.merge_into(&mut entry, Flow { values: Vec::new(), ..flow });
+            }
+        }
+        let Some(entry) = entry else { return };
+        self.state = entry.state;
+        let unknown = self.data_dependent();
+        for &pointer in filled {
+            let pointer = self.operand(frame, pointer);
+            self.store_somewhere(&pointer, Ty::Float(8));
+        }
+        for &block in &cycle.blocks {
+            frame.body[block].inst_ids().for_each(|inst| frame.registers[inst.index()] = unknown.clone());
+        }
+        for &block in &cycle.blocks {
+            for target in
+                frame.body[block].terminator.successors().into_iter().filter(|target| cycle.exits.contains(target))
+            {
+                self.send(frame, block, target, Cond::TRUE);
+            }
+        }
+    }
+
+    /// Runs one iteration after another for as long as a test is sure to stay. If it fails, it leaves no trace.
+    fn unroll(&mut self, frame: &mut Frame, cycle: &Loop, about: &LoopPlan, entry: Flow) -> Result<bool, Exhausted> {
+        let limit = self.steps() + MAX_UNROLLED_STEPS;
+        frame.waiting[cycle.header.index()] = Some(entry);
+        for _ in 0..MAX_UNROLLED_ITERATIONS {
+            about.tests.iter().for_each(|test| frame.outcomes[test.index()] = Outcome::Unvisited);
+            self.run_regions(frame, &cycle.regions[..1])?;
+            if about.tests == [cycle.header] && frame.outcomes[cycle.header.index()] == Outcome::Open {
+                break;
+            }
+            self.run_regions(frame, &cycle.regions[1..])?;
+            if frame.waiting[cycle.header.index()].is_none() {
+                return Ok(true);
+            }
+            if self.steps() > limit || !about.tests.iter().any(|test| frame.outcomes[test.index()] == Outcome::Decided)
+            {
+                break;
+            }
+        }
+        cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
+        Ok(false)
+    }
+
+    /// Evaluates an arbitrary iteration, widening the header's state until that iteration adds nothing to it.
+    fn iterate(&mut self, frame: &mut Frame, cycle: &Loop, about: &LoopPlan, mut head: Flow) -> Result<(), Exhausted> {
+        let phis: Vec<_> = frame.body[cycle.header].inst_ids().take(head.values.len()).collect();
+        let step_of = |phi| about.counters.iter().find(|counter| counter.phi == phi).map(|counter| counter.step);
+        let skipped: Vec<bool> = phis.iter().map(|&phi| step_of(phi).is_some() || !frame.plan.is_needed(phi)).collect();
+        let mut summaries = FxHashMap::default();
+        self.state = head.state.clone();
+        // Arithmetic would take a pass for each value before it was given up.
+        for (value, _) in head
+            .values
+            .iter_mut()
+            .zip(&phis)
+            .filter(|entry| about.computed.contains(entry.1) && frame.plan.is_needed(*entry.1))
+        {
+            if value.leaves().all(|leaf| leaf.object().is_none()) {
+                *value = self.unknown(Cause::Data, "it changes from one iteration of a loop to the next");
+            }
+        }
+        for pass in 0..MAX_PASSES {
+            self.state = head.state.clone();
+            self.site.inst = frame.body[cycle.header].inst_ids().last().or(self.site.inst);
+            let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };
+            let why = self.why(Cause::Data, "it depends on how a loop runs");
+            let mut iteration = Iteration { marks, count: self.symbol(Range::LENGTH, why), partial_counts: Vec::new() };
+            let mut values = head.values.clone();
+            for (value, &phi) in values.iter_mut().zip(&phis).filter(|entry| frame.plan.is_needed(*entry.1)) {
+                *value = self.settle(value.clone(), frame.body[phi].ty);
+                if let Some(step) = step_of(phi) {
+                    let moved = self.distance_moved(&mut iteration, step, why);
+                    *value = self.advanced(value, moved);
+                }
+            }
+            frame.waiting[cycle.header.index()] = Some(Flow { state: self.state.clone(), values });
+            self.run_regions(frame, &cycle.regions)?;
+            let Some(back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
+            let widening = Widening { marks, pass, summaries: &mut summaries, back: &back.state, members: Vec::new() };
+            let changed = widening.run(self, &mut head, &back.values, &skipped);
+            let mut exits = take_exits(frame, cycle);
+            if !changed {
+                self.conclude(&iteration, &head.state, &back.state, &mut exits);
+                cycle.exits.iter().zip(exits).for_each(|(exit, flow)| frame.waiting[exit.index()] = flow);
+                return Ok(());
+            }
+        }
+        Err(Exhausted)
+    }
+
+    /// How far a counter has come before this iteration.
+    fn distance_moved(&mut self, iteration: &mut Iteration, step: Range, why: Why) -> Term {
+        if let Some(step) = step.single() {
+            return self.algebra.terms.scale(iteration.count, step);
+        }
+        let total = self.symbol(step.times(Range::LENGTH), why);
+        iteration.partial_counts.push((total, step.high));
+        total
+    }
+
+    /// A number or a pointer, plus an amount.
+    pub fn advanced(&mut self, value: &Value, amount: Term) -> Value {
+        let mut cases = value.cases();
+        for (_, leaf) in &mut cases {
+            match leaf {
+                Leaf::Number(term) | Leaf::Pointer(_, term) => *term = self.algebra.terms.add(*term, amount),
+                Leaf::Header { .. } | Leaf::Function(_) => return self.data_dependent(),
+                _ => {}
+            }
+        }
+        Value::of(&cases, value.is_loose())
+    }
+}

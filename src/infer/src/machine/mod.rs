@@ -1,0 +1,207 @@
+//! The abstract interpreter.
+//!
+//! It keeps one state for each point of the code. Where paths meet, values that differ become sets of leaves guarded
+//! by the conditions that tell the paths apart, so the work grows with the code and not with the number of paths.
+
+mod arithmetic;
+mod call;
+mod choice;
+mod compare;
+mod copying;
+mod floats;
+mod forget;
+mod frame;
+mod globals;
+mod header;
+mod heap;
+mod join;
+mod loop_facts;
+mod loops;
+mod memory;
+mod strings;
+mod unseen;
+mod widen;
+
+pub(crate) use header::layout;
+pub(crate) use strings::Text;
+
+use crate::domain::{Constant, Identity, Leaf, ObjectId, Role, Site, State, Value, Why};
+use crate::plan::{Code, Writers};
+use crate::{Entry, objects};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_ir::{FunctionId, GlobalId};
+use sextant_shape::{Algebra, Cause, Cond, Name, Range, Term, Type, TypeCodes};
+use std::rc::Rc;
+
+/// Why something is unknown. A `{}` in the text stands for the subject.
+#[derive(Clone, Copy)]
+pub(crate) struct Reason {
+    pub cause: Cause,
+    pub text: &'static str,
+    pub subject: Option<Name>,
+    pub site: Site,
+}
+
+impl Reason {
+    pub fn sentence(&self) -> String {
+        self.text.replace("{}", self.subject.map_or("", |subject| subject.as_str()))
+    }
+}
+
+/// The step count of a call or a loop ran out.
+pub(crate) struct Exhausted;
+
+/// What is noted on the way for reports, and has no bearing on the analysis.
+#[derive(Clone, Default)]
+pub(crate) struct Notes {
+    pub registered: Vec<Entry>,
+    /// A registration table has an entry that can't be read.
+    pub unread_table: bool,
+    /// For each parameter of a `.External` routine that is read, the first variable that receives it.
+    pub received: Vec<Option<String>>,
+    /// The highest value of a symbol.
+    pub ceilings: FxHashMap<Term, Term>,
+    /// Where each object was changed, by its site; kept only for explanations.
+    pub edits: Option<Vec<(Site, Site, String)>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Machine {
+    pub code: Rc<Code>,
+    pub writers: Rc<Writers>,
+    pub algebra: Algebra,
+    pub state: State,
+    /// Narrows `state.path` while one case of a value is handled. Changes to the heap hold only under it.
+    guard: Cond,
+    pub site: Site,
+    /// The call that opened each context but the first.
+    pub calls: Vec<Site>,
+    contexts: FxHashMap<Site, u32>,
+    pub identities: Vec<Identity>,
+    constants: FxHashMap<Constant, ObjectId>,
+    pub foreign: FxHashMap<(Term, Role), ObjectId>,
+    globals: Vec<(GlobalId, ObjectId)>,
+    global_objects: FxHashMap<GlobalId, ObjectId>,
+    reasons: Vec<Reason>,
+    symbol_reasons: FxHashMap<Term, Why>,
+    /// Whether two objects are the same one, so that repeated tests agree.
+    sameness: FxHashMap<(ObjectId, ObjectId), Cond>,
+    /// The duplicates that have an `Identity::original`.
+    pub uncopied: Vec<ObjectId>,
+    /// The copies of elements that were looked up by name, with those elements' paths.
+    pub found_copies: FxHashMap<ObjectId, Term>,
+    pub lookups: Vec<objects::Lookup>,
+    pub attribute_lists: Vec<objects::AttributeList>,
+    /// How many objects existed once the package was loaded; `None` while it loads.
+    loaded_objects: Option<u32>,
+    /// How many loops are being evaluated for an arbitrary iteration.
+    pub open_loops: u32,
+    instructions: usize,
+    budget: call::Budget,
+    active: Vec<FunctionId>,
+    costly: FxHashSet<FunctionId>,
+    pub results: crate::recursion::Results,
+    pub notes: Notes,
+    pub zero: Term,
+}
+
+impl Machine {
+    pub fn new(code: Rc<Code>, writers: Writers, types: TypeCodes) -> Machine {
+        let mut algebra = Algebra::new(types);
+        Machine {
+            code,
+            writers: Rc::new(writers),
+            zero: algebra.terms.int(0),
+            algebra,
+            state: State::new(),
+            guard: Cond::TRUE,
+            site: Site { context: 0, function: FunctionId(0), inst: None, ordinal: 0 },
+            calls: Vec::new(),
+            contexts: FxHashMap::default(),
+            identities: Vec::new(),
+            constants: FxHashMap::default(),
+            foreign: FxHashMap::default(),
+            globals: Vec::new(),
+            global_objects: FxHashMap::default(),
+            reasons: Vec::new(),
+            symbol_reasons: FxHashMap::default(),
+            sameness: FxHashMap::default(),
+            uncopied: Vec::new(),
+            found_copies: FxHashMap::default(),
+            lookups: Vec::new(),
+            attribute_lists: Vec::new(),
+            loaded_objects: None,
+            open_loops: 0,
+            instructions: 0,
+            budget: call::Budget::default(),
+            active: Vec::new(),
+            costly: FxHashSet::default(),
+            results: crate::recursion::Results::default(),
+            notes: Notes::default(),
+        }
+    }
+
+    pub fn why(&mut self, cause: Cause, text: &'static str) -> Why {
+        self.why_about(cause, text, None)
+    }
+
+    pub fn why_about(&mut self, cause: Cause, text: &'static str, subject: Option<Name>) -> Why {
+        self.reasons.push(Reason { cause, text, subject, site: self.site });
+        Why(self.reasons.len() as u32 - 1)
+    }
+
+    pub fn reason(&self, why: Why) -> Reason {
+        self.reasons[why.0 as usize]
+    }
+
+    pub fn unknown(&mut self, cause: Cause, text: &'static str) -> Value {
+        Value::unknown(self.why(cause, text))
+    }
+
+    pub fn data_dependent(&mut self) -> Value {
+        self.unknown(Cause::Data, "it depends on the data")
+    }
+
+    pub fn symbol(&mut self, range: Range, why: Why) -> Term {
+        let symbol = self.algebra.terms.symbol(range);
+        self.symbol_reasons.insert(symbol, why);
+        symbol
+    }
+
+    /// Why a term isn't over the parameters alone. A gap in the analysis counts before a fact about the code.
+    pub fn why_unstated(&mut self, term: Term) -> Why {
+        let mut reasons = Vec::new();
+        self.algebra.terms.for_each_atom(term, &mut |atom| reasons.extend(self.symbol_reasons.get(&atom).copied()));
+        let gap = reasons.iter().find(|&&why| self.reason(why).cause.is_gap());
+        gap.or(reasons.first()).copied().unwrap_or_else(|| self.why(Cause::Data, "it depends on the data"))
+    }
+
+    pub fn int(&mut self, value: i64) -> Value {
+        Value::number(self.algebra.terms.int(value))
+    }
+
+    pub fn type_code(&mut self, ty: Type) -> Value {
+        self.int(self.algebra.types.code(ty))
+    }
+
+    pub fn constant_of(&self, leaf: Leaf) -> Option<i64> {
+        if let Leaf::Number(term) = leaf { self.algebra.terms.constant(term) } else { None }
+    }
+
+    /// The value, if it is one constant on every path that leads here.
+    pub fn as_constant(&mut self, value: &Value) -> Option<i64> {
+        let [(_, Leaf::Number(term))] = self.cases(value)[..] else { return None };
+        self.algebra.terms.constant(term).or_else(|| {
+            let here = self.here();
+            self.algebra.range_under(term, here).single()
+        })
+    }
+
+    pub fn reference(&self, id: ObjectId) -> Value {
+        Value::One(Leaf::Pointer(id, self.zero))
+    }
+
+    pub fn identity(&self, id: ObjectId) -> &Identity {
+        &self.identities[id.0 as usize]
+    }
+}

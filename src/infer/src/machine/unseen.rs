@@ -1,0 +1,147 @@
+//! The one policy for calls that aren't evaluated: forget what they could change, and record why and where.
+
+use super::Machine;
+use crate::domain::{Facets, Leaf, Mutation, Spread, State, Value, Why};
+use sextant_ir::FunctionId;
+use sextant_shape::Cause;
+
+impl Machine {
+    /// A function with neither a body nor a model.
+    pub(super) fn call_unseen(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
+        let name = self.code.program[function].name.as_str().into();
+        let why = self.why_about(
+            Cause::UnknownCall,
+            "it passes through {}, which has neither a body nor a model",
+            Some(name),
+        );
+        let code = self.code.clone();
+        let is_read_only =
+            |index: usize| code.program[function].params.get(index).is_some_and(crate::models::points_at_constant);
+        for (index, argument) in arguments.iter().enumerate() {
+            self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
+        }
+        self.call_out(why);
+        Value::unknown(why)
+    }
+
+    pub(super) fn call_unknown_pointer(&mut self, callee: Leaf, arguments: &[Value]) -> Value {
+        let origin = callee.object().and_then(|id| self.identity(id).why).map(|why| self.reason(why).cause);
+        let why = self
+            .why(origin.unwrap_or(Cause::UnknownCall), "it passes through a function pointer whose target isn't known");
+        arguments.iter().for_each(|argument| self.hand_over(argument, Facets::ALL, Facets::ALL, why));
+        self.call_out(why);
+        Value::unknown(why)
+    }
+
+    /// Gives a value to code that may keep it and change it.
+    pub fn hand_over(&mut self, value: &Value, direct: Facets, deep: Facets, why: Why) {
+        self.escape(value);
+        self.forget_through(value, direct, deep, why);
+    }
+
+    /// Code out of view may write through the pointers that it was given earlier, and call back into the program.
+    pub fn call_out(&mut self, why: Why) {
+        self.forget_exposed(Facets::CONTENTS, self.writers.callbacks | Facets::NUMBERS, why);
+        self.run_r_code(why);
+    }
+
+    /// R code may call any routine, but leaves the objects that it is shown as they are.
+    pub fn run_r_code(&mut self, why: Why) {
+        if !self.is_loading() {
+            self.forget_globals(why, |_, _| true);
+        }
+    }
+
+    /// Applies a function's summary in place of its body.
+    pub fn skip_call(&mut self, function: FunctionId, arguments: &[Value], why: Why) -> Value {
+        let code = self.code.clone();
+        let summary = &code.summaries[function.index()];
+        let links = summary.returns_pointers() || summary.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
+        for (index, argument) in arguments.iter().enumerate() {
+            let reach = summary.params.get(index);
+            if links || reach.is_none_or(|reach| reach.kept) {
+                self.escape(argument);
+            }
+            let (direct, deep) = reach.map_or((summary.wild, summary.wild), |reach| (reach.direct, reach.deep));
+            self.forget_through(argument, direct, deep, why);
+        }
+        self.forget_exposed(summary.wild, summary.wild, why);
+        if summary.calls_out {
+            self.call_out(why);
+        }
+        if self.is_loading() {
+            for callee in code.reachable([function]) {
+                for (&global, reach) in &code.summaries[callee.index()].globals {
+                    self.forget_global_while_loading(global, reach.direct, reach.deep, why);
+                }
+            }
+        } else {
+            self.forget_globals(why, |machine, global| machine.code.may_write(function, global));
+        }
+        Value::unknown(why)
+    }
+
+    /// What a library may do by calling, any number of times, the functions among some arguments.
+    pub fn call_back(&mut self, arguments: &[Value], why: Why) {
+        for leaf in arguments.iter().flat_map(|argument| self.cases(argument)).map(|case| case.1).collect::<Vec<_>>() {
+            if let Leaf::Function(function) = leaf {
+                self.interrupt_call(&Value::One(leaf), &[]);
+                let facets = if self.code.body(function).is_some() {
+                    self.code.summaries[function.index()].facets()
+                } else {
+                    Facets::CONTENTS
+                };
+                arguments.iter().for_each(|argument| self.hand_over(argument, facets, facets, why));
+            } else if leaf
+                .object()
+                .is_some_and(|id| !self.identity(id).is_r_object() && self.identity(id).why.is_some())
+            {
+                let facets = self.writers.callbacks;
+                arguments.iter().for_each(|argument| self.hand_over(argument, facets, facets, why));
+                self.call_out(why);
+            }
+        }
+    }
+
+    /// The state in which a call may be left early, by an exception or a caught error.
+    pub fn interrupt_call(&mut self, callee: &Value, arguments: &[Value]) {
+        let why = self.why(Cause::NotModelled, "it depends on where a call is left early");
+        let code = self.code.clone();
+        for (_, leaf) in self.cases(callee) {
+            match leaf {
+                Leaf::Function(function) if code.body(function).is_some() => {
+                    _ = self.skip_call(function, arguments, why)
+                }
+                Leaf::Function(function) => match code.model(function) {
+                    Some(model) => {
+                        for (index, argument) in arguments.iter().enumerate() {
+                            self.forget_through(
+                                argument,
+                                model.changes(&code.program[function], index),
+                                Facets::NONE,
+                                why,
+                            );
+                        }
+                    }
+                    None => _ = self.call_unseen(function, arguments),
+                },
+                _ => _ = self.call_unknown_pointer(leaf, arguments),
+            }
+        }
+    }
+
+    /// `setjmp` returns again from any later point, by when the function may have changed anything.
+    pub fn return_twice(&mut self, why: Why) {
+        let summary = &self.code.summaries[self.site.function.index()];
+        let facets = summary.facets() | Facets::CONTENTS | Facets::ATTRIBUTES;
+        let existing = self.state.heap.differences(&State::new().heap);
+        for id in
+            existing.into_iter().filter(|&id| self.loaded_objects.is_none_or(|count| id.0 >= count)).collect::<Vec<_>>()
+        {
+            self.hand_over(&self.reference(id), facets, Facets::NONE, why);
+        }
+        let changed = self.code.summaries[self.site.function.index()].facets();
+        self.state.record(Mutation { path: None, facets: changed, attribute: None, spread: Spread::Aliases, why });
+        self.run_r_code(why);
+    }
+}

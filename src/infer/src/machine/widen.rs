@@ -1,0 +1,266 @@
+//! Generalising what one iteration of a loop did, until the state at its header covers them all.
+//!
+//! The header's state never mentions a symbol or an object from inside an iteration. Numbers from there become
+//! unknown, and the objects of each allocation site become one summary.
+
+use super::Machine;
+use super::join::Flow;
+use crate::domain::{Cases, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, State, Value, Why};
+use rustc_hash::FxHashMap;
+use sextant_shape::{Cause, Cond, Op, Range, Term};
+use std::rc::Rc;
+
+/// A variable that takes more values than this is no flag, and becomes unknown.
+const MAX_NUMBERS: usize = 6;
+/// From this pass on, whatever still changes is given up.
+const PATIENT_PASSES: u32 = 3;
+
+/// What had been made when an iteration began.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub symbols: u32,
+    pub objects: u32,
+}
+
+pub(super) struct Widening<'a> {
+    pub marks: Marks,
+    pub pass: u32,
+    pub summaries: &'a mut FxHashMap<(Site, bool), ObjectId>,
+    pub back: &'a State,
+    /// The objects of this iteration that the header's state will reach, with their summaries.
+    pub members: Vec<(ObjectId, ObjectId)>,
+}
+
+impl Widening<'_> {
+    /// Makes `head` cover `back`, apart from the phis that are skipped. Returns whether it changed.
+    pub fn run(mut self, machine: &mut Machine, head: &mut Flow, values: &[Value], skipped: &[bool]) -> bool {
+        let before = head.state.clone();
+        machine.state = before.clone();
+        let mut changed = false;
+        for ((old, new), _) in head.values.iter_mut().zip(values).zip(skipped).filter(|entry| !entry.1) {
+            let widened = self.value(machine, old, new);
+            changed |= std::mem::replace(old, widened) != *old;
+        }
+        let mut touched = Vec::new();
+        for id in before
+            .heap
+            .differences(&self.back.heap)
+            .into_iter()
+            .filter(|&id| !self.is_local(machine, id))
+            .collect::<Vec<_>>()
+        {
+            if let (Some(old), Some(new)) = (machine.object_in(&before, id), machine.object_in(self.back, id)) {
+                changed |= self.absorb(machine, id, Some(old), &new);
+                touched.push(id);
+            }
+        }
+        let mut next = 0;
+        while let Some(&(member, summary)) = self.members.get(next) {
+            next += 1;
+            if let Some(object) = machine.object_in(self.back, member) {
+                let old = machine.state.heap.get(summary).cloned();
+                changed |= self.absorb(machine, summary, old, &object);
+            }
+            if self.back.is_exposed(member) || matches!(machine.identity(member).origin, Origin::Foreign(..)) {
+                machine.state.expose(summary);
+            }
+            touched.push(summary);
+        }
+        for &id in self.back.exposed.iter().filter(|&&id| !self.is_local(machine, id)).collect::<Vec<_>>() {
+            machine.escape_objects(vec![id], true);
+            machine.state.expose(id);
+        }
+        machine.close_exposure(touched.into_iter());
+        for mutation in self.back.mutations.iter() {
+            let path = mutation.path.filter(|&path| !self.is_local_term(machine, path));
+            machine.state.record(Mutation { path, ..*mutation });
+        }
+        head.state = machine.state.clone();
+        changed
+            || head.state.exposed.len() > before.exposed.len()
+            || head.state.mutations.len() > before.mutations.len()
+    }
+
+    fn absorb(&mut self, machine: &mut Machine, id: ObjectId, old: Option<Rc<Object>>, new: &Object) -> bool {
+        let mut widened = match &old {
+            Some(old) => machine.combine(old, new, &mut |machine, old, new| self.value(machine, old, new)),
+            None => {
+                let mut first =
+                    machine.combine(new, new, &mut |machine, _, new| self.value(machine, &Value::Nothing, new));
+                first.cells.initial = self.value(machine, &Value::Nothing, &new.cells.initial);
+                first.cells.written = self.value(machine, &Value::Nothing, &new.cells.written);
+                first
+            }
+        };
+        widened.cells.latest = None;
+        // A number that was only read in the loop got a symbol there, which says no more than its absence.
+        let cells = widened.cells.clone();
+        let was_known =
+            |offset: i64| old.as_ref().is_some_and(|old| !old.cells.overlapping(offset, offset + 1).is_empty());
+        widened.cells.known.retain(|cell| {
+            was_known(cell.offset)
+                || !matches!(cell.value, Value::One(Leaf::Unknown(_)))
+                || machine.unlisted(&cells, cell.ty) != cell.value
+        });
+        let changed = old.is_none_or(|old| *old != widened);
+        if changed {
+            machine.state.heap.set(id, Some(Rc::new(widened)));
+        }
+        changed
+    }
+
+    fn is_local_term(&self, machine: &Machine, term: Term) -> bool {
+        machine.algebra.terms.newest_symbol(term) > self.marks.symbols
+    }
+
+    fn is_local(&self, machine: &Machine, id: ObjectId) -> bool {
+        id.0 >= self.marks.objects
+            && match machine.identity(id).origin {
+                Origin::Global(_) | Origin::Constant(_) => false,
+                Origin::Foreign(path, _) => self.is_local_term(machine, path),
+                _ => true,
+            }
+    }
+
+    fn value(&mut self, machine: &mut Machine, old: &Value, new: &Value) -> Value {
+        if old == new {
+            return old.clone();
+        }
+        let known = old.cases();
+        let mut cases = known.clone();
+        for (guard, leaf) in new.cases() {
+            let occurs = machine.and(self.back.path, guard);
+            if occurs != Cond::FALSE {
+                for (guard, leaf) in self.generalized(machine, occurs, leaf) {
+                    self.include(machine, &mut cases, guard, leaf);
+                }
+            }
+        }
+        if cases == known {
+            return old.clone();
+        }
+        let is_number = |case: &(Cond, Leaf)| matches!(case.1, Leaf::Number(_));
+        if cases.iter().filter(|case| is_number(case)).count() > MAX_NUMBERS.max(known.len()) {
+            let unknown = Leaf::Unknown(varies(machine));
+            self.include(machine, &mut cases, Cond::TRUE, unknown);
+        }
+        if let Some(unknown) = cases.iter().position(|case| matches!(case.1, Leaf::Unknown(_))) {
+            cases[unknown].0 = cases
+                .iter()
+                .filter(|case| is_number(case))
+                .fold(cases[unknown].0, |guard, case| machine.or(guard, case.0));
+            cases.retain(|case| !is_number(case));
+        }
+        machine.gather(cases, true)
+    }
+
+    fn include(&mut self, machine: &mut Machine, cases: &mut Cases, occurs: Cond, mut leaf: Leaf) {
+        let path = machine.state.path;
+        let mut guard = machine.algebra.conds.without_symbols_after(occurs, self.marks.symbols);
+        guard = if self.pass < PATIENT_PASSES { machine.algebra.conds.restrict(guard, path) } else { Cond::TRUE };
+        let is_new = !cases.iter().any(|case| case.1 == leaf);
+        let has_unknown = cases.iter().any(|case| matches!(case.1, Leaf::Unknown(_)));
+        match leaf {
+            Leaf::Number(_) | Leaf::Function(_) if is_new && (has_unknown || self.pass >= PATIENT_PASSES) => {
+                leaf = Leaf::Unknown(varies(machine))
+            }
+            Leaf::Pointer(id, _)
+                if is_new
+                    && cases.iter().any(|case| case.1.object() == Some(id))
+                    && !machine.identity(id).is_r_object() =>
+            {
+                leaf = Leaf::Inside(id);
+            }
+            Leaf::Pointer(id, offset) if is_new && self.pass > 0 && offset != machine.zero => leaf = Leaf::Inside(id),
+            // A walk down an argument finds a new object on each pass.
+            Leaf::Pointer(id, _)
+                if is_new
+                    && self.pass > 0
+                    && !machine.identity(id).many
+                    && matches!(machine.identity(id).origin, Origin::Foreign(..))
+                    && (has_unknown || self.pass > 1) =>
+            {
+                leaf = Leaf::Unknown(varies(machine));
+            }
+            _ => {}
+        }
+        match cases.iter_mut().find(|case| case.1 == leaf) {
+            Some(case) => {
+                let wanted = machine.and(path, guard);
+                if !machine.algebra.conds.implies(wanted, case.0) {
+                    case.0 = machine.or(case.0, guard);
+                }
+            }
+            None => cases.push((guard, leaf)),
+        }
+    }
+
+    /// Leaves that cover this one and mention nothing local.
+    fn generalized(&mut self, machine: &mut Machine, occurs: Cond, leaf: Leaf) -> Cases {
+        let general = match leaf {
+            Leaf::Number(term) if self.is_local_term(machine, term) => {
+                let is_type = machine.algebra.terms.op(term) == Some(Op::TypeOf);
+                match is_type.then(|| machine.algebra.values_under(term, occurs, MAX_NUMBERS)).flatten() {
+                    Some(codes) => {
+                        return codes
+                            .into_iter()
+                            .map(|code| (occurs, Leaf::Number(machine.algebra.terms.int(code))))
+                            .collect();
+                    }
+                    None => Leaf::Unknown(machine.why_unstated(term)),
+                }
+            }
+            Leaf::Entry(source, _) if self.is_local_term(machine, source) => {
+                Leaf::Unknown(machine.why_unstated(source))
+            }
+            Leaf::Header { .. } => Leaf::Unknown(varies(machine)),
+            Leaf::Pointer(id, _) | Leaf::Inside(id) => match (self.summary(machine, id, occurs), leaf) {
+                (Err(why), _) => Leaf::Unknown(why),
+                (Ok(id), Leaf::Pointer(_, offset)) if !self.is_local_term(machine, offset) => Leaf::Pointer(id, offset),
+                (Ok(id), _) => Leaf::Inside(id),
+            },
+            leaf => leaf,
+        };
+        Cases::from_slice(&[(occurs, general)])
+    }
+
+    /// What stands for an object at the header. A foreign one of which nothing is known is just unknown.
+    fn summary(&mut self, machine: &mut Machine, id: ObjectId, occurs: Cond) -> Result<ObjectId, Why> {
+        if !self.is_local(machine, id) || self.summaries.values().any(|&summary| summary == id) {
+            return Ok(id);
+        }
+        let Identity { mut origin, site, .. } = *machine.identity(id);
+        let foreign = matches!(origin, Origin::Foreign(..));
+        if let Origin::Foreign(path, role) = origin {
+            let why = machine.why_unstated(path);
+            let kind = machine.object_in(self.back, id).map_or(Value::Nothing, |object| object.kind.clone());
+            let is_known =
+                |leaf| matches!(leaf, Leaf::Number(code) if machine.algebra.values_under(code, occurs, 2).is_some());
+            if matches!(role, Role::Raw | Role::Translation) || !kind.leaves().all(is_known) {
+                return Err(why);
+            }
+            if !self.summaries.contains_key(&(site, true)) {
+                origin = Origin::Foreign(machine.symbol(Range::ALL, why), role);
+            }
+        }
+        let summary = *self.summaries.entry((site, foreign)).or_insert_with(|| {
+            machine.identities.push(Identity {
+                origin,
+                site,
+                many: true,
+                original: None,
+                initial: None,
+                why: machine.identity(id).why,
+            });
+            ObjectId(machine.identities.len() as u32 - 1)
+        });
+        if !self.members.contains(&(id, summary)) {
+            self.members.push((id, summary));
+        }
+        Ok(summary)
+    }
+}
+
+fn varies(machine: &mut Machine) -> Why {
+    machine.why(Cause::Data, "it changes from one iteration of a loop to the next")
+}

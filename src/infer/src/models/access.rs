@@ -1,0 +1,172 @@
+//! Reading and writing the contents of vectors.
+
+use super::Yields::{First, Given, Nothing, Part};
+use super::allocation::done;
+use super::{Table, api};
+use crate::domain::{Constant, Facets, Leaf, Origin, Role, Value};
+use crate::machine::{Machine, Text};
+use sextant_ir::Ty;
+use sextant_shape::{Cause, Range, Type};
+
+const INTEGERS: &[Type] = &[Type::Integer, Type::Logical];
+const LISTS: &[Type] = &[Type::List, Type::Expression, Type::WeakRef];
+const WITH_DATA: &[Type] = &[
+    Type::Logical,
+    Type::Integer,
+    Type::Double,
+    Type::Complex,
+    Type::Character,
+    Type::Raw,
+    Type::List,
+    Type::Expression,
+    Type::Char,
+    Type::WeakRef,
+    Type::Null,
+];
+
+pub(super) fn add(table: &mut Table) {
+    table.add("TYPEOF", api(Nothing, |m, a| m.kind(&a[0])));
+    table.add(
+        "Rf_length Rf_xlength LENGTH XLENGTH LENGTH_EX XLENGTH_EX ALTREP_LENGTH Rf_envlength Rf_envxlength",
+        api(Nothing, |m, a| m.length(&a[0])),
+    );
+    table.add("Rf_nrows R_nrow", api(Nothing, |m, a| m.extent(&a[0], 0)));
+    table.add("Rf_ncols R_ncol", api(Nothing, |m, a| m.extent(&a[0], 1)));
+    table.add("Rf_asInteger", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Integer)));
+    table.add("Rf_asLogical Rf_asRboolean", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Logical)));
+    table.add("Rf_asReal", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Double)));
+    table.add("Rf_asBool", api(Nothing, as_bool));
+    table.add("Rf_asChar", api(Nothing, as_string));
+
+    table.add("INTEGER INTEGER_RO", api(First, |m, a| data_of(m, &a[0], INTEGERS)));
+    table.add("LOGICAL LOGICAL_RO", api(First, |m, a| data_of(m, &a[0], &[Type::Logical])));
+    table.add("REAL REAL_RO", api(First, |m, a| data_of(m, &a[0], &[Type::Double])));
+    table.add("COMPLEX COMPLEX_RO", api(First, |m, a| data_of(m, &a[0], &[Type::Complex])));
+    table.add("RAW RAW_RO", api(First, |m, a| data_of(m, &a[0], &[Type::Raw])));
+    table.add("STRING_PTR STRING_PTR_RO", api(First, |m, a| data_of(m, &a[0], &[Type::Character])));
+    table.add("VECTOR_PTR_RO", api(First, |m, a| data_of(m, &a[0], LISTS)));
+    table.add(
+        "DATAPTR DATAPTR_RO DATAPTR_RW ALTVEC_DATAPTR ALTVEC_DATAPTR_RO STDVEC_DATAPTR",
+        api(First, |m, a| data_of(m, &a[0], WITH_DATA)),
+    );
+    table.add("INTEGER0 LOGICAL0 REAL0 COMPLEX0 RAW0 R_CHAR", api(First, |m, a| m.data(&a[0])));
+    table.add("DATAPTR_OR_NULL LOGICAL_OR_NULL INTEGER_OR_NULL REAL_OR_NULL COMPLEX_OR_NULL RAW_OR_NULL ALTVEC_DATAPTR_OR_NULL", api(First, |m, a| {
+        let (data, null) = (m.data(&a[0]), m.int(0));
+        m.either(&data, &null)
+    }));
+    table.add(
+        "Rf_translateChar Rf_translateCharUTF8 Rf_translateChar0 Rf_translateCharFP Rf_translateCharFP2",
+        api(Nothing, translate),
+    );
+    table.add("Rf_type2char", api(Nothing, type_name));
+    table.add("Rf_str2type", api(Nothing, type_code));
+
+    table.add(
+        "VECTOR_ELT",
+        api(Part, |m, a| {
+            m.require_type(&a[0], LISTS);
+            m.element(&a[0], &a[1], Role::Object)
+        }),
+    );
+    table.add(
+        "STRING_ELT ALTSTRING_ELT",
+        api(Nothing, |m, a| {
+            m.require_type(&a[0], &[Type::Character]);
+            m.element(&a[0], &a[1], Role::String)
+        }),
+    );
+    table.add("INTEGER_ELT LOGICAL_ELT ALTINTEGER_ELT ALTLOGICAL_ELT", api(Nothing, |m, a| number(m, a, Ty::Int(32))));
+    table.add("REAL_ELT ALTREAL_ELT", api(Nothing, |m, a| number(m, a, Ty::Float(8))));
+    table.add("SET_VECTOR_ELT", api(Given, |m, a| set_pointer(m, a, LISTS)).changing(0, Facets::POINTERS));
+    table.add(
+        "SET_STRING_ELT",
+        api(Nothing, |m, a| set_pointer(m, a, &[Type::Character])).changing(0, Facets::POINTERS),
+    );
+    table.add(
+        "SET_INTEGER_ELT SET_LOGICAL_ELT ALTINTEGER_SET_ELT ALTLOGICAL_SET_ELT",
+        api(Nothing, |m, a| done(m.set_element(&a[0], &a[1], &a[2], Ty::Int(32)))).changing(0, Facets::INTEGERS),
+    );
+    table.add(
+        "SET_REAL_ELT SET_COMPLEX_ELT SET_RAW_ELT ALTREAL_SET_ELT ALTCOMPLEX_SET_ELT ALTRAW_SET_ELT SET_SCALAR_IVAL SET_SCALAR_LVAL SET_SCALAR_DVAL",
+        api(Nothing, |m, a| {
+            let data = m.data(&a[0]);
+            done(m.store_somewhere(&data, Ty::Int(8)))
+        })
+        .changing(0, Facets::NUMBERS),
+    );
+    table.add(
+        "Rf_copyVector Rf_copyMatrix Rf_copyListMatrix",
+        api(Nothing, copy_contents).changing(0, Facets::CONTENTS),
+    );
+}
+
+fn data_of(machine: &mut Machine, vector: &Value, types: &[Type]) -> Value {
+    machine.require_type(vector, types);
+    machine.data(vector)
+}
+
+fn number(machine: &mut Machine, arguments: &[Value], ty: Ty) -> Value {
+    let address = machine.element_address(&arguments[0], &arguments[1], ty);
+    machine.load(&address, ty)
+}
+
+fn set_pointer(machine: &mut Machine, arguments: &[Value], types: &[Type]) -> Value {
+    machine.require_type(&arguments[0], types);
+    machine.set_element(&arguments[0], &arguments[1], &arguments[2], Ty::Ptr);
+    arguments[2].clone()
+}
+
+fn copy_contents(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let why = machine.why(Cause::Data, "it is copied from another vector");
+    machine.escape(&arguments[1]);
+    machine.for_objects(&arguments[0], |machine, id| {
+        machine.forget(id, Facets::CONTENTS, why);
+        machine.spread(id, Facets::CONTENTS, None);
+    });
+    Value::Nothing
+}
+
+fn as_bool(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let value = machine.as_scalar(&arguments[0], Type::Logical);
+    let is_true = machine.within(&value, Range::point(1));
+    machine.truth(is_true)
+}
+
+fn as_string(machine: &mut Machine, arguments: &[Value]) -> Value {
+    machine.map_objects(&arguments[0], |machine, id| {
+        let (object, is_text) = (machine.reference(id), machine.object_has_type(id, &[Type::Character]));
+        let filled = machine.has_length(&object, Range::at_least(1));
+        let has_first = machine.and(is_text, filled);
+        let other = |machine: &mut Machine| match machine.identity(id).origin {
+            Origin::Constant(Constant::String(_)) | Origin::Foreign(_, Role::String) => object.clone(),
+            _ => machine.print_name(&object),
+        };
+        machine.choose(has_first, |machine| machine.element_at(&object, 0, Role::String), other)
+    })
+}
+
+fn translate(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let translated = machine.map_objects(&arguments[0], |machine, id| match machine.identity(id).origin {
+        Origin::Foreign(path, Role::String | Role::Translation) => machine.string_of(Text::Of(path, false)),
+        Origin::Constant(Constant::String(text)) if text.as_str().is_ascii() => machine.reference(id),
+        _ => machine.string_of(Text::Unknown),
+    });
+    machine.data(&translated)
+}
+
+fn type_name(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let ty = machine.as_constant(&arguments[0]).and_then(|code| machine.algebra.types.decode(code));
+    let name = machine.string_of(ty.map_or(Text::Unknown, |ty| Text::Known(ty.name().into())));
+    machine.data(&name)
+}
+
+fn type_code(machine: &mut Machine, arguments: &[Value]) -> Value {
+    machine.map_texts(&arguments[0], |machine, text| match text {
+        Text::Known(name) if name.as_str() == "numeric" => machine.type_code(Type::Double),
+        Text::Known(name) => match Type::named(name.as_str()) {
+            Some(ty) => machine.type_code(ty),
+            None => machine.data_dependent(),
+        },
+        _ => Value::One(Leaf::Unknown(machine.why(Cause::Data, "its type is named by a string"))),
+    })
+}

@@ -1,0 +1,54 @@
+//! Registration tables, which are read from memory as R would read them.
+
+use super::Yields::Nothing;
+use super::{Table, helper};
+use crate::domain::{Leaf, Value};
+use crate::machine::{Machine, Text};
+use crate::{Entry, Interface};
+use sextant_ir::Ty;
+
+/// A table that doesn't end by here has no end.
+const MAX_ROUTINES: i64 = 100_000;
+
+pub(super) fn add(table: &mut Table) {
+    table.add("R_registerRoutines", helper(Nothing, register));
+}
+
+fn register(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let tables = [(Interface::C, 32), (Interface::Call, 24), (Interface::Fortran, 32), (Interface::External, 24)];
+    for ((interface, stride), table) in tables.into_iter().zip(&arguments[1..]) {
+        for (_, start) in machine.cases(table).into_iter().filter(|case| case.1.object().is_some()) {
+            let _ = (0..MAX_ROUTINES).try_for_each(|index| read_entry(machine, start, index * stride, interface));
+        }
+    }
+    machine.int(1)
+}
+
+/// `None` at the end of the table.
+fn read_entry(machine: &mut Machine, table: Leaf, offset: i64, mut interface: Interface) -> Option<()> {
+    let mut field = |at: i64, ty: Ty| {
+        let at = machine.algebra.terms.int(offset + at);
+        let address = machine.advanced(&Value::One(table), at);
+        machine.load(&address, ty)
+    };
+    let (name, function, arity) = (field(0, Ty::Ptr), field(8, Ty::Ptr), field(16, Ty::Int(32)));
+    if machine.as_constant(&name) == Some(0) {
+        return None;
+    }
+    let (&[(_, Text::Known(name))], &[(_, Leaf::Function(function))]) =
+        (&machine.texts(&name)[..], &machine.cases(&function)[..])
+    else {
+        machine.notes.unread_table = true;
+        return None;
+    };
+    // One table serves both; only the second gets the call and its environment.
+    if interface == Interface::External && machine.code.program[function].params.len() > 2 {
+        interface = Interface::External2;
+    }
+    let arity = machine.as_constant(&arity).and_then(|arity| u32::try_from(arity).ok());
+    let entry = Entry { name: name.as_str().into(), function, interface, arity };
+    if !machine.notes.registered.iter().any(|known| (&known.name, known.interface) == (&entry.name, interface)) {
+        machine.notes.registered.push(entry);
+    }
+    Some(())
+}

@@ -1,0 +1,96 @@
+//! Lookup by name, recognised by what a loop does: it goes on only while `names(x)[[i]]` isn't some string.
+//!
+//! Where it stops at that string, `x[[i]]` is `x[["string"]]`. Where it runs out, `x[["string"]]` is `NULL`.
+
+use super::names;
+use crate::domain::{Cases, Constant, Leaf, ObjectId, Origin, Role, Value};
+use crate::machine::{Machine, layout};
+use sextant_shape::{Cond, Op, Range, Term, Type};
+
+#[derive(Clone)]
+pub(crate) struct Lookup {
+    list: Term,
+    index: Term,
+    name: Term,
+    /// The name at `index` is the one wanted.
+    found: Cond,
+}
+
+impl Machine {
+    /// If a term that a loop's back edge tests makes it a lookup: what then holds at each of its exits.
+    pub fn note_lookup(&mut self, tested: Term, index: Term, back: Cond) -> Option<Cond> {
+        let terms = &self.algebra.terms;
+        let (string, name) =
+            (terms.op(tested) == Some(Op::Spells)).then(|| (terms.child(tested, 0), terms.child(tested, 1)))?;
+        let is_current = terms.op(string) == Some(Op::Element) && terms.child(string, 1) == index;
+        let (list, _) =
+            self.attribute_path(is_current.then(|| terms.child(string, 0))?).filter(|path| path.1 == *names::NAMES)?;
+        // R's `[[` never finds the empty name.
+        let is_findable = terms.op(name) != Some(Op::Text("".into()));
+        let found = self.algebra.is(tested, 1);
+        if !is_findable || self.algebra.conds.intersects(back, found) {
+            return None;
+        }
+        self.lookups.push(Lookup { list, index, name, found });
+        let algebra = &mut self.algebra;
+        let (length, named) = (algebra.terms.apply(Op::Length, &[list]), algebra.terms.apply(Op::Named, &[list, name]));
+        let [past_end, at_last] = [0, -1].map(|gap| algebra.differ_by(index, length, Range::at_least(gap)));
+        let missed_last = algebra.conds.without(at_last, found);
+        let (missed, is_null) = (algebra.conds.or(past_end, missed_last), algebra.has_type(named, &[Type::Null]));
+        let contradiction = algebra.conds.without(missed, is_null);
+        Some(algebra.conds.not(contradiction))
+    }
+
+    /// The name that a lookup is known to have found at an index.
+    fn found_name(&mut self, list: Term, index: Term) -> Option<Term> {
+        let lookup = self.lookups.iter().rev().find(|lookup| (lookup.list, lookup.index) == (list, index)).cloned()?;
+        self.certain(lookup.found).then_some(lookup.name)
+    }
+
+    /// Whether an object is the copy of an element that a lookup for another name found, and so isn't at this offset.
+    pub fn was_found_elsewhere(&mut self, copy: ObjectId, offset: Option<Term>) -> bool {
+        let Some(&path) = self.found_copies.get(&copy) else { return false };
+        let (list, name) = (self.algebra.terms.child(path, 0), self.algebra.terms.child(path, 1));
+        let index = offset.and_then(|offset| self.index_at(offset, layout::POINTER));
+        index.and_then(|index| self.found_name(list, index)).is_some_and(|found| found != name)
+    }
+
+    /// An element of a foreign list.
+    pub(super) fn entry_element(&mut self, list: Term, index: Term) -> Value {
+        match self.found_name(list, index) {
+            Some(name) => self.foreign_reference(Op::Named, &[list, name], Role::Object),
+            None => self.foreign_reference(Op::Element, &[list, index], Role::Object),
+        }
+    }
+
+    /// Turns "`x[["a"]]` if it is found, else `NULL`" into just `x[["a"]]`.
+    pub fn fold_missed_lookups(&mut self, cases: &mut Cases, path: Cond) {
+        let origin = |leaf: Leaf| leaf.object().map(|id| self.identity(id).origin);
+        let named = cases.iter().find_map(|case| match origin(case.1)? {
+            Origin::Foreign(named, Role::Object) if self.algebra.terms.op(named) == Some(Op::Named) => {
+                Some((case.1, named))
+            }
+            _ => None,
+        });
+        let Some((element, named)) = named else { return };
+        let nulls: Vec<usize> =
+            (0..cases.len()).filter(|&index| origin(cases[index].1) == Some(Origin::Constant(Constant::Nil))).collect();
+        let algebra = &mut self.algebra;
+        let (list, text) = (algebra.terms.child(named, 0), algebra.terms.text(*names::NAMES));
+        let (length, names) =
+            (algebra.terms.apply(Op::Length, &[list]), algebra.terms.apply(Op::Attribute, &[list, text]));
+        let reasons = [
+            algebra.is(length, 0),
+            algebra.has_type(names, &[Type::Null]),
+            algebra.has_type(list, &[Type::Null]),
+            algebra.has_type(named, &[Type::Null]),
+        ];
+        let absent = reasons.into_iter().fold(Cond::FALSE, |any, reason| algebra.conds.or(any, reason));
+        for index in nulls {
+            let occurs = algebra.conds.and(path, cases[index].0);
+            if algebra.conds.implies(occurs, absent) {
+                cases[index].1 = element;
+            }
+        }
+    }
+}

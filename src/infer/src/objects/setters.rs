@@ -1,0 +1,195 @@
+//! `setAttrib`, with what R does to the values of the special attributes.
+
+use super::names;
+use crate::domain::{Facets, Leaf, ObjectId, Origin, Role, Value};
+use crate::machine::Machine;
+use sextant_ir::Ty;
+use sextant_shape::{Cause, Name, Op, Range, Type};
+
+/// Dimnames of more dimensions than this aren't followed one by one.
+const MAX_DIMNAMES: i64 = 8;
+
+impl Machine {
+    pub fn set_attribute(&mut self, object: &Value, name: Name, value: &Value) {
+        self.for_objects(object, |machine, id| {
+            let (target, removes) = (machine.reference(id), machine.is_null(value));
+            let is_null = machine.object_has_type(id, &[Type::Null]);
+            let refused = machine.algebra.conds.without(is_null, removes);
+            let allowed = machine.not(refused);
+            machine.assume(allowed);
+            machine.note_edit(id, || format!("sets its {name}"));
+            let stored = match name.as_str() {
+                "names" => return machine.set_names(id, value),
+                "dim" => return machine.set_dim(id, value),
+                "dimnames" => return machine.set_dimnames(id, value),
+                "class" | "comment" => {
+                    machine.require_type(value, &[Type::Null, Type::Character]);
+                    let (empty, nil) = (machine.has_length(value, Range::point(0)), machine.nil());
+                    let vanishes = machine.algebra.conds.without(empty, removes);
+                    machine.pick(vanishes, nil, value.clone())
+                }
+                "row.names" => {
+                    let is_double = machine.has_type(value, &[Type::Double]);
+                    let counted = |machine: &mut Machine| {
+                        machine.outsider_of(&[Type::Integer], Cause::NotModelled, "its row names are given as doubles")
+                    };
+                    machine.choose(is_double, counted, |machine| machine.expanded_row_names(value))
+                }
+                "tsp" => {
+                    let is_s4 = machine.is_s4(id);
+                    let (kept, three) = (machine.or(is_s4, removes), machine.int(3));
+                    machine.choose(kept, |_| value.clone(), |machine| machine.computed_vector(Type::Double, &three))
+                }
+                _ => value.clone(),
+            };
+            machine.mark_referenced(&stored);
+            machine.store_attribute(&target, name, &stored);
+        });
+    }
+
+    fn set_names(&mut self, id: ObjectId, value: &Value) {
+        let (target, removes) = (self.reference(id), self.is_null(value));
+        let (wanted, given) = (self.object_length(id), self.length(value));
+        let (is_text, same_length) = (self.has_type(value, &[Type::Character]), self.equal(&wanted, &given));
+        let fits = self.and(is_text, same_length);
+        let kept = self.or(fits, removes);
+        let is_s4 = self.object_has_type(id, &[Type::S4]);
+        let converted = |machine: &mut Machine| {
+            let unsized_names = |machine: &mut Machine| {
+                machine.outsider_of(&[Type::Character], Cause::NotModelled, "they are the names of an S4 object")
+            };
+            machine.choose(is_s4, unsized_names, |machine| machine.padded_names(value, &wanted))
+        };
+        let names = self.choose(kept, |_| value.clone(), converted);
+        if self.identity(id).origin == Origin::Cons {
+            return self.set_tags(id, &names);
+        }
+        let is_column = self.has_rank(&target, Range::point(1));
+        if self.possible(is_column) {
+            self.under(is_column, |machine| {
+                let dimnames = machine.choose(removes, Machine::nil, |machine| {
+                    machine.vector_of(Type::List, std::slice::from_ref(&names))
+                });
+                machine.store_attribute(&target, *names::DIMNAMES, &dimnames);
+            });
+        }
+        self.store_attribute(&target, *names::NAMES, &names);
+    }
+
+    /// Names that R coerces to strings, or pads to the object's length.
+    fn padded_names(&mut self, given: &Value, length: &Value) -> Value {
+        let (is_text, count) = (self.has_type(given, &[Type::Character]), self.length(given));
+        let names = self.computed_vector(Type::Character, length);
+        for index in 0..self.as_constant(&count).filter(|&count| count <= 64 && self.certain(is_text)).unwrap_or(0) {
+            let name = self.element_at(given, index, Role::String);
+            self.unguarded(|machine| machine.set_element_at(&names, index, &name, Ty::Ptr));
+        }
+        names
+    }
+
+    /// Replaces the dimnames, which for a one-dimensional argument were its names too.
+    fn replace_dimnames(&mut self, id: ObjectId, dimnames: &Value) {
+        let target = self.reference(id);
+        let (is_column, names) =
+            (self.has_rank(&target, Range::point(1)), self.object(id).stored_attribute(*names::NAMES).clone());
+        if self.possible(is_column) && names != self.nil() {
+            let labelled = self.has_attribute(&target, *names::DIMNAMES);
+            let hidden = self.and(is_column, labelled);
+            if self.possible(hidden) {
+                let unknown =
+                    self.unknown(Cause::NotModelled, "they were hidden by the dimnames of a one-dimensional array");
+                self.under(hidden, |machine| machine.store_attribute(&target, *names::NAMES, &unknown));
+            }
+        }
+        self.store_attribute(&target, *names::DIMNAMES, dimnames);
+    }
+
+    fn set_dim(&mut self, id: ObjectId, value: &Value) {
+        let (removes, integer, nil) = (self.is_null(value), self.type_code(Type::Integer), self.nil());
+        let dim = self.choose(removes, |_| value.clone(), |machine| machine.coerce(value, &integer));
+        if *self.object(id).stored_attribute(*names::DIMNAMES) != nil {
+            self.replace_dimnames(id, &nil);
+        }
+        self.store_attribute(&self.reference(id), *names::DIM, &dim);
+        // R checks that the extents multiply to the length, so they can stand in for one that isn't known.
+        let length = self.object(id).length.clone();
+        let is_stated = length
+            .leaves()
+            .all(|leaf| matches!(leaf, Leaf::Number(term) if self.algebra.terms.newest_symbol(term) == 0));
+        if let (false, false, Some(extents)) = (is_stated, self.possible(removes), self.extents(&dim)) {
+            let product = self.product(&extents);
+            self.update(id, |_, object| object.length = product);
+        }
+    }
+
+    fn set_dimnames(&mut self, id: ObjectId, value: &Value) {
+        let dim = self.object_attribute(id, *names::DIM, false);
+        let (removes, empty, rank) = (self.is_null(value), self.has_length(value, Range::point(0)), self.length(&dim));
+        let stored = self.map_objects(value, |machine, list| {
+            let (object, given) = (machine.object(list), machine.reference(list));
+            let length = machine.object_length(list);
+            let (complete, is_list) = (machine.equal(&length, &rank), machine.object_has_type(list, &[Type::List]));
+            let regular = machine.and(complete, is_list);
+            let reshaped = |machine: &mut Machine| machine.computed_vector(Type::List, &rank);
+            let vanishes = machine.algebra.conds.without(empty, removes);
+            let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
+            let stored = match machine.as_constant(&length).filter(|&count| count <= MAX_DIMNAMES) {
+                // What was once accepted as dimnames needs no more conversion.
+                _ if source.is_some_and(|path| path.1 == *names::DIMNAMES) => {
+                    let kept = machine.or(regular, removes);
+                    machine.choose(kept, |_| given.clone(), reshaped)
+                }
+                Some(0) => return machine.nil(),
+                Some(count) => machine.choose(regular, |machine| machine.converted_dimnames(list, count), reshaped),
+                None => machine.choose(removes, Machine::nil, |machine| machine.unconverted_dimnames(list, &rank)),
+            };
+            machine.choose(vanishes, Machine::nil, |_| stored)
+        });
+        self.replace_dimnames(id, &stored);
+    }
+
+    fn unconverted_dimnames(&mut self, list: ObjectId, rank: &Value) -> Value {
+        // R may convert the elements in place.
+        if !self.object(list).referenced {
+            let why = self.why(Cause::Data, "it is converted to dimnames");
+            self.forget(list, Facets::POINTERS, why);
+        }
+        self.escape(&self.reference(list));
+        self.computed_vector(Type::List, rank)
+    }
+
+    /// Each element becomes `NULL` or strings: in the list itself, unless something else refers to that.
+    fn converted_dimnames(&mut self, list: ObjectId, count: i64) -> Value {
+        let mut dimnames = self.reference(list);
+        if self.object(list).referenced {
+            dimnames = self.duplicate(&dimnames, false);
+        }
+        for index in 0..count {
+            let labels = self.element_at(&dimnames, index, Role::Object);
+            let converted = self.map_objects(&labels, |machine, labels| {
+                let (object, given, length) =
+                    (machine.object(labels), machine.reference(labels), machine.object_length(labels));
+                let source = machine
+                    .unchanged_source(&object)
+                    .filter(|&path| machine.algebra.terms.op(path) == Some(Op::Element));
+                if source
+                    .and_then(|path| machine.attribute_path(machine.algebra.terms.child(path, 0)))
+                    .is_some_and(|path| path.1 == *names::DIMNAMES)
+                {
+                    return given;
+                }
+                let (empty, is_text) =
+                    (machine.within(&length, Range::point(0)), machine.object_has_type(labels, &[Type::Character]));
+                let as_text = |machine: &mut Machine| {
+                    machine.choose(is_text, |_| given, |machine| machine.computed_vector(Type::Character, &length))
+                };
+                machine.choose(empty, Machine::nil, as_text)
+            });
+            if converted != labels {
+                self.set_element_at(&dimnames, index, &converted, Ty::Ptr);
+            }
+        }
+        self.mark_referenced(&dimnames);
+        dimnames
+    }
+}

@@ -1,0 +1,420 @@
+//! What each function may change, in any context. This stands in for a call that isn't evaluated.
+
+use super::Code;
+use crate::domain::Facets;
+use crate::models::{Behaviour, Model, Yields};
+use rustc_hash::FxHashMap;
+use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Ty};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+/// Parameters and globals from this index on share one bit.
+const LAST_BIT: usize = 63;
+
+/// Changes to what a pointer points at, and to what can be reached from there.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Reach {
+    pub direct: Facets,
+    pub deep: Facets,
+    /// The pointer may be stored where it outlives the call.
+    pub kept: bool,
+}
+
+impl Reach {
+    const ANYTHING: Reach = Reach { direct: Facets::ALL, deep: Facets::ALL, kept: true };
+
+    fn direct(facets: Facets) -> Reach {
+        Reach { direct: facets, ..Reach::default() }
+    }
+
+    fn include(&mut self, other: Reach) {
+        *self =
+            Reach { direct: self.direct | other.direct, deep: self.deep | other.deep, kept: self.kept || other.kept };
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Summary {
+    pub params: Vec<Reach>,
+    /// Changes through pointers of unknown origin.
+    pub wild: Facets,
+    /// The globals that its own code changes or hands on.
+    pub globals: BTreeMap<GlobalId, Reach>,
+    /// It may run R code or code out of view, and so any routine.
+    pub calls_out: bool,
+    pub uses_objects: bool,
+    pub has_float_loop: bool,
+    /// The functions that it calls or names.
+    pub callees: Vec<FunctionId>,
+    /// Those of them whose address it takes.
+    pub addressed: Vec<FunctionId>,
+    result: Roots,
+    result_globals: BTreeSet<(GlobalId, bool)>,
+}
+
+impl Summary {
+    /// Whether its result may be, or hold, a pointer that it was given.
+    pub fn returns_pointers(&self) -> bool {
+        self.result != Roots::default()
+    }
+
+    /// All that it may change outside its own frame.
+    pub fn facets(&self) -> Facets {
+        self.params.iter().fold(self.wild, |all, reach| all | reach.direct | reach.deep)
+    }
+}
+
+/// Where a pointer may come from. Each mask has a bit for each parameter or global.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Roots {
+    params: u64,
+    below_params: u64,
+    globals: u64,
+    below_globals: u64,
+    /// Memory or an object that the function made itself.
+    own: bool,
+    wild: bool,
+}
+
+impl Roots {
+    const OWN: Roots = Roots { params: 0, below_params: 0, globals: 0, below_globals: 0, own: true, wild: false };
+    const WILD: Roots = Roots { own: false, wild: true, ..Roots::OWN };
+
+    fn or(self, other: Roots) -> Roots {
+        Roots {
+            params: self.params | other.params,
+            below_params: self.below_params | other.below_params,
+            globals: self.globals | other.globals,
+            below_globals: self.below_globals | other.below_globals,
+            own: self.own || other.own,
+            wild: self.wild || other.wild,
+        }
+    }
+
+    fn is_shared(self) -> bool {
+        Roots { own: false, ..self } != Roots::default()
+    }
+}
+
+fn bit(index: usize) -> u64 {
+    1 << index.min(LAST_BIT)
+}
+
+fn members(mask: u64, count: usize) -> impl Iterator<Item = usize> {
+    (0..if mask == 0 { 0 } else { count }).filter(move |&index| mask & bit(index) != 0)
+}
+
+struct Scan<'a> {
+    code: &'a Code,
+    summaries: &'a [Summary],
+    /// What a call through a pointer may do to each argument.
+    indirect: Reach,
+    summary: Summary,
+    roots: Vec<Roots>,
+    /// All that may be stored in the function's own memory and objects.
+    stash: Roots,
+    globals: Vec<(GlobalId, Reach)>,
+    global_index: FxHashMap<GlobalId, usize>,
+}
+
+impl Scan<'_> {
+    fn global(&mut self, global: GlobalId) -> u64 {
+        bit(*self.global_index.entry(global).or_insert_with(|| {
+            self.globals.push((global, Reach::default()));
+            self.globals.len() - 1
+        }))
+    }
+
+    fn of(&mut self, operand: Operand) -> Roots {
+        match operand {
+            Operand::Inst(inst) => self.roots[inst.index()],
+            Operand::Param(index) => Roots { params: bit(index as usize), ..Roots::default() },
+            Operand::Global(global, _) => {
+                let about = &self.code.program[global];
+                let is_text = |piece: &(u64, Piece)| matches!(piece.1, Piece::Bytes(_));
+                match &about.initializer {
+                    Some(contents) if !about.constant || !contents.pieces.iter().all(is_text) => {
+                        Roots { globals: self.global(global), ..Roots::default() }
+                    }
+                    None if !about.name.starts_with("R_") => Roots::WILD,
+                    _ => Roots::default(),
+                }
+            }
+            _ => Roots::default(),
+        }
+    }
+
+    /// What may be loaded through a pointer with these roots.
+    fn below(&self, roots: Roots) -> Roots {
+        let roots = if roots.own { roots.or(self.stash) } else { roots };
+        let (below_params, below_globals) = (roots.params | roots.below_params, roots.globals | roots.below_globals);
+        let kept = if roots.own { self.stash } else { Roots::default() };
+        Roots { params: 0, globals: 0, below_params, below_globals, ..roots }.or(kept)
+    }
+
+    fn change(&mut self, roots: Roots, reach: Reach) {
+        if reach.deep != Facets::NONE || reach.kept {
+            self.change_shallowly(self.below(roots), Reach { kept: reach.kept, ..Reach::direct(reach.deep) });
+        }
+        self.change_shallowly(roots, Reach { deep: Facets::NONE, ..reach });
+    }
+
+    fn change_shallowly(&mut self, roots: Roots, reach: Reach) {
+        let deep = Reach { deep: reach.direct, ..Reach::default() };
+        for (params, globals, reach) in
+            [(roots.params, roots.globals, reach), (roots.below_params, roots.below_globals, deep)]
+        {
+            members(params, self.summary.params.len()).for_each(|index| self.summary.params[index].include(reach));
+            members(globals, self.globals.len()).for_each(|index| self.globals[index].1.include(reach));
+        }
+        // What a global holds is out of the caller's sight, like any pointer of unknown origin.
+        if roots.wild || roots.below_globals != 0 {
+            self.summary.wild = self.summary.wild | reach.direct;
+        }
+    }
+
+    fn store(&mut self, target: Roots, value: Roots) {
+        if target.own {
+            self.stash = self.stash.or(value);
+        }
+        if target.is_shared() {
+            self.change(value, Reach { kept: true, ..Reach::default() });
+        }
+    }
+
+    fn call_unseen(&mut self, arguments: &[Roots], reach: Reach) -> Roots {
+        self.summary.calls_out = true;
+        self.summary.uses_objects = true;
+        arguments.iter().for_each(|&argument| self.change(argument, reach));
+        self.summary.wild = self.summary.wild | (reach.deep & Facets::CONTENTS);
+        self.stash = self.stash.or(Roots::WILD);
+        arguments.iter().fold(Roots::WILD, |all, &argument| all.or(argument).or(self.below(argument)))
+    }
+
+    fn call_model(&mut self, function: FunctionId, model: &Model, arguments: &[Roots]) -> Roots {
+        let first = arguments.first().copied().unwrap_or_default();
+        let all = arguments.iter().fold(Roots::default(), |all, &argument| all.or(argument).or(self.below(argument)));
+        self.summary.uses_objects |= model.uses_objects;
+        self.summary.calls_out |= model.runs_r;
+        for (index, &argument) in arguments.iter().enumerate() {
+            let facets = model.changes(&self.code.program[function], index);
+            self.change(
+                argument,
+                Reach { deep: if model.deep { facets } else { Facets::NONE }, ..Reach::direct(facets) },
+            );
+            if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
+                let others = arguments.iter().enumerate().filter(|other| other.0 != index);
+                let stored = others.fold(Roots::default(), |all, (_, &other)| all.or(self.below(other)));
+                let objects = if model.uses_objects { Roots { globals: 0, ..all } } else { Roots::WILD };
+                self.store(argument, stored.or(objects));
+            }
+        }
+        match model.yields {
+            Yields::Nothing => Roots::default(),
+            Yields::New => {
+                self.stash = self.stash.or(Roots { globals: 0, ..all });
+                Roots::OWN
+            }
+            Yields::Copy => {
+                self.stash = self.stash.or(self.below(first));
+                Roots::OWN
+            }
+            Yields::Empty => Roots::OWN,
+            Yields::First => first,
+            Yields::Either => {
+                self.stash = self.stash.or(self.below(first));
+                first.or(Roots::OWN)
+            }
+            Yields::Given => all,
+            Yields::Part => self.below(first),
+            Yields::Any => all.or(Roots::WILD).or(Roots::OWN),
+        }
+    }
+
+    fn call_summarized(&mut self, function: FunctionId, arguments: &[Roots]) -> Roots {
+        let callee = &self.summaries[function.index()];
+        self.summary.calls_out |= callee.calls_out;
+        self.summary.uses_objects |= callee.uses_objects;
+        self.summary.has_float_loop |= callee.has_float_loop;
+        self.summary.wild = self.summary.wild | callee.wild;
+        let mut result = Roots { own: callee.result.own, wild: callee.result.wild, ..Roots::default() };
+        for &(global, below) in &callee.result_globals {
+            *if below { &mut result.below_globals } else { &mut result.globals } |= self.global(global);
+        }
+        let links = callee.result.own || callee.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
+        for (index, &argument) in arguments.iter().enumerate() {
+            // A variadic function's extra arguments come back to it as pointers of unknown origin.
+            let extra = Reach { direct: callee.wild, deep: callee.wild, kept: false };
+            self.change(argument, callee.params.get(index).copied().unwrap_or(extra));
+            if links {
+                self.stash = self.stash.or(argument).or(Roots::WILD);
+            }
+            if callee.result.params & bit(index) != 0 {
+                result = result.or(argument);
+            }
+            if callee.result.below_params & bit(index) != 0 {
+                result = result.or(self.below(argument));
+            }
+        }
+        result
+    }
+
+    fn call(&mut self, callee: Operand, operands: &[Operand]) -> Roots {
+        let arguments: Vec<Roots> = operands.iter().map(|&operand| self.of(operand)).collect();
+        let Operand::Function(function) = callee else { return self.call_unseen(&arguments, self.indirect) };
+        match self.code.model(function) {
+            Some(Model { behaviour: Behaviour::Stops, .. }) => Roots::default(),
+            Some(model) => {
+                if model.calls_back {
+                    self.call_unseen(&arguments, self.indirect);
+                }
+                self.call_model(function, model, &arguments)
+            }
+            None if self.code.body(function).is_some() => self.call_summarized(function, &arguments),
+            None => self.call_unseen(&arguments, Reach::ANYTHING),
+        }
+    }
+
+    fn instruction(&mut self, op: &Op, ty: Ty) -> Roots {
+        let may_hold_pointer = |ty: Ty| matches!(ty, Ty::Ptr | Ty::Int(64) | Ty::Aggregate(_) | Ty::Other(_));
+        let roots = match *op {
+            Op::Alloca => Roots::OWN,
+            Op::Offset { base, .. } => self.of(base),
+            Op::Load { address } if may_hold_pointer(ty) => {
+                let address = self.of(address);
+                self.below(address)
+            }
+            Op::Store { address, value, ty } => {
+                let (target, value) = (self.of(address), self.of(value));
+                self.change(target, Reach::direct(Facets::stored(ty)));
+                if may_hold_pointer(ty) {
+                    self.store(target, value);
+                }
+                Roots::default()
+            }
+            Op::Call { callee, ref arguments } => self.call(callee, arguments),
+            _ if !may_hold_pointer(ty) && !matches!(op, Op::Other { .. }) => Roots::default(),
+            _ => {
+                let mut all = Roots::default();
+                op.for_each_operand(|operand| all = all.or(self.of(operand)));
+                if let Op::Other { writes, .. } = *op {
+                    self.change(
+                        all,
+                        if writes { Reach { deep: Facets::NONE, ..Reach::ANYTHING } } else { Reach::default() },
+                    );
+                    all = all.or(Roots::WILD);
+                }
+                all
+            }
+        };
+        if may_hold_pointer(ty) { roots } else { Roots::default() }
+    }
+
+    fn run(mut self, body: &Body) -> Summary {
+        loop {
+            let (mut changed, stash) = (false, self.stash);
+            for (index, inst) in body.insts.iter().enumerate() {
+                let roots = self.instruction(&inst.op, inst.ty).or(self.roots[index]);
+                changed |= std::mem::replace(&mut self.roots[index], roots) != roots;
+            }
+            if !changed && stash == self.stash {
+                break;
+            }
+        }
+        let returned = body.blocks.iter().filter(|block| matches!(block.terminator, sextant_ir::Terminator::Return(_)));
+        let result = returned
+            .filter_map(|block| block.terminator.operand())
+            .fold(Roots::default(), |all, value| all.or(self.of(value)));
+        for (mask, below) in [(result.globals, false), (result.below_globals, true)] {
+            self.summary
+                .result_globals
+                .extend(members(mask, self.globals.len()).map(|index| (self.globals[index].0, below)));
+        }
+        self.summary.result = self.summary.result.or(Roots { globals: 0, below_globals: 0, ..result });
+        for &(global, reach) in self.globals.iter().filter(|entry| entry.1 != Reach::default()) {
+            self.summary.globals.entry(global).or_default().include(reach);
+        }
+        self.summary
+    }
+}
+
+/// What can be said of a function without looking at its callees.
+fn outline(code: &Code, function: FunctionId) -> Summary {
+    let mut summary =
+        Summary { params: vec![Reach::default(); code.program[function].params.len()], ..Summary::default() };
+    let Some(body) = code.body(function) else { return summary };
+    let mut note = |operand: Operand| {
+        summary.addressed.extend(if let Operand::Function(named) = operand { Some(named) } else { None })
+    };
+    body.blocks.iter().filter_map(|block| block.terminator.operand()).for_each(&mut note);
+    for inst in &body.insts {
+        match &inst.op {
+            Op::Call { callee: Operand::Function(callee), arguments } => {
+                summary.callees.push(*callee);
+                arguments.iter().copied().for_each(&mut note);
+            }
+            op => op.for_each_operand(&mut note),
+        }
+    }
+    summary.callees.extend(&summary.addressed);
+    summary.callees.sort_unstable();
+    summary.callees.dedup();
+    let jumps_back = |(index, block): (usize, &sextant_ir::Block)| {
+        block.terminator.successors().iter().any(|next| next.index() <= index)
+    };
+    summary.has_float_loop =
+        body.insts.iter().any(|inst| matches!(inst.ty, Ty::Float(_))) && body.blocks.iter().enumerate().any(jumps_back);
+    summary
+}
+
+/// Callees before their callers, as far as recursion allows.
+fn bottom_up(summaries: &[Summary]) -> VecDeque<FunctionId> {
+    let mut seen = vec![false; summaries.len()];
+    let mut order = VecDeque::new();
+    let mut stack: Vec<(FunctionId, bool)> =
+        (0..summaries.len() as u32).map(|index| (FunctionId(index), false)).collect();
+    while let Some((function, finished)) = stack.pop() {
+        if finished {
+            order.push_back(function);
+        } else if !std::mem::replace(&mut seen[function.index()], true) {
+            stack.push((function, true));
+            stack.extend(summaries[function.index()].callees.iter().map(|&callee| (callee, false)));
+        }
+    }
+    order
+}
+
+pub(super) fn summarize(code: &Code) -> Vec<Summary> {
+    let mut summaries: Vec<Summary> = code.functions().map(|function| outline(code, function)).collect();
+    let mut callers = vec![Vec::new(); summaries.len()];
+    for function in code.functions() {
+        summaries[function.index()].callees.iter().for_each(|callee| callers[callee.index()].push(function));
+    }
+    // A pointer may lead out of the program, but a resize or a change of type there needs the means to be in it.
+    let used = code.functions().filter_map(|function| Some(code.model(function)?.changes(&code.program[function], 0)));
+    let facets = used.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets);
+    let indirect = Reach { direct: facets, deep: facets, kept: true };
+    let mut queue = bottom_up(&summaries);
+    let mut queued = vec![true; summaries.len()];
+    while let Some(function) = queue.pop_front() {
+        queued[function.index()] = false;
+        let Some(body) = code.body(function) else { continue };
+        let scan = Scan {
+            code,
+            summaries: &summaries,
+            indirect,
+            summary: summaries[function.index()].clone(),
+            roots: vec![Roots::default(); body.insts.len()],
+            stash: Roots::default(),
+            globals: Vec::new(),
+            global_index: FxHashMap::default(),
+        };
+        let summary = scan.run(body);
+        if summary != summaries[function.index()] {
+            summaries[function.index()] = summary;
+            queue.extend(
+                callers[function.index()].iter().filter(|caller| !std::mem::replace(&mut queued[caller.index()], true)),
+            );
+        }
+    }
+    summaries
+}

@@ -1,0 +1,142 @@
+//! Finds the variables of a loop that move by known steps, and the tests that end it.
+
+use rustc_hash::FxHashMap;
+use sextant_ir::{BinaryOp, BlockId, Body, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_shape::Range;
+
+/// Without `nsw`, a step larger than this may be meant to wrap around.
+const MAX_WRAPPING_STEP: i64 = 8;
+/// A loop that is compared with a larger constant isn't worth unrolling.
+const MAX_CONSTANT_BOUND: i64 = 1024;
+/// How far back a definition is followed.
+const MAX_DEPTH: u32 = 40;
+
+/// A header phi that each iteration changes by an amount in `step`; in bytes, for a pointer.
+pub(crate) struct Counter {
+    pub phi: InstId,
+    pub step: Range,
+}
+
+struct Walk<'a> {
+    body: &'a Body,
+    phi: InstId,
+    inside: &'a dyn Fn(InstId) -> bool,
+    known: FxHashMap<InstId, Option<Range>>,
+}
+
+impl Walk<'_> {
+    /// How far `value` is from the phi's value in the same iteration.
+    fn distance(&mut self, value: Operand, depth: u32) -> Option<Range> {
+        let Operand::Inst(inst) = value else { return None };
+        if inst == self.phi {
+            return Some(Range::point(0));
+        }
+        if depth == 0 || !(self.inside)(inst) {
+            return None;
+        }
+        // A cycle through an inner loop finds the `None` that is put here first.
+        if let Some(&known) = self.known.get(&inst) {
+            return known;
+        }
+        self.known.insert(inst, None);
+        let distance = match self.body[inst].op {
+            Op::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), left, right, no_wrap } => {
+                let amount =
+                    self.amount(right).filter(|amount| no_wrap || amount.magnitude().high <= MAX_WRAPPING_STEP)?;
+                let sign = Range::point(if op == BinaryOp::Add { 1 } else { -1 });
+                self.distance(left, depth - 1)?.plus(amount.times(sign))
+            }
+            Op::Offset { base, bytes, ref scaled } if scaled.is_empty() => {
+                self.distance(base, depth - 1)?.plus(Range::point(bytes))
+            }
+            Op::Select { then, otherwise, .. } => self.spread([then, otherwise], depth)?,
+            Op::Phi(ref incoming) => self.spread(incoming.iter().map(|entry| entry.1), depth)?,
+            _ => return None,
+        };
+        self.known.insert(inst, Some(distance));
+        Some(distance)
+    }
+
+    fn amount(&self, operand: Operand) -> Option<Range> {
+        match operand {
+            Operand::Int(amount) => Some(Range::point(amount)),
+            Operand::Inst(inst) => {
+                matches!(self.body[inst].op, Op::Cast { op: sextant_ir::CastOp::ZeroExtend, from: Ty::Int(1), .. })
+                    .then_some(Range::BOOL)
+            }
+            _ => None,
+        }
+    }
+
+    fn spread(&mut self, values: impl IntoIterator<Item = Operand>, depth: u32) -> Option<Range> {
+        let distances: Option<Vec<Range>> = values.into_iter().map(|value| self.distance(value, depth - 1)).collect();
+        distances?.into_iter().reduce(Range::hull)
+    }
+}
+
+pub(super) fn counters(body: &Body, cycle: &Loop, block_of: &[BlockId]) -> Vec<Counter> {
+    let inside = |inst: InstId| cycle.contains(block_of[inst.index()]);
+    let counter = |phi: InstId| {
+        let (Op::Phi(incoming), Ty::Int(32 | 64) | Ty::Ptr) = (&body[phi].op, body[phi].ty) else { return None };
+        // Another of the header's phis holds a value from the iteration before.
+        let same_iteration = |inst: InstId| {
+            inside(inst) && !(block_of[inst.index()] == cycle.header && matches!(body[inst].op, Op::Phi(_)))
+        };
+        let mut walk = Walk { body, phi, inside: &same_iteration, known: FxHashMap::default() };
+        let step =
+            walk.spread(incoming.iter().filter(|entry| cycle.contains(entry.0)).map(|entry| entry.1), MAX_DEPTH)?;
+        Some(Counter { phi, step })
+    };
+    body[cycle.header].inst_ids().filter_map(counter).collect()
+}
+
+pub(super) fn tests(body: &Body, cycle: &Loop, block_of: &[BlockId]) -> Vec<BlockId> {
+    let varies = |condition: Operand| {
+        let mut pending = vec![condition];
+        for _ in 0..MAX_DEPTH {
+            match pending.pop() {
+                Some(Operand::Inst(inst)) if cycle.contains(block_of[inst.index()]) => match &body[inst].op {
+                    Op::Compare { right: Operand::Int(bound), .. } if *bound > MAX_CONSTANT_BOUND => {}
+                    Op::Compare { ty: Ty::Float(_), .. } => {}
+                    Op::Phi(_) | Op::Load { .. } => return true,
+                    op => op.for_each_operand(|operand| pending.push(operand)),
+                },
+                _ => {}
+            }
+        }
+        false
+    };
+    let is_test = |block: &BlockId| match body[*block].terminator {
+        Terminator::Branch { condition, then, otherwise } => {
+            (cycle.exits.contains(&then) || cycle.exits.contains(&otherwise)) && varies(condition)
+        }
+        _ => false,
+    };
+    cycle.blocks.iter().copied().filter(is_test).collect()
+}
+
+/// The integer phis of a header that get new values from arithmetic, but not by steps of a known size.
+pub(super) fn computed(body: &Body, cycle: &Loop, block_of: &[BlockId], counters: &[Counter]) -> Vec<InstId> {
+    let is_computed = |phi: &InstId| {
+        let (mut seen, mut pending) = (Vec::new(), vec![Operand::Inst(*phi)]);
+        while let Some(operand) = pending.pop() {
+            let Operand::Inst(inst) = operand else { continue };
+            if !cycle.contains(block_of[inst.index()]) || seen.contains(&inst) {
+                continue;
+            }
+            seen.push(inst);
+            match &body[inst].op {
+                Op::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div, .. } => return true,
+                Op::Phi(incoming) => pending.extend(incoming.iter().map(|entry| entry.1)),
+                Op::Select { then, otherwise, .. } => pending.extend([*then, *otherwise]),
+                _ => {}
+            }
+        }
+        false
+    };
+    let is_candidate = |phi: &InstId| {
+        matches!((&body[*phi].op, body[*phi].ty), (Op::Phi(_), Ty::Int(2..) | Ty::Float(_)))
+            && counters.iter().all(|counter| counter.phi != *phi)
+    };
+    body[cycle.header].inst_ids().filter(is_candidate).filter(is_computed).collect()
+}

@@ -1,0 +1,67 @@
+//! What can be worked out about the code before any of it is evaluated.
+
+mod effects;
+mod induction;
+mod slice;
+mod writers;
+
+use effects::Summary;
+pub(crate) use slice::{LoopPlan, Plan};
+pub(crate) use writers::Writers;
+
+use crate::models::{self, Model};
+use crate::{Setting, SettingError};
+use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// A program with what is known about each of its functions.
+pub(crate) struct Code {
+    pub program: Arc<Program>,
+    pub setting: Setting,
+    models: Vec<Option<Model>>,
+    pub summaries: Vec<Summary>,
+    /// It can mark an object as S4 by hand.
+    pub sets_s4_flag: bool,
+    plans: Vec<OnceCell<Plan>>,
+    /// The globals that each function or its callees may write.
+    written: Vec<OnceCell<BTreeSet<GlobalId>>>,
+}
+
+impl Code {
+    pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
+        let models = models::for_program(&program, setting)?;
+        let plans = program.functions.iter().map(|_| OnceCell::new()).collect();
+        let written = vec![OnceCell::new(); program.functions.len()];
+        let sets_s4_flag =
+            program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
+        let mut code =
+            Code { sets_s4_flag, program, setting: setting.clone(), models, summaries: Vec::new(), plans, written };
+        code.summaries = effects::summarize(&code);
+        Ok(code)
+    }
+
+    pub fn model(&self, function: FunctionId) -> Option<&Model> {
+        self.models[function.index()].as_ref()
+    }
+
+    /// The body, unless a model takes its place.
+    pub fn body(&self, function: FunctionId) -> Option<&Body> {
+        self.program[function].body.as_ref().filter(|_| self.model(function).is_none())
+    }
+
+    pub fn plan(&self, function: FunctionId, body: &Body) -> &Plan {
+        self.plans[function.index()].get_or_init(|| Plan::new(self, body))
+    }
+
+    /// Whether it is numerical code, whose summary says all that matters.
+    pub fn is_numerical(&self, function: FunctionId) -> bool {
+        let summary = &self.summaries[function.index()];
+        summary.has_float_loop && !summary.uses_objects && self.program[function].returns != Ty::Ptr
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.program.functions.len() as u32).map(FunctionId)
+    }
+}

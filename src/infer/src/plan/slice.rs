@@ -1,0 +1,262 @@
+//! The backward slice: from the returns, and the writes and branches that may reach them, to what must be evaluated.
+//!
+//! It holds no R semantics. Floating-point work drops out of it, and with it whole numerical loops.
+
+use super::Code;
+use super::induction::{self, Counter};
+use sextant_ir::{BlockId, Body, ControlFlow, InstId, Loop, Op, Operand, Terminator, Ty};
+
+pub(crate) struct Plan {
+    pub flow: ControlFlow,
+    pub loops: Vec<LoopPlan>,
+    needed: Vec<bool>,
+    deciding: Vec<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct LoopPlan {
+    /// For a loop that needn't be evaluated: the pointers through which it stores floating-point numbers.
+    pub only_fills: Option<Vec<Operand>>,
+    pub counters: Vec<Counter>,
+    /// The header's other phis that arithmetic changes.
+    pub computed: Vec<InstId>,
+    /// The blocks whose branch may leave the loop, depending on its own variables. They decide if it can be unrolled.
+    pub tests: Vec<BlockId>,
+    /// Values that are used outside it without passing through a phi, as can happen in a loop with several entries.
+    pub leaked: Vec<InstId>,
+}
+
+impl Plan {
+    pub fn new(code: &Code, body: &Body) -> Plan {
+        let flow = ControlFlow::of(body);
+        let mut block_of = vec![BlockId(0); body.insts.len()];
+        for (index, block) in body.blocks.iter().enumerate() {
+            block.inst_ids().for_each(|inst| block_of[inst.index()] = BlockId(index as u32));
+        }
+        let loops = flow.loops.iter().map(|cycle| {
+            let counters = induction::counters(body, cycle, &block_of);
+            LoopPlan {
+                only_fills: filled_pointers(code, body, cycle, &block_of),
+                computed: induction::computed(body, cycle, &block_of, &counters),
+                counters,
+                tests: induction::tests(body, cycle, &block_of),
+                leaked: leaked(body, &flow, cycle, &block_of),
+            }
+        });
+        let mut plan = Plan { loops: loops.collect(), needed: Vec::new(), deciding: Vec::new(), flow };
+        let controllers = plan.flow.controllers(body);
+        // A loop has to be evaluated after all once a value of its own turns out to be needed.
+        loop {
+            plan.walk_back(code, body, &block_of, &controllers);
+            let mut settled = true;
+            for (cycle, about) in plan.flow.loops.iter().zip(&mut plan.loops) {
+                let mut insts = cycle.blocks.iter().flat_map(|&block| body[block].inst_ids());
+                if about.only_fills.is_some() && insts.any(|inst| plan.needed[inst.index()] && !is_float(body, inst)) {
+                    (about.only_fills, settled) = (None, false);
+                }
+            }
+            if settled {
+                return plan;
+            }
+        }
+    }
+
+    pub fn is_needed(&self, inst: InstId) -> bool {
+        self.needed[inst.index()]
+    }
+
+    /// Whether it matters which way a block's branch goes. If not, it goes every way.
+    pub fn decides(&self, block: BlockId) -> bool {
+        self.deciding[block.index()]
+    }
+
+    fn walk_back(&mut self, code: &Code, body: &Body, block_of: &[BlockId], controllers: &[Vec<BlockId>]) {
+        let (mut skipped, mut looped) = (vec![false; body.blocks.len()], vec![false; body.blocks.len()]);
+        let mut pending: Vec<Demand> = Vec::new();
+        for (cycle, about) in self.flow.loops.iter().zip(&self.loops).rev() {
+            cycle.blocks.iter().for_each(|block| looped[block.index()] = true);
+            if let Some(filled) = about.only_fills.as_ref().filter(|_| !skipped[cycle.header.index()]) {
+                cycle.blocks.iter().for_each(|block| skipped[block.index()] = true);
+                pending.extend(filled.iter().map(|&pointer| Demand::Target(pointer)));
+            }
+        }
+        for id in (0..body.blocks.len() as u32).map(BlockId).filter(|&id| self.flow.is_live(id) && !skipped[id.index()])
+        {
+            let terminator = &body[id].terminator;
+            let on_floats = matches!(terminator.operand(), Some(Operand::Inst(test)) if matches!(body[test].op, Op::Compare { ty: Ty::Float(_), .. }));
+            // A check that raises an error tells what holds from there on.
+            if matches!(terminator, Terminator::Return(_))
+                || (!on_floats && terminator.successors().iter().any(|&next| !self.flow.is_live(next)))
+            {
+                pending.push(Demand::Branch(id));
+                pending.extend((!looped[id.index()]).then_some(Demand::Reached(id)));
+            }
+            for inst in body[id].inst_ids().filter(|&inst| has_effect(code, &body[inst].op)) {
+                pending.push(Demand::Effect(inst));
+                pending.extend((!is_quiet(code, body, inst)).then_some(Demand::Reached(id)));
+            }
+        }
+        let mut wholly = vec![false; body.insts.len()];
+        let mut reached = vec![false; body.blocks.len()];
+        (self.needed, self.deciding) = (wholly.clone(), reached.clone());
+        while let Some(demand) = pending.pop() {
+            match demand {
+                Demand::Reached(block) if !std::mem::replace(&mut reached[block.index()], true) => {
+                    pending.extend(
+                        controllers[block.index()]
+                            .iter()
+                            .flat_map(|&block| [Demand::Branch(block), Demand::Reached(block)]),
+                    );
+                }
+                Demand::Branch(block)
+                    if !skipped[block.index()] && !std::mem::replace(&mut self.deciding[block.index()], true) =>
+                {
+                    pending.extend(body[block].terminator.operand().map(Demand::Value));
+                }
+                Demand::Value(Operand::Inst(inst)) if !std::mem::replace(&mut wholly[inst.index()], true) => {
+                    self.needed[inst.index()] = true;
+                    if !skipped[block_of[inst.index()].index()] {
+                        body[inst].op.for_each_operand(|operand| pending.push(Demand::Value(operand)));
+                    }
+                    if let Op::Phi(incoming) = &body[inst].op {
+                        pending.extend(
+                            incoming.iter().flat_map(|entry| [Demand::Branch(entry.0), Demand::Reached(entry.0)]),
+                        );
+                    }
+                }
+                Demand::Target(Operand::Inst(inst)) if !self.needed[inst.index()] => {
+                    self.needed[inst.index()] = true;
+                    match &body[inst].op {
+                        _ if skipped[block_of[inst.index()].index()] => {}
+                        Op::Offset { base, .. } => pending.push(Demand::Target(*base)),
+                        Op::Phi(incoming) => pending.extend(incoming.iter().map(|entry| Demand::Target(entry.1))),
+                        _ => pending.push(Demand::Value(Operand::Inst(inst))),
+                    }
+                }
+                Demand::Effect(inst) => {
+                    self.needed[inst.index()] = true;
+                    demand_operands(code, body, inst, &mut pending);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+enum Demand {
+    Value(Operand),
+    /// Of a pointer, only what it points into.
+    Target(Operand),
+    /// What an instruction does, as opposed to its result.
+    Effect(InstId),
+    /// Which way a block's branch goes.
+    Branch(BlockId),
+    /// Whether a block runs.
+    Reached(BlockId),
+}
+
+fn demand_operands(code: &Code, body: &Body, inst: InstId, pending: &mut Vec<Demand>) {
+    let is_float = |operand: &Operand| matches!(operand, Operand::Inst(inst) if is_float(body, *inst));
+    match &body[inst].op {
+        Op::Store { address, ty: Ty::Float(_), .. } => pending.push(Demand::Target(*address)),
+        Op::Call { callee: Operand::Function(function), arguments } if code.is_numerical(*function) => {
+            let is_pointer =
+                |index: usize| code.program[*function].params.get(index).is_none_or(|param| param.ty == Ty::Ptr);
+            pending.extend(
+                arguments.iter().enumerate().filter(|entry| is_pointer(entry.0)).map(|entry| Demand::Target(*entry.1)),
+            );
+        }
+        Op::Call { callee, arguments } if matches!(body[inst].ty, Ty::Float(_)) => {
+            pending.extend(
+                arguments
+                    .iter()
+                    .filter(|argument| !is_float(argument))
+                    .chain([callee])
+                    .map(|&operand| Demand::Value(operand)),
+            );
+        }
+        op => op.for_each_operand(|operand| pending.push(Demand::Value(operand))),
+    }
+}
+
+/// Whether an effect is at most on floating-point numbers, as far as its looks go.
+fn is_quiet(code: &Code, body: &Body, inst: InstId) -> bool {
+    match body[inst].op {
+        Op::Store { ty, .. } => matches!(ty, Ty::Float(_)),
+        Op::Call { callee: Operand::Function(function), .. } => match code.model(function) {
+            Some(model) => model.is_quiet(),
+            None => code.is_numerical(function) || is_float(body, inst),
+        },
+        _ => is_float(body, inst),
+    }
+}
+
+fn is_float(body: &Body, inst: InstId) -> bool {
+    matches!(body[inst].ty, Ty::Float(_))
+}
+
+fn has_effect(code: &Code, op: &Op) -> bool {
+    match op {
+        Op::Store { .. } | Op::Other { writes: true, .. } => true,
+        Op::Call { callee: Operand::Function(function), .. } => {
+            !code.model(*function).is_some_and(|model| model.is_pure())
+        }
+        Op::Call { .. } => true,
+        _ => false,
+    }
+}
+
+/// The pointers made before a loop through which it stores, if storing floating-point numbers is all that it does.
+fn filled_pointers(code: &Code, body: &Body, cycle: &Loop, block_of: &[BlockId]) -> Option<Vec<Operand>> {
+    let mut pending = Vec::new();
+    for inst in cycle.blocks.iter().flat_map(|&block| body[block].inst_ids()) {
+        match &body[inst].op {
+            Op::Store { address, ty: Ty::Float(_), .. } => pending.push(*address),
+            op if has_effect(code, op) => return None,
+            _ => {}
+        }
+    }
+    let (mut seen, mut bases) = (Vec::new(), Vec::new());
+    while let Some(pointer) = pending.pop() {
+        if seen.contains(&pointer) {
+            continue;
+        }
+        seen.push(pointer);
+        match pointer {
+            Operand::Inst(inst) if cycle.contains(block_of[inst.index()]) => match &body[inst].op {
+                Op::Offset { base, .. } => pending.push(*base),
+                Op::Phi(incoming) => pending.extend(incoming.iter().map(|entry| entry.1)),
+                _ => return None,
+            },
+            outside => bases.push(outside),
+        }
+    }
+    Some(bases)
+}
+
+fn leaked(body: &Body, flow: &ControlFlow, cycle: &Loop, block_of: &[BlockId]) -> Vec<InstId> {
+    let side_entry = |block: &BlockId| {
+        *block != cycle.header && flow.predecessors[block.index()].iter().any(|&from| !cycle.contains(from))
+    };
+    // Loop-closed form covers every loop with one entry.
+    if !cycle.blocks.iter().any(side_entry) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    let mut note = |operand: Operand| match operand {
+        Operand::Inst(inst) if cycle.contains(block_of[inst.index()]) => found.push(inst),
+        _ => {}
+    };
+    for (_, block) in body.blocks.iter().enumerate().filter(|(index, _)| !cycle.contains(BlockId(*index as u32))) {
+        block.terminator.operand().into_iter().for_each(&mut note);
+        for inst in block.inst_ids() {
+            match &body[inst].op {
+                Op::Phi(incoming) => {
+                    incoming.iter().filter(|entry| !cycle.contains(entry.0)).for_each(|entry| note(entry.1))
+                }
+                op => op.for_each_operand(&mut note),
+            }
+        }
+    }
+    found
+}

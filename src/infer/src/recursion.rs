@@ -1,0 +1,99 @@
+//! The types that a function returns in any context, for calls that are too deep or too costly to evaluate.
+
+use crate::domain::{Leaf, Value, Why};
+use crate::machine::Machine;
+use crate::models::is_object;
+use rustc_hash::FxHashMap;
+use sextant_ir::{FunctionId, Param, Ty};
+use sextant_shape::{Cause, Cond, Type};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+const STEPS: usize = 20_000;
+/// A function that returns more types than this is as good as unknown.
+const MAX_TYPES: usize = 6;
+
+#[derive(Clone, Default)]
+pub(crate) struct Results {
+    /// The loaded package, from which each function's types are worked out afresh, so that order can't matter.
+    pub loaded: Option<Rc<Machine>>,
+    known: Rc<RefCell<FxHashMap<FunctionId, Option<Vec<Type>>>>>,
+    /// While a function's types are worked out: those found so far, which its recursive calls give.
+    assumed: Option<(FunctionId, Vec<Type>)>,
+}
+
+impl Results {
+    pub fn is_assumed(&self, function: FunctionId) -> bool {
+        self.assumed.as_ref().is_some_and(|assumed| assumed.0 == function)
+    }
+
+    fn types(&self, function: FunctionId) -> Option<Vec<Type>> {
+        if let Some((assumed, types)) = &self.assumed {
+            return (*assumed == function).then(|| types.clone());
+        }
+        let loaded = self.loaded.as_ref()?;
+        self.known.borrow_mut().entry(function).or_insert_with(|| least_types(loaded, function)).clone()
+    }
+}
+
+/// Starts from "never returns" and adds types until the function's own calls add none.
+fn least_types(loaded: &Machine, function: FunctionId) -> Option<Vec<Type>> {
+    let mut types: Vec<Type> = Vec::new();
+    loop {
+        let mut machine = loaded.clone();
+        machine.results.assumed = Some((function, types.clone()));
+        let arguments = machine.arbitrary_arguments(function);
+        let result = machine.call_entry(function, &arguments, STEPS);
+        let before = types.len();
+        for (guard, leaf) in
+            machine.cases(&result).into_iter().filter(|_| machine.state.path != Cond::FALSE).collect::<Vec<_>>()
+        {
+            let id = leaf
+                .object()
+                .filter(|&id| Value::One(leaf) == machine.reference(id) && machine.identity(id).is_r_object())?;
+            let kind = machine.object_kind(id);
+            for (inner, code) in machine.under(guard, |machine| machine.cases(&kind)) {
+                let (Leaf::Number(code), guard) = (code, machine.and(guard, inner)) else { return None };
+                let here = machine.under(guard, Machine::here);
+                let codes = machine.algebra.values_under(code, here, MAX_TYPES)?;
+                types.extend(codes.into_iter().filter_map(|code| machine.algebra.types.decode(code)));
+            }
+        }
+        if machine.algebra.conds.take_overflow() {
+            return None;
+        }
+        types.sort_unstable();
+        types.dedup();
+        let is_recursive =
+            machine.code.reachable(machine.code.summaries[function.index()].callees.clone()).contains(&function);
+        if types.len() > MAX_TYPES || types.len() == before || !is_recursive {
+            return (types.len() <= MAX_TYPES).then_some(types);
+        }
+    }
+}
+
+impl Machine {
+    pub fn arbitrary_arguments(&mut self, function: FunctionId) -> Vec<Value> {
+        let why = self.why(Cause::RCode, "it is an argument that R code passes");
+        let code = self.code.clone();
+        let argument = |param: &Param| match is_object(param) {
+            true => self.outsider_with(&[], why),
+            false => self.settle(Value::unknown(why), param.ty),
+        };
+        code.program[function].params.iter().map(argument).collect()
+    }
+
+    /// Applies a function's summary, and gives a result of the types that it can return.
+    pub fn skip_with_result(&mut self, function: FunctionId, arguments: &[Value], ty: Ty, why: Why) -> Value {
+        let unknown = self.skip_call(function, arguments, why);
+        let returns_object = ty == Ty::Ptr && self.code.summaries[function.index()].uses_objects;
+        match returns_object.then(|| self.results.types(function)).flatten() {
+            Some(types) if types.is_empty() => {
+                self.state.path = Cond::FALSE;
+                Value::Nothing
+            }
+            Some(types) => self.outsider_with(&types, why),
+            None => unknown,
+        }
+    }
+}

@@ -1,0 +1,552 @@
+//! Writes the shapes of a value.
+
+use super::outline::{Kind, MAX_ELEMENTS, Outline, Size, Split, Strings};
+use super::place_of;
+use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Role, Value, Why};
+use crate::machine::{Machine, layout};
+use crate::objects::names;
+use sextant_ir::Ty;
+use sextant_shape::{Bounds, Cause, Cond, Copies, Name, Op, Printer, Range, Shape, Term, Type, Unknown};
+
+/// Shapes nest no deeper than this, which also ends a list that holds itself.
+const MAX_DEPTH: usize = 6;
+/// Past this many shapes for one routine, elements and attributes are left out.
+const MAX_SHAPES: usize = 1500;
+/// A character vector's own strings are stated up to this many.
+const MAX_STRINGS: usize = 32;
+
+struct Describer<'a> {
+    machine: &'a mut Machine,
+    printer: Printer,
+    /// Symbols made after this mark stand for nothing in the routine's own run.
+    mark: u32,
+    /// The symbols given to sets of lengths that depend on the data, so that equal sets get the same one.
+    merged: Vec<(Split<Term>, Term)>,
+    shapes: usize,
+}
+
+/// Where a value sits.
+#[derive(Clone, Copy)]
+struct Position {
+    depth: usize,
+    /// It stands for any number of values, so it can't name a number of its own.
+    repeated: bool,
+}
+
+impl Position {
+    fn inside(self, repeated: bool) -> Position {
+        Position { depth: self.depth + 1, repeated: self.repeated || repeated }
+    }
+}
+
+pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shape> {
+    let before = machine.state.clone();
+    let attempts = if machine.algebra.conds.take_overflow() { 0 } else { 2 };
+    // Without the path's condition, less can be said, but at less cost.
+    for path in [before.path, Cond::TRUE].into_iter().take(attempts) {
+        machine.state.path = path;
+        let shapes = attempt(machine, result, params);
+        machine.state = before.clone();
+        if !machine.algebra.conds.take_overflow() {
+            return shapes;
+        }
+    }
+    let why = machine.why(Cause::Limit, "its conditions are too involved to follow");
+    vec![Shape { unknown: Some(machine.explained(why)), ..Shape::default() }]
+}
+
+fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shape> {
+    if machine.state.path == Cond::FALSE {
+        return Vec::new();
+    }
+    // R turns a null pointer into NULL, with a warning.
+    let result = machine
+        .map(result, |machine, leaf| if leaf == Leaf::Number(machine.zero) { machine.nil() } else { Value::One(leaf) });
+    let mark = machine.algebra.terms.symbol_count();
+    let mut describer = Describer { machine, printer: Printer::new(params), mark, merged: Vec::new(), shapes: 0 };
+    describer.alternatives(&result, Position { depth: 0, repeated: false })
+}
+
+fn texts(strings: &Option<Strings>) -> Option<Vec<Option<String>>> {
+    strings.as_ref().map(|strings| strings.iter().map(|text| text.map(|text| text.as_str().to_owned())).collect())
+}
+
+fn null() -> Shape {
+    Shape { type_name: Some(Type::Null.name().into()), ..Shape::default() }
+}
+
+impl Describer<'_> {
+    fn under<T>(&mut self, cond: Cond, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.machine.narrow(cond);
+        let result = work(self);
+        self.machine.restore(outer);
+        result
+    }
+
+    fn code(&mut self, term: Term) -> String {
+        let here = self.machine.here();
+        self.printer.term(&mut self.machine.algebra, term, here)
+    }
+
+    fn when(&mut self, cond: Cond) -> Option<String> {
+        let here = self.machine.here();
+        self.printer.necessary(&mut self.machine.algebra, cond, here)
+    }
+
+    fn unknown_shape(&self, why: Why) -> Shape {
+        Shape { unknown: Some(self.machine.explained(why)), ..Shape::default() }
+    }
+
+    fn alternatives(&mut self, value: &Value, position: Position) -> Vec<Shape> {
+        let (mut found, mut objects): (Split<Shape>, Split<ObjectId>) = (Vec::new(), Vec::new());
+        for (guard, leaf) in self.machine.cases(value) {
+            match leaf {
+                Leaf::Pointer(id, offset)
+                    if offset == self.machine.zero && self.machine.object(id).kind != Value::Nothing =>
+                {
+                    objects.push((guard, id))
+                }
+                Leaf::Unknown(why) => found.push((guard, self.unknown_shape(why))),
+                Leaf::Number(term) if term != self.machine.zero => {
+                    let why = self.machine.why_unstated(term);
+                    found.push((guard, self.unknown_shape(why)));
+                }
+                _ => {
+                    let why = self.machine.why(Cause::Data, "it isn't an R object");
+                    found.push((guard, self.unknown_shape(why)));
+                }
+            }
+        }
+        self.fold_null(&mut objects);
+        let (mut unchanged, mut others) = (Vec::new(), Vec::new());
+        for (guard, id) in objects {
+            let object = self.machine.object(id);
+            let is_string =
+                matches!(self.machine.identity(id).origin, Origin::Foreign(_, Role::String | Role::Translation));
+            let source = self.machine.under(guard, |machine| machine.unchanged_source(&object));
+            match source.filter(|&source| !is_string && Printer::is_stated(&self.machine.algebra, source)) {
+                Some(source) => unchanged.push((guard, id, source)),
+                None => others.push((guard, id)),
+            }
+        }
+        for (guard, id, source) in unchanged {
+            if others.iter().any(|&other| self.has_same_outline((guard, id), other)) {
+                others.push((guard, id));
+            } else {
+                found.push((guard, self.under(guard, |describer| describer.unchanged(id, source))));
+            }
+        }
+        found.extend(self.objects(&others, position));
+        if found.is_empty() {
+            let why = self.machine.why(Cause::Data, "it is read before it is assigned");
+            found.push((Cond::TRUE, self.unknown_shape(why)));
+        }
+        self.finish(found)
+    }
+
+    /// Gives each distinct shape its condition.
+    fn finish(&mut self, found: Split<Shape>) -> Vec<Shape> {
+        let mut distinct: Split<Shape> = Vec::new();
+        let is_blank = |shape: &Shape| *shape == Shape { unknown: shape.unknown.clone(), ..Shape::default() };
+        for (cond, shape) in found {
+            match distinct.iter_mut().find(|known| known.1 == shape || (is_blank(&known.1) && is_blank(&shape))) {
+                Some(known) => {
+                    known.0 = self.machine.or(known.0, cond);
+                    if shape.unknown.as_ref().is_some_and(|unknown| unknown.cause.is_gap()) {
+                        known.1 = shape;
+                    }
+                }
+                None => distinct.push((cond, shape)),
+            }
+        }
+        let alone = distinct.len() == 1;
+        let with_condition = |(cond, shape)| Shape { when: if alone { None } else { self.when(cond) }, ..shape };
+        let mut shapes: Vec<Shape> = distinct.into_iter().map(with_condition).collect();
+        // The order mustn't depend on how the compiler arranged the branches.
+        shapes.sort_by_cached_key(|shape| {
+            let rank = shape.type_name.as_deref().and_then(Type::named).map_or(usize::MAX, |ty| ty as usize);
+            (
+                shape.when.as_ref().map_or(usize::MAX, String::len),
+                rank,
+                sextant_shape::notation(std::slice::from_ref(shape)),
+            )
+        });
+        self.shapes += shapes.len();
+        shapes
+    }
+
+    /// Turns "`NULL` if `x` is `NULL`, else `x`" into `x`.
+    fn fold_null(&mut self, objects: &mut Split<ObjectId>) {
+        let nil = self.machine.constant(Constant::Nil);
+        let Some(index) = objects.iter().position(|entry| entry.1 == nil) else { return };
+        let absent = objects[index].0;
+        let is_null_too = |entry: &(Cond, ObjectId)| {
+            matches!(self.machine.identity(entry.1).origin, Origin::Foreign(..))
+                && self.machine.under(absent, |machine| {
+                    let is_null = machine.object_has_type(entry.1, &[Type::Null]);
+                    machine.certain(is_null)
+                })
+        };
+        if let Some(other) = objects.iter().position(is_null_too) {
+            objects[other].0 = self.machine.or(objects[other].0, absent);
+            objects.remove(index);
+        }
+    }
+
+    /// Whether an unchanged argument is just one case of another object, as it is of its own coercion.
+    fn has_same_outline(&mut self, this: (Cond, ObjectId), other: (Cond, ObjectId)) -> bool {
+        let [this, other] = [this, other].map(|(guard, id)| {
+            self.machine.under(guard, |machine| {
+                let object = machine.object(id);
+                (
+                    machine.kinds(&object.kind).into_iter().map(|entry| entry.1).collect::<Vec<Kind>>(),
+                    machine.cases(&object.length),
+                )
+            })
+        });
+        this == other && matches!(this.0[..], [Kind::Known(ty)] if Type::ATOMIC.contains(&ty))
+    }
+
+    fn unchanged(&mut self, id: ObjectId, source: Term) -> Shape {
+        let kind = self.machine.object_kind(id);
+        let mut shape = Shape { is: Some(self.code(source)), ..Shape::default() };
+        match self.machine.kinds(&kind)[..] {
+            [(_, Kind::Known(Type::Null))] => return null(),
+            [(_, Kind::Known(ty))] => {
+                let length = self.machine.algebra.terms.apply(Op::Length, &[source]);
+                (shape.type_name, shape.length) = (Some(ty.name().into()), ty.is_sized().then(|| self.code(length)));
+            }
+            _ => {}
+        }
+        shape
+    }
+
+    /// Describes several objects as one whose fields vary, so that what they share is said once.
+    fn objects(&mut self, objects: &[(Cond, ObjectId)], position: Position) -> Split<Shape> {
+        let mut groups: Vec<(Cond, ObjectId, bool)> = Vec::new();
+        for &(guard, id) in objects {
+            let object = self.machine.object(id);
+            let is_vector = self.machine.under(guard, |machine| {
+                let is_vector = machine.is_among(&object.kind, Type::VECTORS);
+                machine.certain(is_vector)
+            });
+            let many = self.machine.identity(id).many;
+            let joinable = is_vector && !object.instance;
+            match groups.iter_mut().find(|group| joinable && group.2) {
+                Some(group) => {
+                    group.1 = self.machine.stand_in(guard, id, group.1, many);
+                    group.0 = self.machine.or(group.0, guard);
+                }
+                None => groups.push((guard, id, joinable)),
+            }
+        }
+        let mut found = Vec::new();
+        for (guard, id, _) in groups {
+            let shapes = self.under(guard, |describer| describer.object(id, position));
+            found.extend(shapes.into_iter().map(|(cond, shape)| (self.machine.and(guard, cond), shape)));
+        }
+        found
+    }
+
+    fn object(&mut self, id: ObjectId, position: Position) -> Split<Shape> {
+        let mut outlines = self.machine.outlines(id);
+        let mut found = Vec::new();
+        while !outlines.is_empty() {
+            let (mut cond, mut outline) = outlines.remove(0);
+            let mut lengths = vec![(cond, outline.length)];
+            let has_elements = |outline: &Outline| {
+                matches!(outline.kind, Kind::Known(ty) if !Type::ATOMIC.contains(&ty))
+                    && matches!(outline.length, Some(Size::Term(length)) if self.machine.algebra.terms.constant(length).is_some_and(|length| length > 0))
+            };
+            let is_alike = |other: &Outline| {
+                outline.dim.is_none()
+                    && !has_elements(&outline)
+                    && !has_elements(other)
+                    && Outline { length: outline.length, ..other.clone() } == outline
+            };
+            let alike: Vec<usize> = (0..outlines.len()).filter(|&index| is_alike(&outlines[index].1)).collect();
+            lengths.extend(alike.iter().map(|&index| (outlines[index].0, outlines[index].1.length)));
+            let mut text = None;
+            if let Some((all, size, code)) = self.one_length(&lengths, position) {
+                (cond, outline.length, text) = (all, size, code);
+                alike.into_iter().rev().for_each(|index| _ = outlines.remove(index));
+            }
+            found.push((cond, self.under(cond, |describer| describer.shape(id, &outline, text, position))));
+        }
+        found
+    }
+
+    /// One statement for several lengths: an `if` if their conditions can be stated, or a symbol if they can't be.
+    fn one_length(
+        &mut self,
+        lengths: &[(Cond, Option<Size>)],
+        position: Position,
+    ) -> Option<(Cond, Option<Size>, Option<String>)> {
+        if lengths.len() < 2 {
+            return None;
+        }
+        let all = lengths.iter().fold(Cond::FALSE, |all, entry| self.machine.or(all, entry.0));
+        let mut terms: Split<Term> = Vec::new();
+        for &(cond, size) in lengths {
+            match size? {
+                Size::Term(term) => terms.push((cond, term)),
+                unknown => return Some((all, Some(unknown), None)),
+            }
+        }
+        if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.machine.algebra, entry.1)) {
+            let why = self.machine.why_unstated(unstated);
+            let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms, why)) };
+            return Some((all, Some(size), None));
+        }
+        terms.sort_by_cached_key(|entry| {
+            (self.machine.algebra.terms.size(entry.1), self.machine.algebra.terms.constant(entry.1))
+        });
+        let (mut left, mut text) = (all, String::new());
+        let (last, rest) = terms.split_last()?;
+        for &(cond, term) in rest {
+            let care = self.machine.under(left, Machine::here);
+            let condition = self.printer.exact(&mut self.machine.algebra, cond, care)?;
+            text += &format!("if ({condition}) {} else ", self.under(cond, |describer| describer.code(term)));
+            left = self.machine.algebra.conds.without(left, cond);
+        }
+        Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
+    }
+
+    fn merged_symbol(&mut self, lengths: &Split<Term>, why: Why) -> Term {
+        let here = self.machine.here();
+        let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.machine.and(here, cond), term)).collect();
+        if let Some(known) = self.merged.iter().find(|known| known.0 == key) {
+            return known.1;
+        }
+        let symbol = self.machine.symbol(Range::LENGTH, why);
+        let ceilings: Option<Vec<Term>> = lengths.iter().map(|entry| self.ceiling(entry.1)).collect();
+        let highest =
+            ceilings.and_then(|all| all.into_iter().reduce(|a, b| self.machine.algebra.terms.apply(Op::Max, &[a, b])));
+        self.machine.notes.ceilings.extend(highest.map(|highest| (symbol, highest)));
+        self.merged.push((key, symbol));
+        symbol
+    }
+
+    /// An upper limit over the parameters.
+    fn ceiling(&mut self, term: Term) -> Option<Term> {
+        let (algebra, ceilings) = (&mut self.machine.algebra, &self.machine.notes.ceilings);
+        let grows = |(atoms, coefficient): &(Vec<Term>, i64)| {
+            atoms.iter().all(|&atom| algebra.terms.newest_symbol(atom) == 0)
+                || (*coefficient > 0 && atoms.len() == 1 && ceilings.contains_key(&atoms[0]))
+        };
+        let raised = algebra
+            .terms
+            .monomials(term)
+            .iter()
+            .all(grows)
+            .then(|| algebra.terms.substitute(term, &|atom| ceilings.get(&atom).copied()))?;
+        Printer::is_stated(algebra, raised).then_some(raised)
+    }
+
+    /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
+    fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
+        let term = match size {
+            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => return Some(self.code(term)),
+            Size::Term(term) => term,
+            Size::Unknown(why) => self.machine.symbol(Range::LENGTH, why),
+        };
+        let why = self.machine.why_unstated(term);
+        shape.unknown.get_or_insert_with(|| self.machine.explained(why));
+        if position.repeated && self.machine.algebra.terms.newest_symbol(term) > self.mark {
+            return None;
+        }
+        let text = self.code(term);
+        let mut atoms = Vec::new();
+        self.machine.algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
+        for (atom, name) in
+            atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
+        {
+            let here = self.machine.here();
+            let range = self.machine.algebra.range_under(atom, here);
+            let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
+            let max = self.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
+            let bounds = Bounds { min: useful(range.low), max };
+            if bounds != Bounds::default() {
+                shape.bounds.insert(name, bounds);
+            }
+        }
+        Some(text)
+    }
+
+    fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<String>, position: Position) -> Shape {
+        let object = self.machine.object(id);
+        let mut shape = Shape {
+            length,
+            names: texts(&outline.names),
+            class: texts(&outline.class),
+            s4: object.instance,
+            ..Shape::default()
+        };
+        match outline.kind {
+            Kind::Known(Type::Null) => return null(),
+            Kind::Known(ty) => shape.type_name = Some(ty.name().into()),
+            Kind::Of(source) => shape.type_of = Some(self.code(source)),
+            Kind::Unknown(why) => shape.unknown = Some(self.machine.explained(why)),
+        }
+        if let Some(dim) = &outline.dim {
+            shape.dim = Some(dim.iter().map(|&extent| self.size(extent, &mut shape, position)).collect());
+        }
+        let is_worth_stating = |size: &Size| {
+            !matches!(outline.kind, Kind::Unknown(_))
+                || matches!(size, Size::Term(term) if Printer::is_stated(&self.machine.algebra, *term))
+        };
+        if let Some(size) = outline.length.filter(is_worth_stating) {
+            shape.length = self.size(size, &mut shape, position);
+        }
+        if position.depth < MAX_DEPTH && self.shapes < MAX_SHAPES {
+            self.attributes(id, &object, &mut shape, position);
+            self.contents(id, outline, &mut shape, position);
+        }
+        shape
+    }
+
+    fn attributes(&mut self, id: ObjectId, object: &Object, shape: &mut Shape, position: Position) {
+        let nil = self.machine.nil();
+        let others = self.machine.cases(&object.other_attributes);
+        shape.closed = others.iter().all(|case| Value::One(case.1) == nil);
+        let is_citable = |machine: &Machine, source: &Term| {
+            Printer::is_stated(&machine.algebra, *source) && !machine.is_disturbed(*source)
+        };
+        let sources: Split<Term> = others
+            .iter()
+            .filter_map(|case| Some((case.0, case.1.source().filter(|source| is_citable(self.machine, source))?)))
+            .collect();
+        let only_source = sources
+            .first()
+            .map(|entry| entry.1)
+            .filter(|&first| sources.len() == others.len() && sources.iter().all(|entry| entry.1 == first));
+        let mut stated: Vec<Name> = object.attributes.iter().map(|entry| entry.0).collect();
+        let has_implied_names = self.machine.identity(id).origin == Origin::Cons || stated.contains(&names::DIMNAMES);
+        if has_implied_names && !stated.contains(&names::NAMES) {
+            stated.push(*names::NAMES);
+        }
+        let mut except = Vec::new();
+        for name in stated {
+            let has_own_key = [
+                (*names::NAMES, shape.names.is_some()),
+                (*names::CLASS, shape.class.is_some()),
+                (*names::DIM, shape.dim.is_some()),
+            ]
+            .contains(&(name, true));
+            let value = if has_own_key { nil.clone() } else { self.machine.object_attribute(id, name, false) };
+            if !has_own_key && only_source.is_some_and(|source| self.machine.is_entry_attribute(&value, source, name)) {
+                continue;
+            }
+            except.push(name.as_str().to_owned());
+            if has_own_key {
+                continue;
+            }
+            let mut alternatives = self.alternatives(&value, position.inside(false));
+            let strings = self.machine.strings(&value);
+            if let ([only], [(_, Some(strings))]) = (&mut alternatives[..], &strings[..]) {
+                only.strings = texts(&Some(strings.clone())).filter(|strings| strings.len() <= MAX_STRINGS);
+            }
+            if alternatives != [null()] || !(shape.closed || only_source.is_some()) {
+                shape.attributes.insert(name.as_str().to_owned(), alternatives);
+            }
+        }
+        except.sort();
+        for (cond, source) in sources.into_iter().take(if only_source.is_some() { 1 } else { usize::MAX }) {
+            let mut copies = Copies { from: self.code(source), except: except.clone(), when: None };
+            if only_source.is_some() {
+                // What the shape states itself needs no mention.
+                let is_stated = |name: &String| {
+                    shape.attributes.contains_key(name)
+                        || [
+                            ("names", shape.names.is_some()),
+                            ("class", shape.class.is_some()),
+                            ("dim", shape.dim.is_some()),
+                        ]
+                        .contains(&(name, true))
+                };
+                copies.except.retain(|name| !is_stated(name));
+                shape.copies = Some(copies);
+            } else {
+                shape.may_copy.push(Copies { when: self.when(cond), ..copies });
+            }
+        }
+    }
+
+    fn contents(&mut self, id: ObjectId, outline: &Outline, shape: &mut Shape, position: Position) {
+        let Kind::Known(ty @ (Type::List | Type::Expression | Type::Pairlist | Type::Language)) = outline.kind else {
+            return;
+        };
+        let list = self.machine.reference(id);
+        let count = if let Some(Size::Term(length)) = outline.length {
+            self.machine.algebra.terms.constant(length)
+        } else {
+            None
+        };
+        let is_chain = Type::CHAINS.contains(&ty);
+        if is_chain && self.machine.identity(id).origin != Origin::Cons {
+            return;
+        }
+        if let Some(count) = count.filter(|&count| count <= MAX_ELEMENTS) {
+            let mut cell = list.clone();
+            let element = |index| {
+                let value = if is_chain {
+                    self.machine.link(&cell, layout::CAR)
+                } else {
+                    self.machine.element_at(&list, index, Role::Object)
+                };
+                if is_chain {
+                    cell = self.machine.link(&cell, layout::CDR);
+                }
+                self.alternatives(&value, position.inside(false))
+            };
+            shape.elements = Some((0..count).map(element).collect());
+            return;
+        }
+        let filled = self.machine.has_length(&list, Range::at_least(1));
+        if !self.machine.possible(filled) {
+            return;
+        }
+        let each = self.under(filled, |describer| {
+            let machine = &mut *describer.machine;
+            let any = match is_chain {
+                true => machine.possible_cells(id)?.into_iter().fold(Value::Nothing, |any, cell| {
+                    let object = machine.object(cell);
+                    let head = machine.stored_at(&object.cells, layout::CAR, Ty::Ptr);
+                    machine.either(&any, &head)
+                }),
+                false => machine.read(id, None, Ty::Ptr, Some(Role::Object)),
+            };
+            Some(describer.alternatives(&any, position.inside(true)))
+        });
+        shape.each = each.filter(|each| {
+            each.iter().any(|shape| shape.type_name.is_some() || shape.type_of.is_some() || shape.is.is_some())
+        });
+    }
+}
+
+impl Machine {
+    fn explained(&self, why: Why) -> Unknown {
+        let (reason, program) = (self.reason(why), &self.code.program);
+        let place = place_of(program, reason.site);
+        Unknown {
+            cause: reason.cause,
+            reason: reason.sentence(),
+            function: Some(program[reason.site.function].name.clone()),
+            file: place.map(|place| program[place.file].to_string_lossy().into_owned()),
+            line: place.map(|place| place.line),
+        }
+    }
+
+    /// An object that is `first` where `cond` holds, and else `second`.
+    fn stand_in(&mut self, cond: Cond, first: ObjectId, second: ObjectId, many: bool) -> ObjectId {
+        let (a, b) = (self.object(first), self.object(second));
+        let opposite = self.not(cond);
+        let object = self.combine(&a, &b, &mut |machine, a, b| match a == b {
+            true => a.clone(),
+            false => machine.select(vec![(cond, a.clone()), (opposite, b.clone())]),
+        });
+        let id = self.allocate(Origin::Made, object);
+        self.identities[id.0 as usize].many = many || self.identity(second).many;
+        id
+    }
+}

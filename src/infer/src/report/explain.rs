@@ -1,0 +1,246 @@
+//! The backward path from a routine's returns to the allocations behind its result.
+
+use super::{describe, place_of};
+use crate::Step;
+use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
+use crate::machine::{Machine, layout};
+use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Op, Operand, Place, Terminator, Ty};
+use sextant_shape::{Cond, Printer, notation};
+
+/// Elements and attributes are followed this deep.
+const MAX_NESTING: usize = 3;
+const MAX_STEPS: usize = 400;
+/// Of the branches that lead to an allocation, the nearest are shown.
+const MAX_GUARDS: usize = 3;
+
+struct Explainer<'a> {
+    machine: &'a mut Machine,
+    params: &'a [String],
+    steps: Vec<Step>,
+}
+
+pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value, params: &[String]) -> Vec<Step> {
+    let code = machine.code.clone();
+    let mut explainer = Explainer { machine, params, steps: Vec::new() };
+    if explainer.machine.state.path == Cond::FALSE {
+        explainer.push(0, "never returns".into(), routine, code.program[routine].place);
+        return explainer.steps;
+    }
+    for (guard, leaf) in explainer.machine.cases(result) {
+        let outer = explainer.machine.narrow(guard);
+        let when = {
+            let path = explainer.machine.state.path;
+            Printer::new(params).necessary(&mut explainer.machine.algebra, guard, path)
+        };
+        let text =
+            format!("returns {}{}", explainer.shape_of(leaf), when.map_or(String::new(), |when| format!(" if {when}")));
+        let target = explainer.call_chain(leaf).first().and_then(|site| site.inst);
+        let (place, way) = code
+            .body(routine)
+            .map_or((None, Vec::new()), |body| way_back(body, target, explainer.source_operand(leaf)));
+        explainer.push(0, text, routine, place.or(code.program[routine].place));
+        for inst in way {
+            explainer.push_at(
+                1,
+                "which passes through here".into(),
+                Site { context: 0, function: routine, inst: Some(inst), ordinal: 0 },
+            );
+        }
+        explainer.origin(leaf, 1, 0);
+        explainer.machine.restore(outer);
+    }
+    explainer.steps
+}
+
+/// What is returned in place of an allocation.
+enum Source {
+    Param(u32),
+    Global,
+    Other,
+}
+
+/// The place of the `return` that gives the value of `target`, and the selections and calls that it passes through.
+fn way_back(body: &Body, target: Option<InstId>, source: Source) -> (Option<Place>, Vec<InstId>) {
+    let returns = body.blocks.iter().filter_map(|block| match block.terminator {
+        Terminator::Return(Some(value)) => Some((value, block.place, true, Vec::new())),
+        _ => None,
+    });
+    let mut pending: std::collections::VecDeque<(Operand, Option<Place>, bool, Vec<InstId>)> = returns.collect();
+    let (fallback, mut seen) = (pending.front().and_then(|entry| entry.1), Vec::new());
+    while let Some((operand, place, at_return, way)) = pending.pop_front() {
+        let inst = match (operand, &source) {
+            (Operand::Param(index), Source::Param(wanted)) if index == *wanted => return (place, way),
+            (Operand::Inst(inst), _) if Some(inst) == target => return (place, way),
+            (Operand::Inst(inst), _) if !seen.contains(&inst) => inst,
+            _ => continue,
+        };
+        seen.push(inst);
+        let through = [&way[..], &[inst]].concat();
+        match &body[inst].op {
+            // Each `return` statement jumps to one shared block, so the jump has the statement's place.
+            Op::Phi(incoming) => {
+                pending.extend(incoming.iter().map(|&(from, value)| {
+                    (value, body[from].place.filter(|_| at_return).or(place), false, way.clone())
+                }));
+            }
+            Op::Select { then, otherwise, .. } => {
+                pending.extend([*then, *otherwise].map(|value| (value, place, false, through.clone())))
+            }
+            Op::Call { arguments, .. } if body[inst].ty == Ty::Ptr => {
+                pending.extend(arguments.first().map(|&value| (value, place, false, way.clone())));
+            }
+            Op::Load { address: Operand::Global(..) } if matches!(source, Source::Global) => return (place, way),
+            _ => {}
+        }
+    }
+    (fallback, Vec::new())
+}
+
+impl Explainer<'_> {
+    fn push(&mut self, depth: usize, text: String, function: FunctionId, place: Option<Place>) {
+        if self.steps.len() < MAX_STEPS {
+            self.steps.push(Step { depth, text, function, place, cases: Vec::new() });
+        }
+    }
+
+    fn push_at(&mut self, depth: usize, text: String, site: Site) {
+        self.push(depth, text, site.function, place_of(&self.machine.code.program, site));
+    }
+
+    fn shape_of(&mut self, leaf: Leaf) -> String {
+        notation(&describe(self.machine, &Value::One(leaf), self.params))
+    }
+
+    fn source_operand(&self, leaf: Leaf) -> Source {
+        match leaf.object().map(|id| self.machine.identity(id).origin) {
+            Some(Origin::Constant(_)) => Source::Global,
+            Some(Origin::Foreign(path, _)) => match self.machine.algebra.terms.op(path) {
+                Some(sextant_shape::Op::Param(index)) => Source::Param(index),
+                _ => Source::Other,
+            },
+            _ => Source::Other,
+        }
+    }
+
+    /// The calls from the routine down to where an object was made or fetched, that place last.
+    fn call_chain(&self, leaf: Leaf) -> Vec<Site> {
+        let mut chain = match leaf {
+            Leaf::Unknown(why) => vec![self.machine.reason(why).site],
+            _ => match leaf.object().map(|id| self.machine.identity(id)) {
+                Some(identity) if !matches!(identity.origin, Origin::Constant(_)) && identity.site.inst.is_some() => {
+                    vec![identity.site]
+                }
+                _ => return Vec::new(),
+            },
+        };
+        while let Some(context) = chain[0].context.checked_sub(1) {
+            chain.insert(0, self.machine.calls[context as usize]);
+        }
+        chain
+    }
+
+    fn origin(&mut self, leaf: Leaf, mut depth: usize, nesting: usize) {
+        let (code, chain) = (self.machine.code.clone(), self.call_chain(leaf));
+        let why = if let Leaf::Unknown(why) = leaf {
+            Some(why)
+        } else {
+            leaf.object().and_then(|id| self.machine.identity(id).why)
+        };
+        for (index, &site) in chain.iter().enumerate() {
+            let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| match body[inst].op {
+                Op::Call { callee: Operand::Function(callee), .. } => {
+                    Some(code.program[callee].name.trim_start_matches("Rf_"))
+                }
+                _ => None,
+            });
+            let made =
+                leaf.object().is_some_and(|id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Cons));
+            let text = match (chain.get(index + 1), why) {
+                (Some(inner), _) => format!("from the call of {}", code.program[inner.function].name),
+                (None, Some(why)) => format!("unknown, as {}", self.machine.reason(why).sentence()),
+                (None, None) if made => format!("allocated by {}", callee.unwrap_or("a call through a pointer")),
+                (None, None) => "taken from an argument".into(),
+            };
+            self.push_at(depth, text, site);
+            depth += 1;
+            // An element's guards are mostly those of the list that holds it.
+            if nesting == 0 {
+                self.guards(site, depth);
+            }
+        }
+        if let Some(id) = leaf.object().filter(|&id| !matches!(self.machine.identity(id).origin, Origin::Constant(_))) {
+            let made = self.machine.identity(id).site;
+            let edits = self
+                .machine
+                .notes
+                .edits
+                .iter()
+                .flatten()
+                .filter(|edit| edit.0 == made && edit.1 != Site { ordinal: 0, ..made });
+            for (_, at, text) in edits.cloned().collect::<Vec<_>>() {
+                self.push_at(depth, format!("then this {text}"), at);
+            }
+            if nesting < MAX_NESTING {
+                self.parts(id, depth, nesting);
+            }
+        }
+    }
+
+    /// The branches that decide whether a place is reached, where the other way returns too.
+    fn guards(&mut self, site: Site, depth: usize) {
+        let code = self.machine.code.clone();
+        let Some((inst, body)) = site.inst.zip(code.body(site.function)) else { return };
+        let flow: &ControlFlow = &code.plan(site.function, body).flow;
+        let Some(start) = body.blocks.iter().position(|block| block.insts.contains(&inst.0)) else { return };
+        let (mut block, mut shown) = (BlockId(start as u32), 0);
+        while let (Some((&from, others)), true) = (flow.predecessors[block.index()].split_first(), shown < MAX_GUARDS) {
+            if others.iter().any(|&other| other != from) || from == block {
+                break;
+            }
+            let terminator = &body[from].terminator;
+            if terminator.successors().iter().any(|&next| next != block && flow.is_live(next)) {
+                let (text, cases) = match terminator {
+                    Terminator::Switch { cases, default, .. } if *default != block => (
+                        "in a case of this switch",
+                        cases.iter().filter(|case| case.1 == block).map(|case| case.0).collect(),
+                    ),
+                    Terminator::Switch { .. } => ("in the default case of this switch", Vec::new()),
+                    _ => ("on one side of this test", Vec::new()),
+                };
+                self.steps.push(Step {
+                    depth,
+                    text: text.into(),
+                    function: site.function,
+                    place: body[from].place,
+                    cases,
+                });
+                shown += 1;
+            }
+            block = from;
+        }
+    }
+
+    fn parts(&mut self, id: ObjectId, depth: usize, nesting: usize) {
+        let (object, made) = (self.machine.object(id), self.machine.identity(id).site);
+        let cells = object.cells.known.iter().filter(|cell| cell.ty == Ty::Ptr && cell.offset >= layout::DATA);
+        let elements =
+            cells.map(|cell| (format!("element {}", (cell.offset - layout::DATA) / layout::POINTER + 1), &cell.value));
+        let attributes = object.attributes.iter().map(|(name, value)| (format!("attribute {name}"), value));
+        for (label, value) in elements.chain([("an element".to_owned(), &object.cells.written)]).chain(attributes) {
+            for (guard, leaf) in self.machine.cases(value) {
+                let Some(part) = leaf.object() else { continue };
+                let identity = self.machine.identity(part);
+                let made_together = Site { ordinal: made.ordinal, ..identity.site } == made;
+                let is_string = matches!(identity.origin, Origin::Foreign(_, Role::String));
+                if made_together || is_string || matches!(identity.origin, Origin::Constant(_)) {
+                    continue;
+                }
+                let outer = self.machine.narrow(guard);
+                let text = format!("{label} is {}", self.shape_of(leaf));
+                self.push(depth, text, made.function, None);
+                self.origin(leaf, depth + 1, nesting + 1);
+                self.machine.restore(outer);
+            }
+        }
+    }
+}
