@@ -33,6 +33,20 @@ fn a_table_lists_all_interfaces_under_their_r_names() {
 }
 
 #[test]
+fn a_table_that_cannot_be_read_is_partial_and_exported_functions_stand_in() {
+    let folder = Folder::new();
+    let table = r#"
+        char *getenv(const char *);
+        void R_init_vague(DllInfo *dll) {
+            R_CallMethodDef calls[] = {{getenv("NAME"), (DL_FUNC) answer, 0}, {0}};
+            R_registerRoutines(dll, NULL, calls, NULL, NULL);
+        }"#;
+    let report = folder.package("vague", &format!("{ANSWER}{table}")).report("vague", &[], 3);
+    assert_eq!(each(&report["problems"], "kind"), ["unread-table"]);
+    assert_eq!(listing(&report), ["answer Call"]);
+}
+
+#[test]
 fn without_a_table_the_namespace_and_the_r_code_tell_the_interfaces() {
     let folder = Folder::new();
     let code = "SEXP answer(void) { return ScalarInteger(42); }\n\

@@ -38,10 +38,12 @@ test_that("the summary ranks the causes of unknowns", {
 })
 
 test_that("a skipped configure script is in the report, and can be allowed", {
-  code <- c("#if __has_include(\"made.h\")", "SEXP made(void) { return R_NilValue; }", "#endif", answer_code)
-  path <- write_package("set", code, configure = "touch src/made.h")
-  expect_output(print(analyzePackage(path)), "configure")
-  expect_named(analyzePackage(path, runConfigure = TRUE), c("made", "answer"))
+  path <- write_package("set", configure = "touch src/made.h")
+  write_c(c("#include \"made.h\"", "SEXP made(void) { return R_NilValue; }"), file.path(path, "src", "made.c"))
+  skipped <- analyzePackage(path)
+  expect_identical(summary(skipped)$problems$kind, c("configure-skipped", "file-failed"))
+  expect_output(print(skipped), "runConfigure = TRUE")
+  expect_named(analyzePackage(path, runConfigure = TRUE), c("answer", "made"))
 })
 
 test_that("a models file closes a gap", {

@@ -36,7 +36,7 @@ test_that("each kind of result has its class", {
   results <- c(
     RNULL = "R_NilValue",
     RParameter = "x",
-    RTypeOf = "allocVector(TYPEOF(x), 2)",
+    RTypeOf = "isVectorAtomic(x) ? allocVector(TYPEOF(x), 2) : (error(\"no\"), x)",
     RArray = "alloc3DArray(REALSXP, 2, 3, 4)",
     RExternalPtr = "R_MakeExternalPtr(NULL, R_NilValue, R_NilValue)",
     REnvironment = "R_NewEnv(R_EmptyEnv, 1, 9)",

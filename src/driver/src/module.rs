@@ -79,6 +79,7 @@ pub struct Module {
     /// Empty after a panic, which may have left it half updated.
     analyzer: RefCell<Option<Analyzer>>,
     routines: Vec<Routine>,
+    has_read_tables: bool,
     functions: OnceCell<Functions>,
     sources: RefCell<Sources>,
 }
@@ -87,9 +88,18 @@ impl Module {
     pub fn new(mut code: Code) -> Result<Self, Error> {
         let program = Arc::new(std::mem::take(&mut code.loaded.program));
         let analyzer = with_room(|| contained(|| Analyzer::new(program.clone(), &code.setting)))??;
-        let routines = discover(&program, &code.loaded, analyzer.registered());
+        let routines = discover(&program, &code.loaded, &analyzer);
+        let has_read_tables = analyzer.has_read_all_tables();
         let (functions, sources) = Default::default();
-        Ok(Self { code, program, analyzer: RefCell::new(Some(analyzer)), routines, functions, sources })
+        Ok(Self {
+            code,
+            program,
+            analyzer: RefCell::new(Some(analyzer)),
+            routines,
+            has_read_tables,
+            functions,
+            sources,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -153,7 +163,10 @@ impl Module {
 
     pub fn problems(&self) -> Vec<Problem> {
         let loaded = &self.code.loaded;
-        loaded.problems.iter().map(|problem| Problem::of_loading(problem, &loaded.root)).collect()
+        let message = "a registration table has an entry whose name or function isn't constant, so routines may be \
+                       missing or listed under their C names";
+        let unread = (!self.has_read_tables).then(|| Problem::new("unread-table", message));
+        loaded.problems.iter().map(|problem| Problem::of_loading(problem, &loaded.root)).chain(unread).collect()
     }
 
     /// Reports on the named routines, or on all if none is named.
@@ -166,9 +179,10 @@ impl Module {
         let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report(routine, explain)));
         report.routines = with_room(|| each.collect::<Result<_, _>>())?;
 
-        let lost_code = names.is_empty() && loaded.problems.iter().any(|problem| problem.kind.loses_code());
+        let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());
+        let lists_all = !names.is_empty() || (self.has_read_tables && !lost_code);
         let all = |status| report.count(status) == chosen.len();
-        report.status = ReportStatus::of(all(RoutineStatus::Analysed) && !lost_code, all(RoutineStatus::Failed));
+        report.status = ReportStatus::of(all(RoutineStatus::Analysed) && lists_all, all(RoutineStatus::Failed));
         if chosen.is_empty() {
             self.say_why_empty(&mut report);
         }

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use sextant_frontend::{Loaded, NativeCall, Package};
-use sextant_infer::{Entry, Interface};
+use sextant_infer::{Analyzer, Entry, Interface};
 use sextant_ir::{Function, FunctionId, Linkage, Program, Ty};
 use std::collections::{HashMap, HashSet};
 
@@ -60,18 +60,23 @@ pub(crate) fn defined(program: &Program) -> impl Iterator<Item = (FunctionId, &F
     all.filter(|(_, function)| function.body.is_some() && function.linkage != Linkage::InlineCopy)
 }
 
+fn lacks_table(analyzer: &Analyzer) -> bool {
+    analyzer.registered().is_empty() || !analyzer.has_read_all_tables()
+}
+
 /// The registered routines, then those that R looks up by name, then, with no table, all that return `SEXP`.
-pub(crate) fn discover(program: &Program, loaded: &Loaded, registered: &[Entry]) -> Vec<Routine> {
+pub(crate) fn discover(program: &Program, loaded: &Loaded, analyzer: &Analyzer) -> Vec<Routine> {
     let from_table = |entry: &Entry| Routine {
         symbol: program[entry.function].name.clone(),
         registered: true,
         arity: entry.arity,
         ..Routine::unregistered(&entry.name, entry.interface, Some(entry.function))
     };
-    let mut routines: Vec<Routine> = registered.iter().map(from_table).collect();
+    let mut routines: Vec<Routine> = analyzer.registered().iter().map(from_table).collect();
+    routines.sort_by_key(|routine| routine.interface);
     let mut others =
-        loaded.package.as_ref().map_or(Vec::new(), |package| named_in_r(program, loaded, package, registered));
-    if registered.is_empty() {
+        loaded.package.as_ref().map_or(Vec::new(), |package| named_in_r(program, loaded, package, analyzer));
+    if lacks_table(analyzer) {
         // R finds a symbol by its plain name, which a mangled one lacks.
         let reachable = |function: &Function| loaded.package.is_none() || !function.name.starts_with("_Z");
         let exported = defined(program).filter(|(_, function)| function.linkage == Linkage::External);
@@ -90,7 +95,8 @@ pub(crate) fn discover(program: &Program, loaded: &Loaded, registered: &[Entry])
 }
 
 /// The routines that `useDynLib` lists or that R code calls, other than through a table.
-fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, registered: &[Entry]) -> Vec<Routine> {
+fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, analyzer: &Analyzer) -> Vec<Routine> {
+    let registered = analyzer.registered();
     let exported = defined(program).filter(|(_, function)| function.linkage != Linkage::Internal);
     let exported: HashMap<&str, FunctionId> = exported.map(|(id, function)| (function.name.as_str(), id)).collect();
     let is_own =
@@ -111,7 +117,7 @@ fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, registered:
         let function = exported.get(symbol_of(name, interface).as_str()).copied();
         let exists = function.is_some() || (interface == Interface::Fortran && by_name && !loaded.fortran.is_empty());
         // A variable in a call may hold any routine, and a table may have turned the search by name off.
-        let counts = if registered.is_empty() { by_name || exists } else { by_name && exists };
+        let counts = if lacks_table(analyzer) { by_name || exists } else { by_name && exists };
         let in_table =
             || interface == Interface::Fortran && registered.iter().any(|entry| entry.name.eq_ignore_ascii_case(name));
         (counts && !in_table()).then(|| Routine::unregistered(name, interface, function))

@@ -62,5 +62,7 @@ impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.cancel.0.store(true, Ordering::Relaxed);
         drop(self.thread.take().map(JoinHandle::join));
+        // Loaded code keeps the flag, for the clang runs that explanations need.
+        self.cancel.0.store(false, Ordering::Relaxed);
     }
 }

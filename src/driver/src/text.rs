@@ -63,11 +63,13 @@ pub fn signature_line(routine: &RoutineReport) -> String {
 
 pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
     let mut lines = Vec::new();
+    let has_debug_info = steps.iter().any(|step| step.line.is_some());
     for step in steps {
         let indent = "  ".repeat(step.depth);
         let cases = if step.cases.is_empty() { String::new() } else { format!(" (case {})", step.cases.join(", ")) };
-        let place = place(step.file.as_deref(), step.line, Some(&step.function)).unwrap_or_default();
-        lines.push(format!("{indent}{place}: {}{cases}", step.text));
+        let place = place(step.file.as_deref(), step.line, (!has_debug_info).then_some(&step.function));
+        let place = place.map(|place| place + ": ").unwrap_or_default();
+        lines.push(format!("{indent}{place}{}{cases}", step.text));
         lines.extend(step.source.iter().map(|source| format!("{indent}  | {source}")));
         if !step.constants.is_empty() {
             let values: Vec<_> =
