@@ -101,6 +101,18 @@ fn explanations_show_source_lines_and_name_the_packages_constants() {
 }
 
 #[test]
+fn explanations_are_the_same_with_any_line_ending() {
+    let folder = Folder::new();
+    let explain = |ending| {
+        folder.write("code.c", &["#include <Rinternals.h>", "", ANSWER, ""].join(ending));
+        folder.run(&["analyze", "code.c", "--explain"]).out
+    };
+    let clean = explain("\n");
+    assert!(clean.contains(ANSWER), "{clean}");
+    assert_eq!([explain("\r\n"), explain("\r")], [clean.clone(), clean]);
+}
+
+#[test]
 fn a_folder_its_src_folder_and_its_archive_give_one_report() {
     let folder = Folder::new();
     folder.package("my pâck", ANSWER).write("my pâck/DESCRIPTION", "Package: pack\nVersion: 1.2\n");
