@@ -3,10 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "src/compile.rs",
     "src/inputs.rs",
     "src/protocol.rs",
+    "src/search.rs",
     "src/constants",
     "src/rcode",
     "llvm/src",

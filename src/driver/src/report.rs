@@ -149,6 +149,7 @@ impl Problem {
             ProblemKind::ConfigureFailed => "configure-failed",
             ProblemKind::NotRun => "not-run",
             ProblemKind::MissingDependency => "missing-dependency",
+            ProblemKind::OtherLibrary => "other-library",
             ProblemKind::Unreadable => "unreadable",
         };
         Self { file: problem.file.as_ref().map(|file| relative(root, file)), ..Self::new(kind, &problem.message) }

@@ -1,16 +1,15 @@
 //! Running clang on a unit, through the cache.
 
 use crate::cache::{self, Cache};
-use crate::inputs::{self, Inputs, Snapshot};
-use crate::process::{self, Finished};
+use crate::inputs::{Inputs, Snapshot};
 use crate::tree::{Tree, file_names, scratch_folder};
 use crate::unit::Unit;
 use crate::worker::Workers;
-use crate::{Error, Options, Timing, Toolchain};
-use path_clean::PathClean;
+use crate::{Error, Options, Timing, Toolchain, process, search};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sextant_ir::Program;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -44,7 +43,7 @@ pub struct Compiler<'a> {
     pub tree: &'a Tree,
     pub cache: Cache,
     pub timing: Mutex<Timing>,
-    snapshot: Snapshot,
+    snapshot: Snapshot<'a>,
     scratch: (TempDir, PathBuf),
     scratch_files: AtomicUsize,
 }
@@ -59,7 +58,7 @@ impl<'a> Compiler<'a> {
             tree,
             cache: Cache::new(options.cache.as_deref()),
             timing: Mutex::default(),
-            snapshot: Snapshot::new(),
+            snapshot: Snapshot::new(tree),
             scratch,
             scratch_files: AtomicUsize::new(0),
         })
@@ -72,9 +71,9 @@ impl<'a> Compiler<'a> {
     /// Compiles and lowers a unit. Also gives the files that it read, in their portable form.
     pub fn program(&self, unit: &Unit, workers: &Workers) -> Result<(Program, Vec<PathBuf>), Error> {
         let mut compiled = false;
-        let (mut program, files) = self.cached("program", unit, |mut clang| {
-            let (bitcode, start) = (self.scratch_file(), Instant::now());
-            self.run(clang.args(BITCODE_FLAGS).arg("-o").arg(&bitcode), unit)?;
+        let (bitcode, start) = (self.scratch_file(), Instant::now());
+        let arguments = [&BITCODE_FLAGS.map(OsStr::new)[..], &["-o".as_ref(), bitcode.as_ref()]].concat();
+        let (mut program, files) = self.cached("program", unit, &arguments, |_| {
             let compile = start.elapsed();
             let mut program = workers.lower(&bitcode, &self.tree.shown(&unit.path()), self.options)?;
             std::fs::remove_file(&bitcode).map_err(Error::io(&bitcode))?;
@@ -90,12 +89,13 @@ impl<'a> Compiler<'a> {
         Ok((program, files))
     }
 
-    /// What `make` gets from the unit's clang command, unless the cache has it.
+    /// What `make` gets from clang's output for the unit with these further arguments, unless the cache has it.
     pub fn cached<T: Serialize + DeserializeOwned>(
         &self,
         purpose: &str,
         unit: &Unit,
-        make: impl FnOnce(Command) -> Result<T, Error>,
+        arguments: &[&OsStr],
+        make: impl FnOnce(String) -> Result<T, Error>,
     ) -> Result<(T, Vec<PathBuf>), Error> {
         if unit.file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
             let message = "clang takes a name that starts with @ for a file of flags; rename it";
@@ -103,23 +103,24 @@ impl<'a> Compiler<'a> {
         }
         let key = self.key(purpose, unit);
         if let Some((inputs, value)) = self.cache.get::<(Inputs, T)>(key)
-            && self.snapshot.state(&inputs.files, unit, self.tree) == inputs.state
+            && self.snapshot.is_current(&inputs)
         {
             return Ok((value, inputs.files));
         }
         let rule = self.scratch_file();
         let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
         clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(&self.scratch.1);
-        clang.args(["-MD", "-MT", "out", "-MF"]).arg(&rule);
+        clang.args([search::LIST_FOLDERS, "-MD", "-MT", "out", "-MF"]).arg(&rule);
         clang.args(["-x", if unit.is_cxx { "c++" } else { "c" }]).arg(&unit.file);
-        let value = make(clang)?;
+        let (output, mut searched) = self.run(clang.args(arguments), unit)?;
+        let value = make(output)?;
 
-        let read = inputs::parse_rule(&std::fs::read(&rule).map_err(Error::io(&rule))?);
-        let read = read.iter().map(|file| located(&unit.folder, file)).filter(|at| !at.starts_with(&self.scratch.1));
-        let files: Vec<PathBuf> = read.map(|file| self.tree.portable(&file).into()).collect();
-        let state = self.cache.is_on().then(|| self.snapshot.state(&files, unit, self.tree)).flatten();
-        let inputs = Inputs { files, state };
-        if state.is_some() && !inputs.files.iter().any(|file| self.snapshot.is_changing(&self.tree.work.join(file))) {
+        let mut read = search::parse_rule(&std::fs::read(&rule).map_err(Error::io(&rule))?);
+        for paths in [&mut read, &mut searched] {
+            paths.retain(|path| !path.starts_with(&self.scratch.1));
+        }
+        let mut inputs = Inputs::new(&read, &searched, &unit.folder, self.tree);
+        if self.cache.is_on() && self.snapshot.seal(&mut inputs) {
             self.cache.put(key, &(&inputs, &value));
         }
         Ok((value, inputs.files))
@@ -132,11 +133,12 @@ impl<'a> Compiler<'a> {
         let flags: Vec<_> = unit.flags.iter().map(stable).collect();
         let place = (&self.tree.origin, self.tree.portable(&unit.folder), self.tree.portable(&unit.file));
         let tools = (&self.toolchain.identity, CLANG_VARIABLES.map(std::env::var_os));
-        cache::key(&(purpose, tools, place, unit.is_cxx, unit.lacks_flags, flags, self.snapshot.content(&unit.path())))
+        let content = self.snapshot.content(self.tree.portable(&unit.path()));
+        cache::key(&(purpose, tools, place, unit.is_cxx, unit.lacks_flags, flags, content))
     }
 
-    /// Runs clang, and turns a failure into a message about the unit's file.
-    pub fn run(&self, clang: &mut Command, unit: &Unit) -> Result<Finished, Error> {
+    /// Runs clang, and gives its output and its search path. A failure becomes a message about the unit's file.
+    fn run(&self, clang: &mut Command, unit: &Unit) -> Result<(String, Vec<PathBuf>), Error> {
         let mut finished = process::run(clang, self.options)?;
         let mut guessed = Vec::new();
         while let Some(folder) = unit.lacks_flags.then(|| library_folder(&finished.stderr, &INCLUDE_ROOTS)).flatten()
@@ -145,8 +147,9 @@ impl<'a> Compiler<'a> {
             finished = process::run(clang.arg("-idirafter").arg(&folder), self.options)?;
             guessed.push(folder);
         }
+        let searched = search::take_folders(&mut finished.stderr);
         let message = match finished.status {
-            Some(status) if status.success() => return Ok(finished),
+            Some(status) if status.success() => return Ok((finished.stdout, searched)),
             None => format!("clang was stopped after {:?} on it", self.options.time_limit),
             Some(status) => {
                 let said =
@@ -173,13 +176,6 @@ fn library_folder(errors: &str, roots: &[&str]) -> Option<PathBuf> {
     let folders = roots.iter().map(Path::new).flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
     let found: Vec<_> = folders.filter(|folder| !folder.ends_with("linux") && folder.join(header).is_file()).collect();
     <[_; 1]>::try_from(found).ok().filter(|_| is_foreign).map(|[folder]| folder)
-}
-
-/// Dropping `..` by name alone is wrong after a symbolic link, as in `/bin/../lib`.
-pub fn located(folder: &Path, file: &Path) -> PathBuf {
-    let path = folder.join(file);
-    let climbs = file.components().any(|part| part == std::path::Component::ParentDir);
-    climbs.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clean())
 }
 
 #[cfg(test)]

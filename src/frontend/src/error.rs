@@ -68,6 +68,8 @@ pub enum ProblemKind {
     NotRun,
     /// A `LinkingTo` package that isn't installed.
     MissingDependency,
+    /// A shared library that the package builds besides its own.
+    OtherLibrary,
     /// An R file, a NAMESPACE or a makefile.
     Unreadable,
 }

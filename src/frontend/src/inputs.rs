@@ -1,47 +1,55 @@
 //! The files that a clang run read, and whether a new run would read the same.
 
 use crate::cache::{self, Digest};
-use crate::tree::{Tree, file_names};
-use crate::{flags, unit::Unit};
-use path_clean::PathClean;
+use crate::search;
+use crate::tree::{Tree, file_names, located};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
+/// Paths are relative where they are inside the tree.
 #[derive(Serialize, Deserialize)]
 pub struct Inputs {
-    /// Relative where they are inside the tree.
     pub files: Vec<PathBuf>,
-    pub state: Option<Digest>,
+    /// Where a header may have been looked for, and under which names. A new file there could change the result.
+    folders: BTreeSet<PathBuf>,
+    names: BTreeSet<PathBuf>,
+    /// `None` where a later run could not tell whether anything has changed.
+    state: Option<Digest>,
 }
 
-/// The prerequisites in the make rule that `clang -MD` writes.
-pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
-    let mut words = vec![Vec::new()];
-    let mut bytes = rule.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        let escaped = bytes.next_if(|next| matches!((byte, next), (b'\\', b' ' | b'#' | b'\n') | (b'$', b'$')));
-        match (escaped, byte) {
-            (Some(b'\n'), _) | (None, b' ' | b'\n') => words.push(Vec::new()),
-            _ => words.last_mut().unwrap().push(escaped.unwrap_or(byte)),
+impl Inputs {
+    /// From the files that clang read and the folders that it searched, as it spelled them when it ran in `folder`.
+    pub fn new(read: &[PathBuf], searched: &[PathBuf], folder: &Path, tree: &Tree) -> Inputs {
+        let portable = |path: &PathBuf| PathBuf::from(tree.portable(&located(folder, path)));
+        let files: Vec<_> = read.iter().map(portable).collect();
+        // A name in quotes is first looked for beside the file that has it, and a forced include in clang's folder.
+        let beside = files.iter().filter_map(|file| file.parent()).chain([tree.portable(folder)]);
+        let folders = searched.iter().map(portable).chain(beside.map(PathBuf::from)).collect();
+        let mut names = BTreeSet::new();
+        for file in read.iter().map(|file| folder.join(file)) {
+            names.extend(searched.iter().filter_map(|at| Some(file.strip_prefix(folder.join(at)).ok()?.into())));
         }
+        Inputs { files, folders, names, state: None }
     }
-    words.into_iter().filter(|word| !word.is_empty()).skip(1).map(|word| OsString::from_vec(word).into()).collect()
 }
 
 /// Reads each file and folder once a run.
-pub struct Snapshot {
+pub struct Snapshot<'a> {
+    tree: &'a Tree,
     start: SystemTime,
-    contents: Mutex<FxHashMap<PathBuf, Option<Digest>>>,
-    listings: Mutex<FxHashMap<PathBuf, Arc<Vec<OsString>>>>,
+    contents: Memory<Option<Digest>>,
+    probes: Memory<Vec<Option<PathBuf>>>,
+    listings: Memory<Arc<FxHashSet<OsString>>>,
 }
 
-fn remembered<T: Clone>(memory: &Mutex<FxHashMap<PathBuf, T>>, path: &Path, read: impl FnOnce() -> T) -> T {
+type Memory<T> = Mutex<FxHashMap<PathBuf, T>>;
+
+fn remembered<T: Clone>(memory: &Memory<T>, path: &Path, read: impl FnOnce() -> T) -> T {
     let known = memory.lock().unwrap().get(path).cloned();
     known.unwrap_or_else(|| {
         let value = read();
@@ -50,49 +58,78 @@ fn remembered<T: Clone>(memory: &Mutex<FxHashMap<PathBuf, T>>, path: &Path, read
     })
 }
 
-impl Snapshot {
-    pub fn new() -> Snapshot {
-        Snapshot { start: SystemTime::now(), contents: Mutex::default(), listings: Mutex::default() }
+impl<'a> Snapshot<'a> {
+    pub fn new(tree: &'a Tree) -> Self {
+        let (contents, probes, listings) = Default::default();
+        Snapshot { tree, start: SystemTime::now(), contents, probes, listings }
     }
 
-    pub fn content(&self, path: &Path) -> Option<Digest> {
-        remembered(&self.contents, path, || std::fs::read(path).ok().map(|bytes| cache::digest(&bytes)))
+    pub fn content(&self, file: &Path) -> Option<Digest> {
+        remembered(&self.contents, file, || self.read(file).map(|bytes| cache::digest(&bytes)))
+    }
+
+    /// Records the state of the inputs just after clang has run, and gives whether a later run can rely on it.
+    pub fn seal(&self, inputs: &mut Inputs) -> bool {
+        for file in &inputs.files {
+            for probe in remembered(&self.probes, file, || search::probes(&self.read(file).unwrap_or_default())) {
+                // Libraries compute the name in a macro that wraps the operator, and those macros' uses are seen.
+                if probe.is_none() && file.is_relative() {
+                    return false;
+                }
+                inputs.names.extend(probe);
+            }
+        }
+        let candidates = self.candidates(inputs);
+        if !inputs.files.iter().chain(&candidates).any(|file| self.is_changing(file)) {
+            inputs.state = self.state(&inputs.files, &candidates);
+        }
+        inputs.state.is_some()
+    }
+
+    pub fn is_current(&self, inputs: &Inputs) -> bool {
+        inputs.state.is_some() && inputs.state == self.state(&inputs.files, &self.candidates(inputs))
+    }
+
+    fn read(&self, file: &Path) -> Option<Vec<u8>> {
+        std::fs::read(self.tree.work.join(file)).ok()
     }
 
     /// Whether a file was saved during this run, so that clang may have read something other than what we did.
-    pub fn is_changing(&self, path: &Path) -> bool {
-        let modified = path.metadata().and_then(|file| file.modified());
+    fn is_changing(&self, file: &Path) -> bool {
+        let modified = self.tree.work.join(file).metadata().and_then(|file| file.modified());
         modified.is_ok_and(|time| (self.start..=SystemTime::now()).contains(&time))
     }
 
-    /// Sums up the files' contents, and their namesakes in the searched folders, since a new one would hide a header.
-    pub fn state(&self, files: &[PathBuf], unit: &Unit, tree: &Tree) -> Option<Digest> {
+    fn listing(&self, folder: &Path) -> Arc<FxHashSet<OsString>> {
+        let list = || Arc::new(file_names(&self.tree.work.join(folder)).into_iter().collect());
+        remembered(&self.listings, folder, list)
+    }
+
+    /// Every file that a search for one of the names could find.
+    fn candidates(&self, inputs: &Inputs) -> Vec<PathBuf> {
+        let is_there = |path: &PathBuf| {
+            path.parent().zip(path.file_name()).is_some_and(|(folder, name)| self.listing(folder).contains(name))
+        };
+        let mut found = Vec::new();
+        for folder in &inputs.folders {
+            let listing = self.listing(folder);
+            let may_be_there = |name: &&PathBuf| match name.components().next() {
+                Some(Component::Normal(first)) => listing.contains(first),
+                _ => true,
+            };
+            found.extend(inputs.names.iter().filter(may_be_there).map(|name| folder.join(name)).filter(is_there));
+        }
+        found
+    }
+
+    fn state(&self, files: &[PathBuf], candidates: &[PathBuf]) -> Option<Digest> {
         let mut hasher = blake3::Hasher::new();
         for file in files {
-            hasher.update(&self.content(&tree.work.join(file))?);
+            hasher.update(&self.content(file)?);
         }
-        let names: FxHashSet<_> = files.iter().flat_map(|file| file.iter().rev().take(2)).collect();
-        let own = files.iter().filter(|file| file.is_relative()).filter_map(|file| file.parent());
-        let searched = flags::search_folders(&unit.flags).map(|folder| unit.folder.join(folder).clean());
-        let folders: BTreeSet<_> = searched.map(|at| tree.portable(&at).into()).chain(own.map(PathBuf::from)).collect();
-        for folder in folders.iter().map(|folder| tree.work.join(folder)) {
-            let listing = remembered(&self.listings, &folder, || Arc::new(file_names(&folder)));
-            for name in listing.iter().filter(|name| names.contains(name.as_os_str())) {
-                hasher.update(name.as_encoded_bytes());
-            }
-            hasher.update(b"/");
+        for candidate in candidates {
+            hasher.update(candidate.as_os_str().as_encoded_bytes()).update(b"\0");
         }
         Some(hasher.finalize().into())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escaped_names_are_restored() {
-        let files = parse_rule(b"out: a.c my\\ dir/b\\#1.h \\\n  c$$.h\n");
-        assert_eq!(files, ["a.c", "my dir/b#1.h", "c$.h"].map(PathBuf::from));
     }
 }

@@ -16,6 +16,7 @@ mod package;
 mod process;
 pub mod protocol;
 mod rcode;
+mod search;
 mod toolchain;
 mod tree;
 mod unit;

@@ -1,6 +1,7 @@
 //! Where the files being analysed are: in the user's folder, or in a scratch copy of it.
 
 use crate::Error;
+use path_clean::PathClean;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
@@ -29,6 +30,13 @@ impl Tree {
     pub fn shown(&self, path: &Path) -> PathBuf {
         self.root.join(self.portable(path))
     }
+}
+
+/// Dropping `..` by name alone is wrong after a symbolic link, as in `/bin/../lib`.
+pub fn located(folder: &Path, file: &Path) -> PathBuf {
+    let path = folder.join(file);
+    let climbs = file.components().any(|part| part == std::path::Component::ParentDir);
+    climbs.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clean())
 }
 
 /// A new scratch folder and its canonical path.

@@ -7,20 +7,22 @@ mod evaluate;
 mod literal;
 mod scan;
 
-use crate::compile::{Compiler, located};
-use crate::tree::Tree;
+use crate::compile::Compiler;
+use crate::tree::{Tree, located};
 use crate::unit::Unit;
 use crate::{Error, Options, Toolchain, process};
 use evaluate::Scope;
 use scan::{Definition, Listing, Site};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
 pub(crate) const R_HEADER: &str = "Rinternals.h";
+const LISTING_FLAGS: [&str; 2] = ["-E", "-dD"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constant {
@@ -68,7 +70,8 @@ pub fn read_constants(header: &Path, options: &Options) -> Result<Vec<Constant>,
 }
 
 pub(crate) fn visible_in(unit: &Unit, compiler: &Compiler) -> Result<Vec<Constant>, Error> {
-    let (mut constants, _) = compiler.cached("constants", unit, |clang| read(clang, unit, compiler, false))?;
+    let make = |text: String| read(&text, unit, compiler, false);
+    let (mut constants, _) = compiler.cached("constants", unit, &LISTING_FLAGS.map(OsStr::new), make)?;
     constants.iter_mut().for_each(|constant| constant.file = compiler.tree.shown(&constant.file));
     Ok(constants)
 }
@@ -79,8 +82,8 @@ pub(crate) fn integers_in(unit: &Unit, compiler: &Compiler) -> Result<BTreeMap<S
         Value::Int(value) if constant.origin != Origin::System => Some((constant.name, value)),
         _ => None,
     };
-    let make = |clang| Ok(read(clang, unit, compiler, true)?.into_iter().filter_map(integer).collect());
-    Ok(compiler.cached("integers", unit, make)?.0)
+    let make = |text: String| Ok(read(&text, unit, compiler, true)?.into_iter().filter_map(integer).collect());
+    Ok(compiler.cached("integers", unit, &LISTING_FLAGS.map(OsStr::new), make)?.0)
 }
 
 /// The integer constants of the R header that the user's flags lead to, by default the installed one.
@@ -91,9 +94,8 @@ pub(crate) fn installed_integers(toolchain: &Toolchain, options: &Options) -> Re
     integers_in(&unit, &Compiler::new(toolchain, options, &Tree::in_place(&toolchain.r_include))?)
 }
 
-fn read(mut clang: Command, unit: &Unit, compiler: &Compiler, keep_undefined: bool) -> Result<Vec<Constant>, Error> {
-    let text = compiler.run(clang.args(["-E", "-dD"]), unit)?.stdout;
-    let listing = Listing::new(&text, keep_undefined);
+fn read(text: &str, unit: &Unit, compiler: &Compiler, keep_undefined: bool) -> Result<Vec<Constant>, Error> {
+    let listing = Listing::new(text, keep_undefined);
     let expansions = expand(&listing, compiler)?;
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(evaluate::STACK_BYTES);

@@ -4,6 +4,7 @@
 //! a command whose output is needed runs only if the [`Host`] allows it.
 
 mod expand;
+mod links;
 mod read;
 mod shell;
 mod walk;
@@ -66,6 +67,8 @@ fn globbed(folder: &Path, word: &str) -> Vec<String> {
 pub struct Host<'a> {
     options: &'a Options,
     may_run: bool,
+    /// Commands are neither run nor reported.
+    is_muted: Cell<bool>,
     /// The file that problems are reported against.
     makefile: PathBuf,
     problems: RefCell<Vec<Problem>>,
@@ -76,8 +79,8 @@ pub struct Host<'a> {
 
 impl<'a> Host<'a> {
     pub fn new(makefile: &Path, may_run: bool, options: &'a Options) -> Host<'a> {
-        let (problems, outputs, work, depth) = Default::default();
-        Host { options, may_run, makefile: makefile.into(), problems, outputs, work, depth }
+        let (is_muted, problems, outputs, work, depth) = Default::default();
+        Host { options, may_run, is_muted, makefile: makefile.into(), problems, outputs, work, depth }
     }
 
     pub fn report(&self, kind: ProblemKind, message: String) {
@@ -117,12 +120,20 @@ impl<'a> Host<'a> {
         result
     }
 
+    fn without_running<T>(&self, step: impl FnOnce() -> T) -> T {
+        let before = self.is_muted.replace(true);
+        let result = step();
+        self.is_muted.set(before);
+        result
+    }
+
     /// What a shell command prints.
     fn output_of(&self, command: &str, folder: &Path, environment: &Environment) -> String {
         match command.split_whitespace().collect::<Vec<_>>()[..] {
             ["pwd"] => return word(folder),
             ["uname"] | ["uname", "-s"] => return rustix::system::uname().sysname().to_string_lossy().into(),
             ["uname", "-m"] => return rustix::system::uname().machine().to_string_lossy().into(),
+            _ if self.is_muted.get() => return UNKNOWN.into(),
             _ if !self.may_run => {
                 self.report(
                     ProblemKind::NotRun,

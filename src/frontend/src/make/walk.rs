@@ -1,6 +1,7 @@
 //! Walking from a goal through its prerequisites, as if nothing were built yet.
 
 use super::expand::{Source, Variables, stem};
+use super::links::{self, Links};
 use super::read::{Makefile, Rule, existing, target_name};
 use super::shell::{self, Context, Started};
 use super::{Environment, Host, UNKNOWN, path_of, restored, word};
@@ -11,6 +12,9 @@ use std::path::{Path, PathBuf};
 
 /// Among the goals, it stands for the one that make picks when given none.
 pub const FIRST_GOAL: &str = ".DEFAULT_GOAL";
+
+/// The variable that holds the words of `PKG_LIBS` that can name a file of the package.
+const LINKED_LIBRARIES: &str = "SEXTANT_LIBS";
 
 /// One start of make.
 #[derive(Clone, Default)]
@@ -60,35 +64,37 @@ pub struct DryRun<'a> {
     compilations: Vec<Compilation>,
     /// The objects that the goals need.
     needed: Vec<PathBuf>,
-    /// The objects that go into a library, and those that go into a program.
-    in_library: FxHashSet<PathBuf>,
-    in_program: FxHashSet<PathBuf>,
+    links: Links,
     /// The folder and the arguments of each `R CMD SHLIB` that is yet to be followed.
     pub shlib_calls: Vec<(PathBuf, Vec<String>)>,
 }
 
 impl<'a> DryRun<'a> {
     pub fn new(host: &'a Host<'a>) -> DryRun<'a> {
-        let (compilations, needed, in_library, in_program, shlib_calls) = Default::default();
-        DryRun { host, compilations, needed, in_library, in_program, shlib_calls }
+        let (compilations, needed, links, shlib_calls) = Default::default();
+        DryRun { host, compilations, needed, links, shlib_calls }
     }
 
     pub fn has_compiled(&self) -> bool {
         !self.compilations.is_empty()
     }
 
-    /// The compilations whose code ends up in the library.
-    pub fn finish(mut self) -> Vec<Compilation> {
+    /// The compilations whose code ends up in the package's library.
+    pub fn finish(mut self, package: &str) -> Vec<Compilation> {
+        let (others, libraries) = self.links.apart_from(package);
+        for library in libraries {
+            let message = format!("it also builds {}, a library of its own, which is not analysed", library.display());
+            self.host.report(ProblemKind::OtherLibrary, message);
+        }
         let made: FxHashSet<_> = self.compilations.iter().map(|compilation| &compilation.object).collect();
-        for object in self.needed.iter().filter(|object| !made.contains(object)) {
+        for object in self.needed.iter().filter(|object| !made.contains(object) && !others.contains(*object)) {
             let name = object.file_name().unwrap_or_default().display();
             self.host
                 .report(ProblemKind::FileFailed, format!("the build needs {name}, and no source was found for it"));
         }
         let mut seen = FxHashSet::default();
         self.compilations.retain(|Compilation { object, file, .. }| {
-            (self.in_library.contains(object) || !self.in_program.contains(object))
-                && seen.insert((object.clone(), file.clone()))
+            !others.contains(object) && seen.insert((object.clone(), file.clone()))
         });
         self.compilations
     }
@@ -114,6 +120,9 @@ impl<'a> DryRun<'a> {
             self.host.report(ProblemKind::FileFailed, message);
         }
         makefile.read(&invocation.postscript, Source::File);
+        // Commands among the linker's flags only find system libraries.
+        let libraries = self.host.without_running(|| makefile.variables.value("PKG_LIBS"));
+        makefile.variables.set(LINKED_LIBRARIES, &links::linkable_words(&libraries), Source::CommandLine);
         let chosen = Some(makefile.variables.value(FIRST_GOAL)).filter(|goal| !goal.is_empty());
         let first = chosen.or(makefile.first_goal.clone()).unwrap_or_default();
         let mut walk = Walk { run: self, makefile, invocation, visited: FxHashSet::default() };
@@ -125,8 +134,6 @@ impl<'a> DryRun<'a> {
     fn follow(&mut self, Started { words, context }: Started, parent: &Invocation) {
         let has = |wanted: &str| words.iter().any(|word| word == wanted);
         let program = words[0].rsplit('/').next().unwrap_or_default();
-        let objects = words.iter().filter(|word| word.ends_with(".o")).map(|object| path_of(&context.folder, object));
-        let makes_library = has("-shared") || has("-dynamiclib") || has("-r");
         match (program, words.iter().position(|word| word == "SHLIB")) {
             ("make" | "gmake", _) => self.host.nested(|| self.make(&sub_make(&words[1..], context, parent))),
             (_, Some(at)) if has("CMD") => self.shlib_calls.push((context.folder, words[at + 1..].into())),
@@ -134,14 +141,10 @@ impl<'a> DryRun<'a> {
                 let message = format!("it builds code with {program}, which is left out; give a compile_commands.json");
                 self.host.report(ProblemKind::FileFailed, message);
             }
-            ("cp" | "mv" | "ln" | "install" | "sh" | "bash" | "sed" | "grep" | "touch", _) => {}
+            ("sh" | "bash" | "sed" | "grep" | "touch", _) => {}
+            ("cp" | "mv" | "ln" | "install", _) => self.links.add_copy(&words, &context.folder),
             _ if has("-c") => self.compilations.extend(Compilation::of_command(&words, &context.folder)),
-            _ if has("-o") && !makes_library => self.in_program.extend(objects),
-            _ => {
-                self.in_library.extend(objects);
-                self.compilations
-                    .extend(Compilation::of_command(&words, &context.folder).into_iter().filter(|_| makes_library));
-            }
+            _ => self.compilations.extend(self.links.add(&words, &context.folder)),
         }
     }
 }

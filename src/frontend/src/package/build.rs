@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// What R builds unless the package lists its objects.
 const SOURCE_ENDINGS: [&str; 9] = [".c", ".cc", ".cpp", ".f", ".f90", ".f95", ".m", ".mm", ".M"];
-const LINK_RULES: &str = "all: $(SHLIB)\n$(SHLIB): $(OBJECTS)\n\tcc -shared $(OBJECTS)\n";
+const LINK_RULES: &str = "all: $(SHLIB)\n$(SHLIB): $(OBJECTS)\n\tcc -shared -o $@ $(OBJECTS) $(SEXTANT_LIBS)\n";
 
 pub struct Build<'a> {
     pub root: &'a Path,
@@ -48,15 +48,20 @@ impl Build<'_> {
 
         let host = Host::new(&blamed, self.may_run, self.options);
         let mut run = DryRun::new(&host);
+        let library = format!("{}.so", self.name());
         let mut own = self.with_makeconf(base.clone());
         own.files.push("Makefile".into());
         match makefile {
             Some(_) => run.make(&own),
-            None => run.make(&self.shlib(base.clone(), &sources(&src), true)),
+            None => run.make(&self.shlib(base.clone(), &library, &sources(&src), true)),
         }
         for (folder, arguments) in std::mem::take(&mut run.shlib_calls) {
-            let files: Vec<_> = arguments.into_iter().filter(|word| is_source(word) || word.ends_with(".o")).collect();
-            run.make(&self.shlib(Invocation { folder, ..base.clone() }, &files, true));
+            let files: Vec<_> =
+                arguments.iter().filter(|word| is_source(word) || word.ends_with(".o")).cloned().collect();
+            let named = arguments.windows(2).find(|pair| pair[0] == "-o").map(|pair| pair[1].clone());
+            let output = named.or_else(|| Some(make::word(&Path::new(files.first()?).with_extension("so"))));
+            let make = Invocation { folder, ..base.clone() };
+            run.make(&self.shlib(make, output.as_ref().unwrap_or(&library), &files, true));
         }
         // Where the rules lead nowhere, the package's variables still give the flags.
         if makefile.is_some() && !run.has_compiled() {
@@ -64,9 +69,9 @@ impl Build<'_> {
             run.make(&Invocation { goals: vec!["objects".into()], ..own });
         }
         if !run.has_compiled() {
-            run.make(&self.shlib(base, &sources(&src), false));
+            run.make(&self.shlib(base, &library, &sources(&src), false));
         }
-        let compilations = run.finish();
+        let compilations = run.finish(self.name());
         problems.extend(host.into_problems());
         compilations
     }
@@ -95,7 +100,7 @@ impl Build<'_> {
     }
 
     /// How `R CMD SHLIB` starts make.
-    fn shlib(&self, mut make: Invocation, files: &[String], may_list_objects: bool) -> Invocation {
+    fn shlib(&self, mut make: Invocation, library: &str, files: &[String], may_list_objects: bool) -> Invocation {
         let makevars = make::existing(&make.folder.join("Makevars"));
         make.files.extend(makevars.as_ref().map(|_| "Makevars".into()));
         let text = makevars.and_then(|file| read_text(&file).ok()).unwrap_or_default();
@@ -112,9 +117,8 @@ impl Build<'_> {
         if let Some(year) = standard(required, "USE_C", &["23", "17", "99", "90"]) {
             make.assignments.push(format!("CC=cc -std=gnu{year}"));
         }
-        let library = format!("{}.so", self.name());
         make.assignments.push(format!("SHLIB={library}"));
-        make.goals = vec![make::FIRST_GOAL.into(), library];
+        make.goals = vec![make::FIRST_GOAL.into(), library.into()];
         make = self.with_makeconf(make);
         make.postscript += LINK_RULES;
         make

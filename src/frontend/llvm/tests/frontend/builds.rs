@@ -55,6 +55,35 @@ tool: tool.o\n\t$(CC) -o $@ $^\n";
 }
 
 #[test]
+fn other_libraries_and_programs_stay_out() {
+    let makevars = "OBJECTS = a.o
+PKG_LIBS = -Lparts -lboth $(shell pkg-config --libs z) `curl-config --libs`
+PKG_CPPFLAGS = -DNAME=$(basename $(<F))
+all: $(SHLIB) tool second.so direct.so through_r
+$(SHLIB): parts/libboth.a
+parts/libboth.a: both.o\n\t$(AR) rcs $@ $^
+libtool.a: archived.o\n\t$(AR) rcs $@ $^
+tool: tool.o libtool.a parts/libboth.a\n\t$(CC) -o $@ tool.o -L. -ltool parts/libboth.a
+second.so: second.o a.o\n\t$(SHLIB_LINK) -o $@ $^
+direct.so:\n\t$(CC) -shared -o $@ direct.c
+through_r:\n\tcd more && $(R_HOME)/bin/R CMD SHLIB third.c
+";
+    let project = Project::new(&[DESCRIPTION, ("src/Makevars", makevars)]);
+    for name in ["a", "both", "archived", "tool", "second", "direct", "more/third"] {
+        project.write(&format!("src/{name}.c"), NAMED);
+    }
+    let loaded = project.load("");
+    assert_eq!((defined(&loaded), loaded.whole), (vec!["a", "both"], true));
+    assert_eq!(problem_kinds(&loaded), [ProblemKind::OtherLibrary; 3]);
+    assert_mentions(&loaded.problems[0].message, &["second.so"]);
+}
+
+#[test]
+fn the_only_library_may_have_any_name() {
+    assert_builds(&[("src/Makefile", "other.so: a.o\n\t$(CC) -shared -o $@ $^\n"), ("src/a.c", NAMED)], &["NAME"]);
+}
+
+#[test]
 fn a_makefile_replaces_rs_rules() {
     let direct = "define one\n$(1).o: CFLAGS = -DNAME=$(1)_made\nendef\n$(foreach f,a,$(eval $(call one,$(f))))
 VPATH = deep\nsample.so: a.o\n\t$(CC) -shared -o $@ $^\n";

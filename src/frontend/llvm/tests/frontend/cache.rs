@@ -36,6 +36,48 @@ fn only_what_changed_is_compiled_again() {
 }
 
 #[test]
+fn a_header_that_was_asked_about_and_appears_is_noticed() {
+    let probes = [
+        ("__has_include(\"made.h\")", "src/made.h"),
+        ("__has_include(<deep/er/made.h>)", "src/first/deep/er/made.h"),
+        ("__has_include(\"../inst/made.h\")", "inst/made.h"),
+        ("__has_include(COMPUTED)", "src/second/computed.h"),
+    ];
+    for (probe, header) in probes {
+        let project = project();
+        project.write("src/first/deep/er/unrelated.h", "");
+        let code =
+            format!("#define COMPUTED <computed.h>\n#if {probe}\n#define OTHER found\n#endif\nvoid OTHER(void) {{}}");
+        project.write("src/b.c", code);
+        assert_loads(&project, ["OTHER", "old"], 0);
+        assert_loads(&project, ["OTHER", "old"], if probe.contains("COMPUTED") { 1 } else { 2 });
+        project.write(header, "");
+        assert_loads(&project, ["found", "old"], 1);
+    }
+}
+
+#[test]
+fn a_header_that_hides_another_is_noticed() {
+    let cases = [
+        ("<lib/a/b.h>", "src/second/lib/a/b.h", "src/first/lib/a/b.h"),
+        ("\"lib/b.h\"", "src/second/lib/b.h", "src/lib/b.h"),
+        ("\"../up.h\"", "src/up.h", "up.h"),
+        ("<sys/types.h>", "src/unrelated.h", "src/first/sys/types.h"),
+    ];
+    for (spelled, hidden, new) in cases {
+        let project = project();
+        project.write("src/b.c", format!("#include {spelled}\nvoid OTHER(void) {{}}"));
+        project.write(hidden, "");
+        // The folders are there from the start, so only the file is new.
+        project.write(&new.replace(".h", "-beside.h"), "");
+        assert_loads(&project, ["OTHER", "old"], 0);
+        assert_loads(&project, ["OTHER", "old"], 2);
+        project.write(new, "#define OTHER found");
+        assert_loads(&project, ["found", "old"], 1);
+    }
+}
+
+#[test]
 fn a_cache_that_cannot_be_written_is_no_error() {
     let mut project = project();
     project.options.cache = Some(project.root.join("DESCRIPTION"));
