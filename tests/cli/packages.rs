@@ -12,6 +12,17 @@ fn listing(report: &Value) -> Vec<String> {
 const FORTRAN: &str = "      subroutine solve(x)\n      end\n";
 
 #[test]
+fn a_table_may_register_a_function_of_r() {
+    let folder = Folder::new();
+    let code = r#"
+        static const R_CallMethodDef calls[] = {{"boxed", (DL_FUNC) Rf_list1, 1}, {"run", (DL_FUNC) Rf_eval, 2}, {0}};
+        void R_init_direct(DllInfo *dll) { R_registerRoutines(dll, NULL, calls, NULL, NULL); }"#;
+    let report = folder.package("direct", code).report("direct", &[], 0);
+    assert_eq!(routine(&report, "boxed")["returns"][0]["type"], "pairlist");
+    assert_eq!(each(&report["routines"], "status"), ["analysed"; 2]);
+}
+
+#[test]
 fn a_table_lists_all_interfaces_under_their_r_names() {
     let folder = Folder::new();
     let code = r#"

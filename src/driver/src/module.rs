@@ -9,7 +9,7 @@ use crate::text::unknown_text;
 use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
 use crate::{Param, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use sextant_frontend::{Constant, Loaded, Timing};
-use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
+use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
 use sextant_ir::{FunctionId, Program};
 use sextant_shape::Shape;
 use std::cell::{OnceCell, RefCell};
@@ -261,7 +261,10 @@ impl Module {
     }
 
     fn entry(&self, routine: &Routine) -> Result<Entry, Error> {
-        let function = self.body_of(routine).ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
+        // A table may register a function of R's API itself.
+        let modelled = routine.function.filter(|_| routine.has_result() && is_modelled(&routine.symbol));
+        let function = self.body_of(routine).or(modelled);
+        let function = function.ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
         if routine.has_result() {
             require_sexp(&routine.name, &self.program[function])?;
         }
