@@ -19,12 +19,12 @@ use domain::{Role, Value};
 use machine::Machine;
 use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
-use sextant_shape::{Cause, Cond, Op, TypeCodes};
+use sextant_shape::{Cause, Cond, Op, Type, TypeCodes};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// What one routine may spend.
-const ROUTINE_STEPS: usize = 150_000;
+const ROUTINE_STEPS: usize = 40_000;
 /// What each function that runs as the package loads may spend.
 const LOADING_STEPS: usize = 2_000_000;
 
@@ -47,18 +47,15 @@ impl Analyzer {
         let mut machine = Machine::new(code.clone(), Writers::find(&code, &loaders, &[]), types);
         loaders.iter().for_each(|&loader| machine.load_with(loader));
         let registered = machine.notes.registered.clone();
-        for routine in &setting.on_load {
+        let find = |routine: &String| {
             let entry = registered.iter().find(|entry| entry.name == *routine).map(|entry| entry.function);
-            if let Some(loader) =
-                entry.or_else(|| code.functions().filter(defined).find(|&function| name(function) == routine))
-            {
-                machine.load_with(loader);
-                loaders.push(loader);
-            }
-        }
+            entry.or_else(|| code.functions().filter(defined).find(|&function| name(function) == routine))
+        };
+        let on_load: Vec<FunctionId> = setting.on_load.iter().filter_map(find).collect();
         let routines: Vec<FunctionId> = registered.iter().map(|entry| entry.function).collect();
-        machine.finish_loading(Writers::find(&code, &loaders, &routines));
-        Ok(Self { loaded: Rc::new(machine) })
+        machine.writers = Rc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
+        on_load.iter().for_each(|&loader| machine.load_with(loader));
+        Ok(Self { loaded: Rc::new(machine.into_loaded()) })
     }
 
     /// The routines that the program's `R_init_*` functions register.
@@ -95,6 +92,9 @@ impl Analyzer {
         let argument = |position: u32| match (entry.interface, position) {
             (Interface::External, 0) | (Interface::External2, 2) => {
                 machine.foreign_reference(Op::Cell(0), &[], Role::Object)
+            }
+            (Interface::External2, 3) => {
+                machine.outsider_of(&[Type::Environment], Cause::RCode, "it is the caller's environment")
             }
             (Interface::External | Interface::External2, _) => {
                 machine.outsider_of(&[], Cause::RCode, "it comes from the R code that makes the call")

@@ -44,6 +44,17 @@ impl Algebra {
         if a == b { Cond::TRUE } else { self.differ_by(a, b, Range::point(0)) }
     }
 
+    /// A condition that is enough for two sizes to be equal. It also knows that `NULL` has length 0.
+    pub fn surely_equal(&mut self, a: Term, b: Term) -> Cond {
+        let equal = self.equal(a, b);
+        let measured = [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(zero, length)| self.terms.constant(zero) == Some(0) && self.terms.op(length) == Some(Op::Length));
+        let is_null =
+            measured.map_or(Cond::FALSE, |(_, length)| self.has_type(self.terms.child(length, 0), &[Type::Null]));
+        self.conds.or(equal, is_null)
+    }
+
     pub fn less(&mut self, a: Term, b: Term) -> Cond {
         self.differ_by(a, b, Range::at_most(-1))
     }
@@ -114,6 +125,7 @@ impl Algebra {
             return None;
         }
         let is_type = self.terms.op(term) == Some(Op::TypeOf);
+        let given = if is_type { self.conds.about(given, term) } else { given };
         let mut values = Vec::new();
         for value in range.low..=range.high {
             let this = self.is(term, value);

@@ -2,18 +2,31 @@
 
 use crate::{Copies, Shape, Type};
 
+/// A longer condition would bury the shapes, and is left to the full report.
+const MAX_CONDITION_WIDTH: usize = 100;
+
 /// Prints the alternatives of a result.
 pub fn notation(alternatives: &[Shape]) -> String {
     if alternatives.is_empty() {
         return "never".into();
     }
-    // The last of several needs no condition to be read rightly, and is usually the longest.
-    let conditional = (alternatives.len() - 1).max(1);
+    // The last needs no condition to be read rightly. If it has none, it is the data that chooses, and the others'
+    // conditions would mislead.
+    let conditional =
+        if alternatives.iter().all(|shape| shape.when.is_some()) { (alternatives.len() - 1).max(1) } else { 0 };
     let printed = alternatives.iter().enumerate().map(|(index, shape)| match &shape.when {
-        Some(when) if index < conditional => format!("{} if {when}", single(shape)),
+        Some(when) if index < conditional && when.len() <= MAX_CONDITION_WIDTH => {
+            format!("{} if {when}", single(shape))
+        }
         _ => single(shape),
     });
-    printed.collect::<Vec<_>>().join(" | ")
+    let mut distinct: Vec<String> = Vec::new();
+    for text in printed {
+        if !distinct.contains(&text) {
+            distinct.push(text);
+        }
+    }
+    distinct.join(" | ")
 }
 
 /// Quotes a string as R would.
@@ -44,7 +57,9 @@ pub(crate) fn identifier(name: &str) -> String {
 }
 
 fn nested(alternatives: &[Shape]) -> String {
-    if alternatives.len() > 1 { format!("({})", notation(alternatives)) } else { notation(alternatives) }
+    let text = notation(alternatives);
+    let is_union = alternatives.len() > 1 && single(&alternatives[0]) != text;
+    if is_union { format!("({text})") } else { text }
 }
 
 fn single(shape: &Shape) -> String {

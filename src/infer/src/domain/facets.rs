@@ -15,6 +15,10 @@ impl Facets {
     pub const ATTRIBUTES: Facets = Facets(8);
     pub const LENGTH: Facets = Facets(16);
     pub const TYPE: Facets = Facets(32);
+    /// No part of an object: it marks a change of length or type that code in view makes on purpose.
+    pub const IN_VIEW: Facets = Facets(64);
+    /// A cons cell's tail, and with it the length of any pairlist.
+    pub const LINKS: Facets = Facets(128);
     pub const NUMBERS: Facets = Facets::INTEGERS.with(Facets::FLOATS);
     pub const CONTENTS: Facets = Facets::NUMBERS.with(Facets::POINTERS);
     pub const ALL: Facets = Facets(63);
@@ -25,6 +29,11 @@ impl Facets {
 
     pub fn without(self, other: Facets) -> Facets {
         Facets(self.0 & !other.0)
+    }
+
+    /// Without a change of length or type, unless code in view makes one on purpose.
+    pub fn as_seen(self) -> Facets {
+        if self.overlaps(Facets::IN_VIEW) { self } else { self.without(Facets::LENGTH | Facets::TYPE) }
     }
 
     pub fn overlaps(self, other: Facets) -> bool {

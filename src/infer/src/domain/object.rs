@@ -93,6 +93,8 @@ pub(crate) enum Constant {
     /// One of R's own, by the name of its C variable: `R_GlobalEnv`, `R_NaString`.
     Special(Name),
     ClassDefinition(Name),
+    /// A function of another package, by the name that `R_GetCCallable` was given.
+    Callable(Name),
     /// Memory of R's own that code may write and never reads back, such as the protection stack.
     Sink,
 }
@@ -119,8 +121,10 @@ pub(crate) enum Origin {
 pub(crate) struct Identity {
     pub origin: Origin,
     pub site: Site,
-    /// It stands for any number of objects from earlier iterations of a loop.
+    /// It stands for any number of objects at once, so a change to it may leave some as they were.
     pub many: bool,
+    /// It stands for objects from earlier iterations of a loop, and so for different ones at different times.
+    pub is_summary: bool,
     /// What it is like in a state that hasn't changed it; `None` if it exists only once allocated.
     pub initial: Option<Rc<Object>>,
     /// For a duplicate of something that may be of a type that R never copies: the original, which it then is.
@@ -133,7 +137,7 @@ impl Identity {
     pub fn is_r_object(&self) -> bool {
         match self.origin {
             Origin::Made | Origin::Cons | Origin::Foreign(_, Role::Object | Role::String) => true,
-            Origin::Constant(constant) => constant != Constant::Sink,
+            Origin::Constant(constant) => !matches!(constant, Constant::Sink | Constant::Callable(_)),
             _ => false,
         }
     }

@@ -37,10 +37,12 @@ pub(crate) enum Leaf {
     Inside(ObjectId),
     Function(FunctionId),
     /// Bits of an R object's header from bit `shift` up, of which those in `intact` are unchanged.
+    /// `retyped` is what the type's bits are, if they were replaced by a constant.
     Header {
         object: ObjectId,
         shift: u8,
         intact: u64,
+        retyped: Option<u8>,
     },
     Unknown(Why),
     /// Only in the heap: whatever the object at this path had in the same place on entry.

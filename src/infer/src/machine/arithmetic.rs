@@ -126,7 +126,7 @@ impl Machine {
             if no_wrap || (bits == 64 && (bounded || factor.unsigned_abs() <= MAX_SIZE_FACTOR as u64)) {
                 return Value::number(term);
             }
-            if bits < 64 && self.cannot_wrap(op, a, y, bits) {
+            if self.cannot_wrap(term, bits) {
                 return Value::number(term);
             }
             return if bits < 64 { self.narrowed(term, bits) } else { self.data_dependent() };
@@ -148,16 +148,24 @@ impl Machine {
         })
     }
 
-    /// Whether adding a constant stays in range, given that the other operand fits its register.
-    fn cannot_wrap(&mut self, op: BinaryOp, a: Term, constant: Option<i64>, bits: u8) -> bool {
-        let (BinaryOp::Add, Some(constant)) = (op, constant) else { return false };
-        let before = self.algebra.terms.range(a).intersect(Range::signed(bits));
-        Range::signed(bits).covers(before.plus(Range::point(constant)))
+    /// Whether a result fits its register, given that the lengths in it came out of such registers.
+    fn cannot_wrap(&self, term: Term, bits: u8) -> bool {
+        let terms = &self.algebra.terms;
+        let in_register =
+            |atom: Term| if terms.op(atom) == Some(Op::Length) { Range::EXTENT } else { terms.range(atom) };
+        bits == 32 && Range::INT.covers(terms.range_given(term, in_register))
     }
 
     /// Unsigned division, shifts and masks, which are plain division and remainder on numbers that aren't negative.
     fn natural_operation(&mut self, op: BinaryOp, a: Term, b: Term, bits: u8) -> Option<Value> {
         let constant = self.algebra.terms.constant(b);
+        if op == BinaryOp::ShiftLeft
+            && self.algebra.terms.newest_symbol(a).max(self.algebra.terms.newest_symbol(b)) == 0
+        {
+            let power = self.algebra.terms.apply(Op::PowerOfTwo, &[b]);
+            let shifted = self.algebra.terms.mul(a, power);
+            return Some(if bits == 64 { Value::number(shifted) } else { self.narrowed(shifted, bits) });
+        }
         let negative = self.algebra.within(a, Range::at_most(-1));
         let shifts = matches!(op, BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
         if shifts && constant == Some(i64::from(bits) - 1) {
@@ -182,18 +190,27 @@ impl Machine {
             let positive = self.algebra.within(divisor, Range::at_least(0));
             natural = self.and(natural, positive);
         }
+        // In two's complement, these round down whatever the sign.
+        let rounds_down = natural != Cond::TRUE && matches!(op, BinaryOp::ShiftRight | BinaryOp::And);
         if natural != Cond::TRUE && self.algebra.terms.newest_symbol(a) > 0 {
             return None;
         }
+        let remainder = if rounds_down { Op::Modulo } else { Op::Rem };
+        let division = if division == Op::Rem {
+            remainder
+        } else if rounds_down {
+            Op::FloorQuot
+        } else {
+            Op::Quot
+        };
         let terms = &mut self.algebra.terms;
-        let (upper, low) = (divisor.map_or(a, |divisor| terms.apply(division, &[a, divisor])), terms.int(low));
-        let lower = terms.apply(Op::Rem, &[a, low]);
+        let upper = divisor.map_or(a, |divisor| terms.apply(division, &[a, divisor]));
+        let (low, is_whole) = (terms.int(low), low == 1);
+        let lower = if is_whole { self.zero } else { terms.apply(remainder, &[a, low]) };
         let result = Value::number(terms.sub(upper, lower));
-        Some(self.choose(
-            natural,
-            |_| result,
-            |machine| machine.unknown(Cause::NotModelled, "it takes bits from a negative number"),
-        ))
+        let wrapped =
+            |machine: &mut Machine| machine.unknown(Cause::Data, "it may be a negative number read as unsigned");
+        Some(self.choose(if rounds_down { Cond::TRUE } else { natural }, |_| result, wrapped))
     }
 
     /// Works through the values of a term that has few. With `types_only`, just for one that rests on a type's number.
@@ -278,18 +295,28 @@ impl Machine {
             (CastOp::SignExtend, Leaf::Number(term), Ty::Int(1), Ty::Int(_)) => {
                 Value::number(machine.algebra.terms.scale(term, -1))
             }
-            (CastOp::SignExtend, Leaf::Number(_), Ty::Int(_), Ty::Int(_)) => Value::One(leaf),
+            (CastOp::SignExtend, Leaf::Number(term), Ty::Int(_), Ty::Int(_)) => Value::number(machine.unwrapped(term)),
             (CastOp::ZeroExtend, Leaf::Number(term), Ty::Int(bits), Ty::Int(_)) => machine.zero_extended(term, bits),
             (_, Leaf::Number(term), _, _) => machine.float_cast(op, term, from, to),
             _ => machine.lose(leaf),
         })
     }
 
+    /// Drops a narrowing cast whose range has been proved since it was made.
+    fn unwrapped(&mut self, term: Term) -> Term {
+        let inner = (self.algebra.terms.op(term) == Some(Op::Narrow)).then(|| self.algebra.terms.child(term, 0));
+        inner.filter(|&inner| !self.algebra.terms.is_real(inner) && self.proves(inner, Range::INT)).unwrap_or(term)
+    }
+
     fn zero_extended(&mut self, term: Term, bits: u8) -> Value {
-        if self.proves(term, Range::at_least(0)) {
+        let term = self.unwrapped(term);
+        // A count that has outgrown its `int` reads as `NA` in R, which claims nothing.
+        let is_count = self.algebra.terms.op(term) == Some(Op::Narrow)
+            && self.proves(self.algebra.terms.child(term, 0), Range::at_least(0));
+        if is_count || self.proves(term, Range::at_least(0)) {
             return Value::number(term);
         }
-        let negative = self.algebra.within(term, Range::at_most(-1));
+        let negative = self.wrapped_within(term, Range::at_most(-1));
         let wrapped = Value::number(self.algebra.terms.shift(term, 1 << bits.min(62)));
         self.pick(negative, wrapped, Value::number(term))
     }

@@ -2,20 +2,26 @@
 
 use super::join::Flow;
 use super::{Exhausted, Machine};
-use crate::domain::{Leaf, Origin, Site, Value, Why};
-use sextant_ir::{Body, FunctionId, Ty};
+use crate::domain::{Constant, Leaf, Origin, Site, Value, Why};
+use sextant_ir::{Body, FunctionId, Inst, Op, Operand, Ty};
 use sextant_shape::{Cause, Cond};
 
 /// Calls deeper than this are summarised.
 const MAX_DEPTH: usize = 64;
 /// A function is entered this many times at once before its recursion is summarised.
 const MAX_NESTING: usize = 2;
-/// What a call may spend if it returns no pointer, or is recursive.
-const SIDE_CALL_STEPS: usize = 12_000;
+/// A function with more recursive calls than this walks a tree, and one more level of it would tell nothing.
+const MAX_RECURSIVE_CALLS: usize = 2;
+/// What a call may spend if its caller doesn't return its result, or if it is recursive.
+const SIDE_CALL_STEPS: usize = 6_000;
 /// A body this short is evaluated even when the budget is spent; wrappers and accessors are.
 const SHORT_BODY: usize = 24;
+/// Calls that cost more than this add up, and once they reach that allowance the function is summarised.
+const CHEAP_CALL_STEPS: usize = 1_000;
+/// With less to spend than this, a call is summarised at once.
+const MIN_STEPS: usize = 200;
 /// What a call may spend beyond twice its allowance, to finish its own body.
-const GRACE_STEPS: usize = 4_000;
+const GRACE_STEPS: usize = 2_000;
 
 /// Counts of steps, never of seconds, so that results are reproducible.
 #[derive(Clone, Copy, Default)]
@@ -24,11 +30,18 @@ pub(super) struct Budget {
     soft: usize,
     /// From here on, the call that has this budget is itself given up.
     hard: usize,
+    /// What a call whose result is returned may spend even then.
+    reserve: usize,
 }
 
 impl Machine {
     pub fn steps(&self) -> usize {
         self.instructions + self.algebra.conds.work() / 4
+    }
+
+    /// Whether the call has spent its allowance, and should finish with less precision.
+    pub(super) fn is_pressed(&self) -> bool {
+        self.steps() > self.budget.soft && !self.active.is_empty()
     }
 
     pub(super) fn check_budget(&mut self) -> Result<(), Exhausted> {
@@ -39,7 +52,7 @@ impl Machine {
     /// Calls a function as R does, with this many steps to spend.
     pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
         let now = self.steps();
-        self.budget = Budget { soft: now + steps, hard: now + 4 * steps };
+        self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4 };
         self.site = Site { context: 0, function, inst: None, ordinal: 0 };
         let code = self.code.clone();
         let ty = code.program[function].returns;
@@ -57,7 +70,10 @@ impl Machine {
         targets.retain(|case| case.1 != Leaf::Number(self.zero));
         let call_one = |machine: &mut Machine, leaf: Leaf| match leaf {
             Leaf::Function(function) => machine.call_function(function, arguments, ty),
-            _ => machine.call_unknown_pointer(leaf, arguments),
+            _ => match leaf.object().map(|id| machine.identity(id).origin) {
+                Some(Origin::Constant(Constant::Callable(name))) => machine.call_callable(name, arguments, ty),
+                _ => machine.call_unknown_pointer(leaf, arguments),
+            },
         };
         if let [(_, only)] = targets[..] {
             return call_one(self, only);
@@ -88,7 +104,7 @@ impl Machine {
         if let Some(model) = code.model(function) {
             return model.run(self, &code.program[function], arguments);
         }
-        let Some(body) = code.body(function) else { return self.call_unseen(function, arguments) };
+        let Some(body) = code.body(function) else { return self.call_unseen(&code.program[function], arguments) };
 
         let nesting = self.active.iter().filter(|&&active| active == function).count();
         let (now, outer) = (self.steps(), self.budget);
@@ -101,15 +117,36 @@ impl Machine {
             );
             return self.skip_call(function, arguments, why);
         }
-        if nesting >= MAX_NESTING || self.results.is_assumed(function) {
+        let is_recursive_call = |inst: &&Inst| matches!(inst.op, Op::Call { callee: Operand::Function(callee), .. } if callee == function || self.active.contains(&callee));
+        let walks_tree = body.insts.iter().filter(is_recursive_call).count() > MAX_RECURSIVE_CALLS;
+        let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && !self.has_few_types(function)));
+        if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
             return self.skip_recursive(function, arguments, ty);
         }
-        let is_costly = left == 0 || (self.costly.contains(&function) && (ty != Ty::Ptr || nesting > 0));
-        if self.active.len() >= MAX_DEPTH || (is_costly && body.insts.len() > SHORT_BODY) {
+        let caller = self.site.inst.zip(code.body(self.site.function));
+        let is_returned = caller.is_some_and(|(inst, body)| code.plan(self.site.function, body).is_returned(inst));
+        let is_main =
+            nesting == 0 && (is_returned || (self.is_loading() && !code.written_globals(function).is_empty()));
+        let allowance = match is_main {
+            true => (left - left / 8).max(outer.reserve),
+            false
+                if self.spent.get(&function).is_some_and(|&spent| spent >= SIDE_CALL_STEPS)
+                    && body.insts.len() > SHORT_BODY =>
+            {
+                0
+            }
+            false => SIDE_CALL_STEPS.min(left / 2),
+        };
+        if self.active.len() >= MAX_DEPTH || (allowance < MIN_STEPS && body.insts.len() > SHORT_BODY) {
             return self.skip_costly(function, arguments, ty);
         }
-        let allowance = if ty == Ty::Ptr && nesting == 0 { left - left / 8 } else { SIDE_CALL_STEPS.min(left / 2) };
-        self.budget = Budget { soft: now + allowance, hard: outer.hard.min(now + 2 * allowance + GRACE_STEPS) };
+        // Each main call that draws on the reserve halves it, so that they can't go on for ever.
+        let outer = Budget { reserve: if allowance > left { outer.reserve / 2 } else { outer.reserve }, ..outer };
+        self.budget = Budget {
+            soft: now + allowance,
+            hard: outer.hard.min(now + 2 * allowance + GRACE_STEPS),
+            reserve: allowance / 4,
+        };
         let (caller, mark) = (self.site, self.algebra.terms.symbol_count());
         self.site.context = *self.contexts.entry(Site { ordinal: 0, ..caller }).or_insert_with(|| {
             self.calls.push(caller);
@@ -118,8 +155,9 @@ impl Machine {
         // A variadic function gets its extra arguments through memory that isn't followed.
         arguments.iter().skip(code.program[function].params.len()).for_each(|extra| self.escape(extra));
         let outcome = self.enter(function, body, arguments);
-        if self.steps() > self.budget.soft {
-            self.costly.insert(function);
+        let cost = self.steps() - now;
+        if cost > CHEAP_CALL_STEPS {
+            *self.spent.entry(function).or_default() += cost;
         }
         (self.site, self.budget) = (caller, outer);
         match outcome {

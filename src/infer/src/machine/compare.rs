@@ -39,7 +39,9 @@ impl Machine {
         const WRAP: i64 = 1 << 32;
         let terms = &self.algebra.terms;
         let inner = (terms.op(term) == Some(Op::Narrow)).then(|| terms.child(term, 0));
-        let Some(inner) = inner.filter(|&inner| Range::new(-WRAP, WRAP).covers(terms.range(inner))) else {
+        let Some(inner) =
+            inner.filter(|&inner| !terms.is_real(inner) && Range::new(-WRAP, WRAP).covers(terms.range(inner)))
+        else {
             return self.algebra.within(term, range);
         };
         [-WRAP, 0, WRAP].into_iter().fold(Cond::FALSE, |so_far, turn| {
@@ -98,7 +100,7 @@ impl Machine {
 
     /// A choice that stays the same for the same question. An object paired with itself asks whether it is null.
     fn undecided_sameness(&mut self, a: ObjectId, b: ObjectId) -> Cond {
-        if self.identity(a).many || self.identity(b).many {
+        if [a, b].iter().any(|&id| self.identity(id).many || self.identity(id).is_summary) {
             return self.algebra.choice();
         }
         *self.sameness.entry((a.min(b), a.max(b))).or_insert_with(|| self.algebra.choice())

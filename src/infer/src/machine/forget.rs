@@ -43,14 +43,23 @@ impl Machine {
 
     /// Forgets facets of what a value points at, and others of all that can be reached from there.
     pub fn forget_through(&mut self, value: &Value, direct: Facets, deep: Facets, why: Why) {
-        let roots: Vec<ObjectId> = self.cases(value).into_iter().filter_map(|case| case.1.object()).collect();
+        let leaves: Vec<Leaf> = self.cases(value).into_iter().map(|case| case.1).collect();
+        let roots: Vec<ObjectId> = leaves.iter().filter_map(|leaf| leaf.object()).collect();
+        // A vector's data leads to its elements, but not to the vector.
+        let is_data = leaves.iter().all(|&leaf| !matches!(leaf, Leaf::Pointer(_, offset) if offset == self.zero));
+        let holds_numbers = is_data && roots.iter().all(|&id| !self.may_hold_pointers(id));
+        let direct = if is_data { direct & Facets::CONTENTS } else { direct };
+        let (direct, deep) = if holds_numbers { (direct & Facets::NUMBERS, Facets::NONE) } else { (direct, deep) };
         let below = if deep == Facets::NONE { Vec::new() } else { self.below(&roots) };
         let touched = roots.iter().map(|&id| (id, direct)).chain(below.iter().map(|&id| (id, deep)));
         let mut wild = Facets::NONE;
         for (id, facets) in touched.collect::<Vec<_>>() {
             let object = self.object(id);
             for source in self.shared_sources(&object).into_iter().filter(|_| deep != Facets::NONE) {
-                self.forget_inside(source, deep, why);
+                match self.algebra.terms.newest_symbol(source) {
+                    0 => self.forget_inside(source, deep, why),
+                    _ => wild = wild | deep,
+                }
             }
             if self.is_outsider(id) {
                 wild = wild | facets | deep;
@@ -61,11 +70,12 @@ impl Machine {
             self.forget(id, facets, why);
             if let Origin::Foreign(path, Role::Object) = self.identity(id).origin
                 && facets != Facets::NONE
+                && !self.is_outsider(id)
             {
                 self.state.record(Mutation { path: Some(path), facets, attribute: None, spread: Spread::Itself, why });
             }
         }
-        self.forget_exposed(wild, wild, why);
+        self.forget_exposed(wild, wild & self.code.possible_changes, why);
     }
 
     fn is_outsider(&self, id: ObjectId) -> bool {

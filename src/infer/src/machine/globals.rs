@@ -3,13 +3,12 @@
 use super::Machine;
 use crate::domain::{Cell, Constant, Facets, Leaf, Object, ObjectId, Origin, Value, Why};
 use crate::models::{RGlobal, r_global};
-use crate::plan::Writers;
+
 use sextant_ir::{GlobalId, Initializer, Operand, Piece, Ty};
 use sextant_shape::{Algebra, Cause, Cond, Name, Term};
-use std::rc::Rc;
 
 /// A load at an unknown index of a larger table is just unknown.
-const MAX_TABLE_ENTRIES: usize = 32;
+const MAX_TABLE_ENTRIES: usize = 64;
 
 pub(super) fn little_endian(bytes: &[u8]) -> i64 {
     let mut padded = [if bytes.last().is_some_and(|&last| last >= 0x80) { 0xff } else { 0 }; 8];
@@ -44,7 +43,7 @@ impl Machine {
         }
     }
 
-    fn global(&mut self, global: GlobalId) -> ObjectId {
+    pub(super) fn global(&mut self, global: GlobalId) -> ObjectId {
         if let Some(&id) = self.global_objects.get(&global) {
             return id;
         }
@@ -84,48 +83,33 @@ impl Machine {
         (Ty::Ptr, self.reference(id))
     }
 
-    fn why_changing(&mut self, global: GlobalId) -> Why {
-        let name = self.code.program[global].name.as_str().into();
+    pub(super) fn why_changing(&mut self, global: GlobalId) -> Why {
+        // A static local is named after its function too.
+        let name = self.code.program[global]
+            .name
+            .split('.')
+            .rfind(|part| part.parse::<u32>().is_err())
+            .unwrap_or_default()
+            .into();
         self.why_about(Cause::State, "it comes from the global variable {}, which other calls can change", Some(name))
     }
 
     /// What can be said at any time of a global that changes. `first` is what it held once the package was loaded.
-    fn changing_global(&mut self, global: GlobalId, first: Option<ObjectId>) -> Object {
+    pub(super) fn changing_global(&mut self, global: GlobalId, first: Option<ObjectId>) -> Object {
         let mut object = Object::memory(Value::unknown(self.why_changing(global)));
         let private = !self.writers.addressed[global.index()] && self.writers.in_view[global.index()];
-        // A symbol that is looked up on first use is either still unset or that symbol.
-        if let Some(text) = self.code.cached_symbol(global).filter(|_| private) {
-            let text = self.constant_operand(text);
-            let symbol = self.install(&text);
+        // What is looked up on first use is either still unset or what the lookup finds.
+        let code = self.code.clone();
+        if let Some((lookup, names)) = private.then(|| code.cached_lookup(global)).flatten() {
+            let names: Vec<Value> = names.iter().map(|&name| self.constant_operand(name)).collect();
+            let found = self.call(&Value::One(Leaf::Function(lookup)), &names, Ty::Ptr);
             let unset = match first {
                 Some(id) => self.read(id, Some(self.zero), Ty::Ptr, None),
                 None => self.initial_contents(global, Some(self.zero), Ty::Ptr),
             };
-            object.cells.known.push(Cell { offset: 0, ty: Ty::Ptr, value: self.either(&unset, &symbol) });
+            object.cells.known.push(Cell { offset: 0, ty: Ty::Ptr, value: self.either(&unset, &found) });
         }
         object
-    }
-
-    /// Keeps, of what loading left behind, only what no later call can change.
-    pub fn finish_loading(&mut self, writers: Writers) {
-        self.writers = Rc::new(writers);
-        for (global, id) in self.globals.clone() {
-            let why = self.why_changing(global);
-            let reachable = self.below(&[id]);
-            for held in reachable {
-                let is_memory =
-                    !self.identity(held).is_r_object() && !matches!(self.identity(held).origin, Origin::Global(_));
-                self.forget(held, if is_memory { Facets::CONTENTS } else { self.writers.below[global.index()] }, why);
-            }
-        }
-        for (global, id) in
-            self.globals.clone().into_iter().filter(|entry| self.writers.changing[entry.0.index()]).collect::<Vec<_>>()
-        {
-            self.identities[id.0 as usize].initial = Some(Rc::new(self.changing_global(global, Some(id))));
-            self.state.heap.set(id, None);
-        }
-        (self.state.exposed, self.state.mutations) = (Rc::default(), Rc::default());
-        self.loaded_objects = Some(self.identities.len() as u32);
     }
 
     /// Forgets the globals that code out of view may have changed: all that can change, or those that `which` allows.

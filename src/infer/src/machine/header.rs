@@ -30,9 +30,12 @@ impl Machine {
     /// A load from before an R object's data.
     pub(super) fn load_header(&mut self, id: ObjectId, offset: i64, ty: Ty) -> Option<Value> {
         Some(match (offset, ty) {
-            (0..8, Ty::Int(bits)) => {
-                Value::One(Leaf::Header { object: id, shift: offset as u8 * 8, intact: low_bits(bits.into()) })
-            }
+            (0..8, Ty::Int(bits)) => Value::One(Leaf::Header {
+                object: id,
+                shift: offset as u8 * 8,
+                intact: low_bits(bits.into()),
+                retyped: None,
+            }),
             (layout::ATTRIBUTES, Ty::Ptr) => self.attribute_list(id),
             (layout::LENGTH, Ty::Int(64)) => self.object_length(id),
             (layout::CAR | layout::CDR, Ty::Ptr) => return None,
@@ -45,10 +48,18 @@ impl Machine {
         let object = self.reference(id);
         match (offset, ty) {
             (0, _) => {
-                let keeps_type = |leaf| matches!(leaf, Leaf::Header { object, shift: 0, intact } if object == id && intact & TYPE_BITS == TYPE_BITS);
-                if !self.cases(value).into_iter().all(|case| keeps_type(case.1)) {
-                    let unknown = self.unknown(Cause::NotModelled, "its header is overwritten");
-                    self.change(id, Facets::TYPE, None, |_, object| object.kind = unknown);
+                let old = self.object(id).kind.clone();
+                let kind = self.map(value, |machine, leaf| match leaf {
+                    Leaf::Header { object, shift: 0, intact, .. }
+                        if object == id && intact & TYPE_BITS == TYPE_BITS =>
+                    {
+                        old.clone()
+                    }
+                    Leaf::Header { shift: 0, retyped: Some(code), .. } => machine.int(code.into()),
+                    _ => machine.unknown(Cause::NotModelled, "its header is overwritten"),
+                });
+                if kind != old {
+                    self.change(id, Facets::TYPE, None, |_, object| object.kind = kind);
                 }
             }
             (layout::ATTRIBUTES, _) => self.replace_attributes(&object, value),
@@ -60,25 +71,29 @@ impl Machine {
     }
 
     pub(super) fn header_operation(&mut self, op: BinaryOp, header: Leaf, other: Leaf) -> Value {
-        let Leaf::Header { object, shift, intact } = header else { return self.data_dependent() };
-        let with = |shift, intact| Value::One(Leaf::Header { object, shift, intact });
+        let Leaf::Header { object, shift, intact, retyped } = header else { return self.data_dependent() };
+        let with = |shift, intact, retyped| Value::One(Leaf::Header { object, shift, intact, retyped });
+        let type_bits = |bits: u64| (bits & TYPE_BITS) as u8;
         match (op, self.constant_of(other).map(|bits| bits as u64)) {
             (BinaryOp::And, Some(mask)) if mask.count_ones() <= MAX_FIELD_BITS => self.header_field(header, mask),
-            (BinaryOp::And, Some(mask)) => with(shift, intact & mask),
-            (BinaryOp::Or, Some(set)) => with(shift, intact & !set),
+            (BinaryOp::And, Some(mask)) => {
+                let retyped = if type_bits(mask) == 0 { Some(0) } else { retyped.map(|code| code & type_bits(mask)) };
+                with(shift, intact & mask, retyped)
+            }
+            (BinaryOp::Or, Some(set)) => with(shift, intact & !set, retyped.map(|code| code | type_bits(set))),
             // A computed field goes into the bits that the mask before has cleared.
-            (BinaryOp::Or | BinaryOp::Add, _) if intact != u64::MAX => Value::One(header),
+            (BinaryOp::Or | BinaryOp::Add, _) if intact != u64::MAX => with(shift, intact, None),
             (BinaryOp::UnsignedShiftRight, Some(by @ 0..64)) if u64::from(shift) + by < 64 => {
-                with(shift + by as u8, intact >> by)
+                with(shift + by as u8, intact >> by, None)
             }
             _ => self.data_dependent(),
         }
     }
 
     pub(super) fn resized_header(&mut self, header: Leaf, bits: u8) -> Value {
-        let Leaf::Header { object, shift, intact } = header else { return self.data_dependent() };
+        let Leaf::Header { object, shift, intact, retyped } = header else { return self.data_dependent() };
         if bits >= 8 {
-            return Value::One(Leaf::Header { object, shift, intact: intact & low_bits(bits.into()) });
+            return Value::One(Leaf::Header { object, shift, intact: intact & low_bits(bits.into()), retyped });
         }
         let field = self.header_field(header, low_bits(bits.into()));
         self.cast(CastOp::Truncate, &field, Ty::Int(64), Ty::Int(bits))
@@ -86,7 +101,7 @@ impl Machine {
 
     /// The header's bits under a mask, as a number.
     fn header_field(&mut self, header: Leaf, mask: u64) -> Value {
-        let Leaf::Header { object, shift, intact } = header else { return self.data_dependent() };
+        let Leaf::Header { object, shift, intact, .. } = header else { return self.data_dependent() };
         let (mut rest, mut parts) = (mask, Vec::new());
         if shift == 0 && mask & TYPE_BITS != 0 && intact & TYPE_BITS == TYPE_BITS {
             let (kind, kept) = (self.object_kind(object), self.int((mask & TYPE_BITS) as i64));

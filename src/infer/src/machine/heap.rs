@@ -14,6 +14,7 @@ impl Machine {
             origin,
             site: self.site,
             many: false,
+            is_summary: false,
             original: None,
             initial: initial.map(Rc::new),
             why,
@@ -160,7 +161,6 @@ impl Machine {
                 self.under(shared, |machine| {
                     machine.update(other, |machine, object| machine.blur(object, Facets::ATTRIBUTES, attribute, why))
                 });
-                self.spread_to_aliases(other, Facets::ATTRIBUTES, attribute);
             }
         }
     }
@@ -183,7 +183,8 @@ impl Machine {
                 self.update(other, |machine, object| machine.blur(object, facets, attribute, why));
             }
         }
-        self.state.record(mutation);
+        // One entry serves for all outsiders, which keeps the list short.
+        self.state.record(Mutation { path: path.filter(|_| !from_elsewhere), ..mutation });
     }
 
     /// Notes that pointers of unknown origin may from now on lead to what this value does.

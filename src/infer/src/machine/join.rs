@@ -26,6 +26,8 @@ pub(crate) struct Join {
     both: Cond,
     /// Holds on the first side and not on the second. It is worked out only if some value differs.
     first: Option<Cond>,
+    /// The symbols that stand for sets of data-dependent numbers, so that equal sets get the same one.
+    pooled: Vec<(Cases, Term)>,
 }
 
 pub(super) type Merger<'a> = dyn FnMut(&mut Machine, &Value, &Value) -> Value + 'a;
@@ -78,20 +80,55 @@ impl Join {
             cases.extend(side.into_iter().map(|(inner, leaf)| (machine.and(guard, inner), leaf)));
         }
         machine.fold_missed_lookups(&mut cases, self.both);
+        if !loose {
+            self.pool_numbers(machine, &mut cases);
+        }
         machine.gather(cases, loose)
+    }
+
+    /// Several numbers that all depend on the data say no more than one that lies between them.
+    fn pool_numbers(&mut self, machine: &mut Machine, cases: &mut Cases) {
+        let terms = &machine.algebra.terms;
+        let unstated = |leaf: Leaf| match leaf {
+            Leaf::Number(term)
+                if terms.newest_symbol(term) > 0 && terms.op(term) != Some(Op::TypeOf) && !terms.is_real(term) =>
+            {
+                Some(term)
+            }
+            _ => None,
+        };
+        let (members, others): (Cases, Cases) = cases.iter().copied().partition(|case| unstated(case.1).is_some());
+        let numbers: Vec<Term> = members.iter().filter_map(|case| unstated(case.1)).collect();
+        if numbers.iter().all(|&number| number == numbers[0]) {
+            return;
+        }
+        let symbol = self.pooled.iter().find(|known| known.0 == members).map(|known| known.1).unwrap_or_else(|| {
+            let ranges = members.iter().zip(&numbers).map(|(case, &number)| {
+                let here = machine.and(self.both, case.0);
+                machine.algebra.range_under(number, here)
+            });
+            let range = ranges.reduce(Range::hull).filter(|range| !range.is_empty()).unwrap_or(Range::ALL);
+            let symbol = machine.symbol_among(&numbers, range);
+            self.pooled.push((members.clone(), symbol));
+            symbol
+        });
+        *cases = others;
+        cases.extend(members.iter().map(|case| (case.0, Leaf::Number(symbol))));
     }
 
     /// A term that is `a` on the first side and `b` on the second: one of them, their `min` or their `max`.
     fn one_term(&self, machine: &mut Machine, a: Term, b: Term) -> Option<Term> {
         let algebra = &mut machine.algebra;
         let terms = &algebra.terms;
-        let unfit = |term: Term| terms.is_real(term) || terms.size(term) > MAX_OPERAND_SIZE;
+        let unfit = |term: Term| {
+            terms.is_real(term) || terms.size(term) > MAX_OPERAND_SIZE || terms.op(term) == Some(Op::TypeOf)
+        };
         if unfit(a) || unfit(b) || (terms.constant(a).is_some() && terms.constant(b).is_some()) {
             return None;
         }
         let gap = algebra.terms.sub(a, b);
-        let [equal, above, below] =
-            [Range::point(0), Range::at_least(0), Range::at_most(0)].map(|range| algebra.within(gap, range));
+        let [above, below] = [Range::at_least(0), Range::at_most(0)].map(|range| algebra.within(gap, range));
+        let equal = algebra.surely_equal(a, b);
         let [first, second] = self.sides;
         let mut hold = |on_first: Cond, on_second: Cond| {
             algebra.conds.implies(first, on_first) && algebra.conds.implies(second, on_second)
@@ -110,7 +147,12 @@ impl Machine {
     /// The current paths, split by a condition.
     pub fn join_on(&mut self, cond: Cond) -> Join {
         let both = self.state.path;
-        Join { sides: [self.and(both, cond), self.algebra.conds.without(both, cond)], both, first: Some(cond) }
+        Join {
+            sides: [self.and(both, cond), self.algebra.conds.without(both, cond)],
+            both,
+            first: Some(cond),
+            pooled: Vec::new(),
+        }
     }
 
     /// Adds a flow to those that wait at a block.
@@ -123,7 +165,7 @@ impl Machine {
 
     fn merge(&mut self, a: Flow, b: Flow) -> Flow {
         let both = self.or(a.state.path, b.state.path);
-        let mut join = Join { sides: [a.state.path, b.state.path], both, first: None };
+        let mut join = Join { sides: [a.state.path, b.state.path], both, first: None, pooled: Vec::new() };
         // The merged state is the current one meanwhile, so that what escapes is noted in it.
         let outer = std::mem::replace(&mut self.state, State { path: both, ..a.state.clone() });
         let mut differing = Vec::new();

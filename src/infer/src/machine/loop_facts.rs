@@ -4,8 +4,11 @@ use super::join::Flow;
 use super::widen::Marks;
 use super::{Machine, layout};
 use crate::domain::{Leaf, Object, ObjectId, State, Value};
-use sextant_shape::{Cond, Op, Range, Term};
+use sextant_shape::{Cause, Cond, Op, Range, Term};
 use std::rc::Rc;
+
+/// How many symbols deep an upper limit is sought.
+const MAX_CEILING_DEPTH: u32 = 6;
 
 /// An arbitrary iteration of a loop.
 pub(super) struct Iteration {
@@ -36,7 +39,7 @@ impl Machine {
         if let Some(trips) = trips {
             for &(total, step) in iteration.partial_counts.iter().chain(&[(iteration.count, 1)]) {
                 let ceiling = self.algebra.terms.scale(trips, step.max(0));
-                self.notes.ceilings.insert(total, ceiling);
+                self.notes.ceilings.insert(total, vec![ceiling]);
             }
         }
         let searches: Vec<Cond> =
@@ -52,6 +55,53 @@ impl Machine {
             }
             exit.state = self.state.clone();
         }
+    }
+
+    /// An upper limit for a term, over the parameters.
+    pub fn ceiling(&mut self, term: Term) -> Option<Term> {
+        self.ceiling_within(term, MAX_CEILING_DEPTH)
+    }
+
+    fn ceiling_within(&mut self, term: Term, depth: u32) -> Option<Term> {
+        let mut sum = self.zero;
+        for (atoms, coefficient) in self.algebra.terms.monomials(term) {
+            let is_stated = atoms.iter().all(|&atom| self.algebra.terms.newest_symbol(atom) == 0);
+            let highest = match atoms[..] {
+                _ if is_stated => {
+                    let one = self.algebra.terms.int(1);
+                    atoms.iter().fold(one, |product, &atom| self.algebra.terms.mul(product, atom))
+                }
+                [atom] if coefficient > 0 && depth > 0 => {
+                    let limits = self
+                        .notes
+                        .ceilings
+                        .get(&atom)?
+                        .clone()
+                        .into_iter()
+                        .map(|limit| self.ceiling_within(limit, depth - 1));
+                    let limits: Vec<Term> = limits.collect::<Option<_>>()?;
+                    limits.into_iter().reduce(|a, b| self.algebra.terms.apply(Op::Max, &[a, b]))?
+                }
+                _ => return None,
+            };
+            let part = self.algebra.terms.scale(highest, coefficient);
+            sum = self.algebra.terms.add(sum, part);
+        }
+        Some(sum)
+    }
+
+    /// A symbol for a number that is one of these.
+    pub fn symbol_among(&mut self, numbers: &[Term], range: Range) -> Term {
+        let reasons: Vec<_> =
+            numbers.iter().filter(|&&number| self.algebra.terms.newest_symbol(number) > 0).copied().collect();
+        let why = reasons.into_iter().fold(None, |why, number| {
+            let this = self.why_unstated(number);
+            self.weightier(why, Some(this))
+        });
+        let why = why.unwrap_or_else(|| self.why(Cause::Data, "it depends on the data"));
+        let symbol = self.symbol(range, why);
+        self.notes.ceilings.insert(symbol, numbers.to_vec());
+        symbol
     }
 
     /// `term` without `sign * count`, if nothing else in it changes.

@@ -7,7 +7,7 @@ use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine};
 use crate::domain::{Leaf, Value, Why};
 use crate::plan::LoopPlan;
-use rustc_hash::FxHashMap;
+
 use sextant_ir::{Loop, Operand, Ty};
 use sextant_shape::{Cause, Cond, Range, Term};
 
@@ -30,12 +30,14 @@ impl Machine {
         if cycle.blocks.iter().any(|&block| block != cycle.header && frame.waiting[block.index()].is_some()) {
             self.run_regions(frame, &cycle.regions)?;
         }
-        if let Some(entry) = frame.waiting[cycle.header.index()].take() {
+        if let Some(mut entry) = frame.waiting[cycle.header.index()].take() {
             let earlier = take_exits(frame, cycle);
-            frame.rolled[index] = frame.rolled[index]
-                || !about.tests.iter().any(|&test| frame.plan.decides(test))
-                || !self.unroll(frame, cycle, about, entry.clone())?;
-            if frame.rolled[index] {
+            let is_short =
+                !self.attribute_lists.is_empty() && self.shorten_attribute_search(frame, cycle, &mut entry)?;
+            let may_unroll =
+                is_short || (!frame.rolled[index] && about.tests.iter().any(|&test| frame.plan.decides(test)));
+            if !may_unroll || !self.unroll(frame, cycle, about, entry.clone(), is_short)? {
+                frame.rolled[index] = true;
                 self.open_loops += 1;
                 let outcome = self.iterate(frame, cycle, about, entry);
                 self.open_loops -= 1;
@@ -96,13 +98,20 @@ impl Machine {
     }
 
     /// Runs one iteration after another for as long as a test is sure to stay. If it fails, it leaves no trace.
-    fn unroll(&mut self, frame: &mut Frame, cycle: &Loop, about: &LoopPlan, entry: Flow) -> Result<bool, Exhausted> {
+    fn unroll(
+        &mut self,
+        frame: &mut Frame,
+        cycle: &Loop,
+        about: &LoopPlan,
+        entry: Flow,
+        is_short: bool,
+    ) -> Result<bool, Exhausted> {
         let limit = self.steps() + MAX_UNROLLED_STEPS;
         frame.waiting[cycle.header.index()] = Some(entry);
         for _ in 0..MAX_UNROLLED_ITERATIONS {
             about.tests.iter().for_each(|test| frame.outcomes[test.index()] = Outcome::Unvisited);
             self.run_regions(frame, &cycle.regions[..1])?;
-            if about.tests == [cycle.header] && frame.outcomes[cycle.header.index()] == Outcome::Open {
+            if !is_short && about.tests == [cycle.header] && frame.outcomes[cycle.header.index()] == Outcome::Open {
                 break;
             }
             self.run_regions(frame, &cycle.regions[1..])?;
@@ -122,8 +131,9 @@ impl Machine {
     fn iterate(&mut self, frame: &mut Frame, cycle: &Loop, about: &LoopPlan, mut head: Flow) -> Result<(), Exhausted> {
         let phis: Vec<_> = frame.body[cycle.header].inst_ids().take(head.values.len()).collect();
         let step_of = |phi| about.counters.iter().find(|counter| counter.phi == phi).map(|counter| counter.step);
-        let skipped: Vec<bool> = phis.iter().map(|&phi| step_of(phi).is_some() || !frame.plan.is_needed(phi)).collect();
-        let mut summaries = FxHashMap::default();
+        let mut skipped: Vec<bool> =
+            phis.iter().map(|&phi| step_of(phi).is_some() || !frame.plan.is_needed(phi)).collect();
+        let (mut summaries, entry) = (Vec::new(), head.state.clone());
         self.state = head.state.clone();
         // Arithmetic would take a pass for each value before it was given up.
         for (value, _) in head
@@ -142,9 +152,19 @@ impl Machine {
             let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };
             let why = self.why(Cause::Data, "it depends on how a loop runs");
             let mut iteration = Iteration { marks, count: self.symbol(Range::LENGTH, why), partial_counts: Vec::new() };
-            let mut values = head.values.clone();
-            for (value, &phi) in values.iter_mut().zip(&phis).filter(|entry| frame.plan.is_needed(*entry.1)) {
+            let (mut values, mut goes_on) = (head.values.clone(), Cond::TRUE);
+            for (index, (value, &phi)) in
+                values.iter_mut().zip(&phis).enumerate().filter(|entry| frame.plan.is_needed(*entry.1.1))
+            {
                 *value = self.settle(value.clone(), frame.body[phi].ty);
+                // Once a cell is relinked, a walk down a pairlist is widened like anything else.
+                if about.walkers.contains(&phi) && (pass == 0 || skipped[index]) {
+                    let cell = self.cell_after(value, iteration.count);
+                    skipped[index] = cell.is_some();
+                    if let Some((cell, is_chain)) = cell {
+                        (*value, goes_on) = (cell, self.and(goes_on, is_chain));
+                    }
+                }
                 if let Some(step) = step_of(phi) {
                     let moved = self.distance_moved(&mut iteration, step, why);
                     *value = self.advanced(value, moved);
@@ -152,8 +172,17 @@ impl Machine {
             }
             frame.waiting[cycle.header.index()] = Some(Flow { state: self.state.clone(), values });
             self.run_regions(frame, &cycle.regions)?;
-            let Some(back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
-            let widening = Widening { marks, pass, summaries: &mut summaries, back: &back.state, members: Vec::new() };
+            let Some(mut back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
+            back.state.path = self.and(back.state.path, goes_on);
+            let widening = Widening {
+                marks,
+                pass,
+                summaries: &mut summaries,
+                entry: &entry,
+                back: &back.state,
+                members: Vec::new(),
+                had_values: false,
+            };
             let changed = widening.run(self, &mut head, &back.values, &skipped);
             let mut exits = take_exits(frame, cycle);
             if !changed {

@@ -4,6 +4,7 @@
 //! by the conditions that tell the paths apart, so the work grows with the code and not with the number of paths.
 
 mod arithmetic;
+mod attribute_search;
 mod call;
 mod choice;
 mod compare;
@@ -15,6 +16,7 @@ mod globals;
 mod header;
 mod heap;
 mod join;
+mod loaded;
 mod loop_facts;
 mod loops;
 mod memory;
@@ -28,7 +30,7 @@ pub(crate) use strings::Text;
 use crate::domain::{Constant, Identity, Leaf, ObjectId, Role, Site, State, Value, Why};
 use crate::plan::{Code, Writers};
 use crate::{Entry, objects};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, GlobalId};
 use sextant_shape::{Algebra, Cause, Cond, Name, Range, Term, Type, TypeCodes};
 use std::rc::Rc;
@@ -59,8 +61,8 @@ pub(crate) struct Notes {
     pub unread_table: bool,
     /// For each parameter of a `.External` routine that is read, the first variable that receives it.
     pub received: Vec<Option<String>>,
-    /// The highest value of a symbol.
-    pub ceilings: FxHashMap<Term, Term>,
+    /// A symbol is at most the largest of these.
+    pub ceilings: FxHashMap<Term, Vec<Term>>,
     /// Where each object was changed, by its site; kept only for explanations.
     pub edits: Option<Vec<(Site, Site, String)>>,
 }
@@ -90,6 +92,8 @@ pub(crate) struct Machine {
     pub uncopied: Vec<ObjectId>,
     /// The copies of elements that were looked up by name, with those elements' paths.
     pub found_copies: FxHashMap<ObjectId, Term>,
+    /// What the program offers to other packages, by package and name.
+    pub callables: FxHashMap<(Name, Name), Value>,
     pub lookups: Vec<objects::Lookup>,
     pub attribute_lists: Vec<objects::AttributeList>,
     /// How many objects existed once the package was loaded; `None` while it loads.
@@ -99,7 +103,8 @@ pub(crate) struct Machine {
     instructions: usize,
     budget: call::Budget,
     active: Vec<FunctionId>,
-    costly: FxHashSet<FunctionId>,
+    /// The steps that each function has taken in calls that weren't cheap.
+    spent: FxHashMap<FunctionId, usize>,
     pub results: crate::recursion::Results,
     pub notes: Notes,
     pub zero: Term,
@@ -128,6 +133,7 @@ impl Machine {
             sameness: FxHashMap::default(),
             uncopied: Vec::new(),
             found_copies: FxHashMap::default(),
+            callables: FxHashMap::default(),
             lookups: Vec::new(),
             attribute_lists: Vec::new(),
             loaded_objects: None,
@@ -135,7 +141,7 @@ impl Machine {
             instructions: 0,
             budget: call::Budget::default(),
             active: Vec::new(),
-            costly: FxHashSet::default(),
+            spent: FxHashMap::default(),
             results: crate::recursion::Results::default(),
             notes: Notes::default(),
         }
@@ -168,12 +174,19 @@ impl Machine {
         symbol
     }
 
-    /// Why a term isn't over the parameters alone. A gap in the analysis counts before a fact about the code.
+    /// Why a term isn't over the parameters alone.
     pub fn why_unstated(&mut self, term: Term) -> Why {
-        let mut reasons = Vec::new();
-        self.algebra.terms.for_each_atom(term, &mut |atom| reasons.extend(self.symbol_reasons.get(&atom).copied()));
-        let gap = reasons.iter().find(|&&why| self.reason(why).cause.is_gap());
-        gap.or(reasons.first()).copied().unwrap_or_else(|| self.why(Cause::Data, "it depends on the data"))
+        let mut why = None;
+        self.algebra
+            .terms
+            .for_each_atom(term, &mut |atom| why = self.weightier(why, self.symbol_reasons.get(&atom).copied()));
+        why.unwrap_or_else(|| self.why(Cause::Data, "it depends on the data"))
+    }
+
+    /// Of two reasons, the one to report: a gap in the analysis, or else the first.
+    pub fn weightier(&self, first: Option<Why>, second: Option<Why>) -> Option<Why> {
+        let is_gap = |why: &Why| self.reason(*why).cause.is_gap();
+        first.filter(is_gap).or(second.filter(is_gap)).or(first).or(second)
     }
 
     pub fn int(&mut self, value: i64) -> Value {

@@ -3,10 +3,13 @@
 use super::{Machine, layout};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::{Piece, Ty};
-use sextant_shape::{Cond, Name, Op, Term};
+use sextant_shape::{Cause, Cond, Name, Op, Range, Term};
 
 /// A string that is put together in memory is read up to this length.
 const MAX_BUILT_LENGTH: i64 = 256;
+/// And only while it is one of at most this many.
+const MAX_BUILT_TEXTS: usize = 40;
+const MAX_TABLE_NAMES: i64 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Text {
@@ -16,6 +19,10 @@ pub(crate) enum Text {
     Unknown,
 }
 
+fn terminated(bytes: &[u8]) -> Option<Text> {
+    Some(Text::Known(std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?.into()))
+}
+
 impl Machine {
     /// The strings that a `const char *` may point at. A null pointer is left out.
     pub fn texts(&mut self, pointer: &Value) -> Vec<(Cond, Text)> {
@@ -23,13 +30,35 @@ impl Machine {
         if cases.len() > 1 {
             cases.retain(|case| case.1 != Leaf::Number(self.zero));
         }
-        let read = |(guard, leaf)| match leaf {
-            Leaf::Pointer(id, offset) => {
-                (guard, self.under(guard, |machine| machine.text_at(id, offset)).unwrap_or(Text::Unknown))
+        let mut found = Vec::new();
+        for (guard, leaf) in cases {
+            let texts = if let Leaf::Pointer(id, offset) = leaf {
+                self.under(guard, |machine| machine.texts_at(id, offset))
+            } else {
+                None
+            };
+            let texts = texts.unwrap_or(vec![(Cond::TRUE, Text::Unknown)]);
+            found.extend(texts.into_iter().map(|(inner, text)| (self.and(guard, inner), text)));
+        }
+        found
+    }
+
+    /// The strings of an array that ends with `""`, if it is sure where that is.
+    pub fn name_table(&mut self, array: Leaf) -> Option<Vec<Value>> {
+        let mut names = Vec::new();
+        for index in 0..MAX_TABLE_NAMES {
+            let offset = self.algebra.terms.int(index * layout::POINTER);
+            let address = self.advanced(&Value::One(array), offset);
+            let name = self.load(&address, Ty::Ptr);
+            let is_end =
+                |text: &(_, Text)| if let Text::Known(text) = text.1 { Some(text.as_str().is_empty()) } else { None };
+            match self.texts(&name).iter().map(is_end).collect::<Option<Vec<bool>>>()?[..] {
+                [true] => return Some(names),
+                ref ends @ [_, ..] if !ends.contains(&true) => names.push(name),
+                _ => return None,
             }
-            _ => (guard, Text::Unknown),
-        };
-        cases.into_iter().map(read).collect()
+        }
+        None
     }
 
     pub fn map_texts(&mut self, pointer: &Value, work: impl FnMut(&mut Machine, Text) -> Value) -> Value {
@@ -37,36 +66,52 @@ impl Machine {
         self.each(texts, work)
     }
 
-    fn text_at(&mut self, id: ObjectId, offset: Term) -> Option<Text> {
+    fn texts_at(&mut self, id: ObjectId, offset: Term) -> Option<Vec<(Cond, Text)>> {
         let start = self.algebra.terms.constant(offset)?;
-        let known =
-            |bytes: &[u8]| Some(Text::Known(std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?.into()));
-        match self.identity(id).origin {
+        let text = match self.identity(id).origin {
             Origin::Constant(Constant::String(text)) => {
-                Some(Text::Known(text.as_str().get(usize::try_from(start - layout::DATA).ok()?..)?.into()))
+                Text::Known(text.as_str().get(usize::try_from(start - layout::DATA).ok()?..)?.into())
             }
-            Origin::Foreign(path, role @ (Role::String | Role::Translation)) => {
-                (start == layout::DATA).then_some(Text::Of(path, role == Role::String))
+            Origin::Foreign(path, role @ (Role::String | Role::Translation)) if start == layout::DATA => {
+                Text::Of(path, role == Role::String)
             }
             Origin::Global(global) if self.code.program[global].constant && start >= 0 => {
                 match self.code.program[global].initializer.as_ref()?.pieces[..] {
-                    [(0, Piece::Bytes(ref bytes))] if bytes.ends_with(&[0]) => known(bytes.get(start as usize..)?),
-                    _ => known(&self.bytes_at(id, start)?),
+                    [(0, Piece::Bytes(ref bytes))] if bytes.ends_with(&[0]) => {
+                        terminated(bytes.get(start as usize..)?)?
+                    }
+                    _ => return self.built_texts(id, start),
                 }
             }
-            Origin::Stack | Origin::Heap { .. } | Origin::Global(_) => known(&self.bytes_at(id, start)?),
-            _ => None,
-        }
+            Origin::Stack | Origin::Heap { .. } | Origin::Global(_) => return self.built_texts(id, start),
+            _ => return None,
+        };
+        Some(vec![(Cond::TRUE, text)])
     }
 
-    fn bytes_at(&mut self, id: ObjectId, start: i64) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        while bytes.last() != Some(&0) && (bytes.len() as i64) < MAX_BUILT_LENGTH {
-            let at = self.algebra.terms.int(start + bytes.len() as i64);
+    /// Reads byte by byte, splitting where a byte is one of several.
+    fn built_texts(&mut self, id: ObjectId, start: i64) -> Option<Vec<(Cond, Text)>> {
+        let (mut open, mut found) = (vec![(Cond::TRUE, Vec::new())], Vec::new());
+        for index in 0..MAX_BUILT_LENGTH {
+            let at = self.algebra.terms.int(start + index);
             let byte = self.read(id, Some(at), Ty::Int(8), None);
-            bytes.push(self.as_constant(&byte)? as u8);
+            for (cond, prefix) in std::mem::take(&mut open) {
+                let cases = self.under(cond, |machine| machine.cases(&byte));
+                for &(guard, leaf) in cases.first().map(|_| &cases)? {
+                    let (cond, bytes) =
+                        (self.and(cond, guard), [&prefix[..], &[self.constant_of(leaf)? as u8]].concat());
+                    if bytes.ends_with(&[0]) {
+                        found.push((cond, terminated(&bytes)?))
+                    } else {
+                        open.push((cond, bytes))
+                    }
+                }
+            }
+            if open.is_empty() || open.len() + found.len() > MAX_BUILT_TEXTS {
+                break;
+            }
         }
-        Some(bytes)
+        open.is_empty().then_some(found)
     }
 
     /// The condition under which a foreign string has some text.
@@ -90,8 +135,11 @@ impl Machine {
                         same,
                         |_| zero,
                         |machine| {
-                            let (lower, below, above) = (machine.algebra.choice(), machine.int(-1), machine.int(1));
-                            machine.pick(lower, below, above)
+                            let (lower, why) =
+                                (machine.algebra.choice(), machine.why(Cause::Data, "it depends on a string"));
+                            let distance = machine.symbol(Range::new(1, Range::INT.high), why);
+                            let negated = machine.algebra.terms.scale(distance, -1);
+                            machine.pick(lower, Value::number(negated), Value::number(distance))
                         },
                     )
                 }

@@ -2,26 +2,45 @@
 
 use super::Machine;
 use crate::domain::{Facets, Leaf, Mutation, Spread, State, Value, Why};
-use sextant_ir::FunctionId;
-use sextant_shape::Cause;
+use crate::models;
+use sextant_ir::{Function, FunctionId, Linkage, Ty};
+use sextant_shape::{Cause, Name};
 
 impl Machine {
     /// A function with neither a body nor a model.
-    pub(super) fn call_unseen(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
-        let name = self.code.program[function].name.as_str().into();
+    pub(super) fn call_unseen(&mut self, function: &Function, arguments: &[Value]) -> Value {
+        let name = function.name.as_str().into();
         let why = self.why_about(
             Cause::UnknownCall,
             "it passes through {}, which has neither a body nor a model",
             Some(name),
         );
-        let code = self.code.clone();
-        let is_read_only =
-            |index: usize| code.program[function].params.get(index).is_some_and(crate::models::points_at_constant);
+        let is_read_only = |index: usize| function.params.get(index).is_some_and(models::points_at_constant);
         for (index, argument) in arguments.iter().enumerate() {
             self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
         }
         self.call_out(why);
         Value::unknown(why)
+    }
+
+    /// A function of another package, which only a user's model can describe.
+    pub(super) fn call_callable(&mut self, name: Name, arguments: &[Value], returns: Ty) -> Value {
+        let (name, linkage) = (name.as_str().to_owned(), Linkage::External);
+        let function = Function {
+            name,
+            linkage,
+            params: Vec::new(),
+            variadic: true,
+            returns,
+            source_type: None,
+            no_return: false,
+            place: None,
+            body: None,
+        };
+        match models::of_user(&function.name, &self.code.setting) {
+            Some(model) => model.run(self, &function, arguments),
+            None => self.call_unseen(&function, arguments),
+        }
     }
 
     pub(super) fn call_unknown_pointer(&mut self, callee: Leaf, arguments: &[Value]) -> Value {
@@ -66,6 +85,15 @@ impl Machine {
             self.forget_through(argument, direct, deep, why);
         }
         self.forget_exposed(summary.wild, summary.wild, why);
+        if summary.facets().overlaps(Facets::LINKS) {
+            self.state.record(Mutation {
+                path: None,
+                facets: Facets::LENGTH,
+                attribute: None,
+                spread: Spread::Chains,
+                why,
+            });
+        }
         if summary.calls_out {
             self.call_out(why);
         }
@@ -76,7 +104,7 @@ impl Machine {
                 }
             }
         } else {
-            self.forget_globals(why, |machine, global| machine.code.may_write(function, global));
+            self.forget_globals(why, |machine, global| machine.code.written_globals(function).contains(&global));
         }
         Value::unknown(why)
     }
@@ -123,7 +151,7 @@ impl Machine {
                             );
                         }
                     }
-                    None => _ = self.call_unseen(function, arguments),
+                    None => _ = self.call_unseen(&code.program[function], arguments),
                 },
                 _ => _ = self.call_unknown_pointer(leaf, arguments),
             }

@@ -22,13 +22,27 @@ pub(super) struct Marks {
     pub objects: u32,
 }
 
+/// What the objects of one summary have in common. One instruction may make both a matrix and its `dim`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Family {
+    site: Site,
+    is_foreign: bool,
+    kind: Option<i64>,
+    has_attributes: bool,
+}
+
+pub(super) type Summaries = Vec<(Family, ObjectId)>;
+
 pub(super) struct Widening<'a> {
     pub marks: Marks,
     pub pass: u32,
-    pub summaries: &'a mut FxHashMap<(Site, bool), ObjectId>,
+    pub summaries: &'a mut Summaries,
+    pub entry: &'a State,
     pub back: &'a State,
     /// The objects of this iteration that the header's state will reach, with their summaries.
     pub members: Vec<(ObjectId, ObjectId)>,
+    /// The value being widened isn't a new summary's, which gets its first leaves on whatever pass makes it.
+    pub had_values: bool,
 }
 
 impl Widening<'_> {
@@ -76,9 +90,40 @@ impl Widening<'_> {
             machine.state.record(Mutation { path, ..*mutation });
         }
         head.state = machine.state.clone();
+        changed |= self.count_references(machine, head);
         changed
             || head.state.exposed.len() > before.exposed.len()
             || head.state.mutations.len() > before.mutations.len()
+    }
+
+    /// A summary that only one place refers to is the one object that is there, and can be changed for sure. Returns
+    /// whether any turned out to be several.
+    fn count_references(&self, machine: &mut Machine, head: &Flow) -> bool {
+        let is_single = |machine: &Machine, id: ObjectId| !machine.identity(id).many;
+        if !self.summaries.iter().any(|entry| is_single(machine, entry.1)) {
+            return false;
+        }
+        let mut counts: FxHashMap<ObjectId, usize> = FxHashMap::default();
+        let mut count = |value: &Value, weight: usize| {
+            value.leaves().filter_map(Leaf::object).for_each(|id| *counts.entry(id).or_default() += weight)
+        };
+        head.values.iter().for_each(|value| count(value, 1));
+        for id in head.state.heap.differences(&self.entry.heap) {
+            let Some(holder) = head.state.heap.get(id) else { continue };
+            let places =
+                holder.attributes.iter().map(|entry| &entry.1).chain(holder.cells.known.iter().map(|cell| &cell.value));
+            places.for_each(|value| count(value, if is_single(machine, id) { 1 } else { 2 }));
+            [&holder.cells.initial, &holder.cells.written].into_iter().for_each(|value| count(value, 2));
+        }
+        let is_several = |id: &ObjectId| {
+            is_single(machine, *id) && (counts.get(id).is_some_and(|&count| count > 1) || head.state.is_exposed(*id))
+        };
+        let several: Vec<ObjectId> = self.summaries.iter().map(|entry| entry.1).filter(is_several).collect();
+        several.iter().for_each(|id| machine.identities[id.0 as usize].many = true);
+        if !several.is_empty() {
+            self.count_references(machine, head);
+        }
+        !several.is_empty()
     }
 
     fn absorb(&mut self, machine: &mut Machine, id: ObjectId, old: Option<Rc<Object>>, new: &Object) -> bool {
@@ -128,6 +173,7 @@ impl Widening<'_> {
         }
         let known = old.cases();
         let mut cases = known.clone();
+        self.had_values = !known.is_empty();
         for (guard, leaf) in new.cases() {
             let occurs = machine.and(self.back.path, guard);
             if occurs != Cond::FALSE {
@@ -161,7 +207,9 @@ impl Widening<'_> {
         let is_new = !cases.iter().any(|case| case.1 == leaf);
         let has_unknown = cases.iter().any(|case| matches!(case.1, Leaf::Unknown(_)));
         match leaf {
-            Leaf::Number(_) | Leaf::Function(_) if is_new && (has_unknown || self.pass >= PATIENT_PASSES) => {
+            Leaf::Number(_) | Leaf::Function(_)
+                if is_new && (has_unknown || (self.pass >= PATIENT_PASSES - 1 && self.had_values)) =>
+            {
                 leaf = Leaf::Unknown(varies(machine))
             }
             Leaf::Pointer(id, _)
@@ -176,7 +224,7 @@ impl Widening<'_> {
             Leaf::Pointer(id, _)
                 if is_new
                     && self.pass > 0
-                    && !machine.identity(id).many
+                    && !machine.identity(id).is_summary
                     && matches!(machine.identity(id).origin, Origin::Foreign(..))
                     && (has_unknown || self.pass > 1) =>
             {
@@ -226,33 +274,42 @@ impl Widening<'_> {
 
     /// What stands for an object at the header. A foreign one of which nothing is known is just unknown.
     fn summary(&mut self, machine: &mut Machine, id: ObjectId, occurs: Cond) -> Result<ObjectId, Why> {
-        if !self.is_local(machine, id) || self.summaries.values().any(|&summary| summary == id) {
+        if !self.is_local(machine, id) || self.summaries.iter().any(|entry| entry.1 == id) {
             return Ok(id);
         }
         let Identity { mut origin, site, .. } = *machine.identity(id);
-        let foreign = matches!(origin, Origin::Foreign(..));
+        let object = machine.object_in(self.back, id);
+        let kind = object.as_ref().map_or(Value::Nothing, |object| object.kind.clone());
+        let family = Family {
+            site: Site { ordinal: 0, ..site },
+            is_foreign: matches!(origin, Origin::Foreign(..)),
+            kind: if let Value::One(code) = kind { machine.constant_of(code) } else { None },
+            has_attributes: object.is_some_and(|object| !object.attributes.is_empty()),
+        };
+        let known = self.summaries.iter().find(|entry| entry.0 == family).map(|entry| entry.1);
         if let Origin::Foreign(path, role) = origin {
             let why = machine.why_unstated(path);
-            let kind = machine.object_in(self.back, id).map_or(Value::Nothing, |object| object.kind.clone());
             let is_known =
                 |leaf| matches!(leaf, Leaf::Number(code) if machine.algebra.values_under(code, occurs, 2).is_some());
             if matches!(role, Role::Raw | Role::Translation) || !kind.leaves().all(is_known) {
                 return Err(why);
             }
-            if !self.summaries.contains_key(&(site, true)) {
-                origin = Origin::Foreign(machine.symbol(Range::ALL, why), role);
-            }
+            origin = Origin::Foreign(if known.is_none() { machine.symbol(Range::ALL, why) } else { path }, role);
         }
-        let summary = *self.summaries.entry((site, foreign)).or_insert_with(|| {
+        let summary = known.unwrap_or_else(|| {
+            let why = machine.identity(id).why;
             machine.identities.push(Identity {
                 origin,
                 site,
-                many: true,
+                many: family.is_foreign,
+                is_summary: true,
                 original: None,
                 initial: None,
-                why: machine.identity(id).why,
+                why,
             });
-            ObjectId(machine.identities.len() as u32 - 1)
+            let summary = ObjectId(machine.identities.len() as u32 - 1);
+            self.summaries.push((family, summary));
+            summary
         });
         if !self.members.contains(&(id, summary)) {
             self.members.push((id, summary));

@@ -1,15 +1,14 @@
 //! Reading and writing the contents of vectors.
 
 use super::Yields::{First, Given, Nothing, Part};
-use super::allocation::done;
-use super::{Table, api};
+use super::{Table, action, api};
 use crate::domain::{Constant, Facets, Leaf, Origin, Role, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Range, Type};
 
 const INTEGERS: &[Type] = &[Type::Integer, Type::Logical];
-const LISTS: &[Type] = &[Type::List, Type::Expression, Type::WeakRef];
+const LISTS: &[Type] = Type::LISTS;
 const WITH_DATA: &[Type] = &[
     Type::Logical,
     Type::Integer,
@@ -20,7 +19,6 @@ const WITH_DATA: &[Type] = &[
     Type::List,
     Type::Expression,
     Type::Char,
-    Type::WeakRef,
     Type::Null,
 ];
 
@@ -84,20 +82,17 @@ pub(super) fn add(table: &mut Table) {
     );
     table.add(
         "SET_INTEGER_ELT SET_LOGICAL_ELT ALTINTEGER_SET_ELT ALTLOGICAL_SET_ELT",
-        api(Nothing, |m, a| done(m.set_element(&a[0], &a[1], &a[2], Ty::Int(32)))).changing(0, Facets::INTEGERS),
+        action(|m, a| m.set_element(&a[0], &a[1], &a[2], Ty::Int(32))).changing(0, Facets::INTEGERS),
     );
     table.add(
         "SET_REAL_ELT SET_COMPLEX_ELT SET_RAW_ELT ALTREAL_SET_ELT ALTCOMPLEX_SET_ELT ALTRAW_SET_ELT SET_SCALAR_IVAL SET_SCALAR_LVAL SET_SCALAR_DVAL",
-        api(Nothing, |m, a| {
+        action(|m, a| {
             let data = m.data(&a[0]);
-            done(m.store_somewhere(&data, Ty::Int(8)))
+            m.store_somewhere(&data, Ty::Int(8))
         })
         .changing(0, Facets::NUMBERS),
     );
-    table.add(
-        "Rf_copyVector Rf_copyMatrix Rf_copyListMatrix",
-        api(Nothing, copy_contents).changing(0, Facets::CONTENTS),
-    );
+    table.add("Rf_copyVector Rf_copyMatrix Rf_copyListMatrix", action(copy_contents).changing(0, Facets::CONTENTS));
 }
 
 fn data_of(machine: &mut Machine, vector: &Value, types: &[Type]) -> Value {
@@ -116,14 +111,13 @@ fn set_pointer(machine: &mut Machine, arguments: &[Value], types: &[Type]) -> Va
     arguments[2].clone()
 }
 
-fn copy_contents(machine: &mut Machine, arguments: &[Value]) -> Value {
+fn copy_contents(machine: &mut Machine, arguments: &[Value]) {
     let why = machine.why(Cause::Data, "it is copied from another vector");
     machine.escape(&arguments[1]);
     machine.for_objects(&arguments[0], |machine, id| {
         machine.forget(id, Facets::CONTENTS, why);
         machine.spread(id, Facets::CONTENTS, None);
     });
-    Value::Nothing
 }
 
 fn as_bool(machine: &mut Machine, arguments: &[Value]) -> Value {

@@ -1,15 +1,12 @@
 //! Making, copying, coercing and resizing vectors.
 
 use super::Yields::{Any, Copy, Either, Empty, First, New, Nothing};
-use super::{Table, api};
+use super::{Table, action, api};
 use crate::domain::{Facets, Value};
 use crate::machine::{Machine, Text};
 use crate::objects::names;
 use sextant_ir::{Predicate, Ty};
 use sextant_shape::{Algebra, Cause, Range, Type};
-
-/// `mkNamed` isn't followed past this many names.
-const MAX_NAMES: i64 = 512;
 
 pub(super) fn add(table: &mut Table) {
     table.add(
@@ -58,9 +55,12 @@ pub(super) fn add(table: &mut Table) {
     table.add("Rf_coerceVector", api(Either, |m, a| m.coerce(&a[0], &a[1])));
     table.add("Rf_lengthgets Rf_xlengthgets", api(Either, |m, a| m.with_length(&a[0], &a[1])));
     table.add("Rf_PairToVectorList", api(Copy, |m, a| m.map_objects(&a[0], Machine::convert_to_list)));
-    table.add("SETLENGTH", api(Nothing, |m, a| done(m.resize(&a[0], &a[1]))).changing(0, Facets::LENGTH));
-    table.add("R_resizeVector", api(Nothing, resize_with_attributes).changing(0, Facets::LENGTH | Facets::ATTRIBUTES));
-    table.add("SET_TYPEOF", api(Nothing, set_type).changing(0, Facets::TYPE));
+    table.add("SETLENGTH", action(|m, a| m.resize(&a[0], &a[1])).changing(0, Facets::LENGTH | Facets::IN_VIEW));
+    table.add(
+        "R_resizeVector",
+        action(resize_with_attributes).changing(0, Facets::LENGTH | Facets::ATTRIBUTES | Facets::IN_VIEW),
+    );
+    table.add("SET_TYPEOF", action(set_type).changing(0, Facets::TYPE | Facets::IN_VIEW));
     table.add("Rf_duplicated", api(Empty, |m, a| like(m, Type::Logical, &a[0])));
     table.add("Rf_match", api(Empty, |m, a| like(m, Type::Integer, &a[1])));
     table.add("Rf_asCharacterFactor", api(Empty, |m, a| like(m, Type::Character, &a[0])));
@@ -69,11 +69,6 @@ pub(super) fn add(table: &mut Table) {
         "R_compact_intrange",
         api(New, |m, _| m.outsider_of(&[Type::Integer, Type::Double], Cause::Data, "it is a range")),
     );
-}
-
-/// The result of a function that has none.
-pub(super) fn done(_: ()) -> Value {
-    Value::Nothing
 }
 
 fn scalar(machine: &mut Machine, ty: Type) -> Value {
@@ -117,23 +112,12 @@ fn allocate_array(machine: &mut Machine, arguments: &[Value]) -> Value {
 fn make_named(machine: &mut Machine, arguments: &[Value]) -> Value {
     let kind = &arguments[0];
     machine.map(&arguments[1], |machine, array| {
-        let mut strings = Vec::new();
-        let mut ended = false;
-        while !ended && (strings.len() as i64) < MAX_NAMES {
-            let offset = machine.algebra.terms.int(8 * strings.len() as i64);
-            let address = machine.advanced(&Value::One(array), offset);
-            let name = machine.load(&address, Ty::Ptr);
-            let is_end =
-                |text: &(_, Text)| if let Text::Known(text) = text.1 { Some(text.as_str().is_empty()) } else { None };
-            match machine.texts(&name).iter().map(is_end).collect::<Option<Vec<bool>>>().as_deref() {
-                Some([true]) => ended = true,
-                Some(ends @ [_, ..]) if !ends.contains(&true) => strings.push(machine.make_string(&name)),
-                _ => break,
+        let names = match machine.name_table(array) {
+            Some(names) => {
+                let strings: Vec<Value> = names.iter().map(|name| machine.make_string(name)).collect();
+                machine.vector_of(Type::Character, &strings)
             }
-        }
-        let names = match ended {
-            true => machine.vector_of(Type::Character, &strings),
-            false => {
+            None => {
                 let why = machine.why(Cause::Data, "it depends on where an array of names ends");
                 let length = Value::number(machine.symbol(Range::EXTENT, why));
                 machine.computed_vector(Type::Character, &length)
@@ -155,7 +139,7 @@ fn make_prefix(machine: &mut Machine, arguments: &[Value]) -> Value {
     })
 }
 
-fn resize_with_attributes(machine: &mut Machine, arguments: &[Value]) -> Value {
+fn resize_with_attributes(machine: &mut Machine, arguments: &[Value]) {
     machine.resize(&arguments[0], &arguments[1]);
     for name in [*names::NAMES, *names::DIM, *names::DIMNAMES] {
         let (present, nil) = (machine.has_attribute(&arguments[0], name), machine.nil());
@@ -166,13 +150,11 @@ fn resize_with_attributes(machine: &mut Machine, arguments: &[Value]) -> Value {
         );
         machine.store_attribute(&arguments[0], name, &left);
     }
-    Value::Nothing
 }
 
-fn set_type(machine: &mut Machine, arguments: &[Value]) -> Value {
+fn set_type(machine: &mut Machine, arguments: &[Value]) {
     machine.for_objects(&arguments[0], |machine, id| {
         machine.note_edit(id, || "changes its type".into());
         machine.change(id, Facets::TYPE, None, |_, object| object.kind = arguments[1].clone());
     });
-    Value::Nothing
 }

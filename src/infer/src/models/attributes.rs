@@ -1,15 +1,18 @@
 //! Attributes, slots and S4 objects.
 
 use super::Yields::{Empty, First, Nothing, Part};
-use super::allocation::done;
-use super::{Model, Run, Table, Yields, api};
-use crate::domain::{Constant, Facets, Origin, Role, Value};
+use super::{Model, Run, Table, Yields, action, api};
+use crate::domain::{Constant, Facets, Role, Value};
 use crate::machine::{Machine, Text};
 use crate::objects::names;
-use sextant_shape::{Cause, Name, Type};
+use sextant_shape::{Cause, Name, Range, Type};
 
 fn setter(yields: Yields, run: Run) -> Model {
     api(yields, run).changing(0, Facets::ATTRIBUTES)
+}
+
+fn attribute_action(act: fn(&mut Machine, &[Value])) -> Model {
+    action(act).changing(0, Facets::ATTRIBUTES)
 }
 
 pub(super) fn add(table: &mut Table) {
@@ -25,17 +28,17 @@ pub(super) fn add(table: &mut Table) {
             m.nil()
         }),
     );
-    table.add("DUPLICATE_ATTRIB", setter(Nothing, |m, a| done(m.copy_attributes(&a[0], &a[1], true))));
-    table.add("SHALLOW_DUPLICATE_ATTRIB", setter(Nothing, |m, a| done(m.copy_attributes(&a[0], &a[1], false))));
-    table.add("Rf_copyMostAttrib", api(Nothing, |m, a| copy_most(m, a, &[])).changing(1, Facets::ATTRIBUTES));
-    table.add("Rf_copyMostAttribNoTs", api(Nothing, copy_most_but_time).changing(1, Facets::ATTRIBUTES));
+    table.add("DUPLICATE_ATTRIB", attribute_action(|m, a| m.copy_attributes(&a[0], &a[1], true)));
+    table.add("SHALLOW_DUPLICATE_ATTRIB", attribute_action(|m, a| m.copy_attributes(&a[0], &a[1], false)));
+    table.add("Rf_copyMostAttrib", action(|m, a| copy_most(m, a, &[])).changing(1, Facets::ATTRIBUTES));
+    table.add("Rf_copyMostAttribNoTs", action(copy_most_but_time).changing(1, Facets::ATTRIBUTES));
     table.add("ATTRIB", api(Yields::Either, |m, a| m.map_objects(&a[0], Machine::attribute_list)));
-    table.add("SET_ATTRIB", setter(Nothing, |m, a| done(m.replace_attributes(&a[0], &a[1]))));
+    table.add("SET_ATTRIB", attribute_action(|m, a| m.replace_attributes(&a[0], &a[1])));
     table.add(
         "CLEAR_ATTRIB",
-        setter(Nothing, |m, a| {
+        attribute_action(|m, a| {
             let nil = m.nil();
-            done(m.replace_attributes(&a[0], &nil))
+            m.replace_attributes(&a[0], &nil)
         }),
     );
     table.add("Rf_GetArrayDimnames", api(Part, |m, a| m.attribute(&a[0], *names::DIMNAMES)));
@@ -53,6 +56,7 @@ pub(super) fn add(table: &mut Table) {
             m.either(&definition, &nil)
         }),
     );
+    table.add("R_check_class_etc R_check_class_and_super", api(Nothing, class_index));
     table.add("R_do_new_object", api(Empty, new_object));
     table.add(
         "Rf_allocS4Object R_allocObject",
@@ -63,7 +67,7 @@ pub(super) fn add(table: &mut Table) {
     );
     table.add(
         "SET_S4_OBJECT UNSET_S4_OBJECT",
-        api(Nothing, |m, a| done(m.for_objects(&a[0], |m, id| m.update(id, |_, object| object.instance = false)))),
+        action(|m, a| m.for_objects(&a[0], |m, id| m.update(id, |_, object| object.instance = false))),
     );
 }
 
@@ -102,12 +106,12 @@ fn set_attribute(machine: &mut Machine, arguments: &[Value]) -> Value {
     machine.either(&given, &nil)
 }
 
-fn copy_most(machine: &mut Machine, arguments: &[Value], also_except: &[Name]) -> Value {
+fn copy_most(machine: &mut Machine, arguments: &[Value], also_except: &[Name]) {
     let except = [&[*names::NAMES, *names::DIM, *names::DIMNAMES], also_except].concat();
-    done(machine.copy_most_attributes(&arguments[1], &arguments[0], &except))
+    machine.copy_most_attributes(&arguments[1], &arguments[0], &except)
 }
 
-fn copy_most_but_time(machine: &mut Machine, arguments: &[Value]) -> Value {
+fn copy_most_but_time(machine: &mut Machine, arguments: &[Value]) {
     copy_most(machine, arguments, &["tsp".into(), *names::CLASS]);
     let has_class = machine.has_class(&arguments[0]);
     if machine.possible(has_class) {
@@ -117,7 +121,6 @@ fn copy_most_but_time(machine: &mut Machine, arguments: &[Value]) -> Value {
             machine.store_attribute(&arguments[1], *names::CLASS, &class);
         });
     }
-    Value::Nothing
 }
 
 fn margin(machine: &mut Machine, dimnames: &Value, index: i64) -> Value {
@@ -177,10 +180,17 @@ fn new_object(machine: &mut Machine, arguments: &[Value]) -> Value {
     let is_null = machine.is_null(&arguments[0]);
     let defined = machine.not(is_null);
     machine.assume(defined);
-    machine.map_objects(&arguments[0], |machine, id| match machine.identity(id).origin {
-        Origin::Constant(Constant::ClassDefinition(class)) => machine.new_instance(Some(class)),
-        _ => machine.new_instance(None),
-    })
+    machine.new_instance(&arguments[0])
+}
+
+/// An index into a table of class names, or -1.
+fn class_index(machine: &mut Machine, arguments: &[Value]) -> Value {
+    let count = match machine.cases(&arguments[1])[..] {
+        [(_, table)] => machine.name_table(table).map(|names| names.len() as i64),
+        _ => None,
+    };
+    let why = machine.why(Cause::Data, "it depends on an object's class");
+    Value::number(machine.symbol(Range::new(-1, count.map_or(Range::INT.high, |count| count - 1)), why))
 }
 
 fn class_definition(machine: &mut Machine, arguments: &[Value]) -> Value {

@@ -111,6 +111,10 @@ fn extreme(machine: &mut Machine, op: Op, arguments: &[Value]) -> Value {
                 return machine.data_dependent();
             }
             let less = machine.algebra.less(a, b);
+            if [a, b].iter().any(|&term| machine.algebra.terms.op(term) == Some(Op::TypeOf)) {
+                let (winner, loser) = if op == Op::Max { (b, a) } else { (a, b) };
+                return machine.pick(less, Value::number(winner), Value::number(loser));
+            }
             Value::number(match (machine.possible(less), machine.certain(less), op == Op::Max) {
                 (false, _, true) | (_, true, false) => a,
                 (false, _, false) | (_, true, true) => b,

@@ -1,7 +1,7 @@
 //! Evaluating R code, environments, and the rest of the API whose results come from elsewhere.
 
-use super::Yields::{Any, Empty, Nothing};
-use super::{Model, Table, api, opaque};
+use super::Yields::{Any, Empty};
+use super::{Model, Table, action, api, opaque};
 use crate::domain::{Facets, Value};
 use crate::machine::Machine;
 use sextant_ir::Ty;
@@ -63,13 +63,12 @@ pub(super) fn add(table: &mut Table) {
     table.add(
         "Rf_defineVar Rf_setVar Rf_gsetVar R_MakeActiveBinding R_MakeDelayedBinding R_MakeForcedBinding R_MakeMissingBinding \
          R_set_altrep_data1 R_set_altrep_data2 R_RegisterFinalizer R_RegisterFinalizerEx R_PreserveInMSet SET_SYMVALUE",
-        api(Nothing, keep),
+        action(keep),
     );
 }
 
-fn keep(machine: &mut Machine, arguments: &[Value]) -> Value {
+fn keep(machine: &mut Machine, arguments: &[Value]) {
     arguments.iter().for_each(|argument| machine.escape(argument));
-    Value::Nothing
 }
 
 fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {

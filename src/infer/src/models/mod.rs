@@ -35,6 +35,8 @@ pub(crate) enum Behaviour {
     /// Its result isn't followed. An R object has one of these types, or any if there are none.
     Opaque(&'static [Type], Cause),
     Run(Run),
+    /// It returns nothing.
+    Act(fn(&mut Machine, &[Value])),
     User(UserModel),
 }
 
@@ -79,6 +81,11 @@ pub(crate) struct Model {
 /// A function of R's API on objects.
 fn api(yields: Yields, run: Run) -> Model {
     Model { uses_objects: true, pure: false, ..helper(yields, run) }
+}
+
+/// A function of R's API on objects that returns nothing.
+fn action(act: fn(&mut Machine, &[Value])) -> Model {
+    Model { behaviour: Behaviour::Act(act), uses_objects: true, pure: false, ..inert() }
 }
 
 /// A function that knows nothing of R objects.
@@ -177,6 +184,10 @@ impl Model {
                 Value::Nothing
             }
             Behaviour::Run(run) => run(machine, &padded),
+            Behaviour::Act(act) => {
+                act(machine, &padded);
+                Value::Nothing
+            }
             Behaviour::User(model) => user::run(model, machine, function, &padded),
             &Behaviour::Opaque(types, cause) => self.run_opaque(machine, function, arguments, types, cause),
         }
@@ -195,7 +206,7 @@ impl Model {
             Cause::NotModelled => "it comes from {}, whose result isn't modelled",
             _ => "it comes from {}",
         };
-        let why = machine.why_about(cause, text, Some(function.name.trim_start_matches("Rf_").into()));
+        let why = machine.why_about(cause, text, Some(spoken_name(&function.name).into()));
         for (index, argument) in arguments.iter().enumerate() {
             if self.yields == Yields::Any {
                 machine.escape(argument);
@@ -222,6 +233,12 @@ impl Model {
             _ => Value::unknown(why),
         }
     }
+}
+
+/// A library function's name as it is written in C.
+pub(crate) fn spoken_name(symbol: &str) -> &str {
+    let name = ["Rf_", "llvm.", "__isoc99_"].iter().find_map(|prefix| symbol.strip_prefix(prefix)).unwrap_or(symbol);
+    name.split('.').next().unwrap_or(name)
 }
 
 pub(crate) fn points_at_constant(param: &Param) -> bool {
@@ -274,24 +291,28 @@ pub fn is_modelled(name: &str) -> bool {
     built_in(name).is_some()
 }
 
-fn for_function(function: &Function, setting: &Setting) -> Result<Option<Model>, SettingError> {
+pub(crate) fn of_user(name: &str, setting: &Setting) -> Option<Model> {
+    user::checked(name, setting.models.get(name)?).ok()
+}
+
+fn for_function(function: &Function, setting: &Setting) -> Option<Model> {
     // The program's own definition is what runs, whatever its name.
     if function.body.is_some() && function.linkage != Linkage::InlineCopy {
-        return Ok(None);
+        return None;
     }
-    if let Some(model) = setting.models.get(&function.name) {
-        return user::checked(&function.name, model).map(Some);
+    if let Some(model) = of_user(&function.name, setting) {
+        return Some(model);
     }
     if let Some(intrinsic) = function.name.strip_prefix("llvm.") {
-        return Ok(Some(c_library::intrinsic(intrinsic, function)));
+        return Some(c_library::intrinsic(intrinsic, function));
     }
     // A name that ends as Fortran's do is C after all if it takes R objects.
     let is_c = function.name.ends_with('_') && (function.params.iter().any(is_object) || function.returns == Ty::Ptr);
     let only_numbers = || (function.body.is_none() && c_library::is_numerical(function)).then(inert);
-    Ok(built_in(&function.name).filter(|_| !is_c).or_else(only_numbers))
+    built_in(&function.name).filter(|_| !is_c).or_else(only_numbers)
 }
 
 pub(crate) fn for_program(program: &Program, setting: &Setting) -> Result<Vec<Option<Model>>, SettingError> {
     setting.models.iter().try_for_each(|(name, model)| user::checked(name, model).map(drop))?;
-    program.functions.iter().map(|function| for_function(function, setting)).collect()
+    Ok(program.functions.iter().map(|function| for_function(function, setting)).collect())
 }

@@ -1,8 +1,7 @@
 //! Objects made of pointers: pairlists, calls, closures and external pointers.
 
 use super::Yields::{Empty, First, Given, New, Nothing, Part};
-use super::allocation::done;
-use super::{Model, Run, Table, api, opaque};
+use super::{Model, Run, Table, action, api, opaque};
 use crate::domain::{Facets, Origin, Role, Value};
 use crate::machine::Machine;
 use crate::machine::layout::{CAR, CDR, TAG};
@@ -58,13 +57,13 @@ pub(super) fn add(table: &mut Table) {
         }),
     );
     table.add("SETCAR", setter(|m, a| set(m, a, 0, CAR)));
-    table.add("SETCDR", setter(|m, a| set(m, a, 0, CDR)));
+    table.add("SETCDR", setter(|m, a| set(m, a, 0, CDR)).changing(0, Facets::POINTERS | Facets::LINKS));
     table.add("SET_TAG", setter(|m, a| set(m, a, 0, TAG)));
     table.add("SETCADR", deep_setter(|m, a| set(m, a, 1, CAR)));
     table.add("SETCADDR", deep_setter(|m, a| set(m, a, 2, CAR)));
     table.add("SETCADDDR", deep_setter(|m, a| set(m, a, 3, CAR)));
     table.add("SETCAD4R", deep_setter(|m, a| set(m, a, 4, CAR)));
-    table.add("Rf_listAppend", deep_setter(append));
+    table.add("Rf_listAppend", deep_setter(append).changing(0, Facets::POINTERS | Facets::LINKS));
     table.add("PRINTNAME", api(Nothing, |m, a| m.print_name(&a[0])));
 
     table.add("R_mkClosure Rf_mkCLOSXP", api(New, |m, a| m.new_of_type(Type::Closure, &a[..3])));
@@ -76,7 +75,7 @@ pub(super) fn add(table: &mut Table) {
     table.add("CLOENV R_ClosureEnv", opaque(&[Type::Environment], Cause::Data));
     table.add(
         "SET_FORMALS SET_BODY SET_CLOENV SET_PRCODE SET_PRENV SET_PRVALUE SET_FRAME SET_ENCLOS SET_HASHTAB",
-        api(Nothing, |m, a| done(m.escape(&a[1]))),
+        action(|m, a| m.escape(&a[1])),
     );
 
     table.add(

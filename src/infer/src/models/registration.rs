@@ -1,17 +1,45 @@
-//! Registration tables, which are read from memory as R would read them.
+//! Registration tables, which are read from memory as R would read them, and the functions that packages share.
 
 use super::Yields::Nothing;
 use super::{Table, helper};
-use crate::domain::{Leaf, Value};
+use crate::domain::{Constant, Leaf, Value};
 use crate::machine::{Machine, Text};
 use crate::{Entry, Interface};
 use sextant_ir::Ty;
+use sextant_shape::{Cause, Name};
 
 /// A table that doesn't end by here has no end.
 const MAX_ROUTINES: i64 = 100_000;
 
 pub(super) fn add(table: &mut Table) {
     table.add("R_registerRoutines", helper(Nothing, register));
+    table.add(
+        "R_RegisterCCallable",
+        helper(Nothing, |machine, arguments| {
+            if let Some(key) = callable_key(machine, arguments).filter(|_| machine.is_loading()) {
+                machine.callables.insert(key, arguments[2].clone());
+            }
+            Value::Nothing
+        }),
+    );
+    table.add(
+        "R_GetCCallable",
+        helper(Nothing, |machine, arguments| match callable_key(machine, arguments) {
+            Some(key) => machine
+                .callables
+                .get(&key)
+                .cloned()
+                .unwrap_or_else(|| machine.constant_reference(Constant::Callable(key.1))),
+            None => machine.unknown(Cause::UnknownCall, "it is a function of another package whose name isn't known"),
+        }),
+    );
+}
+
+fn callable_key(machine: &mut Machine, arguments: &[Value]) -> Option<(Name, Name)> {
+    match (&machine.texts(&arguments[0])[..], &machine.texts(&arguments[1])[..]) {
+        (&[(_, Text::Known(package))], &[(_, Text::Known(name))]) => Some((package, name)),
+        _ => None,
+    }
 }
 
 fn register(machine: &mut Machine, arguments: &[Value]) -> Value {

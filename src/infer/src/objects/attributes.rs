@@ -2,6 +2,7 @@
 
 use crate::domain::{Constant, Facets, Leaf, Object, ObjectId, Origin, Role, Sharing, Value};
 use crate::machine::Machine;
+use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
 use std::rc::Rc;
 
@@ -25,6 +26,8 @@ const MAX_CLASSES: i64 = 16;
 pub(crate) struct AttributeList {
     list: ObjectId,
     owner: Rc<Object>,
+    /// The owner itself, with its contents then; `None` for a copy of the list.
+    source: Option<(ObjectId, Rc<Object>)>,
 }
 
 impl Machine {
@@ -85,7 +88,11 @@ impl Machine {
         let from_dimnames = |machine: &mut Machine| {
             let dimnames = machine.followed_attribute(id, *names::DIMNAMES, to_keep);
             let absent = machine.is_null(&dimnames);
-            machine.choose(absent, |_| own.clone(), |machine| machine.element_at(&dimnames, 0, Role::Object))
+            let first = |machine: &mut Machine, list| match machine.identity(list).why {
+                Some(why) => machine.outsider_with(&[Type::Null, Type::Character], why),
+                None => machine.element_at(&machine.reference(list), 0, Role::Object),
+            };
+            machine.choose(absent, |_| own.clone(), |machine| machine.map_objects(&dimnames, first))
         };
         self.choose(is_column, from_dimnames, |_| own.clone())
     }
@@ -115,7 +122,8 @@ impl Machine {
                     let natural = [count, negated].into_iter().find(|&term| machine.proves(term, Range::at_least(0)));
                     Value::number(natural.unwrap_or_else(|| machine.algebra.terms.apply(Op::Abs, &[count])))
                 });
-                machine.computed_vector(Type::Integer, &count)
+                let (numbers, first) = (machine.computed_vector(Type::Integer, &count), machine.int(1));
+                machine.fill(numbers, |machine, numbers| machine.set_element_at(numbers, 0, &first, Ty::Int(32)))
             };
             machine.choose(compact, expanded, |_| value.clone())
         })
@@ -314,20 +322,51 @@ impl Machine {
         self.escape_objects(vec![id], false);
         let list =
             self.outsider_of(&[Type::Null, Type::Pairlist], Cause::Data, "it is taken from a list of attributes");
-        self.attribute_lists.extend(
-            list.leaves().filter_map(|leaf| leaf.object()).map(|list| AttributeList { list, owner: owner.clone() }),
-        );
+        let known = AttributeList { list: self.objects(&list)[0].1, owner, source: Some((id, self.object(id))) };
+        self.attribute_lists.push(known);
         list
+    }
+
+    /// The object whose attributes these still are.
+    pub fn attribute_list_owner(&mut self, list: ObjectId) -> Option<ObjectId> {
+        let (owner, then) = self.attribute_lists.iter().rev().find(|known| known.list == list)?.source.clone()?;
+        (self.object(owner) == then && !self.identity(owner).many).then_some(owner)
+    }
+
+    /// An attribute as `ATTRIB` has it, which for a few isn't what `getAttrib` gives.
+    pub fn listed_attribute(&mut self, owner: ObjectId, name: Name) -> Value {
+        let value = self.followed_attribute(owner, name, true);
+        let differs = match name.as_str() {
+            "names" => {
+                let (is_chain, is_column) =
+                    (self.object_has_type(owner, Type::CHAINS), self.has_rank(&self.reference(owner), Range::point(1)));
+                self.or(is_chain, is_column)
+            }
+            "row.names" => {
+                let absent = self.is_null(&value);
+                self.not(absent)
+            }
+            _ => Cond::FALSE,
+        };
+        let types: &[Type] =
+            if name == *names::NAMES { &[Type::Null, Type::Character] } else { &[Type::Integer, Type::Character] };
+        self.choose(
+            differs,
+            |machine| machine.outsider_of(types, Cause::Data, "it is an attribute as R stores it"),
+            |_| value,
+        )
     }
 
     /// Lets the duplicate of what `ATTRIB` gave stand for the same attributes.
     pub(super) fn share_attribute_list(&mut self, original: ObjectId, copy: &Value) {
         if let Some(owner) =
-            self.attribute_lists.iter().find(|known| known.list == original).map(|known| known.owner.clone())
+            self.attribute_lists.iter().rev().find(|known| known.list == original).map(|known| known.owner.clone())
         {
-            self.attribute_lists.extend(
-                copy.leaves().filter_map(|leaf| leaf.object()).map(|list| AttributeList { list, owner: owner.clone() }),
-            );
+            self.attribute_lists.extend(copy.leaves().filter_map(|leaf| leaf.object()).map(|list| AttributeList {
+                list,
+                owner: owner.clone(),
+                source: None,
+            }));
         }
     }
 

@@ -1,9 +1,9 @@
 //! Pairlists and calls: chains of cons cells.
 
-use crate::domain::{Constant, Facets, Leaf, Mutation, ObjectId, Origin, Role, Spread, Value};
+use crate::domain::{Constant, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value};
 use crate::machine::{Machine, layout};
 use sextant_ir::{BinaryOp, Ty};
-use sextant_shape::{Cause, Cond, Range, Type};
+use sextant_shape::{Cause, Cond, Range, Term, Type};
 
 /// A longer chain isn't followed cell by cell.
 const MAX_CELLS: usize = 64;
@@ -114,7 +114,7 @@ impl Machine {
             return self.object_length(id);
         }
         if limit == 0 || self.identity(id).many || self.identity(id).origin != Origin::Cons {
-            let why = self.why(Cause::Data, "it is a pairlist that grows in a loop");
+            let why = self.why(Cause::Data, "it is a pairlist whose cells aren't all known");
             return Value::number(self.symbol(Range::new(1, Range::LENGTH.high), why));
         }
         let (tail, one) = (self.link(&self.reference(id), layout::CDR), self.int(1));
@@ -166,7 +166,7 @@ impl Machine {
             return self.outsider_of(
                 &[Type::Null, Type::Character],
                 Cause::Data,
-                "they are the tags of a pairlist that is built in a loop",
+                "they are the tags of a pairlist whose cells aren't all known",
             );
         };
         let (mut untagged, mut strings) = (Cond::TRUE, Vec::new());
@@ -217,6 +217,47 @@ impl Machine {
             });
             self.set_link(&self.reference(cell), layout::TAG, &tag);
         }
+    }
+
+    /// What is left of a foreign pairlist after some cells, with `NULL` just where its length says; and the
+    /// condition under which it is a pairlist, which a walk needs to go on.
+    pub fn cell_after(&mut self, chain: &Value, count: Term) -> Option<(Value, Cond)> {
+        let is_foreign =
+            |id| matches!(self.identity(id).origin, Origin::Foreign(_, Role::Object) | Origin::Constant(Constant::Nil));
+        let all_foreign = chain.leaves().all(|leaf| leaf.object().is_some_and(is_foreign));
+        let is_relinked = self
+            .state
+            .mutations
+            .iter()
+            .any(|mutation| mutation.spread == Spread::Chains && mutation.facets == Facets::LENGTH);
+        if !all_foreign || is_relinked {
+            return None;
+        }
+        let (length, count) = (self.length(chain), Value::number(count));
+        let left = self.compute(BinaryOp::Sub, &length, &count);
+        let [remains, has_next] = [1, 2].map(|least| self.within(&left, Range::at_least(least)));
+        let why = self.why(Cause::Data, "it is a part of an argument that is chosen at run time");
+        let cell = |machine: &mut Machine| {
+            let tail = machine.choose(
+                has_next,
+                |machine| machine.outsider_with(&[Type::Pairlist, Type::Language, Type::Dots], why),
+                Machine::nil,
+            );
+            let cell = machine.outsider_with(&[Type::Pairlist, Type::Language, Type::Dots], why);
+            let id = machine.objects(&cell)[0].1;
+            let mut object = Object::clone(&machine.object(id));
+            machine.place(&mut object.cells, layout::CDR, Ty::Ptr, tail);
+            machine.identities[id.0 as usize].initial = Some(object.into());
+            cell
+        };
+        let is_chain = self.has_type(chain, &[Type::Null, Type::Pairlist, Type::Language, Type::Dots]);
+
+        let walked = |machine: &mut Machine| machine.choose(remains, cell, Machine::nil);
+        // Of anything else `CDR` is undefined, so that is met only by the first iteration.
+        let is_first = self.within(&count, Range::point(0));
+        let possible = self.or(is_chain, is_first);
+        self.assume(possible);
+        Some((self.choose(is_chain, walked, |_| chain.clone()), is_chain))
     }
 
     /// `nthcdr`

@@ -2,7 +2,7 @@
 
 use super::names;
 use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Value};
-use crate::machine::{Machine, layout};
+use crate::machine::{Machine, Text, layout};
 use sextant_ir::{BinaryOp, Ty};
 use sextant_shape::{Cause, Name, Op, Range, Type};
 
@@ -167,20 +167,27 @@ impl Machine {
         self.reference(id)
     }
 
-    /// `R_do_new_object`
-    pub fn new_instance(&mut self, class: Option<Name>) -> Value {
-        let declared = class.and_then(|class| Type::named(self.code.setting.s4_types.get(class.as_str())?));
-        let why = match class {
-            Some(_) => self.why_about(Cause::RCode, "it comes from the prototype of the S4 class {}", class),
+    /// `R_do_new_object`: one object, even where the class is one of several.
+    pub fn new_instance(&mut self, definition: &Value) -> Value {
+        let class_of = |machine: &Machine, id| match machine.identity(id).origin {
+            Origin::Constant(Constant::ClassDefinition(class)) => Some(class),
+            _ => None,
+        };
+        let classes =
+            self.objects(definition).into_iter().map(|(guard, id)| (guard, class_of(self, id))).collect::<Vec<_>>();
+        let declared =
+            |machine: &Machine, class: Option<Name>| Type::named(machine.code.setting.s4_types.get(class?.as_str())?);
+        let why = match classes.iter().find(|entry| declared(self, entry.1).is_none()).unwrap_or(&classes[0]).1 {
+            class @ Some(_) => self.why_about(Cause::RCode, "it comes from the prototype of the S4 class {}", class),
             None => self.why(Cause::Data, "it comes from the prototype of an S4 class that is chosen at run time"),
         };
         let unknown = Value::unknown(why);
-        let kind = match declared {
-            Some(ty) => self.type_code(ty),
-            None => Value::number(self.symbol(self.algebra.types.range(), why)),
-        };
+        let kind = self.each(classes.clone(), |machine, class| {
+            declared(machine, class).map_or(unknown.clone(), |ty| machine.type_code(ty))
+        });
+        let kind = self.settle(kind, Ty::Int(32));
         let length =
-            if declared == Some(Type::S4) { self.int(1) } else { Value::number(self.symbol(Range::LENGTH, why)) };
+            if kind == self.type_code(Type::S4) { self.int(1) } else { Value::number(self.symbol(Range::LENGTH, why)) };
         let mut object = Object {
             kind,
             length,
@@ -188,8 +195,8 @@ impl Machine {
             instance: true,
             ..Object::memory(unknown.clone())
         };
-        if let Some(class) = class {
-            let name = self.constant_reference(Constant::String(class));
+        if classes.iter().all(|entry| entry.1.is_some()) {
+            let name = self.each(classes, |machine, class| machine.string_of(class.map_or(Text::Unknown, Text::Known)));
             let vector = self.vector_of(Type::Character, &[name]);
             let with_package = |machine: &mut Machine, vector: &Value| {
                 machine.for_objects(vector, |machine, id| {

@@ -48,7 +48,7 @@ impl Machine {
                 .iter()
                 .map(|&ty| (Cond::TRUE, Leaf::Number(self.algebra.terms.int(self.algebra.types.code(ty)))))
                 .collect();
-            let kind = self.settle(Value::of(&codes, true), Ty::Int(32));
+            let kind = self.unguarded(|machine| machine.settle(Value::of(&codes, true), Ty::Int(32)));
             self.identities[id.0 as usize]
                 .initial
                 .iter_mut()
@@ -152,7 +152,7 @@ impl Machine {
                     };
                 }
             },
-            Constant::Sink => return Object::memory(unknown),
+            Constant::Sink | Constant::Callable(_) => return Object::memory(unknown),
         };
         let length = length.map_or_else(|| unknown.clone(), |length| self.int(length));
         let contents = if constant == Constant::Nil { self.nil() } else { unknown };
@@ -192,7 +192,7 @@ impl Machine {
         let value = match constant {
             _ if sharing == Sharing::Converted => return self.converted_element(holder),
             Some(layout::CAR | layout::CDR) => {
-                let is_cell = if role.is_some() {
+                let is_cell = if role.is_some() || self.chain_position(source).1 > 0 {
                     Cond::TRUE
                 } else {
                     self.object_has_type(holder, &[Type::Pairlist, Type::Language, Type::Dots, Type::Null])
@@ -250,11 +250,7 @@ impl Machine {
     fn entry_link(&mut self, source: Term, is_tail: bool) -> Value {
         match (self.chain_position(source), is_tail) {
             // A loop would find a new cell on each pass.
-            (_, true) if self.open_loops > 0 => self.outsider_of(
-                &[Type::Null, Type::Pairlist, Type::Language],
-                Cause::Data,
-                "it is a part of an argument that is chosen at run time",
-            ),
+            (_, true) if self.open_loops > 0 => self.part_of_outsider(Role::Object),
             ((first, skipped), true) => self.foreign_reference(Op::Cell(skipped + 1), first.as_slice(), Role::Object),
             ((Some(first), skipped), false) => {
                 let index = self.algebra.terms.int(skipped.into());

@@ -7,6 +7,9 @@ use crate::domain::{Cases, Constant, Leaf, ObjectId, Origin, Role, Value};
 use crate::machine::{Machine, layout};
 use sextant_shape::{Cond, Op, Range, Term, Type};
 
+/// How many of a loop's first iterations may have been moved out of it.
+const MAX_PEELED: i64 = 4;
+
 #[derive(Clone)]
 pub(crate) struct Lookup {
     list: Term,
@@ -18,17 +21,12 @@ pub(crate) struct Lookup {
 
 impl Machine {
     /// If a term that a loop's back edge tests makes it a lookup: what then holds at each of its exits.
-    pub fn note_lookup(&mut self, tested: Term, index: Term, back: Cond) -> Option<Cond> {
-        let terms = &self.algebra.terms;
-        let (string, name) =
-            (terms.op(tested) == Some(Op::Spells)).then(|| (terms.child(tested, 0), terms.child(tested, 1)))?;
-        let is_current = terms.op(string) == Some(Op::Element) && terms.child(string, 1) == index;
-        let (list, _) =
-            self.attribute_path(is_current.then(|| terms.child(string, 0))?).filter(|path| path.1 == *names::NAMES)?;
-        // R's `[[` never finds the empty name.
-        let is_findable = terms.op(name) != Some(Op::Text("".into()));
+    pub fn note_lookup(&mut self, tested: Term, count: Term, back: Cond) -> Option<Cond> {
+        let (list, index, name) = self.name_test(tested)?;
+        // An optimiser may have moved the first tests out of the loop.
+        let skipped = self.algebra.terms.sub(index, count);
         let found = self.algebra.is(tested, 1);
-        if !is_findable || self.algebra.conds.intersects(back, found) {
+        if self.algebra.conds.intersects(back, found) || !self.none_before(list, skipped, name, back) {
             return None;
         }
         self.lookups.push(Lookup { list, index, name, found });
@@ -41,8 +39,53 @@ impl Machine {
         Some(algebra.conds.not(contradiction))
     }
 
+    /// The list, the index and the name, if a term tests one of a list's names.
+    fn name_test(&self, tested: Term) -> Option<(Term, Term, Term)> {
+        let terms = &self.algebra.terms;
+        let (string, name) =
+            (terms.op(tested) == Some(Op::Spells)).then(|| (terms.child(tested, 0), terms.child(tested, 1)))?;
+        let names = (terms.op(string) == Some(Op::Element)).then(|| terms.child(string, 0))?;
+        let (list, _) = self.attribute_path(names).filter(|path| path.1 == *names::NAMES)?;
+        // R's `[[` never finds the empty name.
+        (terms.op(name) != Some(Op::Text("".into()))).then(|| (list, terms.child(string, 1), name))
+    }
+
+    fn names_of(&mut self, list: Term) -> Term {
+        let text = self.algebra.terms.text(*names::NAMES);
+        self.algebra.terms.apply(Op::Attribute, &[list, text])
+    }
+
+    /// Whether a list's first few names all differ from one, where `given` holds.
+    fn none_before(&mut self, list: Term, count: Term, name: Term, given: Cond) -> bool {
+        let (Some(count @ 0..=MAX_PEELED), names) = (self.algebra.terms.constant(count), self.names_of(list)) else {
+            return false;
+        };
+        (0..count).all(|index| {
+            let index = self.algebra.terms.int(index);
+            let string = self.algebra.terms.apply(Op::Element, &[names, index]);
+            let matches = self.algebra.fact(Op::Spells, &[string, name]);
+            !self.algebra.conds.intersects(given, matches)
+        })
+    }
+
+    /// The name that tests outside any loop have found first at a constant index.
+    fn found_at_start(&mut self, list: Term, index: Term) -> Option<Term> {
+        let (here, mut tests) = (self.here(), Vec::new());
+        if self.lookups.iter().any(|lookup| lookup.list == list) {
+            tests = self.algebra.conds.terms(here);
+        }
+        tests.into_iter().find_map(|tested| {
+            let name = self.name_test(tested).filter(|test| (test.0, test.1) == (list, index))?.2;
+            let found = self.algebra.is(tested, 1);
+            (self.certain(found) && self.none_before(list, index, name, here)).then_some(name)
+        })
+    }
+
     /// The name that a lookup is known to have found at an index.
     fn found_name(&mut self, list: Term, index: Term) -> Option<Term> {
+        if self.algebra.terms.constant(index).is_some() {
+            return self.found_at_start(list, index);
+        }
         let lookup = self.lookups.iter().rev().find(|lookup| (lookup.list, lookup.index) == (list, index)).cloned()?;
         self.certain(lookup.found).then_some(lookup.name)
     }
@@ -75,10 +118,9 @@ impl Machine {
         let Some((element, named)) = named else { return };
         let nulls: Vec<usize> =
             (0..cases.len()).filter(|&index| origin(cases[index].1) == Some(Origin::Constant(Constant::Nil))).collect();
-        let algebra = &mut self.algebra;
-        let (list, text) = (algebra.terms.child(named, 0), algebra.terms.text(*names::NAMES));
-        let (length, names) =
-            (algebra.terms.apply(Op::Length, &[list]), algebra.terms.apply(Op::Attribute, &[list, text]));
+        let list = self.algebra.terms.child(named, 0);
+        let (names, algebra) = (self.names_of(list), &mut self.algebra);
+        let length = algebra.terms.apply(Op::Length, &[list]);
         let reasons = [
             algebra.is(length, 0),
             algebra.has_type(names, &[Type::Null]),

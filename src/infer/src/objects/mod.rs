@@ -73,6 +73,13 @@ impl Machine {
         if stored == Value::Nothing {
             return self.counted_length(id);
         }
+        if let (Value::One(Leaf::Unknown(why)), Origin::Made, false) =
+            (&stored, self.identity(id).origin, self.identity(id).many)
+        {
+            let symbol = Value::number(self.symbol(Range::LENGTH, *why));
+            self.unguarded(|machine| machine.update(id, |_, object| object.length = symbol));
+        }
+        let stored = self.object(id).length.clone();
         let stored = self.unless_relinked(id, stored);
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Unknown(why) => Value::number(machine.symbol(Range::LENGTH, why)),

@@ -33,7 +33,7 @@ impl Machine {
                     let counted = |machine: &mut Machine| {
                         machine.outsider_of(&[Type::Integer], Cause::NotModelled, "its row names are given as doubles")
                     };
-                    machine.choose(is_double, counted, |machine| machine.expanded_row_names(value))
+                    machine.choose(is_double, counted, |machine| machine.stored_row_names(value))
                 }
                 "tsp" => {
                     let is_s4 = machine.is_s4(id);
@@ -47,6 +47,27 @@ impl Machine {
         });
     }
 
+    /// R keeps `1:n` as just its length, and so without its attributes.
+    fn stored_row_names(&mut self, value: &Value) -> Value {
+        let expanded = self.expanded_row_names(value);
+        self.map_objects(&expanded, |machine, id| {
+            let (given, object, is_integer) =
+                (machine.reference(id), machine.object(id), machine.object_has_type(id, &[Type::Integer]));
+            let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
+            if source.is_some_and(|path| path.1 == *names::ROW_NAMES)
+                || (object.attributes.is_empty() && object.other_attributes == machine.nil())
+            {
+                return given;
+            }
+            let length = machine.object_length(id);
+            machine.choose(
+                is_integer,
+                |machine| machine.converted_vector(Type::Integer, &length, &given),
+                |_| given.clone(),
+            )
+        })
+    }
+
     fn set_names(&mut self, id: ObjectId, value: &Value) {
         let (target, removes) = (self.reference(id), self.is_null(value));
         let (wanted, given) = (self.object_length(id), self.length(value));
@@ -56,7 +77,7 @@ impl Machine {
         let is_s4 = self.object_has_type(id, &[Type::S4]);
         let converted = |machine: &mut Machine| {
             let unsized_names = |machine: &mut Machine| {
-                machine.outsider_of(&[Type::Character], Cause::NotModelled, "they are the names of an S4 object")
+                machine.outsider_of(&[Type::Character], Cause::Data, "they are the names of an S4 object")
             };
             machine.choose(is_s4, unsized_names, |machine| machine.padded_names(value, &wanted))
         };
@@ -67,7 +88,12 @@ impl Machine {
         let is_column = self.has_rank(&target, Range::point(1));
         if self.possible(is_column) {
             self.under(is_column, |machine| {
-                let dimnames = machine.choose(removes, Machine::nil, |machine| {
+                // R's versions differ on whether removing the names removes the dimnames.
+                let perhaps_removed = |machine: &mut Machine| {
+                    let (old, nil) = (machine.object(id).stored_attribute(*names::DIMNAMES).clone(), machine.nil());
+                    machine.either(&old, &nil)
+                };
+                let dimnames = machine.choose(removes, perhaps_removed, |machine| {
                     machine.vector_of(Type::List, std::slice::from_ref(&names))
                 });
                 machine.store_attribute(&target, *names::DIMNAMES, &dimnames);
@@ -76,10 +102,27 @@ impl Machine {
         self.store_attribute(&target, *names::NAMES, &names);
     }
 
+    /// What R makes of a value that it converts, which may keep that value's attributes.
+    fn converted_vector(&mut self, ty: Type, length: &Value, given: &Value) -> Value {
+        let (vector, nil) = (self.computed_vector(ty, length), self.nil());
+        let is_bare = |machine: &mut Machine, id| {
+            let object = machine.object(id);
+            machine.identity(id).origin == Origin::Made
+                && object.attributes.is_empty()
+                && object.other_attributes == nil
+        };
+        if self.objects(given).into_iter().all(|(_, id)| is_bare(self, id)) {
+            return vector;
+        }
+        self.fill(vector, |machine, vector| {
+            machine.forget_attributes(vector, Cause::Data, "it may be left over from what R converted")
+        })
+    }
+
     /// Names that R coerces to strings, or pads to the object's length.
     fn padded_names(&mut self, given: &Value, length: &Value) -> Value {
         let (is_text, count) = (self.has_type(given, &[Type::Character]), self.length(given));
-        let names = self.computed_vector(Type::Character, length);
+        let names = self.converted_vector(Type::Character, length, given);
         for index in 0..self.as_constant(&count).filter(|&count| count <= 64 && self.certain(is_text)).unwrap_or(0) {
             let name = self.element_at(given, index, Role::String);
             self.unguarded(|machine| machine.set_element_at(&names, index, &name, Ty::Ptr));
@@ -96,8 +139,7 @@ impl Machine {
             let labelled = self.has_attribute(&target, *names::DIMNAMES);
             let hidden = self.and(is_column, labelled);
             if self.possible(hidden) {
-                let unknown =
-                    self.unknown(Cause::NotModelled, "they were hidden by the dimnames of a one-dimensional array");
+                let unknown = self.unknown(Cause::Data, "they were hidden by the dimnames of a one-dimensional array");
                 self.under(hidden, |machine| machine.store_attribute(&target, *names::NAMES, &unknown));
             }
         }
@@ -125,12 +167,16 @@ impl Machine {
     fn set_dimnames(&mut self, id: ObjectId, value: &Value) {
         let dim = self.object_attribute(id, *names::DIM, false);
         let (removes, empty, rank) = (self.is_null(value), self.has_length(value, Range::point(0)), self.length(&dim));
+        let (is_array, is_pairlist) =
+            (self.within(&rank, Range::at_least(1)), self.object_has_type(id, &[Type::Pairlist]));
+        let allowed = [is_array, is_pairlist].into_iter().fold(removes, |any, cond| self.or(any, cond));
+        self.assume(allowed);
         let stored = self.map_objects(value, |machine, list| {
             let (object, given) = (machine.object(list), machine.reference(list));
             let length = machine.object_length(list);
             let (complete, is_list) = (machine.equal(&length, &rank), machine.object_has_type(list, &[Type::List]));
             let regular = machine.and(complete, is_list);
-            let reshaped = |machine: &mut Machine| machine.computed_vector(Type::List, &rank);
+            let reshaped = |machine: &mut Machine| machine.converted_vector(Type::List, &rank, &given);
             let vanishes = machine.algebra.conds.without(empty, removes);
             let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
             let stored = match machine.as_constant(&length).filter(|&count| count <= MAX_DIMNAMES) {
@@ -155,7 +201,7 @@ impl Machine {
             self.forget(list, Facets::POINTERS, why);
         }
         self.escape(&self.reference(list));
-        self.computed_vector(Type::List, rank)
+        self.converted_vector(Type::List, rank, &self.reference(list))
     }
 
     /// Each element becomes `NULL` or strings: in the list itself, unless something else refers to that.

@@ -4,10 +4,10 @@ use super::Code;
 use crate::domain::Facets;
 use crate::models::{Behaviour, Model, Yields};
 use rustc_hash::FxHashMap;
-use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Ty};
+use sextant_ir::{Block, Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-/// Parameters and globals from this index on share one bit.
+/// Parameters from this index on share one bit.
 const LAST_BIT: usize = 63;
 
 /// Changes to what a pointer points at, and to what can be reached from there.
@@ -103,25 +103,40 @@ fn members(mask: u64, count: usize) -> impl Iterator<Item = usize> {
     (0..if mask == 0 { 0 } else { count }).filter(move |&index| mask & bit(index) != 0)
 }
 
+/// A function's number of parameters, and whether it returns a pointer.
+type Prototype = (usize, bool);
+
 struct Scan<'a> {
     code: &'a Code,
     summaries: &'a [Summary],
-    /// What a call through a pointer may do to each argument.
-    indirect: Reach,
+    /// The outlines of the functions whose address is taken and that resize or retype what they are given.
+    resizers: &'a BTreeSet<Prototype>,
     summary: Summary,
     roots: Vec<Roots>,
     /// All that may be stored in the function's own memory and objects.
     stash: Roots,
-    globals: Vec<(GlobalId, Reach)>,
-    global_index: FxHashMap<GlobalId, usize>,
+    /// The globals that each bit stands for, and what is done to them.
+    globals: Vec<(Vec<GlobalId>, Reach)>,
+    global_bits: FxHashMap<(GlobalId, bool), u64>,
 }
 
 impl Scan<'_> {
-    fn global(&mut self, global: GlobalId) -> u64 {
-        bit(*self.global_index.entry(global).or_insert_with(|| {
-            self.globals.push((global, Reach::default()));
-            self.globals.len() - 1
-        }))
+    /// Once the bits run out, one serves for all further globals whose address is taken, and one for the rest.
+    fn global(&mut self, global: GlobalId, is_addressed: bool) -> u64 {
+        *self.global_bits.entry((global, is_addressed)).or_insert_with(|| {
+            let index = if self.globals.len() < LAST_BIT - 1 {
+                self.globals.len()
+            } else {
+                LAST_BIT - usize::from(is_addressed)
+            };
+            self.globals.resize(self.globals.len().max(index + 1), Default::default());
+            self.globals[index].0.push(global);
+            bit(index)
+        })
+    }
+
+    fn is_own(&self, global: GlobalId) -> bool {
+        self.code.program[global].initializer.is_some()
     }
 
     fn of(&mut self, operand: Operand) -> Roots {
@@ -133,7 +148,7 @@ impl Scan<'_> {
                 let is_text = |piece: &(u64, Piece)| matches!(piece.1, Piece::Bytes(_));
                 match &about.initializer {
                     Some(contents) if !about.constant || !contents.pieces.iter().all(is_text) => {
-                        Roots { globals: self.global(global), ..Roots::default() }
+                        Roots { globals: self.global(global, true), ..Roots::default() }
                     }
                     None if !about.name.starts_with("R_") => Roots::WILD,
                     _ => Roots::default(),
@@ -158,7 +173,11 @@ impl Scan<'_> {
         self.change_shallowly(roots, Reach { deep: Facets::NONE, ..reach });
     }
 
-    fn change_shallowly(&mut self, roots: Roots, reach: Reach) {
+    fn change_shallowly(&mut self, roots: Roots, mut reach: Reach) {
+        let anywhere = reach.direct.as_seen().without(Facets::IN_VIEW);
+        if roots.wild {
+            reach.direct = reach.direct.without(Facets::IN_VIEW);
+        }
         let deep = Reach { deep: reach.direct, ..Reach::default() };
         for (params, globals, reach) in
             [(roots.params, roots.globals, reach), (roots.below_params, roots.below_globals, deep)]
@@ -168,7 +187,7 @@ impl Scan<'_> {
         }
         // What a global holds is out of the caller's sight, like any pointer of unknown origin.
         if roots.wild || roots.below_globals != 0 {
-            self.summary.wild = self.summary.wild | reach.direct;
+            self.summary.wild = self.summary.wild | anywhere;
         }
     }
 
@@ -238,7 +257,7 @@ impl Scan<'_> {
         self.summary.wild = self.summary.wild | callee.wild;
         let mut result = Roots { own: callee.result.own, wild: callee.result.wild, ..Roots::default() };
         for &(global, below) in &callee.result_globals {
-            *if below { &mut result.below_globals } else { &mut result.globals } |= self.global(global);
+            *if below { &mut result.below_globals } else { &mut result.globals } |= self.global(global, !below);
         }
         let links = callee.result.own || callee.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
         for (index, &argument) in arguments.iter().enumerate() {
@@ -258,14 +277,34 @@ impl Scan<'_> {
         result
     }
 
-    fn call(&mut self, callee: Operand, operands: &[Operand]) -> Roots {
+    /// What a call through a pointer may do to each argument.
+    fn indirect(&self, may_resize: bool) -> Reach {
+        let facets = if may_resize { Facets::ALL } else { Facets::CONTENTS | Facets::ATTRIBUTES };
+        Reach { direct: facets, deep: facets, kept: true }
+    }
+
+    fn call(&mut self, callee: Operand, operands: &[Operand], ty: Ty) -> Roots {
         let arguments: Vec<Roots> = operands.iter().map(|&operand| self.of(operand)).collect();
-        let Operand::Function(function) = callee else { return self.call_unseen(&arguments, self.indirect) };
+        let Operand::Function(function) = callee else {
+            return self
+                .call_unseen(&arguments, self.indirect(self.resizers.contains(&(arguments.len(), ty == Ty::Ptr))));
+        };
         match self.code.model(function) {
             Some(Model { behaviour: Behaviour::Stops, .. }) => Roots::default(),
             Some(model) => {
                 if model.calls_back {
-                    self.call_unseen(&arguments, self.indirect);
+                    let is_callback = |operand: &Operand| {
+                        if let Operand::Function(callback) = operand {
+                            Some(&self.summaries[callback.index()])
+                        } else {
+                            None
+                        }
+                    };
+                    let may_resize = operands
+                        .iter()
+                        .filter_map(is_callback)
+                        .any(|callback| callback.facets().overlaps(Facets::LENGTH | Facets::TYPE));
+                    self.call_unseen(&arguments, self.indirect(may_resize));
                 }
                 self.call_model(function, model, &arguments)
             }
@@ -279,7 +318,17 @@ impl Scan<'_> {
         let roots = match *op {
             Op::Alloca => Roots::OWN,
             Op::Offset { base, .. } => self.of(base),
-            Op::Load { address } if may_hold_pointer(ty) => {
+            Op::Load { address: Operand::Global(global, _) } if may_hold_pointer(ty) && self.is_own(global) => {
+                Roots { below_globals: self.global(global, false), ..Roots::default() }
+            }
+            Op::Load { .. } if !may_hold_pointer(ty) => Roots::default(),
+            Op::Store { address: Operand::Global(global, _), value, ty } if self.is_own(global) => {
+                self.summary.globals.entry(global).or_default().include(Reach::direct(Facets::stored(ty)));
+                let value = self.of(value);
+                self.store(Roots::WILD, value);
+                Roots::default()
+            }
+            Op::Load { address } => {
                 let address = self.of(address);
                 self.below(address)
             }
@@ -291,7 +340,7 @@ impl Scan<'_> {
                 }
                 Roots::default()
             }
-            Op::Call { callee, ref arguments } => self.call(callee, arguments),
+            Op::Call { callee, ref arguments } => self.call(callee, arguments, ty),
             _ if !may_hold_pointer(ty) && !matches!(op, Op::Other { .. }) => Roots::default(),
             _ => {
                 let mut all = Roots::default();
@@ -310,9 +359,18 @@ impl Scan<'_> {
     }
 
     fn run(mut self, body: &Body) -> Summary {
+        // The call that raises an error, and those that prepare its message, change nothing that is seen again.
+        let doomed = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Unreachable));
+        let mut is_doomed = vec![false; body.insts.len()];
+        doomed.flat_map(|block| block.inst_ids()).for_each(|inst| is_doomed[inst.index()] = !matches!(body[inst].op, Op::Call { callee: Operand::Function(callee), .. } if self.code.model(callee).is_some()));
         loop {
             let (mut changed, stash) = (false, self.stash);
             for (index, inst) in body.insts.iter().enumerate() {
+                if let (true, Op::Call { arguments, .. }) = (is_doomed[index], &inst.op)
+                    && arguments.iter().all(|&argument| self.of(argument).globals == 0)
+                {
+                    continue;
+                }
                 let roots = self.instruction(&inst.op, inst.ty).or(self.roots[index]);
                 changed |= std::mem::replace(&mut self.roots[index], roots) != roots;
             }
@@ -320,18 +378,20 @@ impl Scan<'_> {
                 break;
             }
         }
-        let returned = body.blocks.iter().filter(|block| matches!(block.terminator, sextant_ir::Terminator::Return(_)));
+        let returned = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Return(_)));
         let result = returned
             .filter_map(|block| block.terminator.operand())
             .fold(Roots::default(), |all, value| all.or(self.of(value)));
         for (mask, below) in [(result.globals, false), (result.below_globals, true)] {
-            self.summary
-                .result_globals
-                .extend(members(mask, self.globals.len()).map(|index| (self.globals[index].0, below)));
+            self.summary.result_globals.extend(
+                members(mask, self.globals.len())
+                    .flat_map(|index| &self.globals[index].0)
+                    .map(|&global| (global, below)),
+            );
         }
         self.summary.result = self.summary.result.or(Roots { globals: 0, below_globals: 0, ..result });
-        for &(global, reach) in self.globals.iter().filter(|entry| entry.1 != Reach::default()) {
-            self.summary.globals.entry(global).or_default().include(reach);
+        for (globals, reach) in self.globals.iter().filter(|entry| entry.1 != Reach::default()) {
+            globals.iter().for_each(|&global| self.summary.globals.entry(global).or_default().include(*reach));
         }
         self.summary
     }
@@ -358,9 +418,8 @@ fn outline(code: &Code, function: FunctionId) -> Summary {
     summary.callees.extend(&summary.addressed);
     summary.callees.sort_unstable();
     summary.callees.dedup();
-    let jumps_back = |(index, block): (usize, &sextant_ir::Block)| {
-        block.terminator.successors().iter().any(|next| next.index() <= index)
-    };
+    let jumps_back =
+        |(index, block): (usize, &Block)| block.terminator.successors().iter().any(|next| next.index() <= index);
     summary.has_float_loop =
         body.insts.iter().any(|inst| matches!(inst.ty, Ty::Float(_))) && body.blocks.iter().enumerate().any(jumps_back);
     summary
@@ -389,10 +448,9 @@ pub(super) fn summarize(code: &Code) -> Vec<Summary> {
     for function in code.functions() {
         summaries[function.index()].callees.iter().for_each(|callee| callers[callee.index()].push(function));
     }
-    // A pointer may lead out of the program, but a resize or a change of type there needs the means to be in it.
-    let used = code.functions().filter_map(|function| Some(code.model(function)?.changes(&code.program[function], 0)));
-    let facets = used.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets);
-    let indirect = Reach { direct: facets, deep: facets, kept: true };
+    let mut pointed_at = vec![false; summaries.len()];
+    code.pointed_at(&summaries).into_iter().for_each(|function| pointed_at[function.index()] = true);
+    let mut resizers = BTreeSet::new();
     let mut queue = bottom_up(&summaries);
     let mut queued = vec![true; summaries.len()];
     while let Some(function) = queue.pop_front() {
@@ -401,14 +459,20 @@ pub(super) fn summarize(code: &Code) -> Vec<Summary> {
         let scan = Scan {
             code,
             summaries: &summaries,
-            indirect,
+            resizers: &resizers,
             summary: summaries[function.index()].clone(),
             roots: vec![Roots::default(); body.insts.len()],
             stash: Roots::default(),
             globals: Vec::new(),
-            global_index: FxHashMap::default(),
+            global_bits: FxHashMap::default(),
         };
         let summary = scan.run(body);
+        let about = &code.program[function];
+        let resizes = summary.params.iter().any(|reach| (reach.direct | reach.deep).overlaps(Facets::IN_VIEW));
+        if pointed_at[function.index()] && resizes && resizers.insert((about.params.len(), about.returns == Ty::Ptr)) {
+            let indirect = code.functions().filter(|caller| summaries[caller.index()].calls_out || *caller == function);
+            queue.extend(indirect.filter(|caller| !std::mem::replace(&mut queued[caller.index()], true)));
+        }
         if summary != summaries[function.index()] {
             summaries[function.index()] = summary;
             queue.extend(

@@ -1,7 +1,9 @@
 //! Finds the variables of a loop that move by known steps, and the tests that end it.
 
+use super::Code;
+use crate::machine::layout;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BinaryOp, BlockId, Body, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_ir::{BinaryOp, Block, BlockId, Body, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
 use sextant_shape::Range;
 
 /// Without `nsw`, a step larger than this may be meant to wrap around.
@@ -10,6 +12,9 @@ const MAX_WRAPPING_STEP: i64 = 8;
 const MAX_CONSTANT_BOUND: i64 = 1024;
 /// How far back a definition is followed.
 const MAX_DEPTH: u32 = 40;
+
+/// How many functions deep a call of `CDR` may be wrapped.
+const MAX_WRAPPERS: u32 = 2;
 
 /// A header phi that each iteration changes by an amount in `step`; in bytes, for a pointer.
 pub(crate) struct Counter {
@@ -61,7 +66,7 @@ impl Walk<'_> {
         match operand {
             Operand::Int(amount) => Some(Range::point(amount)),
             Operand::Inst(inst) => {
-                matches!(self.body[inst].op, Op::Cast { op: sextant_ir::CastOp::ZeroExtend, from: Ty::Int(1), .. })
+                matches!(self.body[inst].op, Op::Cast { op: CastOp::ZeroExtend, from: Ty::Int(1), .. })
                     .then_some(Range::BOOL)
             }
             _ => None,
@@ -139,4 +144,44 @@ pub(super) fn computed(body: &Body, cycle: &Loop, block_of: &[BlockId], counters
             && counters.iter().all(|counter| counter.phi != *phi)
     };
     body[cycle.header].inst_ids().filter(is_candidate).filter(is_computed).collect()
+}
+
+pub(super) fn walkers(code: &Code, body: &Body, cycle: &Loop) -> Vec<InstId> {
+    let is_walker = |phi: &InstId| match &body[*phi].op {
+        Op::Phi(incoming) => {
+            let mut next = incoming.iter().filter(|entry| cycle.contains(entry.0));
+            next.all(|entry| tail_of(code, body, entry.1, MAX_WRAPPERS) == Some(Operand::Inst(*phi)))
+        }
+        _ => false,
+    };
+    body[cycle.header].inst_ids().filter(is_walker).collect()
+}
+
+/// The cell whose `CDR` a value is: by the function, by a wrapper of it, or by a raw load.
+fn tail_of(code: &Code, body: &Body, value: Operand, depth: u32) -> Option<Operand> {
+    let Operand::Inst(inst) = value else { return None };
+    match &body[inst].op {
+        Op::Call { callee: Operand::Function(callee), arguments } if arguments.len() == 1 => {
+            let wraps = |wrapper: &Body| match wrapper.blocks[..] {
+                [Block { terminator: Terminator::Return(Some(result)), .. }] => {
+                    tail_of(code, wrapper, result, depth - 1) == Some(Operand::Param(0))
+                }
+                _ => false,
+            };
+            let is_tail =
+                code.body(*callee).map_or(code.program[*callee].name == "CDR", |wrapper| depth > 0 && wraps(wrapper));
+            is_tail.then_some(arguments[0])
+        }
+        Op::Load { address } => {
+            let (mut base, mut offset) = (*address, 0);
+            while let Operand::Inst(inst) = base
+                && let Op::Offset { base: inner, bytes, scaled } = &body[inst].op
+                && scaled.is_empty()
+            {
+                (base, offset) = (*inner, offset + bytes);
+            }
+            (offset == layout::CDR).then_some(base)
+        }
+        _ => None,
+    }
 }

@@ -9,6 +9,7 @@ use effects::Summary;
 pub(crate) use slice::{LoopPlan, Plan};
 pub(crate) use writers::Writers;
 
+use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
 use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
@@ -22,6 +23,9 @@ pub(crate) struct Code {
     pub setting: Setting,
     models: Vec<Option<Model>>,
     pub summaries: Vec<Summary>,
+    /// What can happen to an object that code out of view isn't handed: a resize or a change of type needs the
+    /// means to be in the program.
+    pub possible_changes: Facets,
     /// It can mark an object as S4 by hand.
     pub sets_s4_flag: bool,
     plans: Vec<OnceCell<Plan>>,
@@ -36,8 +40,22 @@ impl Code {
         let written = vec![OnceCell::new(); program.functions.len()];
         let sets_s4_flag =
             program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
-        let mut code =
-            Code { sets_s4_flag, program, setting: setting.clone(), models, summaries: Vec::new(), plans, written };
+        let means = models
+            .iter()
+            .zip(&program.functions)
+            .filter_map(|(model, function)| Some(model.as_ref()?.changes(function, 0)));
+        let possible_changes =
+            means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets) & Facets::ALL;
+        let mut code = Code {
+            possible_changes,
+            sets_s4_flag,
+            program,
+            setting: setting.clone(),
+            models,
+            summaries: Vec::new(),
+            plans,
+            written,
+        };
         code.summaries = effects::summarize(&code);
         Ok(code)
     }

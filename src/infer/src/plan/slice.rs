@@ -11,6 +11,7 @@ pub(crate) struct Plan {
     pub loops: Vec<LoopPlan>,
     needed: Vec<bool>,
     deciding: Vec<bool>,
+    returned: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct LoopPlan {
     pub counters: Vec<Counter>,
     /// The header's other phis that arithmetic changes.
     pub computed: Vec<InstId>,
+    /// The header's phis that step to the next cell of a pairlist.
+    pub walkers: Vec<InstId>,
     /// The blocks whose branch may leave the loop, depending on its own variables. They decide if it can be unrolled.
     pub tests: Vec<BlockId>,
     /// Values that are used outside it without passing through a phi, as can happen in a loop with several entries.
@@ -39,11 +42,13 @@ impl Plan {
                 only_fills: filled_pointers(code, body, cycle, &block_of),
                 computed: induction::computed(body, cycle, &block_of, &counters),
                 counters,
+                walkers: induction::walkers(code, body, cycle),
                 tests: induction::tests(body, cycle, &block_of),
                 leaked: leaked(body, &flow, cycle, &block_of),
             }
         });
-        let mut plan = Plan { loops: loops.collect(), needed: Vec::new(), deciding: Vec::new(), flow };
+        let mut plan =
+            Plan { loops: loops.collect(), needed: Vec::new(), deciding: Vec::new(), returned: returned(body), flow };
         let controllers = plan.flow.controllers(body);
         // A loop has to be evaluated after all once a value of its own turns out to be needed.
         loop {
@@ -63,6 +68,11 @@ impl Plan {
 
     pub fn is_needed(&self, inst: InstId) -> bool {
         self.needed[inst.index()]
+    }
+
+    /// Whether an instruction's result may be what the function returns, or what that is made from.
+    pub fn is_returned(&self, inst: InstId) -> bool {
+        self.returned[inst.index()]
     }
 
     /// Whether it matters which way a block's branch goes. If not, it goes every way.
@@ -141,6 +151,22 @@ impl Plan {
             }
         }
     }
+}
+
+fn returned(body: &Body) -> Vec<bool> {
+    let mut found = vec![false; body.insts.len()];
+    let returns = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Return(_)));
+    let mut pending: Vec<Operand> = returns.filter_map(|block| block.terminator.operand()).collect();
+    while let Some(operand) = pending.pop() {
+        let Operand::Inst(inst) = operand else { continue };
+        if body[inst].ty == Ty::Ptr && !std::mem::replace(&mut found[inst.index()], true) {
+            match &body[inst].op {
+                Op::Call { arguments, .. } => pending.extend(arguments.first()),
+                op => op.for_each_operand(|operand| pending.push(operand)),
+            }
+        }
+    }
+    found
 }
 
 enum Demand {

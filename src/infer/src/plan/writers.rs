@@ -1,8 +1,9 @@
 //! Which globals can still change once the package is loaded.
 
-use super::Code;
+use super::{Code, Summary};
 use crate::domain::Facets;
 use sextant_ir::{FunctionId, GlobalId, Linkage, Op, Operand, Piece};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
 pub(crate) struct Writers {
@@ -32,13 +33,21 @@ impl Code {
         found
     }
 
-    pub fn may_write(&self, function: FunctionId, global: GlobalId) -> bool {
-        let written = self.written[function.index()].get_or_init(|| {
+    /// The globals that a function or its callees may write.
+    pub fn written_globals(&self, function: FunctionId) -> &BTreeSet<GlobalId> {
+        self.written[function.index()].get_or_init(|| {
             let changed =
                 self.reachable([function]).into_iter().flat_map(|callee| &self.summaries[callee.index()].globals);
             changed.filter(|entry| entry.1.direct != Facets::NONE).map(|entry| *entry.0).collect()
-        });
-        written.contains(&global)
+        })
+    }
+
+    /// The functions whose address is taken, by code or by a global's initializer.
+    pub(super) fn pointed_at(&self, summaries: &[Summary]) -> Vec<FunctionId> {
+        let in_data = self
+            .initial_addresses()
+            .filter_map(|operand| if let Operand::Function(function) = operand { Some(function) } else { None });
+        summaries.iter().flat_map(|summary| summary.addressed.iter().copied()).chain(in_data).collect()
     }
 
     fn initial_addresses(&self) -> impl Iterator<Item = Operand> {
@@ -50,9 +59,9 @@ impl Code {
         })
     }
 
-    /// The string of the one `install("...")` whose result is all that is ever stored in this global.
-    pub fn cached_symbol(&self, global: GlobalId) -> Option<Operand> {
-        let mut text = None;
+    /// The one lookup by constant names, such as `install("x")`, whose result is all that is ever stored in a global.
+    pub fn cached_lookup(&self, global: GlobalId) -> Option<(FunctionId, &[Operand])> {
+        let mut lookup = None;
         for function in
             self.functions().filter(|function| self.summaries[function.index()].globals.contains_key(&global))
         {
@@ -64,12 +73,18 @@ impl Code {
                 });
                 match inst.op {
                     Op::Store { address: Operand::Global(_, 0), value: Operand::Inst(value), .. } if mentioned => {
-                        let Op::Call { callee: Operand::Function(callee), arguments } = &body[value].op else {
+                        let Op::Call { callee: Operand::Function(callee), ref arguments } = body[value].op else {
                             return None;
                         };
-                        let name = arguments.first().filter(|_| self.program[*callee].name == "Rf_install")?;
-                        if !matches!(name, Operand::Global(..))
-                            || text.replace(*name).is_some_and(|other| other != *name)
+                        let is_lookup = ["Rf_install", "R_GetCCallable"].contains(&self.program[callee].name.as_str());
+                        let is_fixed = arguments
+                            .iter()
+                            .all(|name| matches!(name, Operand::Global(text, _) if self.program[*text].constant));
+                        if !is_lookup
+                            || !is_fixed
+                            || lookup
+                                .replace((callee, &arguments[..]))
+                                .is_some_and(|other| other != (callee, arguments))
                         {
                             return None;
                         }
@@ -80,7 +95,7 @@ impl Code {
                 }
             }
         }
-        text
+        lookup
     }
 }
 
@@ -89,13 +104,10 @@ impl Writers {
     pub fn find(code: &Code, loaders: &[FunctionId], routines: &[FunctionId]) -> Writers {
         let globals = &code.program.globals;
         let mut addressed = vec![false; globals.len()];
-        let mut pointed_at: Vec<FunctionId> =
-            code.summaries.iter().flat_map(|summary| summary.addressed.clone()).collect();
+        let mut pointed_at = code.pointed_at(&code.summaries);
         for operand in code.initial_addresses() {
-            match operand {
-                Operand::Function(function) => pointed_at.push(function),
-                Operand::Global(global, _) => addressed[global.index()] = true,
-                _ => {}
+            if let Operand::Global(global, _) = operand {
+                addressed[global.index()] = true;
             }
         }
         let mut called = vec![false; code.summaries.len()];
@@ -124,8 +136,9 @@ impl Writers {
         }
         changing.iter_mut().zip(globals).for_each(|(changing, global)| *changing &= !global.constant);
         pointed_at.retain(|function| !routines.contains(function));
-        let callbacks =
-            pointed_at.iter().fold(Facets::NONE, |all, function| all | code.summaries[function.index()].facets());
+        let callbacks = pointed_at
+            .iter()
+            .fold(Facets::NONE, |all, function| all | code.summaries[function.index()].facets().as_seen());
         Writers { changing, addressed, in_view, below, callbacks }
     }
 }

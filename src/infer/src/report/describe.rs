@@ -8,7 +8,7 @@ use crate::objects::names;
 use sextant_ir::Ty;
 use sextant_shape::{Bounds, Cause, Cond, Copies, Name, Op, Printer, Range, Shape, Term, Type, Unknown};
 
-/// Shapes nest no deeper than this, which also ends a list that holds itself.
+/// Shapes nest no deeper than this.
 const MAX_DEPTH: usize = 6;
 /// Past this many shapes for one routine, elements and attributes are left out.
 const MAX_SHAPES: usize = 1500;
@@ -23,6 +23,8 @@ struct Describer<'a> {
     /// The symbols given to sets of lengths that depend on the data, so that equal sets get the same one.
     merged: Vec<(Split<Term>, Term)>,
     shapes: usize,
+    /// The objects that hold the one being described, which may hold them in turn.
+    enclosing: Vec<ObjectId>,
 }
 
 /// Where a value sits.
@@ -63,7 +65,14 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shap
     let result = machine
         .map(result, |machine, leaf| if leaf == Leaf::Number(machine.zero) { machine.nil() } else { Value::One(leaf) });
     let mark = machine.algebra.terms.symbol_count();
-    let mut describer = Describer { machine, printer: Printer::new(params), mark, merged: Vec::new(), shapes: 0 };
+    let mut describer = Describer {
+        machine,
+        printer: Printer::new(params),
+        mark,
+        merged: Vec::new(),
+        shapes: 0,
+        enclosing: Vec::new(),
+    };
     describer.alternatives(&result, Position { depth: 0, repeated: false })
 }
 
@@ -295,8 +304,12 @@ impl Describer<'_> {
         }
         if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.machine.algebra, entry.1)) {
             let why = self.machine.why_unstated(unstated);
-            let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms, why)) };
+            let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms)) };
             return Some((all, Some(size), None));
+        }
+        // Each constant length is an alternative that is worth its own name.
+        if terms.iter().all(|entry| self.machine.algebra.terms.constant(entry.1).is_some()) {
+            return None;
         }
         terms.sort_by_cached_key(|entry| {
             (self.machine.algebra.terms.size(entry.1), self.machine.algebra.terms.constant(entry.1))
@@ -312,41 +325,24 @@ impl Describer<'_> {
         Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
     }
 
-    fn merged_symbol(&mut self, lengths: &Split<Term>, why: Why) -> Term {
+    fn merged_symbol(&mut self, lengths: &Split<Term>) -> Term {
         let here = self.machine.here();
         let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.machine.and(here, cond), term)).collect();
         if let Some(known) = self.merged.iter().find(|known| known.0 == key) {
             return known.1;
         }
-        let symbol = self.machine.symbol(Range::LENGTH, why);
-        let ceilings: Option<Vec<Term>> = lengths.iter().map(|entry| self.ceiling(entry.1)).collect();
-        let highest =
-            ceilings.and_then(|all| all.into_iter().reduce(|a, b| self.machine.algebra.terms.apply(Op::Max, &[a, b])));
-        self.machine.notes.ceilings.extend(highest.map(|highest| (symbol, highest)));
+        let symbol = self.machine.symbol_among(&lengths.iter().map(|entry| entry.1).collect::<Vec<_>>(), Range::LENGTH);
         self.merged.push((key, symbol));
         symbol
-    }
-
-    /// An upper limit over the parameters.
-    fn ceiling(&mut self, term: Term) -> Option<Term> {
-        let (algebra, ceilings) = (&mut self.machine.algebra, &self.machine.notes.ceilings);
-        let grows = |(atoms, coefficient): &(Vec<Term>, i64)| {
-            atoms.iter().all(|&atom| algebra.terms.newest_symbol(atom) == 0)
-                || (*coefficient > 0 && atoms.len() == 1 && ceilings.contains_key(&atoms[0]))
-        };
-        let raised = algebra
-            .terms
-            .monomials(term)
-            .iter()
-            .all(grows)
-            .then(|| algebra.terms.substitute(term, &|atom| ceilings.get(&atom).copied()))?;
-        Printer::is_stated(algebra, raised).then_some(raised)
     }
 
     /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
     fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
         let term = match size {
-            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => return Some(self.code(term)),
+            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => {
+                let (text, is_flag) = (self.code(term), self.machine.algebra.terms.op(term) == Some(Op::LogicalAt));
+                return Some(if is_flag { format!("as.integer({text})") } else { text });
+            }
             Size::Term(term) => term,
             Size::Unknown(why) => self.machine.symbol(Range::LENGTH, why),
         };
@@ -364,7 +360,7 @@ impl Describer<'_> {
             let here = self.machine.here();
             let range = self.machine.algebra.range_under(atom, here);
             let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
-            let max = self.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
+            let max = self.machine.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
             let bounds = Bounds { min: useful(range.low), max };
             if bounds != Bounds::default() {
                 shape.bounds.insert(name, bounds);
@@ -398,9 +394,11 @@ impl Describer<'_> {
         if let Some(size) = outline.length.filter(is_worth_stating) {
             shape.length = self.size(size, &mut shape, position);
         }
-        if position.depth < MAX_DEPTH && self.shapes < MAX_SHAPES {
+        if position.depth < MAX_DEPTH && self.shapes < MAX_SHAPES && !self.enclosing.contains(&id) {
+            self.enclosing.push(id);
             self.attributes(id, &object, &mut shape, position);
             self.contents(id, outline, &mut shape, position);
+            self.enclosing.pop();
         }
         shape
     }
@@ -421,10 +419,20 @@ impl Describer<'_> {
             .map(|entry| entry.1)
             .filter(|&first| sources.len() == others.len() && sources.iter().all(|entry| entry.1 == first));
         let mut stated: Vec<Name> = object.attributes.iter().map(|entry| entry.0).collect();
-        let has_implied_names = self.machine.identity(id).origin == Origin::Cons || stated.contains(&names::DIMNAMES);
+        let origin = self.machine.identity(id).origin;
+        let has_implied_names =
+            origin == Origin::Cons || (stated.contains(&names::DIMNAMES) && (shape.closed || !sources.is_empty()));
         if has_implied_names && !stated.contains(&names::NAMES) {
             stated.push(*names::NAMES);
         }
+        // Of an outsider, and of any object that may have other attributes, what is unknown needs no mention.
+        let is_open = !shape.closed && sources.is_empty();
+        stated.retain(|&name| {
+            !is_open
+                || !object
+                    .stated_attribute(name)
+                    .is_some_and(|value| value.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_) | Leaf::Entry(..))))
+        });
         let mut except = Vec::new();
         for name in stated {
             let has_own_key = [
@@ -519,7 +527,12 @@ impl Describer<'_> {
             Some(describer.alternatives(&any, position.inside(true)))
         });
         shape.each = each.filter(|each| {
-            each.iter().any(|shape| shape.type_name.is_some() || shape.type_of.is_some() || shape.is.is_some())
+            each.iter().any(|shape| {
+                shape.type_name.is_some()
+                    || shape.type_of.is_some()
+                    || shape.is.is_some()
+                    || shape.unknown.as_ref().is_some_and(|unknown| unknown.cause != Cause::Data)
+            })
         });
     }
 }

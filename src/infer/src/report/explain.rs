@@ -4,6 +4,7 @@ use super::{describe, place_of};
 use crate::Step;
 use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
+use crate::models::spoken_name;
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Op, Operand, Place, Terminator, Ty};
 use sextant_shape::{Cond, Printer, notation};
 
@@ -148,9 +149,7 @@ impl Explainer<'_> {
         };
         for (index, &site) in chain.iter().enumerate() {
             let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| match body[inst].op {
-                Op::Call { callee: Operand::Function(callee), .. } => {
-                    Some(code.program[callee].name.trim_start_matches("Rf_"))
-                }
+                Op::Call { callee: Operand::Function(callee), .. } => Some(spoken_name(&code.program[callee].name)),
                 _ => None,
             });
             let made =
@@ -198,7 +197,8 @@ impl Explainer<'_> {
                 break;
             }
             let terminator = &body[from].terminator;
-            if terminator.successors().iter().any(|&next| next != block && flow.is_live(next)) {
+            let ends_loop = flow.loops.iter().any(|cycle| cycle.header == from && !cycle.contains(block));
+            if !ends_loop && terminator.successors().iter().any(|&next| next != block && flow.is_live(next)) {
                 let (text, cases) = match terminator {
                     Terminator::Switch { cases, default, .. } if *default != block => (
                         "in a case of this switch",
@@ -237,7 +237,7 @@ impl Explainer<'_> {
                 }
                 let outer = self.machine.narrow(guard);
                 let text = format!("{label} is {}", self.shape_of(leaf));
-                self.push(depth, text, made.function, None);
+                self.push_at(depth, text, self.call_chain(leaf).first().copied().unwrap_or(made));
                 self.origin(leaf, depth + 1, nesting + 1);
                 self.machine.restore(outer);
             }

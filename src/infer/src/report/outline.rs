@@ -183,8 +183,8 @@ impl Machine {
         while let Some(&(cond, size)) = sizes.get(index) {
             let equal = (0..sizes.len()).find(|&other| match (size, sizes[other].1) {
                 (Size::Term(a), Size::Term(b)) if other != index => {
-                    let gap = self.algebra.terms.sub(a, b);
-                    self.under(cond, |machine| machine.proves(gap, Range::point(0)))
+                    let (gap, equal) = (self.algebra.terms.sub(a, b), self.algebra.surely_equal(a, b));
+                    self.under(cond, |machine| machine.certain(equal) || machine.proves(gap, Range::point(0)))
                 }
                 _ => false,
             });

@@ -50,11 +50,10 @@ impl Conds {
     fn some_path(&mut self, mut cond: Cond) -> Cube {
         let mut cube = Cube::new();
         while !cond.is_constant() {
-            let test = self.test(cond).clone();
-            let next =
-                test.edges.iter().map(|edge| edge.1).filter(|&next| next != Cond::FALSE).min().unwrap_or(Cond::TRUE);
-            let edges = test.edges.iter().map(|&(end, inner)| (end, Cond::from(inner == next))).collect();
-            cube.insert(0, Literal { term: test.variable.term, holds: self.make(test.variable, edges) });
+            let open = self.store.edges(cond).iter().map(|edge| edge.1).filter(|&next| next != Cond::FALSE);
+            let next = open.min().unwrap_or(Cond::TRUE);
+            let holds = self.redirected(cond, |_, other| Cond::from(other == next));
+            cube.insert(0, Literal { term: self.store.test(cond).variable.term, holds });
             cond = next;
         }
         cube

@@ -5,15 +5,19 @@
 //! nearer the root, so extending a path's condition usually costs one node.
 
 mod cover;
+mod inspect;
+mod store;
 
 pub(crate) use cover::{Cube, Literal};
+pub(crate) use store::Variable;
 
 use crate::{Range, Term};
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use store::{Edge, Key, Operation, Store};
 
 /// One operation may take this many steps. Diagrams can grow exponentially, and this stops them.
-const MAX_OPERATION_WORK: usize = 20_000;
+const MAX_OPERATION_WORK: usize = 6_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cond(u32);
@@ -33,61 +37,66 @@ impl From<bool> for Cond {
     }
 }
 
-/// Each interval's highest value and what holds in it. The last reaches `i64::MAX`.
-type Edges = SmallVec<[(i64, Cond); 3]>;
+/// The edges of a test that is being built.
+#[derive(Default)]
+struct Edges(SmallVec<[Edge; 12]>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Test {
+impl Edges {
+    fn push(&mut self, end: i64, next: Cond) {
+        match self.0.last_mut() {
+            Some(last) if last.1 == next => last.0 = end,
+            _ => self.0.push((end, next)),
+        }
+    }
+}
+
+/// A walk over the intervals into which two conditions split the highest variable of either.
+struct Split {
     variable: Variable,
-    edges: Edges,
+    /// Each condition, with its next edge if it tests the variable.
+    sides: [(Cond, Option<usize>); 2],
+    done: bool,
 }
 
-/// A term that is tested, with what decides its place in the order. Higher ones are nearer the root.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Variable {
-    /// As `Terms::newest_symbol`.
-    pub age: u32,
-    /// The tests on one object stay together. Interleaved with another's, they would multiply.
-    pub subject: Option<Term>,
-    pub term: Term,
-}
+impl Split {
+    fn new(store: &Store, a: Cond, b: Cond) -> Split {
+        let [top_a, top_b] = [a, b].map(|cond| (!cond.is_constant()).then(|| store.test(cond).variable));
+        let variable = store.test(if top_a >= top_b { a } else { b }).variable;
+        Split {
+            variable,
+            sides: [(a, (top_a == Some(variable)).then_some(0)), (b, (top_b == Some(variable)).then_some(0))],
+            done: false,
+        }
+    }
 
-/// What holds of a test together with those under it.
-#[derive(Clone, Copy, Default)]
-struct Below {
-    newest_symbol: u32,
-    /// At least the number of tests; exact once they have been counted.
-    most_tests: u32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Operation {
-    And,
-    Or,
-    Not,
-    Restrict,
-    Intersects,
+    fn next(&mut self, store: &Store) -> Option<(i64, Cond, Cond)> {
+        if self.done {
+            return None;
+        }
+        let edges = self.sides.map(|(cond, edge)| edge.map_or((i64::MAX, cond), |edge| store.edges(cond)[edge]));
+        let end = edges[0].0.min(edges[1].0);
+        for (side, edge) in self.sides.iter_mut().zip(edges) {
+            side.1 = side.1.map(|index| index + usize::from(edge.0 == end));
+        }
+        self.done = end == i64::MAX;
+        Some((end, edges[0].1, edges[1].1))
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Conds {
-    tests: Vec<(Test, Below)>,
-    known: FxHashMap<Test, Cond>,
-    variables: FxHashMap<Term, Variable>,
-    results: FxHashMap<(Operation, Cond, Cond), Cond>,
+    store: Store,
+    work: usize,
     /// While an operation runs: the amount of `work` at which it is given up.
     limit: Option<usize>,
     overflowed: bool,
+    visits: u32,
 }
 
 impl Conds {
-    fn test(&self, cond: Cond) -> &Test {
-        &self.tests[cond.0 as usize - 2].0
-    }
-
     /// A count that grows with the time spent here.
     pub fn work(&self) -> usize {
-        self.results.len()
+        self.work
     }
 
     /// Whether an operation was given up since this was last asked. If so, all that came of it has to be discarded.
@@ -100,94 +109,68 @@ impl Conds {
     }
 
     /// Runs an operation, or a step of one, unless its result is known.
-    fn memoized(&mut self, key: (Operation, Cond, Cond), compute: impl FnOnce(&mut Self) -> Cond) -> Cond {
-        if let Some(&known) = self.results.get(&key) {
+    fn memoized(&mut self, key: Key, compute: impl FnOnce(&mut Self) -> Cond) -> Cond {
+        if let Some(known) = self.store.recall(key) {
             return known;
         }
+        self.work += 1;
         let outer = self.limit;
-        let limit = *self.limit.get_or_insert(self.results.len() + MAX_OPERATION_WORK);
-        let mut result = if self.results.len() < limit { compute(self) } else { Cond::FALSE };
+        let limit = *self.limit.get_or_insert(self.work + MAX_OPERATION_WORK);
+        let result = if self.work < limit { compute(self) } else { Cond::FALSE };
         self.limit = outer;
-        if self.results.len() < limit {
-            self.results.insert(key, result);
-        } else {
-            (self.overflowed, result) = (true, Cond::FALSE);
+        if self.work >= limit {
+            self.overflowed = true;
+            return Cond::FALSE;
         }
+        self.store.remember(key, result);
         result
-    }
-
-    /// As `Terms::newest_symbol`.
-    pub fn newest_symbol(&self, cond: Cond) -> u32 {
-        self.below(cond).newest_symbol
-    }
-
-    fn below(&self, cond: Cond) -> Below {
-        if cond.is_constant() { Below::default() } else { self.tests[cond.0 as usize - 2].1 }
-    }
-
-    fn make(&mut self, variable: Variable, mut edges: Edges) -> Cond {
-        edges.dedup_by(|next, previous| {
-            let same = next.1 == previous.1;
-            if same {
-                previous.0 = next.0;
-            }
-            same
-        });
-        if let [(_, only)] = edges[..] {
-            return only;
-        }
-        let test = Test { variable, edges };
-        if let Some(&cond) = self.known.get(&test) {
-            return cond;
-        }
-        let cond = Cond(self.tests.len() as u32 + 2);
-        let mut below = Below { newest_symbol: variable.age, most_tests: 1 };
-        for (index, &(_, next)) in test.edges.iter().enumerate() {
-            if !test.edges[..index].iter().any(|earlier| earlier.1 == next) {
-                below.newest_symbol = below.newest_symbol.max(self.below(next).newest_symbol);
-                below.most_tests = below.most_tests.saturating_add(self.below(next).most_tests);
-            }
-        }
-        self.tests.push((test.clone(), below));
-        self.known.insert(test, cond);
-        cond
     }
 
     /// `term` lies in `range`, where an end that excludes nothing is open.
     pub(crate) fn interval(&mut self, variable: Variable, range: Range) -> Cond {
-        self.variables.insert(variable.term, variable);
-        let mut edges = Edges::new();
+        self.store.variables.insert(variable.term, variable);
+        let mut edges = Edges::default();
         if range.low > i64::MIN {
-            edges.push((range.low - 1, Cond::FALSE));
+            edges.push(range.low - 1, Cond::FALSE);
         }
-        edges.push((range.high, Cond::TRUE));
+        edges.push(range.high, Cond::TRUE);
         if range.high < i64::MAX {
-            edges.push((i64::MAX, Cond::FALSE));
+            edges.push(i64::MAX, Cond::FALSE);
         }
-        self.make(variable, edges)
+        self.store.intern(variable, &edges.0)
     }
 
-    /// Splits two conditions, not both constant, on the newest term in either.
-    fn split(&self, a: Cond, b: Cond) -> (Variable, SmallVec<[(i64, Cond, Cond); 4]>) {
-        let top = |cond: Cond| (!cond.is_constant()).then(|| self.test(cond).variable);
-        let root = self.test(if top(a) >= top(b) { a } else { b });
-        let (whole_a, whole_b) = ([(i64::MAX, a)], [(i64::MAX, b)]);
-        let mut left = if top(a) == Some(root.variable) { &self.test(a).edges[..] } else { &whole_a };
-        let mut right = if top(b) == Some(root.variable) { &self.test(b).edges[..] } else { &whole_b };
-        let mut parts = SmallVec::new();
-        while let (Some(&(end_a, a)), Some(&(end_b, b))) = (left.first(), right.first()) {
-            parts.push((end_a.min(end_b), a, b));
-            left = &left[usize::from(end_a <= end_b)..];
-            right = &right[usize::from(end_b <= end_a)..];
+    /// A test like this one, with something else where each edge leads.
+    fn redirected(&mut self, cond: Cond, mut target: impl FnMut(&mut Self, Cond) -> Cond) -> Cond {
+        let mut edges = Edges::default();
+        for index in 0..self.store.edges(cond).len() {
+            let (end, next) = self.store.edges(cond)[index];
+            edges.push(end, target(self, next));
         }
-        (root.variable, parts)
+        self.store.intern(self.store.test(cond).variable, &edges.0)
     }
 
-    fn combine(&mut self, operation: Operation, a: Cond, b: Cond, inner: fn(&mut Self, Cond, Cond) -> Cond) -> Cond {
+    /// What holds for some value of a test's variable, with something else where each edge leads.
+    fn for_any_value(&mut self, cond: Cond, mut target: impl FnMut(&mut Self, Cond) -> Cond) -> Cond {
+        (0..self.store.edges(cond).len()).fold(Cond::FALSE, |any, index| {
+            let this = if any == Cond::TRUE { any } else { target(self, self.store.edges(cond)[index].1) };
+            self.or(any, this)
+        })
+    }
+
+    fn combine(
+        &mut self,
+        operation: Operation,
+        a: Cond,
+        b: Cond,
+        inner: impl Fn(&mut Self, Cond, Cond) -> Cond,
+    ) -> Cond {
         self.memoized((operation, a.min(b), a.max(b)), |conds| {
-            let (variable, parts) = conds.split(a, b);
-            let edges = parts.into_iter().map(|(end, a, b)| (end, inner(conds, a, b))).collect();
-            conds.make(variable, edges)
+            let (mut split, mut edges) = (Split::new(&conds.store, a, b), Edges::default());
+            while let Some((end, a, b)) = split.next(&conds.store) {
+                edges.push(end, inner(conds, a, b));
+            }
+            conds.store.intern(split.variable, &edges.0)
         })
     }
 
@@ -213,7 +196,7 @@ impl Conds {
         if cond.is_constant() {
             return Cond::from(cond == Cond::FALSE);
         }
-        self.combine(Operation::Not, cond, cond, |conds, inner, _| conds.not(inner))
+        self.memoized((Operation::Not, cond, cond), |conds| conds.redirected(cond, Self::not))
     }
 
     /// `a` but not `b`.
@@ -230,7 +213,15 @@ impl Conds {
         if a == Cond::TRUE || b == Cond::TRUE || a == b {
             return true;
         }
-        let any = |conds: &mut Self| conds.split(a, b).1.into_iter().any(|(_, a, b)| conds.intersects(a, b)).into();
+        let any = |conds: &mut Self| {
+            let mut split = Split::new(&conds.store, a, b);
+            while let Some((_, a, b)) = split.next(&conds.store) {
+                if conds.intersects(a, b) {
+                    return Cond::TRUE;
+                }
+            }
+            Cond::FALSE
+        };
         self.memoized((Operation::Intersects, a.min(b), a.max(b)), any) == Cond::TRUE
     }
 
@@ -248,155 +239,67 @@ impl Conds {
             return Cond::TRUE;
         }
         self.memoized((Operation::Restrict, cond, care), |conds| {
-            let (variable, parts) = conds.split(cond, care);
-            if variable != conds.test(cond).variable {
-                let anywhere = parts.iter().fold(Cond::FALSE, |so_far, part| conds.or(so_far, part.2));
+            let (mut split, mut edges) = (Split::new(&conds.store, cond, care), Edges::default());
+            if split.variable != conds.store.test(cond).variable {
+                let anywhere = conds.for_any_value(care, |_, next| next);
                 return conds.restrict(cond, anywhere);
             }
             // An interval that doesn't matter joins the one after it, or for the last, the one before.
-            let relevant = parts.into_iter().filter(|part| part.2 != Cond::FALSE);
-            let mut edges: Edges = relevant.map(|(end, cond, care)| (end, conds.restrict(cond, care))).collect();
-            if let Some(last) = edges.last_mut() {
-                last.0 = i64::MAX;
+            while let Some((end, cond, care)) = split.next(&conds.store) {
+                if care != Cond::FALSE {
+                    edges.push(end, conds.restrict(cond, care));
+                }
             }
-            conds.make(variable, edges)
+            edges.0.last_mut().into_iter().for_each(|last| last.0 = i64::MAX);
+            conds.store.intern(split.variable, &edges.0)
         })
     }
 
     /// What `cond` says about everything but the symbols made after `mark`.
     pub fn without_symbols_after(&mut self, cond: Cond, mark: u32) -> Cond {
-        self.project(cond, Some(mark), &|_, age| age > mark, &mut FxHashMap::default())
+        if self.newest_symbol(cond) <= mark {
+            return cond;
+        }
+        // Those symbols' tests are all above the others.
+        let project =
+            |conds: &mut Self| conds.for_any_value(cond, |conds, next| conds.without_symbols_after(next, mark));
+        self.memoized((Operation::Project, cond, Cond(mark)), project)
     }
 
     /// What `cond` says about everything but the terms to be dropped.
     pub fn without_terms(&mut self, cond: Cond, drop: impl Fn(Term) -> bool) -> Cond {
-        self.project(cond, None, &|term, _| drop(term), &mut FxHashMap::default())
-    }
-
-    fn project(
-        &mut self,
-        cond: Cond,
-        mark: Option<u32>,
-        drop: &dyn Fn(Term, u32) -> bool,
-        done: &mut FxHashMap<Cond, Cond>,
-    ) -> Cond {
-        if cond.is_constant() || mark.is_some_and(|mark| self.newest_symbol(cond) <= mark) {
-            return cond;
-        }
-        if let Some(&known) = done.get(&cond) {
-            return known;
-        }
-        let Test { variable, mut edges } = self.test(cond).clone();
-        edges.iter_mut().for_each(|edge| edge.1 = self.project(edge.1, mark, drop, done));
-        let result = match drop(variable.term, variable.age) {
-            true => edges.iter().fold(Cond::FALSE, |so_far, edge| self.or(so_far, edge.1)),
-            false => self.make(variable, edges),
-        };
-        done.insert(cond, result);
-        result
+        self.transform(cond, &mut |conds, node, done| match drop(conds.store.test(node).variable.term) {
+            true => conds.for_any_value(node, |_, next| done[&next]),
+            false => conds.redirected(node, |_, next| done[&next]),
+        })
     }
 
     /// Rebuilds `cond` with `literal` giving the new meaning of each interval of each term.
     pub(crate) fn rebuild(&mut self, cond: Cond, literal: &mut dyn FnMut(&mut Self, Term, Range) -> Cond) -> Cond {
+        self.transform(cond, &mut |conds, node, done| {
+            conds.branches(node).into_iter().fold(Cond::FALSE, |any, (range, next)| {
+                let inside = literal(conds, conds.store.test(node).variable.term, range);
+                let branch = conds.and(inside, done[&next]);
+                conds.or(any, branch)
+            })
+        })
+    }
+
+    /// Replaces each test, from the bottom up.
+    fn transform(&mut self, cond: Cond, replace: &mut Replacer) -> Cond {
         let mut done = FxHashMap::from_iter([(Cond::FALSE, Cond::FALSE), (Cond::TRUE, Cond::TRUE)]);
         let mut nodes = self.nodes(cond, usize::MAX);
         nodes.sort_unstable();
+        self.work += nodes.len();
         for node in nodes {
-            let term = self.test(node).variable.term;
-            let mut result = Cond::FALSE;
-            for (range, next) in self.branches(node) {
-                let inside = literal(self, term, range);
-                let branch = self.and(inside, done[&next]);
-                result = self.or(result, branch);
-            }
-            done.insert(node, result);
+            let replacement = if self.overflowed { Cond::FALSE } else { replace(self, node, &done) };
+            done.insert(node, replacement);
         }
         done[&cond]
     }
-
-    fn branches(&self, cond: Cond) -> SmallVec<[(Range, Cond); 3]> {
-        let mut low = i64::MIN;
-        let branch =
-            |&(high, next): &(i64, Cond)| (Range::new(std::mem::replace(&mut low, high.saturating_add(1)), high), next);
-        self.test(cond).edges.iter().map(branch).collect()
-    }
-
-    /// The tests in `cond`, stopping once there are more than `limit`.
-    fn nodes(&self, cond: Cond, limit: usize) -> Vec<Cond> {
-        let mut seen = FxHashSet::default();
-        let mut found = Vec::new();
-        let mut pending: SmallVec<[Cond; 16]> = smallvec![cond];
-        while let Some(next) = pending.pop().filter(|_| found.len() <= limit) {
-            if !next.is_constant() && seen.insert(next) {
-                found.push(next);
-                pending.extend(self.test(next).edges.iter().map(|edge| edge.1));
-            }
-        }
-        found
-    }
-
-    pub fn is_larger_than(&mut self, cond: Cond, tests: usize) -> bool {
-        if self.below(cond).most_tests as usize <= tests {
-            return false;
-        }
-        let count = self.nodes(cond, tests).len();
-        if count <= tests {
-            self.tests[cond.0 as usize - 2].1.most_tests = count as u32;
-        }
-        count > tests
-    }
-
-    /// The terms that it tests, oldest first.
-    pub fn terms(&self, cond: Cond) -> Vec<Term> {
-        let mut terms: Vec<Term> =
-            self.nodes(cond, usize::MAX).into_iter().map(|node| self.test(node).variable.term).collect();
-        terms.sort_unstable();
-        terms.dedup();
-        terms
-    }
-
-    /// What `cond` says about one term alone.
-    pub fn about(&mut self, cond: Cond, term: Term) -> Cond {
-        let Some(&variable) = self.variables.get(&term) else { return Cond::from(cond != Cond::FALSE) };
-        let mut result = Cond::FALSE;
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![cond];
-        while let Some(next) = pending.pop() {
-            if next == Cond::FALSE || !seen.insert(next) {
-                continue;
-            }
-            if next == Cond::TRUE || self.test(next).variable < variable {
-                return Cond::TRUE;
-            }
-            let test = self.test(next);
-            if test.variable > variable {
-                pending.extend(test.edges.iter().map(|edge| edge.1));
-            } else {
-                let edges = test.edges.iter().map(|&(end, inner)| (end, Cond::from(inner != Cond::FALSE))).collect();
-                let allowed = self.make(variable, edges);
-                result = self.or(result, allowed);
-            }
-        }
-        result
-    }
-
-    /// The intervals that a condition on at most one term allows.
-    pub fn intervals(&self, cond: Cond) -> Vec<Range> {
-        match cond {
-            Cond::FALSE => Vec::new(),
-            Cond::TRUE => vec![Range::ALL],
-            _ => self.branches(cond).into_iter().filter(|part| part.1 != Cond::FALSE).map(|part| part.0).collect(),
-        }
-    }
-
-    /// The conjunction of what `cond` says about each term alone.
-    pub fn separated(&mut self, cond: Cond) -> Cond {
-        self.terms(cond).into_iter().fold(Cond::from(cond != Cond::FALSE), |so_far, term| {
-            let alone = self.about(cond, term);
-            self.and(so_far, alone)
-        })
-    }
 }
+
+type Replacer<'a> = dyn FnMut(&mut Conds, Cond, &FxHashMap<Cond, Cond>) -> Cond + 'a;
 
 #[cfg(test)]
 mod tests;

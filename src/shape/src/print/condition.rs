@@ -9,12 +9,9 @@ use crate::notation::quoted;
 use crate::{Algebra, Cond, Op, Range, Term, Type};
 
 /// Longer conditions give way to weaker ones.
-const MAX_LITERALS: usize = 10;
+const MAX_LITERALS: usize = 9;
 /// Larger diagrams aren't worth the search for a short form.
 const MAX_TESTS: usize = 300;
-
-/// `asInteger` gives `NA` for these, where `as.integer(x[[1]])` may give a number.
-const RECURSIVE: &[Type] = &[Type::List, Type::Expression, Type::Pairlist, Type::Language];
 
 /// Expressions of which one holds, or of which all hold.
 struct Junction {
@@ -46,7 +43,7 @@ impl Junction {
     }
 }
 
-fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
+pub(super) fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
     matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt))
 }
 
@@ -61,34 +58,58 @@ fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
     if hidden.is_empty() { cond } else { algebra.conds.without_terms(cond, |term| hidden.contains(&term)) }
 }
 
-/// Adds the calls in which an `int` is `NA` and R's reading of `cond` would differ from C's.
-fn allowing_na(algebra: &mut Algebra, mut cond: Cond, care: Cond) -> Cond {
+/// Adds the calls in which a number is `NA` and R's reading of `cond` would differ from C's.
+fn allowing_na(algebra: &mut Algebra, cond: Cond, care: Cond) -> Cond {
+    let (occurs, mut cond) = (algebra.conds.and(cond, care), algebra.conds.restrict(cond, care));
     let mut atoms = Vec::new();
-    let restricted = algebra.conds.restrict(cond, care);
-    for term in algebra.conds.terms(restricted) {
-        algebra
-            .terms
-            .for_each_atom(term, &mut |atom| atoms.extend(Some(atom).filter(|&atom| may_be_na(algebra, atom))));
+    for term in algebra.conds.terms(cond) {
+        algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
     }
+    atoms.retain(|&atom| may_be_na(algebra, atom) || algebra.terms.op(atom) == Some(Op::DoubleAt));
     atoms.sort_unstable();
     atoms.dedup();
-    let occurs = algebra.conds.and(cond, care);
-    cond = restricted;
     for atom in atoms {
-        let mut is_na = algebra.is(atom, Algebra::NA);
-        if !algebra.conds.intersects(occurs, is_na) {
-            continue;
-        }
-        let na = algebra.terms.int(Algebra::NA);
-        let given_na = algebra.substitute(cond, &|other| (other == atom).then_some(na));
+        let (is_na, given_na) = if may_be_na(algebra, atom) {
+            let na = algebra.terms.int(Algebra::NA);
+            (algebra.is(atom, Algebra::NA), algebra.substitute(cond, &|other| (other == atom).then_some(na)))
+        } else {
+            (Cond::FALSE, given_nan(algebra, cond, atom))
+        };
+        // `asInteger` and its kin also give `NA` where `x[[1]]` fails, or is something else.
+        let mut unreadable = Cond::FALSE;
         if algebra.terms.constant(algebra.terms.child(atom, 1)) == Some(0) {
-            let recursive = algebra.has_type(algebra.terms.child(atom, 0), RECURSIVE);
-            is_na = algebra.conds.or(is_na, recursive);
+            let object = algebra.terms.child(atom, 0);
+            let (length, atomic) = (algebra.terms.apply(Op::Length, &[object]), algebra.has_type(object, Type::ATOMIC));
+            let empty = algebra.is(length, 0);
+            let readable = algebra.conds.without(atomic, empty);
+            unreadable = algebra.conds.not(readable);
         }
-        let extra = algebra.conds.and(is_na, given_na);
-        cond = algebra.conds.or(cond, extra);
+        let is_possible = if is_na == Cond::FALSE {
+            given_nan(algebra, occurs, atom) != Cond::FALSE
+        } else {
+            algebra.conds.intersects(occurs, is_na)
+        };
+        if is_possible {
+            let missing = algebra.conds.or(is_na, unreadable);
+            let extra = algebra.conds.and(missing, given_na);
+            cond = algebra.conds.or(cond, extra);
+        }
     }
     cond
+}
+
+/// What is left of `cond` where a double is NaN.
+fn given_nan(algebra: &mut Algebra, cond: Cond, atom: Term) -> Cond {
+    let [zero, one] = [0, 1].map(|value| algebra.terms.int(value));
+    let mut facts = algebra.conds.terms(cond);
+    facts.retain(|&fact| algebra.terms.mentions(fact, |other| other == atom));
+    let outcome = |&fact: &Term| match algebra.terms.op(fact) {
+        Some(Op::IsNaN) => Some((fact, one)),
+        Some(Op::RealLess | Op::RealEqual) => Some((fact, zero)),
+        _ => None,
+    };
+    let outcomes: Vec<(Term, Term)> = facts.iter().filter_map(outcome).collect();
+    algebra.substitute(cond, &|fact| outcomes.iter().find(|entry| entry.0 == fact).map(|entry| entry.1))
 }
 
 impl Printer {

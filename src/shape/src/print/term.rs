@@ -115,14 +115,27 @@ impl Printer {
             let operands = algebra.terms.flattened(op, atom);
             let operands = self.in_order(algebra, &operands, given, Self::polynomial);
             let operands: Vec<String> = operands.into_iter().map(|code| code.text).collect();
-            return Code::atom(format!("{}({})", if op == Op::Min { "min" } else { "max" }, operands.join(", ")));
+            // To C, `NA` is the lowest number.
+            let skips_na = op == Op::Max
+                && algebra.terms.flattened(op, atom).into_iter().any(|operand| may_hold_na(algebra, operand, given));
+            let (function, option) =
+                (if op == Op::Min { "min" } else { "max" }, if skips_na { ", na.rm = TRUE" } else { "" });
+            return Code::atom(format!("{function}({}{option})", operands.join(", ")));
         }
         let mut children = algebra.terms.children(atom);
+        if matches!(op, Op::RealAdd | Op::RealMul) {
+            children.sort_by_cached_key(|&child| rank(algebra, child));
+        }
         if matches!(op, Op::Element | Op::IntegerAt | Op::LogicalAt | Op::DoubleAt) {
             children[1] = algebra.terms.shift(children[1], 1);
         }
-        let natural = matches!(op, Op::Quot | Op::Rem)
-            && children.iter().all(|&child| algebra.proves(given, child, Range::at_least(0)));
+        let natural =
+            matches!(op, Op::Quot | Op::Rem) && children.iter().all(|&child| is_natural(algebra, child, given));
+        let is_whole =
+            children.first().is_some_and(|&child| matches!(algebra.terms.op(child), Some(Op::Floor | Op::Ceiling)));
+        let is_mirrored = children.first().is_some_and(|&child| {
+            matches!(algebra.terms.op(child), None | Some(Op::Real(_))) && algebra.terms.size(child) == 1
+        });
         let mut operands = children.iter().map(|&child| self.polynomial(algebra, child, given));
         let mut next = || operands.next().unwrap_or_else(|| Code::atom(String::new()));
         let (a, b) = (next(), next());
@@ -140,6 +153,10 @@ impl Printer {
             Op::RealSub => infix(a, "-", b, Binding::Sum),
             Op::Mul | Op::RealMul => infix(a, "*", b, Binding::Product),
             Op::RealDiv => infix(a, "/", b, Binding::Product),
+            Op::FloorQuot => infix(a, "%/%", b, Binding::Modulo),
+            Op::Modulo => infix(a, "%%", b, Binding::Modulo),
+            Op::PowerOfTwo => Code { text: format!("2^{}", a.at(Binding::Atom)), binding: Binding::Atom },
+            Op::Trunc if is_whole => a,
             Op::Quot if natural => infix(a, "%/%", b, Binding::Modulo),
             Op::Rem if natural => infix(a, "%%", b, Binding::Modulo),
             Op::Quot => Code::atom(format!("trunc({})", infix(a, "/", b, Binding::Product).text)),
@@ -166,15 +183,38 @@ impl Printer {
             Op::IntegerAt => element("as.integer"),
             Op::LogicalAt => element("as.logical"),
             Op::DoubleAt => element("as.double"),
-            Op::Bytes => Code::atom(format!("nchar({}, \"bytes\")", a.text)),
+            Op::Bytes => Code::atom(format!("nchar({}, \"bytes\", keepNA = FALSE)", a.text)),
             Op::IsS4 => call("isS4"),
             Op::IsNaN => call("is.na"),
             Op::Inherits => Code::atom(format!("inherits({}, {})", a.text, b.text)),
             Op::Spells => Code::atom(format!("identical({}, {})", a.text, b.text)),
+            Op::RealLess if is_mirrored => Code::atom(format!("isTRUE({} > {})", b.text, a.text)),
             Op::RealLess => Code::atom(format!("isTRUE({} < {})", a.text, b.text)),
             Op::RealEqual => Code::atom(format!("isTRUE({} == {})", a.text, b.text)),
         }
     }
+}
+
+fn may_hold_na(algebra: &mut Algebra, term: Term, given: Cond) -> bool {
+    let atoms = algebra
+        .terms
+        .monomials(term)
+        .into_iter()
+        .filter_map(|(atoms, coefficient)| (coefficient == 1 && atoms.len() == 1).then(|| atoms[0]));
+    atoms.collect::<Vec<_>>().into_iter().any(|atom| {
+        super::condition::may_be_na(algebra, atom) && !algebra.proves(given, atom, Range::at_least(Algebra::NA + 1))
+    })
+}
+
+/// Also knows that `n * (n - 1)` is never negative.
+fn is_natural(algebra: &mut Algebra, term: Term, given: Cond) -> bool {
+    let first = algebra.terms.monomials(term).first().and_then(|entry| entry.0.first().copied());
+    let is_consecutive_product = |atom: Term| {
+        let other = algebra.terms.divide_exactly(term, atom).map(|other| algebra.terms.sub(other, atom));
+        other.and_then(|gap| algebra.terms.constant(gap)).is_some_and(|gap| gap.abs() == 1)
+    };
+
+    first.is_some_and(is_consecutive_product) || algebra.proves(given, term, Range::at_least(0))
 }
 
 fn infix(left: Code, operator: &str, right: Code, binding: Binding) -> Code {

@@ -120,6 +120,9 @@ fn node_range(graph: &Graph, node: &Node) -> Range {
             let largest = (child(1).magnitude().high - 1).max(0);
             Range::new(-largest, largest).intersect(child(0).hull(Range::point(0)))
         }
+        Op::FloorQuot => child(0).hull(Range::point(0)),
+        Op::Modulo => Range::new(0, child(1).high - 1),
+        Op::PowerOfTwo => Range::new(1, 1 << child(0).high.clamp(0, 62)),
         Op::Min => Range::new(child(0).low.min(child(1).low), child(0).high.min(child(1).high)),
         Op::Max => Range::new(child(0).low.max(child(1).low), child(0).high.max(child(1).high)),
         Op::Abs => child(0).magnitude(),

@@ -194,11 +194,21 @@ impl Terms {
             (Op::Add, &[a, b]) => self.add(a, b),
             (Op::Mul, &[a, b]) => self.mul(a, b),
             (Op::Quot | Op::Rem, &[a, b]) => self.division(op, a, b),
+            (Op::FloorQuot | Op::Modulo, &[a, b]) => match (self.constant(a), self.constant(b)) {
+                (Some(a), Some(b @ 1..)) => self.int(if op == Op::Modulo { a.rem_euclid(b) } else { a.div_euclid(b) }),
+                _ => self.node(op, operands),
+            },
+            (Op::RealAdd | Op::RealMul, &[a, b]) => self.node(op, &[a.min(b), a.max(b)]),
             (Op::Min | Op::Max, &[a, b]) => self.extreme(op, a, b),
             (Op::Abs, &[a]) if self.range(a).low >= 0 => a,
             (Op::Abs, &[a]) if self.range(a).high <= 0 => self.scale(a, -1),
+            (Op::Abs, &[a]) if self.facts(a).polynomial.0.iter().all(|entry| entry.1 < 0) => {
+                let negated = self.scale(a, -1);
+                self.node(op, &[negated])
+            }
             (Op::Narrow, &[a]) if Range::INT.covers(self.range(a)) => a,
-            (Op::Narrow, &[a]) if self.op(a) == Some(Op::Trunc) => self.node(op, &[self.child(a, 0)]),
+            (Op::Narrow, &[a]) if self.op(a) == Some(Op::Trunc) => self.apply(op, &[self.child(a, 0)]),
+            (Op::Narrow, &[a]) if self.op(a) == Some(Op::DoubleAt) => self.node(Op::IntegerAt, &self.children(a)),
             (Op::Floor | Op::Ceiling | Op::Trunc, &[a]) if !self.is_real(a) => a,
             _ => self.node(op, operands),
         }

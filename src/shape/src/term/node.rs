@@ -22,6 +22,10 @@ pub enum Op {
     /// C's division, which rounds toward zero.
     Quot,
     Rem,
+    /// Division that rounds down, by a positive constant.
+    FloorQuot,
+    Modulo,
+    PowerOfTwo,
     Min,
     Max,
     Abs,
