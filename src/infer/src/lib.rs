@@ -77,6 +77,30 @@ impl Analyzer {
         Signature { returns: Some(report::describe(&mut machine, &result, &params)), params }
     }
 
+    pub fn contract(&self, entry: &Entry) -> Contract {
+        let signature = self.infer(entry);
+        let params = signature
+            .params
+            .iter()
+            .map(|name| sextant_shape::Usage { name: name.clone(), ..Default::default() })
+            .collect();
+        Contract {
+            signature,
+            params,
+            requires: vec![],
+            requires_each: vec![],
+            related_lengths: vec![],
+            mutates: vec![],
+            returns_arguments: vec![],
+            handles: vec![],
+        }
+    }
+
+    /// The variables of the routine and of the functions that it calls.
+    pub fn locals(&self, _entry: &Entry) -> Vec<Local> {
+        Vec::new()
+    }
+
     pub fn explain(&self, entry: &Entry) -> Vec<Step> {
         let (mut machine, result) = self.run(entry, true);
         let params = report::parameter_names(&machine, entry);

@@ -44,15 +44,17 @@ impl Algebra {
         if a == b { Cond::TRUE } else { self.differ_by(a, b, Range::point(0)) }
     }
 
-    /// A condition that is enough for two sizes to be equal. It also knows that `NULL` has length 0.
+    /// A condition that is enough for two sizes to be equal. It also knows the lengths that a type fixes.
     pub fn surely_equal(&mut self, a: Term, b: Term) -> Cond {
         let equal = self.equal(a, b);
-        let measured = [(a, b), (b, a)]
-            .into_iter()
-            .find(|&(zero, length)| self.terms.constant(zero) == Some(0) && self.terms.op(length) == Some(Op::Length));
-        let is_null =
-            measured.map_or(Cond::FALSE, |(_, length)| self.has_type(self.terms.child(length, 0), &[Type::Null]));
-        self.conds.or(equal, is_null)
+        let (number, length) = if self.terms.op(a) == Some(Op::Length) { (b, a) } else { (a, b) };
+        let types: &[Type] = match (self.terms.constant(number), self.terms.op(length)) {
+            (Some(0), Some(Op::Length)) => &[Type::Null],
+            (Some(1), Some(Op::Length)) => Type::SINGLE,
+            _ => return equal,
+        };
+        let by_type = self.has_type(self.terms.child(length, 0), types);
+        self.conds.or(equal, by_type)
     }
 
     pub fn less(&mut self, a: Term, b: Term) -> Cond {

@@ -4,6 +4,7 @@
 
 mod algebra;
 mod condition;
+mod contract;
 mod notation;
 mod print;
 mod shape;
@@ -12,6 +13,7 @@ mod types;
 
 pub use algebra::Algebra;
 pub use condition::{Cond, Conds};
+pub use contract::*;
 pub use notation::notation;
 pub use print::Printer;
 pub use shape::*;

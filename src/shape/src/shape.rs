@@ -1,5 +1,6 @@
 //! What is known about one R value, as reports state it. A field that is absent claims nothing.
 
+use crate::Pointer;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -50,6 +51,8 @@ pub struct Shape {
     pub elements: Option<Vec<Vec<Shape>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub each: Option<Vec<Shape>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<Pointer>,
     /// Limits of the data-dependent numbers that this shape's own length and extents name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bounds: BTreeMap<String, Bounds>,

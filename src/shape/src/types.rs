@@ -66,10 +66,28 @@ impl Type {
     ];
     /// The types that are chains of cons cells.
     pub const CHAINS: &[Type] = &[Type::Pairlist, Type::Language, Type::Dots];
+    /// The types whose length is always 1.
+    pub const SINGLE: &[Type] = &[
+        Type::Symbol,
+        Type::Closure,
+        Type::Special,
+        Type::Builtin,
+        Type::ExternalPtr,
+        Type::S4,
+        Type::WeakRef,
+        Type::Promise,
+        Type::Bytecode,
+    ];
     pub const FUNCTIONS: &[Type] = &[Type::Closure, Type::Special, Type::Builtin];
 
     pub fn named(name: &str) -> Option<Type> {
         Type::ALL.iter().copied().find(|ty| ty.name() == name)
+    }
+
+    /// The names that `Rf_str2type` knows it by.
+    pub fn spellings(self) -> impl Iterator<Item = &'static str> {
+        let alias = [(Type::Double, "numeric"), (Type::Symbol, "name")].into_iter().find(|alias| alias.0 == self);
+        std::iter::once(self.name()).chain(alias.map(|alias| alias.1))
     }
 
     /// Whether its length is worth stating.

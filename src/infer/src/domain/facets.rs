@@ -17,7 +17,7 @@ impl Facets {
     pub const TYPE: Facets = Facets(32);
     /// No part of an object: it marks a change of length or type that code in view makes on purpose.
     pub const IN_VIEW: Facets = Facets(64);
-    /// A cons cell's tail, and with it the length of any pairlist.
+    /// A cons cell's tail or tag, and with it the length or names of any pairlist.
     pub const LINKS: Facets = Facets(128);
     pub const NUMBERS: Facets = Facets::INTEGERS.with(Facets::FLOATS);
     pub const CONTENTS: Facets = Facets::NUMBERS.with(Facets::POINTERS);

@@ -125,8 +125,10 @@ impl Machine {
         }
         let caller = self.site.inst.zip(code.body(self.site.function));
         let is_returned = caller.is_some_and(|(inst, body)| code.plan(self.site.function, body).is_returned(inst));
-        let is_main =
-            nesting == 0 && (is_returned || (self.is_loading() && !code.written_globals(function).is_empty()));
+        let is_main = nesting == 0
+            && (is_returned
+                || self.carries_objects(arguments)
+                || (self.is_loading() && !code.written_globals(function).is_empty()));
         let allowance = match is_main {
             true => (left - left / 8).max(outer.reserve),
             false
@@ -164,6 +166,19 @@ impl Machine {
             Ok(value) => self.leave_behind(value, mark),
             Err(Exhausted) => self.skip_costly(function, arguments, ty),
         }
+    }
+
+    /// Whether a callee is handed a struct that holds new objects, and so may well be where a result is filled in.
+    fn carries_objects(&mut self, arguments: &[Value]) -> bool {
+        let structs: Vec<_> = arguments
+            .iter()
+            .flat_map(Value::leaves)
+            .filter_map(Leaf::object)
+            .filter(|&id| self.identity(id).origin == Origin::Stack)
+            .collect();
+        structs
+            .into_iter()
+            .any(|id| self.object(id).children().into_iter().any(|child| self.identity(child).origin == Origin::Made))
     }
 
     /// If the budget runs out, the state is as it was before.

@@ -233,7 +233,7 @@ impl Machine {
     }
 
     /// Whether an object has one of a few types where a guard holds.
-    pub(super) fn has_known_type(&mut self, id: ObjectId, guard: Cond) -> bool {
+    pub fn has_known_type(&mut self, id: ObjectId, guard: Cond) -> bool {
         let (kind, path) = (self.object(id).kind.clone(), self.state.path);
         kind.leaves().all(|leaf| match leaf {
             Leaf::Number(code) if self.algebra.terms.constant(code).is_none() => {

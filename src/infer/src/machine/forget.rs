@@ -4,7 +4,7 @@ use super::Machine;
 use crate::domain::{Cell, Cells, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value, Why};
 use rustc_hash::FxHashSet;
 use sextant_ir::Ty;
-use sextant_shape::{Cond, Name, Term};
+use sextant_shape::{Cause, Cond, Name, Term};
 
 impl Machine {
     /// Makes some facets of an object unknown. The caller sees to it that what the object held has escaped.
@@ -36,7 +36,7 @@ impl Machine {
         }
         if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
             let children = self.object(id).children();
-            self.escape_objects(children, false);
+            self.escape_objects(children);
         }
         self.update(id, |machine, object| machine.blur(object, facets, None, why));
     }
@@ -50,6 +50,11 @@ impl Machine {
         let holds_numbers = is_data && roots.iter().all(|&id| !self.may_hold_pointers(id));
         let direct = if is_data { direct & Facets::CONTENTS } else { direct };
         let (direct, deep) = if holds_numbers { (direct & Facets::NUMBERS, Facets::NONE) } else { (direct, deep) };
+        // A pairlist's names are its cells' tags.
+        let has_tags =
+            direct.overlaps(Facets::ATTRIBUTES) && roots.iter().any(|&id| self.identity(id).origin == Origin::Cons);
+        let (direct, deep) =
+            if has_tags { (direct | Facets::POINTERS, deep | Facets::POINTERS) } else { (direct, deep) };
         let below = if deep == Facets::NONE { Vec::new() } else { self.below(&roots) };
         let touched = roots.iter().map(|&id| (id, direct)).chain(below.iter().map(|&id| (id, deep)));
         let mut wild = Facets::NONE;
@@ -76,6 +81,49 @@ impl Machine {
             }
         }
         self.forget_exposed(wild, wild & self.code.possible_changes, why);
+    }
+
+    /// Lets changes that code in view makes through a pointer show in whatever else its targets may be.
+    pub(super) fn spread_through(&mut self, value: &Value, direct: Facets, deep: Facets) {
+        for (_, leaf) in self.cases(value) {
+            let Some(id) = leaf.object().filter(|&id| self.identity(id).is_r_object() || deep != Facets::NONE) else {
+                continue;
+            };
+            let is_data = leaf != Leaf::Pointer(id, self.zero);
+            let holds_numbers = is_data && !self.may_hold_pointers(id);
+            let direct = direct.as_seen()
+                & if holds_numbers {
+                    Facets::NUMBERS
+                } else if is_data {
+                    Facets::CONTENTS
+                } else {
+                    Facets::ALL
+                };
+            if direct != Facets::NONE
+                && self.identity(id).is_r_object()
+                && !matches!(self.identity(id).origin, Origin::Foreign(_, Role::String))
+            {
+                self.spread(id, direct, None);
+            }
+            if deep == Facets::NONE || holds_numbers {
+                continue;
+            }
+            let holds_arguments = [vec![id], self.below(&[id])].concat().into_iter().any(|id| {
+                let object = self.object(id);
+                !self.shared_sources(&object).is_empty()
+            });
+            if holds_arguments {
+                let why = self.why(Cause::Data, "an object that may be the same one is changed in place");
+                self.state.record(Mutation {
+                    path: None,
+                    facets: deep.as_seen(),
+                    attribute: None,
+                    spread: Spread::Aliases,
+                    why,
+                });
+                self.forget_exposed(Facets::NONE, deep.as_seen(), why);
+            }
+        }
     }
 
     fn is_outsider(&self, id: ObjectId) -> bool {

@@ -117,7 +117,7 @@ impl Machine {
         for (global, id) in self.globals.clone() {
             if self.writers.changing[global.index()] && self.state.heap.get(id).is_some() && which(self, global) {
                 let (old, initial) = (self.object(id), self.identity(id).initial.clone());
-                self.escape_objects(old.children(), false);
+                self.escape_objects(old.children());
                 match initial.filter(|_| self.loaded_objects.is_some()) {
                     Some(initial) => self.put(id, &old, Object::clone(&initial)),
                     None => self.forget(id, Facets::CONTENTS, why),

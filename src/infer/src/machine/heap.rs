@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::domain::{
-    Constant, Facets, Identity, Mutation, Object, ObjectId, Origin, Role, Site, Spread, State, Value, Why,
+    Constant, Facets, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, Spread, State, Value, Why,
 };
 use crate::objects::BY_REFERENCE;
 use sextant_shape::{Cause, Cond, Name, Op, Term};
@@ -105,14 +105,15 @@ impl Machine {
         }
         let outside = match origin {
             Origin::Global(global) => self.writers.addressed[global.index()],
-            origin => matches!(origin, Origin::Foreign(..)),
+            origin => matches!(origin, Origin::Foreign(..)) || self.loaded_objects.is_some_and(|count| id.0 < count),
         };
+        let is_global = matches!(origin, Origin::Global(_)) && !self.is_loading();
         if outside {
             self.state.expose(id);
         }
-        let children = if self.state.is_exposed(id) { new.children() } else { Vec::new() };
+        let children = if is_global || self.state.is_exposed(id) { new.children() } else { Vec::new() };
         self.state.heap.set(id, Some(Rc::new(new)));
-        self.escape_objects(children, false);
+        self.escape_objects(children);
     }
 
     /// Changes an object in a way that nothing else can show.
@@ -138,6 +139,15 @@ impl Machine {
     pub fn spread(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>) {
         if facets.overlaps(Facets::ATTRIBUTES) {
             self.spread_to_uncopied(id, attribute);
+            // `SET_ATTRIB` can give two objects one list of attributes.
+            for pair in self.shared_attributes.clone().into_iter().filter(|pair| pair.contains(&id)) {
+                let (other, why) = (
+                    if pair[0] == id { pair[1] } else { pair[0] },
+                    self.why(Cause::Data, "it shares its attributes with an object that is changed"),
+                );
+                self.update(other, |machine, object| machine.blur(object, Facets::ATTRIBUTES, attribute, why));
+                self.spread_to_aliases(other, Facets::ATTRIBUTES, attribute);
+            }
         }
         self.spread_to_aliases(id, facets, attribute);
     }
@@ -189,19 +199,16 @@ impl Machine {
 
     /// Notes that pointers of unknown origin may from now on lead to what this value does.
     pub fn escape(&mut self, value: &Value) {
-        self.escape_objects(value.leaves().filter_map(|leaf| leaf.object()).collect(), false);
-        let into_data =
-            value.leaves().filter(|&leaf| leaf.object().is_some_and(|id| Value::One(leaf) != self.reference(id)));
-        self.escape_objects(into_data.filter_map(|leaf| leaf.object()).collect(), true);
+        self.escape_objects(value.leaves().filter_map(Leaf::object).collect());
     }
 
-    /// A foreign object is open to change by its aliases anyway; it needs an entry only once its data escapes.
-    pub fn escape_objects(&mut self, mut pending: Vec<ObjectId>, with_foreign: bool) {
+    pub fn escape_objects(&mut self, mut pending: Vec<ObjectId>) {
         while let Some(id) = pending.pop() {
             let tracked = match self.identity(id).origin {
                 Origin::Constant(_) | Origin::Foreign(_, Role::String | Role::Translation | Role::Raw) => false,
                 Origin::Global(global) => !self.code.program[global].constant,
-                Origin::Foreign(..) => with_foreign,
+                // An outsider is open to such changes anyway.
+                Origin::Foreign(path, _) => self.algebra.terms.newest_symbol(path) == 0,
                 _ => true,
             };
             if tracked && self.state.expose(id) {

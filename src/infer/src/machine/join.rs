@@ -208,7 +208,7 @@ impl Machine {
         for id in objects {
             if self.state.is_exposed(id) {
                 let children = self.object(id).children();
-                self.escape_objects(children, false);
+                self.escape_objects(children);
             }
         }
     }

@@ -94,6 +94,7 @@ pub(crate) struct Machine {
     pub found_copies: FxHashMap<ObjectId, Term>,
     /// What the program offers to other packages, by package and name.
     pub callables: FxHashMap<(Name, Name), Value>,
+    pub shared_attributes: Vec<[ObjectId; 2]>,
     pub lookups: Vec<objects::Lookup>,
     pub attribute_lists: Vec<objects::AttributeList>,
     /// How many objects existed once the package was loaded; `None` while it loads.
@@ -134,6 +135,7 @@ impl Machine {
             uncopied: Vec::new(),
             found_copies: FxHashMap::default(),
             callables: FxHashMap::default(),
+            shared_attributes: Vec::new(),
             lookups: Vec::new(),
             attribute_lists: Vec::new(),
             loaded_objects: None,

@@ -19,6 +19,16 @@ pub(crate) enum Text {
     Unknown,
 }
 
+impl Text {
+    /// What can be said of a string with these bytes, whichever encoding it is marked with.
+    pub fn in_any_encoding(self) -> Text {
+        match self {
+            Text::Known(text) if !text.as_str().is_ascii() => Text::Unknown,
+            text => text,
+        }
+    }
+}
+
 fn terminated(bytes: &[u8]) -> Option<Text> {
     Some(Text::Known(std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?.into()))
 }

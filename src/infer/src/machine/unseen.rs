@@ -83,16 +83,13 @@ impl Machine {
             }
             let (direct, deep) = reach.map_or((summary.wild, summary.wild), |reach| (reach.direct, reach.deep));
             self.forget_through(argument, direct, deep, why);
+            self.spread_through(argument, direct, deep);
         }
         self.forget_exposed(summary.wild, summary.wild, why);
         if summary.facets().overlaps(Facets::LINKS) {
-            self.state.record(Mutation {
-                path: None,
-                facets: Facets::LENGTH,
-                attribute: None,
-                spread: Spread::Chains,
-                why,
-            });
+            for facets in [Facets::LENGTH, Facets::ATTRIBUTES] {
+                self.state.record(Mutation { path: None, facets, attribute: None, spread: Spread::Chains, why });
+            }
         }
         if summary.calls_out {
             self.call_out(why);

@@ -81,7 +81,7 @@ impl Widening<'_> {
             touched.push(summary);
         }
         for &id in self.back.exposed.iter().filter(|&&id| !self.is_local(machine, id)).collect::<Vec<_>>() {
-            machine.escape_objects(vec![id], true);
+            machine.escape_objects(vec![id]);
             machine.state.expose(id);
         }
         machine.close_exposure(touched.into_iter());

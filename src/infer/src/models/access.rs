@@ -2,10 +2,10 @@
 
 use super::Yields::{First, Given, Nothing, Part};
 use super::{Table, action, api};
-use crate::domain::{Constant, Facets, Leaf, Origin, Role, Value};
+use crate::domain::{Constant, Facets, Origin, Role, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::Ty;
-use sextant_shape::{Cause, Range, Type};
+use sextant_shape::{Cause, Op, Range, Type};
 
 const INTEGERS: &[Type] = &[Type::Integer, Type::Logical];
 const LISTS: &[Type] = Type::LISTS;
@@ -156,11 +156,12 @@ fn type_name(machine: &mut Machine, arguments: &[Value]) -> Value {
 
 fn type_code(machine: &mut Machine, arguments: &[Value]) -> Value {
     machine.map_texts(&arguments[0], |machine, text| match text {
-        Text::Known(name) if name.as_str() == "numeric" => machine.type_code(Type::Double),
-        Text::Known(name) => match Type::named(name.as_str()) {
-            Some(ty) => machine.type_code(ty),
+        Text::Known(name) => match Type::ALL.iter().find(|ty| ty.spellings().any(|spelling| spelling == name.as_str()))
+        {
+            Some(&ty) => machine.type_code(ty),
             None => machine.data_dependent(),
         },
-        _ => Value::One(Leaf::Unknown(machine.why(Cause::Data, "its type is named by a string"))),
+        Text::Of(path, _) => Value::number(machine.algebra.terms.apply(Op::TypeNamed, &[path])),
+        Text::Unknown => machine.unknown(Cause::Data, "its type is named by a string"),
     })
 }

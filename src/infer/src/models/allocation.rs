@@ -32,7 +32,9 @@ pub(super) fn add(table: &mut Table) {
             m.vector_of(Type::Character, &[string])
         }),
     );
-    table.add("Rf_mkChar Rf_mkCharCE", api(Nothing, |m, a| m.make_string(&a[0])));
+    table.add("Rf_mkChar", api(Nothing, |m, a| m.make_string(&a[0])));
+    table.add("Rf_mkCharCE", api(Nothing, |m, a| m.map_texts(&a[0], |m, text| m.string_of(text.in_any_encoding()))));
+    table.add("MARK_NOT_MUTABLE R_PreserveObject", action(|m, a| m.mark_referenced(&a[0])));
     table.add("Rf_mkCharLen Rf_mkCharLenCE", api(Nothing, make_prefix));
     table.add("Rf_install", api(Nothing, |m, a| m.install(&a[0])));
     table.add(
@@ -133,8 +135,11 @@ fn make_named(machine: &mut Machine, arguments: &[Value]) -> Value {
 fn make_prefix(machine: &mut Machine, arguments: &[Value]) -> Value {
     let count = machine.as_constant(&arguments[1]).and_then(|count| usize::try_from(count).ok());
     machine.map_texts(&arguments[0], |machine, text| {
-        let prefix =
-            if let Text::Known(text) = text { count.and_then(|count| text.as_str().get(..count)) } else { None };
+        let prefix = if let Text::Known(text) = text.in_any_encoding() {
+            count.and_then(|count| text.as_str().get(..count))
+        } else {
+            None
+        };
         machine.string_of(prefix.map_or(Text::Unknown, |prefix| Text::Known(prefix.into())))
     })
 }

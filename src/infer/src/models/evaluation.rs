@@ -31,15 +31,16 @@ pub(super) fn add(table: &mut Table) {
             m.new_of_type(Environment, &[])
         }),
     );
-    // A binding may be active, so even a lookup can run R code.
     table.add(
-        "Rf_findVar Rf_findVarInFrame Rf_findVarInFrame3 Rf_GetOption Rf_GetOption1 SYMVALUE INTERNAL FRAME HASHTAB PRENV R_gethash R_sethash \
+        "Rf_GetOption Rf_GetOption1 SYMVALUE INTERNAL FRAME HASHTAB PRENV R_gethash R_sethash \
          R_maphash R_HashtabSEXP R_asHashtable R_mkhashtab R_WeakRefKey R_WeakRefValue R_altrep_data1 R_altrep_data2 ALTREP_CLASS \
          R_GetCurrentSrcref R_PackageEnvName R_NamespaceEnvSpec R_DelayedBindingEnvironment R_DelayedBindingExpression R_DotDelayedEnvironment \
          R_DotDelayedExpression R_DotForcedExpression R_ForcedBindingExpression R_altrep_class_name R_altrep_class_package \
          R_getRegisteredNamespace R_findDotsEnv R_MakeUnwindCont R_NewPreciousMSet Rf_S3Class ENCLOS",
         opaque(&[], State),
     );
+    // A binding may be active, so even a lookup can run R code.
+    table.add("Rf_findVar Rf_findVarInFrame Rf_findVarInFrame3", opaque(&[], State).running_r());
     table.add("Rf_findFun R_ActiveBindingFunction", opaque(Type::FUNCTIONS, State).running_r());
     table.add("R_ParentEnv R_GetCurrentEnv Rf_topenv", opaque(&[Environment], State));
     table.add("R_FindNamespace R_FindPackageEnv", opaque(&[Environment], RCode).running_r());

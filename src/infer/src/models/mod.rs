@@ -273,10 +273,10 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         attributes::add,
         c_library::add,
         evaluation::add,
-        neutral::add,
         nodes::add,
         predicates::add,
         registration::add,
+        neutral::add,
     ];
     parts.into_iter().for_each(|add| add(&mut table));
     table

@@ -26,7 +26,10 @@ fn of_section(heading: &str) -> Model {
 pub(super) fn add(table: &mut Table) {
     for section in include_str!("neutral.txt").split("\n[").skip(1) {
         let (heading, rest) = section.split_once(']').unwrap_or_default();
-        rest.lines().filter(|line| !line.starts_with('#')).for_each(|names| table.add(names, of_section(heading)));
+        rest.lines()
+            .filter(|line| !line.starts_with('#'))
+            .flat_map(str::split_whitespace)
+            .for_each(|name| _ = table.0.entry(name).or_insert_with(|| of_section(heading)));
     }
 }
 

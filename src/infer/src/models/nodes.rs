@@ -58,7 +58,7 @@ pub(super) fn add(table: &mut Table) {
     );
     table.add("SETCAR", setter(|m, a| set(m, a, 0, CAR)));
     table.add("SETCDR", setter(|m, a| set(m, a, 0, CDR)).changing(0, Facets::POINTERS | Facets::LINKS));
-    table.add("SET_TAG", setter(|m, a| set(m, a, 0, TAG)));
+    table.add("SET_TAG", setter(|m, a| set(m, a, 0, TAG)).changing(0, Facets::POINTERS | Facets::LINKS));
     table.add("SETCADR", deep_setter(|m, a| set(m, a, 1, CAR)));
     table.add("SETCADDR", deep_setter(|m, a| set(m, a, 2, CAR)));
     table.add("SETCADDDR", deep_setter(|m, a| set(m, a, 3, CAR)));

@@ -319,7 +319,7 @@ impl Machine {
             return nil;
         }
         // Through the list, the code can reach the attributes' values and change the object.
-        self.escape_objects(vec![id], false);
+        self.escape_objects(vec![id]);
         let list =
             self.outsider_of(&[Type::Null, Type::Pairlist], Cause::Data, "it is taken from a list of attributes");
         let known = AttributeList { list: self.objects(&list)[0].1, owner, source: Some((id, self.object(id))) };
@@ -374,18 +374,21 @@ impl Machine {
     pub fn replace_attributes(&mut self, target: &Value, list: &Value) {
         self.for_objects(list, |machine, list| {
             let untouched = !machine.state.mutations.iter().any(|mutation| mutation.facets.overlaps(Facets::POINTERS));
-            let known = machine
-                .attribute_lists
-                .iter()
-                .find(|known| known.list == list)
-                .filter(|_| untouched)
-                .map(|known| known.owner.clone());
+            let known = machine.attribute_lists.iter().find(|known| known.list == list).filter(|_| untouched).cloned();
             match known {
                 _ if machine.identity(list).origin == Origin::Constant(Constant::Nil) => {
                     let bare = machine.plain(Value::Nothing, Value::Nothing, Value::Nothing);
                     machine.adopt_attributes(target, &Rc::new(bare), false);
                 }
-                Some(owner) => machine.adopt_attributes(target, &owner, false),
+                Some(AttributeList { owner, source, .. }) => {
+                    machine.adopt_attributes(target, &owner, false);
+                    let targets = target.leaves().filter_map(Leaf::object);
+                    machine.shared_attributes.extend(
+                        targets
+                            .filter_map(|target| Some([source.as_ref()?.0, target]))
+                            .filter(|pair| pair[0] != pair[1]),
+                    );
+                }
                 None => {
                     machine.escape(&machine.reference(list));
                     machine.forget_attributes(target, Cause::NotModelled, "its attributes are set from a pairlist");

@@ -102,7 +102,7 @@ impl Machine {
             self.under(is_expression, |machine| machine.forget(id, Facets::TYPE, why));
         }
         let children = self.object(id).children();
-        self.escape_objects(children, false);
+        self.escape_objects(children);
         let mut object = self.converted(id, kind, Value::unknown(why), is_expression, Cond::TRUE);
         // R's versions differ on whether a pairlist's other attributes are kept.
         let had_none = self.object(id).attributes.is_empty() && self.object(id).other_attributes == self.nil();

@@ -43,6 +43,10 @@ impl Machine {
         let (kind, length) = (self.settle(kind.clone(), Ty::Int(32)), self.settle(length.clone(), Ty::Int(64)));
         let natural = self.within(&length, Range::at_least(0));
         self.assume(natural);
+        let [is_vector, is_other] =
+            [Type::VECTORS, &[Type::Null, Type::Pairlist, Type::Language]].map(|types| self.is_among(&kind, types));
+        let allocatable = self.or(is_vector, is_other);
+        self.assume(allocatable);
         let [null, chain] =
             [&[Type::Null][..], &[Type::Pairlist, Type::Language]].map(|types| self.is_among(&kind, types));
         let vector = |machine: &mut Machine| {

@@ -269,6 +269,12 @@ impl Machine {
         let index =
             self.index_at(offset?, ty.bytes().into()).filter(|&index| self.algebra.terms.newest_symbol(index) == 0)?;
         let [logical, complex] = [Type::Logical, Type::Complex].map(|ty| self.object_has_type(holder, &[ty]));
+        let stored_as: &[Type] = if ty == Ty::Int(32) { &[Type::Integer, Type::Logical] } else { &[Type::Double] };
+        let (fits, here) = (self.object_has_type(holder, stored_as), self.here());
+        // Where nothing has checked the type, the code takes it to be the one that it reads.
+        if !self.certain(fits) && (!self.possible(fits) || self.has_known_type(holder, here)) {
+            return None;
+        }
         let dimensioned = self.attribute_path(source).filter(|path| path.1 == *names::DIM).map(|path| path.0);
         let term = match (ty, dimensioned, self.algebra.terms.constant(index)) {
             (Ty::Int(32), Some(owner), Some(0)) => self.algebra.terms.apply(Op::Rows, &[owner]),
@@ -293,10 +299,10 @@ impl Machine {
             let Origin::Foreign(path, Role::Object) = machine.identity(id).origin else { return machine.reference(id) };
             let mut copy = Object::clone(&machine.object(id));
             // Which came first, the duplicate or the change, isn't recorded.
-            if machine.state.heap.get(id).is_some() || machine.is_disturbed(path) {
+            if machine.unchanged_source(&copy) != Some(path) {
                 let why =
                     machine.why(Cause::NotModelled, "it is a copy of part of an argument that is changed in place");
-                machine.escape_objects(copy.children(), false);
+                machine.escape_objects(copy.children());
                 machine.blur(&mut copy, Facets::ALL, None, why);
             }
             let copy = machine.allocate_copy(id, copy, sharing);

@@ -1,10 +1,10 @@
 //! `setAttrib`, with what R does to the values of the special attributes.
 
 use super::names;
-use crate::domain::{Facets, Leaf, ObjectId, Origin, Role, Value};
+use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Value};
 use crate::machine::Machine;
 use sextant_ir::Ty;
-use sextant_shape::{Cause, Name, Op, Range, Type};
+use sextant_shape::{Cause, Cond, Name, Op, Range, Type};
 
 /// Dimnames of more dimensions than this aren't followed one by one.
 const MAX_DIMNAMES: i64 = 8;
@@ -99,7 +99,22 @@ impl Machine {
                 machine.store_attribute(&target, *names::DIMNAMES, &dimnames);
             });
         }
+        // A pairlist keeps its names as tags, and has none if they are all empty.
+        let (is_chain, has_name) = (self.object_has_type(id, Type::CHAINS), self.has_first_name(&names));
+        let as_tags = if has_name { Cond::FALSE } else { self.algebra.conds.without(is_chain, removes) };
+        let tags = |machine: &mut Machine| {
+            let (read_back, nil) = (machine.computed_vector(Type::Character, &wanted), machine.nil());
+            machine.either(&read_back, &nil)
+        };
+        let names = self.choose(as_tags, tags, |_| names);
         self.store_attribute(&target, *names::NAMES, &names);
+    }
+
+    fn has_first_name(&mut self, names: &Value) -> bool {
+        let is_made =
+            names.leaves().all(|leaf| leaf.object().is_some_and(|id| self.identity(id).origin == Origin::Made));
+        let is_name = |machine: &Machine, leaf: Leaf| matches!(leaf.object().map(|id| machine.identity(id).origin), Some(Origin::Constant(Constant::String(text))) if !text.as_str().is_empty());
+        is_made && self.element_at(names, 0, Role::String).leaves().all(|leaf| is_name(self, leaf))
     }
 
     /// What R makes of a value that it converts, which may keep that value's attributes.
@@ -204,12 +219,16 @@ impl Machine {
         self.converted_vector(Type::List, rank, &self.reference(list))
     }
 
-    /// Each element becomes `NULL` or strings: in the list itself, unless something else refers to that.
+    /// Each element becomes `NULL` or strings: in the list itself, unless R counts another reference to that.
     fn converted_dimnames(&mut self, list: ObjectId, count: i64) -> Value {
-        let mut dimnames = self.reference(list);
-        if self.object(list).referenced {
-            dimnames = self.duplicate(&dimnames, false);
-        }
+        let given = self.reference(list);
+        let is_copied = match (self.identity(list).origin, self.object(list).referenced || self.state.is_exposed(list))
+        {
+            (Origin::Made, false) => Cond::FALSE,
+            (Origin::Made, true) => self.algebra.choice(),
+            _ => Cond::TRUE,
+        };
+        let dimnames = self.choose(is_copied, |machine| machine.duplicate(&given, false), |_| given.clone());
         for index in 0..count {
             let labels = self.element_at(&dimnames, index, Role::Object);
             let converted = self.map_objects(&labels, |machine, labels| {

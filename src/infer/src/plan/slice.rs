@@ -183,6 +183,9 @@ enum Demand {
 
 fn demand_operands(code: &Code, body: &Body, inst: InstId, pending: &mut Vec<Demand>) {
     let is_float = |operand: &Operand| matches!(operand, Operand::Inst(inst) if is_float(body, *inst));
+    let may_be_pointer = |operand: &Operand| {
+        matches!(operand, Operand::Inst(inst) if body[*inst].ty == Ty::Ptr) || matches!(operand, Operand::Global(..))
+    };
     match &body[inst].op {
         Op::Store { address, ty: Ty::Float(_), .. } => pending.push(Demand::Target(*address)),
         Op::Call { callee: Operand::Function(function), arguments } if code.is_numerical(*function) => {
@@ -192,7 +195,9 @@ fn demand_operands(code: &Code, body: &Body, inst: InstId, pending: &mut Vec<Dem
                 arguments.iter().enumerate().filter(|entry| is_pointer(entry.0)).map(|entry| Demand::Target(*entry.1)),
             );
         }
-        Op::Call { callee, arguments } if matches!(body[inst].ty, Ty::Float(_)) => {
+        Op::Call { callee, arguments }
+            if matches!(body[inst].ty, Ty::Float(_)) && !arguments.iter().any(may_be_pointer) =>
+        {
             pending.extend(
                 arguments
                     .iter()

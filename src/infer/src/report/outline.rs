@@ -8,7 +8,7 @@ use sextant_shape::{Cause, Cond, Name, Op, Printer, Range, Term, Type};
 /// Past this many alternatives for one object, a facet that varies is left unstated.
 const MAX_OUTLINES: usize = 24;
 /// A type's number that can take more values than this is unknown.
-const MAX_TYPES: usize = 8;
+const MAX_TYPES: usize = 12;
 pub(super) const MAX_ELEMENTS: i64 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,6 +136,20 @@ impl Machine {
             return term;
         }
         let here = self.here();
+        // R has no expression for a type's number.
+        let mut codes = Vec::new();
+        self.algebra.terms.for_each_atom(term, &mut |atom| {
+            codes.extend(self.algebra.terms.op(atom).is_some_and(Op::is_type_code).then_some(atom))
+        });
+        for code in codes {
+            let range = self.algebra.range_under(code, here);
+            let why = self.why(Cause::Data, "it is computed from a type's number");
+            let number = match range.single() {
+                Some(value) => self.algebra.terms.int(value),
+                None => self.symbol(range, why),
+            };
+            term = self.algebra.terms.substitute(term, &|atom| (atom == code).then_some(number));
+        }
         for tested in self.algebra.conds.terms(here).into_iter().rev() {
             let terms = &self.algebra.terms;
             let monomials = terms.monomials(tested);

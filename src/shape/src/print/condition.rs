@@ -50,7 +50,7 @@ pub(super) fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
 fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
     let cond = algebra.conds.without_symbols_after(cond, 0);
     let terms = algebra.conds.terms(cond);
-    let is_type = |term: Term| algebra.terms.op(term) == Some(Op::TypeOf);
+    let is_type = |term: Term| algebra.terms.op(term).is_some_and(Op::is_type_code);
     // R has no expression for a type's number.
     let hidden =
         |&term: &Term| !Printer::is_stated(algebra, term) || (!is_type(term) && algebra.terms.mentions(term, is_type));
@@ -193,6 +193,15 @@ impl Printer {
                 };
                 let (yes, no) = (types(&yes), types(&no));
                 type_test(&self.term(algebra, algebra.terms.child(term, 0), care), &yes, &no)
+            }
+            Some(Op::TypeNamed) => {
+                let (negated, listed) = if has(&yes, -1) { ("!", &no) } else { ("", &yes) };
+                let types = Type::ALL.iter().filter(|&&ty| has(listed, algebra.types.code(ty)));
+                let names: Vec<String> = types.flat_map(|ty| ty.spellings()).map(quoted).collect();
+                match &names[..] {
+                    [only] => format!("{negated}identical({text}, {only})"),
+                    _ => format!("{negated}{text} %in% c({})", names.join(", ")),
+                }
             }
             Some(Op::LogicalAt) => match (has(&yes, Algebra::NA), has(&yes, 0), has(&yes, 1)) {
                 (true, false, false) => format!("is.na({text})"),

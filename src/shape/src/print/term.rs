@@ -176,6 +176,7 @@ impl Printer {
             Op::Attribute => Code::atom(format!("attr({}, {})", a.text, b.text)),
             Op::Length => call("length"),
             Op::TypeOf => call("typeof"),
+            Op::TypeNamed => a,
             Op::Product => call("prod"),
             Op::Rows => call("NROW"),
             Op::Columns => call("NCOL"),

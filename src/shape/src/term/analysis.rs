@@ -131,6 +131,7 @@ fn node_range(graph: &Graph, node: &Node) -> Range {
         Op::Length => Range::LENGTH,
         Op::Rows | Op::Columns | Op::Bytes => Range::EXTENT,
         Op::TypeOf => graph.analysis.type_range,
+        Op::TypeNamed => graph.analysis.type_range.hull(Range::point(-1)),
         Op::IsS4 | Op::Inherits | Op::Spells | Op::IsNaN | Op::RealLess | Op::RealEqual => Range::BOOL,
         _ => Range::ALL,
     }

@@ -54,6 +54,8 @@ pub enum Op {
 
     Length,
     TypeOf,
+    /// The number of the type that a string names, or -1.
+    TypeNamed,
     Rows,
     Columns,
     /// An atomic vector's element, counted from 0, as an `int`; `NA` is the lowest `int`.
@@ -73,6 +75,13 @@ pub enum Op {
     IsNaN,
     RealLess,
     RealEqual,
+}
+
+impl Op {
+    /// Whether it gives a type's number, which R code can test but not write.
+    pub fn is_type_code(self) -> bool {
+        matches!(self, Op::TypeOf | Op::TypeNamed)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
