@@ -3,7 +3,11 @@
 analyzePackage <- function(path, flags = character(), runConfigure = FALSE, cache = TRUE, models = NULL,
                            compileCommands = NULL) {
   options <- load_options(flags, runConfigure, cache, models, compileCommands)
-  json <- run_batch(check_path(path, "path"), options, Inf)[[1L]]
+  path <- check_path(path, "path")
+  if (!file.exists(path) && basename(path) == path && nzchar(system.file(package = path))) {
+    fail(path, " is an installed package, without the C code; give the folder or the .tar.gz of its sources")
+  }
+  json <- run_batch(path, options, Inf)[[1L]]
   json$path <- NULL
   if (json$status == "failed") {
     if (length(json$routines) == 0L) fail(paste(problem_lines(json$problems), collapse = "\n"))

@@ -37,6 +37,15 @@ length.SextantModule <- function(x) {
   structure(c(routine, list(module = .subset2(x, "name"), pointer = pointer)), class = "SextantRoutine")
 }
 
+`[.SextantModule` <- function(x, i) {
+  if (missing(i)) return(x)
+  chosen <- if (is.character(i)) i else names(x)[i]
+  if (anyNA(chosen)) fail("the subscript is NA or out of bounds; the module has ", length(x), " routines")
+  fields <- unclass(x)
+  fields$routines <- vapply(chosen, function(name) x[[name]]$name, "", USE.NAMES = FALSE)
+  structure(fields, class = class(x))
+}
+
 `$.SextantModule` <- function(x, name) {
   x[[name]]
 }

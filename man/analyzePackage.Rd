@@ -15,7 +15,8 @@ analyzePackages(paths, flags = character(), runConfigure = FALSE, cache = TRUE,
                 cluster = NULL, progress = interactive())
 }
 \arguments{
-  \item{path, paths}{a package's folder, its \file{src} folder or its \file{.tar.gz}; or a lone C or IR file.}
+  \item{path, paths}{a package's folder, its \file{src} folder or its \file{.tar.gz}; or a lone C or IR file.
+    Among \code{paths}, a folder that holds packages stands for them all.}
   \item{flags}{further flags for clang, as for \code{\link{compileIR}}.}
   \item{runConfigure}{whether to run the package's \file{configure} script and the shell commands in its
     \file{Makevars}, in a scratch copy. Allow it only for code that you would install.}

@@ -22,7 +22,11 @@ parseIR(file, flags = character(), models = NULL)
 \value{
 A module. \code{names(m)} lists its routines, and \code{m$name} or \code{m[["name"]]} gives one. The routines are those
 that the code registers with R or, if it registers none, the functions that return \code{SEXP} and aren't static.
-\code{$} also finds any other function by its C name. \code{lapply} runs over the routines.
+\code{$} also finds any other function by its C name. \code{m[names]} is a smaller module, and
+\code{lapply} runs over the routines.
+
+Parameters keep their C names in IR that was made with \option{-g} or \option{-fno-discard-value-names}, and are
+otherwise \code{arg1}, \code{arg2} and so on.
 
 A module lasts as long as the R session, and works in forks of it. One that was saved or sent to another process gives
 an error; types and reports can be saved.

@@ -22,7 +22,7 @@ Examples:
 
 const BATCH_EXAMPLES: &str = "\
 Examples:
-  sextant batch sources/* --output reports.jsonl";
+  sextant batch sources --output reports.jsonl";
 
 /// Infers what the native routines of R packages return.
 #[derive(Parser)]
@@ -70,7 +70,7 @@ pub enum Format {
 
 #[derive(Args)]
 pub struct Batch {
-    /// Package folders or .tar.gz files
+    /// Package folders, .tar.gz files, or folders that hold them
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Add the lines to this file, and skip the packages that it already holds unless they failed

@@ -9,7 +9,7 @@ use std::task::Poll;
 
 pub fn run(arguments: arguments::Batch, cancel: &Cancel) -> Outcome {
     let quiet = arguments.shared.quiet;
-    let mut paths = Batch::distinct(arguments.paths);
+    let mut paths = Batch::packages(arguments.paths);
     let resumed = arguments.output.map(|file| Journal::resume(&file, &paths)).transpose()?;
     let (mut journal, done) = resumed.map_or((None, Vec::new()), |(journal, done)| (Some(journal), done));
     paths.retain(|path| {

@@ -52,6 +52,36 @@ fn each_package_gets_one_line_and_the_status_tells_how_it_went() {
 }
 
 #[test]
+fn a_folder_of_packages_stands_for_them_all() {
+    let folder = Folder::new();
+    folder.package("one", ANSWER).package("two", ANSWER).write("all/README", "not a package");
+    fs::rename(folder.path("one"), folder.path("all/one")).unwrap();
+    assert!(
+        Command::new("tar")
+            .args(["czf", "all/TWO.TGZ", "two"])
+            .current_dir(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let run = folder.run(&["batch", "all", "all/one"]);
+    assert_eq!(run.code, Some(0), "{}", run.err);
+    assert_eq!(each(&reports(&run.out), "package"), ["one", "two"]);
+    folder.run(&["analyze", "all"]).assert_refused(&["a folder of packages", "sextant batch"]);
+}
+
+#[test]
+fn an_output_file_that_an_editor_saved_loses_nothing() {
+    let folder = Folder::new();
+    let lines = folder.package("one", ANSWER).package("two", ANSWER).run(&["batch", "one", "two"]).out;
+    let resume = |text: &str| folder.write("out.jsonl", text).run(&["batch", "one", "--output", "out.jsonl"]);
+    assert!(resume(&format!("\u{feff}{}", lines.replace('\n', "\r\n"))).err.contains("1 from an earlier run"));
+    let joined = lines.replace('\n', "\r");
+    resume(&joined).assert_refused(&["line 1 of out.jsonl"]);
+    assert_eq!(fs::read_to_string(folder.path("out.jsonl")).unwrap(), joined);
+}
+
+#[test]
 fn a_batch_resumes_after_a_cut_line_and_retries_only_failures() {
     let folder = Folder::new();
     folder.package("one", ANSWER).package("three", ANSWER);

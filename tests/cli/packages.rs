@@ -23,6 +23,15 @@ fn a_table_may_register_a_function_of_r() {
 }
 
 #[test]
+fn a_listed_routine_whose_file_fails_is_not_taken_for_one_without_a_result() {
+    let folder = Folder::new();
+    folder.package("torn", ANSWER).write("torn/NAMESPACE", "useDynLib(torn, answer, lost)");
+    let report = folder.c("torn/src/lost.c", "SEXP lost(").write("torn/src/solve.f", FORTRAN).report("torn", &[], 3);
+    assert_eq!(listing(&report), ["answer Call", "lost Call"]);
+    assert_eq!(routine(&report, "lost")["status"], "failed");
+}
+
+#[test]
 fn a_table_lists_all_interfaces_under_their_r_names() {
     let folder = Folder::new();
     let code = r#"

@@ -56,3 +56,14 @@ test_that("a cluster gives the same reports", {
   expect_identical(analyzePackages(paths, cluster = cluster, output = file), analyzePackages(paths))
   expect_length(readLines(file), 3L)
 })
+
+test_that("a folder of packages stands for them all", {
+  folder <- dirname(write_package("one"))
+  file.rename(write_package("two"), file.path(folder, "two"))
+  expect_named(analyzePackages(folder), c("one", "two"))
+  expect_error(analyzePackage(folder), "analyzePackages()", fixed = TRUE)
+})
+
+test_that("the name of an installed package is answered with what to give instead", {
+  expect_error(analyzePackage("splines"), "installed package.*sources", class = "sextantError")
+})

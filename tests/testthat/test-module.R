@@ -12,6 +12,14 @@ test_that("a module lists, finds and completes its routines", {
   expect_output(print(m$rescale), "<.External routine rescale of module sounding>", fixed = TRUE)
 })
 
+test_that("a subscript gives a smaller module", {
+  expect_identical(names(m[c("C_tally", "deepest")]), c("tally", "deepest"))
+  expect_identical(names(head(m, 2L)), names(m)[1:2])
+  expect_identical(m[-2L]$tally, m$tally)
+  expect_error(m["talyl"], "did you mean `tally`?", fixed = TRUE)
+  expect_error(m[7L], "the module has 6")
+})
+
 test_that("a typo gets the nearest name, and a prefix is not enough", {
   expect_error(m$talyl, "did you mean `tally`?", fixed = TRUE, class = "sextantError")
   expect_error(m$tal, "no routine named `tal`")

@@ -4,6 +4,7 @@ use crate::module::name_of;
 use crate::{Cancel, Error, Options, Problem, Report, ReportStatus, Task};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
+use sextant_frontend::packages_in;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
@@ -28,11 +29,11 @@ impl Batch {
         full.as_deref().unwrap_or(path).to_string_lossy().into()
     }
 
-    /// The paths that stand for distinct packages.
-    pub fn distinct(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    /// The distinct packages that the paths stand for. A folder of packages stands for all of them.
+    pub fn packages(paths: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut seen = HashSet::new();
-        paths.retain(|path| seen.insert(Self::identify(path)));
-        paths
+        let expanded = paths.into_iter().flat_map(|path| packages_in(&path).unwrap_or_else(|| vec![path]));
+        expanded.filter(|path| seen.insert(Self::identify(path))).collect()
     }
 
     /// Yields one report for each path, as they finish.

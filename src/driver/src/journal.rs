@@ -7,6 +7,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 const LINE_START: &[u8] = b"{\"format\":";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Journal {
     path: PathBuf,
@@ -25,7 +26,9 @@ impl Journal {
         }
         let mut wanted: HashSet<String> = packages.iter().map(|package| Batch::identify(package)).collect();
         let (mut kept, mut done) = (Vec::new(), Vec::new());
-        for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        for (index, line) in
+            bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).split_inclusive(|&byte| byte == b'\n').enumerate()
+        {
             let cut_short = !line.ends_with(b"\n") && (line.starts_with(LINE_START) || LINE_START.starts_with(line));
             match serde_json::from_slice::<Report>(line) {
                 Ok(report) if report.path.is_some() => {
@@ -35,7 +38,8 @@ impl Journal {
                         done.extend(asked.then_some(report));
                     }
                 }
-                Err(_) if cut_short || line.trim_ascii().is_empty() => {}
+                Err(error) if cut_short && error.is_eof() => {}
+                Err(_) if line.trim_ascii().is_empty() => {}
                 _ => return Err(Error::NotJournal { path: path.into(), line: index + 1 }),
             }
         }

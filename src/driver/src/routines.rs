@@ -107,8 +107,10 @@ fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, analyzer: &
     let listed = package.dyn_libs.iter().flat_map(|library| &library.symbols).map(|(_, name)| {
         let by_definition = match exported.get(name.as_str()) {
             Some(&id) if program[id].returns == Ty::Ptr => Interface::Call,
-            None if !loaded.fortran.is_empty() => Interface::Fortran,
-            _ => Interface::C,
+            Some(_) => Interface::C,
+            None if loaded.whole && !loaded.fortran.is_empty() => Interface::Fortran,
+            // Its code is missing, so it may have a result.
+            None => Interface::Call,
         };
         let by_call = calls().find(|call| call.routine == *name).and_then(interface_of);
         (name.as_str(), by_call.unwrap_or(by_definition), true)

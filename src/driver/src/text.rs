@@ -64,12 +64,17 @@ pub fn signature_line(routine: &RoutineReport) -> String {
 pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
     let mut lines = Vec::new();
     let has_debug_info = steps.iter().any(|step| step.line.is_some());
+    let mut quoted = None;
     for step in steps {
         let indent = "  ".repeat(step.depth);
         let cases = if step.cases.is_empty() { String::new() } else { format!(" (case {})", step.cases.join(", ")) };
         let place = place(step.file.as_deref(), step.line, (!has_debug_info).then_some(&step.function));
         let place = place.map(|place| place + ": ").unwrap_or_default();
         lines.push(format!("{indent}{place}{}{cases}", step.text));
+        // A step on the line that was just quoted needs no second copy of it.
+        if quoted.replace((&step.file, step.line)) == Some((&step.file, step.line)) {
+            continue;
+        }
         lines.extend(step.source.iter().map(|source| format!("{indent}  | {source}")));
         if !step.constants.is_empty() {
             let values: Vec<_> =

@@ -26,7 +26,7 @@ pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
 pub use error::{Error, Problem, ProblemKind};
 pub use load::{Loaded, Timing, load};
 pub use options::{Options, default_cache_dir};
-pub use package::Package;
+pub use package::{Package, packages_in};
 pub use protocol::WORKER_COMMAND;
 pub use rcode::{DynLib, NativeCall};
 pub use toolchain::Toolchain;

@@ -2,8 +2,8 @@
 
 use crate::compile::Compiler;
 use crate::constants::{self, R_HEADER};
-use crate::package::{self, Package, Plan};
-use crate::tree::Tree;
+use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
+use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
 use crate::{Constant, Error, Options, Problem, ProblemKind, Toolchain};
@@ -61,11 +61,9 @@ impl Built {
 /// Loads a source file, an IR file or a package, on the current rayon pool.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
     let path = &resolve(path)?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let has_ending = |endings: &[&str]| path.is_file() && endings.iter().any(|ending| name.ends_with(ending));
-    let is_ir = has_ending(&[".ll", ".ir", ".bc"]);
+    let is_ir = has_ending(path, &[".ll", ".ir", ".bc"]);
     let is_source = path.is_file() && matches!(Language::of(path), Some(Language::C | Language::Cxx));
-    if !(is_ir || is_source || path.is_dir() || has_ending(&[".tar.gz", ".tgz", ".json"])) {
+    if !(is_ir || is_source || path.is_dir() || has_ending(path, &ARCHIVE_ENDINGS) || has_ending(path, &[".json"])) {
         return Err(Error::UnknownKind(path.into()));
     }
     let workers = Workers::default();

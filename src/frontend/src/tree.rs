@@ -52,7 +52,16 @@ pub fn file_names(folder: &Path) -> Vec<std::ffi::OsString> {
     names
 }
 
-/// A text file without its byte order mark and carriage returns. Bytes that aren't UTF-8 are replaced.
+/// Whether it is a file whose name ends in one of these, in either case.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending)) && path.is_file()
+}
+
+/// A text file without its byte order mark, and with Unix line ends. Bytes that aren't UTF-8 are replaced.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
-    Ok(String::from_utf8_lossy(&std::fs::read(path)?).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(String::from_utf8_lossy(&std::fs::read(path)?)
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }

@@ -86,7 +86,8 @@ fn constant(constant: &Constant) -> serde_json::Value {
 
 #[extendr]
 fn identify_packages(paths: Vec<String>) -> Vec<String> {
-    paths.iter().map(|path| Batch::identify(Path::new(path))).collect()
+    let each = path_bufs(paths).into_iter().flat_map(|path| Batch::packages(vec![path]));
+    each.map(|path| Batch::identify(&path)).collect()
 }
 
 #[extendr]

@@ -7,7 +7,8 @@ mod libraries;
 mod plan;
 mod unpack;
 
-pub(crate) use plan::{Plan, open};
+pub use plan::packages_in;
+pub(crate) use plan::{ARCHIVE_ENDINGS, Plan, open};
 
 use crate::Problem;
 use crate::cache::Cache;

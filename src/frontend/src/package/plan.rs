@@ -5,12 +5,14 @@ use super::description::Description;
 use super::{commands, unpack};
 use crate::error::TO_ALLOW;
 use crate::make::{Compilation, UNKNOWN};
-use crate::tree::Tree;
+use crate::tree::{Tree, file_names, has_ending};
 use crate::unit::{Language, Unit};
 use crate::{Error, Options, Problem, ProblemKind, Toolchain, flags, process};
 use path_clean::PathClean;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+pub const ARCHIVE_ENDINGS: [&str; 2] = [".tar.gz", ".tgz"];
 
 #[derive(Default)]
 pub struct Plan {
@@ -21,7 +23,7 @@ pub struct Plan {
 
 /// Opens a package's folder, its src folder, an archive or a compilation database.
 pub fn open(path: &Path, toolchain: &Toolchain, options: &Options) -> Result<(Tree, Plan), Error> {
-    let is_database = path.is_file() && path.extension().is_some_and(|extension| extension == "json");
+    let is_database = has_ending(path, &[".json"]);
     let mut tree = match path.parent() {
         Some(folder) if is_database => Tree::in_place(package_root(folder)),
         _ if path.is_file() => unpack::archive(path)?,
@@ -38,13 +40,26 @@ pub fn open(path: &Path, toolchain: &Toolchain, options: &Options) -> Result<(Tr
         plan = Plan::of_package(&tree.work, true, toolchain, options)?;
     }
     if plan.units.is_empty() && !tree.work.join("DESCRIPTION").is_file() {
-        return Err(Error::NoSources(path.into()));
+        let message = "it is a folder of packages; give one of them, or use `sextant batch` (in R, analyzePackages())";
+        return Err(packages_in(path).map_or(Error::NoSources(path.into()), |_| Error::bad_file(path, message)));
     }
     if tree.work.join("libs").is_dir() && !tree.work.join("src").is_dir() {
         let message = "it is an installed or binary package, without the C code; give the source package";
         return Err(Error::bad_file(path, message));
     }
     Ok((tree, plan))
+}
+
+/// The packages directly in a folder, unless it has none, or is a package or a folder of source files itself.
+pub fn packages_in(folder: &Path) -> Option<Vec<PathBuf>> {
+    let is_package = |path: &Path| path.join("DESCRIPTION").is_file();
+    let mut entries: Vec<_> = file_names(folder).iter().map(|name| folder.join(name)).collect();
+    if is_package(package_root(folder)) || entries.iter().any(|entry| entry.is_file() && Language::of(entry).is_some())
+    {
+        return None;
+    }
+    entries.retain(|entry| is_package(entry) || has_ending(entry, &ARCHIVE_ENDINGS));
+    Some(entries).filter(|entries| !entries.is_empty())
 }
 
 fn package_root(folder: &Path) -> &Path {

@@ -27,6 +27,15 @@ fn makevars_as_people_write_it() {
 }
 
 #[test]
+fn a_description_may_have_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let description = format!("\u{feff}Package: sample{end}Title: On two{end}  lines{end}Version: 1.2{end}");
+        let package = Project::new(&[("DESCRIPTION", &description), ("src/a.c", NAMED)]).load("").package.unwrap();
+        assert_eq!((&*package.name, package.version.as_deref()), ("sample", Some("1.2")));
+    }
+}
+
+#[test]
 fn objects_decide_what_is_built() {
     let makevars = "SOURCES = main.c $(filter-out %/test.c,$(wildcard lib/*.c)) $(addprefix more/,x.c)
 OBJECTS = $(SOURCES:.c=.o)
