@@ -6,7 +6,7 @@ use extendr_api::prelude::*;
 use serde_json::json;
 use sextant_driver::{Batch, Code, Journal, Options, Report, Task, read_constants};
 use sextant_frontend::{Constant, ConstantKind, Origin, Value};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::task::Poll;
 use std::time::Duration;
 
