@@ -180,6 +180,7 @@ impl Renumbering {
             }
         }
         body.variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
+        body.param_variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
     }
 
     fn op(&self, op: &mut Op) {

@@ -82,7 +82,7 @@ pub struct Function {
 pub struct SourceType {
     /// As written, such as `SEXP` or `const char *`.
     pub written: String,
-    /// With typedefs and qualifiers removed, such as `struct SEXPREC *`.
+    /// With typedefs and qualifiers removed, such as `struct SEXPREC *`. A struct with no tag keeps its typedef's name.
     pub resolved: String,
 }
 
@@ -102,13 +102,16 @@ pub struct Body {
     pub insts: Vec<Inst>,
     /// Source variables and the instructions whose values they receive, in program order.
     pub variables: Vec<Variable>,
+    /// Likewise those that receive a parameter, by its index: the parameter's own variable, and any copy of it.
+    pub param_variables: Vec<Variable<u32>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Variable {
+pub struct Variable<Value = InstId> {
     pub name: String,
     /// For a variable that lives in memory, its `Alloca`.
-    pub value: InstId,
+    pub value: Value,
+    pub source_type: Option<SourceType>,
     /// Where it is declared.
     pub place: Option<Place>,
 }

@@ -6,7 +6,7 @@ use crate::raw::{self, IntPredicate, Node, Opcode, Opcode::*, Value, ValueKind};
 use crate::version;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
-    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Predicate, Terminator, Ty, Variable,
+    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Predicate, Terminator, Ty,
 };
 use std::cell::RefCell;
 
@@ -86,11 +86,14 @@ impl<'a> Lowering<'a> {
                 } else if let Some((variable, value)) = self.binding(inst, debug) {
                     let param = if let Some(Operand::Param(index)) = value { Some(index) } else { None };
                     bindings.push(Binding { variable, param });
-                    if let Some(Operand::Inst(value)) = value
-                        && named.insert((variable, value))
-                        && let Some(name) = debug.variable_name(variable)
-                    {
-                        body.variables.push(Variable { name, value, place: debug.variable_place(variable) });
+                    match value {
+                        Some(Operand::Inst(value)) if named.insert((variable, Some(value), None)) => {
+                            body.variables.extend(debug.variable(variable, value));
+                        }
+                        Some(Operand::Param(index)) if named.insert((variable, None, param)) => {
+                            body.param_variables.extend(debug.variable(variable, index));
+                        }
+                        _ => {}
                     }
                 }
             }

@@ -5,7 +5,7 @@ use crate::version::*;
 use inkwell::module::Module;
 use path_clean::PathClean;
 use rustc_hash::FxHashMap;
-use sextant_ir::{FileId, Place, SourceType};
+use sextant_ir::{FileId, Place, SourceType, Variable};
 use std::ffi::OsString;
 use std::iter::successors;
 use std::os::unix::ffi::OsStringExt;
@@ -43,8 +43,11 @@ impl DebugInfo {
         self.place(subprogram.scope_file(), subprogram.subprogram_line(), 0)
     }
 
-    pub fn variable_place(&mut self, variable: Node) -> Option<Place> {
-        self.place(variable.variable_file(), variable.variable_line(), 0)
+    pub fn variable<V>(&mut self, variable: Node, value: V) -> Option<Variable<V>> {
+        let name = self.variable_name(variable)?;
+        let source_type = self.nodes.field(variable, VARIABLE_TYPE).map(|ty| self.source_type(Some(ty)));
+        let place = self.place(variable.variable_file(), variable.variable_line(), 0);
+        Some(Variable { name, value, source_type, place })
     }
 
     /// The innermost place in the file `home`, else the outermost one.
@@ -129,7 +132,9 @@ fn spell(nodes: &Nodes, ty: Option<Node>, resolve: bool, depth: usize) -> String
         base if base.ends_with('*') => format!("{base}{qualifier}"),
         base => format!("{qualifier} {base}"),
     };
+    let is_untagged = |ty: Node| [STRUCT, UNION].contains(&ty.type_tag()) && nodes.text(ty, TYPE_NAME).is_none();
     match ty.type_tag() {
+        TYPEDEF if nodes.field(ty, TYPE_BASE).is_some_and(is_untagged) => name(),
         TYPEDEF | CONST | VOLATILE | RESTRICT | ATOMIC if resolve => base(),
         CONST => qualified("const"),
         VOLATILE => qualified("volatile"),

@@ -57,6 +57,28 @@ fn names_types_and_places_survive_every_level() {
 }
 
 #[test]
+fn variables_have_their_source_types() {
+    let program = from_c(
+        "typedef struct { int n; } Model; typedef Model *Handle; void *make(void); void use(void *, void *, void *);
+         void f(void *data) {
+             const Model *given = data;
+             Handle made = make();
+             double room[2];
+             use((void *) given, made, room);
+         }",
+    );
+    fn described<V>(variable: &Variable<V>) -> [&str; 3] {
+        let source = variable.source_type.as_ref().unwrap();
+        [&variable.name, &source.written, &source.resolved]
+    }
+    let body = function(&program, "f").body.as_ref().unwrap();
+    let own: Vec<_> = body.variables.iter().map(described).collect();
+    assert_eq!(own, [["made", "Handle", "Model *"], ["room", "double []", "double []"]]);
+    let given: Vec<_> = body.param_variables.iter().map(|variable| (variable.value, described(variable))).collect();
+    assert_eq!(given, [(0, ["data", "void *", "void *"]), (0, ["given", "const Model *", "Model *"])]);
+}
+
+#[test]
 fn without_debug_info_only_real_value_names_count() {
     let project = Project::new(&[("a.c", WITH_HELPER)]);
     project.clang("-S a.c -o numbered.ir");
