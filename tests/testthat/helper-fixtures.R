@@ -39,10 +39,10 @@ evaluate <- function(code, scope) {
   tryCatch(suppressWarnings(eval(str2lang(code), scope, vocabulary)), error = failed)
 }
 
-# The scopes in which `code` equals `wanted`, with each new number tried at every value up to a little past `reach`.
+# The scopes in which `code` equals `wanted`, with each new number tried at every value from -20 to `reach` + 20.
 satisfying <- function(scopes, code, wanted, complaint, reach = 0L) {
   for (symbol in grep("^[.]n[0-9]+$", all.vars(str2lang(code)), value = TRUE)) {
-    guesses <- lapply(seq(-2L, reach + 20L), function(value) structure(list(value), names = symbol))
+    guesses <- lapply(seq(-20L, reach + 20L), function(value) structure(list(value), names = symbol))
     extended <- function(scope) if (symbol %in% names(scope)) list(scope) else lapply(guesses, c, scope)
     scopes <- do.call(c, lapply(scopes, extended))
   }
