@@ -174,6 +174,15 @@ load_fixture <- function(path) {
   dyn.load(file.path(folder, library))
 }
 
+optimised_ir <- function(path) {
+  clang <- Sys.getenv("SEXTANT_CLANG", "clang-19")
+  testthat::skip_if_not(nzchar(Sys.which(clang)), paste(clang, "isn't on the PATH"))
+  ir <- tempfile(basename(path), fileext = ".bc")
+  words <- c("-O2", "-DNDEBUG", "-c", "-emit-llvm", "-I", R.home("include"), path, "-o", ir)
+  stopifnot(system2(clang, shQuote(words)) == 0L)
+  ir
+}
+
 # A copy that changes in place can't reach. Environments and external pointers stay the same objects.
 snapshot <- function(x) {
   kept <- list()

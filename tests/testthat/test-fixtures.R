@@ -5,21 +5,24 @@ test_that("the fixtures are found", {
 })
 
 for (path in fixtures) {
-  test_that(paste("real calls fit what is inferred for", basename(path)), {
-    library <- load_fixture(path)
-    routines <- report_json(analyzePackage(path))$routines
-    returned <- character()
-    environment <- fixture_environment(path, library, routines, function(name, misfit) {
-      returned <<- c(returned, name)
-      expect(is.null(misfit), paste0(code, ": ", misfit))
-    })
-    run <- function(code) suppressWarnings(eval(str2lang(code), new.env(parent = environment)))
-    for (code in tagged_lines(path, "call")) run(code)
-    for (code in tagged_lines(path, "fails")) expect_error(run(code), label = code)
+  library <- load_fixture(path)
+  # Optimised code gives other conditions, which the comparison of levels in tests/fixtures.rs leaves out.
+  for (form in c("source", if (!dir.exists(path)) "optimised IR")) {
+    test_that(paste("real calls fit what is inferred from the", form, "of", basename(path)), {
+      routines <- report_json(analyzePackage(if (form == "source") path else optimised_ir(path)))$routines
+      returned <- character()
+      environment <- fixture_environment(path, library, routines, function(name, misfit) {
+        returned <<- c(returned, name)
+        expect(is.null(misfit), paste0(code, ": ", misfit))
+      })
+      run <- function(code) suppressWarnings(eval(str2lang(code), new.env(parent = environment)))
+      for (code in tagged_lines(path, "call")) run(code)
+      for (code in tagged_lines(path, "fails")) expect_error(run(code), label = code)
 
-    returning <- Filter(function(routine) length(routine$returns) > 0L, routines)
-    expect_setequal(returned, vapply(returning, `[[`, "", "name"))
-  })
+      returning <- Filter(function(routine) length(routine$returns) > 0L, routines)
+      expect_setequal(returned, vapply(returning, `[[`, "", "name"))
+    })
+  }
 }
 
 arguments <- list(x = structure(c(a = 1, b = 2), units = "m"), n = 3L)
