@@ -73,9 +73,7 @@ compReturnType <- function(routine) {
   if (inherits(routine, "SextantSignature")) {
     return(routine[["returns"]] %||% fail("the report has no result for ", format(routine)))
   }
-  if (!inherits(routine, "SextantRoutine")) {
-    fail("`routine` must be one routine of a module or a report, such as compileIR(\"file.c\")$name")
-  }
+  if (!inherits(routine, "SextantRoutine")) fail(one_routine)
   type <- as_type(checked(.Call(wrap__infer_returns, routine$pointer, routine$name)))
   attr(type, "routine") <- routine
   type

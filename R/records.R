@@ -10,6 +10,12 @@ column <- function(records, key, missing = NA_character_) {
   vapply(records, function(record) as.vector(record[[key]] %||% missing, typeof(missing)), missing, USE.NAMES = FALSE)
 }
 
+# An array of strings in each record, as one string.
+joined_column <- function(records, key, separator = ", ") {
+  join <- function(items) if (length(items) == 0L) NA_character_ else paste(items, collapse = separator)
+  vapply(records, function(record) join(record[[key]]), "", USE.NAMES = FALSE)
+}
+
 # The arguments name the columns, and give the NA of each one's type.
 as_table <- function(records, ...) {
   missing <- list(...)

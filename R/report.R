@@ -33,8 +33,9 @@ format.SextantSignature <- function(x, ...) {
   checked(.Call(wrap__signature_lines, list(signature_json(x))))
 }
 
-print.SextantSignature <- function(x, ...) {
-  writeLines(format(x))
+print.SextantSignature <- function(x, details = FALSE, ...) {
+  contract <- checked(.Call(wrap__contract_lines, signature_json(x), check_flag(details, "details")))
+  writeLines(c(format(x), contract))
   invisible(x)
 }
 
@@ -42,9 +43,10 @@ format.SextantReport <- function(x, ...) {
   checked(.Call(wrap__signature_lines, routines_json(x)))
 }
 
-print.SextantReport <- function(x, ...) {
+print.SextantReport <- function(x, details = FALSE, ...) {
+  if (check_flag(details, "details")) lapply(x, print, details = TRUE) else writeLines(format(x))
   problems <- strsplit(problem_lines(header(x, "problems")), "\n", fixed = TRUE)
-  writeLines(c(format(x), sprintf("# %s", unlist(problems))))
+  writeLines(sprintf("# %s", unlist(problems)))
   invisible(x)
 }
 
@@ -77,7 +79,11 @@ routine_index <- function(report, i) {
   if (missing(i)) return(x)
   signatures <- .subset(x, routine_index(x, i))
   if (anyNA(names(signatures))) fail("the subscript is NA or out of bounds; the report has ", length(x), " routines")
-  structure(signatures, header = attr(x, "header"), class = class(x))
+  header <- attr(x, "header")
+  if (!is.null(header[["handleKinds"]])) {
+    header[["handleKinds"]] <- checked(.Call(wrap__handle_kinds, routines_json(signatures)))
+  }
+  structure(signatures, header = header, class = class(x))
 }
 
 as.data.frame.SextantReport <- function(x, ...) {
@@ -85,11 +91,17 @@ as.data.frame.SextantReport <- function(x, ...) {
   text <- function(key, convert) {
     vapply(signatures, function(one) if (is.null(one[[key]])) NA_character_ else convert(one[[key]]), "")
   }
+  effects <- lapply(signatures, `[[`, "effects")
+  conditions <- lapply(signatures, function(one) list(all = sprintf("(%s)", conditions_in(one))))
   data.frame(
     package = rep(header(x, "package"), length(x)),
     as_table(signatures, name = NA_character_, symbol = NA_character_, interface = NA_character_),
     params = text("params", function(params) toString(column(params, "name"))),
+    paramTypes = text("params", function(params) toString(joined_column(params, "types", "|"))),
+    requires = joined_column(conditions, "all", " && "),
     returns = text("returns", format),
+    mutates = joined_column(effects, "mutates"),
+    as_table(effects, evaluatesR = NA, usesRNG = NA, mayError = NA),
     as_table(signatures, status = NA_character_, reason = NA_character_, file = NA_character_, line = NA_integer_)
   )
 }

@@ -64,6 +64,7 @@ vector_classes <- function(shape) {
 origin_fields <- function(shape) {
   fields <- list()
   fields$source <- as_code(shape[["is"]] %||% shape[["typeOf"]], NULL)
+  fields$pointer <- shape[["pointer"]]
   unknown <- shape[["unknown"]]
   if (!is.null(unknown)) {
     place <- c(unknown[["file"]], unknown[["line"]]) %||% unknown[["function"]] %||% NA_character_

@@ -1,4 +1,4 @@
-//! Prints the time that inference takes, apart from clang's and LLVM's.
+//! Prints the time that inference takes, with and without contracts, apart from clang's and LLVM's.
 //!
 //! usage: cargo bench --bench analysis -- PACKAGE... [-- CLANG_FLAGS]
 
@@ -6,11 +6,21 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use sextant_driver::{Cancel, Code, Module, Options};
 use std::error::Error;
+use std::hint::black_box;
 use std::path::Path;
 
 fn cpu_seconds(who: UsageWho) -> f64 {
     let usage = getrusage(who).expect("the arguments are valid");
     (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+}
+
+/// The CPU time of a report that had only the return types.
+fn time_returns(code: Code) -> Result<f64, Box<dyn Error>> {
+    let start = cpu_seconds(UsageWho::RUSAGE_SELF);
+    let module = Module::new(code)?;
+    let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
+    black_box((returns, module.call_graph(module.routines())));
+    Ok(cpu_seconds(UsageWho::RUSAGE_SELF) - start)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -22,8 +32,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options { binary, flags: flags.into(), no_cache: true, jobs: Some(1), ..Options::default() };
     let cancel = Cancel::default();
 
-    println!("Seconds, with no cache. The ratio is the CPU time of inference over that of the two tools.");
-    let heads = ["routines", "clang wall", "LLVM wall", "tools CPU", "loading CPU", "inference CPU", "ratio"];
+    println!(
+        "Seconds, with no cache. The last two columns divide inference with contracts by returns alone, and by the tools."
+    );
+    let heads = [
+        "routines",
+        "clang wall",
+        "LLVM wall",
+        "tools CPU",
+        "loading CPU",
+        "returns CPU",
+        "contracts CPU",
+        "/ returns",
+        "/ tools",
+    ];
     println!("{:<12}{}", "package", heads.map(|head| format!("{head:>14}")).concat());
     for package in packages {
         let (children, start) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN), cpu_seconds(UsageWho::RUSAGE_SELF));
@@ -32,7 +54,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (clang, llvm) = (code.timing().compile.as_secs_f64(), code.timing().lower.as_secs_f64());
         let report = Module::new(code)?.report(&[], false, &cancel)?;
         let inference = cpu_seconds(UsageWho::RUSAGE_SELF) - loaded;
-        let figures = [clang, llvm, tools, loaded - start, inference, inference / tools];
+        // Loaded anew, so that neither run gains from what the other has cached.
+        let returns = time_returns(Code::load(Path::new(package), &options, &cancel)?)?;
+        let figures = [clang, llvm, tools, loaded - start, returns, inference, inference / returns, inference / tools];
         let figures = figures.map(|figure| format!("{figure:>14.3}")).concat();
         println!("{:<12}{:>14}{figures}", report.package, report.routines.len());
     }

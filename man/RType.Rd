@@ -59,6 +59,7 @@ and any other field is absent unless it is known.
   \item{\code{className}, \code{levels}}{the \code{class} attribute, and a factor's levels.}
   \item{\code{attributes}, \code{slots}}{the types of the other attributes, or of an \code{S4Instance}'s slots.}
   \item{\code{copies}}{the object \code{from} which it has its attributes, and the names to \code{except}.}
+  \item{\code{pointer}}{for an \code{RExternalPtr}, its \code{allocator} and the rest that \code{\link{pointerOrigins}} lists.}
   \item{\code{source}}{for \code{RParameter} and \code{RTypeOf}, the object in question.}
   \item{\code{alternatives}}{the types in an \code{RUnion}.}
   \item{\code{condition}}{an alternative occurs only if this is true.}

@@ -4,11 +4,13 @@
 \docType{package}
 \title{Infer What the Native Routines of R Packages Return}
 \description{
-Sextant reads the C code of an R package and says what each routine returns, without running it.
+Sextant reads the C code of an R package and says what each routine takes and returns, without running it.
 }
 \details{
 Start with \code{\link{analyzePackage}} for a whole package, or with \code{\link{compileIR}} and
-\code{\link{compReturnType}} for one routine. \link{RType} describes the results.
+\code{\link{compReturnType}} for one routine. \link{RType} describes the results. \code{\link{inferParamTypes}},
+\code{\link{requirements}}, \code{\link{relatedLengths}}, \code{\link{routineEffects}}, \code{\link{pointerOrigins}} and
+\code{\link{localTypes}} say what a routine needs and does.
 
 Every error that the package raises has the class \code{"sextantError"}.
 

@@ -2,7 +2,8 @@
 
 use crate::Outcome;
 use crate::arguments::{Analyze, Format};
-use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus, Summary, explanation_lines, signature_line};
+use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus, Summary};
+use sextant_driver::{contract_lines, explanation_lines, handle_kind_lines, signature_line};
 use std::io::{BufWriter, Write};
 
 /// How many causes of unknowns a summary lists.
@@ -11,15 +12,18 @@ const CAUSES_SHOWN: usize = 5;
 pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
     let options = Options { compile_commands: arguments.compile_commands, ..arguments.shared.options()? };
     let module = Module::new(Code::load(&arguments.path, &options, cancel)?)?;
-    let report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
+    let mut report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
         // The routine that can't be found may be in a file that was skipped.
         module.problems().iter().for_each(|problem| eprintln!("note: {problem}"));
     })?;
+    if arguments.locals {
+        module.add_locals(&mut report, cancel)?;
+    }
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     match arguments.format {
         Format::Json => writeln!(out, "{}", report.to_json())?,
-        Format::Text => write_text(&mut out, &report)?,
+        Format::Text => write_text(&mut out, &report, arguments.details)?,
     }
     out.flush()?;
     if !arguments.shared.quiet || report.status == ReportStatus::Failed {
@@ -28,11 +32,20 @@ pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
     Ok(report.status)
 }
 
-fn write_text(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
+fn write_text(out: &mut impl Write, report: &Report, details: bool) -> std::io::Result<()> {
     for routine in &report.routines {
         writeln!(out, "{}", signature_line(routine))?;
+        for line in contract_lines(routine, details) {
+            writeln!(out, "{line}")?;
+        }
         for line in explanation_lines(routine.explanation.as_deref().unwrap_or_default()) {
             writeln!(out, "  {line}")?;
+        }
+    }
+    // For one routine, this would only repeat its own lines.
+    if report.routines.len() > 1 {
+        for kind in &report.handle_kinds {
+            writeln!(out, "\n{}", handle_kind_lines(kind).join("\n"))?;
         }
     }
     Ok(())

@@ -18,13 +18,14 @@ const ANALYZE_EXAMPLES: &str = "\
 Examples:
   sextant analyze mypackage
   sextant analyze mypackage_1.0.tar.gz --format json
+  sextant analyze mypackage --routine fit --details --locals
   sextant analyze fit.c --routine fit --explain -- -Iinclude -DUSE_LAPACK";
 
 const BATCH_EXAMPLES: &str = "\
 Examples:
   sextant batch sources --output reports.jsonl";
 
-/// Infers what the native routines of R packages return.
+/// Infers what the native routines of R packages take and return.
 #[derive(Parser)]
 #[command(name = "sextant", version, after_help = EXIT_STATUS)]
 pub struct Arguments {
@@ -52,6 +53,12 @@ pub struct Analyze {
     /// How to print the report
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    /// Show each routine's whole contract: how it treats each parameter, related lengths, effects and error messages
+    #[arg(long)]
+    pub details: bool,
+    /// Add each SEXP variable with its scope, line and shape
+    #[arg(long)]
+    pub locals: bool,
     /// Show the path from each return back to the allocations
     #[arg(long)]
     pub explain: bool,

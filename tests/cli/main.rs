@@ -4,5 +4,6 @@ mod analyze;
 mod bad_input;
 mod batch;
 mod calls;
+mod effects;
 mod packages;
 mod support;

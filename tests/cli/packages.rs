@@ -157,3 +157,12 @@ fn static_functions_that_share_a_name_are_told_apart_by_file() {
     assert_eq!(folder.run(&["analyze", "twins", "--routine", "make@src/two.c"]).out, "make@src/two.c() -> double[1]\n");
     assert_eq!(folder.report("twins", &[], 0)["functions"]["one"]["calls"], json!(["make@src/code.c"]));
 }
+
+#[test]
+fn a_listed_symbol_may_be_defined_with_an_underscore() {
+    let folder = Folder::new();
+    folder.package("spelt", "SEXP answer_(void) { return ScalarInteger(42); }");
+    folder.write("spelt/NAMESPACE", "useDynLib(spelt, answer)\n");
+    let report = folder.report("spelt", &[], 0);
+    assert_eq!([each(&report["routines"], "name"), each(&report["routines"], "symbol")], [["answer"], ["answer_"]]);
+}

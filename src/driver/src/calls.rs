@@ -1,10 +1,12 @@
 //! Which functions a routine reaches.
 
+use crate::library::LibraryCall;
 use crate::messages::Messages;
 use crate::module::relative;
 use crate::routines::defined;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
@@ -57,6 +59,18 @@ impl CallGraph {
 pub(crate) struct Functions {
     keys: Vec<String>,
     messages: Messages,
+    links: Vec<OnceCell<Links>>,
+}
+
+/// What one function does itself, without those that it calls.
+#[derive(Default)]
+pub(crate) struct Links {
+    calls: BTreeSet<FunctionId>,
+    refers: BTreeSet<FunctionId>,
+    pub calls_pointer: bool,
+    pub errors: Vec<ErrorMessage>,
+    /// For a function that the program doesn't define.
+    pub library: Option<LibraryCall>,
 }
 
 impl Functions {
@@ -73,35 +87,57 @@ impl Functions {
                 keys[id.index()] = if taken.insert(key.clone()) { key } else { format!("{key}#{}", id.0) };
             }
         }
-        Self { keys, messages: Messages::new(program) }
+        let links = keys.iter().map(|_| OnceCell::new()).collect();
+        Self { keys, messages: Messages::new(program), links }
     }
 
     pub fn key(&self, id: FunctionId) -> &str {
         &self.keys[id.index()]
     }
 
-    pub fn graph(&self, program: &Program, root: &Path, roots: impl Iterator<Item = FunctionId>) -> CallGraph {
-        let mut graph = CallGraph::default();
-        let mut pending: Vec<FunctionId> = roots.collect();
-        while let Some(id) = pending.pop() {
+    pub fn links(&self, program: &Program, id: FunctionId) -> &Links {
+        self.links[id.index()].get_or_init(|| {
             let function = &program[id];
-            if function.body.is_none() || function.linkage == Linkage::InlineCopy || graph.0.contains_key(self.key(id))
-            {
-                continue;
+            if function.body.is_none() || function.linkage == Linkage::InlineCopy {
+                return Links { library: Some(LibraryCall::of(&function.name)), ..Links::default() };
             }
             let (calls, refers) = edges(program, id);
-            let keys = |ids: &BTreeSet<FunctionId>| ids.iter().map(|&id| self.key(id).to_owned()).collect();
-            let node = Node {
-                file: function.place.map(|place| relative(root, &program[place.file])),
-                line: function.place.map(|place| place.line),
-                calls: keys(&calls),
-                refers: keys(&refers),
-                errors: self.messages.raised_in(program, id),
-            };
-            graph.0.insert(self.key(id).into(), node);
-            pending.extend(calls.into_iter().chain(refers));
+            let calls_pointer = function
+                .body
+                .iter()
+                .flat_map(|body| &body.insts)
+                .any(|inst| matches!(&inst.op, Op::Call { callee, .. } if !matches!(callee, Operand::Function(_))));
+            Links { calls, refers, calls_pointer, errors: self.messages.raised_in(program, id), library: None }
+        })
+    }
+
+    /// The functions that `roots` reach, with or without a body, themselves included, nearest first.
+    pub fn reach(&self, program: &Program, roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
+        let mut seen = vec![false; self.keys.len()];
+        let mut is_new = |id: &FunctionId| !std::mem::replace(&mut seen[id.index()], true);
+        let mut found: Vec<FunctionId> = roots.into_iter().filter(&mut is_new).collect();
+        let mut next = 0;
+        while let Some(links) = found.get(next).map(|&id| self.links(program, id)) {
+            found.extend(links.calls.iter().chain(&links.refers).copied().filter(&mut is_new));
+            next += 1;
         }
-        graph
+        found
+    }
+
+    pub fn graph(&self, program: &Program, root: &Path, roots: impl Iterator<Item = FunctionId>) -> CallGraph {
+        let keys = |ids: &BTreeSet<FunctionId>| ids.iter().map(|&id| self.key(id).to_owned()).collect();
+        let nodes = self.reach(program, roots).into_iter().filter_map(|id| {
+            let (links, place) = (self.links(program, id), program[id].place);
+            let node = links.library.is_none().then(|| Node {
+                file: place.map(|place| relative(root, &program[place.file])),
+                line: place.map(|place| place.line),
+                calls: keys(&links.calls),
+                refers: keys(&links.refers),
+                errors: links.errors.clone(),
+            });
+            Some((self.key(id).to_owned(), node?))
+        });
+        CallGraph(nodes.collect())
     }
 }
 

@@ -5,9 +5,13 @@
 
 mod batch;
 mod calls;
+mod contract_text;
+mod effects;
 mod error;
 mod explain;
+mod handles;
 mod journal;
+mod library;
 mod messages;
 mod module;
 mod options;
@@ -19,12 +23,15 @@ mod text;
 
 pub use batch::Batch;
 pub use calls::{CallGraph, ErrorMessage, Node};
+pub use contract_text::{contract_lines, effect_lines, handle_kind_lines, handle_line, length_group_line, usage_lines};
+pub use effects::Effects;
 pub use error::Error;
 pub use explain::{Explanation, NamedValue};
+pub use handles::HandleKind;
 pub use journal::Journal;
 pub use module::{Code, Module, read_constants};
 pub use options::Options;
-pub use report::{Param, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+pub use report::{LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 pub use routines::{Routine, suggestion};
 pub use summary::{CauseCount, Summary};
 pub use task::{Cancel, Task};

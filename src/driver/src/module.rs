@@ -3,14 +3,12 @@
 use crate::calls::Functions;
 use crate::error::contained;
 use crate::explain::Sources;
-use crate::report::unknowns;
-use crate::routines::{defined, discover, require_sexp};
-use crate::text::unknown_text;
+use crate::routines::{defined, discover, likely_interface, require_sexp};
 use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
-use crate::{Param, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
-use sextant_ir::{FunctionId, Program};
+use sextant_ir::{FunctionId, Place, Program};
 use sextant_shape::Shape;
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
@@ -123,9 +121,10 @@ impl Module {
         let bodies = || defined(&self.program);
         let named: Vec<_> = bodies().filter(|(id, function)| function.name == name || key(*id) == name).collect();
         match named[..] {
-            [(id, function)] => {
-                Ok(Routine { symbol: function.name.clone(), ..Routine::unregistered(name, Interface::Call, Some(id)) })
-            }
+            [(id, function)] => Ok(Routine {
+                symbol: function.name.clone(),
+                ..Routine::unregistered(name, likely_interface(function), Some(id))
+            }),
             [] => {
                 let names = routines().map(|routine| routine.name.as_str());
                 Err(suggestion(name, names.chain(bodies().map(|(_, function)| function.name.as_str()))))
@@ -141,6 +140,44 @@ impl Module {
     pub fn returns(&self, routine: &Routine) -> Result<Vec<Shape>, Error> {
         let returns = if routine.has_result() { self.infer(routine)?.returns } else { None };
         returns.ok_or_else(|| Error::NoResult { name: routine.name.clone() })
+    }
+
+    /// All that one run tells of what the routine takes, needs, does and returns.
+    pub fn contract(&self, routine: &Routine) -> Result<RoutineReport, Error> {
+        let entry = self.entry(routine)?;
+        let mut contract = self.with_analyzer(|analyzer| analyzer.contract(&entry))?;
+        contract.signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
+        for handle in &mut contract.handles {
+            self.shorten_path(&mut handle.file);
+            self.shorten_path(&mut handle.pointer.file);
+        }
+        let mut report = self.listing(routine);
+        report.fill(contract, Effects::of_calls(self.functions(), &self.program, entry.function));
+        Ok(report)
+    }
+
+    /// The `SEXP` variables of the routine and of the functions that it calls.
+    pub fn locals(&self, routine: &Routine) -> Result<Vec<LocalReport>, Error> {
+        let entry = self.entry(routine)?;
+        let locals = self.with_analyzer(|analyzer| analyzer.locals(&entry))?.into_iter().map(|mut local| {
+            self.shorten_paths(&mut local.shapes);
+            let ((file, line), scope) = (self.spot(local.place), self.functions().key(local.function).into());
+            LocalReport { variable: local.name, scope, file, line, shapes: local.shapes }
+        });
+        Ok(locals.collect())
+    }
+
+    /// Gives each routine of a report on this module its variables.
+    pub fn add_locals(&self, report: &mut Report, cancel: &Cancel) -> Result<(), Error> {
+        for reported in report.routines.iter_mut().filter(|reported| reported.params.is_some()) {
+            cancel.check()?;
+            // Two tables may use one name.
+            let is_same =
+                |routine: &&Routine| (&routine.name, routine.interface) == (&reported.name, reported.interface);
+            let routine = self.routines.iter().find(is_same).cloned().map_or_else(|| self.find(&reported.name), Ok)?;
+            reported.locals = self.locals(&routine).ok();
+        }
+        Ok(())
     }
 
     pub fn explain(&self, routine: &Routine) -> Result<Vec<Explanation>, Error> {
@@ -178,6 +215,7 @@ impl Module {
         report.functions = self.call_graph(&chosen);
         let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report(routine, explain)));
         report.routines = with_room(|| each.collect::<Result<_, _>>())?;
+        report.handle_kinds = HandleKind::all_in(&report.routines);
 
         let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());
         let lists_all = !names.is_empty() || (self.has_read_tables && !lost_code);
@@ -214,40 +252,27 @@ impl Module {
         names.iter().map(choose).collect()
     }
 
-    fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
-        let place = routine.function.and_then(|id| self.program[id].place);
-        let mut report = RoutineReport {
-            name: routine.name.clone(),
-            symbol: routine.symbol.clone(),
-            interface: routine.interface,
-            function: Some(self.key(routine)).filter(|key| *key != routine.symbol).map(String::from),
-            aliases: routine.aliases.clone(),
-            registered: routine.registered,
-            arity: routine.arity,
-            file: place.map(|place| relative(&self.code.loaded.root, &self.program[place.file])),
-            line: place.map(|place| place.line),
-            status: RoutineStatus::Analysed,
-            reason: None,
-            params: None,
-            returns: None,
-            explanation: None,
-        };
-        if self.is_fortran(routine) {
-            return report;
-        }
-        match self.infer(routine) {
-            Ok(Signature { params, returns }) => {
-                let unknowns = unknowns(returns.as_deref().unwrap_or_default());
-                if let Some(gap) = unknowns.first().filter(|unknown| unknown.cause.is_gap()) {
-                    (report.status, report.reason) = (RoutineStatus::Partial, Some(unknown_text(gap)));
-                }
-                report.params = Some(params.into_iter().map(|name| Param { name }).collect());
-                report.explanation = (explain && returns.is_some()).then(|| self.explain(routine).ok()).flatten();
-                report.returns = returns;
+    /// The contract, or else the reason why there is none.
+    pub fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
+        let mut report = self.contract(routine).unwrap_or_else(|error| {
+            let mut report = self.listing(routine);
+            if !self.is_fortran(routine) {
+                report.fail(&error, routine.has_result());
             }
-            Err(error) => report.fail(&error, routine.has_result()),
-        }
+            report
+        });
+        let has_steps = report.returns.is_some() && report.status != RoutineStatus::Failed;
+        report.explanation = (explain && has_steps).then(|| self.explain(routine).ok()).flatten();
         report
+    }
+
+    fn listing(&self, routine: &Routine) -> RoutineReport {
+        let (file, line) = self.spot(routine.function.and_then(|id| self.program[id].place));
+        RoutineReport::listing(routine, self.key(routine), file, line)
+    }
+
+    fn spot(&self, place: Option<Place>) -> (Option<String>, Option<u32>) {
+        place.map(|place| (relative(&self.code.loaded.root, &self.program[place.file]), place.line)).unzip()
     }
 
     /// Fortran is never read, so such a routine is only listed.
@@ -274,14 +299,21 @@ impl Module {
     fn infer(&self, routine: &Routine) -> Result<Signature, Error> {
         let entry = self.entry(routine)?;
         let mut signature = self.with_analyzer(|analyzer| analyzer.infer(&entry))?;
-        for alternative in signature.returns.iter_mut().flatten() {
+        signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
+        Ok(signature)
+    }
+
+    fn shorten_paths(&self, alternatives: &mut [Shape]) {
+        for alternative in alternatives {
             alternative.walk_mut(&mut |shape| {
-                if let Some(file) = shape.unknown.as_mut().and_then(|unknown| unknown.file.as_mut()) {
-                    *file = relative(&self.code.loaded.root, Path::new(file));
-                }
+                shape.unknown.iter_mut().for_each(|unknown| self.shorten_path(&mut unknown.file));
+                shape.pointer.iter_mut().for_each(|pointer| self.shorten_path(&mut pointer.file));
             });
         }
-        Ok(signature)
+    }
+
+    fn shorten_path(&self, file: &mut Option<String>) {
+        *file = file.take().map(|file| relative(&self.code.loaded.root, Path::new(&file)));
     }
 
     fn with_analyzer<T>(&self, work: impl FnOnce(&Analyzer) -> T) -> Result<T, Error> {

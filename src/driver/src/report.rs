@@ -1,11 +1,12 @@
 //! The JSON report. Its schema is `inst/schema/report.json`.
 
 use crate::module::relative;
-use crate::{CallGraph, Error};
+use crate::text::unknown_text;
+use crate::{CallGraph, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
 use sextant_frontend::ProblemKind;
-use sextant_infer::Interface;
-use sextant_shape::{Cause, Shape, Unknown};
+use sextant_infer::{Contract, Interface};
+use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
 use std::path::Path;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct Report {
     #[serde(default)]
     pub problems: Vec<Problem>,
     pub routines: Vec<RoutineReport>,
+    #[serde(default, rename = "handleKinds", skip_serializing_if = "Vec::is_empty")]
+    pub handle_kinds: Vec<HandleKind>,
     #[serde(default)]
     pub functions: CallGraph,
 }
@@ -46,6 +49,7 @@ pub struct Problem {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RoutineReport {
     pub name: String,
     #[serde(default)]
@@ -72,9 +76,21 @@ pub struct RoutineReport {
     pub reason: Option<String>,
     /// Absent where the routine's code wasn't read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub params: Option<Vec<Param>>,
+    pub params: Option<Vec<Usage>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<RCode>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires_each: Vec<RCode>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub returns: Option<Vec<Shape>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related_lengths: Vec<LengthGroup>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effects: Option<Effects>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub handles: Vec<HandleUse>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locals: Option<Vec<LocalReport>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<crate::Explanation>>,
 }
@@ -90,9 +106,17 @@ pub enum RoutineStatus {
     Failed,
 }
 
+/// A `SEXP` variable, with the shapes that it may have.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Param {
-    pub name: String,
+pub struct LocalReport {
+    pub variable: String,
+    /// Its function's key in the report's `functions`.
+    pub scope: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    pub shapes: Vec<Shape>,
 }
 
 impl Report {
@@ -100,8 +124,8 @@ impl Report {
 
     /// A report with nothing in it yet.
     pub(crate) fn new(package: String, status: ReportStatus, problems: Vec<Problem>) -> Self {
-        let (routines, functions) = Default::default();
-        Self { format: Self::FORMAT, package, version: None, path: None, status, problems, routines, functions }
+        let (version, path, routines, handle_kinds, functions) = Default::default();
+        Self { format: Self::FORMAT, package, version, path, status, problems, routines, handle_kinds, functions }
     }
 
     pub fn count(&self, status: RoutineStatus) -> usize {
@@ -115,6 +139,49 @@ impl Report {
 }
 
 impl RoutineReport {
+    /// What is known of a routine before its code is read.
+    pub(crate) fn listing(routine: &Routine, key: &str, file: Option<String>, line: Option<u32>) -> Self {
+        Self {
+            name: routine.name.clone(),
+            symbol: routine.symbol.clone(),
+            interface: routine.interface,
+            function: (key != routine.symbol).then(|| key.into()),
+            aliases: routine.aliases.clone(),
+            registered: routine.registered,
+            arity: routine.arity,
+            file,
+            line,
+            status: RoutineStatus::Analysed,
+            reason: None,
+            params: None,
+            requires: Vec::new(),
+            requires_each: Vec::new(),
+            returns: None,
+            related_lengths: Vec::new(),
+            effects: None,
+            handles: Vec::new(),
+            locals: None,
+            explanation: None,
+        }
+    }
+
+    /// Takes in a contract, and the effects that the routine's calls tell.
+    pub(crate) fn fill(&mut self, contract: Contract, effects: Effects) {
+        let returns = contract.signature.returns;
+        if let Some(gap) = unknowns(returns.as_deref().unwrap_or_default()).first().filter(|first| first.cause.is_gap())
+        {
+            (self.status, self.reason) = (RoutineStatus::Partial, Some(unknown_text(gap)));
+        }
+        self.params = Some(contract.params);
+        self.requires = contract.requires;
+        self.requires_each = contract.requires_each;
+        self.returns = returns;
+        self.related_lengths = contract.related_lengths;
+        self.effects =
+            Some(Effects { mutates: contract.mutates, returns_arguments: contract.returns_arguments, ..effects });
+        self.handles = contract.handles;
+    }
+
     /// The result is given as unknown, since a reader could take an absent `returns` for an empty one: "never returns".
     pub(crate) fn fail(&mut self, error: &Error, has_result: bool) {
         let cause = if matches!(error, Error::Undefined { .. }) { Cause::UnknownCall } else { Cause::NotModelled };

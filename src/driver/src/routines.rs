@@ -3,7 +3,7 @@
 use crate::Error;
 use sextant_frontend::{Loaded, NativeCall, Package};
 use sextant_infer::{Analyzer, Entry, Interface};
-use sextant_ir::{Function, FunctionId, Linkage, Program, Ty};
+use sextant_ir::{Function, FunctionId, Linkage, Param, Program, Ty};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug)]
@@ -43,6 +43,15 @@ fn returns_sexp(function: &Function) -> bool {
     }
 }
 
+/// For a function that nothing calls a routine: `.C` if it returns nothing and takes only pointers to plain data.
+pub(crate) fn likely_interface(function: &Function) -> Interface {
+    let is_data = |param: &Param| {
+        param.ty == Ty::Ptr && param.source_type.as_ref().is_some_and(|source| !source.resolved.contains("SEXPREC"))
+    };
+    let is_plain = function.returns == Ty::Void && !function.params.is_empty() && function.params.iter().all(is_data);
+    if is_plain { Interface::C } else { Interface::Call }
+}
+
 pub(crate) fn require_sexp(name: &str, function: &Function) -> Result<(), Error> {
     let found = match (&function.source_type, function.returns) {
         _ if returns_sexp(function) => return Ok(()),
@@ -80,7 +89,9 @@ pub(crate) fn discover(program: &Program, loaded: &Loaded, analyzer: &Analyzer) 
         // R finds a symbol by its plain name, which a mangled one lacks.
         let reachable = |function: &Function| loaded.package.is_none() || !function.name.starts_with("_Z");
         let exported = defined(program).filter(|(_, function)| function.linkage == Linkage::External);
-        let returning = exported.filter(|(_, function)| returns_sexp(function) && reachable(function));
+        let named: HashSet<FunctionId> = others.iter().filter_map(|routine| routine.function).collect();
+        let returning =
+            exported.filter(|(id, function)| returns_sexp(function) && reachable(function) && !named.contains(id));
         others.extend(returning.map(|(id, function)| Routine::unregistered(&function.name, Interface::Call, Some(id))));
     }
     let mut seen: HashSet<String> = routines.iter().map(|routine| routine.name.clone()).collect();
@@ -103,10 +114,15 @@ fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, analyzer: &
         |library: &String| *library == package.name || package.dyn_libs.iter().any(|own| own.library == *library);
     let calls = || package.calls.iter().filter(|call| call.package.as_ref().is_none_or(is_own));
 
+    // For a symbol that `useDynLib` lists, R tries Fortran's spelling too.
+    let listed_function =
+        |name: &str| exported.get(name).or_else(|| exported.get(format!("{name}_").as_str())).copied();
+    let is_listed = |name: &str| package.dyn_libs.iter().flat_map(|own| &own.symbols).any(|(_, native)| native == name);
+
     let called = calls().filter_map(|call| Some((call.routine.as_str(), interface_of(call)?, call.quoted)));
     let listed = package.dyn_libs.iter().flat_map(|library| &library.symbols).map(|(_, name)| {
-        let by_definition = match exported.get(name.as_str()) {
-            Some(&id) if program[id].returns == Ty::Ptr => Interface::Call,
+        let by_definition = match listed_function(name) {
+            Some(id) if program[id].returns == Ty::Ptr => Interface::Call,
             Some(_) => Interface::C,
             None if loaded.whole && !loaded.fortran.is_empty() => Interface::Fortran,
             // Its code is missing, so it may have a result.
@@ -117,12 +133,14 @@ fn named_in_r(program: &Program, loaded: &Loaded, package: &Package, analyzer: &
     });
     let found = listed.chain(called).filter_map(|(name, interface, by_name)| {
         let function = exported.get(symbol_of(name, interface).as_str()).copied();
+        let function = function.or_else(|| listed_function(name).filter(|_| is_listed(name)));
         let exists = function.is_some() || (interface == Interface::Fortran && by_name && !loaded.fortran.is_empty());
         // A variable in a call may hold any routine, and a table may have turned the search by name off.
         let counts = if lacks_table(analyzer) { by_name || exists } else { by_name && exists };
         let in_table =
             || interface == Interface::Fortran && registered.iter().any(|entry| entry.name.eq_ignore_ascii_case(name));
-        (counts && !in_table()).then(|| Routine::unregistered(name, interface, function))
+        let symbol = function.map_or_else(|| symbol_of(name, interface), |id| program[id].name.clone());
+        (counts && !in_table()).then(|| Routine { symbol, ..Routine::unregistered(name, interface, function) })
     });
     found.collect()
 }

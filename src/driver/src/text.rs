@@ -1,5 +1,6 @@
 //! Results as text, the same in both fronts.
 
+use crate::contract_text::brief_param;
 use crate::report::unknowns;
 use crate::{Explanation, Problem, RoutineReport, RoutineStatus};
 use sextant_infer::Interface;
@@ -7,7 +8,7 @@ use sextant_shape::{Shape, Unknown, notation};
 use std::fmt;
 
 /// Where something is: `file:line`, or the function when there is no debug info.
-fn place(file: Option<&str>, line: Option<u32>, function: Option<&str>) -> Option<String> {
+pub(crate) fn place(file: Option<&str>, line: Option<u32>, function: Option<&str>) -> Option<String> {
     match (file, line) {
         (Some(file), Some(line)) => Some(format!("{file}:{line}")),
         _ => function.map(|function| format!("in {function}")).or(file.map(String::from)),
@@ -23,7 +24,7 @@ pub(crate) fn unknown_text(unknown: &Unknown) -> String {
 }
 
 /// Keeps text from the analysed code on one line, and from steering the terminal.
-fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     text.replace(|character: char| character.is_control(), " ")
 }
 
@@ -33,10 +34,10 @@ pub fn type_lines(alternatives: &[Shape]) -> Vec<String> {
     std::iter::once(notation(alternatives)).chain(reasons).map(|line| plain(&line)).collect()
 }
 
-/// Such as `tally(draws, weights) -> integer[length(weights)]`, with the first reason for any unknown as a comment.
+/// Such as `tally(draws, weights: double) -> integer[length(weights)]`, with the first reason for any unknown as a comment.
 pub fn signature_line(routine: &RoutineReport) -> String {
     let params = match &routine.params {
-        Some(params) => params.iter().map(|param| param.name.as_str()).collect::<Vec<_>>().join(", "),
+        Some(params) => params.iter().map(brief_param).collect::<Vec<_>>().join(", "),
         None => "...".into(),
     };
     let mut line = format!("{}({params})", routine.name);

@@ -33,6 +33,25 @@ fn infer_returns(module: Robj, name: &str) -> Reply {
 }
 
 #[extendr]
+fn infer_contract(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    to_r(&module.contract(&module.find(name)?)?)
+}
+
+/// As in a report, a routine that can't be analysed is no error.
+#[extendr]
+fn report_routine(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    to_r(&module.routine_report(&module.find(name)?, false))
+}
+
+#[extendr]
+fn infer_locals(module: Robj, name: &str) -> Reply {
+    let module = live(&module)?;
+    to_r(&module.locals(&module.find(name)?)?)
+}
+
+#[extendr]
 fn explain_routine(module: Robj, name: &str) -> Reply {
     let module = live(&module)?;
     to_r(&module.explain(&module.find(name)?)?)
@@ -50,6 +69,9 @@ extendr_module! {
     mod module;
     fn find_routine;
     fn infer_returns;
+    fn infer_contract;
+    fn report_routine;
+    fn infer_locals;
     fn explain_routine;
     fn module_graph;
 }

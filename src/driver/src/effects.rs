@@ -1,0 +1,73 @@
+//! What a routine may do besides returning, from the functions that it reaches.
+
+use crate::calls::Functions;
+use crate::library::LibraryCall;
+use serde::{Deserialize, Serialize};
+use sextant_ir::{FunctionId, Program};
+use sextant_shape::RCode;
+use std::collections::HashSet;
+
+/// In some packages each routine reaches hundreds of messages. The call graph has them all, once.
+const MAX_MESSAGES: usize = 20;
+const MAX_UNSEEN: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Effects {
+    /// The arguments, or parts of them, that it may change in place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mutates: Vec<RCode>,
+    /// The arguments, or parts of them, that it may return themselves.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub returns_arguments: Vec<RCode>,
+    /// True if its code has such a call, false if it never does, and `None` if code out of view may.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evaluates_r: Option<bool>,
+    #[serde(rename = "usesRNG", skip_serializing_if = "Option::is_none")]
+    pub uses_rng: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub may_error: Option<bool>,
+    /// Those of the package's own errors, nearest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<String>,
+    /// How many `messages` leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_messages: Option<usize>,
+    /// The nearest of the calls that may do anything.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unseen: Vec<String>,
+}
+
+impl Effects {
+    /// Those that the calls alone tell.
+    pub(crate) fn of_calls(functions: &Functions, program: &Program, root: FunctionId) -> Self {
+        let (mut evaluates, mut draws, mut fails) = (false, false, false);
+        let (mut messages, mut unseen, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for id in functions.reach(program, [root]) {
+            let links = functions.links(program, id);
+            messages.extend(links.errors.iter().map(|error| &error.message).filter(|message| seen.insert(*message)));
+            if links.calls_pointer && unseen.len() < MAX_UNSEEN {
+                unseen.push(format!("a pointer in {}", functions.key(id)));
+            }
+            match links.library {
+                None | Some(LibraryCall::Harmless) => {}
+                Some(LibraryCall::Fallible) => fails = true,
+                Some(LibraryCall::Draws) => draws = true,
+                Some(LibraryCall::Evaluates) => evaluates = true,
+                Some(LibraryCall::Unseen) if unseen.len() < MAX_UNSEEN => unseen.push(functions.key(id).into()),
+                Some(LibraryCall::Unseen) => {}
+            }
+        }
+        let all_in_view = unseen.is_empty() && !evaluates;
+        let verdict = |found: bool| (found || all_in_view).then_some(found);
+        Self {
+            evaluates_r: verdict(evaluates),
+            uses_rng: verdict(draws),
+            may_error: Some(fails || draws || !all_in_view),
+            more_messages: messages.len().checked_sub(MAX_MESSAGES).filter(|&more| more > 0),
+            messages: messages.into_iter().take(MAX_MESSAGES).cloned().collect(),
+            unseen,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What a call of a function without a body means for a routine's effects.
+
+use sextant_infer::is_modelled;
+
+const EVALUATORS: &str = "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_tryEval R_tryEvalSilent \
+    R_execMethod R_execClosure Rf_eval_with_gd R_tryCatch R_tryCatchError R_FindNamespace R_FindPackageEnv";
+
+/// They run R code for some arguments only: for S4 objects, promises or active bindings.
+const OCCASIONAL_EVALUATORS: &str = "R_do_MAKE_CLASS R_getClassDef R_do_slot R_do_slot_assign R_extends \
+    R_isVirtualClass R_check_class_etc R_check_class_and_super Rf_isBasicClass Rf_inherits Rf_asS4 Rf_match \
+    Rf_defineVar Rf_setVar Rf_gsetVar R_MakeActiveBinding R_gc R_ProcessEvents R_maphash R_WriteConnection \
+    R_ReadConnection R_GetCCallable";
+
+const GENERATORS: &str = "GetRNGstate PutRNGstate unif_rand norm_rand exp_rand R_unif_index Rf_rbeta Rf_rbinom \
+    Rf_rcauchy Rf_rchisq Rf_rexp Rf_rf Rf_rgamma Rf_rgeom Rf_rhyper Rf_rlnorm Rf_rlogis Rf_rmultinom Rf_rnbeta \
+    Rf_rnbinom Rf_rnbinom_mu Rf_rnchisq Rf_rnorm Rf_rpois Rf_rsignrank Rf_rt Rf_runif Rf_rweibull Rf_rwilcox";
+
+/// The part of R's API that raises no error while there is memory.
+const INFALLIBLE: &str = "TYPEOF Rf_length Rf_xlength Rf_protect Rf_unprotect R_ProtectWithIndex R_Reprotect \
+    Rf_ScalarInteger Rf_ScalarLogical Rf_ScalarReal Rf_ScalarComplex Rf_ScalarRaw Rf_isNull Rf_isSymbol Rf_isLogical \
+    Rf_isInteger Rf_isReal Rf_isComplex Rf_isString Rf_isExpression Rf_isEnvironment Rf_isList Rf_isNewList \
+    Rf_isPairList Rf_isLanguage Rf_isFunction Rf_isVector Rf_isVectorAtomic Rf_isVectorList Rf_isMatrix Rf_isArray \
+    Rf_isObject Rf_isS4 R_IsNA R_IsNaN R_finite R_pow R_pow_di Rf_imax2 Rf_imin2 Rf_fmax2 Rf_fmin2 R_chk_free";
+
+/// Each also with the `f` or `l` of its other precisions.
+const MATHEMATICS: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 \
+    fabs fdim floor fma fmax fmin fmod hypot ldexp lgamma log log10 log1p log2 logb nearbyint nextafter pow remainder \
+    rint round scalbn sin sinh sqrt tan tanh tgamma trunc";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LibraryCall {
+    /// It has none of the effects.
+    Harmless,
+    /// It may raise an error, and no more.
+    Fallible,
+    Draws,
+    Evaluates,
+    /// It may do anything.
+    Unseen,
+}
+
+impl LibraryCall {
+    pub fn of(symbol: &str) -> Self {
+        let among = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
+        let is_mathematics =
+            among(MATHEMATICS, symbol) || symbol.strip_suffix(['f', 'l']).is_some_and(|name| among(MATHEMATICS, name));
+        match symbol {
+            _ if among(EVALUATORS, symbol) => Self::Evaluates,
+            _ if among(GENERATORS, symbol) => Self::Draws,
+            _ if among(INFALLIBLE, symbol) || is_mathematics => Self::Harmless,
+            _ if !is_modelled(symbol) || may_call_out(symbol) || among(OCCASIONAL_EVALUATORS, symbol) => Self::Unseen,
+            // Whatever of R's API can fail has a capital in its symbol, unlike the C library.
+            _ if symbol.contains(char::is_uppercase) => Self::Fallible,
+            _ => Self::Harmless,
+        }
+    }
+}
+
+/// Errs on the safe side for R's API and for Fortran.
+fn may_call_out(symbol: &str) -> bool {
+    let calls_back = ["qsort", "qsort_r", "vmmin", "nmmin", "cgmin", "lbfgsb", "samin", "fdhess", "optif9"];
+    let is_plain = !symbol.contains(char::is_lowercase) || symbol.starts_with("Rf_error");
+    (symbol.contains(char::is_uppercase) && !is_plain) || symbol.ends_with('_') || calls_back.contains(&symbol)
+}
