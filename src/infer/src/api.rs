@@ -47,6 +47,12 @@ pub enum Interface {
     Fortran,
 }
 
+impl Interface {
+    pub fn returns_object(self) -> bool {
+        !matches!(self, Interface::C | Interface::Fortran)
+    }
+}
+
 /// A function that R can call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {

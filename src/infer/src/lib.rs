@@ -4,6 +4,7 @@
 //! values; `objects` and `models` hold all that is known of R; `report` turns the last state into shapes.
 
 mod api;
+mod contract;
 mod domain;
 mod machine;
 mod models;
@@ -13,18 +14,20 @@ mod recursion;
 mod report;
 
 pub use api::*;
-pub use models::is_modelled;
+pub use models::{is_modelled, may_call_out};
 
 use domain::{Role, Value};
 use machine::Machine;
 use plan::{Code, Writers};
-use sextant_ir::{FunctionId, Program};
+use sextant_ir::{FunctionId, Param, Program, Ty};
 use sextant_shape::{Cause, Cond, Op, Type, TypeCodes};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// What one routine may spend.
 const ROUTINE_STEPS: usize = 40_000;
+/// And when its accesses are followed too.
+const CONTRACT_STEPS: usize = 48_000;
 /// What each function that runs as the package loads may spend.
 const LOADING_STEPS: usize = 2_000_000;
 
@@ -68,70 +71,116 @@ impl Analyzer {
         !self.loaded.notes.unread_table
     }
 
+    /// What a routine returns. It costs less than `contract`.
     pub fn infer(&self, entry: &Entry) -> Signature {
-        if matches!(entry.interface, Interface::C | Interface::Fortran) {
+        if !entry.interface.returns_object() {
             return Signature { params: report::parameter_names(&self.loaded, entry), returns: None };
         }
-        let (mut machine, result) = self.run(entry, false);
-        let params = report::parameter_names(&machine, entry);
-        Signature { returns: Some(report::describe(&mut machine, &result, &params)), params }
+        let Run { mut machine, result, params, .. } = self.run(entry, |_| {});
+        Signature { returns: Some(report::describe(&mut machine, &result, &params).shapes), params }
     }
 
     pub fn contract(&self, entry: &Entry) -> Contract {
-        let signature = self.infer(entry);
-        let params = signature
-            .params
-            .iter()
-            .map(|name| sextant_shape::Usage { name: name.clone(), ..Default::default() })
-            .collect();
+        let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.with_contracts = true);
+        let (machine, returns_object) = (&mut machine, entry.interface.returns_object());
+        let (requirements, mut usages) =
+            (report::requirements(machine, &params, returns_object), report::usages(machine, &params));
+        if !returns_object {
+            report::add_directions(machine, entry.function, &mut usages);
+        }
+        let (mutates, returns_arguments) =
+            (report::mutated(machine, &params), report::returned(machine, &result, &params));
+        machine.algebra.conds.take_overflow();
+        let description = returns_object.then(|| report::describe(machine, &result, &params));
+        let (returns, atoms) =
+            description.map_or((None, Vec::new()), |description| (Some(description.shapes), description.atoms));
+        let mut related_lengths =
+            report::related_lengths(machine, returns.as_deref().unwrap_or_default(), atoms, &params);
+        if machine.algebra.conds.take_overflow() {
+            related_lengths.clear();
+        }
         Contract {
-            signature,
-            params,
-            requires: vec![],
-            requires_each: vec![],
-            related_lengths: vec![],
-            mutates: vec![],
-            returns_arguments: vec![],
-            handles: vec![],
+            params: usages,
+            requires: requirements.plain,
+            requires_each: requirements.for_each,
+            related_lengths,
+            mutates,
+            returns_arguments,
+            handles: report::handle_uses(machine, &params),
+            signature: Signature { params, returns },
         }
     }
 
     /// The variables of the routine and of the functions that it calls.
-    pub fn locals(&self, _entry: &Entry) -> Vec<Local> {
-        Vec::new()
+    pub fn locals(&self, entry: &Entry) -> Vec<Local> {
+        let Run { mut machine, arguments, params, .. } =
+            self.run(entry, |machine| machine.notes.assignments = Some(Vec::new()));
+        let objects = if entry.interface.returns_object() { &arguments[..] } else { &[] };
+        report::locals(&mut machine, entry.function, objects, &params)
     }
 
     pub fn explain(&self, entry: &Entry) -> Vec<Step> {
-        let (mut machine, result) = self.run(entry, true);
-        let params = report::parameter_names(&machine, entry);
+        let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.notes.edits = Some(Vec::new()));
         report::explain(&mut machine, entry.function, &result, &params)
     }
 
-    fn run(&self, entry: &Entry, with_edits: bool) -> (Machine, Value) {
+    fn run(&self, entry: &Entry, prepare: impl FnOnce(&mut Machine)) -> Run {
         let mut machine = Machine::clone(&self.loaded);
         machine.results.loaded = Some(self.loaded.clone());
-        machine.notes.edits = with_edits.then(Vec::new);
         machine.site.function = entry.function;
-        let count = machine.code.program[entry.function].params.len() as u32;
-        let argument = |position: u32| match (entry.interface, position) {
-            (Interface::External, 0) | (Interface::External2, 2) => {
-                machine.foreign_reference(Op::Cell(0), &[], Role::Object)
-            }
-            (Interface::External2, 3) => {
-                machine.outsider_of(&[Type::Environment], Cause::RCode, "it is the caller's environment")
-            }
-            (Interface::External | Interface::External2, _) => {
-                machine.outsider_of(&[], Cause::RCode, "it comes from the R code that makes the call")
-            }
-            _ => machine.foreign_reference(Op::Param(position), &[], Role::Object),
-        };
-        let arguments: Vec<Value> = (0..count).map(argument).collect();
-        let result = machine.call_entry(entry.function, &arguments, ROUTINE_STEPS);
-        (machine, result)
+        prepare(&mut machine);
+        let arguments = machine.entry_arguments(entry);
+        let steps = if machine.with_contracts { CONTRACT_STEPS } else { ROUTINE_STEPS };
+        let result = machine.call_entry(entry.function, &arguments, steps);
+        Run { params: report::parameter_names(&machine, entry), machine, arguments, result }
     }
 }
 
+/// A routine as it returns.
+struct Run {
+    machine: Machine,
+    arguments: Vec<Value>,
+    result: Value,
+    params: Vec<String>,
+}
+
 impl Machine {
+    /// What R passes to a routine.
+    fn entry_arguments(&mut self, entry: &Entry) -> Vec<Value> {
+        let code = self.code.clone();
+        self.has_distinct_arguments = !entry.interface.returns_object();
+        let argument = |(param, position): (&Param, u32)| match (entry.interface, position) {
+            (Interface::External, 0) | (Interface::External2, 2) => {
+                self.foreign_reference(Op::Cell(0), &[], Role::Object)
+            }
+            (Interface::External2, 3) => {
+                self.outsider_of(&[Type::Environment], Cause::RCode, "it is the caller's environment")
+            }
+            (Interface::External | Interface::External2, _) => {
+                self.outsider_of(&[], Cause::RCode, "it comes from the R code that makes the call")
+            }
+            (Interface::Call, _) => self.foreign_reference(Op::Param(position), &[], Role::Object),
+            (Interface::C | Interface::Fortran, _) => self.array_argument(param, position),
+        };
+        code.program[entry.function].params.iter().zip(0..).map(argument).collect()
+    }
+
+    /// `.C` passes a vector's data. Strings and single-precision numbers are copied to arrays of another form.
+    fn array_argument(&mut self, param: &Param, position: u32) -> Value {
+        let (vector, types) =
+            (self.foreign_reference(Op::Param(position), &[], Role::Object), models::dot_c_types(param));
+        let is_single = param.source_type.as_ref().is_some_and(|source| source.resolved == "float *");
+        match types {
+            _ if models::is_object(param) => return vector,
+            Some(types) if types != [Type::Character] && !is_single => self.require_type(&vector, types),
+            None if param.source_type.is_none() && param.ty == Ty::Ptr => {}
+            _ => {
+                let unknown = self.data_dependent();
+                return self.settle(unknown, param.ty);
+            }
+        }
+        self.data(&vector)
+    }
     fn load_with(&mut self, loader: FunctionId) {
         let (before, arguments) = (self.state.clone(), self.arbitrary_arguments(loader));
         self.call_entry(loader, &arguments, LOADING_STEPS);

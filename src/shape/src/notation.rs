@@ -30,7 +30,7 @@ pub fn notation(alternatives: &[Shape]) -> String {
 }
 
 /// Quotes a string as R would.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let mut out = String::from('"');
     for character in text.chars() {
         match character {

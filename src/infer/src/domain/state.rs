@@ -2,6 +2,7 @@
 
 use super::table::Table;
 use super::{Facets, ObjectId, Why};
+use crate::contract::Need;
 use sextant_shape::{Cond, Name, Term};
 use std::rc::Rc;
 
@@ -39,11 +40,19 @@ pub(crate) struct State {
     /// Sorted: the objects in `heap` that a pointer of unknown origin may lead to.
     pub exposed: Rc<Vec<ObjectId>>,
     pub mutations: Rc<Vec<Mutation>>,
+    /// Each with a condition under which its access is sure to have happened.
+    pub needs: Rc<Vec<(Need, Cond)>>,
 }
 
 impl State {
     pub fn new() -> State {
-        State { path: Cond::TRUE, heap: Table::default(), exposed: Rc::default(), mutations: Rc::default() }
+        State {
+            path: Cond::TRUE,
+            heap: Table::default(),
+            exposed: Rc::default(),
+            mutations: Rc::default(),
+            needs: Rc::default(),
+        }
     }
 
     pub fn is_exposed(&self, id: ObjectId) -> bool {

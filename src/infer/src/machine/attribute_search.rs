@@ -87,12 +87,7 @@ impl Machine {
             .filter_map(|exit| frame.waiting[exit.index()].take())
             .fold(Cond::FALSE, |any, exit| self.or(any, exit.state.path));
         let Some(back) = frame.waiting[cycle.header.index()].take() else { return Ok(None) };
-        let compared = self
-            .sameness
-            .keys()
-            .filter(|pair| pair.0 == tag || pair.1 == tag)
-            .map(|pair| if pair.0 == tag { pair.1 } else { pair.0 });
-        let [symbol] = compared.collect::<Vec<_>>()[..] else { return Ok(None) };
+        let [symbol] = self.compared_with(tag)[..] else { return Ok(None) };
         let Origin::Constant(Constant::Symbol(name)) = self.identity(symbol).origin else { return Ok(None) };
         self.state = before.clone();
         let found = self.same_object(tag, symbol);

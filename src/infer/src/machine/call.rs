@@ -18,6 +18,8 @@ const SIDE_CALL_STEPS: usize = 6_000;
 const SHORT_BODY: usize = 24;
 /// Calls that cost more than this add up, and once they reach that allowance the function is summarised.
 const CHEAP_CALL_STEPS: usize = 1_000;
+/// What numerical code may spend, which is followed only for its accesses.
+const ACCESS_STEPS: usize = 1_500;
 /// With less to spend than this, a call is summarised at once.
 const MIN_STEPS: usize = 200;
 /// What a call may spend beyond twice its allowance, to finish its own body.
@@ -101,6 +103,9 @@ impl Machine {
             self.state.path = Cond::FALSE;
             return Value::Nothing;
         }
+        if code.body(function).is_none() {
+            self.note_library_call(&code.program[function], arguments);
+        }
         if let Some(model) = code.model(function) {
             return model.run(self, &code.program[function], arguments);
         }
@@ -109,13 +114,9 @@ impl Machine {
         let nesting = self.active.iter().filter(|&&active| active == function).count();
         let (now, outer) = (self.steps(), self.budget);
         let left = outer.soft.saturating_sub(now);
-        if code.is_numerical(function) {
-            let why = self.why_about(
-                Cause::Data,
-                "it is computed by the numerical function {}",
-                Some(code.program[function].name.as_str().into()),
-            );
-            return self.skip_call(function, arguments, why);
+        let is_numerical = code.is_numerical(function);
+        if is_numerical && !(nesting == 0 && left > ACCESS_STEPS && self.reads_arguments(function, arguments)) {
+            return self.skip_numerical(function, arguments);
         }
         let is_recursive_call = |inst: &&Inst| matches!(inst.op, Op::Call { callee: Operand::Function(callee), .. } if callee == function || self.active.contains(&callee));
         let walks_tree = body.insts.iter().filter(is_recursive_call).count() > MAX_RECURSIVE_CALLS;
@@ -124,12 +125,14 @@ impl Machine {
             return self.skip_recursive(function, arguments, ty);
         }
         let caller = self.site.inst.zip(code.body(self.site.function));
-        let is_returned = caller.is_some_and(|(inst, body)| code.plan(self.site.function, body).is_returned(inst));
+        let is_returned = caller
+            .is_some_and(|(inst, body)| code.plan(self.site.function, body, self.with_contracts).is_returned(inst));
         let is_main = nesting == 0
             && (is_returned
                 || self.carries_objects(arguments)
                 || (self.is_loading() && !code.written_globals(function).is_empty()));
         let allowance = match is_main {
+            _ if is_numerical => ACCESS_STEPS,
             true => (left - left / 8).max(outer.reserve),
             false
                 if self.spent.get(&function).is_some_and(|&spent| spent >= SIDE_CALL_STEPS)
@@ -164,6 +167,7 @@ impl Machine {
         (self.site, self.budget) = (caller, outer);
         match outcome {
             Ok(value) => self.leave_behind(value, mark),
+            Err(Exhausted) if is_numerical => self.skip_numerical(function, arguments),
             Err(Exhausted) => self.skip_costly(function, arguments, ty),
         }
     }
@@ -217,6 +221,20 @@ impl Machine {
             (_, Some(Origin::Made | Origin::Cons)) => u32::MAX,
             _ => 0,
         }
+    }
+
+    /// Whether numerical code is worth following for the sake of how far it reads the routine's arguments.
+    fn reads_arguments(&mut self, function: FunctionId, arguments: &[Value]) -> bool {
+        let is_affordable = self.with_contracts && self.spent.get(&function).is_none_or(|&spent| spent < ACCESS_STEPS);
+        let data =
+            arguments.iter().flat_map(Value::leaves).filter(|leaf| is_affordable && matches!(leaf, Leaf::Pointer(..)));
+        data.filter_map(Leaf::object).any(|id| self.argument_behind(id).is_some())
+    }
+
+    fn skip_numerical(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
+        let name = self.code.program[function].name.as_str().into();
+        let why = self.why_about(Cause::Data, "it is computed by the numerical function {}", Some(name));
+        self.skip_call(function, arguments, why)
     }
 
     fn why_costly(&mut self, function: FunctionId) -> Why {

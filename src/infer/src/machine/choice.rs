@@ -72,6 +72,11 @@ impl Machine {
         std::mem::replace(&mut self.guard, narrower)
     }
 
+    /// The condition of the case being handled.
+    pub fn case_guard(&self) -> Cond {
+        self.guard
+    }
+
     pub fn restore(&mut self, outer: Cond) {
         self.guard = outer;
     }

@@ -106,6 +106,18 @@ impl Machine {
         *self.sameness.entry((a.min(b), a.max(b))).or_insert_with(|| self.algebra.choice())
     }
 
+    /// The objects that one has been compared with, where that couldn't be decided.
+    pub fn compared_with(&self, id: ObjectId) -> Vec<ObjectId> {
+        let mut others: Vec<ObjectId> = self
+            .sameness
+            .keys()
+            .filter(|pair| pair.0 == id || pair.1 == id)
+            .map(|pair| if pair.0 == id { pair.1 } else { pair.0 })
+            .collect();
+        others.sort_unstable();
+        others
+    }
+
     pub fn same_object(&mut self, a: ObjectId, b: ObjectId) -> Cond {
         if a == b {
             return if self.identity(a).many { self.algebra.choice() } else { Cond::TRUE };

@@ -21,6 +21,7 @@ impl Machine {
     }
 
     pub fn copy_memory(&mut self, target: &Value, source: &Value, bytes: &Value) {
+        [target, source].into_iter().for_each(|pointer| self.note_span(pointer, bytes));
         let count = self.as_constant(bytes).filter(|count| (0..=MAX_COPIED_BYTES).contains(count));
         if !source.leaves().any(|leaf| leaf.object().is_some()) {
             return self.fill_memory(target, None, bytes);
@@ -39,6 +40,7 @@ impl Machine {
 
     /// `memset`; `None` for bytes that are unknown.
     pub fn fill_memory(&mut self, target: &Value, byte: Option<i64>, bytes: &Value) {
+        self.note_span(target, bytes);
         let value = if byte == Some(0) { self.int(0) } else { self.data_dependent() };
         match self.as_constant(bytes).and_then(|count| u32::try_from(count).ok()) {
             Some(0) => {}

@@ -39,7 +39,7 @@ impl Machine {
         arguments: &[Value],
     ) -> Result<Value, Exhausted> {
         let code = self.code.clone();
-        let plan = code.plan(function, body);
+        let plan = code.plan(function, body, self.with_contracts);
         let mut frame = Frame {
             function,
             body,
@@ -106,13 +106,24 @@ impl Machine {
             if self.state.path == Cond::FALSE {
                 return Ok(());
             }
-            if self.site.context == 0 && !self.notes.received.is_empty() {
-                self.note_receiver(frame.body, inst, &value);
-            }
+            self.note_variable(frame.body, inst, &value);
             frame.registers[inst.index()] = value;
         }
         self.leave(frame, id);
         Ok(())
+    }
+
+    /// Notes what reports need of the source variable that receives a value.
+    fn note_variable(&mut self, body: &Body, inst: InstId, value: &Value) {
+        if self.site.context == 0 && !self.notes.received.is_empty() {
+            self.note_receiver(body, inst, value);
+        }
+        if body[inst].ty == Ty::Ptr && self.code.has_handles && matches!(body[inst].op, Op::Call { .. }) {
+            self.note_pointer_variable(body, inst, value);
+        }
+        if self.notes.assignments.is_some() {
+            self.note_assignment(body, inst, value);
+        }
     }
 
     /// An exception may leave a call at any point of it.
@@ -245,6 +256,9 @@ impl Machine {
             },
             Op::Compare { predicate, left, right, ty } => {
                 let (left, right) = (self.operand(frame, left), self.operand(frame, right));
+                if self.with_contracts && predicate.less == predicate.greater {
+                    self.note_comparison(&left, &right);
+                }
                 self.compare(predicate, &left, &right, ty)
             }
             Op::Cast { op, value, from } => {
@@ -332,7 +346,10 @@ impl Machine {
 
     fn equals_constant(&mut self, value: &Value, constant: i64) -> Cond {
         self.test(value, |machine, leaf| match leaf {
-            Leaf::Number(term) => machine.wrapped_within(term, Range::point(constant)),
+            Leaf::Number(term) => {
+                machine.note_compared(term, Some(constant));
+                machine.wrapped_within(term, Range::point(constant))
+            }
             _ => machine.algebra.choice(),
         })
     }

@@ -177,6 +177,7 @@ impl Machine {
 
     fn spread_to_aliases(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>) {
         let (path, spread) = match self.identity(id).origin {
+            Origin::Foreign(..) if self.has_distinct_arguments => return,
             Origin::Foreign(path, _) => (Some(path), Spread::Aliases),
             Origin::Made | Origin::Cons if self.state.is_exposed(id) => (None, Spread::Outsiders),
             _ => return,

@@ -190,6 +190,7 @@ impl Machine {
         if self.state.exposed.len() > exposed_before || exposed_before > b.state.exposed.len() {
             self.close_exposure(differing.iter().map(|entry| entry.0));
         }
+        self.state.needs = self.merged_needs(&a.state, &b.state, |machine| join.first(machine));
         self.state.path = self.weakened(both);
         Flow { state: std::mem::replace(&mut self.state, outer), values }
     }

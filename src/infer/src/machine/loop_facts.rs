@@ -3,6 +3,7 @@
 use super::join::Flow;
 use super::widen::Marks;
 use super::{Machine, layout};
+use crate::contract::Ending;
 use crate::domain::{Leaf, Object, ObjectId, State, Value};
 use sextant_shape::{Cause, Cond, Op, Range, Term};
 use std::rc::Rc;
@@ -35,7 +36,9 @@ impl Machine {
             .into_iter()
             .filter(|&term| self.algebra.terms.newest_symbol(term) > iteration.marks.symbols)
             .collect();
-        let trips = tested.iter().find_map(|&term| self.trip_limit(iteration, term, head.path, back.path));
+        let endings: Vec<(Ending, bool)> =
+            tested.iter().filter_map(|&term| self.ending(iteration, term, head.path, back.path)).collect();
+        let trips = endings.iter().find(|ending| ending.1).map(|ending| ending.0.trips);
         if let Some(trips) = trips {
             for &(total, step) in iteration.partial_counts.iter().chain(&[(iteration.count, 1)]) {
                 let ceiling = self.algebra.terms.scale(trips, step.max(0));
@@ -50,8 +53,14 @@ impl Machine {
             self.state = exit.state.clone();
             searches.iter().for_each(|&fact| self.assume(fact));
             sweeps.iter().for_each(|sweep| self.finish_sweep(iteration, sweep));
-            if let Some(trips) = trips.filter(|_| exit.values.iter().any(|value| *value != Value::Nothing)) {
-                self.close_counters(iteration, trips, &mut exit.values);
+            let reached = endings.iter().map(|ending| ending.0).find(|ending| self.certain(ending.reached));
+            if let Some(ending) = reached {
+                self.close_counters(iteration, ending.trips, &mut exit.values);
+            }
+            if self.with_contracts {
+                let ending = reached.or(endings.first().map(|ending| ending.0));
+                let completed = ending.map(|ending| self.needs_of_iterations(head, back, iteration.count, ending));
+                self.close_needs(head, iteration.count, ending, &completed.unwrap_or_default());
             }
             exit.state = self.state.clone();
         }
@@ -111,36 +120,40 @@ impl Machine {
         (self.algebra.terms.newest_symbol(rest) <= iteration.marks.symbols).then_some(rest)
     }
 
-    /// The most iterations that can be completed, going by one term that the back edge tests.
-    fn trip_limit(&mut self, iteration: &Iteration, term: Term, entry: Cond, back: Cond) -> Option<Term> {
-        let sign = self.algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [iteration.count])?.1;
-        let rest = (sign.abs() == 1).then(|| self.invariant_part(iteration, term, sign))??;
-        let alone = self.algebra.conds.about(back, term);
-        let range = self.algebra.conds.intervals(alone).into_iter().reduce(Range::hull)?.times(Range::point(sign));
-        // So count + sign * rest <= range.high whenever another iteration follows.
-        let beyond = range.high.checked_add(1)?;
-        let terms = &mut self.algebra.terms;
-        let lowered = terms.scale(rest, -sign);
-        let limit = terms.shift(lowered, beyond);
-        Some(match self.algebra.proves(entry, limit, Range::at_least(0)) {
-            true => limit,
-            false => self.algebra.terms.apply(Op::Max, &[limit, self.zero]),
-        })
+    /// How one term that the back edge tests ends the loop, and whether no more iterations than that can be completed.
+    fn ending(&mut self, iteration: &Iteration, term: Term, entry: Cond, back: Cond) -> Option<(Ending, bool)> {
+        let step = self.algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [iteration.count])?.1;
+        let rest = self.invariant_part(iteration, term, step)?;
+        let stays = self.algebra.conds.about(back, term);
+        let intervals = self.algebra.conds.intervals(stays);
+        let (sign, terms) = (step.signum(), &mut self.algebra.terms);
+        let (lowered, rising) = (terms.scale(rest, -sign), terms.scale(term, sign));
+        // A loop that goes on until `count + sign * rest` is one value has then run exactly so often.
+        if let ([below, above], 1) = (&intervals[..], step.abs())
+            && below.high.checked_add(2) == Some(above.low)
+        {
+            let (limit, reached) =
+                (terms.shift(lowered, sign * (below.high + 1)), self.algebra.is(term, below.high + 1));
+            return Some((
+                Ending { reached, limit, trips: limit },
+                self.algebra.proves(entry, limit, Range::at_least(0)),
+            ));
+        }
+        // Here `|step| * count + sign * rest <= highest` whenever another iteration follows.
+        let highest = intervals.into_iter().reduce(Range::hull)?.times(Range::point(sign)).high;
+        let beyond = terms.shift(lowered, highest.checked_add(step.abs())?);
+        let (stride, reached) = (terms.int(step.abs()), self.algebra.within(rising, Range::at_least(highest + 1)));
+        let is_natural = self.algebra.proves(entry, beyond, Range::at_least(0));
+        let limit = self
+            .algebra
+            .terms
+            .apply(if is_natural || step.abs() == 1 { Op::Quot } else { Op::FloorQuot }, &[beyond, stride]);
+        let trips = if is_natural { limit } else { self.algebra.terms.apply(Op::Max, &[limit, self.zero]) };
+        Some((Ending { reached, limit, trips }, true))
     }
 
     /// Where a loop has run to its limit, its counters have closed forms.
     fn close_counters(&mut self, iteration: &Iteration, trips: Term, values: &mut [Value]) {
-        let terms = &self.algebra.terms;
-        let limit = if terms.op(trips) == Some(Op::Max) {
-            terms.children(trips).into_iter().find(|&child| child != self.zero)
-        } else {
-            None
-        };
-        let reached = self.algebra.differ_by(iteration.count, limit.unwrap_or(trips), Range::at_least(0));
-        let is_plain = limit.is_none_or(|limit| self.algebra.terms.apply(Op::Max, &[limit, self.zero]) == trips);
-        if !is_plain || !self.certain(reached) {
-            return;
-        }
         for value in values {
             let mut cases = value.cases();
             for (_, leaf) in &mut cases {

@@ -6,9 +6,9 @@ use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine};
 use crate::domain::{Leaf, Value, Why};
-use crate::plan::LoopPlan;
+use crate::plan::{LoopPlan, Step};
 
-use sextant_ir::{Loop, Operand, Ty};
+use sextant_ir::{BinaryOp, Loop, Operand, Ty};
 use sextant_shape::{Cause, Cond, Range, Term};
 
 const MAX_UNROLLED_ITERATIONS: usize = 300;
@@ -38,10 +38,7 @@ impl Machine {
                 is_short || (!frame.rolled[index] && about.tests.iter().any(|&test| frame.plan.decides(test)));
             if !may_unroll || !self.unroll(frame, cycle, about, entry.clone(), is_short)? {
                 frame.rolled[index] = true;
-                self.open_loops += 1;
-                let outcome = self.iterate(frame, cycle, about, entry);
-                self.open_loops -= 1;
-                outcome?;
+                self.iterate(frame, cycle, about, entry)?;
             }
             for (exit, flow) in cycle.exits.iter().zip(earlier) {
                 flow.into_iter().for_each(|flow| self.merge_into(&mut frame.waiting[exit.index()], flow));
@@ -166,12 +163,25 @@ impl Machine {
                     }
                 }
                 if let Some(step) = step_of(phi) {
-                    let moved = self.distance_moved(&mut iteration, step, why);
-                    *value = self.advanced(value, moved);
+                    *value = match step {
+                        Step::Within(step) => {
+                            let moved = self.distance_moved(&mut iteration, step, why);
+                            self.advanced(value, moved)
+                        }
+                        Step::By(amount, scale) => {
+                            let amount = self.operand(frame, amount);
+                            let moved = self.compute(BinaryOp::Mul, &amount, &Value::number(iteration.count));
+                            let moved = self.indexed(value, &moved, scale);
+                            self.settle(moved, frame.body[phi].ty)
+                        }
+                    };
                 }
             }
             frame.waiting[cycle.header.index()] = Some(Flow { state: self.state.clone(), values });
-            self.run_regions(frame, &cycle.regions)?;
+            self.open_counts.push(iteration.count);
+            let outcome = self.run_regions(frame, &cycle.regions);
+            self.open_counts.pop();
+            outcome?;
             let Some(mut back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
             back.state.path = self.and(back.state.path, goes_on);
             let widening = Widening {

@@ -2,6 +2,7 @@
 
 use super::forget::blur_cells;
 use super::{Machine, layout};
+use crate::contract::Use;
 use crate::domain::{Cell, Cells, Facets, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Range, Term};
@@ -56,11 +57,16 @@ impl Machine {
             return self.copy_to_stack(address, bytes.into());
         }
         self.through(address, |machine, id, offset| {
+            machine.note_access(id, offset, ty);
             if let Origin::Foreign(path, Role::Raw | Role::Translation) = machine.identity(id).origin {
                 return Value::unknown(machine.why_unstated(path));
             }
             let header = machine.header_offset(id, offset).and_then(|offset| machine.load_header(id, offset, ty));
-            header.unwrap_or_else(|| machine.read(id, offset, ty, None))
+            let value = header.unwrap_or_else(|| machine.read(id, offset, ty, None));
+            if ty == Ty::Ptr {
+                machine.note_uses(&value, [Use::Reached]);
+            }
+            value
         })
     }
 
@@ -177,6 +183,7 @@ impl Machine {
             return self.copy_memory(address, value, &bytes);
         }
         self.through(address, |machine, id, offset| {
+            machine.note_access(id, offset, ty);
             if let Origin::Foreign(path, Role::Raw) = machine.identity(id).origin {
                 machine.escape(value);
                 let why = machine.why_unstated(path);

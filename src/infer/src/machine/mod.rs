@@ -27,10 +27,12 @@ mod widen;
 pub(crate) use header::layout;
 pub(crate) use strings::Text;
 
+use crate::contract::{Handles, Use};
 use crate::domain::{Constant, Identity, Leaf, ObjectId, Role, Site, State, Value, Why};
 use crate::plan::{Code, Writers};
+use crate::report::Assignment;
 use crate::{Entry, objects};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{FunctionId, GlobalId};
 use sextant_shape::{Algebra, Cause, Cond, Name, Range, Term, Type, TypeCodes};
 use std::rc::Rc;
@@ -65,6 +67,14 @@ pub(crate) struct Notes {
     pub ceilings: FxHashMap<Term, Vec<Term>>,
     /// Where each object was changed, by its site; kept only for explanations.
     pub edits: Option<Vec<(Site, Site, String)>>,
+    /// In order, and as a set.
+    pub uses: Vec<(Term, Use)>,
+    pub used: FxHashSet<(Term, Use)>,
+    pub handles: Handles,
+    /// A handle's tag or protected value is being described.
+    pub is_labelling: bool,
+    /// Kept only for the table of variables.
+    pub assignments: Option<Vec<Assignment>>,
 }
 
 #[derive(Clone)]
@@ -99,8 +109,12 @@ pub(crate) struct Machine {
     pub attribute_lists: Vec<objects::AttributeList>,
     /// How many objects existed once the package was loaded; `None` while it loads.
     loaded_objects: Option<u32>,
-    /// How many loops are being evaluated for an arbitrary iteration.
-    pub open_loops: u32,
+    /// The iteration count of each loop that is being evaluated for an arbitrary iteration, innermost last.
+    pub open_counts: Vec<Term>,
+    /// Accesses are followed as well as shapes.
+    pub with_contracts: bool,
+    /// No two arguments are the same object, as with `.C`, which copies them.
+    pub has_distinct_arguments: bool,
     instructions: usize,
     budget: call::Budget,
     active: Vec<FunctionId>,
@@ -139,7 +153,9 @@ impl Machine {
             lookups: Vec::new(),
             attribute_lists: Vec::new(),
             loaded_objects: None,
-            open_loops: 0,
+            open_counts: Vec::new(),
+            with_contracts: false,
+            has_distinct_arguments: false,
             instructions: 0,
             budget: call::Budget::default(),
             active: Vec::new(),

@@ -1,6 +1,7 @@
 //! C strings.
 
 use super::{Machine, layout};
+use crate::contract::Use;
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::{Piece, Ty};
 use sextant_shape::{Cause, Cond, Name, Op, Range, Term};
@@ -126,6 +127,9 @@ impl Machine {
 
     /// The condition under which a foreign string has some text.
     pub fn spells(&mut self, path: Term, text: Name) -> Cond {
+        if self.algebra.terms.op(path) == Some(Op::Element) {
+            self.note_use(self.algebra.terms.child(path, 0), Use::ComparedWith(text));
+        }
         // `NA` spells "NA" in C alone, and other than ASCII compares differently in each encoding.
         if text.as_str() == "NA" || !text.as_str().is_ascii() {
             return self.algebra.choice();

@@ -15,6 +15,7 @@ impl Machine {
             "it passes through {}, which has neither a body nor a model",
             Some(name),
         );
+        self.note_handed(arguments);
         let is_read_only = |index: usize| function.params.get(index).is_some_and(models::points_at_constant);
         for (index, argument) in arguments.iter().enumerate() {
             self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
@@ -75,6 +76,7 @@ impl Machine {
     pub fn skip_call(&mut self, function: FunctionId, arguments: &[Value], why: Why) -> Value {
         let code = self.code.clone();
         let summary = &code.summaries[function.index()];
+        self.note_handed(arguments);
         let links = summary.returns_pointers() || summary.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
         for (index, argument) in arguments.iter().enumerate() {
             let reach = summary.params.get(index);

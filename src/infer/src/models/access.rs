@@ -2,10 +2,11 @@
 
 use super::Yields::{First, Given, Nothing, Part};
 use super::{Table, action, api};
+use crate::contract::Use;
 use crate::domain::{Constant, Facets, Origin, Role, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::Ty;
-use sextant_shape::{Cause, Op, Range, Type};
+use sextant_shape::{Cause, Form, Op, Range, Type};
 
 const INTEGERS: &[Type] = &[Type::Integer, Type::Logical];
 const LISTS: &[Type] = Type::LISTS;
@@ -28,8 +29,8 @@ pub(super) fn add(table: &mut Table) {
         "Rf_length Rf_xlength LENGTH XLENGTH LENGTH_EX XLENGTH_EX ALTREP_LENGTH Rf_envlength Rf_envxlength",
         api(Nothing, |m, a| m.length(&a[0])),
     );
-    table.add("Rf_nrows R_nrow", api(Nothing, |m, a| m.extent(&a[0], 0)));
-    table.add("Rf_ncols R_ncol", api(Nothing, |m, a| m.extent(&a[0], 1)));
+    table.add("Rf_nrows R_nrow", api(Nothing, |m, a| extent(m, &a[0], 0)));
+    table.add("Rf_ncols R_ncol", api(Nothing, |m, a| extent(m, &a[0], 1)));
     table.add("Rf_asInteger", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Integer)));
     table.add("Rf_asLogical Rf_asRboolean", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Logical)));
     table.add("Rf_asReal", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Double)));
@@ -63,13 +64,17 @@ pub(super) fn add(table: &mut Table) {
         "VECTOR_ELT",
         api(Part, |m, a| {
             m.require_type(&a[0], LISTS);
-            m.element(&a[0], &a[1], Role::Object)
+            accessed(m, a, Ty::Ptr);
+            let element = m.element(&a[0], &a[1], Role::Object);
+            m.note_uses(&element, [Use::Reached]);
+            element
         }),
     );
     table.add(
         "STRING_ELT ALTSTRING_ELT",
         api(Nothing, |m, a| {
             m.require_type(&a[0], &[Type::Character]);
+            accessed(m, a, Ty::Ptr);
             m.element(&a[0], &a[1], Role::String)
         }),
     );
@@ -82,10 +87,21 @@ pub(super) fn add(table: &mut Table) {
     );
     table.add(
         "SET_INTEGER_ELT SET_LOGICAL_ELT ALTINTEGER_SET_ELT ALTLOGICAL_SET_ELT",
-        action(|m, a| m.set_element(&a[0], &a[1], &a[2], Ty::Int(32))).changing(0, Facets::INTEGERS),
+        action(|m, a| {
+            accessed(m, a, Ty::Int(32));
+            m.set_element(&a[0], &a[1], &a[2], Ty::Int(32));
+        })
+        .changing(0, Facets::INTEGERS),
     );
     table.add(
-        "SET_REAL_ELT SET_COMPLEX_ELT SET_RAW_ELT ALTREAL_SET_ELT ALTCOMPLEX_SET_ELT ALTRAW_SET_ELT SET_SCALAR_IVAL SET_SCALAR_LVAL SET_SCALAR_DVAL",
+        "SET_REAL_ELT",
+        action(|m, a| {
+            let (address, unknown) = (m.element_address(&a[0], &a[1], Ty::Float(8)), m.data_dependent());
+            m.store(&address, &unknown, Ty::Float(8));
+        })
+        .changing(0, Facets::FLOATS),
+    );
+    table.add("SET_COMPLEX_ELT SET_RAW_ELT ALTREAL_SET_ELT ALTCOMPLEX_SET_ELT ALTRAW_SET_ELT SET_SCALAR_IVAL SET_SCALAR_LVAL SET_SCALAR_DVAL",
         action(|m, a| {
             let data = m.data(&a[0]);
             m.store_somewhere(&data, Ty::Int(8))
@@ -93,6 +109,22 @@ pub(super) fn add(table: &mut Table) {
         .changing(0, Facets::NUMBERS),
     );
     table.add("Rf_copyVector Rf_copyMatrix Rf_copyListMatrix", action(copy_contents).changing(0, Facets::CONTENTS));
+}
+
+/// Notes an access to the element that the first two arguments give.
+fn accessed(machine: &mut Machine, arguments: &[Value], ty: Ty) {
+    if machine.with_contracts {
+        let address = machine.element_address(&arguments[0], &arguments[1], ty);
+        machine.through(&address, |machine, id, offset| {
+            machine.note_access(id, offset, ty);
+            Value::Nothing
+        });
+    }
+}
+
+fn extent(machine: &mut Machine, object: &Value, axis: i64) -> Value {
+    machine.note_forms(object, Form::Matrix);
+    machine.extent(object, axis)
 }
 
 fn data_of(machine: &mut Machine, vector: &Value, types: &[Type]) -> Value {
@@ -107,6 +139,7 @@ fn number(machine: &mut Machine, arguments: &[Value], ty: Ty) -> Value {
 
 fn set_pointer(machine: &mut Machine, arguments: &[Value], types: &[Type]) -> Value {
     machine.require_type(&arguments[0], types);
+    accessed(machine, arguments, Ty::Ptr);
     machine.set_element(&arguments[0], &arguments[1], &arguments[2], Ty::Ptr);
     arguments[2].clone()
 }
@@ -127,6 +160,7 @@ fn as_bool(machine: &mut Machine, arguments: &[Value]) -> Value {
 }
 
 fn as_string(machine: &mut Machine, arguments: &[Value]) -> Value {
+    machine.note_uses(&arguments[0], [Use::Coerced(Some(Type::Character)), Use::Form(Form::Scalar)]);
     machine.map_objects(&arguments[0], |machine, id| {
         let (object, is_text) = (machine.reference(id), machine.object_has_type(id, &[Type::Character]));
         let filled = machine.has_length(&object, Range::at_least(1));

@@ -2,6 +2,7 @@
 
 use super::Yields::{Any, Copy, Either, Empty, First, New, Nothing};
 use super::{Table, action, api};
+use crate::contract::Use;
 use crate::domain::{Facets, Value};
 use crate::machine::{Machine, Text};
 use crate::objects::names;
@@ -54,7 +55,14 @@ pub(super) fn add(table: &mut Table) {
             m.either(&a[0], &copy)
         }),
     );
-    table.add("Rf_coerceVector", api(Either, |m, a| m.coerce(&a[0], &a[1])));
+    table.add(
+        "Rf_coerceVector",
+        api(Either, |m, a| {
+            let target = m.as_constant(&a[1]).and_then(|code| m.algebra.types.decode(code));
+            m.note_uses(&a[0], [Use::Coerced(target)]);
+            m.coerce(&a[0], &a[1])
+        }),
+    );
     table.add("Rf_lengthgets Rf_xlengthgets", api(Either, |m, a| m.with_length(&a[0], &a[1])));
     table.add("Rf_PairToVectorList", api(Copy, |m, a| m.map_objects(&a[0], Machine::convert_to_list)));
     table.add("SETLENGTH", action(|m, a| m.resize(&a[0], &a[1])).changing(0, Facets::LENGTH | Facets::IN_VIEW));

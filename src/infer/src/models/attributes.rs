@@ -2,6 +2,7 @@
 
 use super::Yields::{Empty, First, Nothing, Part};
 use super::{Model, Run, Table, Yields, action, api};
+use crate::contract::Use;
 use crate::domain::{Constant, Facets, Role, Value};
 use crate::machine::{Machine, Text};
 use crate::objects::names;
@@ -73,9 +74,15 @@ pub(super) fn add(table: &mut Table) {
 
 fn get_attribute(machine: &mut Machine, arguments: &[Value]) -> Value {
     machine.map_names(&arguments[1], |machine, name| match name {
-        Some(name) => machine.attribute(&arguments[0], name),
+        Some(name) => reached(machine, &arguments[0], name),
         None => any_part(machine, &arguments[0], Cause::Data, "it is an attribute that is chosen at run time"),
     })
+}
+
+fn reached(machine: &mut Machine, object: &Value, name: Name) -> Value {
+    let value = machine.attribute(object, name);
+    machine.note_uses(&value, [Use::Reached]);
+    value
 }
 
 fn any_part(machine: &mut Machine, object: &Value, cause: Cause, text: &'static str) -> Value {
@@ -143,9 +150,10 @@ fn count_levels(machine: &mut Machine, arguments: &[Value]) -> Value {
 }
 
 fn get_slot(machine: &mut Machine, arguments: &[Value]) -> Value {
+    machine.note_used_as(&arguments[0], &[Type::S4]);
     machine.map_names(&arguments[1], |machine, name| {
         match name.filter(|name| ![".Data", ".S3Class"].contains(&name.as_str())) {
-            Some(name) => machine.attribute(&arguments[0], name),
+            Some(name) => reached(machine, &arguments[0], name),
             None => any_part(
                 machine,
                 &arguments[0],
@@ -185,6 +193,7 @@ fn new_object(machine: &mut Machine, arguments: &[Value]) -> Value {
 
 /// An index into a table of class names, or -1.
 fn class_index(machine: &mut Machine, arguments: &[Value]) -> Value {
+    machine.note_tested(&arguments[0], &[Type::S4]);
     let count = match machine.cases(&arguments[1])[..] {
         [(_, table)] => machine.name_table(table).map(|names| names.len() as i64),
         _ => None,

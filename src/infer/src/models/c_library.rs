@@ -14,6 +14,8 @@ pub(super) fn add(table: &mut Table) {
     table.add("R_alloc R_allocLD", helper(Empty, |m, _| m.new_memory(false, true)));
     table.add("S_alloc R_chk_calloc", helper(Empty, |m, _| m.new_memory(true, true)));
     table.add("_Znwm _Znam", helper(Empty, |m, _| m.new_memory(false, false)));
+    // What is released is never read again, but who releases it is reported.
+    table.add("free R_chk_free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm fclose", Model { pure: false, ..inert() });
     table.add("realloc R_chk_realloc R_realloc_gc S_realloc", helper(Copy, reallocate));
     table.add("memcpy memmove R_chk_memcpy __memcpy_chk __memmove_chk", copier());
     table.add("memset R_chk_memset __memset_chk", filler());

@@ -10,7 +10,7 @@ use sextant_shape::Type::{self, *};
 
 pub(super) fn add(table: &mut Table) {
     table.add(
-        "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_ParseString Rf_substitute R_Unserialize R_SerializeInfo \
+        "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_ParseString Rf_substitute \
          R_S4_extends R_getClassDef_R R_DotsElt R_getVar R_getVarEx Rf_EnsureString R_execMethod R_execClosure",
         opaque(&[], RCode).running_r(),
     );
@@ -60,9 +60,16 @@ pub(super) fn add(table: &mut Table) {
     );
     table.add("Rf_GetMatrixDimnames", Model { facets: Facets::POINTERS, targets: 0b11110, ..opaque(&[], Data) });
 
+    table.add(
+        "Rf_defineVar Rf_setVar",
+        action(|m, a| {
+            note_roles(m, "Rf_defineVar", a);
+            keep(m, a);
+        }),
+    );
     // They keep what they are given, where R code or a later call can find it.
     table.add(
-        "Rf_defineVar Rf_setVar Rf_gsetVar R_MakeActiveBinding R_MakeDelayedBinding R_MakeForcedBinding R_MakeMissingBinding \
+        "Rf_gsetVar R_MakeActiveBinding R_MakeDelayedBinding R_MakeForcedBinding R_MakeMissingBinding \
          R_set_altrep_data1 R_set_altrep_data2 R_RegisterFinalizer R_RegisterFinalizerEx R_PreserveInMSet SET_SYMVALUE",
         action(keep),
     );
@@ -73,6 +80,7 @@ fn keep(machine: &mut Machine, arguments: &[Value]) {
 }
 
 fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {
+    note_roles(machine, "R_tryEval", arguments);
     keep(machine, &arguments[..2]);
     let why = machine.why(RCode, "it comes from R code, through R_tryEval");
     machine.forget_through(&arguments[2], Facets::INTEGERS, Facets::NONE, why);
@@ -88,4 +96,26 @@ fn protected_call(machine: &mut Machine, arguments: &[Value]) -> Value {
         machine.call(&arguments[2], &[arguments[3].clone(), no_jump], Ty::Void);
     }
     result
+}
+
+/// Notes which arguments of a function are environments and symbols.
+pub(super) fn note_roles(machine: &mut Machine, function: &str, arguments: &[Value]) {
+    let (environment, symbol) = match function {
+        "Rf_eval" | "R_tryEval" | "R_tryEvalSilent" | "Rf_substitute" => (1, None),
+        "R_forceAndCall" => (2, None),
+        "Rf_findVar" | "Rf_findFun" | "R_getVar" | "R_getVarEx" | "R_BindingIsLocked" | "R_BindingIsActive"
+        | "R_LockBinding" | "R_unLockBinding" => (1, Some(0)),
+        "Rf_findVarInFrame" | "Rf_findVarInFrame3" | "R_existsVarInFrame" => (0, Some(1)),
+        "Rf_defineVar" | "Rf_setVar" => (2, Some(0)),
+        "ENCLOS" | "R_ParentEnv" | "R_lsInternal" | "R_lsInternal3" | "R_LockEnvironment" | "R_EnvironmentIsLocked" => {
+            (0, None)
+        }
+        _ => return,
+    };
+    for (position, ty) in [(Some(environment), Environment), (symbol, Symbol)] {
+        position
+            .and_then(|position| arguments.get(position))
+            .into_iter()
+            .for_each(|argument| machine.note_used_as(argument, &[ty]));
+    }
 }

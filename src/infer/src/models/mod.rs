@@ -3,6 +3,7 @@
 mod access;
 mod allocation;
 mod attributes;
+mod blas;
 mod c_library;
 mod evaluation;
 mod globals;
@@ -73,6 +74,8 @@ pub(crate) struct Model {
     pub runs_r: bool,
     /// It calls the functions that it is given.
     pub calls_back: bool,
+    /// It calls functions that it was given earlier, so it counts as code out of view.
+    pub calls_out: bool,
     /// It may make its changes further down than the argument itself.
     pub deep: bool,
     pure: bool,
@@ -104,6 +107,7 @@ fn inert() -> Model {
         uses_objects: false,
         runs_r: false,
         calls_back: false,
+        calls_out: false,
         deep: false,
         pure: true,
     }
@@ -153,6 +157,11 @@ impl Model {
     /// Whether a call whose result isn't needed can be left out.
     pub fn is_pure(&self) -> bool {
         self.pure
+    }
+
+    /// Whether it fills its first argument without reading it, as `memset` does.
+    pub fn only_writes(&self, argument: usize) -> bool {
+        argument == 0 && self.targets == 1 && !self.uses_objects && !self.calls_back
     }
 
     /// Whether it changes nothing, so that it matters little on which paths it is called.
@@ -206,6 +215,11 @@ impl Model {
             Cause::NotModelled => "it comes from {}, whose result isn't modelled",
             _ => "it comes from {}",
         };
+        if machine.with_contracts {
+            blas::note_extents(machine, &function.name, arguments);
+            evaluation::note_roles(machine, &function.name, arguments);
+            machine.note_handed(arguments);
+        }
         let why = machine.why_about(cause, text, Some(spoken_name(&function.name).into()));
         for (index, argument) in arguments.iter().enumerate() {
             if self.yields == Yields::Any {
@@ -237,6 +251,20 @@ impl Model {
 
 /// A library function's name as it is written in C.
 pub(crate) fn spoken_name(symbol: &str) -> &str {
+    const MACROS: &[(&str, &str)] = &[
+        ("R_chk_calloc", "R_Calloc"),
+        ("R_chk_realloc", "R_Realloc"),
+        ("R_chk_free", "R_Free"),
+        ("_Znwm", "new"),
+        ("_Znam", "new[]"),
+        ("_ZdlPv", "delete"),
+        ("_ZdlPvm", "delete"),
+        ("_ZdaPv", "delete[]"),
+        ("_ZdaPvm", "delete[]"),
+    ];
+    if let Some(known) = MACROS.iter().find(|known| known.0 == symbol) {
+        return known.1;
+    }
     let name = ["Rf_", "llvm.", "__isoc99_"].iter().find_map(|prefix| symbol.strip_prefix(prefix)).unwrap_or(symbol);
     name.split('.').next().unwrap_or(name)
 }
@@ -246,6 +274,18 @@ pub(crate) fn points_at_constant(param: &Param) -> bool {
         .source_type
         .as_ref()
         .is_some_and(|source| source.written.starts_with("const ") && source.written.matches('*').count() == 1)
+}
+
+/// The R types that `.C` passes as a parameter's C type.
+pub(crate) fn dot_c_types(param: &Param) -> Option<&'static [Type]> {
+    Some(match param.source_type.as_ref()?.resolved.as_str() {
+        "double *" | "float *" => &[Type::Double],
+        "int *" | "unsigned int *" => &[Type::Integer, Type::Logical],
+        "char **" => &[Type::Character],
+        "unsigned char *" | "char *" => &[Type::Raw],
+        _ if param.source_type.as_ref()?.written.contains("Rcomplex") => &[Type::Complex],
+        _ => return None,
+    })
 }
 
 pub(crate) fn is_object(param: &Param) -> bool {
@@ -291,6 +331,11 @@ pub fn is_modelled(name: &str) -> bool {
     built_in(name).is_some()
 }
 
+/// Whether a library function may run R code, or call the program's own functions.
+pub fn may_call_out(name: &str) -> bool {
+    built_in(name).is_none_or(|model| model.runs_r || model.calls_back || model.calls_out)
+}
+
 pub(crate) fn of_user(name: &str, setting: &Setting) -> Option<Model> {
     user::checked(name, setting.models.get(name)?).ok()
 }
@@ -309,7 +354,7 @@ fn for_function(function: &Function, setting: &Setting) -> Option<Model> {
     // A name that ends as Fortran's do is C after all if it takes R objects.
     let is_c = function.name.ends_with('_') && (function.params.iter().any(is_object) || function.returns == Ty::Ptr);
     let only_numbers = || (function.body.is_none() && c_library::is_numerical(function)).then(inert);
-    built_in(&function.name).filter(|_| !is_c).or_else(only_numbers)
+    built_in(&function.name).filter(|model| !is_c && !model.calls_out).or_else(only_numbers)
 }
 
 pub(crate) fn for_program(program: &Program, setting: &Setting) -> Result<Vec<Option<Model>>, SettingError> {

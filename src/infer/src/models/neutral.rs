@@ -16,6 +16,7 @@ fn of_section(heading: &str) -> Model {
         "sorts" => inert().changing(0, Facets::CONTENTS).calling_back(),
         "runs-r" => writer(Facets::NUMBERS).running_r(),
         "keeps" => writer(Facets::CONTENTS).yielding(Yields::Any).running_r(),
+        "calls-out" => Model { calls_out: true, ..inert() },
         "gives-strings" => opaque(&[Type::Character], Cause::Data),
         "gives-doubles" => opaque(&[Type::Double], Cause::Data),
         "gives-objects" => opaque(&[], Cause::State).running_r(),

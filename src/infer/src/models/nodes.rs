@@ -2,7 +2,8 @@
 
 use super::Yields::{Empty, First, Given, New, Nothing, Part};
 use super::{Model, Run, Table, action, api, opaque};
-use crate::domain::{Facets, Origin, Role, Value};
+use crate::contract::Use;
+use crate::domain::{Facets, Leaf, Origin, Role, Value};
 use crate::machine::Machine;
 use crate::machine::layout::{CAR, CDR, TAG};
 use sextant_ir::Ty;
@@ -64,7 +65,13 @@ pub(super) fn add(table: &mut Table) {
     table.add("SETCADDDR", deep_setter(|m, a| set(m, a, 3, CAR)));
     table.add("SETCAD4R", deep_setter(|m, a| set(m, a, 4, CAR)));
     table.add("Rf_listAppend", deep_setter(append).changing(0, Facets::POINTERS | Facets::LINKS));
-    table.add("PRINTNAME", api(Nothing, |m, a| m.print_name(&a[0])));
+    table.add(
+        "PRINTNAME",
+        api(Nothing, |m, a| {
+            m.note_used_as(&a[0], &[Type::Symbol]);
+            m.print_name(&a[0])
+        }),
+    );
 
     table.add("R_mkClosure Rf_mkCLOSXP", api(New, |m, a| m.new_of_type(Type::Closure, &a[..3])));
     table.add("FORMALS R_ClosureFormals", opaque(&[Type::Null, Type::Pairlist], Cause::Data));
@@ -80,7 +87,19 @@ pub(super) fn add(table: &mut Table) {
 
     table.add(
         "R_MakeExternalPtr R_MakeExternalPtrFn",
-        api(New, |m, a| m.new_of_type(Type::ExternalPtr, &[a[0].clone(), a[2].clone(), a[1].clone()])),
+        api(New, |m, a| {
+            let handle = m.new_of_type(Type::ExternalPtr, &[a[0].clone(), a[2].clone(), a[1].clone()]);
+            m.note_made_handle(&handle, [&a[0], &a[1], &a[2]]);
+            handle
+        }),
+    );
+    table.add(
+        "R_RegisterCFinalizer R_RegisterCFinalizerEx",
+        action(|m, a| {
+            if let [(_, Leaf::Function(finalizer))] = m.cases(&a[1])[..] {
+                m.edit_made_handle(&a[0], |made| made.finalizer = Some(finalizer));
+            }
+        }),
     );
     table.add("R_ExternalPtrAddr R_ExternalPtrAddrFn EXTPTR_PTR", api(Part, |m, a| pointer_field(m, &a[0], CAR)));
     table.add("R_ExternalPtrProtected EXTPTR_PROT", api(Part, |m, a| pointer_field(m, &a[0], CDR)));
@@ -115,7 +134,8 @@ fn allocate_node(machine: &mut Machine, arguments: &[Value]) -> Value {
 }
 
 fn follow(machine: &mut Machine, cell: &Value, links: &[i64]) -> Value {
-    links.iter().fold(cell.clone(), |cell, &offset| {
+    machine.note_used_as(cell, &[Type::Pairlist, Type::Language]);
+    let part = links.iter().fold(cell.clone(), |cell, &offset| {
         // R's own code also uses these on the other objects that have three pointers.
         let is_cell = machine.has_type(&cell, CELLS);
         let is_vector = machine.has_type(&cell, Type::VECTORS);
@@ -124,7 +144,9 @@ fn follow(machine: &mut Machine, cell: &Value, links: &[i64]) -> Value {
             machine.assume(is_node);
         }
         machine.link(&cell, offset)
-    })
+    });
+    machine.note_uses(&part, [Use::Reached]);
+    part
 }
 
 fn set(machine: &mut Machine, arguments: &[Value], skipped: usize, offset: i64) -> Value {
@@ -153,6 +175,7 @@ fn append(machine: &mut Machine, arguments: &[Value]) -> Value {
 
 /// What a foreign external pointer holds was put there by an earlier call.
 fn pointer_field(machine: &mut Machine, pointer: &Value, offset: i64) -> Value {
+    machine.note_used_as(pointer, &[Type::ExternalPtr]);
     machine.map_objects(pointer, |machine, id| {
         let is_new = machine.identity(id).origin == Origin::Made
             && machine.object_has_type(id, &[Type::ExternalPtr]) == true.into();
@@ -161,7 +184,13 @@ fn pointer_field(machine: &mut Machine, pointer: &Value, offset: i64) -> Value {
             return machine.read(id, Some(at), Ty::Ptr, (offset != CAR).then_some(Role::Object));
         }
         let why = machine.why(Cause::State, "it comes from what an external pointer holds");
-        if offset == CAR { Value::unknown(why) } else { machine.outsider_with(&[], why) }
+        let held = machine.outsider(why, if offset == CAR { Role::Raw } else { Role::Object });
+        machine.edit_given_handle(id, |given| match offset {
+            CAR => given.addresses.push(held),
+            TAG => given.tags.push(held),
+            _ => {}
+        });
+        machine.reference(held)
     })
 }
 
@@ -169,7 +198,17 @@ fn set_pointer_field(machine: &mut Machine, pointer: &Value, offset: i64, value:
     let at = machine.algebra.terms.int(offset);
     machine.for_objects(pointer, |machine, id| match machine.identity(id).origin {
         Origin::Made => machine.write(id, Some(at), value, Ty::Ptr),
-        _ => machine.escape(value),
+        _ => {
+            let cleared = (offset == CAR && *value == Value::number(machine.zero)).then_some(machine.site);
+            machine.edit_given_handle(id, |given| given.cleared = given.cleared.or(cleared));
+            machine.escape(value);
+        }
+    });
+    machine.note_used_as(pointer, &[Type::ExternalPtr]);
+    machine.edit_made_handle(pointer, |made| match offset {
+        CAR => made.addresses.extend(value.leaves()),
+        TAG => made.tag = value.clone(),
+        _ => made.protected = value.clone(),
     });
     Value::Nothing
 }

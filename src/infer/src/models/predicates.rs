@@ -5,7 +5,7 @@ use super::{Table, api};
 use crate::domain::Value;
 use crate::machine::{Machine, Text};
 use sextant_shape::Type::*;
-use sextant_shape::{Cause, Cond, Range, Type};
+use sextant_shape::{Cause, Cond, Form, Range, Type};
 
 pub(super) fn add(table: &mut Table) {
     macro_rules! tests {
@@ -18,23 +18,23 @@ pub(super) fn add(table: &mut Table) {
         )*};
     }
     tests! {
-        "Rf_isNull" => |m, x| m.is_null(x),
-        "Rf_isSymbol" => |m, x| m.has_type(x, &[Symbol]),
-        "Rf_isLogical" => |m, x| m.has_type(x, &[Logical]),
-        "Rf_isReal" => |m, x| m.has_type(x, &[Double]),
-        "Rf_isComplex" => |m, x| m.has_type(x, &[Complex]),
-        "Rf_isExpression" => |m, x| m.has_type(x, &[Expression]),
-        "Rf_isEnvironment" => |m, x| m.has_type(x, &[Environment]),
-        "Rf_isString" => |m, x| m.has_type(x, &[Character]),
-        "Rf_isList" => |m, x| m.has_type(x, &[Null, Pairlist]),
-        "Rf_isNewList" => |m, x| m.has_type(x, &[Null, List]),
-        "Rf_isPairList" => |m, x| m.has_type(x, &[Null, Pairlist, Language, Dots]),
-        "Rf_isLanguage" => |m, x| m.has_type(x, &[Null, Language]),
-        "Rf_isFunction" => |m, x| m.has_type(x, Type::FUNCTIONS),
-        "Rf_isPrimitive" => |m, x| m.has_type(x, &[Special, Builtin]),
-        "Rf_isVector" => |m, x| m.has_type(x, Type::VECTORS),
-        "Rf_isVectorAtomic" => |m, x| m.has_type(x, Type::ATOMIC),
-        "Rf_isVectorList" => |m, x| m.has_type(x, Type::LISTS),
+        "Rf_isNull" => |m, x| tested(m, x, &[Null]),
+        "Rf_isSymbol" => |m, x| tested(m, x, &[Symbol]),
+        "Rf_isLogical" => |m, x| tested(m, x, &[Logical]),
+        "Rf_isReal" => |m, x| tested(m, x, &[Double]),
+        "Rf_isComplex" => |m, x| tested(m, x, &[Complex]),
+        "Rf_isExpression" => |m, x| tested(m, x, &[Expression]),
+        "Rf_isEnvironment" => |m, x| tested(m, x, &[Environment]),
+        "Rf_isString" => |m, x| tested(m, x, &[Character]),
+        "Rf_isList" => |m, x| tested(m, x, &[Null, Pairlist]),
+        "Rf_isNewList" => |m, x| tested(m, x, &[Null, List]),
+        "Rf_isPairList" => |m, x| tested(m, x, &[Null, Pairlist, Language, Dots]),
+        "Rf_isLanguage" => |m, x| tested(m, x, &[Null, Language]),
+        "Rf_isFunction" => |m, x| tested(m, x, Type::FUNCTIONS),
+        "Rf_isPrimitive" => |m, x| tested(m, x, &[Special, Builtin]),
+        "Rf_isVector" => |m, x| tested(m, x, Type::VECTORS),
+        "Rf_isVectorAtomic" => |m, x| tested(m, x, Type::ATOMIC),
+        "Rf_isVectorList" => |m, x| tested(m, x, Type::LISTS),
         "Rf_isInteger" => |m, x| unless_factor(m, x, &[Integer]),
         "Rf_isNumeric" => |m, x| unless_factor(m, x, &[Integer, Logical, Double]),
         "Rf_isNumber" => |m, x| unless_factor(m, x, &[Integer, Logical, Double, Complex]),
@@ -43,7 +43,10 @@ pub(super) fn add(table: &mut Table) {
         "Rf_isFrame Rf_isDataFrame" => |m, x| m.inherits(x, "data.frame".into()),
         "Rf_isObject OBJECT" => |m, x| m.has_class(x),
         "Rf_isS4" => |m, x| m.test_objects(x, Machine::is_s4),
-        "Rf_isMatrix" => |m, x| vector_with(m, x, |m| m.has_rank(x, Range::point(2))),
+        "Rf_isMatrix" => |m, x| {
+            m.note_forms(x, Form::Matrix);
+            vector_with(m, x, |m| m.has_rank(x, Range::point(2)))
+        },
         "Rf_isArray" => |m, x| vector_with(m, x, |m| m.has_rank(x, Range::at_least(1))),
         "Rf_isTs" => |m, x| vector_with(m, x, |m| m.has_attribute(x, "tsp".into())),
         "Rf_isScalarString" => |m, x| {
@@ -82,6 +85,11 @@ pub(super) fn add(table: &mut Table) {
     );
 }
 
+fn tested(machine: &mut Machine, object: &Value, types: &[Type]) -> Cond {
+    machine.note_tested(object, types);
+    machine.has_type(object, types)
+}
+
 fn integer_of_class(machine: &mut Machine, object: &Value, class: &str) -> Cond {
     let integer = machine.has_type(object, &[Integer]);
     if !machine.possible(integer) {
@@ -92,7 +100,7 @@ fn integer_of_class(machine: &mut Machine, object: &Value, class: &str) -> Cond 
 }
 
 fn unless_factor(machine: &mut Machine, object: &Value, types: &[Type]) -> Cond {
-    let (fits, factor) = (machine.has_type(object, types), integer_of_class(machine, object, "factor"));
+    let (fits, factor) = (tested(machine, object, types), integer_of_class(machine, object, "factor"));
     machine.algebra.conds.without(fits, factor)
 }
 

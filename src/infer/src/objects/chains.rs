@@ -10,6 +10,9 @@ const MAX_CELLS: usize = 64;
 
 impl Machine {
     pub fn cons(&mut self, ty: Type, head: &Value, tail: &Value) -> Value {
+        if ty == Type::Language {
+            self.note_used_as(head, &[Type::Closure, Type::Special, Type::Builtin, Type::Symbol]);
+        }
         let kind = self.type_code(ty);
         let cell = self.new_node(Origin::Cons, kind, &[head.clone(), tail.clone()]);
         self.reference(cell)

@@ -250,7 +250,7 @@ impl Machine {
     fn entry_link(&mut self, source: Term, is_tail: bool) -> Value {
         match (self.chain_position(source), is_tail) {
             // A loop would find a new cell on each pass.
-            (_, true) if self.open_loops > 0 => self.part_of_outsider(Role::Object),
+            (_, true) if !self.open_counts.is_empty() => self.part_of_outsider(Role::Object),
             ((first, skipped), true) => self.foreign_reference(Op::Cell(skipped + 1), first.as_slice(), Role::Object),
             ((Some(first), skipped), false) => {
                 let index = self.algebra.terms.int(skipped.into());
@@ -284,7 +284,9 @@ impl Machine {
                 self.algebra.terms.apply(op, &[source, index])
             }
             (Ty::Float(8), ..)
-                if self.open_loops == 0 && !self.possible(complex) && self.algebra.terms.newest_symbol(source) == 0 =>
+                if self.open_counts.is_empty()
+                    && !self.possible(complex)
+                    && self.algebra.terms.newest_symbol(source) == 0 =>
             {
                 self.algebra.terms.apply(Op::DoubleAt, &[source, index])
             }

@@ -13,10 +13,11 @@ pub(crate) use attributes::{AttributeList, names};
 pub(crate) use duplicate::BY_REFERENCE;
 pub(crate) use lookup::Lookup;
 
+use crate::contract::Use;
 use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
 use crate::machine::{Machine, Text, layout};
 use sextant_ir::Ty;
-use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
+use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Type};
 
 impl Machine {
     pub fn nil(&mut self) -> Value {
@@ -64,6 +65,7 @@ impl Machine {
 
     /// R raises an error unless the object has one of these types.
     pub fn require_type(&mut self, object: &Value, types: &[Type]) {
+        self.note_used_as(object, types);
         let fits = self.has_type(object, types);
         self.assume(fits);
     }
@@ -164,6 +166,7 @@ impl Machine {
 
     /// `asInteger`, `asLogical` or `asReal`, by the type wanted.
     pub fn as_scalar(&mut self, object: &Value, wanted: Type) -> Value {
+        self.note_uses(object, [Use::Coerced(Some(wanted)), Use::Form(Form::Scalar)]);
         let (op, ty) = match wanted {
             Type::Integer => (Op::IntegerAt, Ty::Int(32)),
             Type::Logical => (Op::LogicalAt, Ty::Int(32)),

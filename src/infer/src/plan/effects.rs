@@ -17,18 +17,24 @@ pub(crate) struct Reach {
     pub deep: Facets,
     /// The pointer may be stored where it outlives the call.
     pub kept: bool,
+    /// What it points at may be read.
+    pub read: bool,
 }
 
 impl Reach {
-    const ANYTHING: Reach = Reach { direct: Facets::ALL, deep: Facets::ALL, kept: true };
+    const ANYTHING: Reach = Reach { direct: Facets::ALL, deep: Facets::ALL, kept: true, read: true };
 
     fn direct(facets: Facets) -> Reach {
         Reach { direct: facets, ..Reach::default() }
     }
 
     fn include(&mut self, other: Reach) {
-        *self =
-            Reach { direct: self.direct | other.direct, deep: self.deep | other.deep, kept: self.kept || other.kept };
+        *self = Reach {
+            direct: self.direct | other.direct,
+            deep: self.deep | other.deep,
+            kept: self.kept || other.kept,
+            read: self.read || other.read,
+        };
     }
 }
 
@@ -183,7 +189,8 @@ impl Scan<'_> {
             [(roots.params, roots.globals, reach), (roots.below_params, roots.below_globals, deep)]
         {
             members(params, self.summary.params.len()).for_each(|index| self.summary.params[index].include(reach));
-            members(globals, self.globals.len()).for_each(|index| self.globals[index].1.include(reach));
+            members(globals, self.globals.len())
+                .for_each(|index| self.globals[index].1.include(Reach { read: false, ..reach }));
         }
         // What a global holds is out of the caller's sight, like any pointer of unknown origin.
         if roots.wild || roots.below_globals != 0 {
@@ -218,7 +225,12 @@ impl Scan<'_> {
             let facets = model.changes(&self.code.program[function], index);
             self.change(
                 argument,
-                Reach { deep: if model.deep { facets } else { Facets::NONE }, ..Reach::direct(facets) },
+                Reach {
+                    direct: facets,
+                    deep: if model.deep { facets } else { Facets::NONE },
+                    kept: false,
+                    read: !model.only_writes(index),
+                },
             );
             if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
                 let others = arguments.iter().enumerate().filter(|other| other.0 != index);
@@ -262,7 +274,7 @@ impl Scan<'_> {
         let links = callee.result.own || callee.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
         for (index, &argument) in arguments.iter().enumerate() {
             // A variadic function's extra arguments come back to it as pointers of unknown origin.
-            let extra = Reach { direct: callee.wild, deep: callee.wild, kept: false };
+            let extra = Reach { direct: callee.wild, deep: callee.wild, kept: false, read: true };
             self.change(argument, callee.params.get(index).copied().unwrap_or(extra));
             if links {
                 self.stash = self.stash.or(argument).or(Roots::WILD);
@@ -280,7 +292,7 @@ impl Scan<'_> {
     /// What a call through a pointer may do to each argument.
     fn indirect(&self, may_resize: bool) -> Reach {
         let facets = if may_resize { Facets::ALL } else { Facets::CONTENTS | Facets::ATTRIBUTES };
-        Reach { direct: facets, deep: facets, kept: true }
+        Reach { direct: facets, deep: facets, kept: true, read: true }
     }
 
     fn call(&mut self, callee: Operand, operands: &[Operand], ty: Ty) -> Roots {
@@ -315,6 +327,10 @@ impl Scan<'_> {
 
     fn instruction(&mut self, op: &Op, ty: Ty) -> Roots {
         let may_hold_pointer = |ty: Ty| matches!(ty, Ty::Ptr | Ty::Int(64) | Ty::Aggregate(_) | Ty::Other(_));
+        if let Op::Load { address: address @ (Operand::Inst(_) | Operand::Param(_)) } = *op {
+            members(self.of(address).params, self.summary.params.len())
+                .for_each(|index| self.summary.params[index].read = true);
+        }
         let roots = match *op {
             Op::Alloca => Roots::OWN,
             Op::Offset { base, .. } => self.of(base),
@@ -360,7 +376,10 @@ impl Scan<'_> {
 
     fn run(mut self, body: &Body) -> Summary {
         // The call that raises an error, and those that prepare its message, change nothing that is seen again.
-        let doomed = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Unreachable));
+        let doomed = body
+            .blocks
+            .iter()
+            .filter(|block| !self.code.catches_errors && matches!(block.terminator, Terminator::Unreachable));
         let mut is_doomed = vec![false; body.insts.len()];
         doomed.flat_map(|block| block.inst_ids()).for_each(|inst| is_doomed[inst.index()] = !matches!(body[inst].op, Op::Call { callee: Operand::Function(callee), .. } if self.code.model(callee).is_some()));
         loop {

@@ -16,10 +16,35 @@ const MAX_DEPTH: u32 = 40;
 /// How many functions deep a call of `CDR` may be wrapped.
 const MAX_WRAPPERS: u32 = 2;
 
-/// A header phi that each iteration changes by an amount in `step`; in bytes, for a pointer.
+/// A header phi that each iteration changes by a step; in bytes, for a pointer.
 pub(crate) struct Counter {
     pub phi: InstId,
-    pub step: Range,
+    pub step: Step,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    Within(Range),
+    /// A value from before the loop, times a constant.
+    By(Operand, i64),
+}
+
+/// The step of `phi + amount`, where the loop doesn't change the amount.
+fn invariant_step(body: &Body, phi: InstId, next: Operand, inside: &dyn Fn(InstId) -> bool) -> Option<Step> {
+    let Operand::Inst(next) = next else { return None };
+    let (mut amount, scale) = match body[next].op {
+        Op::Binary { op: BinaryOp::Add, left, right, no_wrap: true } if left == Operand::Inst(phi) => (right, 1),
+        Op::Binary { op: BinaryOp::Add, left, right, no_wrap: true } if right == Operand::Inst(phi) => (left, 1),
+        Op::Offset { base, bytes: 0, ref scaled } if base == Operand::Inst(phi) && scaled.len() == 1 => scaled[0],
+        _ => return None,
+    };
+    while let Operand::Inst(inst) = amount
+        && inside(inst)
+    {
+        let Op::Cast { op: CastOp::SignExtend, value, from: Ty::Int(2..) } = body[inst].op else { return None };
+        amount = value;
+    }
+    Some(Step::By(amount, scale))
 }
 
 struct Walk<'a> {
@@ -88,8 +113,10 @@ pub(super) fn counters(body: &Body, cycle: &Loop, block_of: &[BlockId]) -> Vec<C
             inside(inst) && !(block_of[inst.index()] == cycle.header && matches!(body[inst].op, Op::Phi(_)))
         };
         let mut walk = Walk { body, phi, inside: &same_iteration, known: FxHashMap::default() };
-        let step =
-            walk.spread(incoming.iter().filter(|entry| cycle.contains(entry.0)).map(|entry| entry.1), MAX_DEPTH)?;
+        let next: Vec<Operand> = incoming.iter().filter(|entry| cycle.contains(entry.0)).map(|entry| entry.1).collect();
+        let is_single = next.iter().all(|&other| other == next[0]);
+        let by_amount = || is_single.then(|| invariant_step(body, phi, next[0], &inside))?;
+        let step = walk.spread(next.iter().copied(), MAX_DEPTH).map(Step::Within).or_else(by_amount)?;
         Some(Counter { phi, step })
     };
     body[cycle.header].inst_ids().filter_map(counter).collect()

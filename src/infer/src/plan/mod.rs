@@ -1,11 +1,13 @@
 //! What can be worked out about the code before any of it is evaluated.
 
+mod accesses;
 mod effects;
 mod induction;
 mod slice;
 mod writers;
 
 use effects::Summary;
+pub(crate) use induction::Step;
 pub(crate) use slice::{LoopPlan, Plan};
 pub(crate) use writers::Writers;
 
@@ -16,6 +18,9 @@ use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// Parts of the names of the functions that resume after an error.
+const CATCHERS: &[&str] = &["R_tryCatch", "R_ToplevelExec", "setjmp", "__cxa_begin_catch"];
 
 /// A program with what is known about each of its functions.
 pub(crate) struct Code {
@@ -28,7 +33,11 @@ pub(crate) struct Code {
     pub possible_changes: Facets,
     /// It can mark an object as S4 by hand.
     pub sets_s4_flag: bool,
-    plans: Vec<OnceCell<Plan>>,
+    pub has_handles: bool,
+    /// The program may go on after an error.
+    pub catches_errors: bool,
+    /// Without and with accesses.
+    plans: Vec<[OnceCell<Plan>; 2]>,
     /// The globals that each function or its callees may write.
     written: Vec<OnceCell<BTreeSet<GlobalId>>>,
 }
@@ -36,7 +45,7 @@ pub(crate) struct Code {
 impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
         let models = models::for_program(&program, setting)?;
-        let plans = program.functions.iter().map(|_| OnceCell::new()).collect();
+        let plans = program.functions.iter().map(|_| Default::default()).collect();
         let written = vec![OnceCell::new(); program.functions.len()];
         let sets_s4_flag =
             program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
@@ -46,7 +55,12 @@ impl Code {
             .filter_map(|(model, function)| Some(model.as_ref()?.changes(function, 0)));
         let possible_changes =
             means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets) & Facets::ALL;
+        let has_handles = program.functions.iter().any(|function| function.name.contains("ExternalPtr"));
+        let catches_errors =
+            program.functions.iter().any(|function| CATCHERS.iter().any(|word| function.name.contains(word)));
         let mut code = Code {
+            has_handles,
+            catches_errors,
             possible_changes,
             sets_s4_flag,
             program,
@@ -69,8 +83,8 @@ impl Code {
         self.program[function].body.as_ref().filter(|_| self.model(function).is_none())
     }
 
-    pub fn plan(&self, function: FunctionId, body: &Body) -> &Plan {
-        self.plans[function.index()].get_or_init(|| Plan::new(self, body))
+    pub fn plan(&self, function: FunctionId, body: &Body, with_accesses: bool) -> &Plan {
+        self.plans[function.index()][usize::from(with_accesses)].get_or_init(|| Plan::new(self, body, with_accesses))
     }
 
     /// Whether it is numerical code, whose summary says all that matters.

@@ -2,8 +2,8 @@
 //!
 //! It holds no R semantics. Floating-point work drops out of it, and with it whole numerical loops.
 
-use super::Code;
 use super::induction::{self, Counter};
+use super::{Code, accesses};
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Loop, Op, Operand, Terminator, Ty};
 
 pub(crate) struct Plan {
@@ -30,8 +30,17 @@ pub(crate) struct LoopPlan {
 }
 
 impl Plan {
-    pub fn new(code: &Code, body: &Body) -> Plan {
+    pub fn new(code: &Code, body: &Body, with_accesses: bool) -> Plan {
         let flow = ControlFlow::of(body);
+        let controllers = flow.controllers(body);
+        let regular = if with_accesses {
+            accesses::regular_blocks(body, &flow, &controllers)
+        } else {
+            vec![false; body.blocks.len()]
+        };
+        let has_accesses = |block: &BlockId| {
+            regular[block.index()] && body[*block].inst_ids().any(|inst| accesses::address(body, inst).is_some())
+        };
         let mut block_of = vec![BlockId(0); body.insts.len()];
         for (index, block) in body.blocks.iter().enumerate() {
             block.inst_ids().for_each(|inst| block_of[inst.index()] = BlockId(index as u32));
@@ -39,7 +48,8 @@ impl Plan {
         let loops = flow.loops.iter().map(|cycle| {
             let counters = induction::counters(body, cycle, &block_of);
             LoopPlan {
-                only_fills: filled_pointers(code, body, cycle, &block_of),
+                only_fills: filled_pointers(code, body, cycle, &block_of)
+                    .filter(|_| !cycle.blocks.iter().any(has_accesses)),
                 computed: induction::computed(body, cycle, &block_of, &counters),
                 counters,
                 walkers: induction::walkers(code, body, cycle),
@@ -49,10 +59,10 @@ impl Plan {
         });
         let mut plan =
             Plan { loops: loops.collect(), needed: Vec::new(), deciding: Vec::new(), returned: returned(body), flow };
-        let controllers = plan.flow.controllers(body);
+
         // A loop has to be evaluated after all once a value of its own turns out to be needed.
         loop {
-            plan.walk_back(code, body, &block_of, &controllers);
+            plan.walk_back(code, body, &block_of, &controllers, &regular);
             let mut settled = true;
             for (cycle, about) in plan.flow.loops.iter().zip(&mut plan.loops) {
                 let mut insts = cycle.blocks.iter().flat_map(|&block| body[block].inst_ids());
@@ -80,7 +90,14 @@ impl Plan {
         self.deciding[block.index()]
     }
 
-    fn walk_back(&mut self, code: &Code, body: &Body, block_of: &[BlockId], controllers: &[Vec<BlockId>]) {
+    fn walk_back(
+        &mut self,
+        code: &Code,
+        body: &Body,
+        block_of: &[BlockId],
+        controllers: &[Vec<BlockId>],
+        regular: &[bool],
+    ) {
         let (mut skipped, mut looped) = (vec![false; body.blocks.len()], vec![false; body.blocks.len()]);
         let mut pending: Vec<Demand> = Vec::new();
         for (cycle, about) in self.flow.loops.iter().zip(&self.loops).rev() {
@@ -104,6 +121,20 @@ impl Plan {
             for inst in body[id].inst_ids().filter(|&inst| has_effect(code, &body[inst].op)) {
                 pending.push(Demand::Effect(inst));
                 pending.extend((!is_quiet(code, body, inst)).then_some(Demand::Reached(id)));
+            }
+            for inst in body[id].inst_ids().filter(|_| regular[id.index()]) {
+                match (accesses::address(body, inst), &body[inst].op) {
+                    (Some(address), _) => {
+                        pending.extend([Demand::Effect(inst), Demand::Value(address), Demand::Reached(id)])
+                    }
+                    (_, op @ Op::Call { arguments, .. }) if has_effect(code, op) => {
+                        let sizes = arguments
+                            .iter()
+                            .filter(|argument| !matches!(argument, Operand::Inst(value) if is_float(body, *value)));
+                        pending.extend(sizes.map(|&argument| Demand::Value(argument)).chain([Demand::Reached(id)]));
+                    }
+                    _ => {}
+                }
             }
         }
         let mut wholly = vec![false; body.insts.len()];

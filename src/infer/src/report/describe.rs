@@ -18,6 +18,9 @@ const MAX_STRINGS: usize = 32;
 struct Describer<'a> {
     machine: &'a mut Machine,
     printer: Printer,
+    params: &'a [String],
+    /// The atoms of the sizes printed so far.
+    atoms: Vec<Term>,
     /// Symbols made after this mark stand for nothing in the routine's own run.
     mark: u32,
     /// The symbols given to sets of lengths that depend on the data, so that equal sets get the same one.
@@ -41,25 +44,32 @@ impl Position {
     }
 }
 
-pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shape> {
+#[derive(Default)]
+pub(crate) struct Description {
+    pub shapes: Vec<Shape>,
+    /// The atoms of the sizes in them, as they are printed.
+    pub atoms: Vec<String>,
+}
+
+pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String]) -> Description {
     let before = machine.state.clone();
     let attempts = if machine.algebra.conds.take_overflow() { 0 } else { 2 };
     // Without the path's condition, less can be said, but at less cost.
     for path in [before.path, Cond::TRUE].into_iter().take(attempts) {
         machine.state.path = path;
-        let shapes = attempt(machine, result, params);
+        let description = attempt(machine, result, params);
         machine.state = before.clone();
         if !machine.algebra.conds.take_overflow() {
-            return shapes;
+            return description;
         }
     }
     let why = machine.why(Cause::Limit, "its conditions are too involved to follow");
-    vec![Shape { unknown: Some(machine.explained(why)), ..Shape::default() }]
+    Description { shapes: vec![Shape { unknown: Some(machine.explained(why)), ..Shape::default() }], atoms: Vec::new() }
 }
 
-fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shape> {
+fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Description {
     if machine.state.path == Cond::FALSE {
-        return Vec::new();
+        return Description::default();
     }
     // R turns a null pointer into NULL, with a warning.
     let result = machine
@@ -68,12 +78,16 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<Shap
     let mut describer = Describer {
         machine,
         printer: Printer::new(params),
+        params,
+        atoms: Vec::new(),
         mark,
         merged: Vec::new(),
         shapes: 0,
         enclosing: Vec::new(),
     };
-    describer.alternatives(&result, Position { depth: 0, repeated: false })
+    let shapes = describer.alternatives(&result, Position { depth: 0, repeated: false });
+    let atoms = std::mem::take(&mut describer.atoms).into_iter().map(|atom| describer.code(atom)).collect();
+    Description { shapes, atoms }
 }
 
 fn texts(strings: &Option<Strings>) -> Option<Vec<Option<String>>> {
@@ -93,6 +107,17 @@ impl Describer<'_> {
     }
 
     fn code(&mut self, term: Term) -> String {
+        if self.machine.with_contracts {
+            let (terms, atoms) = (&self.machine.algebra.terms, &mut self.atoms);
+            let is_number = |atom: Term| {
+                matches!(terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns | Op::IntegerAt | Op::DoubleAt))
+                    || (terms.op(atom).is_some_and(|op| matches!(op, Op::Symbol(..)))
+                        && terms.monomials(term).iter().any(|entry| entry.0.contains(&atom)))
+            };
+            terms.for_each_atom(term, &mut |atom| {
+                atoms.extend((is_number(atom) && !atoms.contains(&atom)).then_some(atom))
+            });
+        }
         let here = self.machine.here();
         self.printer.term(&mut self.machine.algebra, term, here)
     }
@@ -383,6 +408,9 @@ impl Describer<'_> {
             Kind::Known(ty) => shape.type_name = Some(ty.name().into()),
             Kind::Of(source) => shape.type_of = Some(self.code(source)),
             Kind::Unknown(why) => shape.unknown = Some(self.machine.explained(why)),
+        }
+        if outline.kind == Kind::Known(Type::ExternalPtr) {
+            shape.pointer = self.machine.pointer_origin(self.machine.identity(id).site, Some(id), self.params);
         }
         if let Some(dim) = &outline.dim {
             shape.dim = Some(dim.iter().map(|&extent| self.size(extent, &mut shape, position)).collect());

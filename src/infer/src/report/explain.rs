@@ -109,7 +109,7 @@ impl Explainer<'_> {
     }
 
     fn shape_of(&mut self, leaf: Leaf) -> String {
-        notation(&describe(self.machine, &Value::One(leaf), self.params))
+        notation(&describe(self.machine, &Value::One(leaf), self.params).shapes)
     }
 
     fn source_operand(&self, leaf: Leaf) -> Source {
@@ -189,7 +189,7 @@ impl Explainer<'_> {
     fn guards(&mut self, site: Site, depth: usize) {
         let code = self.machine.code.clone();
         let Some((inst, body)) = site.inst.zip(code.body(site.function)) else { return };
-        let flow: &ControlFlow = &code.plan(site.function, body).flow;
+        let flow: &ControlFlow = &code.plan(site.function, body, false).flow;
         let Some(start) = body.blocks.iter().position(|block| block.insts.contains(&inst.0)) else { return };
         let (mut block, mut shown) = (BlockId(start as u32), 0);
         while let (Some((&from, others)), true) = (flow.predecessors[block.index()].split_first(), shown < MAX_GUARDS) {

@@ -2,12 +2,22 @@
 
 mod describe;
 mod explain;
+mod locals;
 mod outline;
 mod params;
+mod pointers;
+mod related;
+mod requires;
+mod usage;
 
 pub(crate) use describe::describe;
 pub(crate) use explain::explain;
+pub(crate) use locals::{Assignment, locals};
 pub(crate) use params::parameter_names;
+pub(crate) use pointers::handle_uses;
+pub(crate) use related::related_lengths;
+pub(crate) use requires::requirements;
+pub(crate) use usage::{add_directions, mutated, returned, usages};
 
 use crate::domain::Site;
 use sextant_ir::{Place, Program};

@@ -131,7 +131,7 @@ impl Machine {
     }
 
     /// Puts older atoms in place of those that the path shows to equal them, so that equal lengths print alike.
-    fn canonical(&mut self, mut term: Term) -> Term {
+    pub(super) fn canonical(&mut self, mut term: Term) -> Term {
         if self.algebra.terms.constant(term).is_some() {
             return term;
         }
@@ -153,30 +153,31 @@ impl Machine {
         for tested in self.algebra.conds.terms(here).into_iter().rev() {
             let terms = &self.algebra.terms;
             let monomials = terms.monomials(tested);
-            let lone = |entry: &&(Vec<Term>, i64)| entry.0.len() == 1 && entry.1.abs() == 1;
-            let Some((atoms, sign)) =
-                monomials.iter().filter(lone).max_by_key(|entry| Printer::precedence(&self.algebra, entry.0[0]))
-            else {
-                continue;
-            };
-            let (atom, sign) = (atoms[0], *sign);
-            let is_data = terms.newest_symbol(atom) > 0;
-            let is_simpler = is_data || (monomials.len() == 2 && monomials.iter().all(|entry| entry.0.len() == 1));
-            if !is_simpler || !terms.mentions(term, |other| other == atom) {
-                continue;
-            }
-            if let Some(value) = self.algebra.range_under(tested, here).single() {
-                // tested = value, so atom = atom - sign * (tested - value).
-                let terms = &mut self.algebra.terms;
-                let gap = terms.shift(tested, -value);
-                let correction = terms.scale(gap, -sign);
-                let equal = terms.add(atom, correction);
-                if !terms.mentions(equal, |other| other == atom) {
-                    term = terms.substitute(term, &|other| (other == atom).then_some(equal));
-                }
+            let is_simpler = terms.newest_symbol(tested) > 0
+                || (monomials.len() == 2 && monomials.iter().all(|entry| entry.0.len() == 1));
+            let is_related =
+                monomials.iter().any(|entry| entry.0.len() == 1 && terms.mentions(term, |atom| atom == entry.0[0]));
+            if let Some((atom, equal)) = (is_simpler && is_related).then(|| self.solved(tested, here)).flatten()
+                && self.algebra.terms.newest_symbol(equal) <= self.algebra.terms.newest_symbol(atom)
+            {
+                term = self.algebra.terms.substitute(term, &|other| (other == atom).then_some(equal));
             }
         }
         self.algebra.terms.simplified(term)
+    }
+
+    /// If a tested term has one value where `given` holds: its last lone atom, and what that then equals.
+    pub(super) fn solved(&mut self, tested: Term, given: Cond) -> Option<(Term, Term)> {
+        let lone =
+            self.algebra.terms.monomials(tested).into_iter().filter(|entry| entry.0.len() == 1 && entry.1.abs() == 1);
+        let (atoms, sign) = lone.max_by_key(|entry| Printer::precedence(&self.algebra, entry.0[0]))?;
+        let value = self.algebra.range_under(tested, given).single()?;
+        // tested = value, so atom = atom - sign * (tested - value).
+        let terms = &mut self.algebra.terms;
+        let gap = terms.shift(tested, -value);
+        let correction = terms.scale(gap, -sign);
+        let equal = terms.add(atoms[0], correction);
+        (!terms.mentions(equal, |other| other == atoms[0])).then_some((atoms[0], equal))
     }
 
     /// The lengths that an object may have, with those that depend on the data as one.

@@ -10,6 +10,7 @@ use crate::{Algebra, Cond, Op, Range, Term, Type};
 
 /// Longer conditions give way to weaker ones.
 const MAX_LITERALS: usize = 9;
+const MAX_CLAUSE_LITERALS: usize = 3;
 /// Larger diagrams aren't worth the search for a short form.
 const MAX_TESTS: usize = 300;
 
@@ -149,6 +150,19 @@ impl Printer {
         let never_na =
             |atom: Term| !may_be_na(algebra, atom) || algebra.proves(care, atom, Range::at_least(Algebra::NA + 1));
         atoms.into_iter().all(never_na).then(|| self.shortest(algebra, cond, care))?
+    }
+
+    /// Conditions on several sizes at once, each of which is true wherever `cond` is. `care` must be, too.
+    pub fn clauses(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Vec<String> {
+        let terms = &algebra.terms;
+        let is_size = |atom: Term| matches!(terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns | Op::Param(_)));
+        let mut others = algebra.conds.terms(cond);
+        others.retain(|&term| terms.mentions(term, |atom| !is_size(atom)));
+        let [cond, care] = [cond, care].map(|cond| algebra.conds.without_terms(cond, |term| others.contains(&term)));
+        let excluded = algebra.conds.not(cond);
+        let cubes = algebra.conds.cover(excluded, care, 3 * MAX_LITERALS).unwrap_or_default();
+        let short = cubes.into_iter().filter(|cube| (1..=MAX_CLAUSE_LITERALS).contains(&cube.len()));
+        short.map(|cube| self.cube(algebra, &cube, false, care).text()).collect()
     }
 
     fn shortest(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {

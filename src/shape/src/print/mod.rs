@@ -47,6 +47,12 @@ impl Printer {
         terms.newest_symbol(term) == 0 && !terms.mentions(term, |atom| matches!(terms.op(atom), Some(Op::Cell(_))))
     }
 
+    /// Whether R code over the parameters can give its value, which for a type's number it can't.
+    pub fn is_writable(algebra: &Algebra, term: Term) -> bool {
+        Self::is_stated(algebra, term)
+            && !algebra.terms.mentions(term, |atom| algebra.terms.op(atom).is_some_and(Op::is_type_code))
+    }
+
     /// Of two equal atoms, the one with the lower precedence is the one to print.
     pub fn precedence(algebra: &Algebra, atom: Term) -> impl Ord + use<> {
         term::rank(algebra, atom)

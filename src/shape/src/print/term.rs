@@ -126,7 +126,9 @@ impl Printer {
         if matches!(op, Op::RealAdd | Op::RealMul) {
             children.sort_by_cached_key(|&child| rank(algebra, child));
         }
-        if matches!(op, Op::Element | Op::IntegerAt | Op::LogicalAt | Op::DoubleAt) {
+        if matches!(op, Op::Element | Op::IntegerAt | Op::LogicalAt | Op::DoubleAt)
+            && algebra.terms.op(children[1]) != Some(Op::AnyIndex)
+        {
             children[1] = algebra.terms.shift(children[1], 1);
         }
         let natural =
@@ -177,6 +179,7 @@ impl Printer {
             Op::Length => call("length"),
             Op::TypeOf => call("typeof"),
             Op::TypeNamed => a,
+            Op::AnyIndex => Code::atom("i".into()),
             Op::Product => call("prod"),
             Op::Rows => call("NROW"),
             Op::Columns => call("NCOL"),

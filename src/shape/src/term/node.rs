@@ -51,6 +51,8 @@ pub enum Op {
     /// A list's first element with this name, or `NULL`.
     Named,
     Attribute,
+    /// The index that stands for every element of a list.
+    AnyIndex,
 
     Length,
     TypeOf,

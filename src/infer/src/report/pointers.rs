@@ -1,0 +1,150 @@
+//! Who allocated the memory behind an external pointer, and who releases it.
+
+use super::{describe, place_of};
+use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
+use crate::machine::{Machine, layout};
+use crate::models::spoken_name;
+use sextant_ir::{FunctionId, Op, Operand, Ty};
+use sextant_shape::{Cond, HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
+
+const FINALIZER_STEPS: usize = 5_000;
+/// A library function is taken to have made what it returns only if its name says so, or it is given nothing.
+const MAKING_WORDS: &[&str] = &[
+    "new", "create", "alloc", "init", "open", "dup", "copy", "clone", "make", "read", "parse", "compile", "connect",
+    "map",
+];
+
+fn located(machine: &Machine, site: Site) -> (Option<String>, Option<u32>) {
+    let program = &machine.code.program;
+    let place = place_of(program, site);
+    (place.map(|place| program[place.file].to_string_lossy().into_owned()), place.map(|place| place.line))
+}
+
+impl Machine {
+    /// The library function that the instruction at a site calls, and whether it has arguments.
+    fn callee_at(&self, site: Site) -> Option<(&str, bool)> {
+        let Op::Call { callee: Operand::Function(callee), arguments } = &self.code.body(site.function)?[site.inst?].op
+        else {
+            return None;
+        };
+        self.code
+            .body(*callee)
+            .is_none()
+            .then(|| (spoken_name(&self.code.program[*callee].name), !arguments.is_empty()))
+    }
+
+    fn allocator(&self, address: Leaf) -> Option<String> {
+        let Some(identity) = address.object().map(|id| self.identity(id)) else {
+            return matches!(address, Leaf::Function(_)).then(|| "global".into());
+        };
+        Some(String::from(match identity.origin {
+            Origin::Stack => "stack",
+            Origin::Global(_) | Origin::Constant(Constant::Callable(_)) => "global",
+            Origin::Heap { .. } => self.callee_at(identity.site)?.0,
+            Origin::Foreign(_, Role::Raw) => {
+                let (name, has_arguments) = self.callee_at(identity.site)?;
+                let makes = !has_arguments || MAKING_WORDS.iter().any(|word| name.to_lowercase().contains(word));
+                (makes && !name.starts_with("R_ExternalPtr")).then_some(name)?
+            }
+            _ => "R object",
+        }))
+    }
+
+    /// What is known of an external pointer that the routine made. `object` is it as it is now, if it still exists.
+    pub(super) fn pointer_origin(
+        &mut self,
+        site: Site,
+        object: Option<ObjectId>,
+        params: &[String],
+    ) -> Option<Pointer> {
+        let made = self.notes.handles.made_at(site)?.clone();
+        let now = object.map(|id| {
+            let cells = self.object(id).cells.clone();
+            let address = self.stored_at(&cells, layout::CAR, Ty::Ptr);
+            self.cases(&address).into_iter().map(|case| case.1).collect::<Vec<Leaf>>()
+        });
+        let mut addresses =
+            now.filter(|now| !now.iter().any(|leaf| matches!(leaf, Leaf::Unknown(_)))).unwrap_or(made.addresses);
+        addresses.retain(|&leaf| leaf != Leaf::Number(self.zero));
+        let first = addresses.first().map_or(Some("null".into()), |&address| self.allocator(address));
+        let allocator = first.clone().filter(|_| addresses.iter().all(|&address| self.allocator(address) == first));
+        let block = addresses.first().and_then(|address| address.object());
+        let allocated = block.filter(|&id| {
+            allocator.is_some() && !matches!(self.identity(id).origin, Origin::Global(_) | Origin::Constant(_))
+        });
+        let (file, line) = located(self, allocated.map_or(site, |id| self.identity(id).site));
+        Some(Pointer {
+            allocator,
+            deallocator: made.finalizer.and_then(|finalizer| self.deallocator(finalizer)),
+            finalizer: made.finalizer.map(|finalizer| self.code.program[finalizer].name.clone()),
+            c_type: block.and_then(|id| self.notes.handles.c_types.get(&id).cloned()),
+            tag: self.label(&made.tag, params),
+            protected: self.label(&made.protected, params),
+            file,
+            line,
+        })
+    }
+
+    /// Runs a finalizer on an arbitrary external pointer, to see what it hands the address to.
+    fn deallocator(&self, finalizer: FunctionId) -> Option<String> {
+        let mut machine = Machine::clone(self.results.loaded.as_ref()?);
+        let handle = machine.foreign_reference(Path::Param(0), &[], Role::Object);
+        machine.call_entry(finalizer, &[handle], FINALIZER_STEPS);
+        let handles = &machine.notes.handles;
+        let is_address = |id: &ObjectId| handles.given.iter().any(|given| given.addresses.contains(id));
+        handles.released.iter().rfind(|released| is_address(&released.0)).map(|released| released.1.clone())
+    }
+
+    /// A tag or a protected value in a few words; `None` for `NULL` or for what is unknown.
+    fn label(&mut self, value: &Value, params: &[String]) -> Option<String> {
+        let mut leaves = value.leaves().filter(|&leaf| leaf != Leaf::Number(self.zero));
+        let (Some(only), None) = (leaves.next(), leaves.next()) else { return None };
+        let id = only.object()?;
+        let origin = self.identity(id).origin.clone();
+        match origin {
+            Origin::Constant(Constant::Nil) => return None,
+            Origin::Constant(Constant::Symbol(name)) => return Some(name.as_str().into()),
+            // An object that holds its own handle mustn't be described without end.
+            _ if std::mem::replace(&mut self.notes.is_labelling, true) => return None,
+            _ => {}
+        }
+        let text = match &self.strings(&Value::One(only))[..] {
+            [(_, Some(strings))] if strings.len() == 1 => strings[0].map(|text| quoted(text.as_str())),
+            _ => Some(notation(&describe(self, &Value::One(only), params).shapes)).filter(|text| text != "unknown"),
+        };
+        self.notes.is_labelling = false;
+        text
+    }
+}
+
+pub(crate) fn handle_uses(machine: &mut Machine, params: &[String]) -> Vec<HandleUse> {
+    let (handles, mut found) = (machine.notes.handles.clone(), Vec::new());
+    let mut add = |machine: &Machine, action, object, pointer, site| {
+        let (file, line) = located(machine, site);
+        let used = HandleUse { action, object, pointer, file, line };
+        found.extend((!found.contains(&used)).then_some(used));
+    };
+    for made in &handles.made {
+        if let Some(pointer) = machine.pointer_origin(made.site, None, params) {
+            add(machine, HandleAction::Makes, None, pointer, made.site);
+        }
+    }
+    for given in &handles.given {
+        let object = Some(Printer::new(params).term(&mut machine.algebra, given.path, Cond::TRUE));
+        let tag = given.tags.iter().flat_map(|&tag| machine.compared_with(tag)).find_map(|other| {
+            match machine.identity(other).origin {
+                Origin::Constant(Constant::Symbol(name)) => Some(name.as_str().to_owned()),
+                _ => None,
+            }
+        });
+        let c_type = given.addresses.iter().find_map(|address| handles.c_types.get(address).cloned());
+        let released = handles.released.iter().rfind(|released| given.addresses.contains(&released.0));
+        let pointer =
+            Pointer { tag, c_type, deallocator: released.map(|released| released.1.clone()), ..Pointer::default() };
+        match released.map(|released| released.2).or(given.cleared) {
+            Some(site) => add(machine, HandleAction::Releases, object, pointer, site),
+            None => add(machine, HandleAction::Uses, object, pointer, given.site),
+        }
+    }
+    found
+}

@@ -1,0 +1,97 @@
+//! The sizes of parameters and of the result that follow from one another.
+//!
+//! Equal terms are one class of the e-graph and so print alike, which is what lets their texts be compared here.
+
+use crate::machine::Machine;
+use sextant_shape::{Cond, LengthGroup, Op, Printer, RelatedLength, Shape, Term, quoted};
+
+/// `atoms` are the printed atoms of the sizes in `returns`.
+pub(crate) fn related_lengths(
+    machine: &mut Machine,
+    returns: &[Shape],
+    mut atoms: Vec<String>,
+    params: &[String],
+) -> Vec<LengthGroup> {
+    let mut members = checked_equalities(machine, &mut atoms, params);
+    of_result(returns, ".result", &mut members);
+    let mut groups: Vec<LengthGroup> = Vec::new();
+    for base in atoms {
+        let members: Vec<RelatedLength> =
+            members.iter().filter(|member| mentions(&member.equals, &base)).cloned().collect();
+        // A number that depends on the data relates sizes only if two of them have it.
+        if members.len() > usize::from(base.starts_with(".n")) && groups.iter().all(|group| group.base != base) {
+            groups.push(LengthGroup { base, members });
+        }
+    }
+    groups
+}
+
+fn mentions(text: &str, atom: &str) -> bool {
+    text.match_indices(atom)
+        .any(|(start, _)| !text[start + atom.len()..].starts_with(|next: char| next.is_ascii_digit()))
+}
+
+fn is_size(machine: &Machine, atom: Term) -> bool {
+    matches!(machine.algebra.terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns))
+}
+
+/// The sizes of parameters that every path that returns has found equal to something else.
+fn checked_equalities(machine: &mut Machine, atoms: &mut Vec<String>, params: &[String]) -> Vec<RelatedLength> {
+    let (path, mut printer, mut found) = (machine.state.path, Printer::new(params), Vec::new());
+    for tested in machine.algebra.conds.terms(path) {
+        if !Printer::is_writable(&machine.algebra, tested) || machine.algebra.terms.op(tested).is_some() {
+            continue;
+        }
+        let Some((size, equal)) = machine.solved(tested, path).filter(|solved| is_size(machine, solved.0)) else {
+            continue;
+        };
+        let equal = machine.canonical(equal);
+        let mut text = |machine: &mut Machine, term| printer.term(&mut machine.algebra, term, Cond::TRUE);
+        found.push(RelatedLength { size: text(machine, size), equals: text(machine, equal) });
+        for atom in machine.algebra.terms.monomials(equal).into_iter().flat_map(|entry| entry.0) {
+            atoms.push(text(machine, atom));
+        }
+    }
+    found
+}
+
+/// Adds the sizes on which all the alternatives agree.
+fn of_result(alternatives: &[Shape], object: &str, members: &mut Vec<RelatedLength>) {
+    let agreed = |size: &dyn Fn(&Shape) -> Option<String>| {
+        let first = size(alternatives.first()?)?;
+        alternatives.iter().all(|shape| size(shape).as_ref() == Some(&first)).then_some(first)
+    };
+    let mut add =
+        |size: String, equals: Option<String>| members.extend(equals.map(|equals| RelatedLength { size, equals }));
+    let rank = alternatives.iter().map(|shape| shape.dim.as_ref().map_or(0, Vec::len)).min().unwrap_or(0);
+    for axis in 0..rank {
+        add(format!("dim({object})[[{}]]", axis + 1), agreed(&|shape| shape.dim.as_ref()?[axis].clone()));
+    }
+    if rank == 0 {
+        add(
+            format!("length({object})"),
+            agreed(&|shape| shape.length.clone().or(shape.is.as_ref().map(|source| format!("length({source})")))),
+        );
+    }
+    let count = alternatives.iter().map(|shape| shape.elements.as_ref().map_or(0, Vec::len)).min().unwrap_or(0);
+    for index in 0..count {
+        let name = agreed(&|shape| {
+            let names = shape.names.as_ref()?;
+            names.get(index)?.clone().filter(|name| {
+                !name.is_empty() && names[..index].iter().all(|other| other.as_ref().is_some_and(|other| other != name))
+            })
+        });
+        let key = name.map_or((index + 1).to_string(), |name| quoted(&name));
+        let elements: Vec<Shape> = alternatives
+            .iter()
+            .flat_map(|shape| shape.elements.iter().flat_map(|elements| elements[index].clone()))
+            .collect();
+        of_result(&elements, &format!("{object}[[{key}]]"), members);
+    }
+    if let [only] = alternatives {
+        only.each.iter().for_each(|each| of_result(each, &format!("{object}[[i]]"), members));
+        only.attributes
+            .iter()
+            .for_each(|(name, value)| of_result(value, &format!("attr({object}, {})", quoted(name)), members));
+    }
+}

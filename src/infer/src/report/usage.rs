@@ -1,0 +1,162 @@
+//! What a routine expects of each parameter, from the uses that were noted and the checks that its paths pass.
+
+use super::requires::strongest_needs;
+use crate::contract::{Need, Use};
+use crate::domain::{Facets, Leaf, Origin, Role, Spread, Value};
+use crate::machine::Machine;
+use sextant_ir::FunctionId;
+use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, Term, Type, Usage};
+
+/// A check that lets more types through than this doesn't say what the code is written for.
+const MAX_TYPES: usize = 8;
+/// `NULL` is named as an option only beside fewer types than this.
+const FEW_TYPES: usize = 4;
+
+struct Reporter<'a> {
+    machine: &'a mut Machine,
+    printer: Printer,
+    needs: Vec<(Need, Cond)>,
+}
+
+pub(crate) fn usages(machine: &mut Machine, params: &[String]) -> Vec<Usage> {
+    let needs = strongest_needs(machine);
+    let mut reporter = Reporter { machine, printer: Printer::new(params), needs };
+    let usage = |(name, position): (&String, u32)| {
+        let path = reporter.machine.algebra.terms.apply(Op::Param(position), &[]);
+        Usage { name: name.clone(), ..reporter.usage(path) }
+    };
+    params.iter().zip(0..).map(usage).collect()
+}
+
+/// Adds what only a `.C` routine's arguments have: a direction, and the type that the C declaration asks for.
+pub(crate) fn add_directions(machine: &Machine, function: FunctionId, usages: &mut [Usage]) {
+    let (about, summary) = (&machine.code.program[function], &machine.code.summaries[function.index()]);
+    for ((usage, param), reach) in
+        usages.iter_mut().zip(&about.params).zip(&summary.params).filter(|_| about.body.is_some())
+    {
+        let is_written = (reach.direct | reach.deep) != Facets::NONE || reach.kept;
+        usage.direction = Some(match (reach.read || reach.kept, is_written) {
+            (true, true) => Direction::Both,
+            (true, false) => Direction::Input,
+            (false, true) => Direction::Output,
+            (false, false) => Direction::Unused,
+        });
+        if let Some(types) = crate::models::dot_c_types(param) {
+            (usage.types, usage.handling) =
+                (types.iter().map(|ty| ty.name().into()).collect(), Some(Handling::Assumes));
+        }
+    }
+}
+
+impl Reporter<'_> {
+    fn code(&mut self, term: Term) -> String {
+        self.printer.term(&mut self.machine.algebra, term, self.machine.state.path)
+    }
+
+    /// The types that every call that returns has, if they are few.
+    fn allowed(&mut self, path: Term) -> Option<Vec<Type>> {
+        let (algebra, returning) = (&mut self.machine.algebra, self.machine.state.path);
+        let code = algebra.terms.apply(Op::TypeOf, &[path]);
+        let codes = algebra.values_under(code, returning, MAX_TYPES).filter(|codes| !codes.is_empty())?;
+        Some(codes.into_iter().filter_map(|code| algebra.types.decode(code)).collect())
+    }
+
+    fn usage(&mut self, path: Term) -> Usage {
+        let uses: Vec<Use> =
+            self.machine.notes.uses.iter().filter(|entry| entry.0 == path).map(|entry| entry.1).collect();
+        let pick = |of: fn(Use) -> Option<Type>| uses.iter().copied().filter_map(of).collect::<Vec<Type>>();
+        let read = pick(|used| if let Use::As(ty, _) = used { Some(ty) } else { None });
+        let assumed = pick(|used| if let Use::As(ty, false) = used { Some(ty) } else { None });
+        let targets = pick(|used| if let Use::Coerced(ty) = used { ty } else { None });
+        let tested = pick(|used| if let Use::Tested(ty) = used { Some(ty) } else { None });
+        let coerced = uses.iter().any(|used| matches!(used, Use::Coerced(_)));
+        let (mut types, handling) = match self.allowed(path) {
+            Some(allowed) if assumed.is_empty() && (!coerced || allowed.len() <= FEW_TYPES) => {
+                (allowed, Handling::Checks)
+            }
+            Some(allowed) if !assumed.is_empty() && !coerced => (allowed, Handling::Assumes),
+            _ if coerced => ([targets, read].concat(), Handling::Coerces),
+            _ if !assumed.is_empty() => (read, Handling::Assumes),
+            _ => ([read, tested.clone()].concat(), Handling::Tests),
+        };
+        types.retain(|&ty| ty != Type::Null);
+        types.sort_unstable();
+        types.dedup();
+        let is_null = self.machine.algebra.has_type(path, &[Type::Null]);
+        if (1..FEW_TYPES).contains(&types.len()) && tested.contains(&Type::Null) && self.machine.possible(is_null) {
+            types.push(Type::Null);
+        }
+        let mut strings: Vec<String> = Vec::new();
+        strings.extend(
+            uses.iter().filter_map(|used| {
+                if let Use::ComparedWith(text) = used { Some(text.as_str().to_owned()) } else { None }
+            }),
+        );
+        let has_form = types.is_empty() || types.iter().any(|ty| Type::ATOMIC.contains(ty));
+        let form = uses.iter().filter_map(|used| if let Use::Form(form) = used { Some(*form) } else { None }).max();
+        Usage {
+            name: self.code(path),
+            handling: (coerced || !types.is_empty()).then_some(handling),
+            types: types.into_iter().map(|ty| ty.name().to_owned()).collect(),
+            coerced,
+            form: form.map(|form| if has_form { form } else { form.max(Form::Vector) }),
+            strings,
+            parts: self.parts(path),
+            direction: None,
+            extent: self.extent(path),
+        }
+    }
+
+    fn parts(&mut self, owner: Term) -> Vec<Usage> {
+        let terms = &self.machine.algebra.terms;
+        let mut parts: Vec<Term> = Vec::new();
+        for &(mut path, _) in &self.machine.notes.uses {
+            while !matches!(terms.op(path), Some(Op::Param(_))) {
+                parts.extend((terms.child(path, 0) == owner && !parts.contains(&path)).then_some(path));
+                path = terms.child(path, 0);
+            }
+        }
+        let is_reached = |part: &Term| self.machine.notes.used.contains(&(*part, Use::Reached));
+        parts.retain(is_reached);
+        parts.into_iter().map(|part| self.usage(part)).collect()
+    }
+
+    fn extent(&mut self, path: Term) -> Option<String> {
+        let terms = &mut self.machine.algebra.terms;
+        let length = terms.apply(Op::Length, &[path]);
+        let needed = self.needs.iter().filter(|entry| entry.0.length == length).map(|entry| entry.0.least);
+        let furthest = needed.collect::<Vec<_>>().into_iter().reduce(|a, b| terms.apply(Op::Max, &[a, b]))?;
+        Some(self.code(furthest))
+    }
+}
+
+/// The arguments, or parts of them, that code in view may change in place.
+pub(crate) fn mutated(machine: &mut Machine, params: &[String]) -> Vec<String> {
+    let changed = machine
+        .state
+        .mutations
+        .iter()
+        .filter(|mutation| mutation.spread == Spread::Aliases)
+        .filter_map(|mutation| mutation.path);
+    let paths: Vec<Term> = changed.collect();
+    written(machine, paths, params)
+}
+
+/// The arguments, or parts of them, that a result may be.
+pub(crate) fn returned(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<String> {
+    let path = |machine: &Machine, leaf: Leaf| match machine.identity(leaf.object()?).origin {
+        Origin::Foreign(path, Role::Object) => Some(path),
+        _ => None,
+    };
+    let paths = machine.cases(result).into_iter().filter_map(|case| path(machine, case.1)).collect();
+    written(machine, paths, params)
+}
+
+fn written(machine: &mut Machine, paths: Vec<Term>, params: &[String]) -> Vec<String> {
+    let (mut printer, mut texts) = (Printer::new(params), Vec::new());
+    for path in paths {
+        let text = machine.general_path(path).map(|path| printer.term(&mut machine.algebra, path, Cond::TRUE));
+        texts.extend(text.filter(|text| !texts.contains(text)));
+    }
+    texts
+}
