@@ -146,9 +146,12 @@ fit_any <- function(scopes, alternatives, value, what) {
   unique(do.call(c, fitting))
 }
 
-# NULL if the value fits one of the alternatives, and otherwise why it fits none.
-why_misfit <- function(alternatives, value, arguments = list()) {
-  tryCatch(if (is.list(fit_any(list(arguments), alternatives, value, "the result"))) NULL, misfit = conditionMessage)
+# NULL if the arguments meet what is required and the value fits one of the alternatives, and otherwise why not.
+why_misfit <- function(alternatives, value, arguments = list(), requires = NULL) {
+  tryCatch(misfit = conditionMessage, {
+    fit_any(Reduce(fit_condition, requires, list(arguments)), alternatives, value, "the result")
+    NULL
+  })
 }
 
 # Fixtures -------------------------------------------------------------------------------------------------------------
@@ -203,7 +206,7 @@ checked_routine <- function(routine, library, observe) {
     arguments <- snapshot(list(...))[seq_len(min(...length(), length(parameters)))]
     names(arguments) <- parameters[seq_along(arguments)]
     value <- interface(symbol, ...)
-    observe(routine$name, why_misfit(routine$returns, value, arguments))
+    observe(routine$name, why_misfit(routine$returns, value, arguments, routine[["requires"]]))
     value
   }
 }

@@ -41,6 +41,7 @@ test_that("the checker rejects a wrong type or condition", {
   expect_fit(arguments$x, is = "x")
   expect_misfit("differs from `x`", c(a = 1, b = 2), is = "x")
   expect_match(why_misfit(list(), 1), "fits no alternative")
+  expect_match(why_misfit(one(), 1, arguments, requires = list("length(x) == 2", "n[[1]] < 0")), "< 0` isn't true")
   expect_null(why_misfit(c(one(type = "integer"), one(type = "double")), 1))
 })
 
