@@ -6,7 +6,7 @@ use std::process::Command;
 fn the_readme_shows_what_the_example_prints() {
     let run = Folder::new().run(&["analyze", EXAMPLE]);
     assert_eq!((run.code, &*run.err), (Some(0), ""));
-    assert!(run.out.contains("tally(n, prob) -> integer[length(prob), as.integer(n[[1]])]\n"), "{}", run.out);
+    assert!(run.out.contains("prob: as double) -> integer[length(prob), as.integer(n[[1]])]\n"), "{}", run.out);
     assert!(include_str!("../../README.md").contains(&run.out), "{}", run.out);
 }
 

@@ -4,7 +4,7 @@ mixed <- analyzePackage(write_package("mixed", mixed_code))
 test_that("a report prints one signature a line", {
   lines <- capture.output(report)
   expect_length(lines, length(report))
-  expect_true("tally(n, prob) -> integer[length(prob), as.integer(n[[1]])]" %in% lines)
+  expect_true("tally(n: as integer scalar, prob: as double) -> integer[length(prob), as.integer(n[[1]])]" %in% lines)
   expect_match(format(mixed$first), "# partial: .*elsewhere.*src/code.c:5")
 })
 
@@ -25,6 +25,8 @@ test_that("a report is a data frame with one row a routine", {
   expect_identical(table$interface, c("Call", "C"))
   expect_identical(table$params, c("n, prob", "depths, n, out"))
   expect_identical(table$returns, c("integer[length(prob), as.integer(n[[1]])]", NA))
+  expect_identical(table$paramTypes[[1L]], "integer, double")
+  expect_identical(table$usesRNG, c(TRUE, FALSE))
   expect_identical(table$line[[1L]], 4L)
   expect_identical(as.data.frame(report[0L]), table[0L, ])
 })
@@ -101,6 +103,10 @@ test_that("real reports fit the schema, and a wrong one doesn't", {
     expect_true(fits())
   }
   binary <- system.file("bin", "sextant", package = "sextant")
+  for (sample in Sys.glob(test_path("..", "contracts", "*.c"))) {
+    system2(binary, c("analyze", shQuote(sample), "--format=json", "--locals"), stdout = file)
+    expect_true(fits())
+  }
   system2(binary, c("analyze", shQuote(sounding), "--format=json", "--explain"), stdout = file)
   expect_true(fits())
   writeLines(sub("\"type\":\"integer\"", "\"type\":\"INTSXP\"", readLines(file)), file)

@@ -4,10 +4,18 @@ use crate::text::{place, plain};
 use crate::{Effects, HandleKind, LocalReport, RoutineReport};
 use sextant_shape::{Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, Usage, notation};
 
+/// One word that stands for several types in a signature. Later ones build on earlier ones.
+const FAMILIES: [(&str, &[&str]); 4] = [
+    ("function", &["closure", "builtin", "special"]),
+    ("list", &["list", "expression"]),
+    ("atomic", &["logical", "integer", "double", "complex", "character", "raw"]),
+    ("vector", &["atomic", "list"]),
+];
 /// More would bury the names in a signature.
 const MAX_SIGNATURE_TYPES: usize = 4;
 /// More would bury the signatures in a package's report.
 const MAX_BRIEF_CONDITIONS: usize = 3;
+const MAX_BRIEF_WIDTH: usize = 140;
 
 fn form_word(form: Form) -> &'static str {
     match form {
@@ -45,15 +53,27 @@ fn labelled(label: &str, value: &Option<String>) -> Option<String> {
 }
 
 fn quoted(texts: &[String]) -> Vec<String> {
-    texts.iter().map(|text| serde_json::Value::from(text.as_str()).to_string()).collect()
+    texts.iter().map(|text| sextant_shape::quoted(text)).collect()
+}
+
+fn brief_types(types: &[String]) -> String {
+    let mut words: Vec<&str> = types.iter().map(String::as_str).collect();
+    for (family, members) in FAMILIES {
+        if members.iter().all(|member| words.contains(member)) {
+            words.retain(|word| !members.contains(word));
+            words.insert(0, family);
+        }
+    }
+    if words.len() > MAX_SIGNATURE_TYPES {
+        words.truncate(MAX_SIGNATURE_TYPES);
+        words.push("...");
+    }
+    words.join("|")
 }
 
 /// A parameter in a signature, such as `n: as integer scalar` or `y: out double[n[[1]]]`.
 pub(crate) fn brief_param(param: &Usage) -> String {
-    let mut types = param.types.iter().take(MAX_SIGNATURE_TYPES).cloned().collect::<Vec<_>>().join("|");
-    if param.types.len() > MAX_SIGNATURE_TYPES {
-        types += "|...";
-    }
+    let types = brief_types(&param.types);
     let extent = param.extent.as_ref().filter(|_| param.direction.is_some());
     let form = param.form.filter(|&form| form != Form::Vector && extent.is_none());
     let words = [
@@ -108,12 +128,11 @@ pub fn handle_line(handle: &HandleUse) -> String {
         let place = place(pointer.file.as_deref(), pointer.line, None).map(|place| format!("({place})"));
         joined([Some(format!("from {allocator}")), place], " ")
     });
-    let unless_null = |value: &Option<String>| value.clone().filter(|value| value != "NULL");
     let facts = [
         pointer.c_type.clone(),
         origin,
-        labelled("tag", &unless_null(&pointer.tag)),
-        labelled("protects", &unless_null(&pointer.protected)),
+        labelled("tag", &pointer.tag),
+        labelled("protects", &pointer.protected),
         labelled("finalizer", &pointer.finalizer),
         labelled("freed with", &pointer.deallocator),
     ];
@@ -160,23 +179,40 @@ fn local_line(local: &LocalReport) -> String {
     plain(&format!("local {} in {}{place}: {}", local.variable, local.scope, notation(&local.shapes)))
 }
 
+/// The first few short conditions, without those that the signature shows: a type, or that a scalar isn't empty.
+fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a String>, params: &[Usage]) -> Vec<String> {
+    let shows = |Usage { name, form, .. }: &Usage, condition: &str| {
+        let starts = [format!("typeof({name}) == \""), format!("typeof({name}) %in% c(")];
+        let is_on_type = starts.iter().any(|start| condition.starts_with(start)) && !condition.contains(['|', '&']);
+        is_on_type || (*form == Some(Form::Scalar) && condition == format!("length({name}) >= 1"))
+    };
+    let others: Vec<&String> =
+        conditions.filter(|condition| !params.iter().any(|param| shows(param, condition))).collect();
+    let short = others.iter().filter(|condition| condition.len() <= MAX_BRIEF_WIDTH).take(MAX_BRIEF_CONDITIONS);
+    let mut shown: Vec<String> = short.map(|condition| condition.to_string()).collect();
+    match (others.len() - shown.len(), shown.last_mut()) {
+        (0, _) => {}
+        (more, Some(last)) => *last += &format!("  # and {more} more"),
+        (1, None) => shown.push("a long condition".into()),
+        (more, None) => shown.push(format!("{more} long conditions")),
+    }
+    shown
+}
+
 /// What goes under a signature. Without `details`, only what a caller can get wrong or must clean up.
 pub fn contract_lines(routine: &RoutineReport, details: bool) -> Vec<String> {
+    let params = routine.params.as_deref().unwrap_or_default();
     let conditions = routine.requires.iter().chain(&routine.requires_each);
-    let mut requires: Vec<String> = conditions.map(|condition| plain(&format!("requires {condition}"))).collect();
+    let conditions = if details { conditions.cloned().collect() } else { brief_conditions(conditions, params) };
+    let requires = conditions.iter().map(|condition| plain(&format!("requires {condition}")));
     let mut lines = Vec::new();
     if details {
-        lines.extend(routine.params.iter().flatten().flat_map(usage_lines));
-        lines.append(&mut requires);
+        lines.extend(params.iter().flat_map(usage_lines).chain(requires));
         lines.extend(routine.related_lengths.iter().map(|group| format!("lengths {}", length_group_line(group))));
         lines.extend(routine.handles.iter().map(handle_line));
         lines.extend(routine.effects.iter().flat_map(effect_lines));
     } else {
-        if requires.len() > MAX_BRIEF_CONDITIONS + 1 {
-            let more = requires.split_off(MAX_BRIEF_CONDITIONS).len();
-            requires.push(format!("requires {more} more conditions"));
-        }
-        lines.append(&mut requires);
+        lines.extend(requires);
         lines.extend(routine.handles.iter().filter(|handle| handle.action != HandleAction::Uses).map(handle_line));
         lines.extend(routine.effects.iter().filter_map(|effects| Some(plain(&listed("mutates", &effects.mutates)?))));
     }

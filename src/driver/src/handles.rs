@@ -2,7 +2,7 @@
 
 use crate::RoutineReport;
 use serde::{Deserialize, Serialize};
-use sextant_shape::{HandleAction, HandleUse, Pointer};
+use sextant_shape::{HandleAction, HandleUse};
 
 /// With neither a tag nor a C type, it stands for all the handles whose kind can't be told.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,55 +19,68 @@ pub struct HandleKind {
     pub released_by: Vec<String>,
 }
 
-/// Only a tag with a text of its own tells one kind from another, unlike `NULL` or an argument.
-fn telling_tag(pointer: &Pointer) -> Option<&String> {
-    pointer.tag.as_ref().filter(|tag| tag.contains(['"', '`']) && !tag.contains("[[") && !tag.contains("attr("))
+/// One thing that a routine does with a handle, with what tells the handle's kind.
+struct Sighting<'a> {
+    routine: &'a String,
+    handle: &'a HandleUse,
+    tag: Option<&'a String>,
+    c_type: Option<&'a String>,
 }
 
-fn telling_type(pointer: &Pointer) -> Option<&String> {
-    pointer.c_type.as_ref().filter(|c_type| c_type.trim_start_matches("const ") != "void *")
+impl<'a> Sighting<'a> {
+    fn new(routine: &'a RoutineReport, handle: &'a HandleUse) -> Self {
+        // A symbol or a string tells one kind from another, unlike an argument or a shape such as `integer[1]`.
+        let is_param = |tag: &String| routine.params.iter().flatten().any(|param| param.name == *tag);
+        let tells = |tag: &&String| tag.starts_with('"') || !(tag.contains(['[', '(', '|']) || is_param(tag));
+        let c_type = handle.pointer.c_type.as_ref().filter(|c_type| c_type.trim_start_matches("const ") != "void *");
+        Self { routine: &routine.name, handle, tag: handle.pointer.tag.as_ref().filter(tells), c_type }
+    }
+
+    fn makes(&self) -> bool {
+        self.handle.action == HandleAction::Makes
+    }
 }
 
 impl HandleKind {
     pub fn all_in(routines: &[RoutineReport]) -> Vec<Self> {
-        let mut uses: Vec<(&String, &HandleUse)> =
-            routines.iter().flat_map(|routine| routine.handles.iter().map(|handle| (&routine.name, handle))).collect();
+        let each =
+            routines.iter().flat_map(|routine| routine.handles.iter().map(|handle| Sighting::new(routine, handle)));
+        let mut sightings: Vec<Sighting> = each.collect();
         // The makers found the kinds, which the others then join.
-        uses.sort_by_key(|(_, handle)| (handle.action != HandleAction::Makes, telling_tag(&handle.pointer).is_none()));
+        sightings.sort_by_key(|seen| (!seen.makes(), seen.tag.is_none()));
         let mut kinds: Vec<Self> = Vec::new();
-        for (routine, handle) in uses {
-            if !kinds.iter().any(|kind| kind.covers(handle)) {
-                let (tag, c_type) = (telling_tag(&handle.pointer).cloned(), telling_type(&handle.pointer).cloned());
-                kinds.push(Self { tag, c_type, ..Self::default() });
+        for seen in &sightings {
+            if !kinds.iter().any(|kind| kind.covers(seen)) {
+                kinds.push(Self { tag: seen.tag.cloned(), c_type: seen.c_type.cloned(), ..Self::default() });
             }
-            kinds.iter_mut().filter(|kind| kind.covers(handle)).for_each(|kind| kind.add(routine, handle));
+            kinds.iter_mut().filter(|kind| kind.covers(seen)).for_each(|kind| kind.add(seen));
         }
         kinds
     }
 
-    fn covers(&self, handle: &HandleUse) -> bool {
-        match (telling_tag(&handle.pointer), telling_type(&handle.pointer)) {
+    fn covers(&self, seen: &Sighting) -> bool {
+        match (seen.tag, seen.c_type) {
             (Some(tag), _) => self.tag.as_ref() == Some(tag),
             // Code that tests no tag takes every kind of its C type.
-            (None, Some(c_type)) if handle.action != HandleAction::Makes => self.c_type.as_ref() == Some(c_type),
+            (None, Some(c_type)) if !seen.makes() => self.c_type.as_ref() == Some(c_type),
             (None, c_type) => self.tag.is_none() && self.c_type.as_ref() == c_type,
         }
     }
 
-    fn add(&mut self, routine: &String, handle: &HandleUse) {
-        let routines = match handle.action {
+    fn add(&mut self, seen: &Sighting) {
+        let routines = match seen.handle.action {
             HandleAction::Makes => &mut self.made_by,
             HandleAction::Uses => &mut self.used_by,
             HandleAction::Releases => &mut self.released_by,
         };
         let additions = [
-            (routines, Some(routine)),
-            (&mut self.allocators, handle.pointer.allocator.as_ref()),
-            (&mut self.deallocators, handle.pointer.deallocator.as_ref()),
+            (routines, Some(seen.routine)),
+            (&mut self.allocators, seen.handle.pointer.allocator.as_ref()),
+            (&mut self.deallocators, seen.handle.pointer.deallocator.as_ref()),
         ];
         for (names, name) in additions {
             names.extend(name.filter(|name| !names.contains(name)).cloned());
         }
-        self.c_type = self.c_type.take().or_else(|| telling_type(&handle.pointer).cloned());
+        self.c_type = self.c_type.take().or_else(|| seen.c_type.cloned());
     }
 }

@@ -1,6 +1,6 @@
 //! What a call of a function without a body means for a routine's effects.
 
-use sextant_infer::is_modelled;
+use sextant_infer::{is_modelled, may_call_out};
 
 const EVALUATORS: &str = "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_tryEval R_tryEvalSilent \
     R_execMethod R_execClosure Rf_eval_with_gd R_tryCatch R_tryCatchError R_FindNamespace R_FindPackageEnv";
@@ -49,16 +49,9 @@ impl LibraryCall {
             _ if among(GENERATORS, symbol) => Self::Draws,
             _ if among(INFALLIBLE, symbol) || is_mathematics => Self::Harmless,
             _ if !is_modelled(symbol) || may_call_out(symbol) || among(OCCASIONAL_EVALUATORS, symbol) => Self::Unseen,
-            // Whatever of R's API can fail has a capital in its symbol, unlike the C library.
-            _ if symbol.contains(char::is_uppercase) => Self::Fallible,
+            // Whatever of R's API can fail has a capital in its symbol, unlike the C library. BLAS fails in xerbla.
+            _ if symbol.contains(char::is_uppercase) || symbol.ends_with('_') => Self::Fallible,
             _ => Self::Harmless,
         }
     }
-}
-
-/// Errs on the safe side for R's API and for Fortran.
-fn may_call_out(symbol: &str) -> bool {
-    let calls_back = ["qsort", "qsort_r", "vmmin", "nmmin", "cgmin", "lbfgsb", "samin", "fdhess", "optif9"];
-    let is_plain = !symbol.contains(char::is_lowercase) || symbol.starts_with("Rf_error");
-    (symbol.contains(char::is_uppercase) && !is_plain) || symbol.ends_with('_') || calls_back.contains(&symbol)
 }
