@@ -13,7 +13,8 @@ routineEffects(routine)
 \details{
 For \code{evaluatesR} and \code{usesRNG}, \code{TRUE} means that the code has such a call, whether or not an input
 reaches it, and \code{FALSE} that it never does so. \code{NA} means that it may, through R code or a call in
-\code{unseen}. Condition handlers, finalizers, ALTREP methods and running out of memory don't count.
+\code{unseen}. Handlers of conditions and events, finalizers, ALTREP methods, the look-up of an S4 class's ancestors and
+running out of memory don't count.
 }
 \value{
 A list, which prints as a few lines:

@@ -9,6 +9,10 @@ const CODE: &str = r#"#include <R.h>
     int (*hook)(const void *, const void *);
     static double draw(void) { return rnorm(0, 1); }
     static void refuse(void) { error("refused"); }
+    static int order(const void *a, const void *b) { return *(const int *) a - *(const int *) b; }
+    static void sort(int (*by)(const void *, const void *)) { int pair[] = {2, 1}; qsort(pair, 2, sizeof(int), by); }
+    static double apply(double (*make)(void)) { return make(); }
+    SEXP handing_down(void) { sort(order); return ScalarReal(apply(unif_rand)); }
     SEXP quiet(SEXP x) { return ScalarReal(lgamma(length(x))); }
     SEXP strict(SEXP x) { if (length(x) == 0) error("empty"); if (length(x) > 9) refuse(); return R_NilValue; }
     SEXP fallible(SEXP x) { return ScalarReal(REAL(x)[0]); }
@@ -17,7 +21,7 @@ const CODE: &str = r#"#include <R.h>
     SEXP evaluating(SEXP call) { eval(call, R_GlobalEnv); return R_NilValue; }
     SEXP foreign(void) { elsewhere(); return R_NilValue; }
     SEXP hooked(void) { hook(NULL, NULL); return R_NilValue; }
-    SEXP sorting(void) { int pair[] = {2, 1}; qsort(pair, 2, sizeof(int), hook); return R_NilValue; }
+    SEXP sorting(void) { sort(order); sort(hook); return R_NilValue; }
     SEXP looking(SEXP env) { findVar(R_NameSymbol, env); return R_NilValue; }"#;
 
 fn report() -> Value {
@@ -33,6 +37,7 @@ fn an_effect_is_denied_only_where_all_the_code_is_in_view() {
         ("strict", [no, no, yes]),
         ("fallible", [no, no, yes]),
         ("drawing", [no, yes, yes]),
+        ("handing_down", [no, yes, yes]),
         ("by_address", [perhaps, yes, yes]),
         ("evaluating", [yes, perhaps, yes]),
         ("foreign", [perhaps, perhaps, yes]),

@@ -1,6 +1,6 @@
 //! Which functions a routine reaches.
 
-use crate::library::LibraryCall;
+use crate::library::{LibraryCall, callback_of};
 use crate::messages::Messages;
 use crate::module::relative;
 use crate::routines::defined;
@@ -65,9 +65,9 @@ pub(crate) struct Functions {
 /// What one function does itself, without those that it calls.
 #[derive(Default)]
 pub(crate) struct Links {
-    calls: BTreeSet<FunctionId>,
-    refers: BTreeSet<FunctionId>,
-    pub calls_pointer: bool,
+    pub calls: BTreeSet<FunctionId>,
+    pub refers: BTreeSet<FunctionId>,
+    pub called_pointers: Vec<Operand>,
     pub errors: Vec<ErrorMessage>,
     /// For a function that the program doesn't define.
     pub library: Option<LibraryCall>,
@@ -99,15 +99,16 @@ impl Functions {
         self.links[id.index()].get_or_init(|| {
             let function = &program[id];
             if function.body.is_none() || function.linkage == Linkage::InlineCopy {
-                return Links { library: Some(LibraryCall::of(&function.name)), ..Links::default() };
+                let called_pointers = callback_of(&function.name).map(Operand::Param).into_iter().collect();
+                return Links { called_pointers, library: Some(LibraryCall::of(&function.name)), ..Links::default() };
             }
             let (calls, refers) = edges(program, id);
-            let calls_pointer = function
-                .body
-                .iter()
-                .flat_map(|body| &body.insts)
-                .any(|inst| matches!(&inst.op, Op::Call { callee, .. } if !matches!(callee, Operand::Function(_))));
-            Links { calls, refers, calls_pointer, errors: self.messages.raised_in(program, id), library: None }
+            let callees = function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match &inst.op {
+                Op::Call { callee, .. } if !matches!(callee, Operand::Function(_)) => Some(*callee),
+                _ => None,
+            });
+            let called_pointers = callees.collect();
+            Links { calls, refers, called_pointers, errors: self.messages.raised_in(program, id), library: None }
         })
     }
 

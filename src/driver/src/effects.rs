@@ -2,8 +2,9 @@
 
 use crate::calls::Functions;
 use crate::library::LibraryCall;
+use crate::messages::direct_calls;
 use serde::{Deserialize, Serialize};
-use sextant_ir::{FunctionId, Program};
+use sextant_ir::{FunctionId, Operand, Program};
 use sextant_shape::RCode;
 use std::collections::HashSet;
 
@@ -43,10 +44,11 @@ impl Effects {
     pub(crate) fn of_calls(functions: &Functions, program: &Program, root: FunctionId) -> Self {
         let (mut evaluates, mut draws, mut fails) = (false, false, false);
         let (mut messages, mut unseen, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for id in functions.reach(program, [root]) {
+        let reached = functions.reach(program, [root]);
+        for &id in &reached {
             let links = functions.links(program, id);
             messages.extend(links.errors.iter().map(|error| &error.message).filter(|message| seen.insert(*message)));
-            if links.calls_pointer && unseen.len() < MAX_UNSEEN {
+            if unseen.len() < MAX_UNSEEN && !calls_only_named(functions, program, &reached, id) {
                 unseen.push(format!("a pointer in {}", functions.key(id)));
             }
             match links.library {
@@ -70,4 +72,27 @@ impl Effects {
             ..Self::default()
         }
     }
+}
+
+/// Whether each pointer that a function calls is handed down by callers that name it, and so is among `reached`.
+fn calls_only_named(functions: &Functions, program: &Program, reached: &[FunctionId], id: FunctionId) -> bool {
+    let links = |id| functions.links(program, id);
+    let mut pending: Vec<_> = links(id).called_pointers.iter().map(|&pointer| (id, pointer)).collect();
+    let mut seen = HashSet::new();
+    while let Some((holder, pointer)) = pending.pop() {
+        let position = match pointer {
+            Operand::Function(_) | Operand::Null => continue,
+            Operand::Param(position) if !seen.insert((holder, position)) => continue,
+            Operand::Param(position) if holder != reached[0] => position as usize,
+            _ => return false,
+        };
+        if reached.iter().any(|&other| links(other).refers.contains(&holder)) {
+            return false;
+        }
+        for &caller in reached.iter().filter(|&&other| links(other).calls.contains(&holder)) {
+            let calls = program[caller].body.iter().flat_map(direct_calls).filter(|call| call.1 == holder);
+            pending.extend(calls.map(|(.., arguments)| (caller, *arguments.get(position).unwrap_or(&Operand::Opaque))));
+        }
+    }
+    true
 }

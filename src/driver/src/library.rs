@@ -7,7 +7,7 @@ const EVALUATORS: &str = "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalStri
 
 /// They run R code for some arguments only: for S4 objects, promises or active bindings.
 const OCCASIONAL_EVALUATORS: &str = "R_do_MAKE_CLASS R_getClassDef R_do_slot R_do_slot_assign R_extends \
-    R_isVirtualClass R_check_class_etc R_check_class_and_super Rf_isBasicClass Rf_inherits Rf_asS4 Rf_match \
+    R_isVirtualClass R_check_class_etc R_check_class_and_super Rf_isBasicClass Rf_asS4 Rf_match \
     Rf_defineVar Rf_setVar Rf_gsetVar R_MakeActiveBinding R_gc R_ProcessEvents R_maphash R_WriteConnection \
     R_ReadConnection R_GetCCallable";
 
@@ -39,6 +39,15 @@ pub(crate) enum LibraryCall {
     Unseen,
 }
 
+/// The argument that a function calls, if it has no other effect.
+pub(crate) fn callback_of(symbol: &str) -> Option<u32> {
+    match symbol {
+        "qsort" => Some(3),
+        "bsearch" => Some(4),
+        _ => None,
+    }
+}
+
 impl LibraryCall {
     pub fn of(symbol: &str) -> Self {
         let among = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
@@ -47,7 +56,7 @@ impl LibraryCall {
         match symbol {
             _ if among(EVALUATORS, symbol) => Self::Evaluates,
             _ if among(GENERATORS, symbol) => Self::Draws,
-            _ if among(INFALLIBLE, symbol) || is_mathematics => Self::Harmless,
+            _ if among(INFALLIBLE, symbol) || is_mathematics || callback_of(symbol).is_some() => Self::Harmless,
             _ if !is_modelled(symbol) || may_call_out(symbol) || among(OCCASIONAL_EVALUATORS, symbol) => Self::Unseen,
             // Whatever of R's API can fail has a capital in its symbol, unlike the C library. BLAS fails in xerbla.
             _ if symbol.contains(char::is_uppercase) || symbol.ends_with('_') => Self::Fallible,

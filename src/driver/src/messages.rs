@@ -94,7 +94,7 @@ impl Messages {
     }
 }
 
-fn direct_calls(body: &Body) -> impl Iterator<Item = (&Inst, FunctionId, &[Operand])> {
+pub(crate) fn direct_calls(body: &Body) -> impl Iterator<Item = (&Inst, FunctionId, &[Operand])> {
     body.insts.iter().filter_map(|inst| match &inst.op {
         Op::Call { callee: Operand::Function(callee), arguments } => Some((inst, *callee, &arguments[..])),
         _ => None,
