@@ -10,7 +10,8 @@ Sextant reads the C code of an R package and says what each routine takes and re
 Start with \code{\link{analyzePackage}} for a whole package, or with \code{\link{compileIR}} and
 \code{\link{compReturnType}} for one routine. \link{RType} describes the results. \code{\link{inferParamTypes}},
 \code{\link{requirements}}, \code{\link{relatedLengths}}, \code{\link{routineEffects}}, \code{\link{pointerOrigins}} and
-\code{\link{localTypes}} say what a routine needs and does.
+\code{\link{localTypes}} say what a routine needs and does. \code{\link{influentialInputs}} says which inputs decide
+its loops and branches.
 
 Every error that the package raises has the class \code{"sextantError"}.
 

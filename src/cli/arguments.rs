@@ -41,6 +41,9 @@ pub enum Command {
     /// Analyse many packages, and write one line of JSON for each
     #[command(after_help = format!("{BATCH_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Batch(Batch),
+    /// Print which inputs decide each loop, branch and indirect call
+    #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::inputs::EXAMPLES))]
+    Inputs(crate::inputs::Inputs),
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod analyze;
 mod arguments;
 mod batch;
+mod inputs;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -47,5 +48,6 @@ fn run(command: Command, cancel: &Cancel) -> Outcome {
     match command {
         Command::Analyze(arguments) => analyze::run(arguments, cancel),
         Command::Batch(arguments) => batch::run(arguments, cancel),
+        Command::Inputs(arguments) => inputs::run(arguments, cancel),
     }
 }

@@ -6,5 +6,6 @@ mod batch;
 mod calls;
 mod contracts;
 mod effects;
+mod inputs;
 mod packages;
 mod support;

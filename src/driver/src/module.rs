@@ -1,5 +1,7 @@
 //! Loaded code, and the questions that can be asked of it.
 
+pub(crate) mod inputs;
+
 use crate::calls::Functions;
 use crate::error::contained;
 use crate::explain::Sources;

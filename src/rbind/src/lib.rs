@@ -5,6 +5,7 @@
 
 mod contracts;
 mod convert;
+mod inputs;
 mod jobs;
 mod module;
 mod reports;
@@ -31,6 +32,7 @@ type Reply<T = Robj> = std::result::Result<T, Failure>;
 extendr_module! {
     mod sextant;
     use contracts;
+    use inputs;
     use jobs;
     use module;
     use reports;

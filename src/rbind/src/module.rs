@@ -13,7 +13,7 @@ pub fn describe(code: Code) -> Reply {
 }
 
 /// R nulls the address in a pointer that it saves or sends.
-fn live(pointer: &Robj) -> Reply<ExternalPtr<Module>> {
+pub fn live(pointer: &Robj) -> Reply<ExternalPtr<Module>> {
     let message = "this module was saved or sent from another R process, and its code didn't come along; \
                    load it again with compileIR() or parseIR()";
     pointer.try_into().map_err(|_| Failure(message.into()))

@@ -1,0 +1,143 @@
+//! What holds for a program whichever entry runs, worked out once.
+
+use crate::Setting;
+use crate::library::{self, Model};
+use crate::outline::Outline;
+use sextant_ir::{
+    BinaryOp, Body, CastOp, FunctionId, GlobalId, InstId, Linkage, Op, Operand, Piece, Program, Terminator, Variable,
+};
+use std::sync::OnceLock;
+
+pub struct Code<'a> {
+    pub program: &'a Program,
+    pub setting: Setting,
+    outlines: Vec<OnceLock<Outline>>,
+    /// `None` for a function whose body is followed.
+    models: Vec<Option<Model>>,
+    /// The globals that some code may assign, other than with a symbol of a fixed name.
+    assigned: Vec<bool>,
+}
+
+/// The pointer that an address is an offset from.
+pub fn base_of(body: &Body, mut address: Operand) -> Operand {
+    // Code that can't be reached may define a value by itself.
+    for _ in 0..16 {
+        match definition(body, address) {
+            Some(Op::Offset { base, .. }) => address = *base,
+            _ => break,
+        }
+    }
+    address
+}
+
+pub fn definition(body: &Body, operand: Operand) -> Option<&Op> {
+    if let Operand::Inst(id) = operand { Some(&body[id].op) } else { None }
+}
+
+pub fn variable_of(body: &Body, value: InstId) -> Option<&Variable> {
+    body.variables.iter().find(|variable| variable.value == value)
+}
+
+/// Whether an index plainly can't be negative, as the counter of a loop that rises from 0.
+pub fn is_natural(body: &Body, index: Operand) -> bool {
+    fn check(body: &Body, operand: Operand, open: &mut Vec<Operand>) -> bool {
+        if open.contains(&operand) {
+            return true;
+        }
+        open.push(operand);
+        match (operand, definition(body, operand)) {
+            (Operand::Int(value), _) => value >= 0,
+            _ if open.len() > 12 => false,
+            (_, Some(Op::Cast { op: CastOp::ZeroExtend, .. })) => true,
+            (_, Some(Op::Cast { op: CastOp::SignExtend, value, .. })) => check(body, *value, open),
+            (_, Some(Op::Binary { op: BinaryOp::Add | BinaryOp::Mul, left, right, no_wrap: true })) => {
+                check(body, *left, open) && check(body, *right, open)
+            }
+            (_, Some(Op::Phi(incoming))) => incoming.iter().all(|&(_, value)| check(body, value, open)),
+            _ => false,
+        }
+    }
+    check(body, index, &mut Vec::new())
+}
+
+impl<'a> Code<'a> {
+    pub fn new(program: &'a Program, setting: Setting) -> Self {
+        let models = program.functions.iter().map(|function| {
+            let model = || library::model(&function.name, function.params.is_empty(), setting.classify);
+            match function.body {
+                None => Some(model()),
+                Some(_) if function.linkage == Linkage::InlineCopy => Some(model()).filter(|&m| m != Model::Unseen),
+                Some(_) => None,
+            }
+        });
+        let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
+        let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();
+        let mut code = Code { program, setting, outlines, models, assigned };
+        program.functions.iter().filter_map(|function| function.body.as_ref()).for_each(|body| code.note_uses(body));
+        for (_, piece) in program.globals.iter().flat_map(|global| &global.initializer).flat_map(|first| &first.pieces)
+        {
+            if let Piece::Scalar(_, Operand::Global(id, _)) = piece {
+                code.assigned[id.index()] = true;
+            }
+        }
+        code
+    }
+
+    fn note_uses(&mut self, body: &Body) {
+        let program = self.program;
+        let mut expose = |operand| {
+            if let Operand::Global(id, _) = base_of(body, operand) {
+                self.assigned[id.index()] = true;
+            }
+        };
+        let is_fixed_symbol = |value| {
+            matches!(definition(body, value), Some(Op::Call { callee: Operand::Function(id), arguments })
+                if program[*id].name == "Rf_install"
+                    && matches!(arguments[..], [Operand::Global(text, _)] if program[text].constant))
+        };
+        for inst in &body.insts {
+            match inst.op {
+                Op::Load { .. } | Op::Offset { .. } | Op::Compare { .. } => {}
+                Op::Store { value, .. } if is_fixed_symbol(value) => {}
+                ref op => op.for_each_operand(&mut expose),
+            }
+        }
+        body.blocks.iter().map(|block| &block.terminator).filter_map(Terminator::operand).for_each(expose);
+    }
+
+    pub fn body(&self, function: FunctionId) -> &'a Body {
+        self.program[function].body.as_ref().expect("only functions with a body get a frame")
+    }
+
+    pub fn outline(&self, function: FunctionId) -> &Outline {
+        self.outlines[function.index()].get_or_init(|| Outline::of(self.body(function)))
+    }
+
+    pub fn model(&self, function: FunctionId) -> Option<Model> {
+        self.models[function.index()]
+    }
+
+    /// The name, the model and the arguments of a direct call of a library function.
+    pub fn library_call<'b>(&self, op: &'b Op) -> Option<(&'a str, Model, &'b [Operand])> {
+        let Op::Call { callee: Operand::Function(id), arguments } = op else { return None };
+        Some((&self.program[*id].name, self.model(*id)?, arguments))
+    }
+
+    pub fn is_assigned(&self, global: GlobalId) -> bool {
+        self.assigned[global.index()]
+    }
+
+    /// Whether a file that wasn't loaded can assign it.
+    pub fn is_open(&self, global: GlobalId) -> bool {
+        let global = &self.program[global];
+        !self.setting.whole && !global.constant && global.linkage != Linkage::Internal && global.initializer.is_some()
+    }
+
+    pub fn text(&self, operand: Operand) -> Option<&'a [u8]> {
+        let Operand::Global(id, 0) = operand else { return None };
+        match &self.program[id].initializer.as_ref().filter(|_| self.program[id].constant)?.pieces[..] {
+            [(0, Piece::Bytes(bytes))] => bytes.split(|&byte| byte == 0).next(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The numbers that a loop finds in memory, as terms.
+
+use super::terms::{Leaf, Number, Scope};
+use crate::Vocabulary;
+use crate::address::Address;
+use crate::code::variable_of;
+use crate::library::Model;
+use crate::trace::{Origin, Part, Site, Write, global_name};
+use sextant_ir::{Op, Operand, Ty};
+
+impl<'a> Scope<'a> {
+    pub fn loaded(&mut self, site: Site, pointer: Operand, ty: Ty) -> Option<Number> {
+        let (trace, part) = (self.trace, Part::Bytes(ty.bytes().into()));
+        if ty == Ty::Int(32)
+            && let Some(term) = self.integer_element(site, pointer)
+        {
+            return Some(Number { term, wraps: false });
+        }
+        let address = trace.only_address(site.frame, pointer).filter(|address| trace.is_single(address.object))?;
+        let (writes, origin) = (trace.reaching(site, address, part), trace.origin(address.object));
+        let is_before =
+            |write: &Write| write.site.is_some_and(|at| !trace.frames[at.frame].merged && !self.is_in_loop(at));
+        if trace.frames[site.frame].merged || !trace.is_in_view(address.object) || !writes.iter().all(is_before) {
+            return None;
+        }
+        let last = writes.last().filter(|write| write.covers(address.offsets, part)).and_then(|write| write.site);
+        let stored = last.filter(|_| writes.len() == 1).and_then(|writer| {
+            let Op::Store { value, .. } = trace.body(writer.frame)[writer.inst].op else { return None };
+            // Reading a local that nothing has written is undefined.
+            let is_sure = trace.always_precedes(writer, site)
+                || (matches!(origin, Origin::Stack(_)) && !trace.may_repeat(writer));
+            (is_sure && (self.over == Vocabulary::Inputs || writer.frame == self.frame))
+                .then_some((writer.frame, value))
+        });
+        if let Some(number) = stored.and_then(|(frame, value)| self.number(frame, value)) {
+            return Some(number);
+        }
+        let is_scan = |writer: Site| {
+            let call = trace.code.library_call(&trace.body(writer.frame)[writer.inst].op);
+            matches!(call, Some((_, Model::Scans { reads: true, .. }, _)))
+        };
+        let all = trace.writes(address.object);
+        let is_named = match self.over {
+            Vocabulary::Inputs => {
+                last.is_some_and(is_scan) && all.iter().filter(|write| write.site.is_none_or(is_scan)).count() == 1
+            }
+            // A copy from before the loop may be out of date.
+            Vocabulary::Variables => {
+                let is_visible = !matches!(origin, Origin::Stack(own) if own.frame != self.frame);
+                is_visible && (self.is_in_loop(site) || all.len() == writes.len())
+            }
+        };
+        let name = self.scalar_name(address, ty).filter(|_| is_named)?;
+        Some(Number { term: self.leaf(name, Leaf::Memory(origin))?, wraps: false })
+    }
+
+    /// The variable at an address, if it is one number rather than a struct or an array.
+    fn scalar_name(&self, address: Address, ty: Ty) -> Option<&'a str> {
+        let name = match self.trace.origin(address.object) {
+            Origin::Stack(site) => {
+                let variable = variable_of(self.trace.body(site.frame), site.inst)?;
+                let spelled = &variable.source_type.as_ref()?.resolved;
+                let is_scalar = !["struct", "union", "[", "*"].iter().any(|mark| spelled.contains(mark));
+                is_scalar.then_some(variable.name.as_str())?
+            }
+            Origin::Global(id) => {
+                let global = &self.trace.code.program[id];
+                (global.initializer.as_ref()?.size == u64::from(ty.bytes())).then(|| global_name(&global.name))?
+            }
+            _ => return None,
+        };
+        (address.offsets.exact() == Some(0) && ty != Ty::Ptr).then_some(name)
+    }
+}

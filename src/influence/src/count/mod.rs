@@ -1,0 +1,219 @@
+//! Trip counts of loops that step a counter by a constant towards a fixed bound.
+
+mod memory;
+mod objects;
+mod terms;
+
+use crate::code::definition;
+use crate::outline::exiting;
+use crate::trace::Trace;
+use crate::{Trips, Vocabulary};
+use sextant_ir::{BinaryOp, BlockId, Body, CastOp, InstId, Loop, Op, Operand, Predicate, Terminator, Ty};
+use sextant_shape::{Algebra, Cond, Op as TermOp, Printer, Term};
+use terms::Scope;
+
+pub struct Counter<'a> {
+    trace: &'a Trace<'a>,
+    algebra: Algebra,
+}
+
+/// A value that is `start + offset + k * step` in round `k`.
+struct Progression {
+    start: Operand,
+    offset: i64,
+    step: i64,
+    /// Overflow would be undefined, so there is none.
+    no_wrap: bool,
+    /// The counter's own width, which a comparison may extend.
+    ty: Ty,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(trace: &'a Trace<'a>) -> Self {
+        Counter { trace, algebra: Algebra::new(trace.code.setting.types.clone()) }
+    }
+
+    /// The count over the inputs if it is the same in all these frames, and else over the function's variables.
+    pub fn trips(&mut self, frames: &[usize], index: usize) -> Option<Trips> {
+        let trace = self.trace;
+        let mut count = |frame, over| {
+            let cycle = &trace.outline(frame).flow.loops[index];
+            Scope::new(trace, &mut self.algebra, frame, cycle, over).trips()
+        };
+        let mut agreed = |over| {
+            let first = count(frames[0], over)?;
+            frames[1..].iter().all(|&frame| count(frame, over).as_ref() == Some(&first)).then_some(first)
+        };
+        match agreed(Vocabulary::Inputs) {
+            Some(trips) if trips.exact => Some(trips),
+            bound => agreed(Vocabulary::Variables).filter(|trips| trips.exact || bound.is_none()).or(bound),
+        }
+    }
+}
+
+/// Peels constant additions off a value. It gives what is left, their sum, and whether none may wrap.
+fn without_constants(body: &Body, mut value: Operand) -> (Operand, i64, bool) {
+    let (mut sum, mut none_wraps) = (0, true);
+    for _ in 0..8 {
+        let (inner, added, no_wrap) = match definition(body, value) {
+            Some(&Op::Binary { op, left, right: Operand::Int(constant @ -0xffff_ffff..=0xffff_ffff), no_wrap })
+                if matches!(op, BinaryOp::Add | BinaryOp::Sub) =>
+            {
+                (left, if op == BinaryOp::Add { constant } else { -constant }, no_wrap)
+            }
+            Some(Op::Offset { base, bytes, scaled }) if scaled.is_empty() && bytes.unsigned_abs() < 1 << 32 => {
+                (*base, *bytes, true)
+            }
+            _ => break,
+        };
+        (value, sum, none_wraps) = (inner, sum + added, none_wraps && no_wrap);
+    }
+    (value, sum, none_wraps)
+}
+
+fn progression(body: &Body, cycle: &Loop, value: Operand) -> Option<Progression> {
+    if let Some(Op::Cast { op: CastOp::SignExtend, value, .. }) = definition(body, value) {
+        return progression(body, cycle, *value).filter(|inner| inner.no_wrap);
+    }
+    let (phi @ Operand::Inst(id), offset, mut no_wrap) = without_constants(body, value) else { return None };
+    let Op::Phi(incoming) = &body[id].op else { return None };
+    let (mut start, mut step) = (None, None);
+    for &(from, value) in incoming.iter().filter(|_| body[cycle.header].insts.contains(&id.0)) {
+        let agrees = if cycle.contains(from) {
+            let (base, added, is_safe) = without_constants(body, value);
+            no_wrap &= is_safe;
+            base == phi && *step.get_or_insert(added) == added
+        } else {
+            *start.get_or_insert(value) == value
+        };
+        agrees.then_some(())?;
+    }
+    Some(Progression { start: start?, offset, step: step.filter(|&step| step != 0)?, no_wrap, ty: body[id].ty })
+}
+
+impl Scope<'_> {
+    fn trips(mut self) -> Option<Trips> {
+        let (body, outline, cycle) = (self.trace.body(self.frame), self.trace.outline(self.frame), self.cycle);
+        if self.trace.is_cut_short() || !cycle.blocks.iter().all(|&block| outline.dominates(cycle.header, block)) {
+            return None;
+        }
+        let latches: Vec<_> =
+            outline.predecessors(cycle.header).iter().copied().filter(|&b| cycle.contains(b)).collect();
+        let (mut counts, mut exact) = (Vec::new(), true);
+        for block in exiting(body, cycle) {
+            let is_in_each_round = outline.loop_of[block.index()] == outline.loop_of[cycle.header.index()]
+                && latches.iter().all(|&latch| outline.dominates(block, latch));
+            match body[block].terminator {
+                Terminator::Branch { condition, then, .. } if is_in_each_round => {
+                    let mut passes = Vec::new();
+                    exact &= self.passes(condition, cycle.contains(then), &mut passes);
+                    let last = if latches.contains(&block) { self.rounds_before_test(block)? } else { 0 };
+                    counts.extend(passes.into_iter().map(|passes| self.algebra.terms.shift(passes, last)));
+                }
+                _ => exact = false,
+            }
+        }
+        let count = counts.into_iter().reduce(|a, b| self.algebra.terms.apply(TermOp::Min, &[a, b]))?;
+        let mut printer = Printer::new(&self.names());
+        let mut print =
+            |term| Printer::is_stated(self.algebra, term).then(|| printer.term(self.algebra, term, Cond::TRUE));
+        let count = print(count)?;
+        let mut provisos = Vec::new();
+        for &(low, high) in &self.provisos {
+            let proviso = format!("{} >= {}", print(high)?, print(low)?);
+            if !provisos.contains(&proviso) {
+                provisos.push(proviso);
+            }
+        }
+        Some(Trips {
+            count,
+            exact,
+            over: self.over,
+            provided: Some(provisos.join(" && ")).filter(|all| !all.is_empty()),
+        })
+    }
+
+    /// A test at the end comes after a round, but `while (n--);` compiles to the same code as a `do` loop.
+    fn rounds_before_test(&self, block: BlockId) -> Option<i64> {
+        let body = self.trace.body(self.frame);
+        let is_work = |inst: InstId| {
+            let places = body[inst].place.zip(body[block].place);
+            places.is_some_and(|(work, test)| (work.line, work.column) < (test.line, test.column))
+        };
+        self.cycle.blocks.iter().flat_map(|&block| body[block].inst_ids()).any(is_work).then_some(1)
+    }
+
+    /// Adds how often each part of a test comes out as `stays`, and says whether every part has a count.
+    fn passes(&mut self, condition: Operand, stays: bool, counts: &mut Vec<Term>) -> bool {
+        let parts = match definition(self.trace.body(self.frame), condition) {
+            Some(&Op::Binary { op: BinaryOp::Xor, left, right: Operand::Int(1), .. }) => {
+                return self.passes(left, !stays, counts);
+            }
+            Some(&Op::Binary { op: BinaryOp::And, left, right, .. }) if stays => [left, right],
+            Some(&Op::Binary { op: BinaryOp::Or, left, right, .. }) if !stays => [left, right],
+            Some(&Op::Select { condition, then, otherwise: Operand::Int(0) }) if stays => [condition, then],
+            Some(&Op::Select { condition, then: Operand::Int(1), otherwise }) if !stays => [condition, otherwise],
+            Some(&Op::Compare { predicate, left, right, ty: ty @ (Ty::Int(32 | 64) | Ty::Ptr) }) => {
+                let [less, equal, greater] =
+                    [predicate.less, predicate.equal, predicate.greater].map(|holds| holds == stays);
+                let kept = self.provisos.len();
+                let count = [(left, right, less, greater), (right, left, greater, less)].into_iter().find_map(
+                    |(counter, bound, less, greater)| {
+                        self.provisos.truncate(kept);
+                        self.comparison(counter, Predicate { less, equal, greater, ..predicate }, bound, ty)
+                    },
+                );
+                if count.is_none() {
+                    self.provisos.truncate(kept);
+                }
+                counts.extend(count);
+                return count.is_some();
+            }
+            _ => return false,
+        };
+        parts.map(|part| self.passes(part, stays, counts)) == [true; 2]
+    }
+
+    fn comparison(&mut self, counter: Operand, holds: Predicate, bound: Operand, ty: Ty) -> Option<Term> {
+        let counter = progression(self.trace.body(self.frame), self.cycle, counter)?;
+        let (size, rises) = (counter.step.abs(), counter.step > 0);
+        let (before, beyond) = if rises { (holds.less, holds.greater) } else { (holds.greater, holds.less) };
+        let unsigned = holds.unsigned && ty != Ty::Ptr;
+        let start = self.exact(self.frame, counter.start, counter.ty, unsigned)?;
+        let start = self.algebra.terms.shift(start, counter.offset);
+        let bound = self.exact(self.frame, bound, ty, unsigned)?;
+        let terms = &mut self.algebra.terms;
+        let (low, high) = if rises { (start, bound) } else { (bound, start) };
+        let (distance, zero, divisor) = (terms.sub(high, low), terms.int(0), terms.int(size));
+        if !before || (beyond && holds.equal) {
+            return None;
+        }
+        if beyond {
+            let count = terms.divide_exactly(distance, divisor)?;
+            self.require(zero, count)?;
+            return Some(count);
+        }
+        let stops_at_bound = size == 1 && !holds.equal;
+        if unsigned {
+            self.require(zero, start)?;
+            if !rises && !stops_at_bound {
+                let lowest = self.algebra.terms.int(size - i64::from(!holds.equal));
+                self.require(lowest, bound)?;
+            }
+        }
+        // A counter that may wrap is safe where it can't step over the largest value of its type.
+        let has_room = unsigned && size < 1 << 30 && self.algebra.terms.range(bound).low < 1 << 30;
+        if !(counter.no_wrap || has_room || (stops_at_bound && counter.offset == 0)) {
+            return None;
+        }
+        let terms = &mut self.algebra.terms;
+        let count = match terms.divide_exactly(distance, divisor) {
+            Some(steps) => terms.shift(steps, holds.equal.into()),
+            None => {
+                let rounded = terms.shift(distance, size - i64::from(!holds.equal));
+                terms.apply(TermOp::FloorQuot, &[rounded, divisor])
+            }
+        };
+        Some(terms.apply(TermOp::Max, &[zero, count]))
+    }
+}

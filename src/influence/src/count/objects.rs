@@ -1,0 +1,143 @@
+//! The lengths and elements of R's objects, as terms.
+
+use super::terms::{Leaf, Scope};
+use crate::Vocabulary;
+use crate::address::Address;
+use crate::code::definition;
+use crate::library::Model;
+use crate::trace::{Origin, Part, Site};
+use sextant_ir::{Op, Operand, Ty};
+use sextant_shape::{Name, Op as TermOp, Term};
+
+impl Scope<'_> {
+    /// A number that R's API takes from an argument.
+    pub fn measured(&mut self, site: Site, op: &Op) -> Option<Term> {
+        let (name, _, &[first, ref rest @ ..]) = self.trace.code.library_call(op)? else { return None };
+        let (op, part) = match name {
+            "LENGTH" | "XLENGTH" | "Rf_length" | "Rf_xlength" => (TermOp::Length, Part::Header),
+            "Rf_nrows" => (TermOp::Rows, Part::Attributes),
+            "Rf_ncols" => (TermOp::Columns, Part::Attributes),
+            "Rf_asInteger" | "INTEGER_ELT" => (TermOp::IntegerAt, Part::Onward),
+            _ => return None,
+        };
+        if op == TermOp::Length
+            && let Some(length) = self.allocated_length(site.frame, first)
+        {
+            return Some(length);
+        }
+        self.is_unchanged(site, first, part).then_some(())?;
+        let measured = if op == TermOp::Length { self.before_coercion(site.frame, first) } else { first };
+        let mut operands = vec![self.object(site.frame, measured).or_else(|| self.object(site.frame, first))?];
+        if op == TermOp::IntegerAt {
+            operands.push(self.number(site.frame, rest.first().copied().unwrap_or(Operand::Int(0)))?.term);
+        }
+        Some(self.algebra.terms.apply(op, &operands))
+    }
+
+    /// The vector that another was coerced from, and so has the length of.
+    fn before_coercion(&self, frame: usize, vector: Operand) -> Operand {
+        match definition(self.trace.body(frame), vector).and_then(|op| self.trace.code.library_call(op)) {
+            Some(("Rf_protect" | "Rf_coerceVector", _, &[inner, ..])) if self.over == Vocabulary::Inputs => {
+                self.before_coercion(frame, inner)
+            }
+            _ => vector,
+        }
+    }
+
+    fn allocated_length(&mut self, frame: usize, vector: Operand) -> Option<Term> {
+        let Operand::Inst(inst) = vector else { return None };
+        let site = Site { frame, inst };
+        match self.trace.code.library_call(&self.trace.body(frame)[inst].op)? {
+            ("Rf_protect", _, &[inner]) => self.allocated_length(frame, inner),
+            ("Rf_allocVector", _, &[Operand::Int(1..), length]) => {
+                let writes = self.trace.writes(self.trace.only_address(frame, vector)?.object);
+                let is_fixed = writes
+                    .iter()
+                    .all(|write| !matches!(write.part, Part::Header | Part::Whole) || write.site == Some(site));
+                self.exact(frame, length, Ty::Int(64), false).filter(|_| is_fixed)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether no write reaches this part of anything that a pointer leads to.
+    fn is_unchanged(&self, site: Site, pointer: Operand, part: Part) -> bool {
+        let addresses = self.trace.address_sets.members(self.trace.computed(site.frame, pointer).targets);
+        addresses.iter().all(|&address| self.trace.reaching(site, address, part).is_empty())
+    }
+
+    /// The path to an R object from a parameter.
+    fn object(&mut self, frame: usize, operand: Operand) -> Option<Term> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        let inst = match operand {
+            Operand::Param(index) if self.over == Vocabulary::Variables || self.is_entry(frame) => {
+                return self.named_parameter(frame, index);
+            }
+            Operand::Param(index) => {
+                return self.argument(frame, index).and_then(|(caller, given)| self.object(caller, given));
+            }
+            Operand::Inst(inst) => inst,
+            _ => return None,
+        };
+        if self.over == Vocabulary::Variables
+            && let Some(term) = self.variable(inst)
+        {
+            return Some(term);
+        }
+        let (site, body) = (Site { frame, inst }, self.trace.body(frame));
+        if let Some((frame, value)) = self.forwarded(site) {
+            return self.object(frame, value);
+        }
+        match self.trace.code.library_call(&body[inst].op)? {
+            ("VECTOR_ELT", _, &[list, index]) if self.is_unchanged(site, list, Part::Onward) => {
+                let operands = [self.object(frame, list)?, self.number(frame, index)?.term];
+                Some(self.algebra.terms.apply(TermOp::Element, &operands))
+            }
+            ("Rf_getAttrib", _, &[owner, symbol]) if self.is_unchanged(site, owner, Part::Attributes) => {
+                let &Op::Load { address: Operand::Global(id, 0) } = definition(body, symbol)? else { return None };
+                let dim = self.algebra.terms.text(Name::from("dim"));
+                let owner = self.object(frame, owner).filter(|_| self.trace.code.program[id].name == "R_DimSymbol")?;
+                Some(self.algebra.terms.apply(TermOp::Attribute, &[owner, dim]))
+            }
+            (_, Model::Cell { car: true, .. }, _) if self.over == Vocabulary::Inputs => {
+                let origin @ Origin::Argument(_) = self.trace.origin(self.trace.only_address(frame, operand)?.object)
+                else {
+                    return None;
+                };
+                let [input] = self.trace.input_sets.members(self.trace.inputs_of(frame, operand))[..] else {
+                    return None;
+                };
+                self.leaf(&self.trace.inputs[input.0 as usize].name, Leaf::Memory(origin))
+            }
+            _ => None,
+        }
+    }
+
+    /// `INTEGER(x)[k]`, or `*n` in a `.C` routine.
+    pub fn integer_element(&mut self, site: Site, pointer: Operand) -> Option<Term> {
+        let (vector, bytes) = match definition(self.trace.body(site.frame), pointer) {
+            Some(Op::Offset { base, bytes, scaled }) if scaled.is_empty() => (*base, *bytes),
+            _ => (pointer, 0),
+        };
+        let is_entry_data =
+            |address: &Address| matches!(self.trace.origin(address.object), Origin::Parameter(_) | Origin::Argument(_));
+        let addresses = self.trace.address_sets.members(self.trace.computed(site.frame, pointer).targets);
+        let is_given =
+            !addresses.is_empty() && addresses.iter().all(is_entry_data) && self.is_integer_array(site.frame, vector);
+        (is_given && bytes >= 0 && bytes % 4 == 0 && self.is_unchanged(site, pointer, Part::Bytes(4))).then_some(())?;
+        let operands = [self.object(site.frame, vector)?, self.algebra.terms.int(bytes / 4)];
+        Some(self.algebra.terms.apply(TermOp::IntegerAt, &operands))
+    }
+
+    fn is_integer_array(&self, frame: usize, pointer: Operand) -> bool {
+        let function = &self.trace.code.program[self.trace.frames[frame].function];
+        match (pointer, definition(self.trace.body(frame), pointer)) {
+            (Operand::Param(index), _) => {
+                function.params[index as usize].source_type.as_ref().is_some_and(|ty| ty.resolved == "int *")
+            }
+            (_, op) => {
+                matches!(op.and_then(|op| self.trace.code.library_call(op)), Some(("INTEGER" | "INTEGER_RO", ..)))
+            }
+        }
+    }
+}

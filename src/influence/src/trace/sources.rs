@@ -1,0 +1,231 @@
+//! Where inputs come from, and what they are called.
+
+use super::{InputId, Inputs, Origin, Part, Site, Trace, Value};
+use crate::address::{Address, ObjectId, Offsets};
+use crate::code::{base_of, definition, variable_of};
+use crate::library::{Model, scanned_sizes};
+use crate::{EntryKind, Input};
+use sextant_ir::{FunctionId, Op, Operand, Place, Terminator, Ty};
+
+type Named = (String, Option<Place>);
+
+/// Clang calls a function's static variable `function.name`, and numbers the globals that share a name.
+pub fn global_name(symbol: &str) -> &str {
+    symbol.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or(symbol)
+}
+
+impl<'a> Trace<'a> {
+    fn input(&mut self, input: Input) -> Inputs {
+        let id = *self.input_ids.entry(input).or_insert_with_key(|input| {
+            self.inputs.push(input.clone());
+            InputId(self.inputs.len() as u32 - 1)
+        });
+        self.input_sets.of(vec![id])
+    }
+
+    fn known(&mut self, (name, place): Named, source: &str) -> Inputs {
+        self.input(Input { name, source: source.into(), place, reason: None })
+    }
+
+    pub(super) fn unknown(&mut self, name: &str, reason: String, place: Option<Place>) -> Inputs {
+        self.input(Input { name: name.into(), source: "unknown".into(), place, reason: Some(reason) })
+    }
+
+    /// One unknown stands for all the calls of a function.
+    pub(super) fn unknown_result(&mut self, site: Site, function: FunctionId, reason: &str) -> Inputs {
+        let inputs = self.unknowns.get(&function).copied().unwrap_or_else(|| {
+            let name = self.code.program[function].name.trim_start_matches("Rf_");
+            self.unknown(&format!("{name}()"), format!("`{name}` {reason}"), self.place(site))
+        });
+        self.unknowns.insert(function, inputs);
+        inputs
+    }
+
+    pub(super) fn standard_input(&mut self) -> Inputs {
+        self.known(("stdin".into(), None), "stdin")
+    }
+
+    fn place(&self, site: Site) -> Option<Place> {
+        self.body(site.frame)[site.inst].place
+    }
+
+    pub fn parameter_name(&self, function: FunctionId, index: u32) -> String {
+        self.code.program[function].params[index as usize].name.clone().unwrap_or_else(|| format!("arg{}", index + 1))
+    }
+
+    pub(super) fn parameters(&mut self) -> Vec<Value> {
+        let function = &self.code.program[self.entry.function];
+        let source = if self.entry.kind == EntryKind::Main { "argv" } else { "parameter" };
+        let parameter = |(index, param): (u32, &sextant_ir::Param)| {
+            let own = self.code.body(self.entry.function).param_variables.iter().find(|known| known.value == index);
+            let place = own.and_then(|variable| variable.place).or(function.place);
+            let inputs = self.known((self.parameter_name(self.entry.function, index), place), source);
+            if self.entry.kind == EntryKind::External(index as usize) {
+                self.argument_list = inputs;
+                Value { inputs, ..self.pointer_to(Origin::Arguments) }
+            } else if param.ty == Ty::Ptr {
+                Value { inputs, ..self.pointer_to(Origin::Parameter(index)) }
+            } else {
+                inputs.into()
+            }
+        };
+        (0..).zip(&function.params).map(parameter).collect()
+    }
+
+    /// The argument in one cell of a `.External` call, which goes by the first variable that receives it.
+    pub(super) fn external_argument(&mut self, site: Site, cell: i64) -> Value {
+        let is_new = !self.object_ids.contains_key(&Origin::Argument(cell));
+        let pointer = self.pointer_to(Origin::Argument(cell));
+        let object = self.object_ids[&Origin::Argument(cell)].0.0 as usize;
+        if is_new {
+            let named = self.receiver(site, 0).unwrap_or_else(|| (format!("arg{cell}"), self.place(site)));
+            self.objects[object].held.inputs = self.known(named, "parameter");
+        }
+        Value { inputs: self.objects[object].held.inputs, ..pointer }
+    }
+
+    /// The variable that a result is assigned to.
+    fn receiver(&self, site: Site, depth: usize) -> Option<Named> {
+        let (body, result) = (self.body(site.frame), Operand::Inst(site.inst));
+        let named = |inst| variable_of(body, inst).map(|variable| (variable.name.clone(), variable.place));
+        let onward = |site| if depth < 4 { self.receiver(site, depth + 1) } else { None };
+        let through = |(inst, user): (sextant_ir::InstId, &sextant_ir::Inst)| match (
+            &user.op,
+            self.code.library_call(&user.op),
+        ) {
+            (Op::Store { address, value, .. }, _) if *value == result => match base_of(body, *address) {
+                Operand::Global(id, _) => Some((global_name(&self.code.program[id].name).into(), user.place)),
+                Operand::Inst(base) => named(base),
+                _ => None,
+            },
+            (Op::Cast { value, .. }, _) if *value == result => onward(Site { inst, ..site }),
+            (Op::Phi(incoming), _) if incoming.iter().any(|entry| entry.1 == result) => onward(Site { inst, ..site }),
+            (_, Some((name, model, [first, ..]))) if *first == result => {
+                let converts = matches!(model, Model::Same | Model::Coerces) || name.starts_with("Rf_as");
+                onward(Site { inst, ..site }).filter(|_| converts)
+            }
+            _ => None,
+        };
+        let is_returned = || {
+            body.blocks
+                .iter()
+                .any(|block| matches!(block.terminator, Terminator::Return(Some(value)) if value == result))
+        };
+        (named(site.inst))
+            .or_else(|| (0..).map(sextant_ir::InstId).zip(&body.insts).find_map(through))
+            .or_else(|| onward(self.frames[site.frame].caller.filter(|_| is_returned())?))
+    }
+
+    /// The input that a call gives as its result, or puts into an object.
+    pub(super) fn deliver(&mut self, site: Site, source: &str, into: Option<ObjectId>) -> Inputs {
+        if let Some(&inputs) = self.delivered.get(&(site, into)) {
+            return inputs;
+        }
+        let named = match into.map(|object| self.origin(object)) {
+            None => self.receiver(site, 0),
+            Some(Origin::Stack(made) | Origin::Heap(made) | Origin::Returned(made)) => self.receiver(made, 0),
+            Some(Origin::Global(id)) => Some((global_name(&self.code.program[id].name).into(), self.place(site))),
+            Some(_) => None,
+        };
+        let inputs = self.known(named.unwrap_or_else(|| (format!("{source}()"), self.place(site))), source);
+        self.delivered.insert((site, into), inputs);
+        inputs
+    }
+
+    pub(super) fn argument_operand(&self, site: Site, index: usize) -> Option<Operand> {
+        let Op::Call { arguments, .. } = &self.body(site.frame)[site.inst].op else { return None };
+        arguments.get(index).copied()
+    }
+
+    /// What decides the data that a stream gives next. Where the source reads the standard input, the variable that
+    /// receives the data says more, so this is `None`.
+    fn advance(&mut self, site: Site, index: Option<usize>, arguments: &[Value]) -> Option<Inputs> {
+        let is_standard = match self.argument_operand(site, index?)? {
+            Operand::Int(descriptor) => descriptor == 0,
+            stream => matches!(definition(self.body(site.frame), stream),
+                Some(Op::Load { address: Operand::Global(id, 0) }) if self.code.program[*id].name == "stdin"),
+        };
+        let stream = arguments.get(index?).copied().filter(|_| !is_standard)?;
+        let data = self.load(site, stream, Part::Whole).inputs;
+        let amount = arguments.iter().fold(Inputs::default(), |all, value| self.input_sets.union(all, value.inputs));
+        self.store(site, stream, Part::Whole, amount.into());
+        Some(data)
+    }
+
+    /// Writes new input through a pointer, and gives the inputs that its objects are.
+    fn fill(&mut self, site: Site, source: &str, pointer: Value, part: Part, data: Value) -> Inputs {
+        let (addresses, mut all) = (self.address_sets.members(pointer.targets), Inputs::default());
+        for &address in addresses.iter() {
+            let own = self.deliver(site, source, Some(address.object));
+            let inputs = self.input_sets.union(own, pointer.inputs);
+            let value = self.join(data, inputs.into());
+            self.write(site, address, part, value, addresses.len() == 1);
+            all = self.input_sets.union(all, own);
+        }
+        if all.is_empty() { self.deliver(site, source, None) } else { all }
+    }
+
+    pub(super) fn scan(&mut self, site: Site, name: &str, format: usize, reads: bool, arguments: &[Value]) -> Value {
+        let text = self.argument_operand(site, format).and_then(|operand| self.code.text(operand));
+        let sizes = text.map(scanned_sizes).unwrap_or_default();
+        let (given, targets) = arguments.split_at(arguments.len().min(format + 1));
+        let stream = if reads { self.advance(site, format.checked_sub(1), given) } else { None };
+        let data = self.reach(site, &given[given.len().min(if reads { format } else { 0 })..]).inputs;
+        let data = self.input_sets.union(data, stream.unwrap_or_default());
+        let mut result = data;
+        for (index, &target) in targets.iter().enumerate() {
+            let part = sizes.get(index).copied().flatten().map_or(Part::Onward, Part::Bytes);
+            if !reads {
+                self.store(site, target, part, data.into());
+                continue;
+            }
+            let filled = self.fill(site, name, target, part, data.into());
+            if stream.is_none() {
+                result = self.input_sets.union(result, filled);
+            }
+        }
+        if reads && stream.is_none() && targets.is_empty() { self.standard_input().into() } else { result.into() }
+    }
+
+    pub(super) fn read_stream(&mut self, site: Site, name: &str, model: Model, arguments: &[Value]) -> Value {
+        let Model::Reads { stream, buffer, size } = model else { return Value::default() };
+        let from_stream = self.advance(site, stream, arguments);
+        let Some(&pointer) = buffer.and_then(|index| arguments.get(index)) else {
+            let inputs = from_stream.unwrap_or_else(|| self.deliver(site, name, None));
+            return Value { inputs, ..self.pointer_to(Origin::Returned(site)) };
+        };
+        let mut data = Value::from(from_stream.unwrap_or_default());
+        for (_, amount) in arguments.iter().enumerate().filter(|(index, _)| ![stream, buffer].contains(&Some(*index))) {
+            data = self.join(data, amount.inputs.into());
+        }
+        let part = match (name, size.or(Some(1)).and_then(|index| self.size_at(site, index)), self.size_at(site, 2)) {
+            ("fread", Some(each), Some(count)) => Part::Bytes(each * count),
+            (_, Some(bytes), _) if size.is_some() => Part::Bytes(bytes),
+            _ => Part::Onward,
+        };
+        let mut contents = data;
+        if matches!(name, "getline" | "getdelim") {
+            contents.targets = self.pointer_to(Origin::Returned(site)).targets;
+            self.store(site, arguments.get(1).copied().unwrap_or_default(), Part::Bytes(8), data);
+        }
+        let filled = self.fill(site, name, pointer, part, contents);
+        let inputs = if from_stream.is_some() { data.inputs } else { self.input_sets.union(data.inputs, filled) };
+        Value { inputs, targets: pointer.targets }
+    }
+
+    /// A constant argument that can be a number of bytes.
+    pub(super) fn size_at(&self, site: Site, index: usize) -> Option<i64> {
+        if let Operand::Int(size @ 0..1_000_000) = self.argument_operand(site, index)? { Some(size) } else { None }
+    }
+
+    /// The address that a pointer surely is.
+    pub fn only_address(&self, frame: usize, pointer: Operand) -> Option<Address> {
+        if let Operand::Global(id, bytes) = pointer {
+            return Some(Address { object: self.global_object(id)?, offsets: Offsets::START.shifted(bytes) });
+        }
+        match self.address_sets.members(self.computed(frame, pointer).targets)[..] {
+            [address] if address.offsets.exact().is_some() => Some(address),
+            _ => None,
+        }
+    }
+}
