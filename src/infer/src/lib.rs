@@ -106,7 +106,7 @@ impl Analyzer {
             related_lengths,
             mutates,
             returns_arguments,
-            handles: report::handle_uses(machine, &params),
+            handles: report::handle_uses(machine, entry.function, &params),
             signature: Signature { params, returns },
         }
     }
@@ -127,7 +127,7 @@ impl Analyzer {
     fn run(&self, entry: &Entry, prepare: impl FnOnce(&mut Machine)) -> Run {
         let mut machine = Machine::clone(&self.loaded);
         machine.results.loaded = Some(self.loaded.clone());
-        machine.site.function = entry.function;
+        (machine.site.function, machine.site.inst) = (entry.function, None);
         prepare(&mut machine);
         let arguments = machine.entry_arguments(entry);
         let steps = if machine.with_contracts { CONTRACT_STEPS } else { ROUTINE_STEPS };

@@ -4,7 +4,7 @@ use crate::domain::{Leaf, ObjectId, Origin, Site, Value};
 use crate::machine::Machine;
 use crate::models::spoken_name;
 use rustc_hash::FxHashMap;
-use sextant_ir::{Body, Function, FunctionId, InstId};
+use sextant_ir::{Body, Function, FunctionId, InstId, SourceType};
 use sextant_shape::Term;
 
 /// A library function is taken to release what it is handed only if its name says so.
@@ -29,6 +29,8 @@ pub(crate) struct GivenHandle {
     pub addresses: Vec<ObjectId>,
     pub tags: Vec<ObjectId>,
     pub cleared: Option<Site>,
+    /// What it is given as its new address, and where.
+    pub filled: Option<(Vec<Leaf>, Site)>,
 }
 
 #[derive(Clone, Default)]
@@ -37,7 +39,7 @@ pub(crate) struct Handles {
     pub given: Vec<GivenHandle>,
     /// The memory that was handed to a function that releases it, with that function's name.
     pub released: Vec<(ObjectId, String, Site)>,
-    /// The type of the first variable that received an address.
+    /// The type of the variable that received each address.
     pub c_types: FxHashMap<ObjectId, String>,
 }
 
@@ -70,7 +72,14 @@ impl Machine {
         let Some(path) = self.general_path(path) else { return };
         let given = &mut self.notes.handles.given;
         let index = given.iter().position(|known| known.path == path).unwrap_or_else(|| {
-            given.push(GivenHandle { path, site: self.site, addresses: Vec::new(), tags: Vec::new(), cleared: None });
+            given.push(GivenHandle {
+                path,
+                site: self.site,
+                addresses: Vec::new(),
+                tags: Vec::new(),
+                cleared: None,
+                filled: None,
+            });
             given.len() - 1
         });
         edit(&mut given[index]);
@@ -82,33 +91,36 @@ impl Machine {
         let name = spoken_name(&function.name);
         let lowered = name.to_lowercase();
         if RELEASING_WORDS.iter().any(|word| lowered.contains(word)) && !name.starts_with("R_Release") {
-            let whole = first.leaves().filter(|&leaf| matches!(leaf, Leaf::Pointer(_, offset) if offset == self.zero));
-            self.notes
-                .handles
-                .released
-                .extend(whole.filter_map(Leaf::object).map(|id| (id, name.to_owned(), self.site)));
+            let blocks: Vec<ObjectId> =
+                first.leaves().filter(|&leaf| self.may_be_start(leaf)).filter_map(Leaf::object).collect();
+            self.notes.handles.released.extend(blocks.into_iter().map(|id| (id, name.to_owned(), self.site)));
         }
     }
 
-    /// Learns the C type of a block from the first variable that receives its address as more than a `void *`.
+    /// An allocator that aligns its blocks gives an address a little way in, but never that of a field.
+    fn may_be_start(&self, address: Leaf) -> bool {
+        match address {
+            Leaf::Pointer(_, offset) => self.algebra.terms.constant(offset).is_none_or(|offset| offset == 0),
+            other => matches!(other, Leaf::Inside(_)),
+        }
+    }
+
+    /// Learns a block's C type from the last variable that receives it from a call as more than a `void *`.
     pub fn note_pointer_variable(&mut self, body: &Body, inst: InstId, value: &Value) {
-        for id in value
-            .leaves()
-            .filter(|&leaf| matches!(leaf, Leaf::Pointer(_, offset) if offset == self.zero))
-            .filter_map(Leaf::object)
-        {
-            if self.identity(id).is_r_object() || self.notes.handles.c_types.contains_key(&id) {
-                continue;
+        let variables = body.variables.iter().filter(|variable| variable.value == inst);
+        let mut types = variables.filter_map(|variable| variable.source_type.as_ref());
+        let is_telling =
+            |ty: &&SourceType| ty.resolved.ends_with('*') && (ty.resolved != "void *" || !ty.written.contains("void"));
+        let Some(ty) = types.find(is_telling) else { return };
+        for address in value.leaves() {
+            let is_wrapped = self.notes.handles.made.iter().any(|made| made.addresses.contains(&address));
+            if let Some(id) = address.object()
+                && self.may_be_start(address)
+                && !is_wrapped
+                && !self.identity(id).is_r_object()
+            {
+                self.notes.handles.c_types.insert(id, ty.written.clone());
             }
-            let types = body
-                .variables
-                .iter()
-                .filter(|variable| variable.value == inst)
-                .filter_map(|variable| variable.source_type.as_ref());
-            let written = types
-                .into_iter()
-                .find(|ty| ty.resolved.ends_with('*') && (ty.resolved != "void *" || !ty.written.contains("void")));
-            self.notes.handles.c_types.extend(written.map(|ty| (id, ty.written.clone())));
         }
     }
 }

@@ -174,7 +174,8 @@ impl Machine {
             if left != right {
                 let (first, both) = (first(self), self.and(left, right));
                 let (on_first, on_second) = (self.and(first, left), self.algebra.conds.without(right, first));
-                guard = self.or(on_first, on_second);
+                let (either, paths) = (self.or(on_first, on_second), self.or(a.path, b.path));
+                guard = self.for_all_after(either, self.newest_count(), paths);
                 guard = if self.is_useful(guard) { guard } else { both };
             }
             merged.extend((guard != Cond::FALSE).then_some((need, guard)));
@@ -207,7 +208,13 @@ impl Machine {
     ) -> Vec<(Need, Cond)> {
         let (last, ran) =
             (self.algebra.terms.shift(ending.limit, -1), self.algebra.within(ending.limit, Range::at_least(1)));
-        let mut found = Vec::new();
+        // A loop that is sure to run to its end only where no iteration can finish promises nothing.
+        let mark = self.algebra.terms.newest_symbol(count) - 1;
+        let reached = self.for_all_after(ending.reached, mark, self.state.path);
+        let (finishes, mut found) = (self.algebra.conds.without_symbols_after(back.path, mark), Vec::new());
+        if !self.algebra.conds.intersects(finishes, reached) {
+            return found;
+        }
         for &(need, guard) in back.needs.iter().filter(|entry| !head.needs.contains(entry)) {
             let entry = (need, self.for_all_after(guard, self.algebra.terms.newest_symbol(count), back.path));
             let next = self.algebra.terms.shift(count, 1);

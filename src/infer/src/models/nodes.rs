@@ -200,7 +200,11 @@ fn set_pointer_field(machine: &mut Machine, pointer: &Value, offset: i64, value:
         Origin::Made => machine.write(id, Some(at), value, Ty::Ptr),
         _ => {
             let cleared = (offset == CAR && *value == Value::number(machine.zero)).then_some(machine.site);
-            machine.edit_given_handle(id, |given| given.cleared = given.cleared.or(cleared));
+            let filled = (offset == CAR && cleared.is_none()).then(|| (value.leaves().collect(), machine.site));
+            machine.edit_given_handle(id, |given| {
+                given.cleared = given.cleared.or(cleared);
+                given.filled = given.filled.take().or(filled);
+            });
             machine.escape(value);
         }
     });

@@ -1,6 +1,7 @@
 //! Turns the state in which a routine returns into what reports say.
 
 mod describe;
+mod excuses;
 mod explain;
 mod locals;
 mod outline;

@@ -4,10 +4,12 @@ use super::{describe, place_of};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
 use crate::models::spoken_name;
+use cpp_demangle::{DemangleOptions, Symbol};
 use sextant_ir::{FunctionId, Op, Operand, Ty};
 use sextant_shape::{Cond, HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
+use std::collections::BTreeSet;
 
-const FINALIZER_STEPS: usize = 5_000;
+const HANDLE_STEPS: usize = 5_000;
 /// A library function is taken to have made what it returns only if its name says so, or it is given nothing.
 const MAKING_WORDS: &[&str] = &[
     "new", "create", "alloc", "init", "open", "dup", "copy", "clone", "make", "read", "parse", "compile", "connect",
@@ -18,6 +20,16 @@ fn located(machine: &Machine, site: Site) -> (Option<String>, Option<u32>) {
     let program = &machine.code.program;
     let place = place_of(program, site);
     (place.map(|place| program[place.file].to_string_lossy().into_owned()), place.map(|place| place.line))
+}
+
+/// A function's name as it is written, without the parameter types that C++ adds to its symbol.
+fn source_name(symbol: &str) -> String {
+    let options = DemangleOptions::new().no_params().no_return_type();
+    let demangled = Symbol::new(symbol)
+        .ok()
+        .filter(|_| symbol.starts_with("_Z"))
+        .and_then(|name| name.demangle_with_options(&options).ok());
+    demangled.unwrap_or_else(|| symbol.to_owned())
 }
 
 impl Machine {
@@ -63,8 +75,19 @@ impl Machine {
             let address = self.stored_at(&cells, layout::CAR, Ty::Ptr);
             self.cases(&address).into_iter().map(|case| case.1).collect::<Vec<Leaf>>()
         });
-        let mut addresses =
+        let addresses =
             now.filter(|now| !now.iter().any(|leaf| matches!(leaf, Leaf::Unknown(_)))).unwrap_or(made.addresses);
+        Some(Pointer {
+            deallocator: made.finalizer.and_then(|finalizer| self.deallocator(finalizer)),
+            finalizer: made.finalizer.map(|finalizer| source_name(&self.code.program[finalizer].name)),
+            tag: self.label(&made.tag, params),
+            protected: self.label(&made.protected, params),
+            ..self.memory_origin(addresses, site)
+        })
+    }
+
+    /// Where the memory at some addresses comes from. `site` is where they are put in an external pointer.
+    fn memory_origin(&self, mut addresses: Vec<Leaf>, site: Site) -> Pointer {
         addresses.retain(|&leaf| leaf != Leaf::Number(self.zero));
         let first = addresses.first().map_or(Some("null".into()), |&address| self.allocator(address));
         let allocator = first.clone().filter(|_| addresses.iter().all(|&address| self.allocator(address) == first));
@@ -73,23 +96,53 @@ impl Machine {
             allocator.is_some() && !matches!(self.identity(id).origin, Origin::Global(_) | Origin::Constant(_))
         });
         let (file, line) = located(self, allocated.map_or(site, |id| self.identity(id).site));
-        Some(Pointer {
+        Pointer {
             allocator,
-            deallocator: made.finalizer.and_then(|finalizer| self.deallocator(finalizer)),
-            finalizer: made.finalizer.map(|finalizer| self.code.program[finalizer].name.clone()),
             c_type: block.and_then(|id| self.notes.handles.c_types.get(&id).cloned()),
-            tag: self.label(&made.tag, params),
-            protected: self.label(&made.protected, params),
             file,
             line,
-        })
+            ..Pointer::default()
+        }
+    }
+
+    /// The external pointers that are made by the callbacks that a routine hands to a library.
+    fn made_by_callbacks(&self, routine: FunctionId) -> Vec<(Pointer, Site)> {
+        let (code, mut found) = (&self.code, Vec::new());
+        let Some(loaded) = self.results.loaded.as_deref().filter(|_| code.has_handles) else { return found };
+        let makes = |function: &FunctionId| {
+            code.summaries[function.index()]
+                .callees
+                .iter()
+                .any(|&callee| code.program[callee].name.starts_with("R_MakeExternalPtr"))
+        };
+        let has_run =
+            |function: &FunctionId| self.notes.handles.made.iter().any(|made| made.site.function == *function);
+        let addressed = code
+            .reachable([routine])
+            .into_iter()
+            .flat_map(|function| code.summaries[function.index()].addressed.iter().copied());
+        for callback in addressed.filter(makes).filter(|callback| !has_run(callback)).collect::<BTreeSet<FunctionId>>()
+        {
+            let mut machine = loaded.clone();
+            machine.site = Site { function: callback, inst: None, ..machine.site };
+            let arguments = machine.arbitrary_arguments(callback);
+            machine.call_entry(callback, &arguments, HANDLE_STEPS);
+            let given: Vec<Leaf> = arguments.iter().flat_map(Value::leaves).collect();
+            for made in machine.notes.handles.made.clone() {
+                let is_lent = made.addresses.iter().all(|address| given.contains(address));
+                let Some(mut pointer) = machine.pointer_origin(made.site, None, &[]) else { continue };
+                pointer.allocator = if is_lent { Some("caller".into()) } else { pointer.allocator };
+                found.push((pointer, made.site));
+            }
+        }
+        found
     }
 
     /// Runs a finalizer on an arbitrary external pointer, to see what it hands the address to.
     fn deallocator(&self, finalizer: FunctionId) -> Option<String> {
         let mut machine = Machine::clone(self.results.loaded.as_ref()?);
         let handle = machine.foreign_reference(Path::Param(0), &[], Role::Object);
-        machine.call_entry(finalizer, &[handle], FINALIZER_STEPS);
+        machine.call_entry(finalizer, &[handle], HANDLE_STEPS);
         let handles = &machine.notes.handles;
         let is_address = |id: &ObjectId| handles.given.iter().any(|given| given.addresses.contains(id));
         handles.released.iter().rfind(|released| is_address(&released.0)).map(|released| released.1.clone())
@@ -117,7 +170,7 @@ impl Machine {
     }
 }
 
-pub(crate) fn handle_uses(machine: &mut Machine, params: &[String]) -> Vec<HandleUse> {
+pub(crate) fn handle_uses(machine: &mut Machine, routine: FunctionId, params: &[String]) -> Vec<HandleUse> {
     let (handles, mut found) = (machine.notes.handles.clone(), Vec::new());
     let mut add = |machine: &Machine, action, object, pointer, site| {
         let (file, line) = located(machine, site);
@@ -129,6 +182,9 @@ pub(crate) fn handle_uses(machine: &mut Machine, params: &[String]) -> Vec<Handl
             add(machine, HandleAction::Makes, None, pointer, made.site);
         }
     }
+    for (pointer, site) in machine.made_by_callbacks(routine) {
+        add(machine, HandleAction::Makes, None, pointer, site);
+    }
     for given in &handles.given {
         let object = Some(Printer::new(params).term(&mut machine.algebra, given.path, Cond::TRUE));
         let tag = given.tags.iter().flat_map(|&tag| machine.compared_with(tag)).find_map(|other| {
@@ -138,6 +194,10 @@ pub(crate) fn handle_uses(machine: &mut Machine, params: &[String]) -> Vec<Handl
             }
         });
         let c_type = given.addresses.iter().find_map(|address| handles.c_types.get(address).cloned());
+        if let Some((addresses, site)) = given.filled.clone() {
+            let pointer = Pointer { tag: tag.clone(), ..machine.memory_origin(addresses, site) };
+            add(machine, HandleAction::Makes, object.clone(), pointer, site);
+        }
         let released = handles.released.iter().rfind(|released| given.addresses.contains(&released.0));
         let pointer =
             Pointer { tag, c_type, deallocator: released.map(|released| released.1.clone()), ..Pointer::default() };

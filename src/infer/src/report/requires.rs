@@ -1,8 +1,9 @@
 //! The conditions that hold in every call that returns: what the code checks, and what its accesses need.
 
+use super::excuses::{Excuses, excuses};
 use crate::contract::Need;
 use crate::machine::Machine;
-use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Type};
+use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Terms, Type};
 
 /// That a type is one of more than this many is no news.
 const MAX_TYPES: usize = 8;
@@ -18,37 +19,93 @@ pub(crate) fn requirements(machine: &mut Machine, params: &[String], with_types:
     if machine.state.path == Cond::FALSE {
         return found;
     }
-    found.plain = checks(machine, &mut printer, with_types);
-    for (need, guard) in strongest_needs(machine) {
-        let path = machine.state.path;
-        let (spared, applies) = (machine.not(guard), machine.and(path, guard));
-        let unless = match machine.possible(spared) {
-            true => printer.necessary(&mut machine.algebra, spared, path).map(|text| format!("{text} || ")),
-            false => Some(String::new()),
-        };
-        let Some(unless) = unless else { continue };
-        let terms = &machine.algebra.terms;
-        let is_general = |term: Term| terms.mentions(term, |atom| terms.op(atom) == Some(Op::AnyIndex));
-        let (each, list) = (is_general(need.length), terms.op(need.length).map(|_| terms.children(need.length)));
-        let list = list
-            .and_then(|children| children.first().copied())
-            .filter(|&element| terms.op(element) == Some(Op::Element))
-            .map(|element| terms.child(element, 0));
-        if is_general(need.least) || unless.contains("[[i]]") || (each && list.is_none_or(is_general)) {
-            continue;
-        }
-        let least = printer.term(&mut machine.algebra, need.least, applies);
-        match list.filter(|_| each) {
-            Some(list) => found.for_each.push(format!(
-                "{unless}all(lengths({}) >= {least})",
-                printer.term(&mut machine.algebra, list, applies)
-            )),
-            None => found
-                .plain
-                .push(format!("{unless}{} >= {least}", printer.term(&mut machine.algebra, need.length, applies))),
-        }
+    let needs = strongest_needs(machine);
+    let (always, guarded): (Vec<_>, Vec<_>) = needs.into_iter().partition(|entry| machine.certain(entry.1));
+    // What one requirement demands of every call, the others needn't allow for.
+    let mut known = machine.state.path;
+    for (need, _) in &always {
+        let met = machine.algebra.differ_by(need.length, need.least, Range::at_least(0));
+        known = if machine.algebra.terms.constant(need.least).is_some() { machine.and(known, met) } else { known };
+    }
+    found.plain = checks(machine, &mut printer, known, with_types);
+    for (need, guard) in always.into_iter().chain(guarded) {
+        let list = each_element_of(&machine.algebra.terms, need.length);
+        let text = (!is_no_news(machine, need, guard))
+            .then(|| need_text(machine, &mut printer, (need, guard), known))
+            .flatten();
+        if list.is_some() { &mut found.for_each } else { &mut found.plain }
+            .extend(text.filter(|text| !text.contains("[[i]]")));
     }
     if machine.algebra.conds.take_overflow() { Requirements::default() } else { found }
+}
+
+/// The list, if a length is that of each of its elements.
+fn each_element_of(terms: &Terms, length: Term) -> Option<Term> {
+    let element = (terms.op(length) == Some(Op::Length)).then(|| terms.child(length, 0))?;
+    let is_any = terms.op(element) == Some(Op::Element) && terms.op(terms.child(element, 1)) == Some(Op::AnyIndex);
+    is_any.then(|| terms.child(element, 0))
+}
+
+/// The part of a guard that holds whatever the doubles in a vector are. What they decide is no promise worth making.
+fn without_data(algebra: &mut Algebra, guard: Cond, path: Cond) -> Cond {
+    let (guard, terms) = (algebra.conds.restrict(guard, path), &algebra.terms);
+    let is_datum = |atom: Term| terms.op(atom) == Some(Op::DoubleAt) && terms.constant(terms.child(atom, 1)) != Some(0);
+    let spared = algebra.conds.not(guard);
+    let spared = algebra.conds.without_terms(spared, |term| terms.mentions(term, is_datum));
+    algebra.conds.not(spared)
+}
+
+fn need_text(machine: &mut Machine, printer: &mut Printer, (need, guard): (Need, Cond), known: Cond) -> Option<String> {
+    let (algebra, path) = (&mut machine.algebra, machine.state.path);
+    let guard = without_data(algebra, guard, path);
+    let terms: Vec<Term> =
+        [need.least, need.length].into_iter().chain(algebra.conds.terms(guard).into_iter().rev()).collect();
+    let assumed = if guard == Cond::TRUE { path } else { known };
+    let Excuses { mut text, care } = excuses(algebra, printer, &terms, known, assumed)?;
+    // A fixed length makes other tests of the same length needless.
+    let met = algebra.differ_by(need.length, need.least, Range::at_least(0));
+    let open = if algebra.terms.constant(need.least).is_some() && guard != Cond::TRUE {
+        algebra.conds.without(care, met)
+    } else {
+        care
+    };
+    let (spared, applies) = (algebra.conds.not(guard), algebra.conds.and(care, guard));
+    if !algebra.conds.intersects(open, guard) {
+        return None;
+    }
+    if algebra.conds.intersects(open, spared) {
+        text += &format!("{} || ", printer.necessary(algebra, spared, open)?);
+    }
+    let least = printer.term(algebra, need.least, applies);
+    Some(match each_element_of(&algebra.terms, need.length) {
+        Some(list) => format!("{text}all(lengths({}) >= {least})", printer.term(algebra, list, applies)),
+        None => format!("{text}{} >= {least}", printer.term(algebra, need.length, applies)),
+    })
+}
+
+fn is_linear(terms: &Terms, term: Term) -> bool {
+    let is_product = |part: Term| terms.monomials(part).iter().any(|monomial| monomial.0.len() > 1);
+    !is_product(term)
+        && !terms.mentions(term, |atom| {
+            terms.op(atom).is_some() && terms.children(atom).iter().any(|&child| is_product(child))
+        })
+}
+
+/// Whether a need is one that nearly always holds, though the algebra can't prove it: a matrix has as many cells as
+/// its extents say, and the code stays inside an array that it sized itself.
+fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
+    let terms = &mut machine.algebra.terms;
+    if terms.op(need.least) == Some(Op::Min) && terms.children(need.least).contains(&need.length) {
+        return true;
+    }
+    if terms.op(need.length) != Some(Op::Length) {
+        return !is_linear(terms, need.length);
+    }
+    let object = terms.child(need.length, 0);
+    let [rows, columns] = [Op::Rows, Op::Columns].map(|extent| terms.apply(extent, &[object]));
+    let (cells, square) = (terms.mul(rows, columns), terms.mul(rows, rows));
+    let is_square = machine.algebra.differ_by(rows, columns, Range::point(0));
+    need.least == cells || (need.least == square && machine.under(guard, |machine| machine.certain(is_square)))
 }
 
 /// The needs over the parameters that no other one covers.
@@ -80,21 +137,31 @@ pub(super) fn strongest_needs(machine: &mut Machine) -> Vec<(Need, Cond)> {
     needs
 }
 
-fn checks(machine: &mut Machine, printer: &mut Printer, with_types: bool) -> Vec<String> {
+fn checks(machine: &mut Machine, printer: &mut Printer, established: Cond, with_types: bool) -> Vec<String> {
     let algebra = &mut machine.algebra;
     let known = algebra.conds.without_symbols_after(machine.state.path, 0);
     let mut tested = algebra.conds.terms(known);
     tested.sort_by_cached_key(|&term| Printer::precedence(algebra, term));
-    let mut found = Vec::new();
+    let (mut found, mut stated) = (Vec::new(), Cond::TRUE);
     for term in tested {
+        let sized = algebra.within(term, Range::at_least(0));
+        let alone = algebra.conds.about(known, term);
+        // An allocation demands this of a product, whose factors say it better.
+        if !is_linear(&algebra.terms, term) && algebra.conds.implies(sized, alone) {
+            continue;
+        }
         let is_type = algebra.terms.op(term) == Some(Op::TypeOf);
         let is_not_null = |algebra: &mut Algebra| {
             algebra.values_under(term, known, usize::MAX).is_some_and(|codes| codes.len() + 1 == Type::ALL.len())
         };
         if !is_type || (with_types && (algebra.values_under(term, known, MAX_TYPES).is_some() || is_not_null(algebra)))
         {
-            let alone = algebra.conds.about(known, term);
-            found.extend(printer.necessary(algebra, alone, Cond::TRUE));
+            if let Some(Excuses { text, care }) = excuses(algebra, printer, &[term], established, stated) {
+                // That a number isn't `NA` may be the very thing to say.
+                let care = if text.is_empty() { stated } else { care };
+                found.extend(printer.necessary(algebra, alone, care).map(|condition| text + &condition));
+            }
+            stated = if is_type { algebra.conds.and(stated, alone) } else { stated };
         }
     }
     // What is left ties several terms together, as a check for one of two lengths does.

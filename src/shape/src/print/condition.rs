@@ -132,6 +132,11 @@ impl Printer {
         })
     }
 
+    /// A simple test as it stands, for a caller that has seen to it that its operands can be evaluated.
+    pub fn literally(&mut self, algebra: &mut Algebra, cond: Cond) -> Option<String> {
+        (stated_part(algebra, cond) == cond).then(|| self.shortest(algebra, cond, Cond::TRUE))?
+    }
+
     /// An expression that is `TRUE` or `FALSE` just as `cond` is, wherever `care` holds.
     pub fn exact(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
         let [yes, no] =
