@@ -232,6 +232,14 @@ impl Machine {
                 let (need, guard) = self.at_iteration(entry, count, iteration);
                 found.push((need, self.and(guard, ran)));
             }
+            // Code that looks one element ahead skips the last iteration.
+            let at_last = self.at_iteration(entry, count, last).1;
+            if !falls && !self.algebra.conds.intersects(at_last, ran) {
+                let (before, ran_twice) =
+                    (self.algebra.terms.shift(last, -1), self.algebra.within(ending.limit, Range::at_least(2)));
+                let (need, guard) = self.at_iteration(entry, count, before);
+                found.push((need, self.and(guard, ran_twice)));
+            }
         }
         found
     }

@@ -1,5 +1,6 @@
 //! The accesses that can lead to a requirement: those that no branch on the data decides.
 
+use super::Code;
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Op, Operand, Ty};
 
 /// For each block: whether only counters, sizes and flags decide that it runs.
@@ -46,4 +47,10 @@ pub(super) fn address(body: &Body, inst: InstId) -> Option<Operand> {
         Operand::Param(_) => Some(address),
         _ => None,
     }
+}
+
+/// Whether an instruction compares a string with a literal, which a contract lists even if only numbers depend on it.
+pub(super) fn compares_strings(code: &Code, body: &Body, inst: InstId) -> bool {
+    let Op::Call { callee: Operand::Function(callee), arguments } = &body[inst].op else { return false };
+    code.program[*callee].name == "strcmp" && arguments.iter().any(|argument| matches!(argument, Operand::Global(..)))
 }

@@ -127,6 +127,9 @@ impl Plan {
                     (Some(address), _) => {
                         pending.extend([Demand::Effect(inst), Demand::Value(address), Demand::Reached(id)])
                     }
+                    _ if accesses::compares_strings(code, body, inst) => {
+                        pending.extend([Demand::Value(Operand::Inst(inst)), Demand::Reached(id)])
+                    }
                     (_, op @ Op::Call { arguments, .. }) if has_effect(code, op) => {
                         let sizes = arguments
                             .iter()

@@ -153,7 +153,7 @@ impl Machine {
         let mut leaves = value.leaves().filter(|&leaf| leaf != Leaf::Number(self.zero));
         let (Some(only), None) = (leaves.next(), leaves.next()) else { return None };
         let id = only.object()?;
-        let origin = self.identity(id).origin.clone();
+        let origin = self.identity(id).origin;
         match origin {
             Origin::Constant(Constant::Nil) => return None,
             Origin::Constant(Constant::Symbol(name)) => return Some(name.as_str().into()),

@@ -113,6 +113,36 @@ fn given_nan(algebra: &mut Algebra, cond: Cond, atom: Term) -> Cond {
     algebra.substitute(cond, &|fact| outcomes.iter().find(|entry| entry.0 == fact).map(|entry| entry.1))
 }
 
+/// Whether R, going from left to right, reads no element that the code reads only after a test of the length.
+fn stays_in_bounds(algebra: &mut Algebra, cubes: &[Cube], care: Cond, source: Cond) -> bool {
+    let (tested, mut open) = (algebra.conds.terms(source), care);
+    for cube in cubes {
+        let mut reached = open;
+        for literal in cube {
+            let mut reads = Vec::new();
+            algebra.terms.for_each_atom(literal.term, &mut |atom| reads.push(atom));
+            reads.retain(|&atom| {
+                matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt | Op::DoubleAt | Op::Element))
+            });
+            for read in reads {
+                let [object, index] = [0, 1].map(|child| algebra.terms.child(read, child));
+                let length = algebra.terms.apply(Op::Length, &[object]);
+                let is_read =
+                    may_be_na(algebra, read) && algebra.proves(reached, read, Range::at_least(Algebra::NA + 1));
+                if tested.contains(&length) && algebra.terms.constant(index).is_some() && !is_read {
+                    let is_inside = algebra.differ_by(length, index, Range::at_least(1));
+                    if !algebra.conds.implies(reached, is_inside) {
+                        return false;
+                    }
+                }
+            }
+            reached = algebra.conds.and(reached, literal.holds);
+        }
+        open = algebra.conds.without(open, reached);
+    }
+    true
+}
+
 impl Printer {
     /// An expression that is true wherever `cond` and `care` hold; `None` if that would say nothing.
     pub fn necessary(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
@@ -125,16 +155,16 @@ impl Printer {
             (cond, care) = (algebra.conds.separated(cond), algebra.conds.separated(care));
         }
         let exact = allowing_na(algebra, cond, care);
-        self.shortest(algebra, exact, care).or_else(|| {
+        self.shortest(algebra, exact, care, occurs).or_else(|| {
             let weaker = algebra.conds.separated(cond);
             let weaker = allowing_na(algebra, weaker, care);
-            self.shortest(algebra, weaker, care)
+            self.shortest(algebra, weaker, care, occurs)
         })
     }
 
     /// A simple test as it stands, for a caller that has seen to it that its operands can be evaluated.
     pub fn literally(&mut self, algebra: &mut Algebra, cond: Cond) -> Option<String> {
-        (stated_part(algebra, cond) == cond).then(|| self.shortest(algebra, cond, Cond::TRUE))?
+        (stated_part(algebra, cond) == cond).then(|| self.shortest(algebra, cond, Cond::TRUE, Cond::TRUE))?
     }
 
     /// An expression that is `TRUE` or `FALSE` just as `cond` is, wherever `care` holds.
@@ -154,7 +184,7 @@ impl Printer {
             .for_each(|term| algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom)));
         let never_na =
             |atom: Term| !may_be_na(algebra, atom) || algebra.proves(care, atom, Range::at_least(Algebra::NA + 1));
-        atoms.into_iter().all(never_na).then(|| self.shortest(algebra, cond, care))?
+        atoms.into_iter().all(never_na).then(|| self.shortest(algebra, cond, care, yes))?
     }
 
     /// Conditions on several sizes at once, each of which is true wherever `cond` is. `care` must be, too.
@@ -170,7 +200,8 @@ impl Printer {
         short.map(|cube| self.cube(algebra, &cube, false, care).text()).collect()
     }
 
-    fn shortest(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
+    /// `source` is the condition as the code tests it.
+    fn shortest(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond, source: Cond) -> Option<String> {
         if algebra.conds.implies(care, cond) || !algebra.conds.intersects(care, cond) {
             return None;
         }
@@ -181,6 +212,9 @@ impl Printer {
             // Tests of types and lengths go first, as they guard the reads of elements.
             cubes.iter_mut().for_each(|cube| cube.sort_by_cached_key(|literal| rank(algebra, literal.term)));
             cubes.sort_by_cached_key(|cube| cube.iter().map(|literal| rank(algebra, literal.term)).collect::<Vec<_>>());
+            if !stays_in_bounds(algebra, &cubes, care, source) {
+                continue;
+            }
             let groups: Vec<Junction> = cubes.iter().map(|cube| self.cube(algebra, cube, any, care)).collect();
             forms.push(Junction::of(any, groups).text());
         }
