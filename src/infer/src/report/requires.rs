@@ -91,11 +91,17 @@ fn is_linear(terms: &Terms, term: Term) -> bool {
         })
 }
 
-/// Whether a need is one that nearly always holds, though the algebra can't prove it: a matrix has as many cells as
-/// its extents say, and the code stays inside an array that it sized itself.
+/// Whether a need is one that nearly always holds, though the algebra can't prove it: an index is clamped or recycled,
+/// a matrix has as many cells as its extents say, or the code stays inside an array that it sized itself.
 fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
+    let zero = machine.zero;
+    let when_empty = machine.algebra.substitute(guard, &|atom| (atom == need.length).then_some(zero));
     let terms = &mut machine.algebra.terms;
-    if terms.op(need.least) == Some(Op::Min) && terms.children(need.least).contains(&need.length) {
+    let last = terms.shift(need.least, -1);
+    let is_recycled =
+        last == zero || (matches!(terms.op(last), Some(Op::Rem | Op::Modulo)) && terms.child(last, 1) == need.length);
+    let is_clamped = terms.op(need.least) == Some(Op::Min) && terms.children(need.least).contains(&need.length);
+    if is_clamped || (is_recycled && when_empty == Cond::FALSE) {
         return true;
     }
     if terms.op(need.length) != Some(Op::Length) {
