@@ -80,6 +80,7 @@ pub fn clean(module: &Module) -> Result<(), String> {
     for function in module.get_functions() {
         function.remove_enum_attribute(AttributeLoc::Function, optnone);
     }
+    raw::hoist_declarations(module);
     raw::run_passes(module, version::PIPELINE).map_err(|error| format!("LLVM's passes failed on it: {error}"))?;
     raw::use_debug_intrinsics(module);
     Ok(())

@@ -12,6 +12,7 @@ use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, error, support};
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
+use inkwell::values::AsValueRef;
 use std::ffi::{CStr, c_char};
 use std::iter::successors;
 use std::ptr::null_mut;
@@ -50,6 +51,27 @@ pub fn run_passes(module: &Module, pipeline: &CStr) -> Result<(), String> {
 /// The C API can't read debug records.
 pub fn use_debug_intrinsics(module: &Module) {
     unsafe { LLVMSetIsNewDbgInfoFormat(module.as_mut_ptr(), 0) }
+}
+
+/// Moves each variable's declaration up to its `alloca`, since one in an empty block goes when that block does.
+pub fn hoist_declarations(module: &Module) {
+    use_debug_intrinsics(module);
+    let Some(declare) = module.get_function("llvm.dbg.declare") else { return };
+    let builder = module.get_context().create_builder();
+    unsafe {
+        let uses: Vec<_> = chain(LLVMGetFirstUse(declare.as_value_ref()), LLVMGetNextUse).collect();
+        for marker in uses.into_iter().map(|used| LLVMGetUser(used)) {
+            let local = Value(marker).operand(0).metadata_local();
+            let Some(Value(alloca)) = local.filter(|local| !LLVMIsAAllocaInst(local.0).is_null()) else { continue };
+            let home = LLVMGetInstructionParent(alloca);
+            if home != LLVMGetInstructionParent(marker) {
+                LLVMInstructionRemoveFromParent(marker);
+                LLVMPositionBuilderBefore(builder.as_mut_ptr(), LLVMGetNextInstruction(alloca));
+                builder.unset_current_debug_location();
+                LLVMInsertIntoBuilder(builder.as_mut_ptr(), marker);
+            }
+        }
+    }
 }
 
 unsafe fn copied(start: *const c_char, length: usize) -> Vec<u8> {

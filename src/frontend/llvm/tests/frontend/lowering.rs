@@ -79,6 +79,20 @@ fn variables_have_their_source_types() {
 }
 
 #[test]
+fn a_variable_that_is_declared_between_loops_keeps_its_name() {
+    let program = from_c(
+        "int more(char *);
+         void f(int n) {
+             for (int i = 0; i < n; i++) more(0);
+             char line[80];
+             while (more(line)) {}
+         }",
+    );
+    let body = function(&program, "f").body.as_ref().unwrap();
+    assert!(body.variables.iter().any(|variable| variable.name == "line"), "{:?}", body.variables);
+}
+
+#[test]
 fn without_debug_info_only_real_value_names_count() {
     let project = Project::new(&[("a.c", WITH_HELPER)]);
     project.clang("-S a.c -o numbered.ir");
