@@ -32,7 +32,7 @@ SEXP every_other(SEXP x, SEXP y)
 // boundary: x = double(n), count = 41L
 // > x: assumes double; vector; extent 3 * ((as.integer(count[[1]]) + 2) %/% 3) - 2
 // > count: coerces to integer; scalar
-// > requires !typeof(count) %in% c("logical", "integer", "double", "complex", "character", "raw") || length(count) == 0 || (as.integer(count[[1]]) + 2) %/% 3 <= 0 || is.na(as.integer(count[[1]])) || length(x) >= 3 * ((as.integer(count[[1]]) + 2) %/% 3) - 2
+// > requires !typeof(count) %in% c("logical", "integer", "double", "complex", "character", "raw") || length(count) == 0 || is.na(as.integer(count[[1]])) || (as.integer(count[[1]]) + 2) %/% 3 <= 0 || length(x) >= 3 * ((as.integer(count[[1]]) + 2) %/% 3) - 2
 SEXP stepping(SEXP x, SEXP count)
 {
     double sum = 0;
@@ -155,7 +155,6 @@ SEXP dot_product(SEXP x, SEXP y)
 // > x: assumes double; vector; extent NCOL(a)
 // > requires typeof(a) == "double"
 // > requires typeof(x) == "double"
-// > requires NROW(a) == 0 || NCOL(a) == 0 || length(a) >= NROW(a) * NCOL(a)
 // > requires NROW(a) == 0 || NCOL(a) == 0 || length(x) >= NCOL(a)
 // > lengths NROW(a) == length(.result)
 SEXP matrix_times_vector(SEXP a, SEXP x)
@@ -214,8 +213,8 @@ SEXP within_a_list(SEXP pair)
 // > columns: assumes list|expression; vector
 // >   columns[[i]]: assumes double; vector; extent length(weights)
 // > weights: assumes double; vector
-// > requires length(columns) == 0 || length(weights) == 0 || length(columns[[1]]) >= length(weights)
-// > requires length(columns) == 0 || length(weights) == 0 || length(columns[[length(columns)]]) >= length(weights)
+// > requires !typeof(columns) %in% c("list", "expression") || length(columns) == 0 || length(weights) == 0 || length(columns[[1]]) >= length(weights)
+// > requires !typeof(columns) %in% c("list", "expression") || length(columns) == 0 || length(weights) == 0 || length(columns[[length(columns)]]) >= length(weights)
 // > requires length(columns) == 0 || length(weights) == 0 || all(lengths(columns) >= length(weights))
 SEXP each_of_a_list(SEXP columns, SEXP weights)
 {
@@ -226,9 +225,11 @@ SEXP each_of_a_list(SEXP columns, SEXP weights)
     return ScalarReal(sum);
 }
 
+// boundary: x = double(40), weights = double(n), weighted = TRUE
 // > x: any
-// > weights: assumes double; vector
+// > weights: assumes double; vector; extent length(x)
 // > weighted: coerces to logical; scalar
+// > requires !typeof(weighted) %in% c("logical", "integer", "double", "complex", "character", "raw") || length(weighted) == 0 || length(x) == 0 || !isTRUE(as.logical(weighted[[1]])) || length(weights) >= length(x)
 SEXP under_a_flag(SEXP x, SEXP weights, SEXP weighted)
 {
     double sum = 0;
@@ -263,8 +264,7 @@ SEXP guarded_by_an_error(SEXP x, SEXP y)
 
 /* These two may stop before the end of y, so they can promise nothing of its length. */
 // > x: assumes double; vector
-// > y: assumes double; vector; extent length(x)
-// > requires typeof(x) == "double" || length(x) == 0 || length(y) >= length(x)
+// > y: assumes double; vector
 SEXP leaving_early(SEXP x, SEXP y)
 {
     double sum = 0;
@@ -289,8 +289,8 @@ SEXP skipping_some(SEXP x, SEXP y)
 // > count: assumes integer|logical; scalar; in; extent 1
 // > sums: assumes double; vector; out; extent as.integer(count[[1]])
 // > requires length(count) >= 1
-// > requires length(count) == 0 || is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(x) >= as.integer(count[[1]])
-// > requires length(count) == 0 || is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(sums) >= as.integer(count[[1]])
+// > requires is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(x) >= as.integer(count[[1]])
+// > requires is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(sums) >= as.integer(count[[1]])
 void running_sums(double *x, int *count, double *sums)
 {
     double sum = 0;
@@ -306,8 +306,8 @@ void running_sums(double *x, int *count, double *sums)
 // > spare: assumes integer|logical; unused
 // > requires length(rows) >= 1
 // > requires length(columns) >= 1
-// > requires (length(rows) == 0 && as.integer(columns[[1]]) >= 0) || (length(columns) == 0 && as.integer(rows[[1]]) >= 0) || (as.integer(rows[[1]]) >= 0 && is.na(as.integer(columns[[1]]))) || (is.na(as.integer(rows[[1]])) && as.integer(columns[[1]]) >= 0) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(factor) >= 1
-// > requires (length(rows) == 0 && as.integer(columns[[1]]) >= 0) || (length(columns) == 0 && as.integer(rows[[1]]) >= 0) || (as.integer(rows[[1]]) >= 0 && is.na(as.integer(columns[[1]]))) || (is.na(as.integer(rows[[1]])) && as.integer(columns[[1]]) >= 0) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(a) >= as.integer(rows[[1]]) * as.integer(columns[[1]])
+// > requires is.na(as.integer(columns[[1]])) || is.na(as.integer(rows[[1]])) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(factor) >= 1
+// > requires is.na(as.integer(columns[[1]])) || is.na(as.integer(rows[[1]])) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(a) >= as.integer(rows[[1]]) * as.integer(columns[[1]])
 void scale_cells(double *a, int *rows, int *columns, double *factor, int *spare)
 {
     for (int i = 0; i < *rows * *columns; i++)

@@ -16,7 +16,7 @@ static void delete_numbers(SEXP handle)
     delete[] static_cast<double *>(R_ExternalPtrAddr(handle));
 }
 
-// > makes pointer: struct Point *, from new, finalizer _ZL12delete_pointP7SEXPREC, freed with delete
+// > makes pointer: struct Point *, from new, finalizer delete_point, freed with delete
 extern "C" SEXP from_new(void)
 {
     Point *point = new Point();
@@ -26,7 +26,7 @@ extern "C" SEXP from_new(void)
     return handle;
 }
 
-// > makes pointer: double *, from new[], finalizer _ZL14delete_numbersP7SEXPREC, freed with delete[]
+// > makes pointer: double *, from new[], finalizer delete_numbers, freed with delete[]
 extern "C" SEXP from_new_array(void)
 {
     double *numbers = new double[8];

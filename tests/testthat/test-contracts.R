@@ -79,6 +79,7 @@ test_that("parameters have their types, and nest", {
   params <- inferParamTypes(gauge$clearance)
   expect_identical(params$depths[c("types", "handling")], list(types = "double", handling = "checks"))
   expect_identical(params$tides$extent, quote(2 * length(depths) - 1))
+  expect_identical(params$unit$strings, "feet")
   expect_output(print(params["depths"]), "^depths: checks for double; vector$")
 
   expect_identical(inferParamTypes(samples$by_string)$method$strings, c("mean", "median"))
