@@ -87,6 +87,18 @@ fn code_with_too_many_call_chains_is_still_followed() {
 }
 
 #[test]
+fn a_count_never_names_a_variable_that_is_read_twice() {
+    let folder = Folder::new();
+    folder.write(
+        "twice.c",
+        "#include <stdio.h>\nstatic int ask(void) { int v; scanf(\"%d\", &v); return v; }\n\
+         int main(void) { int a = ask(), b = ask(); for (int i = 0; i < a; i++) putchar(b); }\n",
+    );
+    let trips = &report(&folder, "twice.c")["routines"][0]["decisions"][0]["trips"];
+    assert_eq!(*trips, json!({"count": "max(a, 0)", "exact": true, "over": "variables"}));
+}
+
+#[test]
 fn routines_are_chosen_by_name() {
     let folder = Folder::new();
     let run = folder.run(&["inputs", EXAMPLE, "--routine", "deepest", "--format", "json"]);

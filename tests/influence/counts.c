@@ -33,6 +33,8 @@ COUNTED(unsigned_counter, if (n >= 0) for (size_t i = 0; i < (size_t) n; i++) ro
 COUNTED(through_helper, for (int i = 0; i < doubled(n); i++) rounds++)
 COUNTED(through_struct, struct box box; box.other = m; set_size(&box, n); for (int i = 0; i < box.size; i++) rounds++)
 COUNTED(bound_with_break, for (int i = 0; i < n; i++) { if (REAL(x)[0] < i) break; rounds++; })
+COUNTED(middle_test, for (int i = 0;; i++) { rounds++; if (i >= n) break; Rprintf("%s", ""); })
+COUNTED(bound_with_equality, for (int i = 0; i < n; i++) { rounds++; if (i == m) break; Rprintf("%s", ""); })
 COUNTED(none_shrinking, for (int i = 0; i < n; i++) { n -= i % 2; rounds++; })
 COUNTED(none_skipping, for (int i = 0; i < n; i++) { if (i == m) i++; rounds++; })
 COUNTED(none_doubling, for (int i = 1; i < n; i *= 2) rounds++)

@@ -29,6 +29,14 @@ static void descend(int depth, int *out, int value)
     *out = value;
 }
 
+static int stars(int count)
+{
+    for (int i = 0; i < count; i++) putchar('*'); // loop: third
+    return count + 1;
+}
+
+static int thrice(int value) { return 3 * value; }
+
 int main(int argc, char **argv)
 {
     int first, second, third, out = 0, grid[4] = {0}, total = 0, item;
@@ -51,6 +59,14 @@ int main(int argc, char **argv)
     case 5: total = 9; break;
     }
     while (total-- > 0) puts("total"); // loop: third
+
+    if (third == 2) { // branch: third
+        stars(3);
+        if (thrice(first) > 9) puts("large"); // branch: first
+    } else {
+        stars(5);
+        printf("%d", thrice(second));
+    }
 
     strcpy(copy, word);
     strtol(copy, &end, 10);

@@ -3,6 +3,7 @@
 use crate::Setting;
 use crate::library::{self, Model};
 use crate::outline::Outline;
+use crate::rivals::{self, Rivals};
 use sextant_ir::{
     BinaryOp, Body, CastOp, FunctionId, GlobalId, InstId, Linkage, Op, Operand, Piece, Program, Terminator, Variable,
 };
@@ -12,6 +13,7 @@ pub struct Code<'a> {
     pub program: &'a Program,
     pub setting: Setting,
     outlines: Vec<OnceLock<Outline>>,
+    rivals: Vec<OnceLock<Rivals>>,
     /// `None` for a function whose body is followed.
     models: Vec<Option<Model>>,
     /// The globals that some code may assign, other than with a symbol of a fixed name.
@@ -72,7 +74,8 @@ impl<'a> Code<'a> {
         });
         let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
         let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();
-        let mut code = Code { program, setting, outlines, models, assigned };
+        let rivals = program.functions.iter().map(|_| OnceLock::new()).collect();
+        let mut code = Code { program, setting, outlines, rivals, models, assigned };
         program.functions.iter().filter_map(|function| function.body.as_ref()).for_each(|body| code.note_uses(body));
         for (_, piece) in program.globals.iter().flat_map(|global| &global.initializer).flat_map(|first| &first.pieces)
         {
@@ -99,6 +102,8 @@ impl<'a> Code<'a> {
             match inst.op {
                 Op::Load { .. } | Op::Offset { .. } | Op::Compare { .. } => {}
                 Op::Store { value, .. } if is_fixed_symbol(value) => {}
+                Op::Call { callee: Operand::Function(id), .. }
+                    if matches!(self.models[id.index()], Some(Model::Pure | Model::ReadsText)) => {}
                 ref op => op.for_each_operand(&mut expose),
             }
         }
@@ -111,6 +116,11 @@ impl<'a> Code<'a> {
 
     pub fn outline(&self, function: FunctionId) -> &Outline {
         self.outlines[function.index()].get_or_init(|| Outline::of(self.body(function)))
+    }
+
+    pub fn rivals(&self, function: FunctionId) -> &Rivals {
+        self.rivals[function.index()]
+            .get_or_init(|| rivals::find(self.program, self.body(function), self.outline(function)))
     }
 
     pub fn model(&self, function: FunctionId) -> Option<Model> {

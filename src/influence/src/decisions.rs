@@ -59,10 +59,8 @@ impl Reader<'_> {
     fn decision(&self, kind: DecisionKind, place: Option<Place>, sets: impl IntoIterator<Item = Inputs>) -> Decision {
         let mut sets: Vec<Inputs> = sets.into_iter().collect();
         sets.dedup();
-        let mut inputs = Vec::new();
-        for set in sets {
-            inputs.extend(self.trace.input_sets.members(set).iter().map(|input| input.0 as usize));
-        }
+        let mut inputs: Vec<usize> =
+            self.trace.resolve(&sets, self.frames).iter().map(|input| input.0 as usize).collect();
         inputs.sort_unstable();
         inputs.dedup();
         Decision { kind, function: self.function, place, inputs, trips: None, targets: Vec::new() }

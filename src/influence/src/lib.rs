@@ -10,6 +10,7 @@ mod count;
 mod decisions;
 mod library;
 mod outline;
+mod rivals;
 mod sets;
 mod trace;
 

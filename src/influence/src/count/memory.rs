@@ -42,7 +42,8 @@ impl<'a> Scope<'a> {
         let all = trace.writes(address.object);
         let is_named = match self.over {
             Vocabulary::Inputs => {
-                last.is_some_and(is_scan) && all.iter().filter(|write| write.site.is_none_or(is_scan)).count() == 1
+                let is_sole = |writer| is_scan(writer) && trace.is_only_delivery(writer, address.object);
+                last.is_some_and(is_sole) && all.iter().filter(|write| write.site.is_none_or(is_scan)).count() == 1
             }
             // A copy from before the loop may be out of date.
             Vocabulary::Variables => {

@@ -99,19 +99,24 @@ impl Scope<'_> {
         }
         let latches: Vec<_> =
             outline.predecessors(cycle.header).iter().copied().filter(|&b| cycle.contains(b)).collect();
-        let (mut counts, mut exact) = (Vec::new(), true);
-        for block in exiting(body, cycle) {
+        let (mut counts, mut exact, mut exits) = (Vec::new(), true, exiting(body, cycle));
+        let is_in_the_middle = |block: &BlockId| *block != cycle.header && !latches.contains(block);
+        exits.sort_by_key(is_in_the_middle);
+        for &block in &exits {
             let is_in_each_round = outline.loop_of[block.index()] == outline.loop_of[cycle.header.index()]
                 && latches.iter().all(|&latch| outline.dominates(block, latch));
-            match body[block].terminator {
-                Terminator::Branch { condition, then, .. } if is_in_each_round => {
-                    let mut passes = Vec::new();
-                    exact &= self.passes(condition, cycle.contains(then), &mut passes);
-                    let last = if latches.contains(&block) { self.rounds_before_test(block)? } else { 0 };
-                    counts.extend(passes.into_iter().map(|passes| self.algebra.terms.shift(passes, last)));
-                }
-                _ => exact = false,
-            }
+            let is_useful = is_in_each_round && (counts.is_empty() || !is_in_the_middle(&block));
+            let (Terminator::Branch { condition, then, .. }, true) = (&body[block].terminator, is_useful) else {
+                exact = false;
+                continue;
+            };
+            // The round in which the test fails counts if it has begun. Where that is unclear, the count is a bound.
+            let has_begun = self.has_work_before(block, &exits);
+            let is_at_the_top = block == cycle.header && !latches.contains(&block) && !has_begun;
+            let mut passes = Vec::new();
+            exact &= self.passes(*condition, cycle.contains(*then), &mut passes);
+            exact &= is_at_the_top || (has_begun && (exits.len() == 1 || latches.contains(&block)));
+            counts.extend(passes.into_iter().map(|passes| self.algebra.terms.shift(passes, (!is_at_the_top).into())));
         }
         let count = counts.into_iter().reduce(|a, b| self.algebra.terms.apply(TermOp::Min, &[a, b]))?;
         let mut printer = Printer::new(&self.names());
@@ -133,14 +138,29 @@ impl Scope<'_> {
         })
     }
 
-    /// A test at the end comes after a round, but `while (n--);` compiles to the same code as a `do` loop.
-    fn rounds_before_test(&self, block: BlockId) -> Option<i64> {
-        let body = self.trace.body(self.frame);
-        let is_work = |inst: InstId| {
-            let places = body[inst].place.zip(body[block].place);
-            places.is_some_and(|(work, test)| (work.line, work.column) < (test.line, test.column))
+    /// Whether the source has code in the loop, other than its tests, ahead of this test.
+    fn has_work_before(&self, test: BlockId, exits: &[BlockId]) -> bool {
+        let (body, outline) = (self.trace.body(self.frame), self.trace.outline(self.frame));
+        let mut pending: Vec<Operand> = exits.iter().filter_map(|&block| body[block].terminator.operand()).collect();
+        let mut tested = Vec::new();
+        while let Some(operand) = pending.pop() {
+            if let Operand::Inst(inst) = operand
+                && !matches!(body[inst].op, Op::Phi(_))
+                && self.cycle.contains(outline.block_of(inst))
+                && !tested.contains(&inst)
+            {
+                tested.push(inst);
+                body[inst].op.for_each_operand(|operand| pending.push(operand));
+            }
+        }
+        let is_work = |inst: InstId| match body[inst].place.zip(body[test].place) {
+            _ if matches!(body[inst].op, Op::Phi(_)) => false,
+            Some((work, test)) if work != test => (work.line, work.column) < (test.line, test.column),
+            // In a macro or without debug information, the order in the source is lost.
+            _ => matches!(body[inst].op, Op::Store { .. } | Op::Call { .. }),
         };
-        self.cycle.blocks.iter().flat_map(|&block| body[block].inst_ids()).any(is_work).then_some(1)
+        let earlier = self.cycle.blocks.iter().filter(|&&block| outline.dominates(block, test));
+        earlier.flat_map(|&block| body[block].inst_ids()).any(|inst| !tested.contains(&inst) && is_work(inst))
     }
 
     /// Adds how often each part of a test comes out as `stays`, and says whether every part has a count.

@@ -44,7 +44,11 @@ impl Trace<'_> {
         let is_foreign =
             |origin| !matches!(origin, Origin::Function(_) | Origin::Global(_) | Origin::Stack(_) | Origin::Heap(_));
         if self.address_sets.members(pointer.targets).iter().any(|address| is_foreign(self.origin(address.object))) {
-            let unknown = self.unknown("(*)()", "a function that is called through a pointer wasn't read".into(), None);
+            let unknown = self.unknown(
+                "function pointer",
+                "a function that is called through a pointer wasn't read".into(),
+                None,
+            );
             let returned = self.call_unseen(site, unknown, &arguments);
             result = self.join(result, returned);
         }
@@ -71,6 +75,7 @@ impl Trace<'_> {
         let frame = self.callees.get(&(site, function)).copied().unwrap_or_else(|| self.choose_frame(site, function));
         self.callees.insert((site, function), frame);
         for (index, &argument) in arguments.iter().enumerate() {
+            let argument = self.with_choice(site, index, argument);
             match self.frames[frame].params.get(index) {
                 Some(&old) => self.frames[frame].params[index] = self.grow(old, argument),
                 None => self.frames[frame].variadic = self.grow(self.frames[frame].variadic, argument),

@@ -3,6 +3,7 @@
 //! Blocks run in order and only loops repeat, so a read doesn't see the writes that come after it.
 
 mod calls;
+mod choices;
 mod effects;
 mod memory;
 mod objects;
@@ -95,6 +96,8 @@ pub struct Trace<'a> {
     detail: Detail,
     input_ids: FxHashMap<Input, InputId>,
     delivered: FxHashMap<(Site, Option<ObjectId>), Inputs>,
+    /// For each stand-in, its call and the inputs that choose that call.
+    choices: FxHashMap<InputId, (Site, Inputs)>,
     unknowns: FxHashMap<FunctionId, Inputs>,
     objects: Vec<Object>,
     object_ids: FxHashMap<Origin, (ObjectId, Set<Address>)>,
@@ -131,6 +134,7 @@ impl<'a> Trace<'a> {
             shared: FxHashMap::default(),
             input_ids: FxHashMap::default(),
             delivered: FxHashMap::default(),
+            choices: FxHashMap::default(),
             unknowns: FxHashMap::default(),
             objects: Vec::new(),
             object_ids: FxHashMap::default(),
@@ -176,10 +180,13 @@ impl<'a> Trace<'a> {
         if std::mem::replace(&mut self.is_iterating, true) {
             return work(self);
         }
-        self.has_grown = true;
-        while std::mem::take(&mut self.has_grown) && !self.is_cut_short() {
+        loop {
+            self.has_grown = false;
             self.pass += 1;
             work(self);
+            if !self.has_grown || self.is_cut_short() {
+                break;
+            }
         }
         self.is_iterating = false;
     }

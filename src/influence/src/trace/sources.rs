@@ -132,6 +132,12 @@ impl<'a> Trace<'a> {
         inputs
     }
 
+    /// Whether no other call delivers the input that this one puts into an object.
+    pub fn is_only_delivery(&self, site: Site, object: ObjectId) -> bool {
+        let own = self.delivered.get(&(site, Some(object)));
+        self.delivered.values().filter(|&other| Some(other) == own).count() == 1
+    }
+
     pub(super) fn argument_operand(&self, site: Site, index: usize) -> Option<Operand> {
         let Op::Call { arguments, .. } = &self.body(site.frame)[site.inst].op else { return None };
         arguments.get(index).copied()

@@ -1,0 +1,48 @@
+//! Branches that choose an argument by choosing between calls, as in `if (c) f(1); else f(2);`.
+
+use crate::outline::Outline;
+use rustc_hash::FxHashMap;
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program};
+
+/// For a call and the position of an argument, the blocks whose branches choose between it and another value.
+pub type Rivals = FxHashMap<(InstId, usize), Vec<BlockId>>;
+
+pub fn find(program: &Program, body: &Body, outline: &Outline) -> Rivals {
+    let mut calls: FxHashMap<FunctionId, Vec<_>> = FxHashMap::default();
+    for &block in &outline.order {
+        for inst in body[block].inst_ids() {
+            if let Op::Call { callee: Operand::Function(callee), arguments } = &body[inst].op
+                && program[*callee].body.is_some()
+            {
+                let controllers = outline.with_controllers(outline.controllers(block), |_| true);
+                calls.entry(*callee).or_default().push((inst, block, arguments, controllers));
+            }
+        }
+    }
+    let mut rivals = Rivals::default();
+    for calls in calls.values() {
+        for (inst, block, arguments, controllers) in calls {
+            for (_, other, other_arguments, other_controllers) in calls {
+                if outline.dominates(*block, *other) || outline.dominates(*other, *block) {
+                    continue;
+                }
+                let leads_to_both =
+                    |next: &BlockId| outline.dominates(*next, *block) && outline.dominates(*next, *other);
+                let parts = |test: &&BlockId| {
+                    other_controllers.contains(test) && !body[**test].terminator.successors().iter().any(leads_to_both)
+                };
+                for test in controllers.iter().filter(parts) {
+                    for index in
+                        (0..arguments.len()).filter(|&index| arguments.get(index) != other_arguments.get(index))
+                    {
+                        let tests = rivals.entry((*inst, index)).or_default();
+                        if !tests.contains(test) {
+                            tests.push(*test);
+                        }
+                    }
+                }
+            }
+        }
+    }
+    rivals
+}
