@@ -313,3 +313,30 @@ void scale_cells(double *a, int *rows, int *columns, double *factor, int *spare)
     for (int i = 0; i < *rows * *columns; i++)
         a[i] *= *factor;
 }
+
+// boundary: x = double(40), y = double(n)
+SEXP all_but_the_last(SEXP x, SEXP y)
+{
+    double sum = 0;
+    for (int i = 0; i < LENGTH(x); i++)
+        if (i < LENGTH(x) - 1)
+            sum += REAL(y)[i + 1];
+    return ScalarReal(sum);
+}
+
+/* The guard reads an element that only some calls have. */
+SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
+{
+    if (!isNull(consult) && INTEGER(settings)[2] > 0)
+        return ScalarReal(REAL(y)[4]);
+    return R_NilValue;
+}
+
+/* A recycled index is always inside. */
+SEXP recycling(SEXP x, SEXP y)
+{
+    double sum = 0;
+    for (int i = 0; i < LENGTH(x) * LENGTH(y); i++)
+        sum += REAL(y)[i % LENGTH(y)];
+    return ScalarReal(sum);
+}

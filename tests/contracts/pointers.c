@@ -145,3 +145,35 @@ SEXP release(SEXP handle)
     R_ClearExternalPtr(handle);
     return R_NilValue;
 }
+
+SEXP refill(SEXP handle)
+{
+    Tree *tree = tree_new();
+    R_SetExternalPtrAddr(handle, tree);
+    return R_NilValue;
+}
+
+void tree_visit(Tree *tree, void (*visit)(void *node, SEXP nodes), SEXP nodes);
+
+static void keep_node(void *node, SEXP nodes)
+{
+    SET_VECTOR_ELT(nodes, 0, R_MakeExternalPtr(node, install("node"), R_NilValue));
+}
+
+SEXP from_a_callback(SEXP nodes)
+{
+    tree_visit(NULL, keep_node, nodes);
+    return R_NilValue;
+}
+
+static void *aligned(size_t bytes)
+{
+    unsigned char *block = allocate(bytes + 64);
+    return block + (64 - (size_t) block % 64);
+}
+
+SEXP from_an_aligned_block(void)
+{
+    Counter *counter = aligned(sizeof(Counter));
+    return R_MakeExternalPtr(counter, install("counter"), R_NilValue);
+}

@@ -253,7 +253,18 @@ impl Machine {
             return Value::number(term);
         }
         if bits == 32 {
-            return Value::number(self.algebra.terms.apply(Op::Narrow, &[term]));
+            // A hash wraps on purpose, where R's `as.integer` would give `NA`.
+            let is_hash = self
+                .algebra
+                .terms
+                .monomials(term)
+                .iter()
+                .any(|(atoms, factor)| !atoms.is_empty() && factor.unsigned_abs() > MAX_SIZE_FACTOR as u64);
+            return if is_hash {
+                self.data_dependent()
+            } else {
+                Value::number(self.algebra.terms.apply(Op::Narrow, &[term]))
+            };
         }
         self.enumerate(term, false, |machine, value| machine.narrowed(value, bits))
             .unwrap_or_else(|| Value::unknown(self.why_unstated(term)))

@@ -12,6 +12,7 @@ mod copying;
 mod floats;
 mod forget;
 mod frame;
+mod gather;
 mod globals;
 mod header;
 mod heap;

@@ -64,6 +64,10 @@ fn layout(name: &str) -> Option<(&'static [usize], &'static [Array])> {
 
 const DOUBLE_BYTES: i64 = 8;
 
+pub(super) fn is_known(name: &str) -> bool {
+    layout(name).is_some()
+}
+
 /// Notes the extents that a call needs, if it is of one of these routines.
 pub(super) fn note_extents(machine: &mut Machine, name: &str, arguments: &[Value]) {
     let Some((sizes, arrays)) = layout(name) else { return };

@@ -1,6 +1,6 @@
 //! The functions that have no effect on any shape, by what else they may do. `neutral.txt` lists them.
 
-use super::{Model, Table, Yields, inert, opaque, writer};
+use super::{Model, Table, Yields, blas, inert, opaque, writer};
 use crate::domain::Facets;
 use sextant_shape::{Cause, Type};
 
@@ -40,6 +40,7 @@ pub(super) fn by_family(name: &str) -> Option<Model> {
         && name.starts_with(|first: char| first.is_ascii_lowercase())
         && !name.contains(char::is_uppercase);
     match name {
+        _ if blas::is_known(name) => Some(of_section("writes-numbers")),
         // Fortran sees only numbers, but may call the package's C.
         _ if is_fortran => Some(of_section("runs-r")),
         _ if name.starts_with("R_set_alt") || name.starts_with("R_make_alt") => Some(inert()),

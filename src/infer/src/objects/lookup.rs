@@ -86,6 +86,9 @@ impl Machine {
         if self.algebra.terms.constant(index).is_some() {
             return self.found_at_start(list, index);
         }
+        // Optimised code counts in 64 bits, and cuts the index down once it has found it.
+        let terms = &self.algebra.terms;
+        let index = if terms.op(index) == Some(Op::Narrow) { terms.child(index, 0) } else { index };
         let lookup = self.lookups.iter().rev().find(|lookup| (lookup.list, lookup.index) == (list, index)).cloned()?;
         self.certain(lookup.found).then_some(lookup.name)
     }

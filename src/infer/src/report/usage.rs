@@ -126,7 +126,10 @@ impl Reporter<'_> {
         let length = terms.apply(Op::Length, &[path]);
         let needed = self.needs.iter().filter(|entry| entry.0.length == length).map(|entry| entry.0.least);
         let furthest = needed.collect::<Vec<_>>().into_iter().reduce(|a, b| terms.apply(Op::Max, &[a, b]))?;
-        Some(self.code(furthest))
+        // A vector whose first element is needed on some paths is read further on others.
+        let is_partial =
+            terms.constant(furthest) == Some(1) && self.machine.notes.used.contains(&(path, Use::Form(Form::Vector)));
+        (!is_partial).then(|| self.code(furthest))
     }
 }
 

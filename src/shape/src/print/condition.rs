@@ -69,6 +69,13 @@ fn allowing_na(algebra: &mut Algebra, cond: Cond, care: Cond) -> Cond {
     atoms.retain(|&atom| may_be_na(algebra, atom) || algebra.terms.op(atom) == Some(Op::DoubleAt));
     atoms.sort_unstable();
     atoms.dedup();
+    // With several, one's tests would come after reads of another, so each is allowed for in full.
+    let is_open = |algebra: &mut Algebra, atom: Term| {
+        may_be_na(algebra, atom) && !algebra.proves(occurs, atom, Range::at_least(Algebra::NA + 1))
+    };
+    let are_several =
+        atoms.iter().filter(|&&atom| algebra.terms.op(atom) == Some(Op::IntegerAt) && is_open(algebra, atom)).count()
+            > 1;
     for atom in atoms {
         let (is_na, given_na) = if may_be_na(algebra, atom) {
             let na = algebra.terms.int(Algebra::NA);
@@ -92,7 +99,7 @@ fn allowing_na(algebra: &mut Algebra, cond: Cond, care: Cond) -> Cond {
         };
         if is_possible {
             let missing = algebra.conds.or(is_na, unreadable);
-            let extra = algebra.conds.and(missing, given_na);
+            let extra = if are_several { missing } else { algebra.conds.and(missing, given_na) };
             cond = algebra.conds.or(cond, extra);
         }
     }

@@ -1,77 +1,19 @@
-//! What each function may change, in any context. This stands in for a call that isn't evaluated.
+//! One pass over a function's body, which follows where each pointer may come from.
 
-use super::Code;
+use super::{Reach, Summary};
 use crate::domain::Facets;
 use crate::models::{Behaviour, Model, Yields};
+use crate::plan::Code;
 use rustc_hash::FxHashMap;
-use sextant_ir::{Block, Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
+use std::collections::BTreeSet;
 
 /// Parameters from this index on share one bit.
 const LAST_BIT: usize = 63;
 
-/// Changes to what a pointer points at, and to what can be reached from there.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Reach {
-    pub direct: Facets,
-    pub deep: Facets,
-    /// The pointer may be stored where it outlives the call.
-    pub kept: bool,
-    /// What it points at may be read.
-    pub read: bool,
-}
-
-impl Reach {
-    const ANYTHING: Reach = Reach { direct: Facets::ALL, deep: Facets::ALL, kept: true, read: true };
-
-    fn direct(facets: Facets) -> Reach {
-        Reach { direct: facets, ..Reach::default() }
-    }
-
-    fn include(&mut self, other: Reach) {
-        *self = Reach {
-            direct: self.direct | other.direct,
-            deep: self.deep | other.deep,
-            kept: self.kept || other.kept,
-            read: self.read || other.read,
-        };
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Summary {
-    pub params: Vec<Reach>,
-    /// Changes through pointers of unknown origin.
-    pub wild: Facets,
-    /// The globals that its own code changes or hands on.
-    pub globals: BTreeMap<GlobalId, Reach>,
-    /// It may run R code or code out of view, and so any routine.
-    pub calls_out: bool,
-    pub uses_objects: bool,
-    pub has_float_loop: bool,
-    /// The functions that it calls or names.
-    pub callees: Vec<FunctionId>,
-    /// Those of them whose address it takes.
-    pub addressed: Vec<FunctionId>,
-    result: Roots,
-    result_globals: BTreeSet<(GlobalId, bool)>,
-}
-
-impl Summary {
-    /// Whether its result may be, or hold, a pointer that it was given.
-    pub fn returns_pointers(&self) -> bool {
-        self.result != Roots::default()
-    }
-
-    /// All that it may change outside its own frame.
-    pub fn facets(&self) -> Facets {
-        self.params.iter().fold(self.wild, |all, reach| all | reach.direct | reach.deep)
-    }
-}
-
 /// Where a pointer may come from. Each mask has a bit for each parameter or global.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Roots {
+pub(super) struct Roots {
     params: u64,
     below_params: u64,
     globals: u64,
@@ -110,7 +52,7 @@ fn members(mask: u64, count: usize) -> impl Iterator<Item = usize> {
 }
 
 /// A function's number of parameters, and whether it returns a pointer.
-type Prototype = (usize, bool);
+pub(super) type Prototype = (usize, bool);
 
 struct Scan<'a> {
     code: &'a Code,
@@ -124,6 +66,27 @@ struct Scan<'a> {
     /// The globals that each bit stands for, and what is done to them.
     globals: Vec<(Vec<GlobalId>, Reach)>,
     global_bits: FxHashMap<(GlobalId, bool), u64>,
+}
+
+/// A function's summary, given those found so far.
+pub(super) fn scan(
+    code: &Code,
+    summaries: &[Summary],
+    resizers: &BTreeSet<Prototype>,
+    function: FunctionId,
+    body: &Body,
+) -> Summary {
+    let scan = Scan {
+        code,
+        summaries,
+        resizers,
+        summary: summaries[function.index()].clone(),
+        roots: vec![Roots::default(); body.insts.len()],
+        stash: Roots::default(),
+        globals: Vec::new(),
+        global_bits: FxHashMap::default(),
+    };
+    scan.run(body)
 }
 
 impl Scan<'_> {
@@ -414,90 +377,4 @@ impl Scan<'_> {
         }
         self.summary
     }
-}
-
-/// What can be said of a function without looking at its callees.
-fn outline(code: &Code, function: FunctionId) -> Summary {
-    let mut summary =
-        Summary { params: vec![Reach::default(); code.program[function].params.len()], ..Summary::default() };
-    let Some(body) = code.body(function) else { return summary };
-    let mut note = |operand: Operand| {
-        summary.addressed.extend(if let Operand::Function(named) = operand { Some(named) } else { None })
-    };
-    body.blocks.iter().filter_map(|block| block.terminator.operand()).for_each(&mut note);
-    for inst in &body.insts {
-        match &inst.op {
-            Op::Call { callee: Operand::Function(callee), arguments } => {
-                summary.callees.push(*callee);
-                arguments.iter().copied().for_each(&mut note);
-            }
-            op => op.for_each_operand(&mut note),
-        }
-    }
-    summary.callees.extend(&summary.addressed);
-    summary.callees.sort_unstable();
-    summary.callees.dedup();
-    let jumps_back =
-        |(index, block): (usize, &Block)| block.terminator.successors().iter().any(|next| next.index() <= index);
-    summary.has_float_loop =
-        body.insts.iter().any(|inst| matches!(inst.ty, Ty::Float(_))) && body.blocks.iter().enumerate().any(jumps_back);
-    summary
-}
-
-/// Callees before their callers, as far as recursion allows.
-fn bottom_up(summaries: &[Summary]) -> VecDeque<FunctionId> {
-    let mut seen = vec![false; summaries.len()];
-    let mut order = VecDeque::new();
-    let mut stack: Vec<(FunctionId, bool)> =
-        (0..summaries.len() as u32).map(|index| (FunctionId(index), false)).collect();
-    while let Some((function, finished)) = stack.pop() {
-        if finished {
-            order.push_back(function);
-        } else if !std::mem::replace(&mut seen[function.index()], true) {
-            stack.push((function, true));
-            stack.extend(summaries[function.index()].callees.iter().map(|&callee| (callee, false)));
-        }
-    }
-    order
-}
-
-pub(super) fn summarize(code: &Code) -> Vec<Summary> {
-    let mut summaries: Vec<Summary> = code.functions().map(|function| outline(code, function)).collect();
-    let mut callers = vec![Vec::new(); summaries.len()];
-    for function in code.functions() {
-        summaries[function.index()].callees.iter().for_each(|callee| callers[callee.index()].push(function));
-    }
-    let mut pointed_at = vec![false; summaries.len()];
-    code.pointed_at(&summaries).into_iter().for_each(|function| pointed_at[function.index()] = true);
-    let mut resizers = BTreeSet::new();
-    let mut queue = bottom_up(&summaries);
-    let mut queued = vec![true; summaries.len()];
-    while let Some(function) = queue.pop_front() {
-        queued[function.index()] = false;
-        let Some(body) = code.body(function) else { continue };
-        let scan = Scan {
-            code,
-            summaries: &summaries,
-            resizers: &resizers,
-            summary: summaries[function.index()].clone(),
-            roots: vec![Roots::default(); body.insts.len()],
-            stash: Roots::default(),
-            globals: Vec::new(),
-            global_bits: FxHashMap::default(),
-        };
-        let summary = scan.run(body);
-        let about = &code.program[function];
-        let resizes = summary.params.iter().any(|reach| (reach.direct | reach.deep).overlaps(Facets::IN_VIEW));
-        if pointed_at[function.index()] && resizes && resizers.insert((about.params.len(), about.returns == Ty::Ptr)) {
-            let indirect = code.functions().filter(|caller| summaries[caller.index()].calls_out || *caller == function);
-            queue.extend(indirect.filter(|caller| !std::mem::replace(&mut queued[caller.index()], true)));
-        }
-        if summary != summaries[function.index()] {
-            summaries[function.index()] = summary;
-            queue.extend(
-                callers[function.index()].iter().filter(|caller| !std::mem::replace(&mut queued[caller.index()], true)),
-            );
-        }
-    }
-    summaries
 }

@@ -1,20 +1,18 @@
 //! Writes the shapes of a value.
 
-use super::outline::{Kind, MAX_ELEMENTS, Outline, Size, Split, Strings};
+mod parts;
+mod sizes;
+
+use super::outline::{Kind, Outline, Size, Split, Strings};
 use super::place_of;
-use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Role, Value, Why};
-use crate::machine::{Machine, layout};
-use crate::objects::names;
-use sextant_ir::Ty;
-use sextant_shape::{Bounds, Cause, Cond, Copies, Name, Op, Printer, Range, Shape, Term, Type, Unknown};
+use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
+use crate::machine::Machine;
+use sextant_shape::{Cause, Cond, Op, Printer, Range, Shape, Term, Type, Unknown};
 
 /// Shapes nest no deeper than this.
 const MAX_DEPTH: usize = 6;
 /// Past this many shapes for one routine, elements and attributes are left out.
 const MAX_SHAPES: usize = 1500;
-/// A character vector's own strings are stated up to this many.
-const MAX_STRINGS: usize = 32;
-
 struct Describer<'a> {
     machine: &'a mut Machine,
     printer: Printer,
@@ -167,7 +165,11 @@ impl Describer<'_> {
             if others.iter().any(|&other| self.has_same_outline((guard, id), other)) {
                 others.push((guard, id));
             } else {
-                found.push((guard, self.under(guard, |describer| describer.unchanged(id, source))));
+                let past_end = self.machine.is_past_last_cell(source);
+                let (absent, present) =
+                    (self.machine.and(guard, past_end), self.machine.algebra.conds.without(guard, past_end));
+                found.push((present, self.under(present, |describer| describer.unchanged(id, source))));
+                found.extend(self.machine.possible(absent).then(|| (absent, null())));
             }
         }
         found.extend(self.objects(&others, position));
@@ -310,90 +312,6 @@ impl Describer<'_> {
         found
     }
 
-    /// One statement for several lengths: an `if` if their conditions can be stated, or a symbol if they can't be.
-    fn one_length(
-        &mut self,
-        lengths: &[(Cond, Option<Size>)],
-        position: Position,
-    ) -> Option<(Cond, Option<Size>, Option<String>)> {
-        if lengths.len() < 2 {
-            return None;
-        }
-        let all = lengths.iter().fold(Cond::FALSE, |all, entry| self.machine.or(all, entry.0));
-        let mut terms: Split<Term> = Vec::new();
-        for &(cond, size) in lengths {
-            match size? {
-                Size::Term(term) => terms.push((cond, term)),
-                unknown => return Some((all, Some(unknown), None)),
-            }
-        }
-        if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.machine.algebra, entry.1)) {
-            let why = self.machine.why_unstated(unstated);
-            let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms)) };
-            return Some((all, Some(size), None));
-        }
-        // Each constant length is an alternative that is worth its own name.
-        if terms.iter().all(|entry| self.machine.algebra.terms.constant(entry.1).is_some()) {
-            return None;
-        }
-        terms.sort_by_cached_key(|entry| {
-            (self.machine.algebra.terms.size(entry.1), self.machine.algebra.terms.constant(entry.1))
-        });
-        let (mut left, mut text) = (all, String::new());
-        let (last, rest) = terms.split_last()?;
-        for &(cond, term) in rest {
-            let care = self.machine.under(left, Machine::here);
-            let condition = self.printer.exact(&mut self.machine.algebra, cond, care)?;
-            text += &format!("if ({condition}) {} else ", self.under(cond, |describer| describer.code(term)));
-            left = self.machine.algebra.conds.without(left, cond);
-        }
-        Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
-    }
-
-    fn merged_symbol(&mut self, lengths: &Split<Term>) -> Term {
-        let here = self.machine.here();
-        let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.machine.and(here, cond), term)).collect();
-        if let Some(known) = self.merged.iter().find(|known| known.0 == key) {
-            return known.1;
-        }
-        let symbol = self.machine.symbol_among(&lengths.iter().map(|entry| entry.1).collect::<Vec<_>>(), Range::LENGTH);
-        self.merged.push((key, symbol));
-        symbol
-    }
-
-    /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
-    fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
-        let term = match size {
-            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => {
-                let (text, is_flag) = (self.code(term), self.machine.algebra.terms.op(term) == Some(Op::LogicalAt));
-                return Some(if is_flag { format!("as.integer({text})") } else { text });
-            }
-            Size::Term(term) => term,
-            Size::Unknown(why) => self.machine.symbol(Range::LENGTH, why),
-        };
-        let why = self.machine.why_unstated(term);
-        shape.unknown.get_or_insert_with(|| self.machine.explained(why));
-        if position.repeated && self.machine.algebra.terms.newest_symbol(term) > self.mark {
-            return None;
-        }
-        let text = self.code(term);
-        let mut atoms = Vec::new();
-        self.machine.algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
-        for (atom, name) in
-            atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
-        {
-            let here = self.machine.here();
-            let range = self.machine.algebra.range_under(atom, here);
-            let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
-            let max = self.machine.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
-            let bounds = Bounds { min: useful(range.low), max };
-            if bounds != Bounds::default() {
-                shape.bounds.insert(name, bounds);
-            }
-        }
-        Some(text)
-    }
-
     fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<String>, position: Position) -> Shape {
         let object = self.machine.object(id);
         let mut shape = Shape {
@@ -430,142 +348,21 @@ impl Describer<'_> {
         }
         shape
     }
-
-    fn attributes(&mut self, id: ObjectId, object: &Object, shape: &mut Shape, position: Position) {
-        let nil = self.machine.nil();
-        let others = self.machine.cases(&object.other_attributes);
-        shape.closed = others.iter().all(|case| Value::One(case.1) == nil);
-        let is_citable = |machine: &Machine, source: &Term| {
-            Printer::is_stated(&machine.algebra, *source) && !machine.is_disturbed(*source)
-        };
-        let sources: Split<Term> = others
-            .iter()
-            .filter_map(|case| Some((case.0, case.1.source().filter(|source| is_citable(self.machine, source))?)))
-            .collect();
-        let only_source = sources
-            .first()
-            .map(|entry| entry.1)
-            .filter(|&first| sources.len() == others.len() && sources.iter().all(|entry| entry.1 == first));
-        let mut stated: Vec<Name> = object.attributes.iter().map(|entry| entry.0).collect();
-        let origin = self.machine.identity(id).origin;
-        let has_implied_names =
-            origin == Origin::Cons || (stated.contains(&names::DIMNAMES) && (shape.closed || !sources.is_empty()));
-        if has_implied_names && !stated.contains(&names::NAMES) {
-            stated.push(*names::NAMES);
-        }
-        // Of an outsider, and of any object that may have other attributes, what is unknown needs no mention.
-        let is_open = !shape.closed && sources.is_empty();
-        stated.retain(|&name| {
-            !is_open
-                || !object
-                    .stated_attribute(name)
-                    .is_some_and(|value| value.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_) | Leaf::Entry(..))))
-        });
-        let mut except = Vec::new();
-        for name in stated {
-            let has_own_key = [
-                (*names::NAMES, shape.names.is_some()),
-                (*names::CLASS, shape.class.is_some()),
-                (*names::DIM, shape.dim.is_some()),
-            ]
-            .contains(&(name, true));
-            let value = if has_own_key { nil.clone() } else { self.machine.object_attribute(id, name, false) };
-            if !has_own_key && only_source.is_some_and(|source| self.machine.is_entry_attribute(&value, source, name)) {
-                continue;
-            }
-            except.push(name.as_str().to_owned());
-            if has_own_key {
-                continue;
-            }
-            let mut alternatives = self.alternatives(&value, position.inside(false));
-            let strings = self.machine.strings(&value);
-            if let ([only], [(_, Some(strings))]) = (&mut alternatives[..], &strings[..]) {
-                only.strings = texts(&Some(strings.clone())).filter(|strings| strings.len() <= MAX_STRINGS);
-            }
-            if alternatives != [null()] || !(shape.closed || only_source.is_some()) {
-                shape.attributes.insert(name.as_str().to_owned(), alternatives);
-            }
-        }
-        except.sort();
-        for (cond, source) in sources.into_iter().take(if only_source.is_some() { 1 } else { usize::MAX }) {
-            let mut copies = Copies { from: self.code(source), except: except.clone(), when: None };
-            if only_source.is_some() {
-                // What the shape states itself needs no mention.
-                let is_stated = |name: &String| {
-                    shape.attributes.contains_key(name)
-                        || [
-                            ("names", shape.names.is_some()),
-                            ("class", shape.class.is_some()),
-                            ("dim", shape.dim.is_some()),
-                        ]
-                        .contains(&(name, true))
-                };
-                copies.except.retain(|name| !is_stated(name));
-                shape.copies = Some(copies);
-            } else {
-                shape.may_copy.push(Copies { when: self.when(cond), ..copies });
-            }
-        }
-    }
-
-    fn contents(&mut self, id: ObjectId, outline: &Outline, shape: &mut Shape, position: Position) {
-        let Kind::Known(ty @ (Type::List | Type::Expression | Type::Pairlist | Type::Language)) = outline.kind else {
-            return;
-        };
-        let list = self.machine.reference(id);
-        let count = if let Some(Size::Term(length)) = outline.length {
-            self.machine.algebra.terms.constant(length)
-        } else {
-            None
-        };
-        let is_chain = Type::CHAINS.contains(&ty);
-        if is_chain && self.machine.identity(id).origin != Origin::Cons {
-            return;
-        }
-        if let Some(count) = count.filter(|&count| count <= MAX_ELEMENTS) {
-            let mut cell = list.clone();
-            let element = |index| {
-                let value = if is_chain {
-                    self.machine.link(&cell, layout::CAR)
-                } else {
-                    self.machine.element_at(&list, index, Role::Object)
-                };
-                if is_chain {
-                    cell = self.machine.link(&cell, layout::CDR);
-                }
-                self.alternatives(&value, position.inside(false))
-            };
-            shape.elements = Some((0..count).map(element).collect());
-            return;
-        }
-        let filled = self.machine.has_length(&list, Range::at_least(1));
-        if !self.machine.possible(filled) {
-            return;
-        }
-        let each = self.under(filled, |describer| {
-            let machine = &mut *describer.machine;
-            let any = match is_chain {
-                true => machine.possible_cells(id)?.into_iter().fold(Value::Nothing, |any, cell| {
-                    let object = machine.object(cell);
-                    let head = machine.stored_at(&object.cells, layout::CAR, Ty::Ptr);
-                    machine.either(&any, &head)
-                }),
-                false => machine.read(id, None, Ty::Ptr, Some(Role::Object)),
-            };
-            Some(describer.alternatives(&any, position.inside(true)))
-        });
-        shape.each = each.filter(|each| {
-            each.iter().any(|shape| {
-                shape.type_name.is_some()
-                    || shape.type_of.is_some()
-                    || shape.is.is_some()
-                    || shape.unknown.as_ref().is_some_and(|unknown| unknown.cause != Cause::Data)
-            })
-        });
-    }
 }
 
 impl Machine {
+    /// Where a path leads past a pairlist's last cell, which gives `NULL` in C but an error in R.
+    fn is_past_last_cell(&mut self, path: Term) -> Cond {
+        let terms = &mut self.algebra.terms;
+        let index = (terms.op(path) == Some(Op::Element)).then(|| terms.constant(terms.child(path, 1))).flatten();
+        let Some(index @ 1..) = index else { return Cond::FALSE };
+        let chain = terms.child(path, 0);
+        let length = terms.apply(Op::Length, &[chain]);
+        let (is_chain, is_short) =
+            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::at_most(index)));
+        self.and(is_chain, is_short)
+    }
+
     fn explained(&self, why: Why) -> Unknown {
         let (reason, program) = (self.reason(why), &self.code.program);
         let place = place_of(program, reason.site);

@@ -1,0 +1,92 @@
+//! Writes lengths and extents.
+
+use super::{Describer, Position};
+use crate::machine::Machine;
+use crate::report::outline::{Size, Split};
+use sextant_shape::{Bounds, Cond, Op, Printer, Range, Shape, Term};
+
+impl Describer<'_> {
+    /// One statement for several lengths: an `if` if their conditions can be stated, or a symbol if they can't be.
+    pub(super) fn one_length(
+        &mut self,
+        lengths: &[(Cond, Option<Size>)],
+        position: Position,
+    ) -> Option<(Cond, Option<Size>, Option<String>)> {
+        if lengths.len() < 2 {
+            return None;
+        }
+        let all = lengths.iter().fold(Cond::FALSE, |all, entry| self.machine.or(all, entry.0));
+        let mut terms: Split<Term> = Vec::new();
+        for &(cond, size) in lengths {
+            match size? {
+                Size::Term(term) => terms.push((cond, term)),
+                unknown => return Some((all, Some(unknown), None)),
+            }
+        }
+        if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.machine.algebra, entry.1)) {
+            let why = self.machine.why_unstated(unstated);
+            let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms)) };
+            return Some((all, Some(size), None));
+        }
+        // Each constant length is an alternative that is worth its own name.
+        if terms.iter().all(|entry| self.machine.algebra.terms.constant(entry.1).is_some()) {
+            return None;
+        }
+        terms.sort_by_cached_key(|entry| {
+            (self.machine.algebra.terms.size(entry.1), self.machine.algebra.terms.constant(entry.1))
+        });
+        let (mut left, mut text) = (all, String::new());
+        let (last, rest) = terms.split_last()?;
+        for &(cond, term) in rest {
+            let care = self.machine.under(left, Machine::here);
+            let condition = self.printer.exact(&mut self.machine.algebra, cond, care)?;
+            text += &format!("if ({condition}) {} else ", self.under(cond, |describer| describer.code(term)));
+            left = self.machine.algebra.conds.without(left, cond);
+        }
+        Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
+    }
+
+    fn merged_symbol(&mut self, lengths: &Split<Term>) -> Term {
+        let here = self.machine.here();
+        let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.machine.and(here, cond), term)).collect();
+        if let Some(known) = self.merged.iter().find(|known| known.0 == key) {
+            return known.1;
+        }
+        let symbol = self.machine.symbol_among(&lengths.iter().map(|entry| entry.1).collect::<Vec<_>>(), Range::LENGTH);
+        self.merged.push((key, symbol));
+        symbol
+    }
+
+    /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
+    pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
+        let term = match size {
+            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => {
+                let (text, is_flag) = (self.code(term), self.machine.algebra.terms.op(term) == Some(Op::LogicalAt));
+                return Some(if is_flag { format!("as.integer({text})") } else { text });
+            }
+            Size::Term(term) => term,
+            Size::Unknown(why) => self.machine.symbol(Range::LENGTH, why),
+        };
+        let why = self.machine.why_unstated(term);
+        shape.unknown.get_or_insert_with(|| self.machine.explained(why));
+        if position.repeated && self.machine.algebra.terms.newest_symbol(term) > self.mark {
+            return None;
+        }
+        let text = self.code(term);
+        let mut atoms = Vec::new();
+        self.machine.algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
+        for (atom, name) in
+            atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
+        {
+            let here = self.machine.here();
+            let range = self.machine.algebra.range_under(atom, here);
+            let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
+            let max = self.machine.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
+            let bounds = Bounds { min: useful(range.low), max };
+            if bounds != Bounds::default() {
+                shape.bounds.insert(name, bounds);
+            }
+        }
+        Some(text)
+    }
+}
