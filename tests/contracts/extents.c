@@ -315,6 +315,7 @@ void scale_cells(double *a, int *rows, int *columns, double *factor, int *spare)
 }
 
 // boundary: x = double(40), y = double(n)
+// > x
 SEXP all_but_the_last(SEXP x, SEXP y)
 {
     double sum = 0;
@@ -325,6 +326,7 @@ SEXP all_but_the_last(SEXP x, SEXP y)
 }
 
 /* The guard reads an element that only some calls have. */
+// > x
 SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
 {
     if (!isNull(consult) && INTEGER(settings)[2] > 0)
@@ -333,6 +335,7 @@ SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
 }
 
 /* A recycled index is always inside. */
+// > x
 SEXP recycling(SEXP x, SEXP y)
 {
     double sum = 0;

@@ -146,6 +146,7 @@ SEXP release(SEXP handle)
     return R_NilValue;
 }
 
+// > x
 SEXP refill(SEXP handle)
 {
     Tree *tree = tree_new();
@@ -160,6 +161,7 @@ static void keep_node(void *node, SEXP nodes)
     SET_VECTOR_ELT(nodes, 0, R_MakeExternalPtr(node, install("node"), R_NilValue));
 }
 
+// > x
 SEXP from_a_callback(SEXP nodes)
 {
     tree_visit(NULL, keep_node, nodes);
@@ -172,6 +174,7 @@ static void *aligned(size_t bytes)
     return block + (64 - (size_t) block % 64);
 }
 
+// > x
 SEXP from_an_aligned_block(void)
 {
     Counter *counter = aligned(sizeof(Counter));

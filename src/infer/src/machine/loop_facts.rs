@@ -143,6 +143,7 @@ impl Machine {
         let highest = intervals.into_iter().reduce(Range::hull)?.times(Range::point(sign)).high;
         let beyond = terms.shift(lowered, highest.checked_add(step.abs())?);
         let (stride, reached) = (terms.int(step.abs()), self.algebra.within(rising, Range::at_least(highest + 1)));
+        let entry = self.algebra.with_least_lengths(entry, beyond);
         let is_natural = self.algebra.proves(entry, beyond, Range::at_least(0));
         let limit = self
             .algebra

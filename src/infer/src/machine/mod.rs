@@ -71,6 +71,8 @@ pub(crate) struct Notes {
     /// In order, and as a set.
     pub uses: Vec<(Term, Use)>,
     pub used: FxHashSet<(Term, Use)>,
+    /// The foreign objects that are read as pairlists.
+    pub walked: FxHashSet<Term>,
     pub handles: Handles,
     /// A handle's tag or protected value is being described.
     pub is_labelling: bool,

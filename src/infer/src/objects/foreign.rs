@@ -254,6 +254,7 @@ impl Machine {
             ((first, skipped), true) => self.foreign_reference(Op::Cell(skipped + 1), first.as_slice(), Role::Object),
             ((Some(first), skipped), false) => {
                 let index = self.algebra.terms.int(skipped.into());
+                self.notes.walked.insert(first);
                 self.foreign_reference(Op::Element, &[first, index], Role::Object)
             }
             ((None, 0), false) => self.outsider_of(&[], Cause::RCode, "it is the routine's own name or address"),

@@ -88,7 +88,9 @@ impl Machine {
         }
         // Optimised code counts in 64 bits, and cuts the index down once it has found it.
         let terms = &self.algebra.terms;
-        let index = if terms.op(index) == Some(Op::Narrow) { terms.child(index, 0) } else { index };
+        let is_masked = matches!(terms.op(index), Some(Op::Rem | Op::Modulo))
+            && terms.constant(terms.child(index, 1)) == Some(1 << 32);
+        let index = if is_masked || terms.op(index) == Some(Op::Narrow) { terms.child(index, 0) } else { index };
         let lookup = self.lookups.iter().rev().find(|lookup| (lookup.list, lookup.index) == (list, index)).cloned()?;
         self.certain(lookup.found).then_some(lookup.name)
     }

@@ -357,6 +357,9 @@ impl Machine {
         let index = (terms.op(path) == Some(Op::Element)).then(|| terms.constant(terms.child(path, 1))).flatten();
         let Some(index @ 1..) = index else { return Cond::FALSE };
         let chain = terms.child(path, 0);
+        if !self.notes.walked.contains(&chain) {
+            return Cond::FALSE;
+        }
         let length = terms.apply(Op::Length, &[chain]);
         let (is_chain, is_short) =
             (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::at_most(index)));
