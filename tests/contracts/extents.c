@@ -315,7 +315,9 @@ void scale_cells(double *a, int *rows, int *columns, double *factor, int *spare)
 }
 
 // boundary: x = double(40), y = double(n)
-// > x
+// > x: any
+// > y: assumes double; vector; extent length(x)
+// > requires length(x) <= 1 || length(y) >= length(x)
 SEXP all_but_the_last(SEXP x, SEXP y)
 {
     double sum = 0;
@@ -326,7 +328,11 @@ SEXP all_but_the_last(SEXP x, SEXP y)
 }
 
 /* The guard reads an element that only some calls have. */
-// > x
+// > settings: assumes logical|integer; vector; extent 3
+// > consult: any
+// > y: assumes double; vector; extent 5
+// > requires is.null(consult) || length(settings) >= 3
+// > requires !typeof(settings) %in% c("logical", "integer", "double", "complex", "character", "raw") || length(settings) <= 2 || is.na(as.integer(settings[[3]])) || is.null(consult) || as.integer(settings[[3]]) <= 0 || length(y) >= 5
 SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
 {
     if (!isNull(consult) && INTEGER(settings)[2] > 0)
@@ -335,7 +341,8 @@ SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
 }
 
 /* A recycled index is always inside. */
-// > x
+// > x: any
+// > y: assumes double; vector; extent max((length(x) * length(y) - 1) - length(y) * trunc((length(x) * length(y) - 1) / length(y)) + 1, 1)
 SEXP recycling(SEXP x, SEXP y)
 {
     double sum = 0;

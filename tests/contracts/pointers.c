@@ -146,7 +146,9 @@ SEXP release(SEXP handle)
     return R_NilValue;
 }
 
-// > x
+// > handle: assumes externalptr
+// > makes pointer handle: Tree *, from tree_new
+// > uses pointer handle
 SEXP refill(SEXP handle)
 {
     Tree *tree = tree_new();
@@ -161,7 +163,8 @@ static void keep_node(void *node, SEXP nodes)
     SET_VECTOR_ELT(nodes, 0, R_MakeExternalPtr(node, install("node"), R_NilValue));
 }
 
-// > x
+// > nodes: any
+// > makes pointer: from caller, tag node
 SEXP from_a_callback(SEXP nodes)
 {
     tree_visit(NULL, keep_node, nodes);
@@ -174,7 +177,7 @@ static void *aligned(size_t bytes)
     return block + (64 - (size_t) block % 64);
 }
 
-// > x
+// > makes pointer: Counter *, from malloc, tag counter
 SEXP from_an_aligned_block(void)
 {
     Counter *counter = aligned(sizeof(Counter));
