@@ -342,7 +342,7 @@ SEXP by_third_setting(SEXP settings, SEXP consult, SEXP y)
 
 /* A recycled index is always inside. */
 // > x: any
-// > y: assumes double; vector; extent max((length(x) * length(y) - 1) - length(y) * trunc((length(x) * length(y) - 1) / length(y)) + 1, 1)
+// > y: assumes double; vector
 SEXP recycling(SEXP x, SEXP y)
 {
     double sum = 0;

@@ -91,9 +91,8 @@ fn is_linear(terms: &Terms, term: Term) -> bool {
         })
 }
 
-/// Whether a need is one that nearly always holds, though the algebra can't prove it: an index is clamped or recycled,
-/// a matrix has as many cells as its extents say, or the code stays inside an array that it sized itself.
-fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
+/// Whether the index is clamped to the length, or recycled in a vector that isn't empty.
+fn is_kept_inside(machine: &mut Machine, need: Need, guard: Cond) -> bool {
     let zero = machine.zero;
     let when_empty = machine.algebra.substitute(guard, &|atom| (atom == need.length).then_some(zero));
     let terms = &mut machine.algebra.terms;
@@ -101,9 +100,13 @@ fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
     let is_recycled =
         last == zero || (matches!(terms.op(last), Some(Op::Rem | Op::Modulo)) && terms.child(last, 1) == need.length);
     let is_clamped = terms.op(need.least) == Some(Op::Min) && terms.children(need.least).contains(&need.length);
-    if is_clamped || (is_recycled && when_empty == Cond::FALSE) {
-        return true;
-    }
+    is_clamped || (is_recycled && when_empty == Cond::FALSE)
+}
+
+/// Whether a need is one that nearly always holds, though the algebra can't prove it: a matrix has as many cells as
+/// its extents say, or the code stays inside an array that it sized itself.
+fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
+    let terms = &mut machine.algebra.terms;
     if terms.op(need.length) != Some(Op::Length) {
         return !is_linear(terms, need.length);
     }
@@ -136,7 +139,7 @@ pub(super) fn strongest_needs(machine: &mut Machine) -> Vec<(Need, Cond)> {
                 || !machine.possible(Cond::TRUE)
                 || covering.into_iter().any(|other| machine.certain(other))
         });
-        if !is_implied {
+        if !is_implied && !is_kept_inside(machine, need, guard) {
             needs.insert(index, (need, guard));
         }
     }

@@ -362,7 +362,7 @@ impl Machine {
         }
         let length = terms.apply(Op::Length, &[chain]);
         let (is_chain, is_short) =
-            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::at_most(index)));
+            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::new(1, index)));
         self.and(is_chain, is_short)
     }
 
