@@ -87,6 +87,17 @@ fn code_with_too_many_call_chains_is_still_followed() {
 }
 
 #[test]
+fn very_large_code_loses_no_input() {
+    let mut code = String::from("#include <stdio.h>\n#include <stdlib.h>\nstatic int *f0(int *p) { return p; }\n");
+    let (copy, filler) = ("int *q = malloc(4); *q = *p;", "putchar(1);".repeat(500));
+    code.extend((1..90).map(|k| format!("static int *f{k}(int *p) {{ {copy} {filler} return f{}(q); }}\n", k - 1)));
+    code += "int main(void) { int n; scanf(\"%d\", &n); for (int i = *f89(&n); i > 0; i--) putchar(1); }\n";
+    let folder = Folder::new();
+    folder.write("large.c", &code);
+    assert_eq!(decisions(&report(&folder, "large.c")), BTreeSet::from(["93 loop: n".into()]));
+}
+
+#[test]
 fn a_count_never_names_a_variable_that_is_read_twice() {
     let folder = Folder::new();
     folder.write(

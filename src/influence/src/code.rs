@@ -118,6 +118,22 @@ impl<'a> Code<'a> {
         self.outlines[function.index()].get_or_init(|| Outline::of(self.body(function)))
     }
 
+    /// How many instructions a function and those that it calls directly have.
+    pub fn reached_size(&self, entry: FunctionId) -> usize {
+        let (mut seen, mut pending, mut size) = (vec![false; self.models.len()], vec![entry], 0);
+        while let Some(function) = pending.pop() {
+            if self.model(function).is_none() && !std::mem::replace(&mut seen[function.index()], true) {
+                let insts = &self.body(function).insts;
+                size += insts.len();
+                pending.extend(insts.iter().filter_map(|inst| match inst.op {
+                    Op::Call { callee: Operand::Function(callee), .. } => Some(callee),
+                    _ => None,
+                }));
+            }
+        }
+        size
+    }
+
     pub fn rivals(&self, function: FunctionId) -> &Rivals {
         self.rivals[function.index()]
             .get_or_init(|| rivals::find(self.program, self.body(function), self.outline(function)))

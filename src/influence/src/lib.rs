@@ -20,6 +20,9 @@ use code::Code;
 use sextant_ir::Program;
 use trace::{Detail, Trace};
 
+/// An entry that reaches more instructions than this would be cut short in any finer detail.
+const LARGE: usize = 40_000;
+
 pub struct Analysis<'a> {
     code: Code<'a>,
 }
@@ -31,10 +34,11 @@ impl<'a> Analysis<'a> {
 
     /// The decisions in all the code that an entry reaches. Its function must have a body.
     pub fn influence(&self, entry: Entry) -> Influence {
-        let mut trace = Trace::run(&self.code, entry, Detail::EveryCall);
-        if trace.is_cut_short() {
-            trace = Trace::run(&self.code, entry, Detail::SmallCalls);
-        }
+        let finer: &[Detail] =
+            if self.code.reached_size(entry.function) > LARGE { &[] } else { &[Detail::EveryCall, Detail::SmallCalls] };
+        let mut traces = finer.iter().map(|&detail| Trace::run(&self.code, entry, detail));
+        let trace = traces.find(|trace| !trace.is_cut_short());
+        let trace = trace.unwrap_or_else(|| Trace::run(&self.code, entry, Detail::Pooled));
         decisions::collect(&trace)
     }
 }

@@ -70,6 +70,19 @@ impl<T: Member> Sets<T> {
         Set(id, PhantomData)
     }
 
+    /// It interns none of the steps on the way.
+    pub fn union_of(&mut self, mut sets: Vec<Set<T>>) -> Set<T> {
+        sets.retain(|set| !set.is_empty());
+        sets.sort_unstable_by_key(|set| set.0);
+        sets.dedup();
+        match sets[..] {
+            [] => Set::default(),
+            [only] => only,
+            [first, second] => self.union(first, second),
+            _ => self.of(sets.iter().flat_map(|set| self.members[set.0 as usize].iter().copied()).collect()),
+        }
+    }
+
     pub fn union(&mut self, old: Set<T>, new: Set<T>) -> Set<T> {
         if old == new || new.is_empty() {
             return old;

@@ -16,6 +16,10 @@ impl<'a> Scope<'a> {
         {
             return Some(Number { term, wraps: false });
         }
+        // A pointer that may lead to constant text doesn't list it among its targets.
+        if ty.bytes() < 4 {
+            return None;
+        }
         let address = trace.only_address(site.frame, pointer).filter(|address| trace.is_single(address.object))?;
         let (writes, origin) = (trace.reaching(site, address, part), trace.origin(address.object));
         let is_before =

@@ -63,7 +63,7 @@ impl Scope<'_> {
     /// Whether no write reaches this part of anything that a pointer leads to.
     fn is_unchanged(&self, site: Site, pointer: Operand, part: Part) -> bool {
         let addresses = self.trace.address_sets.members(self.trace.computed(site.frame, pointer).targets);
-        addresses.iter().all(|&address| self.trace.reaching(site, address, part).is_empty())
+        !addresses.is_empty() && addresses.iter().all(|&address| self.trace.reaching(site, address, part).is_empty())
     }
 
     /// The path to an R object from a parameter.

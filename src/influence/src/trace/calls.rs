@@ -127,7 +127,7 @@ impl Trace<'_> {
         }
         let is_small =
             self.code.body(function).insts.len() <= SMALL && self.ancestors(site.frame).count() <= SMALL_DEPTH;
-        if self.detail == Detail::EveryCall || is_small {
+        if self.detail == Detail::EveryCall || (self.detail == Detail::SmallCalls && is_small) {
             return self.new_frame(function, Some(site), self.frames[site.frame].merged);
         }
         let frame = self.shared.get(&function).copied().unwrap_or_else(|| self.new_frame(function, None, true));

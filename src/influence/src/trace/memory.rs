@@ -1,6 +1,6 @@
 //! Reads and writes. An object keeps a list of the writes to it, and a read joins those that can reach it.
 
-use super::{Inputs, Origin, Site, Trace, Value};
+use super::{Detail, Inputs, Origin, Site, Trace, Value};
 use crate::address::{Address, ObjectId, Offsets};
 use rustc_hash::FxHashSet;
 
@@ -60,12 +60,13 @@ impl Write {
 
 impl Trace<'_> {
     pub(super) fn load(&mut self, site: Site, pointer: Value, part: Part) -> Value {
-        let mut value = Value::from(pointer.inputs);
+        let (mut inputs, mut targets) = (pointer.inputs, Vec::new());
         for &address in self.address_sets.members(pointer.targets).iter() {
             let read = self.read(site, address, part);
-            value = self.join(value, read);
+            inputs = self.input_sets.union(inputs, read.inputs);
+            targets.push(read.targets);
         }
-        value
+        Value { inputs, targets: self.address_sets.union_of(targets) }
     }
 
     fn read(&mut self, site: Site, address: Address, part: Part) -> Value {
@@ -134,6 +135,7 @@ impl Trace<'_> {
         if !self.is_writable(address.object) {
             return;
         }
+        let part = if self.origin(address.object) == Origin::Pool { Part::Whole } else { part };
         let control = match self.origin(address.object) {
             // What a new object starts with doesn't depend on whether it is made.
             Origin::Heap(made) | Origin::Returned(made) if made == site => Inputs::default(),
@@ -149,7 +151,8 @@ impl Trace<'_> {
         }
         let is_sure = is_sure && offsets.exact().is_some();
         let find = |site| writes.iter().position(|old| (old.site, old.offsets, old.part) == (site, offsets, part));
-        let has_room = !self.frames[site.frame].merged && writes.len() < WRITES_KEPT_APART;
+        let has_room =
+            !self.frames[site.frame].merged && self.detail != Detail::Pooled && writes.len() < WRITES_KEPT_APART;
         let known = find(Some(site)).or_else(|| if has_room { None } else { find(None) });
         let position = known.unwrap_or_else(|| {
             let (site, value, control) = (has_room.then_some(site), Value::default(), Inputs::default());

@@ -52,12 +52,14 @@ pub struct Site {
     pub inst: InstId,
 }
 
-/// Which calls get a frame of their own.
+/// Which calls get a frame of their own, finest first.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     EveryCall,
     /// All calls of a larger function share one.
     SmallCalls,
+    /// Each function has one frame, and the memory of all but the entry is one object.
+    Pooled,
 }
 
 /// A function as it runs for one chain of calls, or for several.
@@ -154,7 +156,7 @@ impl<'a> Trace<'a> {
         trace.frames[root].params = trace.parameters();
         match detail {
             Detail::EveryCall => trace.run_frame(root),
-            Detail::SmallCalls => trace.settle(|trace| trace.run_frame(root)),
+            _ => trace.settle(|trace| trace.run_frame(root)),
         }
         trace
     }
@@ -162,8 +164,9 @@ impl<'a> Trace<'a> {
     pub fn is_cut_short(&self) -> bool {
         let work = self.steps + self.input_sets.work + self.address_sets.work;
         match self.detail {
-            Detail::EveryCall => self.framed_insts > 60_000 || work > 2_000_000,
-            Detail::SmallCalls => work > 30_000_000,
+            Detail::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
+            Detail::SmallCalls => work > 2_000_000,
+            Detail::Pooled => work > 30_000_000,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The pieces of memory, and what they hold before the entry writes to them.
 
-use super::{Inputs, Part, Site, Trace, Value, Write};
+use super::{Detail, Inputs, Part, Site, Trace, Value, Write};
 use crate::EntryKind;
 use crate::address::{Address, ObjectId, Offsets};
 use sextant_ir::{FunctionId, GlobalId, Operand, Piece};
@@ -21,6 +21,8 @@ pub enum Origin {
     Returned(Site),
     /// All that a global reaches when it was set out of view.
     Behind(GlobalId),
+    /// With `Detail::Pooled`, all the objects that aren't kept apart.
+    Pool,
 }
 
 pub struct Object {
@@ -36,8 +38,21 @@ pub struct Object {
 
 impl Trace<'_> {
     pub(super) fn pointer_to(&mut self, origin: Origin) -> Value {
+        // Text holds no input and no address, so a pointer to it needn't lead anywhere.
+        if matches!(origin, Origin::Global(id) if self.code.text(Operand::Global(id, 0)).is_some()) {
+            return Value::default();
+        }
+        let origin = if self.detail == Detail::Pooled && self.is_pooled(origin) { Origin::Pool } else { origin };
         let (_, targets) = self.object_ids.get(&origin).copied().unwrap_or_else(|| self.new_object(origin));
         Value { inputs: Inputs::default(), targets }
+    }
+
+    fn is_pooled(&self, origin: Origin) -> bool {
+        match origin {
+            Origin::Stack(site) => site.frame != 0,
+            Origin::Heap(_) | Origin::Returned(_) | Origin::Behind(_) | Origin::Parameter(_) => true,
+            _ => false,
+        }
     }
 
     fn new_object(&mut self, origin: Origin) -> (ObjectId, crate::sets::Set<Address>) {
@@ -46,7 +61,8 @@ impl Trace<'_> {
         let unseen = if escaped { self.unseen } else { Inputs::default() };
         self.escaped.extend(escaped.then_some(object));
         self.objects.push(Object { origin, writes: Vec::new(), held: Value::default(), escaped, unseen });
-        let start = self.address_sets.of(vec![Address { object, offsets: Offsets::START }]);
+        let offsets = if origin == Origin::Pool { Offsets::ANY } else { Offsets::START };
+        let start = self.address_sets.of(vec![Address { object, offsets }]);
         self.object_ids.insert(origin, (object, start));
         self.objects[object.0 as usize].held = match origin {
             Origin::Stack(_) | Origin::Heap(_) | Origin::Function(_) => Value::default(),
