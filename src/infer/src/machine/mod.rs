@@ -73,6 +73,8 @@ pub(crate) struct Notes {
     pub used: FxHashSet<(Term, Use)>,
     /// The foreign objects that are read as pairlists.
     pub walked: FxHashSet<Term>,
+    /// The atomic vectors that are searched by name.
+    pub searched_vectors: FxHashSet<Term>,
     pub handles: Handles,
     /// A handle's tag or protected value is being described.
     pub is_labelling: bool,

@@ -103,6 +103,30 @@ impl Machine {
         index.and_then(|index| self.found_name(list, index)).is_some_and(|found| found != name)
     }
 
+    /// Notes that what a lookup has searched is used as an atomic vector, if it is.
+    pub(super) fn note_atomic_search(&mut self, object: &Value, types: &[Type]) {
+        if self.lookups.is_empty() || !types.iter().all(|ty| Type::ATOMIC.contains(ty)) {
+            return;
+        }
+        for id in object.leaves().filter_map(Leaf::object) {
+            if let Origin::Foreign(path, _) = self.identity(id).origin
+                && self.lookups.iter().any(|lookup| lookup.list == path)
+            {
+                self.notes.searched_vectors.insert(path);
+            }
+        }
+    }
+
+    /// Drops what a condition says about the named elements of atomic vectors, where R's `[[` fails on a missing name.
+    pub fn without_atomic_lookups(&mut self, cond: Cond) -> Cond {
+        if self.notes.searched_vectors.is_empty() {
+            return cond;
+        }
+        let (terms, vectors) = (&self.algebra.terms, &self.notes.searched_vectors);
+        let is_lookup = |atom: Term| terms.op(atom) == Some(Op::Named) && vectors.contains(&terms.child(atom, 0));
+        self.algebra.conds.without_terms(cond, |term| terms.mentions(term, is_lookup))
+    }
+
     /// An element of a foreign list.
     pub(super) fn entry_element(&mut self, list: Term, index: Term) -> Value {
         match self.found_name(list, index) {

@@ -66,6 +66,7 @@ impl Machine {
     /// R raises an error unless the object has one of these types.
     pub fn require_type(&mut self, object: &Value, types: &[Type]) {
         self.note_used_as(object, types);
+        self.note_atomic_search(object, types);
         let fits = self.has_type(object, types);
         self.assume(fits);
     }

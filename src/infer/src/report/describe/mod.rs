@@ -122,6 +122,7 @@ impl Describer<'_> {
 
     fn when(&mut self, cond: Cond) -> Option<String> {
         let here = self.machine.here();
+        let [cond, here] = [self.machine.and(cond, here), here].map(|cond| self.machine.without_atomic_lookups(cond));
         self.printer.necessary(&mut self.machine.algebra, cond, here)
     }
 
