@@ -37,12 +37,20 @@ pub struct Sets<T> {
     unions: FxHashMap<(u32, u32), u32>,
     /// How many members have been handled, as a measure of time and memory.
     pub work: usize,
+    /// The size of the largest set.
+    pub largest: usize,
 }
 
 impl<T: Member> Default for Sets<T> {
     fn default() -> Self {
         let empty: Rc<[T]> = Rc::new([]);
-        Sets { members: vec![empty.clone()], ids: [(empty, 0)].into_iter().collect(), unions: <_>::default(), work: 0 }
+        Sets {
+            members: vec![empty.clone()],
+            ids: [(empty, 0)].into_iter().collect(),
+            unions: <_>::default(),
+            work: 0,
+            largest: 0,
+        }
     }
 }
 
@@ -61,6 +69,7 @@ impl<T: Member> Sets<T> {
             }
             is_same
         });
+        self.largest = self.largest.max(members.len());
         let id = self.ids.get(&members[..]).copied().unwrap_or_else(|| {
             let (id, members) = (self.members.len() as u32, Rc::<[T]>::from(members));
             self.members.push(members.clone());

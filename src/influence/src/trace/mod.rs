@@ -164,6 +164,8 @@ impl<'a> Trace<'a> {
     pub fn is_cut_short(&self) -> bool {
         let work = self.steps + self.input_sets.work + self.address_sets.work;
         match self.detail {
+            // Once pointers lead nearly anywhere, finer detail costs much and tells little.
+            Detail::EveryCall | Detail::SmallCalls if self.address_sets.largest > 50 && work > 200_000 => true,
             Detail::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
             Detail::SmallCalls => work > 2_000_000,
             Detail::Pooled => work > 30_000_000,
