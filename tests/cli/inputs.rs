@@ -117,3 +117,12 @@ fn routines_are_chosen_by_name() {
     folder.run(&["inputs", EXAMPLE, "--routine", "deepets"]).assert_refused(&["did you mean `deepest`"]);
     folder.write("data.c", "int unused;\n").run(&["inputs", "data.c"]).assert_refused(&["no routine and no `main`"]);
 }
+
+#[test]
+fn a_global_is_reported_at_its_declaration() {
+    let folder = Folder::new();
+    let source = "#include <stdio.h>\nint n;\nint main(void) {\nscanf(\"%d\", &n);\nfor (int i = 0; i < n; i++) puts(\"\");\n}\n";
+    folder.write("global.c", source);
+    let input = &report(&folder, "global.c")["routines"][0]["inputs"][0];
+    assert_eq!((&input["name"], &input["line"]), (&json!("n"), &json!(2)));
+}

@@ -60,6 +60,7 @@ pub fn link(units: Vec<Program>) -> Linked {
             let choice = &globals[id as usize];
             if choice.source == (index, position) {
                 global.initializer.take_if(|_| choice.is_disputed());
+                renumbering.place(&mut global.place);
                 for (_, piece) in global.initializer.iter_mut().flat_map(|initializer| &mut initializer.pieces) {
                     if let Piece::Scalar(_, value) | Piece::Relative(value) = piece {
                         renumbering.operand(value);

@@ -136,6 +136,7 @@ pub struct Global {
     pub name: String,
     pub linkage: Linkage,
     pub constant: bool,
+    pub place: Option<Place>,
     /// `None` for a declaration.
     pub initializer: Option<Initializer>,
 }

@@ -46,8 +46,11 @@ impl DebugInfo {
     pub fn variable<V>(&mut self, variable: Node, value: V) -> Option<Variable<V>> {
         let name = self.variable_name(variable)?;
         let source_type = self.nodes.field(variable, VARIABLE_TYPE).map(|ty| self.source_type(Some(ty)));
-        let place = self.place(variable.variable_file(), variable.variable_line(), 0);
-        Some(Variable { name, value, source_type, place })
+        Some(Variable { name, value, source_type, place: self.variable_place(variable) })
+    }
+
+    pub fn variable_place(&mut self, variable: Node) -> Option<Place> {
+        self.place(variable.variable_file(), variable.variable_line(), 0)
     }
 
     /// The innermost place in the file `home`, else the outermost one.

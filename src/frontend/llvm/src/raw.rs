@@ -184,6 +184,18 @@ impl Value {
     }
 
     /// `None` if a double can't hold it.
+    /// What debug info says of a global.
+    pub fn global_variable(self) -> Option<Node> {
+        let mut count = 0;
+        unsafe {
+            let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
+            let mut nodes = (0..count as u32).map(|index| Node(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+            let found = nodes.find(|node| matches!(node.kind(), NodeKind::LLVMDIGlobalVariableExpressionMetadataKind));
+            LLVMDisposeValueMetadataEntries(entries);
+            Node::optional(LLVMDIGlobalVariableExpressionGetVariable(found?.0))
+        }
+    }
+
     pub fn float_value(self) -> Option<f64> {
         let mut inexact = 0;
         let value = unsafe { LLVMConstRealGetDouble(self.0, &mut inexact) };

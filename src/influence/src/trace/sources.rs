@@ -94,7 +94,9 @@ impl<'a> Trace<'a> {
             self.code.library_call(&user.op),
         ) {
             (Op::Store { address, value, .. }, _) if *value == result => match base_of(body, *address) {
-                Operand::Global(id, _) => Some((global_name(&self.code.program[id].name).into(), user.place)),
+                Operand::Global(id, _) => {
+                    Some((global_name(&self.code.program[id].name).into(), self.code.program[id].place.or(user.place)))
+                }
                 Operand::Inst(base) => named(base),
                 _ => None,
             },
@@ -124,7 +126,10 @@ impl<'a> Trace<'a> {
         let named = match into.map(|object| self.origin(object)) {
             None => self.receiver(site, 0),
             Some(Origin::Stack(made) | Origin::Heap(made) | Origin::Returned(made)) => self.receiver(made, 0),
-            Some(Origin::Global(id)) => Some((global_name(&self.code.program[id].name).into(), self.place(site))),
+            Some(Origin::Global(id)) => Some((
+                global_name(&self.code.program[id].name).into(),
+                self.code.program[id].place.or(self.place(site)),
+            )),
             Some(_) => None,
         };
         let inputs = self.known(named.unwrap_or_else(|| (format!("{source}()"), self.place(site))), source);

@@ -166,7 +166,7 @@ impl Describer<'_> {
             if others.iter().any(|&other| self.has_same_outline((guard, id), other)) {
                 others.push((guard, id));
             } else {
-                let past_end = self.machine.is_past_last_cell(source);
+                let past_end = self.machine.under(guard, |machine| machine.is_past_last_cell(source));
                 let (absent, present) =
                     (self.machine.and(guard, past_end), self.machine.algebra.conds.without(guard, past_end));
                 found.push((present, self.under(present, |describer| describer.unchanged(id, source))));
@@ -363,8 +363,10 @@ impl Machine {
         }
         let length = terms.apply(Op::Length, &[chain]);
         let (is_chain, is_short) =
-            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::new(1, index)));
-        self.and(is_chain, is_short)
+            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::at_most(index)));
+        let past_end = self.and(is_chain, is_short);
+        let feasible = self.algebra.with_least_lengths(past_end, length);
+        if self.possible(feasible) { past_end } else { Cond::FALSE }
     }
 
     fn explained(&self, why: Why) -> Unknown {
