@@ -14,12 +14,19 @@ fn cpu_seconds(who: UsageWho) -> f64 {
     (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
 }
 
-/// The CPU time of a report that had only the return types.
-fn time_returns(code: Code) -> Result<f64, Box<dyn Error>> {
+/// Each way of inferring is timed so often, in turns, and its best time counts.
+const ROUNDS: usize = 3;
+
+/// The CPU time from the linked program to a report, or to one that had only the return types.
+fn time_inference(code: Code, with_contracts: bool) -> Result<f64, Box<dyn Error>> {
     let start = cpu_seconds(UsageWho::RUSAGE_SELF);
     let module = Module::new(code)?;
-    let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
-    black_box((returns, module.call_graph(module.routines())));
+    if with_contracts {
+        black_box(module.report(&[], false, &Cancel::default())?);
+    } else {
+        let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
+        black_box((returns, module.call_graph(module.routines())));
+    }
     Ok(cpu_seconds(UsageWho::RUSAGE_SELF) - start)
 }
 
@@ -52,13 +59,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         let code = Code::load(Path::new(package), &options, &cancel)?;
         let (tools, loaded) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN) - children, cpu_seconds(UsageWho::RUSAGE_SELF));
         let (clang, llvm) = (code.timing().compile.as_secs_f64(), code.timing().lower.as_secs_f64());
-        let report = Module::new(code)?.report(&[], false, &cancel)?;
-        let inference = cpu_seconds(UsageWho::RUSAGE_SELF) - loaded;
-        // Loaded anew, so that neither run gains from what the other has cached.
-        let returns = time_returns(Code::load(Path::new(package), &options, &cancel)?)?;
+        let module = Module::new(code)?;
+        let mut best = [f64::INFINITY; 2];
+        for turn in 0..2 * ROUNDS {
+            // Loaded anew, so that no run gains from what another has worked out.
+            let code = Code::load(Path::new(package), &options, &cancel)?;
+            best[turn % 2] = best[turn % 2].min(time_inference(code, turn % 2 == 1)?);
+        }
+        let [returns, inference] = best;
         let figures = [clang, llvm, tools, loaded - start, returns, inference, inference / returns, inference / tools];
         let figures = figures.map(|figure| format!("{figure:>14.3}")).concat();
-        println!("{:<12}{:>14}{figures}", report.package, report.routines.len());
+        println!("{:<12}{:>14}{figures}", module.name(), module.routines().len());
     }
     Ok(())
 }

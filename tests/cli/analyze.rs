@@ -136,6 +136,19 @@ fn no_cache_leaves_none_and_changes_nothing() {
 }
 
 #[test]
+fn a_cached_report_follows_the_code_and_the_models() {
+    let folder = Folder::new();
+    let analyze = |count: u32, ty: &str| {
+        folder.c("made.c", &format!("SEXP lib_make(int);\nSEXP made(void) {{ return lib_make({count}); }}"));
+        folder.write("models.toml", &format!("[lib_make]\nreturns-type = \"{ty}\"\nlength-argument = 1\n"));
+        folder.run(&["analyze", "made.c", "--models", "models.toml"]).out
+    };
+    for (count, ty) in [(1, "raw"), (1, "raw"), (2, "raw"), (2, "double"), (1, "raw")] {
+        assert_eq!(analyze(count, ty), format!("made() -> {ty}[{count}]\n"));
+    }
+}
+
+#[test]
 fn a_compilation_database_gives_the_flags() {
     let folder = Folder::new();
     folder.package("sized", "SEXP sized(void) { return allocVector(REALSXP, SIZE); }");

@@ -1,5 +1,6 @@
 //! Loaded code, and the questions that can be asked of it.
 
+mod cached;
 pub(crate) mod inputs;
 
 use crate::calls::Functions;
@@ -13,7 +14,7 @@ use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled}
 use sextant_ir::{FunctionId, Place, Program};
 use sextant_shape::Shape;
 use std::cell::{OnceCell, RefCell};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The interpreter recurses as deep as the analysed calls do. Pages that it never touches cost nothing.
@@ -34,6 +35,7 @@ pub struct Code {
     name: String,
     loaded: Loaded,
     setting: Setting,
+    cache: Option<PathBuf>,
 }
 
 impl Code {
@@ -52,7 +54,7 @@ impl Code {
             models,
         };
         let name = package.map_or_else(|| name_of(path), |package| package.name.clone());
-        Ok(Self { name, loaded, setting })
+        Ok(Self { name, loaded, setting, cache: options.frontend(cancel).cache })
     }
 
     pub fn timing(&self) -> &Timing {
@@ -216,7 +218,9 @@ impl Module {
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(&chosen);
         let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report(routine, explain)));
-        report.routines = with_room(|| each.collect::<Result<_, _>>())?;
+        let infer = || with_room(|| each.collect());
+        // An explanation quotes the source, which may change while the program doesn't.
+        report.routines = if explain { infer() } else { self.cached_reports(&chosen, infer) }?;
         report.handle_kinds = HandleKind::all_in(&report.routines);
 
         let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());

@@ -22,6 +22,10 @@ pub fn digest(bytes: &[u8]) -> Digest {
     blake3::hash(bytes).into()
 }
 
+pub fn digest_of(value: &impl Serialize) -> Digest {
+    digest(&postcard::to_stdvec(value).expect("every sequence has a known length"))
+}
+
 pub fn key(parts: &impl std::fmt::Debug) -> Digest {
     digest(format!("{} {parts:?}", crate::protocol::FINGERPRINT).as_bytes())
 }

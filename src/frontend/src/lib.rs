@@ -3,7 +3,7 @@
 //! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
 //! Nothing of an analysed package runs unless [`Options::run_configure`] allows it.
 
-mod cache;
+pub mod cache;
 mod compile;
 mod constants;
 mod error;

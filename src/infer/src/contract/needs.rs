@@ -130,6 +130,9 @@ impl Machine {
     }
 
     fn add_need(&mut self, need: Need, guard: Cond) {
+        if self.state.needs.iter().any(|entry| *entry == (need, guard) || *entry == (need, Cond::TRUE)) {
+            return;
+        }
         let is_met = self.algebra.differ_by(need.length, need.least, Range::at_least(0));
         let unmet = self.algebra.conds.without(guard, is_met);
         if !self.algebra.conds.intersects(self.state.path, unmet) {

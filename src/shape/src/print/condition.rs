@@ -213,8 +213,9 @@ impl Printer {
             return None;
         }
         let opposite = algebra.conds.not(cond);
-        let mut forms = Vec::new();
-        for (any, covered) in [(true, cond), (false, opposite)] {
+        // The two forms of a test of one term are the same.
+        let (mut forms, count) = (Vec::new(), if algebra.conds.terms(cond).len() == 1 { 1 } else { 2 });
+        for (any, covered) in [(true, cond), (false, opposite)].into_iter().take(count) {
             let Some(mut cubes) = algebra.conds.cover(covered, care, MAX_LITERALS) else { continue };
             // Tests of types and lengths go first, as they guard the reads of elements.
             cubes.iter_mut().for_each(|cube| cube.sort_by_cached_key(|literal| rank(algebra, literal.term)));

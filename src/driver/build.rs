@@ -1,0 +1,8 @@
+//! Fingerprints the code that decides a routine's report, given the program.
+
+#[path = "../frontend/fingerprint.rs"]
+mod fingerprint;
+
+fn main() -> std::io::Result<()> {
+    fingerprint::define("ANALYSIS_FINGERPRINT", &["src", "../infer/src", "../ir/src", "../shape/src"])
+}
