@@ -15,7 +15,7 @@ mod recursion;
 mod report;
 
 pub use api::*;
-pub use models::{is_modelled, may_call_out};
+pub use models::{is_modelled, may_call_out, neutral_functions};
 
 use domain::Value;
 use machine::Machine;
@@ -81,8 +81,9 @@ impl Analyzer {
     pub fn contract(&self, entry: &Entry) -> Contract {
         let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.with_contracts = true);
         let (machine, returns_object) = (&mut machine, entry.interface.returns_object());
-        let (requirements, mut usages) =
-            (report::requirements(machine, &params, returns_object), report::usages(machine, &params));
+        let needs = report::strongest_needs(machine);
+        let requirements = report::requirements(machine, &needs, &params, returns_object);
+        let mut usages = report::usages(machine, needs, &params);
         if !returns_object {
             report::add_directions(machine, entry.function, &mut usages);
         }

@@ -161,9 +161,7 @@ const MODELS: &[(Model, &str)] = &[
     ),
 ];
 
-/// The functions that the type inference groups by what they write.
-const GROUPED: &str = include_str!("../../infer/src/models/neutral.txt");
-
+/// The type inference groups functions by what they write.
 fn of_group(heading: &str) -> Model {
     match heading {
         "inert" => Model::Pure,
@@ -175,10 +173,9 @@ fn of_group(heading: &str) -> Model {
 }
 
 static TABLE: LazyLock<FxHashMap<&str, Model>> = LazyLock::new(|| {
-    let groups = GROUPED.split("\n[").skip(1).filter_map(|section| section.split_once(']'));
-    let lines = groups.flat_map(|(heading, rest)| rest.lines().map(move |line| (of_group(heading), line)));
-    let all = lines.filter(|(_, line)| !line.starts_with('#')).chain(MODELS.iter().copied());
-    all.flat_map(|(model, names)| names.split_whitespace().map(move |name| (name, model))).collect()
+    let grouped = sextant_infer::neutral_functions().map(|(heading, name)| (name, of_group(heading)));
+    let own = MODELS.iter().flat_map(|&(model, names)| names.split_whitespace().map(move |name| (name, model)));
+    grouped.chain(own).collect()
 });
 
 /// The name as the source has it, before the C library's headers rename it.

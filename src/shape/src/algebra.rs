@@ -59,9 +59,8 @@ impl Algebra {
 
     /// Adds to a condition that each pairlist whose length a term mentions has a cell.
     pub fn with_least_lengths(&mut self, cond: Cond, term: Term) -> Cond {
-        let mut lengths = Vec::new();
-        self.terms
-            .for_each_atom(term, &mut |atom| lengths.extend((self.terms.op(atom) == Some(Op::Length)).then_some(atom)));
+        let mut lengths = self.terms.atoms(&[term]);
+        lengths.retain(|&atom| self.terms.op(atom) == Some(Op::Length));
         lengths.into_iter().fold(cond, |cond, length| {
             let (is_chain, is_empty) = (self.has_type(self.terms.child(length, 0), Type::CHAINS), self.is(length, 0));
             let impossible = self.conds.and(is_chain, is_empty);

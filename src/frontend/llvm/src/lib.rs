@@ -23,10 +23,6 @@ use std::{io, thread};
 const STACK_BYTES: usize = 256 << 20;
 
 /// Lowers textual IR or bitcode in this process, which corrupt input may end.
-pub fn lower_file(path: &Path) -> Reply {
-    lower(path, false)
-}
-
 fn lower(path: &Path, fresh: bool) -> Reply {
     let context = Context::create();
     let module = prepare::read(&context, path, fresh)?;

@@ -202,22 +202,10 @@ impl Machine {
     }
 
     /// The needs of every completed iteration, as those of the first and the last.
-    pub fn needs_of_iterations(
-        &mut self,
-        head: &State,
-        back: &State,
-        count: Term,
-        ending: Ending,
-    ) -> Vec<(Need, Cond)> {
+    fn needs_of_iterations(&mut self, head: &State, back: &State, count: Term, ending: Ending) -> Vec<(Need, Cond)> {
         let (last, ran) =
             (self.algebra.terms.shift(ending.limit, -1), self.algebra.within(ending.limit, Range::at_least(1)));
-        // A loop that is sure to run to its end only where no iteration can finish promises nothing.
-        let mark = self.algebra.terms.newest_symbol(count) - 1;
-        let reached = self.for_all_after(ending.reached, mark, self.state.path);
-        let (finishes, mut found) = (self.algebra.conds.without_symbols_after(back.path, mark), Vec::new());
-        if !self.algebra.conds.intersects(finishes, reached) {
-            return found;
-        }
+        let mut found = Vec::new();
         for &(need, guard) in back.needs.iter().filter(|entry| !head.needs.contains(entry)) {
             let entry = (need, self.for_all_after(guard, self.algebra.terms.newest_symbol(count), back.path));
             let next = self.algebra.terms.shift(count, 1);
@@ -258,10 +246,14 @@ impl Machine {
     }
 
     /// At a loop's exit, replaces the needs that speak of an iteration with those of the whole loop.
-    pub fn close_needs(&mut self, head: &State, count: Term, ending: Option<Ending>, completed: &[(Need, Cond)]) {
+    pub fn close_needs(&mut self, head: &State, back: &State, count: Term, ending: Option<Ending>) {
         let (mark, path) = (self.algebra.terms.newest_symbol(count) - 1, self.state.path);
         let current = std::mem::replace(&mut self.state.needs, head.needs.clone());
         let reached = ending.map_or(Cond::FALSE, |ending| self.for_all_after(ending.reached, mark, path));
+        // A loop that is sure to run to its end only where no iteration can finish promises nothing.
+        let finishes = self.algebra.conds.without_symbols_after(back.path, mark);
+        let completing = ending.filter(|_| self.algebra.conds.intersects(finishes, reached));
+        let completed = completing.map(|ending| self.needs_of_iterations(head, back, count, ending));
         for &(need, guard) in current.iter().filter(|entry| !head.needs.contains(entry)) {
             let guard = self.for_all_after(guard, mark + 1, path);
             let moves = [need.length, need.least].iter().any(|&term| self.algebra.terms.newest_symbol(term) > mark);
@@ -274,7 +266,7 @@ impl Machine {
                 self.add_need(need, guard);
             }
         }
-        for &(need, guard) in completed {
+        for (need, guard) in completed.unwrap_or_default() {
             let guard = self.and(guard, reached);
             let guard = self.algebra.conds.restrict(guard, path);
             self.add_need(need, guard);

@@ -59,8 +59,7 @@ impl Machine {
             }
             if self.with_contracts {
                 let ending = reached.or(endings.first().map(|ending| ending.0));
-                let completed = ending.map(|ending| self.needs_of_iterations(head, back, iteration.count, ending));
-                self.close_needs(head, iteration.count, ending, &completed.unwrap_or_default());
+                self.close_needs(head, back, iteration.count, ending);
             }
             exit.state = self.state.clone();
         }

@@ -14,6 +14,7 @@ mod registration;
 mod user;
 
 pub(crate) use globals::{RGlobal, r_global};
+pub use neutral::neutral_functions;
 
 use crate::domain::{Facets, Value};
 use crate::machine::Machine;

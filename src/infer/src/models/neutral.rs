@@ -24,13 +24,18 @@ fn of_section(heading: &str) -> Model {
     }
 }
 
+/// Each function that affects no shape, after the heading that says what else it may do.
+pub fn neutral_functions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let sections = include_str!("neutral.txt").split("\n[").skip(1).filter_map(|section| section.split_once(']'));
+    sections.flat_map(|(heading, rest)| {
+        let names = rest.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
+        names.map(move |name| (heading, name))
+    })
+}
+
 pub(super) fn add(table: &mut Table) {
-    for section in include_str!("neutral.txt").split("\n[").skip(1) {
-        let (heading, rest) = section.split_once(']').unwrap_or_default();
-        rest.lines()
-            .filter(|line| !line.starts_with('#'))
-            .flat_map(str::split_whitespace)
-            .for_each(|name| _ = table.0.entry(name).or_insert_with(|| of_section(heading)));
+    for (heading, name) in neutral_functions() {
+        table.0.entry(name).or_insert_with(|| of_section(heading));
     }
 }
 

@@ -60,8 +60,7 @@ pub(super) fn excuses(
     known: Cond,
     assumed: Cond,
 ) -> Option<Excuses> {
-    let mut reads = Vec::new();
-    terms.iter().for_each(|&term| algebra.terms.for_each_atom(term, &mut |atom| reads.push(atom)));
+    let mut reads = algebra.terms.atoms(terms);
     reads.retain(|&atom| is_read(algebra, atom));
     let mut elsewhere = algebra.conds.terms(assumed);
     elsewhere.retain(|&term| algebra.terms.mentions(term, |atom| is_read(algebra, atom) && !reads.contains(&atom)));

@@ -17,7 +17,7 @@ pub(crate) use locals::{Assignment, locals};
 pub(crate) use params::parameter_names;
 pub(crate) use pointers::handle_uses;
 pub(crate) use related::related_lengths;
-pub(crate) use requires::requirements;
+pub(crate) use requires::{requirements, strongest_needs};
 pub(crate) use usage::{add_directions, mutated, returned, usages};
 
 use crate::domain::Site;

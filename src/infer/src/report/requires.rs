@@ -14,13 +14,17 @@ pub(crate) struct Requirements {
     pub for_each: Vec<String>,
 }
 
-pub(crate) fn requirements(machine: &mut Machine, params: &[String], with_types: bool) -> Requirements {
+pub(crate) fn requirements(
+    machine: &mut Machine,
+    needs: &[(Need, Cond)],
+    params: &[String],
+    with_types: bool,
+) -> Requirements {
     let (mut found, mut printer) = (Requirements::default(), Printer::new(params));
     if machine.state.path == Cond::FALSE {
         return found;
     }
-    let needs = strongest_needs(machine);
-    let (always, guarded): (Vec<_>, Vec<_>) = needs.into_iter().partition(|entry| machine.certain(entry.1));
+    let (always, guarded): (Vec<_>, Vec<_>) = needs.iter().copied().partition(|entry| machine.certain(entry.1));
     // What one requirement demands of every call, the others needn't allow for.
     let mut known = machine.state.path;
     for (need, _) in &always {
@@ -118,7 +122,7 @@ fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
 }
 
 /// The needs over the parameters that no other one covers.
-pub(super) fn strongest_needs(machine: &mut Machine) -> Vec<(Need, Cond)> {
+pub(crate) fn strongest_needs(machine: &mut Machine) -> Vec<(Need, Cond)> {
     let is_stated =
         |need: &Need| [need.length, need.least].iter().all(|&term| Printer::is_writable(&machine.algebra, term));
     let mut needs: Vec<(Need, Cond)> =

@@ -1,6 +1,5 @@
 //! What a routine expects of each parameter, from the uses that were noted and the checks that its paths pass.
 
-use super::requires::strongest_needs;
 use crate::contract::{Need, Use};
 use crate::domain::{Facets, Leaf, Origin, Role, Spread, Value};
 use crate::machine::Machine;
@@ -18,8 +17,7 @@ struct Reporter<'a> {
     needs: Vec<(Need, Cond)>,
 }
 
-pub(crate) fn usages(machine: &mut Machine, params: &[String]) -> Vec<Usage> {
-    let needs = strongest_needs(machine);
+pub(crate) fn usages(machine: &mut Machine, needs: Vec<(Need, Cond)>, params: &[String]) -> Vec<Usage> {
     let mut reporter = Reporter { machine, printer: Printer::new(params), needs };
     let usage = |(name, position): (&String, u32)| {
         let path = reporter.machine.algebra.terms.apply(Op::Param(position), &[]);

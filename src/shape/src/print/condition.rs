@@ -44,8 +44,12 @@ impl Junction {
     }
 }
 
-pub(super) fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
+fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
     matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt))
+}
+
+pub(super) fn may_be_na_under(algebra: &mut Algebra, atom: Term, given: Cond) -> bool {
+    may_be_na(algebra, atom) && !algebra.proves(given, atom, Range::at_least(Algebra::NA + 1))
 }
 
 fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
@@ -62,20 +66,17 @@ fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
 /// Adds the calls in which a number is `NA` and R's reading of `cond` would differ from C's.
 fn allowing_na(algebra: &mut Algebra, cond: Cond, care: Cond) -> Cond {
     let (occurs, mut cond) = (algebra.conds.and(cond, care), algebra.conds.restrict(cond, care));
-    let mut atoms = Vec::new();
-    for term in algebra.conds.terms(cond) {
-        algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
-    }
+    let tested = algebra.conds.terms(cond);
+    let mut atoms = algebra.terms.atoms(&tested);
     atoms.retain(|&atom| may_be_na(algebra, atom) || algebra.terms.op(atom) == Some(Op::DoubleAt));
     atoms.sort_unstable();
     atoms.dedup();
     // With several, one's tests would come after reads of another, so each is allowed for in full.
-    let is_open = |algebra: &mut Algebra, atom: Term| {
-        may_be_na(algebra, atom) && !algebra.proves(occurs, atom, Range::at_least(Algebra::NA + 1))
-    };
-    let are_several =
-        atoms.iter().filter(|&&atom| algebra.terms.op(atom) == Some(Op::IntegerAt) && is_open(algebra, atom)).count()
-            > 1;
+    let are_several = atoms
+        .iter()
+        .filter(|&&atom| algebra.terms.op(atom) == Some(Op::IntegerAt) && may_be_na_under(algebra, atom, occurs))
+        .count()
+        > 1;
     for atom in atoms {
         let (is_na, given_na) = if may_be_na(algebra, atom) {
             let na = algebra.terms.int(Algebra::NA);
@@ -126,16 +127,14 @@ fn stays_in_bounds(algebra: &mut Algebra, cubes: &[Cube], care: Cond, source: Co
     for cube in cubes {
         let mut reached = open;
         for literal in cube {
-            let mut reads = Vec::new();
-            algebra.terms.for_each_atom(literal.term, &mut |atom| reads.push(atom));
+            let mut reads = algebra.terms.atoms(&[literal.term]);
             reads.retain(|&atom| {
                 matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt | Op::DoubleAt | Op::Element))
             });
             for read in reads {
                 let [object, index] = [0, 1].map(|child| algebra.terms.child(read, child));
                 let length = algebra.terms.apply(Op::Length, &[object]);
-                let is_read =
-                    may_be_na(algebra, read) && algebra.proves(reached, read, Range::at_least(Algebra::NA + 1));
+                let is_read = may_be_na(algebra, read) && !may_be_na_under(algebra, read, reached);
                 if tested.contains(&length) && algebra.terms.constant(index).is_some() && !is_read {
                     let is_inside = algebra.differ_by(length, index, Range::at_least(1));
                     if !algebra.conds.implies(reached, is_inside) {
@@ -183,15 +182,9 @@ impl Printer {
             return None;
         }
         let cond = algebra.conds.restrict(yes, care);
-        let mut atoms = Vec::new();
-        algebra
-            .conds
-            .terms(cond)
-            .into_iter()
-            .for_each(|term| algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom)));
-        let never_na =
-            |atom: Term| !may_be_na(algebra, atom) || algebra.proves(care, atom, Range::at_least(Algebra::NA + 1));
-        atoms.into_iter().all(never_na).then(|| self.shortest(algebra, cond, care, yes))?
+        let tested = algebra.conds.terms(cond);
+        let never_na = algebra.terms.atoms(&tested).into_iter().all(|atom| !may_be_na_under(algebra, atom, care));
+        never_na.then(|| self.shortest(algebra, cond, care, yes))?
     }
 
     /// Conditions on several sizes at once, each of which is true wherever `cond` is. `care` must be, too.

@@ -142,6 +142,13 @@ impl Terms {
         }
     }
 
+    /// The atoms of some terms at any depth, each before those inside it, with repeats.
+    pub fn atoms(&self, terms: &[Term]) -> Vec<Term> {
+        let mut atoms = Vec::new();
+        terms.iter().for_each(|&term| self.for_each_atom(term, &mut |atom| atoms.push(atom)));
+        atoms
+    }
+
     pub fn mentions(&self, term: Term, wanted: impl Fn(Term) -> bool) -> bool {
         let mut found = false;
         self.for_each_atom(term, &mut |atom| found |= wanted(atom));

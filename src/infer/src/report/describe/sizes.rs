@@ -73,8 +73,7 @@ impl Describer<'_> {
             return None;
         }
         let text = self.code(term);
-        let mut atoms = Vec::new();
-        self.machine.algebra.terms.for_each_atom(term, &mut |atom| atoms.push(atom));
+        let atoms = self.machine.algebra.terms.atoms(&[term]);
         for (atom, name) in
             atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
         {
