@@ -5,6 +5,7 @@
 mod flow;
 mod instruction;
 mod link;
+mod names;
 mod program;
 
 pub use flow::{ControlFlow, Loop, Region};
