@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::domain::{Facets, Leaf, Mutation, Spread, State, Value, Why};
 use crate::models;
-use sextant_ir::{Function, FunctionId, Linkage, Ty};
+use sextant_ir::{Function, FunctionId, Ty};
 use sextant_shape::{Cause, Name};
 
 impl Machine {
@@ -26,18 +26,7 @@ impl Machine {
 
     /// A function of another package, which only a user's model can describe.
     pub(super) fn call_callable(&mut self, name: Name, arguments: &[Value], returns: Ty) -> Value {
-        let (name, linkage) = (name.as_str().to_owned(), Linkage::External);
-        let function = Function {
-            name,
-            linkage,
-            params: Vec::new(),
-            variadic: true,
-            returns,
-            source_type: None,
-            no_return: false,
-            place: None,
-            body: None,
-        };
+        let function = Function::declaration(name.as_str().to_owned(), returns);
         match models::of_user(&function.name, &self.code.setting) {
             Some(model) => model.run(self, &function, arguments),
             None => self.call_unseen(&function, arguments),

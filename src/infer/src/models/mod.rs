@@ -332,6 +332,11 @@ pub fn is_modelled(name: &str) -> bool {
     built_in(name).is_some()
 }
 
+/// Whether the model of a library function says something about R objects: what it returns, tests or changes.
+pub fn has_shape_effect(name: &str) -> bool {
+    built_in(name).is_some_and(|model| model.uses_objects && !matches!(model.behaviour, Behaviour::Opaque([], _)))
+}
+
 /// Whether a library function may run R code, or call the program's own functions.
 pub fn may_call_out(name: &str) -> bool {
     built_in(name).is_none_or(|model| model.runs_r || model.calls_back || model.calls_out)
