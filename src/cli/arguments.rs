@@ -38,6 +38,8 @@ pub enum Command {
     /// Print the signatures of the routines in a package or a file
     #[command(alias = "analyse", after_help = format!("{ANALYZE_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Analyze(Analyze),
+    /// Find the faults that crash R or give wrong results
+    Check(crate::check::Check),
     /// Analyse many packages, and write one line of JSON for each
     #[command(after_help = format!("{BATCH_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Batch(Batch),

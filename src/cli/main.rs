@@ -3,6 +3,7 @@
 mod analyze;
 mod arguments;
 mod batch;
+mod check;
 mod inputs;
 
 use arguments::{Arguments, Command};
@@ -48,6 +49,7 @@ fn run(command: Command, cancel: &Cancel) -> Outcome {
     match command {
         Command::Analyze(arguments) => analyze::run(arguments, cancel),
         Command::Batch(arguments) => batch::run(arguments, cancel),
+        Command::Check(arguments) => check::run(arguments, cancel),
         Command::Inputs(arguments) => inputs::run(arguments, cancel),
     }
 }

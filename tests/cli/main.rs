@@ -8,4 +8,5 @@ mod contracts;
 mod effects;
 mod inputs;
 mod packages;
+mod rules;
 mod support;

@@ -1,6 +1,7 @@
 //! Loaded code, and the questions that can be asked of it.
 
 mod cached;
+mod check;
 pub(crate) mod inputs;
 
 use crate::calls::Functions;

@@ -4,6 +4,7 @@ use crate::module::relative;
 use crate::text::unknown_text;
 use crate::{CallGraph, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
+use sextant_check::Finding;
 use sextant_frontend::ProblemKind;
 use sextant_infer::{Contract, Interface};
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
@@ -28,6 +29,9 @@ pub struct Report {
     pub handle_kinds: Vec<HandleKind>,
     #[serde(default)]
     pub functions: CallGraph,
+    /// Absent unless the package was checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diagnostics: Option<Vec<Finding>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,8 +128,19 @@ impl Report {
 
     /// A report with nothing in it yet.
     pub(crate) fn new(package: String, status: ReportStatus, problems: Vec<Problem>) -> Self {
-        let (version, path, routines, handle_kinds, functions) = Default::default();
-        Self { format: Self::FORMAT, package, version, path, status, problems, routines, handle_kinds, functions }
+        let (version, path, routines, handle_kinds, functions, diagnostics) = Default::default();
+        Self {
+            format: Self::FORMAT,
+            package,
+            version,
+            path,
+            status,
+            problems,
+            routines,
+            handle_kinds,
+            functions,
+            diagnostics,
+        }
     }
 
     pub fn count(&self, status: RoutineStatus) -> usize {

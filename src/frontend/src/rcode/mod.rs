@@ -68,7 +68,12 @@ impl Facts {
     }
 }
 
+/// A package's R code, parsed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scripts {}
+
 pub(crate) struct Code {
+    pub scripts: Scripts,
     pub dyn_libs: Vec<DynLib>,
     pub problems: Vec<Problem>,
     files: Vec<(PathBuf, Facts)>,
@@ -89,7 +94,8 @@ impl Code {
             let key = cache::key(&("R", cache::digest(text.as_bytes())));
             cache.get(key).or_else(|| Facts::of(&text).inspect(|facts| cache.put(key, facts)))
         };
-        let mut code = Code { dyn_libs: Vec::new(), problems: Vec::new(), files: Vec::new() };
+        let mut code =
+            Code { scripts: Scripts::default(), dyn_libs: Vec::new(), problems: Vec::new(), files: Vec::new() };
         for (path, facts) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<Option<Facts>>>()) {
             let fault = match &facts {
                 Some(facts) => facts.error_line.map(|line| format!("it has a syntax error near line {line}")),

@@ -1,0 +1,113 @@
+//! One fault, as reports state it.
+
+use serde::{Deserialize, Serialize};
+use sextant_shape::RCode;
+use std::fmt;
+
+/// The gravest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// It goes wrong whenever the place is reached.
+    Error,
+    /// It goes wrong for an input that the code's own guards or callers show to be expected.
+    Warning,
+    /// It rests on an assumption that nothing in view checks.
+    Note,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        })
+    }
+}
+
+/// A place in the sources. IR without debug info has none, so all of it may be absent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spot {
+    /// Relative to the package, where it lies inside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// In characters, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// Just past the last character, on the same line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_column: Option<u32>,
+    /// The line's text, so that a finding can be shown without the sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Related {
+    #[serde(flatten)]
+    pub spot: Spot,
+    #[serde(default)]
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub severity: Severity,
+    /// The entry routine, or the R function for a finding in R code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub routine: Option<String>,
+    #[serde(flatten)]
+    pub spot: Spot,
+    pub message: String,
+    /// A few words to stand under the place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// How to mend it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// It goes wrong only if this is true of the routine's arguments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<RCode>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Related>,
+    /// What a baseline knows it by. It stays the same when lines move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+}
+
+impl Finding {
+    /// The rule's name is filled in later.
+    pub fn new(severity: Severity, routine: &str, spot: Spot, message: impl Into<String>) -> Self {
+        let (rule, label, help, when, related, fingerprint) = Default::default();
+        let (routine, message) = (Some(routine.into()), message.into());
+        Self { rule, severity, routine, spot, message, label, help, when, related, fingerprint }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// R's calls of the routine are held against this condition, which may silence the finding or raise it.
+    pub fn when(self, condition: Option<RCode>) -> Self {
+        Self { when: condition, ..self }
+    }
+
+    /// A place without a line is left out.
+    pub fn related(mut self, spot: Spot, message: impl Into<String>) -> Self {
+        self.related.extend(spot.line.is_some().then(|| Related { spot, message: message.into() }));
+        self
+    }
+
+    pub(crate) fn identity(&self) -> impl Ord {
+        (&self.spot, &self.rule, &self.message, &self.routine)
+    }
+}

@@ -1,0 +1,87 @@
+//! What a rule is made of, and how users choose among the rules.
+
+use crate::{Finding, RULES, Subject};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Set {
+    Types,
+    Sizes,
+    State,
+    Pointers,
+    Border,
+}
+
+impl Set {
+    pub const ALL: [Set; 5] = [Set::Types, Set::Sizes, Set::State, Set::Pointers, Set::Border];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Set::Types => "types",
+            Set::Sizes => "sizes",
+            Set::State => "state",
+            Set::Pointers => "pointers",
+            Set::Border => "border",
+        }
+    }
+}
+
+/// `faulty`, `mended` and `tests` are samples, which `tests/cli/rules.rs` runs.
+///
+/// A sample is C code, to which R's headers are added, or the files of a package, each after a line such as
+/// `--- R/code.R`. A line on which the rule must fire ends in a comment such as `//~ error` or `#~ note: some words of
+/// the message`, and it must fire on no other.
+pub struct Rule {
+    pub name: &'static str,
+    pub set: Set,
+    /// One line, without a full stop.
+    pub summary: &'static str,
+    /// Markdown: what goes wrong in R, and when the rule gives which severity.
+    pub docs: &'static str,
+    pub faulty: &'static str,
+    /// The same, mended. No rule may find an error or a warning in it.
+    pub mended: &'static str,
+    pub tests: &'static [&'static str],
+    pub check: fn(&Subject) -> Vec<Finding>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no rule or set named `{name}`; did you mean `{nearest}`? `sextant rule` lists them all")]
+pub struct UnknownRule {
+    name: String,
+    nearest: &'static str,
+}
+
+impl Rule {
+    /// The rules that a word stands for: one rule, a set or `all`.
+    pub fn called(word: &str) -> Result<Vec<&'static Rule>, UnknownRule> {
+        let rules: Vec<_> = RULES.iter().copied().filter(|rule| rule.words().contains(&word)).collect();
+        if rules.is_empty() && !Set::ALL.map(Set::name).contains(&word) {
+            let words = RULES.iter().flat_map(|rule| rule.words());
+            let nearest = words.max_by(|a, b| strsim::jaro(word, a).total_cmp(&strsim::jaro(word, b)));
+            return Err(UnknownRule { name: word.into(), nearest: nearest.unwrap_or_default() });
+        }
+        Ok(rules)
+    }
+
+    fn words(&self) -> [&'static str; 3] {
+        [self.name, self.set.name(), "all"]
+    }
+}
+
+/// The rules to run.
+#[derive(Clone)]
+pub struct Selection(Vec<&'static Rule>);
+
+impl Selection {
+    /// The rules in `select`, or all if it is empty, without those in `ignore`.
+    pub fn new(select: &[String], ignore: &[String]) -> Result<Self, UnknownRule> {
+        select.iter().chain(ignore).try_for_each(|word| Rule::called(word).map(drop))?;
+        let is_in = |words: &[String], rule: &Rule| words.iter().any(|word| rule.words().contains(&word.as_str()));
+        let is_chosen = |rule: &&Rule| (select.is_empty() || is_in(select, rule)) && !is_in(ignore, rule);
+        Ok(Self(RULES.iter().copied().filter(is_chosen).collect()))
+    }
+
+    pub fn rules(&self) -> &[&'static Rule] {
+        &self.0
+    }
+}

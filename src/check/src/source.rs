@@ -1,0 +1,88 @@
+//! The lines of the sources, and the stretch of a line that a place stands for.
+
+use crate::Spot;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// Reads each file once, when it is first asked for.
+pub struct Sources {
+    root: PathBuf,
+    files: RefCell<FxHashMap<PathBuf, Rc<[Vec<u8>]>>>,
+}
+
+impl Sources {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.into(), files: RefCell::default() }
+    }
+
+    /// As clang counts them, so a lone CR ends one too. IR may outlive its source, which then has none.
+    pub(crate) fn lines(&self, file: &Path) -> Rc<[Vec<u8>]> {
+        let read = |path: &PathBuf| {
+            let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
+            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+            let lines = text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+            lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(Vec::from).collect()
+        };
+        self.files.borrow_mut().entry(self.root.join(file)).or_insert_with_key(read).clone()
+    }
+
+    /// `byte` counts from 1, as clang does. With 0, the spot is the line's code as a whole.
+    pub(crate) fn spot(&self, file: &Path, line: u32, byte: u32) -> Spot {
+        let lines = self.lines(file);
+        let bytes = lines.get((line as usize).wrapping_sub(1));
+        let before = bytes.and_then(|bytes| bytes.get(..(byte as usize).checked_sub(1)?));
+        let column = before.map(|before| String::from_utf8_lossy(before).chars().count() as u32 + 1);
+        self.span(file, line, column, None)
+    }
+
+    /// Columns count characters. Without an end, it is that of the name or the call that starts there.
+    pub(crate) fn span(&self, file: &Path, line: u32, column: Option<u32>, end: Option<u32>) -> Spot {
+        let shown = file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into();
+        let mut spot = Spot { file: Some(shown), line: Some(line), ..Spot::default() };
+        let lines = self.lines(file);
+        let Some(bytes) = lines.get((line as usize).wrapping_sub(1)) else { return spot };
+        let source = String::from_utf8_lossy(bytes).trim_end().to_owned();
+        let text: Vec<char> = source.chars().collect();
+        let (start, end) = match column.map(|column| column as usize - 1).filter(|&start| start < text.len()) {
+            Some(start) => (start, end.map_or_else(|| term_end(&text, start), |end| end as usize - 1)),
+            None => (text.iter().take_while(|character| character.is_whitespace()).count(), code_end(&source)),
+        };
+        let end = end.min(text.len()).max(start + 1);
+        (spot.column, spot.end_column, spot.source) = (Some(start as u32 + 1), Some(end as u32 + 1), Some(source));
+        spot
+    }
+}
+
+/// Where a line's code ends, before any brace or comment.
+fn code_end(line: &str) -> usize {
+    let end = ["{", "//", "/*"].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len());
+    let code = line[..end].trim_end();
+    if code.trim_start().is_empty() { line } else { code }.chars().count()
+}
+
+/// The end of the name that starts at `start`, with the brackets that follow it on its line.
+fn term_end(text: &[char], start: usize) -> usize {
+    let mut end = start + text[start..].iter().take_while(|&&next| next.is_alphanumeric() || next == '_').count();
+    while end > start && matches!(text.get(end), Some('(' | '[')) {
+        let mut depth = 0;
+        let closes = |next: &char| {
+            depth += i32::from(matches!(next, '(' | '[')) - i32::from(matches!(next, ')' | ']'));
+            depth == 0
+        };
+        end = text[end..].iter().position(closes).map_or(text.len(), |length| end + length + 1);
+    }
+    end
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_term_takes_in_its_calls_and_subscripts() {
+        let text: Vec<char> = "s += REAL(CAR(a))[i] * f(x,".chars().collect();
+        assert_eq!([0, 5, 10, 23].map(|start| term_end(&text, start)), [1, 20, 16, 27]);
+    }
+}
