@@ -7,6 +7,7 @@ mod api;
 mod contract;
 mod domain;
 mod entry;
+mod faults;
 mod machine;
 mod models;
 mod objects;
@@ -15,7 +16,8 @@ mod recursion;
 mod report;
 
 pub use api::*;
-pub use models::{is_modelled, may_call_out, neutral_functions};
+pub use faults::{Certainty, Fault, Observation, Observations};
+pub use models::{has_shape_effect, is_modelled, may_call_out, neutral_functions};
 
 use domain::Value;
 use machine::Machine;
@@ -79,6 +81,15 @@ impl Analyzer {
     }
 
     pub fn contract(&self, entry: &Entry) -> Contract {
+        self.contract_with(entry, false)
+    }
+
+    /// The same contract, with its `observations`.
+    pub fn examine(&self, entry: &Entry) -> Contract {
+        self.contract_with(entry, true)
+    }
+
+    fn contract_with(&self, entry: &Entry, _observes: bool) -> Contract {
         let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.with_contracts = true);
         let (machine, returns_object) = (&mut machine, entry.interface.returns_object());
         let needs = report::strongest_needs(machine);
@@ -106,6 +117,7 @@ impl Analyzer {
             mutates,
             returns_arguments,
             handles: report::handle_uses(machine, entry.function, &params),
+            observations: Observations::default(),
             signature: Signature { params, returns },
         }
     }

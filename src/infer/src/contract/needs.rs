@@ -64,6 +64,7 @@ impl Machine {
     pub fn note_whole_span(&mut self, pointer: &Value, bytes: &Value) {
         let spanned = |machine: &mut Machine, id, offset: Option<Term>| {
             machine.map_numbers(bytes, |machine, bytes| {
+                machine.observe_span(id, offset, bytes);
                 if let Some(offset) = offset.filter(|_| machine.is_vector_data(id, offset)) {
                     let end = machine.algebra.terms.add(offset, bytes);
                     machine.note_form(id, Form::Vector);

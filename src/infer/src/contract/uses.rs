@@ -128,6 +128,7 @@ impl Machine {
 
     /// Data that goes to code that isn't followed may be read to any extent.
     pub fn note_handed(&mut self, arguments: &[Value]) {
+        self.observe_handed(arguments);
         let data = arguments
             .iter()
             .flat_map(Value::leaves)

@@ -45,6 +45,7 @@ fn fold(op: BinaryOp, a: i64, b: i64, bits: u8) -> Option<i64> {
 
 impl Machine {
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value, ty: Ty, no_wrap: bool) -> Value {
+        self.observe_arithmetic(op, left, right, ty);
         self.map(left, |machine, a| {
             machine.map(right, |machine, b| match ty {
                 Ty::Int(bits) => machine.integer_leaves(op, a, b, bits, no_wrap),

@@ -3,10 +3,10 @@
 use super::Yields::{First, Given, Nothing, Part};
 use super::{Table, action, api};
 use crate::contract::Use;
-use crate::domain::{Constant, Facets, Origin, Role, Value};
+use crate::domain::{Constant, Facets, ObjectId, Origin, Role, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::Ty;
-use sextant_shape::{Cause, Form, Op, Range, Type};
+use sextant_shape::{Cause, Form, Op, Range, Term, Type};
 
 const INTEGERS: &[Type] = &[Type::Integer, Type::Logical];
 const LISTS: &[Type] = Type::LISTS;
@@ -64,7 +64,7 @@ pub(super) fn add(table: &mut Table) {
         "VECTOR_ELT",
         api(Part, |m, a| {
             m.require_type(&a[0], LISTS);
-            accessed(m, a, Ty::Ptr);
+            accessed(m, a, Ty::Ptr, Machine::observe_load);
             let element = m.element(&a[0], &a[1], Role::Object);
             m.note_uses(&element, [Use::Reached]);
             element
@@ -74,7 +74,7 @@ pub(super) fn add(table: &mut Table) {
         "STRING_ELT ALTSTRING_ELT",
         api(Nothing, |m, a| {
             m.require_type(&a[0], &[Type::Character]);
-            accessed(m, a, Ty::Ptr);
+            accessed(m, a, Ty::Ptr, Machine::observe_load);
             m.element(&a[0], &a[1], Role::String)
         }),
     );
@@ -88,7 +88,7 @@ pub(super) fn add(table: &mut Table) {
     table.add(
         "SET_INTEGER_ELT SET_LOGICAL_ELT ALTINTEGER_SET_ELT ALTLOGICAL_SET_ELT",
         action(|m, a| {
-            accessed(m, a, Ty::Int(32));
+            accessed(m, a, Ty::Int(32), Machine::observe_store);
             m.set_element(&a[0], &a[1], &a[2], Ty::Int(32));
         })
         .changing(0, Facets::INTEGERS),
@@ -112,10 +112,11 @@ pub(super) fn add(table: &mut Table) {
 }
 
 /// Notes an access to the element that the first two arguments give.
-fn accessed(machine: &mut Machine, arguments: &[Value], ty: Ty) {
+fn accessed(machine: &mut Machine, arguments: &[Value], ty: Ty, observe: fn(&mut Machine, ObjectId, Option<Term>, Ty)) {
     if machine.with_contracts {
         let address = machine.element_address(&arguments[0], &arguments[1], ty);
         machine.through(&address, |machine, id, offset| {
+            observe(machine, id, offset, ty);
             machine.note_access(id, offset, ty);
             Value::Nothing
         });
@@ -139,7 +140,7 @@ fn number(machine: &mut Machine, arguments: &[Value], ty: Ty) -> Value {
 
 fn set_pointer(machine: &mut Machine, arguments: &[Value], types: &[Type]) -> Value {
     machine.require_type(&arguments[0], types);
-    accessed(machine, arguments, Ty::Ptr);
+    accessed(machine, arguments, Ty::Ptr, Machine::observe_store);
     machine.set_element(&arguments[0], &arguments[1], &arguments[2], Ty::Ptr);
     arguments[2].clone()
 }

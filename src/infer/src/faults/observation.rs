@@ -1,0 +1,83 @@
+//! What may go wrong in a routine, as the rules are told of it.
+
+use serde::{Deserialize, Serialize};
+use sextant_ir::Place;
+use sextant_shape::RCode;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Observations {
+    pub faults: Vec<Observation>,
+    /// Why the routine's own body wasn't followed to its end, if it wasn't.
+    pub cut_short: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observation {
+    pub fault: Fault,
+    pub certainty: Certainty,
+    /// In the user's own code.
+    pub place: Option<Place>,
+    /// In the user's names.
+    pub message: String,
+    /// The sizes or types at the place, such as "index 2, length 2".
+    pub label: Option<String>,
+    /// How to mend this very case, where more can be said than the rule does.
+    pub help: Option<String>,
+    /// R code over the parameters that is true whenever it goes wrong. `.n1` stands for whatever else decides.
+    pub when: Option<RCode>,
+    /// The argument that it is about, counted from 0.
+    pub param: Option<u32>,
+    /// The allocation, the guard, and the calls from the routine down.
+    pub related: Vec<(Place, String)>,
+}
+
+/// The surest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Certainty {
+    /// It goes wrong whenever the place is reached.
+    Always,
+    /// It goes wrong for an input that the code's own guards show to be expected.
+    Expected,
+    /// It rests on an assumption that nothing in view checks.
+    Assumed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Fault {
+    WrongType,
+    StringKind,
+    LooseGuard,
+    UncheckedType,
+    TypeSwitchGap,
+    CallbackResult,
+    NullAttribute,
+    CNullObject,
+    ReturnedChar,
+    ReturnedCNull,
+    UnstableType,
+
+    IndexOutOfRange,
+    ShortInput,
+    LengthRelation,
+    MatrixStride,
+    NamesLength,
+    DimProduct,
+    DimnamesLength,
+    RaggedDataFrame,
+    NamesTerminator,
+    SizeOverflow,
+    DivisionByZero,
+
+    UnassignedVariable,
+    UninitialisedResult,
+    UnusedAllocation,
+    MutatedArgument,
+    MutatedConstant,
+
+    /// The address in an argument's external pointer is used, with no test for the null pointer before.
+    UntestedAddress,
+    /// C's `NULL` becomes an external pointer's tag or protected value.
+    CNullField,
+    /// The first cell of a `.External` call, which holds the routine itself, is read as an argument.
+    RoutineAsArgument,
+}
