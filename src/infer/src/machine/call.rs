@@ -51,10 +51,14 @@ impl Machine {
         if self.algebra.conds.take_overflow() || self.steps() > self.budget.hard { Err(Exhausted) } else { Ok(()) }
     }
 
-    /// Calls a function as R does, with this many steps to spend.
-    pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
+    pub fn allow_steps(&mut self, steps: usize) {
         let now = self.steps();
         self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4 };
+    }
+
+    /// Calls a function as R does, with this many steps to spend.
+    pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
+        self.allow_steps(steps);
         self.site = Site { context: 0, function, inst: None, ordinal: 0 };
         let code = self.code.clone();
         let ty = code.program[function].returns;
@@ -99,6 +103,7 @@ impl Machine {
 
     fn call_function(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
         let code = self.code.clone();
+        self.observe_call(function, arguments);
         if code.program[function].no_return {
             self.state.path = Cond::FALSE;
             return Value::Nothing;
@@ -228,7 +233,7 @@ impl Machine {
         let is_affordable = self.with_contracts && self.spent.get(&function).is_none_or(|&spent| spent < ACCESS_STEPS);
         let data =
             arguments.iter().flat_map(Value::leaves).filter(|leaf| is_affordable && matches!(leaf, Leaf::Pointer(..)));
-        data.filter_map(Leaf::object).any(|id| self.argument_behind(id).is_some())
+        self.is_second_look() || data.filter_map(Leaf::object).any(|id| self.argument_behind(id).is_some())
     }
 
     fn skip_numerical(&mut self, function: FunctionId, arguments: &[Value]) -> Value {

@@ -84,6 +84,7 @@ impl Machine {
         let Some(Flow { state, values }) = frame.waiting[id.index()].take() else { return Ok(()) };
         self.check_budget()?;
         self.state = state;
+        self.observe_block(frame.function, id);
         let block = &frame.body[id];
         let mut phis = values.into_iter();
         for inst in block.inst_ids() {
@@ -96,7 +97,9 @@ impl Machine {
             if let Terminator::Invoke { unwind, .. } = block.terminator
                 && inst.0 + 1 == block.insts.end
             {
+                let mark = self.trace_mark();
                 self.throw(frame, id, inst, unwind);
+                self.rewind_trace(mark);
             }
             let value = match phi {
                 Some(Value::Nothing) => Value::Nothing,
@@ -199,6 +202,7 @@ impl Machine {
 
     /// Passes the current state along an edge. Returns whether the edge can be taken.
     pub(super) fn send(&mut self, frame: &mut Frame, from: BlockId, to: BlockId, cond: Cond) -> bool {
+        self.observe_edge(frame.function, from, to, cond);
         let path = self.and(self.state.path, cond);
         if path != Cond::FALSE && frame.plan.flow.is_live(to) {
             let mut values = Vec::new();

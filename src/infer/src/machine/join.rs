@@ -215,11 +215,12 @@ impl Machine {
     }
 
     /// Keeps a path condition small. What it says about the data goes first.
-    pub(super) fn weakened(&mut self, path: Cond) -> Cond {
-        let (terms, conds) = (&self.algebra.terms, &mut self.algebra.conds);
-        if !conds.is_larger_than(path, MAX_PATH_TESTS) {
+    pub fn weakened(&mut self, path: Cond) -> Cond {
+        if !self.algebra.conds.is_larger_than(path, MAX_PATH_TESTS) {
             return path;
         }
+        self.observe_weakening(path);
+        let (terms, conds) = (&self.algebra.terms, &mut self.algebra.conds);
         let tested = conds.terms(path);
         let recent = tested[tested.len().saturating_sub(RECENT_TERMS)];
         let mut path = conds.without_terms(path, |term| term < recent && terms.newest_symbol(term) > 0);

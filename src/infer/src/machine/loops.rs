@@ -31,14 +31,16 @@ impl Machine {
             self.run_regions(frame, &cycle.regions)?;
         }
         if let Some(mut entry) = frame.waiting[cycle.header.index()].take() {
-            let earlier = take_exits(frame, cycle);
+            let (earlier, mark) = (take_exits(frame, cycle), self.trace_mark());
             let is_short =
                 !self.attribute_lists.is_empty() && self.shorten_attribute_search(frame, cycle, &mut entry)?;
+            self.rewind_trace(mark);
             let may_unroll =
                 is_short || (!frame.rolled[index] && about.tests.iter().any(|&test| frame.plan.decides(test)));
             if !may_unroll || !self.unroll(frame, cycle, about, entry.clone(), is_short)? {
                 frame.rolled[index] = true;
-                self.iterate(frame, cycle, about, entry)?;
+                self.rewind_trace(mark);
+                self.iterate(frame, cycle, about, entry).inspect_err(|_| self.rewind_trace(mark))?;
             }
             for (exit, flow) in cycle.exits.iter().zip(earlier) {
                 flow.into_iter().for_each(|flow| self.merge_into(&mut frame.waiting[exit.index()], flow));
@@ -143,7 +145,9 @@ impl Machine {
                 *value = self.unknown(Cause::Data, "it changes from one iteration of a loop to the next");
             }
         }
+        let mark = self.trace_mark();
         for pass in 0..MAX_PASSES {
+            self.rewind_trace(mark);
             self.state = head.state.clone();
             self.site.inst = frame.body[cycle.header].inst_ids().last().or(self.site.inst);
             let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };
@@ -178,10 +182,13 @@ impl Machine {
                 }
             }
             frame.waiting[cycle.header.index()] = Some(Flow { state: self.state.clone(), values });
+            self.observe_loop_start(frame.function, cycle.header, iteration.count);
             self.open_counts.push(iteration.count);
             let outcome = self.run_regions(frame, &cycle.regions);
             self.open_counts.pop();
             outcome?;
+            let back = frame.waiting[cycle.header.index()].as_ref();
+            self.observe_loop_end(iteration.count, back.map_or(Cond::FALSE, |back| back.state.path));
             let Some(mut back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
             back.state.path = self.and(back.state.path, goes_on);
             let widening = Widening {

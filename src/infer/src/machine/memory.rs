@@ -27,7 +27,10 @@ impl Machine {
             Leaf::Pointer(id, offset) => work(machine, id, Some(offset)),
             Leaf::Inside(id) => work(machine, id, None),
             // The first page is never mapped, so this is a null pointer plus a field's offset.
-            _ if machine.constant_of(leaf).is_some_and(|address| (0..4096).contains(&address)) => Value::Nothing,
+            _ if machine.constant_of(leaf).is_some_and(|address| (0..4096).contains(&address)) => {
+                machine.observe_null_access();
+                Value::Nothing
+            }
             _ => {
                 let why = if let Leaf::Unknown(why) = leaf {
                     why
@@ -57,6 +60,7 @@ impl Machine {
             return self.copy_to_stack(address, bytes.into());
         }
         self.through(address, |machine, id, offset| {
+            machine.observe_load(id, offset, ty);
             machine.note_access(id, offset, ty);
             if let Origin::Foreign(path, Role::Raw | Role::Translation) = machine.identity(id).origin {
                 return Value::unknown(machine.why_unstated(path));
@@ -183,6 +187,7 @@ impl Machine {
             return self.copy_memory(address, value, &bytes);
         }
         self.through(address, |machine, id, offset| {
+            machine.observe_store(id, offset, ty);
             machine.note_access(id, offset, ty);
             if let Origin::Foreign(path, Role::Raw) = machine.identity(id).origin {
                 machine.escape(value);

@@ -76,6 +76,8 @@ pub(crate) struct Notes {
     /// The atomic vectors that are searched by name.
     pub searched_vectors: FxHashSet<Term>,
     pub handles: Handles,
+    /// Kept only when faults are sought.
+    pub trace: Option<crate::faults::Trace>,
     /// A handle's tag or protected value is being described.
     pub is_labelling: bool,
     /// Kept only for the table of variables.

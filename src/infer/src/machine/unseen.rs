@@ -34,6 +34,7 @@ impl Machine {
     }
 
     pub(super) fn call_unknown_pointer(&mut self, callee: Leaf, arguments: &[Value]) -> Value {
+        self.observe_handed(arguments);
         let origin = callee.object().and_then(|id| self.identity(id).why).map(|why| self.reason(why).cause);
         let why = self
             .why(origin.unwrap_or(Cause::UnknownCall), "it passes through a function pointer whose target isn't known");
