@@ -15,12 +15,14 @@ mod options;
 mod package;
 mod process;
 pub mod protocol;
-mod rcode;
+pub mod rcode;
+mod roles;
 mod search;
 mod toolchain;
 mod tree;
 mod unit;
 mod worker;
+mod wrappers;
 
 pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
 pub use error::{Error, Problem, ProblemKind};

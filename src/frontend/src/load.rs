@@ -6,7 +6,7 @@ use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
 use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
-use crate::{Constant, Error, Options, Problem, ProblemKind, Toolchain};
+use crate::{Constant, Error, Options, Problem, ProblemKind, Toolchain, roles, wrappers};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sextant_ir::{Linkage, Program};
@@ -32,7 +32,7 @@ pub struct Loaded {
     pub timing: Timing,
     built: Vec<Built>,
     tree: Tree,
-    toolchain: Toolchain,
+    pub(crate) toolchain: Toolchain,
     options: Options,
 }
 
@@ -92,6 +92,8 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         None if is_ir => loaded.add_ir(path, &workers)?,
         None => loaded.add_source(path, &workers)?,
     }
+    loaded.program.roles = roles::of_files(&loaded);
+    wrappers::connect(&mut loaded.program);
     if options.is_cancelled() { Err(Error::Cancelled) } else { Ok(loaded) }
 }
 

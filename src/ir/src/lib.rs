@@ -11,4 +11,5 @@ mod program;
 pub use flow::{ControlFlow, Loop, Region};
 pub use instruction::*;
 pub use link::{Conflict, Linked, link};
+pub use names::{Demangled, source_name};
 pub use program::*;

@@ -1,8 +1,28 @@
 //! Functions by name.
 
 use crate::{Function, Linkage, Ty};
+use cpp_demangle::{DemangleNodeType, DemangleOptions, DemangleWrite, ParseOptions, Symbol};
+use std::fmt;
+use std::sync::OnceLock;
+
+/// Expression templates nest deeper than the demangler allows by default.
+const DEEPEST_NAME: u32 = 256;
+
+/// A function's source name, once something has asked for it.
+#[derive(Clone, Debug, Default)]
+pub struct Demangled(OnceLock<String>);
 
 impl Function {
+    /// Whether C++ has changed its name, so that R can't look it up.
+    pub fn is_mangled(&self) -> bool {
+        self.source_name() != self.name
+    }
+
+    /// See [`source_name`].
+    pub fn source_name(&self) -> &str {
+        if self.name.starts_with("_Z") { self.demangled.0.get_or_init(|| source_name(&self.name)) } else { &self.name }
+    }
+
     /// A function of which only the name and the result's type are known.
     pub fn declaration(name: String, returns: Ty) -> Function {
         Function {
@@ -13,8 +33,72 @@ impl Function {
             returns,
             source_type: None,
             no_return: false,
+            no_throw: false,
+            wraps: None,
+            demangled: Demangled::default(),
             place: None,
             body: None,
         }
+    }
+}
+
+/// A symbol's name with its scope, such as `Rcpp::Vector::size`: without template arguments, parameters or ABI tags.
+pub fn source_name(symbol: &str) -> String {
+    let demangle = || {
+        let parsed = Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(DEEPEST_NAME)).ok()?;
+        let options = DemangleOptions::new().no_params().no_return_type().recursion_limit(DEEPEST_NAME);
+        let mut plain = Plain::default();
+        parsed.structured_demangle(&mut plain, &options).ok()?;
+        Some(plain.text.replace("[abi:cxx11]", "").replace("__cxx11::", "").trim_end().to_owned())
+    };
+    symbol.starts_with("_Z").then(demangle).flatten().unwrap_or_else(|| symbol.to_owned())
+}
+
+#[derive(Default)]
+struct Plain {
+    text: String,
+    /// For each open node, whether it is left out.
+    hidden: Vec<bool>,
+}
+
+impl DemangleWrite for Plain {
+    fn push_demangle_node(&mut self, node: DemangleNodeType) {
+        let hides = matches!(node, DemangleNodeType::TemplateArgs | DemangleNodeType::CloneSuffix);
+        self.hidden.push(hides || self.hidden.last() == Some(&true));
+    }
+
+    fn write_string(&mut self, text: &str) -> fmt::Result {
+        // The brackets are written outside the node of the arguments.
+        let is_bracket = matches!(text, "<" | ">") && !self.text.ends_with("operator");
+        if self.hidden.last() != Some(&true) && !is_bracket {
+            self.text.push_str(text);
+        }
+        Ok(())
+    }
+
+    fn pop_demangle_node(&mut self) {
+        self.hidden.pop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::source_name;
+
+    #[test]
+    fn a_source_name_keeps_only_its_scope() {
+        let names = [
+            ("Rf_error", "Rf_error"),
+            ("_Z5scaleid", "scale"),
+            ("_Z5labelB5cxx11i", "label"),
+            ("_ZNK4Rcpp6VectorILi14ENS_15PreserveStorageEE4sizeEv", "Rcpp::Vector::size"),
+            ("_ZN4Rcpp4wrapISt6vectorIdSaIdEEEEP7SEXPRECRKT_", "Rcpp::wrap"),
+            ("_ZNSt6vectorIdSaIdEED2Ev", "std::vector::~vector"),
+            ("_ZNSt6vectorIdSaIdEEixEm", "std::vector::operator[]"),
+            ("_ZN3geoltIiEEbT_S1_", "geo::operator<"),
+            ("_ZN3geogtIiEEbT_S1_", "geo::operator>"),
+            ("_Zelig_fit", "_Zelig_fit"),
+        ];
+        names.iter().for_each(|(symbol, name)| assert_eq!(source_name(symbol), *name));
     }
 }

@@ -1,6 +1,6 @@
 //! Functions, globals and source places.
 
-use crate::{Inst, Operand, Terminator, Ty};
+use crate::{Demangled, Inst, Operand, Terminator, Ty};
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
 use std::path::PathBuf;
@@ -43,6 +43,40 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// Source files, with the compilation's folder joined on.
     pub files: Vec<PathBuf>,
+    /// Whose each file is. It is filled in after linking; until then every file is the user's.
+    pub roles: Vec<FileRole>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileRole {
+    User,
+    /// Wrappers that a tool wrote around the user's functions.
+    Generated,
+    /// A header of the system or of another library.
+    Library,
+}
+
+impl Program {
+    pub fn role(&self, file: FileId) -> FileRole {
+        self.roles.get(file.index()).copied().unwrap_or(FileRole::User)
+    }
+
+    pub fn is_users(&self, file: FileId) -> bool {
+        self.role(file) == FileRole::User
+    }
+
+    pub fn is_generated(&self, file: FileId) -> bool {
+        self.role(file) == FileRole::Generated
+    }
+
+    pub fn is_library(&self, file: FileId) -> bool {
+        self.role(file) == FileRole::Library
+    }
+
+    /// Whether a library's header defines the function.
+    pub fn is_from_library(&self, function: FunctionId) -> bool {
+        self[function].place.is_some_and(|place| self.is_library(place.file))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,6 +107,12 @@ pub struct Function {
     /// The result's type as the source spells it; needs debug info.
     pub source_type: Option<SourceType>,
     pub no_return: bool,
+    /// No C++ exception leaves it (`nounwind`). A `longjmp` still may.
+    pub no_throw: bool,
+    /// For a generated wrapper, the user's function that it calls. Its parameters then have that one's names.
+    pub wraps: Option<FunctionId>,
+    #[serde(skip)]
+    pub demangled: Demangled,
     pub place: Option<Place>,
     /// `None` for a declaration.
     pub body: Option<Body>,
@@ -83,6 +123,7 @@ pub struct SourceType {
     /// As written, such as `SEXP` or `const char *`.
     pub written: String,
     /// With typedefs and qualifiers removed, such as `struct SEXPREC *`. A struct with no tag keeps its typedef's name.
+    /// A class has its scope and its template arguments, as in `Rcpp::Vector<14, Rcpp::PreserveStorage>`.
     pub resolved: String,
 }
 
@@ -93,6 +134,8 @@ pub struct Param {
     pub source_type: Option<SourceType>,
     /// The callee gets its own copy of this many bytes (`byval`).
     pub copied_bytes: Option<u64>,
+    /// It is where the caller wants the result (`sret`), and no parameter in the source.
+    pub is_result: bool,
 }
 
 /// Code in loop-closed SSA form: a value leaves a natural loop only through a phi.

@@ -125,7 +125,15 @@ fn spell(nodes: &Nodes, ty: Option<Node>, resolve: bool, depth: usize) -> String
     if depth > DEEPEST_TYPE {
         return "...".into();
     }
-    let name = || nodes.text(ty, TYPE_NAME).unwrap_or_else(|| "(unnamed)".into());
+    let name = || {
+        let scopes = successors(nodes.field(ty, TYPE_SCOPE), |&scope| nodes.field(scope, TYPE_SCOPE));
+        let is_named = |scope: &Node| {
+            matches!(scope.kind(), NodeKind::LLVMDINamespaceMetadataKind | NodeKind::LLVMDICompositeTypeMetadataKind)
+        };
+        let scopes = scopes.take(if resolve { DEEPEST_TYPE } else { 0 }).take_while(is_named);
+        let own = nodes.text(ty, TYPE_NAME).unwrap_or_else(|| "(unnamed)".into());
+        scopes.filter_map(|scope| nodes.text(scope, TYPE_NAME)).fold(own, |name, scope| format!("{scope}::{name}"))
+    };
     let base = || spell(nodes, nodes.field(ty, TYPE_BASE), resolve, depth + 1);
     let suffixed = |suffix: &str| match base() {
         base if base.ends_with('*') => format!("{base}{suffix}"),

@@ -68,17 +68,15 @@ fn function(value: Value, constants: &Constants, markers: &body::Markers, debug:
         ty: constants.ty(param.ty()),
         source_type: None,
         copied_bytes: value.function_byval_type(index).map(|ty| ty.stride(&constants.target)),
+        is_result: value.function_param_is_result(index),
     };
     let mut function = Function {
-        name: value.name(),
         linkage: linkage(value),
         params: value.function_params().zip(0..).map(param).collect(),
         variadic: value.global_type().function_is_variadic(),
-        returns: constants.ty(value.global_type().function_result()),
-        source_type: None,
         no_return: value.function_never_returns(),
-        place: None,
-        body: None,
+        no_throw: value.function_never_throws(),
+        ..Function::declaration(value.name(), constants.ty(value.global_type().function_result()))
     };
     if value.global_is_declaration() {
         return function;
@@ -105,13 +103,18 @@ fn describe(function: &mut Function, subprogram: Node, bindings: &[Binding], deb
         .take(count)
         .collect();
     // The ABI may split or add parameters, and optimisation may drop some; then only a binding tells which is which.
-    let one_to_one = count == function.params.len();
-    for (index, param) in function.params.iter_mut().enumerate() {
+    let first = function.params.iter().take_while(|param| param.is_result).count();
+    let one_to_one = first + count == function.params.len();
+    for (index, param) in function.params.iter_mut().enumerate().filter(|(_, param)| !param.is_result) {
         let bound = (bindings.iter())
             .filter(|binding| binding.param == Some(index as u32))
             .find_map(|binding| declared.iter().find(|(_, variable)| *variable == binding.variable));
-        let positional = || declared.iter().find(|(position, _)| one_to_one && *position == index);
-        if let Some(&(_, variable)) = bound.or_else(positional) {
+        // Clang calls the pieces of a class that goes in registers `x.coerce0` and so on.
+        let stem = param.name.as_deref().and_then(|name| name.split('.').next());
+        let named =
+            || declared.iter().find(|(_, name)| stem.is_some() && debug.variable_name(*name).as_deref() == stem);
+        let positional = || declared.iter().find(|(position, _)| one_to_one && first + position == index);
+        if let Some(&(_, variable)) = bound.or_else(named).or_else(positional) {
             param.name = debug.variable_name(variable).or(param.name.take());
             param.source_type = Some(debug.variable_type(variable));
         }

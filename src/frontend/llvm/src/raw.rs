@@ -179,11 +179,18 @@ impl Value {
         self.function_attribute(LLVMAttributeFunctionIndex, "noreturn").is_some()
     }
 
+    pub fn function_never_throws(self) -> bool {
+        self.function_attribute(LLVMAttributeFunctionIndex, "nounwind").is_some()
+    }
+
+    pub fn function_param_is_result(self, param: u32) -> bool {
+        self.function_attribute(param + 1, "sret").is_some()
+    }
+
     pub fn function_byval_type(self, param: u32) -> Option<Type> {
         self.function_attribute(param + 1, "byval").map(|byval| Type(unsafe { LLVMGetTypeAttributeValue(byval) }))
     }
 
-    /// `None` if a double can't hold it.
     /// What debug info says of a global.
     pub fn global_variable(self) -> Option<Node> {
         let mut count = 0;
@@ -196,6 +203,7 @@ impl Value {
         }
     }
 
+    /// `None` if a double can't hold it.
     pub fn float_value(self) -> Option<f64> {
         let mut inexact = 0;
         let value = unsafe { LLVMConstRealGetDouble(self.0, &mut inexact) };

@@ -15,6 +15,7 @@ instsimplify,lcssa)";
 pub const SUBPROGRAM_TYPE: usize = 4;
 pub const SUBPROGRAM_VARIABLES: usize = 7;
 pub const SIGNATURE_TYPES: usize = 3;
+pub const TYPE_SCOPE: usize = 1;
 pub const TYPE_NAME: usize = 2;
 pub const TYPE_BASE: usize = 3;
 pub const VARIABLE_SCOPE: usize = 0;

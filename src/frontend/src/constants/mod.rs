@@ -144,7 +144,7 @@ fn values(listing: &Listing, expansions: &str, unit: &Unit, compiler: &Compiler)
 }
 
 /// Also true of the headers of another R, which lie around their own Rinternals.h.
-fn is_r_header(file: &Path, toolchain: &Toolchain) -> bool {
+pub(crate) fn is_r_header(file: &Path, toolchain: &Toolchain) -> bool {
     file.ancestors().skip(1).take(2).any(|folder| {
         let installed = file.strip_prefix(folder).map(|name| toolchain.r_include.join(name));
         installed.is_ok_and(|header| header.is_file()) && folder.join(R_HEADER).is_file()

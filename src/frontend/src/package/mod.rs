@@ -27,6 +27,7 @@ pub struct Package {
     pub calls: Vec<NativeCall>,
     /// What `typeof()` gives for a new object of each class whose ancestry is wholly known.
     pub s4_types: BTreeMap<String, String>,
+    pub scripts: rcode::Scripts,
 }
 
 pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<Problem>) {
@@ -41,6 +42,7 @@ pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<Problem>) {
         calls: code.calls(),
         s4_types: code.s4_types(),
         dyn_libs: code.dyn_libs,
+        scripts: code.scripts,
     };
     (package, code.problems)
 }
