@@ -10,6 +10,11 @@ impl Conds {
         if cond.is_constant() { 0 } else { self.store.test(cond).variable.age }
     }
 
+    /// The term that is tested first, and for each of its intervals the highest value and what holds there.
+    pub fn first_test(&self, cond: Cond) -> Option<(Term, &[(i64, Cond)])> {
+        (!cond.is_constant()).then(|| (self.store.test(cond).variable.term, self.store.edges(cond)))
+    }
+
     pub(super) fn branches(&self, cond: Cond) -> SmallVec<[(Range, Cond); 3]> {
         let mut low = i64::MIN;
         let branch =
