@@ -336,7 +336,7 @@ impl Machine {
 
     /// The path of the foreign object that this one is, or is a copy of, if it is still just as that was on entry.
     pub fn unchanged_source(&mut self, object: &Object) -> Option<Term> {
-        let [(_, Leaf::Entry(source, _))] = self.cases(&object.other_attributes)[..] else { return None };
+        let source = self.attribute_source(object)?;
         let original = self.foreign(source, Role::Object);
         let original = self.identity(original).initial.clone()?;
         let Cells { known, initial, written, spoiled, .. } = &object.cells;
@@ -356,14 +356,22 @@ impl Machine {
         (same_contents && same_attributes && same_outline && !self.is_disturbed(source)).then_some(source)
     }
 
+    fn attribute_source(&mut self, object: &Object) -> Option<Term> {
+        let [(_, Leaf::Entry(source, _))] = self.cases(&object.other_attributes)[..] else { return None };
+        Some(source)
+    }
+
     /// Whether a stored attribute is the one that `source` had on entry.
     pub fn is_entry_attribute(&mut self, stored: &Value, source: Term, name: Name) -> bool {
         self.cases(stored).into_iter().all(|(guard, leaf)| match leaf {
             Leaf::Entry(other, _) => other == source,
             Leaf::Pointer(id, _) => {
                 let object = self.object(id);
-                let path = self.under(guard, |machine| machine.unchanged_source(&object));
-                path.and_then(|path| self.attribute_path(path)) == Some((source, name))
+                self.under(guard, |machine| {
+                    // The path is tested first: it grows with each step, so this ends even if an object holds itself.
+                    let path = machine.attribute_source(&object).and_then(|path| machine.attribute_path(path));
+                    path == Some((source, name)) && machine.unchanged_source(&object).is_some()
+                })
             }
             _ => false,
         })
