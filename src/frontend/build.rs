@@ -3,7 +3,10 @@
 mod fingerprint;
 
 /// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 12] = [
+    "src/compile",
+    "src/preamble.rs",
+    "../ir/src/names.rs",
     "src/compile.rs",
     "src/inputs.rs",
     "src/protocol.rs",

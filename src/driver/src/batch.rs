@@ -2,12 +2,11 @@
 
 use crate::module::name_of;
 use crate::{Cancel, Error, Options, Problem, Report, ReportStatus, Task};
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use sextant_frontend::packages_in;
+use sextant_frontend::{Scratch, Watchdog, packages_in};
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -40,6 +39,7 @@ impl Batch {
     pub fn start(mut self, paths: Vec<PathBuf>) -> Result<Task<Report>, Error> {
         // A fault here would otherwise be reported once for each package.
         self.options.read_models()?;
+        self.options.frontend(&Cancel::default()).checked()?;
         let workers = self.options.jobs().min(paths.len()).max(1);
         // Two at the least, so that the last large package doesn't leave all the other cores idle.
         self.options.jobs = Some((self.options.jobs() / workers).max(workers.min(2)));
@@ -55,15 +55,15 @@ impl Batch {
     }
 
     fn analyze(&self, path: &Path, cancel: &Cancel) -> Result<Report, Error> {
-        let scratch = tempfile::tempdir().map_err(Error::io("make a scratch folder in", &std::env::temp_dir()))?;
+        let scratch = Scratch::new()?;
         let [output, messages] = ["report", "messages"].map(|name| scratch.path().join(name));
         let create = |file: &Path| File::create(file).map_err(Error::io("write", file));
         // Joining keeps a relative path that starts with a dash from reading as an option.
         let guarded = if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.into() };
         let mut command = self.options.analyze_command(&guarded);
-        command.env("TMPDIR", scratch.path()).process_group(0);
+        command.env("TMPDIR", scratch.path());
         command.stdin(Stdio::null()).stdout(create(&output)?).stderr(create(&messages)?);
-        let mut child = command.spawn().map_err(Error::io("run", &self.options.binary))?;
+        let (_watchdog, mut child) = Watchdog::spawn(&mut command).map_err(Error::io("run", &self.options.binary))?;
 
         let status = wait(&mut child, self.timeout, || cancel.check().is_err());
         if status.is_none() {
@@ -104,12 +104,10 @@ fn wait(child: &mut Child, limit: Option<Duration>, give_up: impl Fn() -> bool) 
     }
 }
 
-/// Ends the process and all that it started.
+/// Gives the process time to clear up. Failing that, its watchdogs do.
 fn stop(child: &mut Child) {
-    let group = Pid::from_raw(child.id() as i32);
-    killpg(group, Signal::SIGTERM).ok();
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGTERM).ok();
     if wait(child, Some(GRACE), || false).is_none() {
-        killpg(group, Signal::SIGKILL).ok();
-        drop(child.wait());
+        drop(child.kill().and_then(|()| child.wait()));
     }
 }

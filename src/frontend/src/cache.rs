@@ -14,7 +14,9 @@ use std::time::SystemTime;
 
 pub type Digest = [u8; blake3::OUT_LEN];
 
-const LIMIT_BYTES: u64 = 2 << 30;
+/// For the entries, and as much again for the large files.
+const LIMIT_BYTES: u64 = 1 << 30;
+const LARGE_FILES: &str = "large";
 /// Each has an equal part of the limit, so that a run only lists those that it wrote to.
 const SHARDS: u8 = 32;
 
@@ -28,6 +30,14 @@ pub fn digest_of(value: &impl Serialize) -> Digest {
 
 pub fn key(parts: &impl std::fmt::Debug) -> Digest {
     digest(format!("{} {parts:?}", crate::protocol::FINGERPRINT).as_bytes())
+}
+
+fn digest_of_file(file: &Path) -> Option<Digest> {
+    Some(blake3::Hasher::new().update_reader(File::open(file).ok()?).ok()?.finalize().into())
+}
+
+fn touch(entry: &Path) {
+    File::open(entry).and_then(|file| file.set_modified(SystemTime::now())).ok();
 }
 
 pub struct Cache {
@@ -55,7 +65,7 @@ impl Cache {
         let path = self.path(key)?;
         let bytes = fs::read(&path).ok()?;
         let (_, contents) = bytes.split_first_chunk().filter(|(checksum, contents)| **checksum == digest(contents))?;
-        File::open(path).and_then(|file| file.set_modified(SystemTime::now())).ok();
+        touch(&path);
         postcard::from_bytes(contents).ok()
     }
 
@@ -75,6 +85,29 @@ impl Cache {
         }
     }
 
+    fn large_path(&self, contents: Digest) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(LARGE_FILES).join(blake3::Hash::from(contents).to_hex().as_str()))
+    }
+
+    /// Keeps a copy of a file that another program will read. It is named for its contents, so it never changes.
+    pub(crate) fn put_file(&self, file: &Path) -> Option<Digest> {
+        let contents = self.is_on().then(|| digest_of_file(file))??;
+        let path = self.large_path(contents)?;
+        let folder = path.parent()?;
+        fs::create_dir_all(folder).ok()?;
+        let mut copy = tempfile::NamedTempFile::new_in(folder).ok()?;
+        io::copy(&mut File::open(file).ok()?, copy.as_file_mut()).ok()?;
+        copy.persist(&path).ok()?;
+        self.written.lock().unwrap().insert(folder.into());
+        Some(contents)
+    }
+
+    pub(crate) fn get_file(&self, contents: Digest) -> Option<PathBuf> {
+        let path = self.large_path(contents).filter(|path| digest_of_file(path) == Some(contents))?;
+        touch(&path);
+        std::path::absolute(path).ok()
+    }
+
     /// Removes what was used longest ago, and with it the leavings of killed runs.
     fn prune(&self, shard: &Path) -> io::Result<()> {
         let describe = |entry: fs::DirEntry| {
@@ -83,10 +116,10 @@ impl Cache {
         };
         let mut entries: Vec<_> = fs::read_dir(shard)?.flatten().filter_map(describe).collect();
         entries.sort();
-        let mut total = 0;
+        let (mut total, limit) = (0, if shard.ends_with(LARGE_FILES) { LIMIT_BYTES } else { self.shard_bytes });
         for (_, bytes, path) in entries.into_iter().rev() {
             total += bytes;
-            if total > self.shard_bytes {
+            if total > limit {
                 fs::remove_file(path).ok();
             }
         }

@@ -1,30 +1,32 @@
 //! Running clang on a unit, through the cache.
 
+mod precompiled;
+mod program;
+
+pub use program::Compiled;
+
 use crate::cache::{self, Cache};
 use crate::inputs::{Inputs, Snapshot};
-use crate::tree::{Tree, file_names, scratch_folder};
+use crate::tree::{Tree, file_names};
 use crate::unit::Unit;
-use crate::worker::Workers;
-use crate::{Error, Options, Timing, Toolchain, process, search};
+use crate::watchdog::Scratch;
+use crate::{Error, Options, Timing, Toolchain, limits, process, search};
+use precompiled::Headers;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sextant_ir::Program;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
-use tempfile::TempDir;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, OnceLock};
 
 /// `-O1` keeps the header code that R's own build sees. Clang refuses some old C that GCC only warns about.
 const COMMON_FLAGS: [&str; 5] =
     ["-O1", "-Wno-everything", "-fno-color-diagnostics", "-ferror-limit=3", "-fno-crash-diagnostics"];
 /// No pass runs, and nothing is emitted that only an optimiser would use.
-const BITCODE_FLAGS: [&str; 10] = [
-    "-c",
-    "-emit-llvm",
+const BITCODE_FLAGS: [&str; 9] = [
     "-g",
+    "-gomit-unreferenced-methods",
     "-fno-discard-value-names",
     "-fno-strict-aliasing",
     "-ffp-contract=off",
@@ -35,6 +37,7 @@ const BITCODE_FLAGS: [&str; 10] = [
 ];
 const CLANG_VARIABLES: [&str; 5] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
 const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
+const TO_WAIT: &str = "to allow more, set SEXTANT_TIME_LIMIT to a number of seconds";
 const MOST_ERROR_LINES: usize = 12;
 
 pub struct Compiler<'a> {
@@ -44,49 +47,31 @@ pub struct Compiler<'a> {
     pub cache: Cache,
     pub timing: Mutex<Timing>,
     snapshot: Snapshot<'a>,
-    scratch: (TempDir, PathBuf),
-    scratch_files: AtomicUsize,
+    scratch: OnceLock<Scratch>,
+    headers: Headers,
+}
+
+/// What a run of clang gave.
+struct Output {
+    text: String,
+    inputs: Inputs,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(toolchain: &'a Toolchain, options: &'a Options, tree: &'a Tree) -> Result<Self, Error> {
-        let scratch = scratch_folder()?;
-        std::fs::write(scratch.1.join("omp.h"), include_str!("omp.h")).map_err(Error::io(&scratch.1))?;
-        Ok(Compiler {
-            toolchain,
-            options,
-            tree,
-            cache: Cache::new(options.cache.as_deref()),
-            timing: Mutex::default(),
-            snapshot: Snapshot::new(tree),
-            scratch,
-            scratch_files: AtomicUsize::new(0),
-        })
+    pub fn new(toolchain: &'a Toolchain, options: &'a Options, tree: &'a Tree) -> Self {
+        let (timing, scratch, headers) = Default::default();
+        let (cache, snapshot) = (Cache::new(options.cache.as_deref()), Snapshot::new(tree));
+        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers }
     }
 
-    pub fn scratch_file(&self) -> PathBuf {
-        self.scratch.1.join(self.scratch_files.fetch_add(1, Ordering::Relaxed).to_string())
-    }
-
-    /// Compiles and lowers a unit. Also gives the files that it read, in their portable form.
-    pub fn program(&self, unit: &Unit, workers: &Workers) -> Result<(Program, Vec<PathBuf>), Error> {
-        let mut compiled = false;
-        let (bitcode, start) = (self.scratch_file(), Instant::now());
-        let arguments = [&BITCODE_FLAGS.map(OsStr::new)[..], &["-o".as_ref(), bitcode.as_ref()]].concat();
-        let (mut program, files) = self.cached("program", unit, &arguments, |_| {
-            let compile = start.elapsed();
-            let mut program = workers.lower(&bitcode, &self.tree.shown(&unit.path()), self.options)?;
-            std::fs::remove_file(&bitcode).map_err(Error::io(&bitcode))?;
-            program.files.iter_mut().for_each(|file| *file = self.tree.portable(file).into());
-            let mut timing = self.timing.lock().unwrap();
-            timing.compile += compile;
-            timing.lower += start.elapsed() - compile;
-            compiled = true;
-            Ok(program)
-        })?;
-        self.timing.lock().unwrap().cached += usize::from(!compiled);
-        program.files.iter_mut().for_each(|file| *file = self.tree.shown(file));
-        Ok((program, files))
+    /// A run that finds everything in the cache needs none.
+    pub fn scratch(&self) -> Result<&Scratch, Error> {
+        if let Some(scratch) = self.scratch.get() {
+            return Ok(scratch);
+        }
+        let scratch = Scratch::new()?;
+        std::fs::write(scratch.path().join("omp.h"), include_str!("omp.h")).map_err(Error::Scratch)?;
+        Ok(self.scratch.get_or_init(|| scratch))
     }
 
     /// What `make` gets from clang's output for the unit with these further arguments, unless the cache has it.
@@ -97,33 +82,42 @@ impl<'a> Compiler<'a> {
         arguments: &[&OsStr],
         make: impl FnOnce(String) -> Result<T, Error>,
     ) -> Result<(T, Vec<PathBuf>), Error> {
+        self.remembered(purpose, unit, || {
+            let output = self.run(unit, arguments)?;
+            Ok((make(output.text)?, output.inputs))
+        })
+    }
+
+    /// Also gives the files that the value was made from, in their portable form.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        purpose: &str,
+        unit: &Unit,
+        make: impl FnOnce() -> Result<(T, Inputs), Error>,
+    ) -> Result<(T, Vec<PathBuf>), Error> {
+        let shown = self.tree.shown(&unit.path());
         if unit.file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
-            let message = "clang takes a name that starts with @ for a file of flags; rename it";
-            return Err(Error::bad_file(&self.tree.shown(&unit.path()), message));
+            return Err(Error::bad_file(
+                &shown,
+                "clang takes a name that starts with @ for a file of flags; rename it",
+            ));
         }
+        limits::check_size(&unit.path(), &shown, limits::SOURCE_BYTES)?;
         let key = self.key(purpose, unit);
         if let Some((inputs, value)) = self.cache.get::<(Inputs, T)>(key)
             && self.snapshot.is_current(&inputs)
         {
             return Ok((value, inputs.files));
         }
-        let rule = self.scratch_file();
-        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
-        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(&self.scratch.1);
-        clang.args([search::LIST_FOLDERS, "-MD", "-MT", "out", "-MF"]).arg(&rule);
-        clang.args(["-x", if unit.is_cxx { "c++" } else { "c" }]).arg(&unit.file);
-        let (output, mut searched) = self.run(clang.args(arguments), unit)?;
-        let value = make(output)?;
-
-        let mut read = search::parse_rule(&std::fs::read(&rule).map_err(Error::io(&rule))?);
-        for paths in [&mut read, &mut searched] {
-            paths.retain(|path| !path.starts_with(&self.scratch.1));
-        }
-        let mut inputs = Inputs::new(&read, &searched, &unit.folder, self.tree);
-        if self.cache.is_on() && self.snapshot.seal(&mut inputs) {
-            self.cache.put(key, &(&inputs, &value));
-        }
+        let (value, mut inputs) = make()?;
+        self.store(key, &mut inputs, &value);
         Ok((value, inputs.files))
+    }
+
+    fn store(&self, key: cache::Digest, inputs: &mut Inputs, value: &impl Serialize) {
+        if self.cache.is_on() && self.snapshot.seal(inputs) {
+            self.cache.put(key, &(&inputs, value));
+        }
     }
 
     fn key(&self, purpose: &str, unit: &Unit) -> cache::Digest {
@@ -132,39 +126,82 @@ impl<'a> Compiler<'a> {
         let stable = |flag: &String| copy.as_ref().map_or_else(|| flag.clone(), |copy| flag.replace(&**copy, "\0"));
         let flags: Vec<_> = unit.flags.iter().map(stable).collect();
         let place = (&self.tree.origin, self.tree.portable(&unit.folder), self.tree.portable(&unit.file));
-        let tools = (&self.toolchain.identity, CLANG_VARIABLES.map(std::env::var_os));
         let content = self.snapshot.content(self.tree.portable(&unit.path()));
-        cache::key(&(purpose, tools, place, unit.is_cxx, unit.lacks_flags, flags, content))
+        let text = (content, unit.text.as_deref().map(cache::digest), unit.preamble.is_some());
+        cache::key(&(purpose, self.tools(), place, unit.is_cxx, unit.lacks_flags, flags, text))
     }
 
-    /// Runs clang, and gives its output and its search path. A failure becomes a message about the unit's file.
-    fn run(&self, clang: &mut Command, unit: &Unit) -> Result<(String, Vec<PathBuf>), Error> {
-        let mut finished = process::run(clang, self.options)?;
+    fn tools(&self) -> impl std::fmt::Debug {
+        (&self.toolchain.identity, CLANG_VARIABLES.map(std::env::var_os))
+    }
+
+    fn run(&self, unit: &Unit, arguments: &[&OsStr]) -> Result<Output, Error> {
+        let mut source: Vec<OsString> = vec!["-x".into(), if unit.is_cxx { "c++" } else { "c" }.into()];
+        source.push(unit.file.clone().into());
+        if let Some(text) = &unit.text {
+            let mut replacement = unit.file.clone().into_os_string();
+            replacement.extend([";".as_ref(), self.scratch()?.write(text)?.as_os_str()]);
+            source.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), replacement]);
+        }
+        self.run_on(None, unit, source.iter().map(OsString::as_os_str).chain(arguments.iter().copied()))
+    }
+
+    /// Runs clang with the unit's flags. A failure becomes a message about the unit's file.
+    fn run_on<'s>(
+        &self,
+        input: Option<&Path>,
+        unit: &Unit,
+        arguments: impl IntoIterator<Item = &'s OsStr>,
+    ) -> Result<Output, Error> {
+        let scratch = self.scratch()?;
+        let rule = scratch.new_path();
+        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
+        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(scratch.path());
+        clang.args([search::LIST_FOLDERS, "-MD", "-MT", "out", "-MF"]).arg(&rule).args(arguments);
+        let run = |clang: &mut Command| {
+            let input = input.map(File::open).transpose().map_err(Error::Scratch)?;
+            process::run_on(input.map_or(Stdio::null(), Stdio::from), clang, self.options)
+        };
+        let mut finished = run(&mut clang)?;
         let mut guessed = Vec::new();
         while let Some(folder) = unit.lacks_flags.then(|| library_folder(&finished.stderr, &INCLUDE_ROOTS)).flatten()
             && !guessed.contains(&folder)
         {
-            finished = process::run(clang.arg("-idirafter").arg(&folder), self.options)?;
+            finished = run(clang.arg("-idirafter").arg(&folder))?;
             guessed.push(folder);
         }
-        let searched = search::take_folders(&mut finished.stderr);
-        let message = match finished.status {
-            Some(status) if status.success() => return Ok((finished.stdout, searched)),
-            None => format!("clang was stopped after {:?} on it", self.options.time_limit),
-            Some(status) => {
-                let said =
-                    finished.stderr.replace(&*self.tree.work.to_string_lossy(), &self.tree.root.to_string_lossy());
-                let lines = said.lines().filter(|line| !line.starts_with("In file included from"));
-                let lines: Vec<_> = lines.take(MOST_ERROR_LINES).collect();
-                let remedy = match said.contains("file not found") {
-                    true => "install the missing header, or pass its folder with -I",
-                    false => "mend the code, or pass the flags that it needs",
-                };
-                let said = if lines.is_empty() { format!("clang ended with {status}") } else { lines.join("\n") };
-                format!("it does not compile; {remedy}\n{said}")
-            }
+        let mut searched = search::take_folders(&mut finished.stderr);
+        let Some(rule) = finished.succeeded().then(|| std::fs::read(&rule).ok()).flatten() else {
+            scratch.check_space(&finished.stderr)?;
+            return Err(Error::bad_file(&self.tree.shown(&unit.path()), self.failure(&finished)));
         };
-        Err(Error::bad_file(&self.tree.shown(&unit.path()), message))
+        let mut read = search::parse_rule(&rule);
+        for paths in [&mut read, &mut searched] {
+            paths.retain(|path| !path.starts_with(scratch.path()));
+        }
+        Ok(Output { text: finished.stdout, inputs: Inputs::new(&read, &searched, &unit.folder, self.tree) })
+    }
+
+    fn failure(&self, finished: &process::Finished) -> String {
+        let Some(status) = finished.status else {
+            return format!("clang was stopped after {:?} on it; {TO_WAIT}", self.options.time_limit);
+        };
+        // An archive's folder has another name in each run.
+        let root = if self.tree.origin.is_file() { Path::new("..") } else { &self.tree.root };
+        let said = finished.stderr.replace(&*self.tree.work.to_string_lossy(), &root.to_string_lossy());
+        let lines = said.lines().filter(|line| !line.starts_with("In file included from"));
+        let lines: Vec<_> = lines.take(MOST_ERROR_LINES).collect();
+        let remedy = match said.contains("file not found") {
+            true => "install the missing header, or pass its folder with -I",
+            false => "mend the code, or pass the flags that it needs",
+        };
+        match status.code() {
+            _ if said.contains("out of memory") => "clang ran out of memory on it; split the file".into(),
+            Some(1) if !lines.is_empty() && !said.contains("PLEASE submit") => {
+                format!("it does not compile; {remedy}\n{}", lines.join("\n"))
+            }
+            _ => format!("clang failed on it ({status}); check that {} works", self.toolchain.clang.display()),
+        }
     }
 }
 

@@ -36,6 +36,14 @@ pub enum Error {
     /// The message says why, and what to do.
     #[error("{}: {message}", path.display())]
     BadFile { path: PathBuf, message: String },
+    #[error(
+        "can't write scratch files in {}: {}; free some space there, or set TMPDIR to another folder",
+        tempfile::env::temp_dir().display(),
+        .0
+    )]
+    Scratch(io::Error),
+    #[error("the R library {} is not a folder; check the path", .0.display())]
+    NoLibrary(PathBuf),
     #[error("interrupted")]
     Cancelled,
 }

@@ -3,24 +3,29 @@
 //! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
 //! Nothing of an analysed package runs unless [`Options::run_configure`] allows it.
 
+mod attributes;
 pub mod cache;
 mod compile;
 mod constants;
 mod error;
 mod flags;
 mod inputs;
+mod limits;
 mod load;
 mod make;
 mod options;
 mod package;
+mod preamble;
 mod process;
 pub mod protocol;
 pub mod rcode;
+mod reach;
 mod roles;
 mod search;
 mod toolchain;
 mod tree;
 mod unit;
+mod watchdog;
 mod worker;
 mod wrappers;
 
@@ -32,3 +37,4 @@ pub use package::{Package, packages_in};
 pub use protocol::WORKER_COMMAND;
 pub use rcode::{DynLib, NativeCall};
 pub use toolchain::Toolchain;
+pub use watchdog::{Scratch, Watchdog};

@@ -1,12 +1,15 @@
 //! From a path to a linked program.
 
-use crate::compile::Compiler;
+use crate::compile::{Compiled, Compiler};
 use crate::constants::{self, R_HEADER};
 use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
+use crate::protocol::Task;
 use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
-use crate::{Constant, Error, Options, Problem, ProblemKind, Toolchain, roles, wrappers};
+use crate::{
+    Constant, Error, Options, Problem, ProblemKind, Toolchain, attributes, limits, preamble, reach, roles, wrappers,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sextant_ir::{Linkage, Program};
@@ -29,7 +32,11 @@ pub struct Loaded {
     pub fortran: Vec<PathBuf>,
     /// `None` for a lone file.
     pub package: Option<Package>,
+    /// For a lone file, each generated wrapper's symbol and the name that it gets in R.
+    pub r_names: Vec<(String, String)>,
     pub timing: Timing,
+    /// How many threads it was loaded on.
+    pub threads: usize,
     built: Vec<Built>,
     tree: Tree,
     pub(crate) toolchain: Toolchain,
@@ -60,7 +67,7 @@ impl Built {
 
 /// Loads a source file, an IR file or a package, on the current rayon pool.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
-    let path = &resolve(path)?;
+    let (path, options) = (&resolve(path)?, &options.checked()?);
     let is_ir = has_ending(path, &[".ll", ".ir", ".bc"]);
     let is_source = path.is_file() && matches!(Language::of(path), Some(Language::C | Language::Cxx));
     if !(is_ir || is_source || path.is_dir() || has_ending(path, &ARCHIVE_ENDINGS) || has_ending(path, &[".json"])) {
@@ -81,7 +88,9 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         sources: Vec::new(),
         fortran: Vec::new(),
         package: None,
+        r_names: Vec::new(),
         timing: Timing::default(),
+        threads: rayon::current_num_threads(),
         built: Vec::new(),
         tree,
         toolchain,
@@ -121,12 +130,13 @@ impl Loaded {
             Some(built) => built.unit.clone(),
             None => Unit::lone(&resolve(&read)?, &self.toolchain, &self.options),
         };
-        constants::visible_in(&unit, &Compiler::new(&self.toolchain, &self.options, &self.tree)?)
+        constants::visible_in(&unit, &Compiler::new(&self.toolchain, &self.options, &self.tree))
     }
 
     fn add_ir(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
         let start = Instant::now();
-        self.program = workers.lower(path, path, &self.options)?;
+        limits::check_size(path, path, limits::IR_BYTES)?;
+        self.program = workers.ask(Task::Lower { unreached: Vec::new() }, path, path, &self.options)?;
         self.timing.lower = start.elapsed();
         self.program.files.iter_mut().for_each(|file| *file = self.root.join(&file));
         self.sources.push(path.into());
@@ -135,12 +145,20 @@ impl Loaded {
     }
 
     fn add_source(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
-        let unit = Unit::lone(path, &self.toolchain, &self.options);
-        let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree)?;
-        let (program, inputs) = compiler.program(&unit, workers)?;
-        self.program = program;
-        self.sources.push(path.into());
-        self.built.push(Built { unit, inputs });
+        let mut lone = attributes::plan(path, &self.toolchain, &self.options)?;
+        preamble::assign(&mut lone.units);
+        let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree);
+        let build = |unit: Unit| {
+            let (compiled, inputs) = compiler.compile(&unit, false, workers)?;
+            Ok((compiler.finish(&unit, compiled, Vec::new(), workers)?, Built { unit, inputs }))
+        };
+        let results: Vec<Result<_, Error>> = lone.units.into_par_iter().map(build).collect();
+        let programs;
+        (programs, self.built) = results.into_iter().collect::<Result<_, _>>()?;
+        self.program = sextant_ir::link(programs).program;
+        self.sources = self.built.iter().map(|built| built.unit.path()).collect();
+        self.sources.dedup();
+        self.r_names = lone.r_names;
         self.constants = r_constants(&self.built, &compiler)?;
         self.timing = *compiler.timing.lock().unwrap();
         Ok(())
@@ -148,9 +166,10 @@ impl Loaded {
 
     fn add_package(&mut self, mut plan: Plan, workers: &Workers) -> Result<(), Error> {
         let tree = &self.tree;
-        let compiler = Compiler::new(&self.toolchain, &self.options, tree)?;
-        let compile_all =
-            || plan.units.par_iter().with_max_len(1).map(|unit| compiler.program(unit, workers)).collect();
+        let compiler = Compiler::new(&self.toolchain, &self.options, tree);
+        preamble::assign(&mut plan.units);
+        let is_complete = !plan.problems.iter().any(|problem| problem.kind.loses_code());
+        let compile_all = || build_all(&plan.units, is_complete, &compiler, workers);
         let (results, (package, unreadable)): (Vec<_>, _) =
             rayon::join(compile_all, || package::describe(tree, &compiler.cache));
         plan.problems.extend(unreadable);
@@ -196,6 +215,42 @@ impl Loaded {
     }
 }
 
+/// Each unit's program, with the files that it read. Where code is missing, it may call any function.
+fn build_all(
+    units: &[Unit],
+    is_complete: bool,
+    compiler: &Compiler,
+    workers: &Workers,
+) -> Vec<Result<(Program, Vec<PathBuf>), Error>> {
+    // The first user of a preamble starts at once, and the files that would have to wait for it come last.
+    let mut seen = FxHashSet::default();
+    let mut order: Vec<_> = units.iter().enumerate().collect();
+    order.sort_by_cached_key(|(_, unit)| {
+        unit.preamble.as_ref().map_or(1, |it| if seen.insert(&it.text) { 0 } else { 2 })
+    });
+    let compile = |(index, unit): (usize, &Unit)| (index, compiler.compile(unit, unit.is_cxx, workers));
+    let mut compiled: Vec<_> = order.into_iter().par_bridge().map(compile).collect();
+    compiled.sort_by_key(|(index, _)| *index);
+
+    let (mut outlines, mut named, none) = (Vec::new(), Vec::new(), Vec::new());
+    for (_, result) in &compiled {
+        outlines.push(if let Ok((Compiled::Outlined { outline, .. }, _)) = result { outline } else { &none });
+        if let Ok((Compiled::Lowered(program), _)) = result {
+            named.extend(program.functions.iter().map(|function| function.name.as_str()));
+        }
+    }
+    let unreached = match is_complete && compiled.iter().all(|(_, result)| result.is_ok()) {
+        true => reach::unreached(&outlines, named.into_iter()),
+        false => vec![Vec::new(); units.len()],
+    };
+    let each = compiled.into_par_iter().zip(unreached).with_max_len(1);
+    each.map(|((index, result), unreached)| {
+        let (compiled, inputs) = result?;
+        Ok((compiler.finish(&units[index], compiled, unreached, workers)?, inputs))
+    })
+    .collect()
+}
+
 fn strong_names(program: &Program) -> impl Iterator<Item = &str> {
     let functions = program.functions.iter().map(|f| (&f.name, f.linkage, f.body.is_some()));
     let globals = program.globals.iter().map(|g| (&g.name, g.linkage, g.initializer.is_some()));
@@ -236,8 +291,13 @@ fn r_constants(built: &[Built], compiler: &Compiler) -> Result<BTreeMap<String, 
         return Ok(constants);
     }
     let mut agreed = BTreeMap::new();
-    for (_, built) in users.iter().filter(|(headers, _)| !headers.is_empty()) {
-        for (name, value) in constants::integers_in(&built.unit, compiler)? {
+    for (headers, built) in users.iter().filter(|(headers, _)| !headers.is_empty()) {
+        // Listing a C++ file's constants costs as much as compiling it.
+        let integers = match built.unit.is_cxx && headers[..] == [&compiler.toolchain.r_include.join(R_HEADER)] {
+            true => constants::installed_integers(compiler.toolchain, compiler.options)?,
+            false => constants::integers_in(&built.unit, compiler)?,
+        };
+        for (name, value) in integers {
             agreed.entry(name).or_insert(Some(value)).take_if(|known| *known != value);
         }
     }

@@ -1,5 +1,6 @@
 //! What a caller can choose.
 
+use crate::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,6 +35,20 @@ impl Options {
             libraries: Vec::new(),
             time_limit: Duration::from_secs(300),
             cancel: Arc::default(),
+        }
+    }
+
+    /// Takes `SEXTANT_TIME_LIMIT` in, and refuses a library that isn't there.
+    pub fn checked(&self) -> Result<Options, Error> {
+        if let Some(library) = self.libraries.iter().find(|library| !library.is_dir()) {
+            return Err(Error::NoLibrary(library.clone()));
+        }
+        let variable = "SEXTANT_TIME_LIMIT";
+        let Some(value) = path_variable(variable) else { return Ok(self.clone()) };
+        let seconds = value.to_string_lossy().parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+        match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+            Some(time_limit) => Ok(Options { time_limit, ..self.clone() }),
+            None => Err(Error::BadVariable { variable, value, expected: "a positive number of seconds" }),
         }
     }
 

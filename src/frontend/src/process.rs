@@ -1,12 +1,13 @@
 //! Running a program under the time limit and the cancel flag.
 
-use crate::{Error, Options};
-use rustix::process::{Pid, Signal, kill_process_group};
+use crate::watchdog::Watchdog;
+use crate::{Error, Options, limits};
+#[cfg(target_os = "linux")]
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -33,7 +34,7 @@ pub struct Capture(File);
 impl Capture {
     pub fn new() -> Result<(Capture, Stdio), Error> {
         let pair = tempfile::tempfile().and_then(|file| Ok((Capture(file.try_clone()?), file.into())));
-        pair.map_err(Error::io(&tempfile::env::temp_dir()))
+        pair.map_err(Error::Scratch)
     }
 
     pub fn text(&mut self) -> std::io::Result<String> {
@@ -44,28 +45,41 @@ impl Capture {
     }
 }
 
-/// Runs it in its own process group, so that stopping it stops what it started.
+/// Bounds a child's memory, and keeps it from leaving a core file. Only Linux can do so for another process.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn confine(child: &Child) {
+    #[cfg(target_os = "linux")]
+    for (resource, bytes) in [(Resource::Data, limits::PROCESS_BYTES), (Resource::Core, 0)] {
+        let bytes = Some(getrlimit(resource).current.map_or(bytes, |inherited| inherited.min(bytes)));
+        // It fails only if the child has ended already.
+        prlimit(Some(Pid::from_child(child)), resource, Rlimit { current: bytes, maximum: bytes }).ok();
+    }
+}
+
+/// Runs it in its own process group, so that what it started ends with it.
 pub fn run(command: &mut Command, options: &Options) -> Result<Finished, Error> {
+    run_on(Stdio::null(), command, options)
+}
+
+pub fn run_on(input: Stdio, command: &mut Command, options: &Options) -> Result<Finished, Error> {
     if options.is_cancelled() {
         return Err(Error::Cancelled);
     }
     let program = PathBuf::from(command.get_program());
     let ((mut stdout, out), (mut stderr, err)) = (Capture::new()?, Capture::new()?);
-    command.stdin(Stdio::null()).stdout(out).stderr(err).process_group(0);
-    let mut child = command.spawn().map_err(Error::io(&program))?;
-    let (group, start) = (Pid::from_child(&child), Instant::now());
-    let (sender, exit) = mpsc::channel();
+    command.stdin(input).stdout(out).stderr(err);
+    let (watchdog, mut child) = Watchdog::spawn(command).map_err(Error::io(&program))?;
+    confine(&child);
+    let ((sender, exit), start) = (mpsc::channel(), Instant::now());
     let status = thread::scope(|scope| {
         scope.spawn(move || sender.send(child.wait()));
+        // Dropping it ends the child, which the scope waits for.
+        let _watchdog = watchdog;
         loop {
             match exit.recv_timeout(POLL) {
                 Ok(status) => return status.map(Some),
                 Err(RecvTimeoutError::Timeout) if !options.is_cancelled() && start.elapsed() < options.time_limit => {}
-                Err(_) => {
-                    // It fails only if the group has just ended.
-                    kill_process_group(group, Signal::KILL).ok();
-                    return Ok(None);
-                }
+                Err(_) => return Ok(None),
             }
         }
     });

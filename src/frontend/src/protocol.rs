@@ -1,10 +1,9 @@
 //! What passes between the front end and the process that holds LLVM.
 //!
-//! The worker sends a [`Greeting`], then answers each [`Request`] with a [`Reply`].
+//! The worker sends a [`Greeting`], then answers each [`Request`] with a `Result` of what its [`Task`] names or a message.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sextant_ir::Program;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
@@ -26,9 +25,38 @@ pub struct Request {
     pub path: OsString,
     /// Our own clang run wrote it, so it is valid and may be empty.
     pub fresh: bool,
+    pub task: Task,
 }
 
-pub type Reply = Result<Program, String>;
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// For an [`Outline`].
+    Outline,
+    /// For a `Program` without these functions, and without what only they use.
+    Lower { unreached: Vec<String> },
+}
+
+/// The symbols of one file, and which use which.
+pub type Outline = Vec<Symbol>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Symbol {
+    /// `None` if no other file can name it.
+    pub name: Option<String>,
+    pub need: Need,
+    /// Positions in the outline.
+    pub uses: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Need {
+    /// R, the loader or the user can get at it without a call from the program.
+    Always,
+    /// A C++ function that this file defines for the others.
+    IfAnyFileUses,
+    /// A declaration, or a definition that each file has a copy of.
+    IfThisFileUses,
+}
 
 pub fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;

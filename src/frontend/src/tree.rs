@@ -1,9 +1,9 @@
 //! Where the files being analysed are: in the user's folder, or in a scratch copy of it.
 
-use crate::Error;
+use crate::limits::TEXT_BYTES;
+use crate::watchdog::Scratch;
 use path_clean::PathClean;
 use std::path::{Path, PathBuf};
-use tempfile::TempDir;
 
 #[derive(Debug)]
 pub struct Tree {
@@ -13,7 +13,7 @@ pub struct Tree {
     pub root: PathBuf,
     /// The folder that is read.
     pub work: PathBuf,
-    pub scratch: Vec<TempDir>,
+    pub scratch: Vec<Scratch>,
 }
 
 impl Tree {
@@ -39,12 +39,6 @@ pub fn located(folder: &Path, file: &Path) -> PathBuf {
     climbs.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clean())
 }
 
-/// A new scratch folder and its canonical path.
-pub fn scratch_folder() -> Result<(TempDir, PathBuf), Error> {
-    let made = TempDir::with_prefix("sextant-").and_then(|folder| Ok((folder.path().canonicalize()?, folder)));
-    made.map(|(path, folder)| (folder, path)).map_err(Error::io(&tempfile::env::temp_dir()))
-}
-
 /// The names in a folder, sorted; none if it can't be read.
 pub fn file_names(folder: &Path) -> Vec<std::ffi::OsString> {
     let mut names: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
@@ -60,6 +54,11 @@ pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
 
 /// A text file without its byte order mark, and with Unix line ends. Bytes that aren't UTF-8 are replaced.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
+    // A pipe or a device might never end.
+    let file = path.metadata()?;
+    if !file.is_file() || file.len() > TEXT_BYTES {
+        return Err(std::io::Error::other(format!("it is not a plain file of at most {} MB", TEXT_BYTES >> 20)));
+    }
     Ok(String::from_utf8_lossy(&std::fs::read(path)?)
         .trim_start_matches('\u{feff}')
         .replace("\r\n", "\n")

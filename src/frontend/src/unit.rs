@@ -1,5 +1,6 @@
 //! A source file with the flags that it is compiled with.
 
+use crate::preamble::Preamble;
 use crate::{Options, Toolchain, flags};
 use path_clean::PathClean;
 use std::path::{Path, PathBuf};
@@ -49,6 +50,10 @@ pub struct Unit {
     pub flags: Vec<String>,
     /// Some flags would have come from a script that was not run.
     pub lacks_flags: bool,
+    /// What clang reads in place of the file's contents.
+    pub text: Option<Vec<u8>>,
+    /// Its first lines, where they are compiled ahead.
+    pub preamble: Option<Preamble>,
 }
 
 impl Unit {
@@ -57,7 +62,15 @@ impl Unit {
         // Such a name would be taken for a flag or a response file.
         let prefix = if file.to_string_lossy().starts_with(['-', '@']) { "." } else { "" };
         let flags = flags::with_users(flags, &options.flags, is_cxx);
-        Unit { folder: folder.into(), file: Path::new(prefix).join(file), is_cxx, flags, lacks_flags: false }
+        Unit {
+            folder: folder.into(),
+            file: Path::new(prefix).join(file),
+            is_cxx,
+            flags,
+            lacks_flags: false,
+            text: None,
+            preamble: None,
+        }
     }
 
     /// A file outside any package, as `R CMD SHLIB` would compile it.

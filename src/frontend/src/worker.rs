@@ -1,10 +1,9 @@
 //! The processes that hold LLVM. One that crashes or hangs costs its current file, and is replaced.
 
-use crate::process::{Capture, POLL};
-use crate::protocol::{self, Greeting, Reply, Request, WORKER_COMMAND};
+use crate::process::{self, Capture, POLL};
+use crate::protocol::{self, Greeting, Request, Task, WORKER_COMMAND};
 use crate::{Error, Options};
 use serde::de::DeserializeOwned;
-use sextant_ir::Program;
 use std::io::{self, ErrorKind, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -31,12 +30,19 @@ impl Workers {
         Ok(greeting)
     }
 
-    /// Lowers the IR at `path`. Errors name `source`, which is the same file unless we compiled it.
-    pub fn lower(&self, path: &Path, source: &Path, options: &Options) -> Result<Program, Error> {
+    /// Does the task on the IR at `path`. Errors name `source`, which is the same file unless we compiled it.
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        task: Task,
+        path: &Path,
+        source: &Path,
+        options: &Options,
+    ) -> Result<T, Error> {
         let mut worker = self.take(options)?;
-        let request = Request { path: path.into(), fresh: path != source };
+        let request = Request { path: path.into(), fresh: path != source, task };
         let channel = &mut worker.channel;
-        match protocol::send(&mut channel.socket, &request).and_then(|()| channel.receive::<Reply>(options)) {
+        match protocol::send(&mut channel.socket, &request).and_then(|()| channel.receive::<Result<T, String>>(options))
+        {
             Ok(reply) => {
                 self.idle.lock().unwrap().push(worker);
                 reply.map_err(|message| Error::bad_file(source, message))
@@ -67,6 +73,7 @@ impl Worker {
             let theirs = OwnedFd::from(theirs);
             let mut command = Command::new(&options.worker);
             let child = command.arg(WORKER_COMMAND).stdin(theirs.try_clone()?).stdout(theirs).stderr(stderr).spawn()?;
+            process::confine(&child);
             io::Result::Ok(Channel { child, socket, errors })
         };
         let mut channel = spawn().map_err(|error| failed(error.to_string()))?;

@@ -7,14 +7,14 @@ mod body;
 mod constant;
 mod debug;
 mod module;
+mod outline;
 mod prepare;
 #[allow(unsafe_code)]
 mod raw;
 mod version;
 
 use inkwell::context::Context;
-use sextant_frontend::protocol::{self, Greeting, Reply, Request};
-use std::path::Path;
+use sextant_frontend::protocol::{self, Greeting, Request, Task};
 use std::process::ExitCode;
 use std::sync::mpsc;
 use std::{io, thread};
@@ -22,12 +22,21 @@ use std::{io, thread};
 /// LLVM's parser and passes recurse over nested constants and long chains of values.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Lowers textual IR or bitcode in this process, which corrupt input may end.
-fn lower(path: &Path, fresh: bool) -> Reply {
+/// Reads textual IR or bitcode in this process, which corrupt input may end.
+fn answer(request: &Request) -> io::Result<()> {
     let context = Context::create();
-    let module = prepare::read(&context, path, fresh)?;
-    prepare::clean(&module)?;
-    Ok(module::lower(&module))
+    let module = prepare::read(&context, request.path.as_ref(), request.fresh);
+    match &request.task {
+        Task::Outline => protocol::send(&mut io::stdout(), &module.as_ref().map(outline::of)),
+        Task::Lower { unreached } => {
+            let program = module.as_ref().map_err(String::clone).and_then(|module| {
+                outline::remove(module, unreached)?;
+                prepare::clean(module)?;
+                Ok(module::lower(module))
+            });
+            protocol::send(&mut io::stdout(), &program)
+        }
+    }
 }
 
 /// Answers requests on standard input until it closes.
@@ -41,8 +50,7 @@ pub fn serve() -> ExitCode {
     let (requests, queue) = mpsc::channel::<Request>();
     let lowering = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         for request in queue {
-            let reply = std::panic::catch_unwind(|| lower(request.path.as_ref(), request.fresh));
-            if !reply.is_ok_and(|reply| protocol::send(&mut io::stdout(), &reply).is_ok()) {
+            if !std::panic::catch_unwind(|| answer(&request)).is_ok_and(|sent| sent.is_ok()) {
                 std::process::exit(1);
             }
         }

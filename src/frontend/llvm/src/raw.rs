@@ -158,6 +158,10 @@ impl Value {
         String::from_utf8_lossy(bytes.strip_prefix(&[1]).unwrap_or(&bytes)).into_owned()
     }
 
+    pub fn global_make_discardable(self) {
+        unsafe { LLVMSetLinkage(self.0, Linkage::LLVMLinkOnceAnyLinkage) }
+    }
+
     pub fn operands(self) -> impl Iterator<Item = Value> {
         (0..self.operand_count()).map(move |index| self.operand(index))
     }

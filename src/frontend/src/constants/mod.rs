@@ -60,13 +60,14 @@ pub enum Origin {
 
 /// The constants of a header and of all that it includes, in order. A bare name may be one on the include path.
 pub fn read_constants(header: &Path, options: &Options) -> Result<Vec<Constant>, Error> {
+    let options = &options.checked()?;
     let toolchain = Toolchain::find(options)?;
     let flags = Unit::lone(header, &toolchain, options).flags;
     let folders = [""].into_iter().chain(crate::flags::search_folders(&flags)).chain(["/usr/include"]);
     let found = folders.map(|folder| Path::new(folder).join(header)).find(|path| path.is_file());
     let path = found.ok_or_else(|| Error::NotFound(header.into()))?.canonicalize().map_err(Error::io(header))?;
     let unit = Unit::lone(&path, &toolchain, options);
-    visible_in(&unit, &Compiler::new(&toolchain, options, &Tree::in_place(&unit.folder))?)
+    visible_in(&unit, &Compiler::new(&toolchain, options, &Tree::in_place(&unit.folder)))
 }
 
 pub(crate) fn visible_in(unit: &Unit, compiler: &Compiler) -> Result<Vec<Constant>, Error> {
@@ -91,7 +92,7 @@ pub(crate) fn installed_integers(toolchain: &Toolchain, options: &Options) -> Re
     let mut unit = Unit::lone(&toolchain.r_include.join(R_HEADER), toolchain, options);
     let mut headers = crate::flags::search_folders(&unit.flags).map(|folder| Path::new(folder).join(R_HEADER));
     unit.file = headers.find(|header| header.is_file()).unwrap_or_else(|| R_HEADER.into());
-    integers_in(&unit, &Compiler::new(toolchain, options, &Tree::in_place(&toolchain.r_include))?)
+    integers_in(&unit, &Compiler::new(toolchain, options, &Tree::in_place(&toolchain.r_include)))
 }
 
 fn read(text: &str, unit: &Unit, compiler: &Compiler, keep_undefined: bool) -> Result<Vec<Constant>, Error> {
@@ -152,6 +153,7 @@ pub(crate) fn is_r_header(file: &Path, toolchain: &Toolchain) -> bool {
 }
 
 const MARK: &str = "sextant_macro_";
+const END_MARK: &str = "sextant_end_of_macros\n";
 
 /// Has clang write a line for each macro that may be a constant: a mark, its position in the listing, its expansion.
 fn expand(listing: &Listing, compiler: &Compiler) -> Result<String, Error> {
@@ -168,14 +170,16 @@ fn expand(listing: &Listing, compiler: &Compiler) -> Result<String, Error> {
     for (index, definition) in sound().filter(|(_, definition)| definition.may_be_constant()) {
         writeln!(source, "{MARK}{index} {}", definition.name).unwrap();
     }
-    let path = compiler.scratch_file();
-    std::fs::write(&path, source).map_err(Error::io(&path))?;
+    let path = compiler.scratch()?.write(source + END_MARK)?;
     let mut clang = Command::new(&compiler.toolchain.clang);
     // A macro that can't be expanded is an error to clang, which goes on to the next.
     clang.args(["-E", "-P", "-undef", "-w", "-ferror-limit=0", "-x", "c"]).arg(&path);
     let finished = process::run(&mut clang, compiler.options)?;
     match finished.status.and_then(|status| status.code()) {
-        Some(0 | 1) => Ok(finished.stdout),
-        _ => Err(Error::bad_file(&compiler.toolchain.clang, "it crashed or hung while expanding macros")),
+        Some(0 | 1) if finished.stdout.trim_end().ends_with(END_MARK.trim_end()) => Ok(finished.stdout),
+        _ => {
+            compiler.scratch()?.check_space(&finished.stderr)?;
+            Err(Error::bad_file(&compiler.toolchain.clang, "it crashed or hung while expanding macros"))
+        }
     }
 }

@@ -3,7 +3,7 @@
 mod build;
 mod commands;
 mod description;
-mod libraries;
+pub(crate) mod libraries;
 mod plan;
 mod unpack;
 

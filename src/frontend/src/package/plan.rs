@@ -26,7 +26,7 @@ pub fn open(path: &Path, toolchain: &Toolchain, options: &Options) -> Result<(Tr
     let is_database = has_ending(path, &[".json"]);
     let mut tree = match path.parent() {
         Some(folder) if is_database => Tree::in_place(package_root(folder)),
-        _ if path.is_file() => unpack::archive(path)?,
+        _ if path.is_file() => unpack::archive(path, options)?,
         _ => Tree::in_place(package_root(path)),
     };
     if let Some(database) = is_database.then_some(path).or(options.compile_commands.as_deref()) {

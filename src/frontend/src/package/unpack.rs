@@ -1,27 +1,28 @@
 //! Putting a package into a scratch folder.
 
-use crate::Error;
-use crate::tree::{Tree, file_names, scratch_folder};
+use crate::limits::{ARCHIVE_ENTRIES, UNPACKED_BYTES};
+use crate::tree::{Tree, file_names};
+use crate::watchdog::Scratch;
+use crate::{Error, Options};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-const LARGEST_ARCHIVE_BYTES: u64 = 2 << 30;
-
-pub fn archive(path: &Path) -> Result<Tree, Error> {
-    let (scratch, folder) = scratch_folder()?;
-    let mut contents =
-        flate2::read::MultiGzDecoder::new(File::open(path).map_err(Error::io(path))?).take(LARGEST_ARCHIVE_BYTES);
-    let unpacked = tar::Archive::new(&mut contents).unpack(&folder);
-    if contents.limit() == 0 {
-        let message = format!("it unpacks to over {} GB; unpack it and give its folder", LARGEST_ARCHIVE_BYTES >> 30);
+pub fn archive(path: &Path, options: &Options) -> Result<Tree, Error> {
+    let scratch = Scratch::new()?;
+    let folder = scratch.path().to_owned();
+    let contents = flate2::read::MultiGzDecoder::new(File::open(path).map_err(Error::io(path))?);
+    if let Err(error) = unpack(contents, &folder, options) {
+        let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+        scratch.check_space(&cause)?;
+        let message = match error.kind() {
+            io::ErrorKind::Interrupted => return Err(Error::Cancelled),
+            io::ErrorKind::QuotaExceeded => format!("{cause}; unpack it and give its folder"),
+            _ => format!("it can't be unpacked ({cause}); give a source package as R CMD build makes it"),
+        };
         return Err(Error::bad_file(path, message));
     }
-    unpacked.map_err(|error| {
-        let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-        Error::bad_file(path, format!("it can't be unpacked ({cause}); give a source package as R CMD build makes it"))
-    })?;
     let inner = file_names(&folder).into_iter().map(|name| folder.join(name));
     let mut candidates = [folder.clone()].into_iter().chain(inner).filter(|root| !root.is_symlink());
     let root = candidates.find(|root| root.join("DESCRIPTION").is_file());
@@ -29,9 +30,34 @@ pub fn archive(path: &Path) -> Result<Tree, Error> {
     Ok(Tree { origin: path.into(), root: root.clone(), work: root, scratch: vec![scratch] })
 }
 
+/// Each entry is judged by the size that it declares, before any of it is written.
+fn unpack(contents: impl Read, folder: &Path, options: &Options) -> io::Result<()> {
+    let too_large = |what: String| Err(io::Error::new(io::ErrorKind::QuotaExceeded, what));
+    // Long names are read ahead of the entry that they belong to, so the stream needs a bound too.
+    let mut archive = tar::Archive::new(contents.take(2 * UNPACKED_BYTES));
+    let mut bytes = 0u64;
+    for (count, entry) in archive.entries()?.enumerate() {
+        let mut entry = entry?;
+        bytes = bytes.saturating_add(entry.size());
+        if bytes > UNPACKED_BYTES {
+            return too_large(format!("it unpacks to over {} GB", UNPACKED_BYTES >> 30));
+        } else if count >= ARCHIVE_ENTRIES {
+            return too_large(format!("it holds over {ARCHIVE_ENTRIES} files"));
+        } else if options.is_cancelled() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        // A folder is made when a file needs it, so that none is left without write permission.
+        if !entry.header().entry_type().is_dir() {
+            entry.unpack_in(folder)?;
+        }
+    }
+    Ok(())
+}
+
 /// Links are copied as what they lead to, so that nothing writes through one into the original.
 pub fn copy(mut tree: Tree) -> Result<Tree, Error> {
-    let (scratch, folder) = scratch_folder()?;
+    let scratch = Scratch::new()?;
+    let folder = scratch.path().to_owned();
     let copy = folder.join(tree.work.file_name().unwrap_or("package".as_ref()));
     let walk = walkdir::WalkDir::new(&tree.work).follow_links(true).into_iter();
     let is_wanted = |entry: &walkdir::DirEntry| entry.file_name() != ".git" && entry.path() != folder;

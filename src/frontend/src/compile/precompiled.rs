@@ -1,0 +1,57 @@
+//! Precompiled preambles, made once a run and shared through the cache.
+
+use super::{BITCODE_FLAGS, Compiler};
+use crate::cache::{self, Digest};
+use crate::flags::search_folders;
+use crate::inputs::Inputs;
+use crate::preamble::Preamble;
+use crate::unit::Unit;
+use rustc_hash::FxHashMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// The cache judges headers by their contents, so clang need not look at their dates, or find a scratch file again.
+const HEADER_FLAGS: [&str; 8] = [
+    "-fpch-instantiate-templates",
+    "-Xclang",
+    "-fno-pch-timestamp",
+    "-Xclang",
+    "-fmodules-embed-all-files",
+    "-x",
+    "c++-header",
+    "-",
+];
+
+#[derive(Default)]
+pub struct Headers(Mutex<FxHashMap<Digest, Arc<OnceLock<Option<PathBuf>>>>>);
+
+impl Compiler<'_> {
+    /// `None` if it doesn't compile, which the file's own compilation will explain.
+    pub(super) fn precompiled(&self, unit: &Unit, preamble: &Preamble) -> Option<PathBuf> {
+        let is_own = |folder: &str| Path::new(folder).is_relative() || Path::new(folder).starts_with(&self.tree.work);
+        let is_local = preamble.has_quoted_name || search_folders(&unit.flags).any(is_own);
+        // Otherwise the folder makes no difference, and other packages can use the result.
+        let folder = if is_local { &unit.folder } else { &self.toolchain.r_include };
+        let key = cache::key(&("preamble", self.tools(), folder, &unit.flags, &preamble.text));
+        let header = self.headers.0.lock().unwrap().entry(key).or_default().clone();
+        // The result names its headers by their paths, which a scratch copy doesn't keep.
+        let may_keep = !is_local || self.tree.scratch.is_empty();
+        let stored = || {
+            let (inputs, contents) = self.cache.get::<(Inputs, Digest)>(key)?;
+            self.snapshot.is_current(&inputs).then(|| self.cache.get_file(contents))?
+        };
+        let make = || {
+            let scratch = self.scratch().ok()?;
+            let (source, output) = (scratch.write(&preamble.text).ok()?, scratch.new_path());
+            let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(["-o"]).map(OsStr::new);
+            let unit = Unit { folder: folder.clone(), ..unit.clone() };
+            let mut inputs = self.run_on(Some(&source), &unit, flags.chain([output.as_ref()])).ok()?.inputs;
+            if let Some(contents) = may_keep.then(|| self.cache.put_file(&output)).flatten() {
+                self.store(key, &mut inputs, &contents);
+            }
+            Some(output)
+        };
+        header.get_or_init(|| stored().or_else(make)).clone()
+    }
+}

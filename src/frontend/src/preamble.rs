@@ -1,0 +1,139 @@
+//! The lines that start a C++ file and bring in Rcpp or cpp11, which take most of its time to compile.
+//!
+//! Clang precompiles exactly those directives, with the file's own flags, and then starts on the file just after
+//! them. So the compiler is in the state that it would have reached anyway, whatever the directives are.
+
+use crate::flags::search_folders;
+use crate::tree::read_text;
+use crate::unit::Unit;
+use rayon::prelude::*;
+use regex::bytes::Regex;
+use rustc_hash::FxHashMap;
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// Headers that so many files start with that they are worth keeping for the next package.
+const COMMON_HEADERS: [&str; 5] = ["Rcpp.h", "RcppArmadillo.h", "RcppEigen.h", "cpp11.hpp", "cpp11/declarations.hpp"];
+/// How far a package's own headers are followed in search of those.
+const DEEPEST_HEADER: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preamble {
+    /// The directives, one a line, without the comments between them.
+    pub text: String,
+    /// How much of the file they stand for.
+    pub bytes: usize,
+    /// A name in quotes is first looked for beside the file.
+    pub has_quoted_name: bool,
+    is_common: bool,
+}
+
+/// Gives a preamble to each unit for which one pays. That never depends on what the cache holds.
+pub fn assign(units: &mut [Unit]) {
+    units.par_iter_mut().for_each(|unit| unit.preamble = find(unit));
+    let mut users = FxHashMap::<_, usize>::default();
+    let key = |unit: &Unit| Some((unit.preamble.as_ref()?.text.clone(), unit.flags.clone()));
+    units.iter().filter_map(key).for_each(|key| *users.entry(key).or_default() += 1);
+    for unit in units {
+        let is_shared = key(unit).is_some_and(|key| users[&key] > 1);
+        unit.preamble.take_if(|preamble| !preamble.is_common && !is_shared);
+    }
+}
+
+fn find(unit: &Unit) -> Option<Preamble> {
+    // A forced include would be read twice, and the other flags may do anything.
+    let is_forcing = |flag: &String| ["-include", "-imacros", "-X", "@", "--"].iter().any(|it| flag.starts_with(it));
+    let is_small = unit.path().metadata().is_ok_and(|file| file.len() <= crate::limits::SOURCE_BYTES);
+    if !unit.is_cxx || unit.lacks_flags || unit.flags.iter().any(is_forcing) || !is_small {
+        return None;
+    }
+    let source = unit.text.clone().or_else(|| std::fs::read(unit.path()).ok())?;
+    let preamble = scan(&source, |name| leads_to_library(name, &unit.folder, unit, 0))?;
+    // The directives are compiled in the unit's folder.
+    Some(preamble).filter(|preamble| !preamble.has_quoted_name || unit.path().parent() == Some(&unit.folder))
+}
+
+fn is_librarys(header: &str) -> bool {
+    COMMON_HEADERS.contains(&header) || header.starts_with("cpp11/") || header.starts_with("RcppArmadillo")
+}
+
+/// A guess, which only decides where the preamble ends.
+fn leads_to_library(header: &str, beside: &Path, unit: &Unit, depth: usize) -> bool {
+    static INCLUDE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)#[ \t]*include[ \t]*["<]([!-~]+?)[">]"#).expect("the pattern is valid"));
+    let own = search_folders(&unit.flags).filter(|folder| Path::new(folder).is_relative());
+    let mut paths = [beside.into()].into_iter().chain(own.map(|at| unit.folder.join(at))).map(|at| at.join(header));
+    let Some(path) = paths.find(|path| depth < DEEPEST_HEADER && path.is_file()) else { return false };
+    let text = read_text(&path).unwrap_or_default();
+    let names: Vec<_> =
+        INCLUDE.captures_iter(text.as_bytes()).map(|it| String::from_utf8_lossy(&it[1]).into_owned()).collect();
+    names.iter().any(|name| is_librarys(name))
+        || names.iter().any(|name| leads_to_library(name, path.parent().unwrap_or(beside), unit, depth + 1))
+}
+
+/// Reads up to the first header that is slow, and on through the libraries' headers that directly follow it.
+///
+/// It takes only forms whose meaning is plain: no line splice, trigraph, condition or macro that tells of its file.
+fn scan(source: &[u8], is_slow: impl Fn(&str) -> bool) -> Option<Preamble> {
+    const LINE: &str = r#"(?x-u)\A
+        (?: [\ \t] | /\* (?: [^*] | \*+ [^*/\\?] )* \*+/ )*
+        (?: \# [\ \t]* (?:
+            include [\ \t]* (?<header> <[\w./+-]+> | "[\w./+-]+" )
+          | (?<macro> (?: define | undef ) [\ \t]+ \w+ (?: [\ \t]+ [\w-]+ )? )
+        ) [\ \t]* )?
+        (?: // (?<comment> [^\r\n]* ) )? \r?\n"#;
+    static PLAIN_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(LINE).expect("the pattern is valid"));
+    let mut so_far = Preamble { text: String::new(), bytes: 0, has_quoted_name: false, is_common: true };
+    so_far.bytes = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let mut found: Option<Preamble> = None;
+    while let Some(line) = PLAIN_LINE.captures(&source[so_far.bytes..]) {
+        so_far.bytes += line[0].len();
+        let part = |name| line.name(name).map(|part| String::from_utf8_lossy(part.as_bytes()));
+        if part("comment").is_some_and(|text| text.trim_end().ends_with('\\') || text.trim_end().ends_with("??/")) {
+            break;
+        } else if let Some(spelled) = part("header") {
+            let header = &spelled[1..spelled.len() - 1];
+            if found.is_some() && !is_librarys(header) {
+                break;
+            }
+            so_far.text += &format!("#include {spelled}\n");
+            so_far.has_quoted_name |= spelled.starts_with('"');
+            so_far.is_common &= COMMON_HEADERS.contains(&header);
+            if is_librarys(header) || is_slow(header) {
+                found = Some(so_far.clone());
+            }
+        } else if let Some(definition) = part("macro") {
+            if found.is_some() || definition.contains("__") {
+                break;
+            }
+            so_far.text += &format!("#{definition}\n");
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(source: &str) -> Option<(String, &str)> {
+        scan(source.as_bytes(), |name| name == "own.h").map(|found| (found.text, &source[found.bytes..]))
+    }
+
+    #[test]
+    fn it_holds_every_directive_up_to_the_library() {
+        let source = "\u{feff}/* a\r\n * b **/\r\n// see https://x.org/\r\n#define N 2\n# include<set> // c\n#include <Rcpp.h>\n\n\
+                      #include <RcppEigen.h>\n#include <map>\n";
+        let text = "#define N 2\n#include <set>\n#include <Rcpp.h>\n#include <RcppEigen.h>\n";
+        assert_eq!(split(source), Some((text.into(), "#include <map>\n")));
+        assert_eq!(split("#include \"own.h\"\nint x;\n"), Some(("#include \"own.h\"\n".into(), "int x;\n")));
+    }
+
+    #[test]
+    fn anything_else_before_the_library_rules_it_out() {
+        let starts = ["int x;\n", "#ifdef A\n", "// a \\\n", "// a \\ \n", "// a ??/\n", "/* a\n", "#pragma pack(1)\n"];
+        for start in starts.into_iter().chain(["#define A \\\n", "/* *\\\n/ int x; /* */\n", "// a\rint x;\n"]) {
+            assert_eq!(split(&format!("{start}#include <Rcpp.h>\n")), None, "{start}");
+        }
+    }
+}
