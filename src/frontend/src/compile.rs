@@ -37,6 +37,9 @@ const BITCODE_FLAGS: [&str; 9] = [
 ];
 const CLANG_VARIABLES: [&str; 5] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
 const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
+/// In the scratch folder.
+const OWN_HEADERS: &str = "sextant-include";
+const OPENMP_HEADER: &str = "sextant-include/omp.h";
 const TO_WAIT: &str = "to allow more, set SEXTANT_TIME_LIMIT to a number of seconds";
 const MOST_ERROR_LINES: usize = 12;
 
@@ -70,7 +73,9 @@ impl<'a> Compiler<'a> {
             return Ok(scratch);
         }
         let scratch = Scratch::new()?;
-        std::fs::write(scratch.path().join("omp.h"), include_str!("omp.h")).map_err(Error::Scratch)?;
+        let header = scratch.path().join(OPENMP_HEADER);
+        std::fs::create_dir(header.with_file_name("")).map_err(Error::Scratch)?;
+        std::fs::write(header, include_str!("omp.h")).map_err(Error::Scratch)?;
         Ok(self.scratch.get_or_init(|| scratch))
     }
 
@@ -156,7 +161,7 @@ impl<'a> Compiler<'a> {
         let scratch = self.scratch()?;
         let rule = scratch.new_path();
         let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
-        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(scratch.path());
+        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(scratch.path().join(OWN_HEADERS));
         clang.args([search::LIST_FOLDERS, "-MD", "-MT", "out", "-MF"]).arg(&rule).args(arguments);
         let run = |clang: &mut Command| {
             let input = input.map(File::open).transpose().map_err(Error::Scratch)?;
@@ -177,7 +182,7 @@ impl<'a> Compiler<'a> {
         };
         let mut read = search::parse_rule(&rule);
         for paths in [&mut read, &mut searched] {
-            paths.retain(|path| !path.starts_with(scratch.path()));
+            paths.retain(|path| !path.ends_with(OWN_HEADERS) && !path.ends_with(OPENMP_HEADER));
         }
         Ok(Output { text: finished.stdout, inputs: Inputs::new(&read, &searched, &unit.folder, self.tree) })
     }

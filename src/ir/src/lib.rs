@@ -5,11 +5,13 @@
 mod flow;
 mod instruction;
 mod link;
+mod mangled;
 mod names;
 mod program;
 
 pub use flow::{ControlFlow, Loop, Region};
 pub use instruction::*;
 pub use link::{Conflict, Linked, link};
+pub use mangled::{Known, Mangled};
 pub use names::{Demangled, source_name};
 pub use program::*;

@@ -6,6 +6,7 @@
 mod body;
 mod constant;
 mod debug;
+mod inline;
 mod module;
 mod outline;
 mod prepare;

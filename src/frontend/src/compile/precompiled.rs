@@ -1,6 +1,6 @@
 //! Precompiled preambles, made once a run and shared through the cache.
 
-use super::{BITCODE_FLAGS, Compiler};
+use super::{BITCODE_FLAGS, Compiler, OPENMP_HEADER};
 use crate::cache::{self, Digest};
 use crate::flags::search_folders;
 use crate::inputs::Inputs;
@@ -11,17 +11,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// The cache judges headers by their contents, so clang need not look at their dates, or find a scratch file again.
-const HEADER_FLAGS: [&str; 8] = [
-    "-fpch-instantiate-templates",
-    "-Xclang",
-    "-fno-pch-timestamp",
-    "-Xclang",
-    "-fmodules-embed-all-files",
-    "-x",
-    "c++-header",
-    "-",
-];
+/// The cache judges headers by their contents, so clang need not look at their dates.
+const HEADER_FLAGS: [&str; 6] =
+    ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header", "-"];
 
 #[derive(Default)]
 pub struct Headers(Mutex<FxHashMap<Digest, Arc<OnceLock<Option<PathBuf>>>>>);
@@ -44,7 +36,9 @@ impl Compiler<'_> {
         let make = || {
             let scratch = self.scratch().ok()?;
             let (source, output) = (scratch.write(&preamble.text).ok()?, scratch.new_path());
-            let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(["-o"]).map(OsStr::new);
+            // The result outlives the scratch folder.
+            let embed = format!("-fmodules-embed-file={}", scratch.path().join(OPENMP_HEADER).display());
+            let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(["-Xclang", &embed, "-o"]).map(OsStr::new);
             let unit = Unit { folder: folder.clone(), ..unit.clone() };
             let mut inputs = self.run_on(Some(&source), &unit, flags.chain([output.as_ref()])).ok()?.inputs;
             if let Some(contents) = may_keep.then(|| self.cache.put_file(&output)).flatten() {
