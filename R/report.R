@@ -7,7 +7,9 @@ as_report <- function(json) {
 }
 
 as_signature <- function(json) {
-  if (!is.null(json[["returns"]])) json[["returns"]] <- as_type(json[["returns"]])
+  if (!is.null(json[["returns"]])) {
+    json[["returns"]] <- structure(as_type(json[["returns"]]), params = column(json[["params"]], "name"))
+  }
   structure(json, class = "SextantSignature")
 }
 
@@ -66,6 +68,7 @@ routine_index <- function(report, i) {
   signature <- .subset2(x, routine_index(x, i))
   # The call graph goes along, so that the signature alone can say what it calls.
   attr(signature, "functions") <- header(x, "functions")
+  attr(signature, "package") <- header(x, "package")
   signature
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{Sources, Spot};
 use sextant_frontend::Package;
-use sextant_infer::Interface;
+use sextant_infer::{Interface, Observations};
 use sextant_ir::{FunctionId, Place, Program};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::path::Path;
@@ -28,6 +28,7 @@ pub struct Routine<'a> {
     pub params: &'a [Usage],
     pub returns: Option<&'a [Shape]>,
     pub handles: &'a [HandleUse],
+    pub observations: &'a Observations,
 }
 
 impl Subject<'_> {

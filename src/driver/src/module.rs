@@ -76,6 +76,20 @@ pub(crate) fn relative(root: &Path, file: &Path) -> String {
     file.strip_prefix(root).unwrap_or(file).to_string_lossy().into()
 }
 
+/// What a routine's report gets besides its contract.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Extra {
+    Nothing,
+    Explanation,
+    Observations,
+}
+
+impl Extra {
+    fn explanation_if(explain: bool) -> Self {
+        if explain { Self::Explanation } else { Self::Nothing }
+    }
+}
+
 pub struct Module {
     code: Code,
     program: Arc<Program>,
@@ -149,8 +163,13 @@ impl Module {
 
     /// All that one run tells of what the routine takes, needs, does and returns.
     pub fn contract(&self, routine: &Routine) -> Result<RoutineReport, Error> {
+        self.run(routine, Extra::Nothing)
+    }
+
+    fn run(&self, routine: &Routine, extra: Extra) -> Result<RoutineReport, Error> {
         let entry = self.entry(routine)?;
-        let mut contract = self.with_analyzer(|analyzer| analyzer.contract(&entry))?;
+        let run = if extra == Extra::Observations { Analyzer::examine } else { Analyzer::contract };
+        let mut contract = self.with_analyzer(|analyzer| run(analyzer, &entry))?;
         contract.signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
         for handle in &mut contract.handles {
             self.shorten_path(&mut handle.file);
@@ -213,15 +232,20 @@ impl Module {
 
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
+        self.report_with(names, Extra::explanation_if(explain), cancel)
+    }
+
+    fn report_with(&self, names: &[String], extra: Extra, cancel: &Cancel) -> Result<Report, Error> {
         let chosen = if names.is_empty() { self.routines.clone() } else { self.choose(names)? };
         let loaded = &self.code.loaded;
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(&chosen);
-        let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report(routine, explain)));
+        let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
         let infer = || with_room(|| each.collect());
         // An explanation quotes the source, which may change while the program doesn't.
-        report.routines = if explain { infer() } else { self.cached_reports(&chosen, infer) }?;
+        report.routines =
+            if extra == Extra::Explanation { infer() } else { self.cached_reports(&chosen, extra, infer) }?;
         report.handle_kinds = HandleKind::all_in(&report.routines);
 
         let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());
@@ -261,7 +285,11 @@ impl Module {
 
     /// The contract, or else the reason why there is none.
     pub fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
-        let mut report = self.contract(routine).unwrap_or_else(|error| {
+        self.routine_report_with(routine, Extra::explanation_if(explain))
+    }
+
+    fn routine_report_with(&self, routine: &Routine, extra: Extra) -> RoutineReport {
+        let mut report = self.run(routine, extra).unwrap_or_else(|error| {
             let mut report = self.listing(routine);
             if !self.is_fortran(routine) {
                 report.fail(&error, routine.has_result());
@@ -269,7 +297,7 @@ impl Module {
             report
         });
         let has_steps = report.returns.is_some() && report.status != RoutineStatus::Failed;
-        report.explanation = (explain && has_steps).then(|| self.explain(routine).ok()).flatten();
+        report.explanation = (extra == Extra::Explanation && has_steps).then(|| self.explain(routine).ok()).flatten();
         report
     }
 

@@ -6,7 +6,7 @@ use crate::{CallGraph, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
 use sextant_check::Finding;
 use sextant_frontend::ProblemKind;
-use sextant_infer::{Contract, Interface};
+use sextant_infer::{Contract, Interface, Observations};
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
 use std::path::Path;
 
@@ -97,6 +97,9 @@ pub struct RoutineReport {
     pub locals: Option<Vec<LocalReport>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<crate::Explanation>>,
+    /// What the rules read. It is no part of the JSON.
+    #[serde(skip)]
+    pub observations: Observations,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,6 +180,7 @@ impl RoutineReport {
             handles: Vec::new(),
             locals: None,
             explanation: None,
+            observations: Observations::default(),
         }
     }
 
@@ -195,6 +199,7 @@ impl RoutineReport {
         self.effects =
             Some(Effects { mutates: contract.mutates, returns_arguments: contract.returns_arguments, ..effects });
         self.handles = contract.handles;
+        self.observations = contract.observations;
     }
 
     /// The result is given as unknown, since a reader could take an absent `returns` for an empty one: "never returns".

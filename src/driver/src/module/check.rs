@@ -1,13 +1,13 @@
 //! Runs the rules over a module's report.
 
-use super::Module;
+use super::{Extra, Module};
 use crate::{Cancel, Error, Report, Routine, RoutineReport};
 use sextant_check::{Selection, Sources, Subject};
 
 impl Module {
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
-        let mut report = self.report(&[], false, cancel)?;
+        let mut report = self.report_with(&[], Extra::Observations, cancel)?;
         let loaded = &self.code.loaded;
         let subject = Subject {
             program: &self.program,
@@ -31,5 +31,6 @@ fn to_check<'a>((routine, report): (&'a Routine, &'a RoutineReport)) -> sextant_
         params: report.params.as_deref().unwrap_or_default(),
         returns: report.returns.as_deref(),
         handles: &report.handles,
+        observations: &report.observations,
     }
 }

@@ -1,11 +1,14 @@
 //! What a package's R files and NAMESPACE say about its native code. They are parsed, never evaluated.
 
+pub mod ast;
 mod certain;
 mod classes;
 mod native;
+mod scripts;
 mod syntax;
 
 pub use native::{DynLib, NativeCall};
+pub use scripts::{Namespace, Scripts};
 
 use crate::cache::{self, Cache};
 use crate::tree::{Tree, file_names, read_text};
@@ -26,6 +29,7 @@ struct Facts {
     calls: Vec<NativeCall>,
     classes: Vec<Class>,
     definitions: Vec<Definition>,
+    statements: Vec<ast::Node>,
     error_line: Option<u32>,
 }
 
@@ -35,7 +39,7 @@ impl Facts {
         let root = Expr::root(&tree, text);
         let is_sequence = |it: Expr| matches!(it.kind(), "program" | "braced_expression") || it.assignment().is_some();
         let certain: FxHashSet<_> = root.descendants(is_sequence).map(|it| it.node.id()).collect();
-        let (mut facts, mut function_end) = (Facts::default(), 0);
+        let (mut facts, mut function_end) = (Facts { statements: ast::statements(root, text), ..Facts::default() }, 0);
         for expression in root.descendants(|_| true) {
             let node = expression.node;
             let is_certain = || certain.contains(&node.id()) && !node.has_error();
@@ -67,10 +71,6 @@ impl Facts {
         Some(facts)
     }
 }
-
-/// A package's R code, parsed.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scripts {}
 
 pub(crate) struct Code {
     pub scripts: Scripts,
@@ -104,10 +104,17 @@ impl Code {
             let message = fault.map(|fault| format!("{fault}, so what it says about native routines may be missed"));
             code.problems.extend(message.map(|message| Problem::new(ProblemKind::Unreadable, path, message)));
             match facts {
-                Some(facts) if *path == namespace => code.dyn_libs = facts.dyn_libs,
-                facts => code.files.extend(facts.map(|facts| (tree.shown(path), facts))),
+                Some(facts) if *path == namespace => {
+                    (code.dyn_libs, code.scripts.namespace) = (facts.dyn_libs, Some(facts.statements));
+                }
+                Some(mut facts) => {
+                    code.scripts.files.push((tree.shown(path), std::mem::take(&mut facts.statements)));
+                    code.files.push((tree.shown(path), facts));
+                }
+                None => {}
             }
         }
+        code.scripts.whole = code.problems.is_empty();
         code
     }
 
