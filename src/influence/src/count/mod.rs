@@ -100,7 +100,15 @@ impl Scope<'_> {
         let latches: Vec<_> =
             outline.predecessors(cycle.header).iter().copied().filter(|&b| cycle.contains(b)).collect();
         let (mut counts, mut exact, mut exits) = (Vec::new(), true, exiting(body, cycle));
-        let is_in_the_middle = |block: &BlockId| *block != cycle.header && !latches.contains(block);
+        // In C++, a call that may throw ends its block, so one in the first test puts the branch further on.
+        let mut top = cycle.header;
+        while let Terminator::Invoke { normal, .. } = body[top].terminator
+            && cycle.contains(normal)
+            && outline.predecessors(normal) == [top]
+        {
+            top = normal;
+        }
+        let is_in_the_middle = |block: &BlockId| *block != top && !latches.contains(block);
         exits.sort_by_key(is_in_the_middle);
         for &block in &exits {
             let is_in_each_round = outline.loop_of[block.index()] == outline.loop_of[cycle.header.index()]
@@ -112,7 +120,7 @@ impl Scope<'_> {
             };
             // The round in which the test fails counts if it has begun. Where that is unclear, the count is a bound.
             let has_begun = self.has_work_before(block, &exits);
-            let is_at_the_top = block == cycle.header && !latches.contains(&block) && !has_begun;
+            let is_at_the_top = block == top && !latches.contains(&block) && !has_begun;
             let mut passes = Vec::new();
             exact &= self.passes(*condition, cycle.contains(*then), &mut passes);
             exact &= is_at_the_top || (has_begun && (exits.len() == 1 || latches.contains(&block)));
