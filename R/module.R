@@ -42,7 +42,7 @@ length.SextantModule <- function(x) {
   chosen <- if (is.character(i)) i else names(x)[i]
   if (anyNA(chosen)) fail("the subscript is NA or out of bounds; the module has ", length(x), " routines")
   fields <- unclass(x)
-  fields$routines <- vapply(chosen, function(name) x[[name]]$name, "", USE.NAMES = FALSE)
+  fields$routines <- vapply(chosen, function(name) x[[name]]$label, "", USE.NAMES = FALSE)
   structure(fields, class = class(x))
 }
 
@@ -65,7 +65,7 @@ print.SextantModule <- function(x, ...) {
 }
 
 print.SextantRoutine <- function(x, ...) {
-  cat("<.", x$interface, " routine ", x$name, " of module ", x$module, ">\n", sep = "")
+  cat("<.", x$interface, " routine ", x$label, " of module ", x$module, ">\n", sep = "")
   invisible(x)
 }
 

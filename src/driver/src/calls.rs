@@ -3,14 +3,14 @@
 use crate::library::{LibraryCall, callback_of};
 use crate::messages::Messages;
 use crate::module::relative;
-use crate::routines::defined;
+use crate::routines::{defined, users_function};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-/// The functions that have a body, by symbol; static ones that share a symbol by `symbol@file`.
+/// The functions that have a body, by name; static ones and overloads that share a name by `name@file`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct CallGraph(pub BTreeMap<String, Node>);
@@ -33,7 +33,7 @@ pub struct Node {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ErrorMessage {
-    /// The format string, untranslated.
+    /// The format string, untranslated. In a C++ string that is put together, `%s` stands for what isn't literal.
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
@@ -75,17 +75,21 @@ pub(crate) struct Links {
 
 impl Functions {
     pub fn new(program: &Program, root: &Path) -> Self {
-        let mut uses: HashMap<&str, usize> = HashMap::new();
-        program.functions.iter().for_each(|function| *uses.entry(&function.name).or_default() += 1);
-        let mut keys: Vec<String> = program.functions.iter().map(|function| function.name.clone()).collect();
-        let mut taken = HashSet::new();
-        for (id, function) in defined(program) {
-            if function.linkage == Linkage::Internal && uses[function.name.as_str()] > 1 {
+        let mut keys: Vec<String> = program.functions.iter().map(|function| function.source_name().into()).collect();
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        keys.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+        let mut taken: HashMap<String, usize> = HashMap::new();
+        for (id, function) in defined(program).filter(|(id, _)| !program.is_cxx_library(*id)) {
+            if (function.linkage == Linkage::Internal || function.is_mangled()) && uses[function.source_name()] > 1 {
                 let file = function.place.map(|place| relative(root, &program[place.file])).unwrap_or_default();
-                let key = format!("{}@{file}", function.name);
-                // A header's static function has one copy in each file that includes it.
-                keys[id.index()] = if taken.insert(key.clone()) { key } else { format!("{key}#{}", id.0) };
+                let key = format!("{}@{file}", function.source_name());
+                // A header's static function has one copy in each file that includes it, and a template has many.
+                let copy = *taken.entry(key.clone()).and_modify(|count| *count += 1).or_insert(1);
+                keys[id.index()] = if copy == 1 { key } else { format!("{key}#{copy}") };
             }
+        }
+        for (id, _) in defined(program) {
+            keys[id.index()] = keys[users_function(program, id).index()].clone();
         }
         let links = keys.iter().map(|_| OnceCell::new()).collect();
         Self { keys, messages: Messages::new(program), links }
@@ -102,13 +106,22 @@ impl Functions {
                 let called_pointers = callback_of(&function.name).map(Operand::Param).into_iter().collect();
                 return Links { called_pointers, library: Some(LibraryCall::of(&function.name)), ..Links::default() };
             }
+            if let Some(name) = sextant_influence::rcpp_routine(program, id) {
+                let library = if name.ends_with("RNGScope") { LibraryCall::Draws } else { LibraryCall::Fallible };
+                return Links { library: Some(library), ..Links::default() };
+            }
+            // Such as `Rcpp::stop`, which does no more than `Rf_error`.
+            if function.no_return && program.is_cxx_library(id) {
+                return Links { library: Some(LibraryCall::Fallible), ..Links::default() };
+            }
             let (calls, refers) = edges(program, id);
             let callees = function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match &inst.op {
                 Op::Call { callee, .. } if !matches!(callee, Operand::Function(_)) => Some(*callee),
                 _ => None,
             });
             let called_pointers = callees.collect();
-            Links { calls, refers, called_pointers, errors: self.messages.raised_in(program, id), library: None }
+            let errors = if program.is_cxx_library(id) { Vec::new() } else { self.messages.raised_in(program, id) };
+            Links { calls, refers, called_pointers, errors, library: None }
         })
     }
 
@@ -127,18 +140,34 @@ impl Functions {
 
     pub fn graph(&self, program: &Program, root: &Path, roots: impl Iterator<Item = FunctionId>) -> CallGraph {
         let keys = |ids: &BTreeSet<FunctionId>| ids.iter().map(|&id| self.key(id).to_owned()).collect();
-        let nodes = self.reach(program, roots).into_iter().filter_map(|id| {
+        let reached = self.reach(program, roots.map(|root| users_function(program, root)));
+        let nodes = reached.into_iter().filter(|&id| !program.is_cxx_library(id)).filter_map(|id| {
             let (links, place) = (self.links(program, id), program[id].place);
             let node = links.library.is_none().then(|| Node {
                 file: place.map(|place| relative(root, &program[place.file])),
                 line: place.map(|place| place.line),
                 calls: keys(&links.calls),
-                refers: keys(&links.refers),
+                refers: keys(&self.called_back(program, links).chain(links.refers.iter().copied()).collect()),
                 errors: links.errors.clone(),
             });
             Some((self.key(id).to_owned(), node?))
         });
         CallGraph(nodes.collect())
+    }
+
+    /// The user's functions that a library's templates call on a function's behalf, such as a lambda that sorts.
+    fn called_back(&self, program: &Program, links: &Links) -> impl Iterator<Item = FunctionId> {
+        let used = |links: &Links| links.calls.iter().chain(&links.refers).copied().collect::<Vec<_>>();
+        let (mut pending, mut seen, mut found) = (used(links), HashSet::new(), Vec::new());
+        pending.retain(|&id| program.is_cxx_library(id));
+        while let Some(id) = pending.pop() {
+            if !program.is_cxx_library(id) {
+                found.extend(self.links(program, id).library.is_none().then_some(id));
+            } else if seen.insert(id) {
+                pending.extend(used(self.links(program, id)));
+            }
+        }
+        found.into_iter()
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::calls::Functions;
 use crate::library::LibraryCall;
 use crate::messages::direct_calls;
+use crate::routines::users_function;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Operand, Program};
 use sextant_shape::RCode;
@@ -44,21 +45,24 @@ impl Effects {
     pub(crate) fn of_calls(functions: &Functions, program: &Program, root: FunctionId) -> Self {
         let (mut evaluates, mut draws, mut fails) = (false, false, false);
         let (mut messages, mut unseen, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        let reached = functions.reach(program, [root]);
+        let reached = functions.reach(program, [users_function(program, root)]);
         for &id in &reached {
             let links = functions.links(program, id);
             messages.extend(links.errors.iter().map(|error| &error.message).filter(|message| seen.insert(*message)));
             if unseen.len() < MAX_UNSEEN && !calls_only_named(functions, program, &reached, id) {
-                unseen.push(format!("a pointer in {}", functions.key(id)));
+                note(&mut unseen, format!("a pointer in {}", functions.key(id)));
             }
             match links.library {
                 None | Some(LibraryCall::Harmless) => {}
                 Some(LibraryCall::Fallible) => fails = true,
                 Some(LibraryCall::Draws) => draws = true,
                 Some(LibraryCall::Evaluates) => evaluates = true,
-                Some(LibraryCall::Unseen) if unseen.len() < MAX_UNSEEN => unseen.push(functions.key(id).into()),
-                Some(LibraryCall::Unseen) => {}
+                Some(LibraryCall::Unseen) => note(&mut unseen, functions.key(id).into()),
             }
+        }
+        // It converts the arguments, may save the generator's state, and calls R to raise an error.
+        if program[root].wraps.is_some() {
+            note(&mut unseen, "the generated wrapper".into());
         }
         let all_in_view = unseen.is_empty() && !evaluates;
         let verdict = |found: bool| (found || all_in_view).then_some(found);
@@ -71,6 +75,13 @@ impl Effects {
             unseen,
             ..Self::default()
         }
+    }
+}
+
+/// The copies of a template share a name.
+fn note(unseen: &mut Vec<String>, what: String) {
+    if unseen.len() < MAX_UNSEEN && !unseen.contains(&what) {
+        unseen.push(what);
     }
 }
 

@@ -1,11 +1,12 @@
 //! Sets the steps from a return back to its allocations beside the source that they speak of.
 
 use crate::module::relative;
+use crate::routines::users_function;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use sextant_frontend::{Loaded, Origin, Value};
 use sextant_infer::Step;
-use sextant_ir::{FileId, Program};
+use sextant_ir::{FileId, Place, Program};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -46,11 +47,12 @@ impl Sources {
         let mut explanation = Explanation {
             depth: step.depth,
             text: step.text,
-            function: program[step.function].name.clone(),
+            function: program[users_function(program, step.function)].source_name().into(),
             cases: step.cases.iter().map(i64::to_string).collect(),
             ..Explanation::default()
         };
-        if let Some(place) = step.place.filter(|place| place.line > 0) {
+        let is_shown = |place: &Place| !program.is_generated(place.file) && !program.is_cxx_library(step.function);
+        if let Some(place) = step.place.filter(|place| place.line > 0 && is_shown(place)) {
             let path = &program[place.file];
             (explanation.file, explanation.line) = (Some(relative(&loaded.root, path)), Some(place.line));
             let file = self.0.entry(place.file).or_insert_with(|| SourceFile::read(path, loaded));

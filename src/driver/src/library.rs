@@ -1,6 +1,7 @@
 //! What a call of a function without a body means for a routine's effects.
 
 use sextant_infer::{is_modelled, may_call_out};
+use sextant_influence::{GENERATORS, is_plain_cxx};
 
 const EVALUATORS: &str = "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_tryEval R_tryEvalSilent \
     R_execMethod R_execClosure Rf_eval_with_gd R_tryCatch R_tryCatchError R_FindNamespace R_FindPackageEnv";
@@ -11,9 +12,7 @@ const OCCASIONAL_EVALUATORS: &str = "R_do_MAKE_CLASS R_getClassDef R_do_slot R_d
     Rf_defineVar Rf_setVar Rf_gsetVar R_MakeActiveBinding R_gc R_ProcessEvents R_maphash R_WriteConnection \
     R_ReadConnection R_GetCCallable";
 
-const GENERATORS: &str = "GetRNGstate PutRNGstate unif_rand norm_rand exp_rand R_unif_index Rf_rbeta Rf_rbinom \
-    Rf_rcauchy Rf_rchisq Rf_rexp Rf_rf Rf_rgamma Rf_rgeom Rf_rhyper Rf_rlnorm Rf_rlogis Rf_rmultinom Rf_rnbeta \
-    Rf_rnbinom Rf_rnbinom_mu Rf_rnchisq Rf_rnorm Rf_rpois Rf_rsignrank Rf_rt Rf_runif Rf_rweibull Rf_rwilcox";
+const GENERATOR_STATE: &str = "GetRNGstate PutRNGstate";
 
 /// The part of R's API that raises no error while there is memory.
 const INFALLIBLE: &str = "TYPEOF Rf_length Rf_xlength Rf_protect Rf_unprotect R_ProtectWithIndex R_Reprotect \
@@ -55,7 +54,8 @@ impl LibraryCall {
             among(MATHEMATICS, symbol) || symbol.strip_suffix(['f', 'l']).is_some_and(|name| among(MATHEMATICS, name));
         match symbol {
             _ if among(EVALUATORS, symbol) => Self::Evaluates,
-            _ if among(GENERATORS, symbol) => Self::Draws,
+            _ if among(GENERATORS, symbol) || among(GENERATOR_STATE, symbol) => Self::Draws,
+            _ if is_plain_cxx(&sextant_ir::source_name(symbol)) => Self::Fallible,
             _ if among(INFALLIBLE, symbol) || is_mathematics || callback_of(symbol).is_some() => Self::Harmless,
             _ if !is_modelled(symbol) || may_call_out(symbol) || among(OCCASIONAL_EVALUATORS, symbol) => Self::Unseen,
             // Whatever of R's API can fail has a capital in its symbol, unlike the C library. BLAS fails in xerbla.

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 /// Functions with the position of their message, format or untranslated text.
 type Positions = &'static [(&'static str, usize)];
-const RAISERS: Positions = &[("Rf_error", 0), ("Rf_errorcall", 1)];
+const RAISERS: Positions = &[("Rf_error", 0), ("Rf_errorcall", 1), ("Rcpp::stop", 0), ("cpp11::stop", 0)];
 const TRANSLATORS: Positions = &[
     ("gettext", 0),
     ("dgettext", 1),
@@ -17,6 +17,7 @@ const TRANSLATORS: Positions = &[
     ("dngettext", 2),
     ("dcngettext", 1),
     ("dcngettext", 2),
+    ("std::basic_string::c_str", 0),
 ];
 const FORMATTERS: Positions = &[
     ("sprintf", 1),
@@ -27,7 +28,12 @@ const FORMATTERS: Positions = &[
     ("__snprintf_chk", 4),
     ("__vsprintf_chk", 3),
     ("__vsnprintf_chk", 4),
+    ("std::basic_string::basic_string", 1),
+    ("tinyformat::format", 1),
 ];
+const CONCATENATION: &str = "std::operator+";
+/// How many steps in the making of a C++ string are followed back.
+const MOST_PIECES: usize = 16;
 
 fn positions(table: Positions, name: &str) -> impl Iterator<Item = usize> {
     let name = name.trim_start_matches("libintl_");
@@ -47,14 +53,15 @@ impl Messages {
         let mut callers: HashMap<FunctionId, BTreeSet<FunctionId>> = HashMap::new();
         let mut messages = Self(HashMap::new());
         for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
-            for position in positions(RAISERS, &function.name) {
+            for position in positions(RAISERS, function.source_name()) {
                 messages.0.entry(id).or_default().insert(position);
             }
             for (_, callee, _) in function.body.iter().flat_map(direct_calls) {
                 callers.entry(callee).or_default().insert(id);
             }
         }
-        let mut pending: Vec<FunctionId> = messages.0.keys().copied().collect();
+        let throws = (0..).map(FunctionId).zip(&program.functions).filter(|(_, it)| it.name == "__cxa_throw");
+        let mut pending: Vec<FunctionId> = messages.0.keys().copied().chain(throws.map(|(id, _)| id)).collect();
         while let Some(raiser) = pending.pop() {
             for &caller in callers.get(&raiser).into_iter().flatten() {
                 for (source, _) in messages.sources_in(program, caller) {
@@ -80,8 +87,11 @@ impl Messages {
         let Some(body) = &program[id].body else { return Vec::new() };
         let mut found = Vec::new();
         for (inst, callee, arguments) in direct_calls(body) {
+            let line = inst.place.map(|place| place.line).filter(|&line| line > 0);
+            if let ("__cxa_throw", [exception, ..]) = (program[callee].name.as_str(), arguments) {
+                found.extend(thrown(program, body, *exception).into_iter().map(|source| (source, line)));
+            }
             for &position in self.0.get(&callee).into_iter().flatten() {
-                let line = inst.place.map(|place| place.line).filter(|&line| line > 0);
                 let mut sources = trace(program, body, arguments.get(position));
                 // `error("%s", text)` is the usual way to pass a message on.
                 if matches!(&sources[..], [Source::Text(format)] if format.trim_end() == "%s") {
@@ -101,10 +111,57 @@ pub(crate) fn direct_calls(body: &Body) -> impl Iterator<Item = (&Inst, Function
     })
 }
 
+/// The first string that goes into the making of an exception.
+fn thrown(program: &Program, body: &Body, exception: Operand) -> Vec<Source> {
+    let is_part = |operand: Operand| match operand {
+        Operand::Inst(id) => {
+            operand == exception || matches!(body[id].op, Op::Offset { base, .. } if base == exception)
+        }
+        _ => false,
+    };
+    let makers = direct_calls(body).filter(|(_, callee, arguments)| {
+        !program[*callee].name.starts_with("__cxa_") && arguments.first().copied().is_some_and(is_part)
+    });
+    let mut given = makers.flat_map(|(.., arguments)| &arguments[1..]).map(|it| trace(program, body, Some(it)));
+    given.find(|sources| !sources.is_empty()).unwrap_or_default()
+}
+
+/// The literal parts of a C++ string that `+` puts together, in order.
+fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<Option<String>> {
+    let string = start_of(body, string);
+    if let Operand::Global(global, offset) = string {
+        return vec![string_at(program, global, offset).filter(|_| program[global].constant)];
+    }
+    let piece = |part: &Operand| pieces(program, body, *part, depth + 1);
+    let own_call = match string {
+        Operand::Inst(id) => match &body[id].op {
+            Op::Call { callee: Operand::Function(callee), arguments } => Some((*callee, &arguments[..])),
+            _ => None,
+        },
+        _ => None,
+    };
+    let maker = || direct_calls(body).find(|call| call.2.first() == Some(&string)).map(|call| (call.1, call.2));
+    let call = own_call.or_else(maker).filter(|_| depth < MOST_PIECES);
+    match call.map(|(callee, arguments)| (program[callee].source_name(), arguments)) {
+        Some((CONCATENATION, [_, left, right])) => [piece(left), piece(right)].concat(),
+        // What `+` comes to for a temporary.
+        Some(("std::basic_string::append", [left, right])) if own_call.is_some() => {
+            [piece(left), piece(right)].concat()
+        }
+        Some(("std::basic_string::insert", [right, Operand::Int(0), left])) if own_call.is_some() => {
+            [piece(left), piece(right)].concat()
+        }
+        Some(("std::basic_string::basic_string", [_, text, ..])) => piece(text),
+        _ => vec![None],
+    }
+}
+
 /// Follows a string back through choices, translation and formatting into a buffer.
 fn trace(program: &Program, body: &Body, start: Option<&Operand>) -> Vec<Source> {
     let passed = |table, callee: FunctionId, arguments: &[Operand]| -> Vec<Operand> {
-        positions(table, &program[callee].name).filter_map(|position| arguments.get(position).copied()).collect()
+        positions(table, program[callee].source_name())
+            .filter_map(|position| arguments.get(position).copied())
+            .collect()
     };
     let formats_into = |buffer: Operand| -> Vec<Operand> {
         let writers =
@@ -130,7 +187,12 @@ fn trace(program: &Program, body: &Body, start: Option<&Operand>) -> Vec<Source>
                 Op::Call { callee: Operand::Function(callee), arguments } => {
                     pending.extend(passed(TRANSLATORS, *callee, arguments));
                 }
-                Op::Alloca => pending.extend(formats_into(operand)),
+                Op::Alloca => match pieces(program, body, operand, 0) {
+                    pieces if pieces.len() > 1 && pieces.iter().any(Option::is_some) => {
+                        sources.push(Source::Text(pieces.iter().map(|it| it.as_deref().unwrap_or("%s")).collect()));
+                    }
+                    _ => pending.extend(formats_into(operand)),
+                },
                 _ => {}
             },
             _ => {}

@@ -11,6 +11,10 @@ pub struct Routine {
     /// The name that it is registered under, else its symbol.
     pub name: String,
     pub symbol: String,
+    /// The user's C++ function, where Rcpp or cpp11 wrote the routine as a wrapper around it.
+    pub written_as: Option<String>,
+    /// What to call it: `written_as`, unless that stands for another routine too, else `name`.
+    pub label: String,
     pub interface: Interface,
     pub aliases: Vec<String>,
     pub registered: bool,
@@ -22,7 +26,18 @@ pub struct Routine {
 impl Routine {
     pub(crate) fn unregistered(name: &str, interface: Interface, function: Option<FunctionId>) -> Self {
         let (name, symbol) = (name.to_owned(), symbol_of(name, interface));
-        Self { name, symbol, interface, aliases: Vec::new(), registered: false, arity: None, function }
+        let (written_as, label) = (None, name.clone());
+        Self {
+            name,
+            symbol,
+            written_as,
+            label,
+            interface,
+            aliases: Vec::new(),
+            registered: false,
+            arity: None,
+            function,
+        }
     }
 
     /// Whether R takes a value from it, unlike a `.C` or `.Fortran` routine.
@@ -87,22 +102,50 @@ pub(crate) fn discover(program: &Program, loaded: &Loaded, analyzer: &Analyzer) 
         loaded.package.as_ref().map_or(Vec::new(), |package| named_in_r(program, loaded, package, analyzer));
     if lacks_table(analyzer) {
         // R finds a symbol by its plain name, which a mangled one lacks.
-        let reachable = |function: &Function| loaded.package.is_none() || !function.name.starts_with("_Z");
+        let is_plain_file = loaded.package.is_none() && program.functions.iter().all(|other| other.wraps.is_none());
+        let reachable = |function: &Function| is_plain_file || !function.is_mangled();
         let exported = defined(program).filter(|(_, function)| function.linkage == Linkage::External);
-        let named: HashSet<FunctionId> = others.iter().filter_map(|routine| routine.function).collect();
+        let wrapped = program.functions.iter().filter_map(|function| function.wraps);
+        let named: HashSet<FunctionId> = others.iter().filter_map(|routine| routine.function).chain(wrapped).collect();
         let returning =
             exported.filter(|(id, function)| returns_sexp(function) && reachable(function) && !named.contains(id));
         others.extend(returning.map(|(id, function)| Routine::unregistered(&function.name, Interface::Call, Some(id))));
     }
     let mut seen: HashSet<String> = routines.iter().map(|routine| routine.name.clone()).collect();
     others.retain(|routine| seen.insert(routine.name.clone()));
-    let place = |routine: &Routine| routine.function.and_then(|id| program[id].place);
+    let place = |routine: &Routine| routine.function.and_then(|id| program[users_function(program, id)].place);
     others.sort_by_key(|routine| place(routine).map(|place| (&program[place.file], place.line)));
     routines.extend(others);
     if let Some(package) = &loaded.package {
         routines.iter_mut().for_each(|routine| routine.aliases = aliases(package, routine));
     }
+    for (symbol, name) in &loaded.r_names {
+        routines.iter_mut().filter(|routine| routine.symbol == *symbol).for_each(|it| it.aliases.push(name.clone()));
+    }
+    name_as_written(program, &mut routines);
     routines
+}
+
+/// The function that the user wrote, which a routine's own may only wrap.
+pub(crate) fn users_function(program: &Program, function: FunctionId) -> FunctionId {
+    program[function].wraps.unwrap_or(function)
+}
+
+fn name_as_written(program: &Program, routines: &mut [Routine]) {
+    for routine in &mut *routines {
+        let written = routine.function.map(|id| &program[users_function(program, id)]);
+        let written = written.filter(|function| function.is_mangled() || function.name != routine.symbol);
+        routine.written_as = written.map(|function| function.source_name().into());
+        routine.aliases.retain(|alias| Some(alias) != routine.written_as.as_ref());
+    }
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for routine in &*routines {
+        let names = [&routine.name, &routine.symbol].into_iter().chain(&routine.aliases).chain(&routine.written_as);
+        names.collect::<HashSet<_>>().into_iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+    }
+    for routine in routines {
+        routine.label = routine.written_as.clone().filter(|name| uses[name] == 1).unwrap_or(routine.name.clone());
+    }
 }
 
 /// The routines that `useDynLib` lists or that R code calls, other than through a table.

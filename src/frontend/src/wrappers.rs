@@ -15,12 +15,13 @@ pub fn connect(program: &mut Program) {
         let Some(users) = wrapped(program, wrapper) else { continue };
         let wrapper = &mut program.functions[index];
         wrapper.wraps = Some(users);
-        let names = wrapper.params.iter_mut().filter_map(|param| param.name.as_mut());
-        let own = wrapper.body.iter_mut().flat_map(|body| &mut body.param_variables).map(|variable| &mut variable.name);
-        let names: Vec<&mut String> = names.chain(own).collect();
         // Rcpp puts this after each name, and cpp11 keeps them as they are.
-        if names.iter().all(|name| name.len() > "SEXP".len() && name.ends_with("SEXP")) {
-            names.into_iter().for_each(|name| name.truncate(name.len() - "SEXP".len()));
+        let plain = |name: &str| name.strip_suffix("SEXP").filter(|plain| !plain.is_empty()).map(String::from);
+        let names: Option<Vec<_>> = wrapper.params.iter().map(|param| plain(param.name.as_ref()?)).collect();
+        for (param, name) in wrapper.params.iter_mut().zip(names.into_iter().flatten()) {
+            let variables = wrapper.body.iter_mut().flat_map(|body| &mut body.param_variables);
+            variables.filter(|it| Some(&it.name) == param.name.as_ref()).for_each(|it| it.name = name.clone());
+            param.name = Some(name);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What holds for a program whichever entry runs, worked out once.
 
-use crate::Setting;
 use crate::library::{self, Model};
 use crate::outline::Outline;
 use crate::rivals::{self, Rivals};
+use crate::{Setting, cxx};
 use sextant_ir::{
     BinaryOp, Body, CastOp, FunctionId, GlobalId, InstId, Linkage, Op, Operand, Piece, Program, Terminator, Variable,
 };
@@ -64,13 +64,13 @@ pub fn is_natural(body: &Body, index: Operand) -> bool {
 
 impl<'a> Code<'a> {
     pub fn new(program: &'a Program, setting: Setting) -> Self {
-        let models = program.functions.iter().map(|function| {
+        let models = (0..).map(FunctionId).zip(&program.functions).map(|(id, function)| {
             let model = || library::model(&function.name, function.params.is_empty(), setting.classify);
-            match function.body {
+            cxx::model(program, id).or_else(|| match function.body {
                 None => Some(model()),
                 Some(_) if function.linkage == Linkage::InlineCopy => Some(model()).filter(|&m| m != Model::Unseen),
                 Some(_) => None,
-            }
+            })
         });
         let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
         let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();

@@ -12,13 +12,29 @@ pub fn collect(trace: &Trace) -> Influence {
     let mut frames: BTreeMap<FunctionId, Vec<usize>> = BTreeMap::new();
     trace.frames.iter().enumerate().for_each(|(index, frame)| frames.entry(frame.function).or_default().push(index));
     let (mut counter, mut decisions) = (Counter::new(trace), Vec::new());
-    for (&function, frames) in frames.iter().filter(|(id, _)| trace.code.program[**id].linkage != Linkage::InlineCopy) {
+    let program = trace.code.program;
+    let is_own = |id: FunctionId| program[id].linkage != Linkage::InlineCopy && !program.is_cxx_library(id);
+    for (&function, frames) in frames.iter().filter(|(id, _)| is_own(**id)) {
         let reader = Reader { trace, function, frames, body: trace.code.body(function) };
         let mut own = [reader.loops(&mut counter), reader.branches(), reader.calls()].concat();
         own.sort_by_key(|decision| (decision.place.map(|place| place.line), decision.kind));
+        if program[function].is_mangled() {
+            // A library's algorithm brings several loops onto the line that calls it.
+            own.dedup_by(|next, first| {
+                let is_same = first.kind == DecisionKind::Loop
+                    && first.place.is_some()
+                    && (next.place, next.kind) == (first.place, first.kind);
+                if is_same {
+                    first.trips = None;
+                    first.inputs.append(&mut next.inputs);
+                    first.inputs.sort_unstable();
+                    first.inputs.dedup();
+                }
+                is_same
+            });
+        }
         decisions.extend(own);
     }
-    let program = trace.code.program;
     decisions.sort_by_key(|decision| {
         let place = program[decision.function].place.map(|place| (&program[place.file], place.line));
         (decision.function != trace.entry.function, place)

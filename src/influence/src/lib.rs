@@ -7,6 +7,7 @@ mod address;
 mod api;
 mod code;
 mod count;
+mod cxx;
 mod decisions;
 mod library;
 mod outline;
@@ -15,6 +16,8 @@ mod sets;
 mod trace;
 
 pub use api::*;
+pub use cxx::{is_plain_cxx, rcpp_routine};
+pub use library::GENERATORS;
 
 use code::Code;
 use sextant_ir::Program;

@@ -40,6 +40,12 @@ pub enum Model {
     /// It stores the other arguments in an R object.
     Keeps(usize),
     WritesAll,
+    /// A C++ method, whose object is the first argument. Its result may point into that.
+    Member {
+        writes: bool,
+    },
+    /// Nothing that the program can see depends on it.
+    Inert,
     /// `strtol` and its like.
     ParsesNumber,
     /// The format is at this position. What comes before it is a stream if `reads`, or else a string.
@@ -66,7 +72,13 @@ pub enum Model {
     Unseen,
 }
 
+/// The functions of R's API that draw random numbers.
+pub const GENERATORS: &str = "unif_rand norm_rand exp_rand R_unif_index Rf_rbeta Rf_rbinom Rf_rcauchy Rf_rchisq Rf_rexp \
+    Rf_rf Rf_rgamma Rf_rgeom Rf_rhyper Rf_rlnorm Rf_rlogis Rf_rmultinom Rf_rnbeta Rf_rnbinom Rf_rnbinom_mu Rf_rnchisq \
+    Rf_rnorm Rf_rpois Rf_rsignrank Rf_rt Rf_runif Rf_rweibull Rf_rwilcox";
+
 const RUNS_R: Model = Model::Unknown("gives a value that R code decides");
+const RANDOM: Model = Model::Unknown("gives a random number");
 const STATE: Model = Model::Unknown("gives a value that depends on the state of the process");
 
 const fn reads(stream: usize, buffer: Option<usize>, size: Option<usize>) -> Model {
@@ -153,12 +165,8 @@ const MODELS: &[(Model, &str)] = &[
     (RUNS_R, "Rf_GetOption Rf_GetOption1 R_FindNamespace R_do_MAKE_CLASS R_getClassDef R_GetCCallable"),
     (STATE, "setjmp _setjmp sigsetjmp __sigsetjmp time clock gettimeofday clock_gettime access stat isatty setlocale"),
     (STATE, "R_FileExists R_ToplevelExec lrand48 drand48 __errno_location"),
-    (
-        Model::Unknown("gives a random number"),
-        "rand random unif_rand norm_rand exp_rand R_unif_index Rf_rnorm Rf_runif Rf_rgamma Rf_rbeta Rf_rlnorm \
-         Rf_rchisq Rf_rnchisq Rf_rf Rf_rt Rf_rbinom Rf_rcauchy Rf_rexp Rf_rgeom Rf_rhyper Rf_rnbinom Rf_rnbinom_mu \
-         Rf_rpois Rf_rweibull Rf_rlogis Rf_rwilcox Rf_rsignrank Rf_rmultinom",
-    ),
+    (RANDOM, GENERATORS),
+    (RANDOM, "rand random"),
 ];
 
 /// The type inference groups functions by what they write.

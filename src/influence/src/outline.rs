@@ -153,8 +153,11 @@ impl Outline {
     }
 }
 
-/// The blocks of a loop that may leave it.
+/// The blocks of a loop that may leave it, other than by an exception from a call.
 pub fn exiting(body: &Body, cycle: &Loop) -> Vec<BlockId> {
-    let leaves = |block: &BlockId| body[*block].terminator.successors().iter().any(|&next| !cycle.contains(next));
+    let leaves = |block: &BlockId| match body[*block].terminator {
+        Terminator::Invoke { normal, .. } => !cycle.contains(normal),
+        ref terminator => terminator.successors().iter().any(|&next| !cycle.contains(next)),
+    };
     cycle.blocks.iter().copied().filter(leaves).collect()
 }

@@ -4,6 +4,7 @@
 
 mod flow;
 mod instruction;
+mod libraries;
 mod link;
 mod mangled;
 mod names;

@@ -49,9 +49,28 @@ pub fn source_name(symbol: &str) -> String {
         let options = DemangleOptions::new().no_params().no_return_type().recursion_limit(DEEPEST_NAME);
         let mut plain = Plain::default();
         parsed.structured_demangle(&mut plain, &options).ok()?;
-        Some(plain.text.replace("[abi:cxx11]", "").replace("__cxx11::", "").trim_end().to_owned())
+        Some(without_signatures(&plain.text.replace("[abi:cxx11]", "").replace("__cxx11::", "")))
     };
     symbol.starts_with("_Z").then(demangle).flatten().unwrap_or_else(|| symbol.to_owned())
+}
+
+/// The name of something local to a function has that one's parameters in it, and a lambda's has its own.
+fn without_signatures(name: &str) -> String {
+    let (mut parts, mut depth) = (vec![String::new()], 0);
+    for piece in name.split_inclusive("::") {
+        parts.last_mut().expect("it starts with one").push_str(piece);
+        depth += piece.matches('(').count() as isize - piece.matches(')').count() as isize;
+        parts.extend((depth == 0).then(String::new));
+    }
+    let plain = |part: &'_ String| match part.trim_end_matches("::") {
+        part if part.starts_with("$_") || part.starts_with("{lambda") => "(lambda)".into(),
+        part if part.starts_with("operator()") => "operator()".into(),
+        part => {
+            part.split_once('(').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(part).trim().into()
+        }
+    };
+    let parts: Vec<String> = parts.iter().filter(|part| !part.is_empty()).map(plain).collect();
+    parts.join("::").replace("(lambda)::operator()", "(lambda)")
 }
 
 #[derive(Default)]
@@ -97,6 +116,9 @@ mod tests {
             ("_ZNSt6vectorIdSaIdEEixEm", "std::vector::operator[]"),
             ("_ZN3geoltIiEEbT_S1_", "geo::operator<"),
             ("_ZN3geogtIiEEbT_S1_", "geo::operator>"),
+            ("_ZZ4sortSt6vectorIdSaIdEEENK3$_0clEdd", "sort::(lambda)"),
+            ("_ZZN3geo4areaEdE5count", "geo::area::count"),
+            ("_ZN12_GLOBAL__N_14helpEv", "(anonymous namespace)::help"),
             ("_Zelig_fit", "_Zelig_fit"),
         ];
         names.iter().for_each(|(symbol, name)| assert_eq!(source_name(symbol), *name));

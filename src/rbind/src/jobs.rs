@@ -4,17 +4,22 @@ use crate::convert::{from_r, to_r};
 use crate::{Failure, Reply, module};
 use extendr_api::prelude::*;
 use serde_json::json;
-use sextant_driver::{Batch, Code, Journal, Options, Report, Task, read_constants};
+use sextant_driver::{Batch, Code, Journal, Options, Task, read_constants};
 use sextant_frontend::{Constant, ConstantKind, Origin, Value};
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::task::Poll;
 use std::time::Duration;
 
-enum Job {
-    Load(Task<Code>),
-    Constants(Task<Vec<Constant>>),
-    Batch(Task<Report>),
-    Stopped,
+/// It gives its next result, as `Task::poll` does. It is `None` once it is stopped.
+struct Job(Option<Box<dyn Fn() -> Poll<Option<Reply>>>>);
+
+fn job(poll: impl Fn() -> Poll<Option<Reply>> + 'static) -> Reply {
+    Ok(ExternalPtr::new(Job(Some(Box::new(poll)))).into())
+}
+
+fn task_job<T: Send + 'static>(task: Task<T>, convert: fn(T) -> Reply) -> Reply {
+    job(move || task.poll().map(|next| next.map(|result| convert(result?))))
 }
 
 fn path_bufs(paths: Vec<String>) -> Vec<PathBuf> {
@@ -24,44 +29,49 @@ fn path_bufs(paths: Vec<String>) -> Vec<PathBuf> {
 #[extendr]
 fn start_load(path: String, options: Robj) -> Reply {
     let options: Options = from_r(&options)?;
-    Ok(ExternalPtr::new(Job::Load(Task::start(move |cancel| Code::load(path.as_ref(), &options, cancel)))).into())
+    task_job(Task::start(move |cancel| Code::load(path.as_ref(), &options, cancel)), module::describe)
 }
 
 #[extendr]
 fn start_constants(header: String, options: Robj) -> Reply {
     let options: Options = from_r(&options)?;
     let task = Task::start(move |cancel| read_constants(header.as_ref(), &options, cancel));
-    Ok(ExternalPtr::new(Job::Constants(task)).into())
+    task_job(task, |constants| to_r(&constants.iter().map(constant).collect::<Vec<_>>()))
+}
+
+#[extendr]
+fn start_inputs(module: Robj, names: Vec<String>) -> Reply {
+    let module = module::live(&module)?;
+    let (running, is_done) = (module.start_inputs(&names)?, Cell::new(false));
+    job(move || match is_done.get() {
+        true => Poll::Ready(None),
+        false => module.poll_inputs(&running).map(|report| {
+            is_done.set(true);
+            Some(report.map_err(Failure::from).and_then(|report| to_r(&report)))
+        }),
+    })
 }
 
 /// An infinite `timeout` is none.
 #[extendr]
 fn start_batch(paths: Vec<String>, options: Robj, timeout: f64) -> Reply {
     let batch = Batch { options: from_r(&options)?, timeout: Duration::try_from_secs_f64(timeout).ok() };
-    Ok(ExternalPtr::new(Job::Batch(batch.start(path_bufs(paths))?)).into())
+    task_job(batch.start(path_bufs(paths))?, |report| to_r(&report))
 }
 
 /// `NULL` while the job is busy, else a list of its next result, which is empty when it has no more.
 #[extendr]
 fn poll_job(job: ExternalPtr<Job>) -> Reply {
-    fn next<T: Send + 'static>(task: &Task<T>, convert: impl FnOnce(T) -> Reply) -> Reply {
-        Ok(match task.poll() {
-            Poll::Pending => ().into(),
-            Poll::Ready(None) => List::new(0).into(),
-            Poll::Ready(Some(result)) => List::from_values([convert(result?)?]).into(),
-        })
-    }
-    match &*job {
-        Job::Load(task) => next(task, module::describe),
-        Job::Constants(task) => next(task, |constants| to_r(&constants.iter().map(constant).collect::<Vec<_>>())),
-        Job::Batch(task) => next(task, |report| to_r(&report)),
-        Job::Stopped => Err(Failure("the job was stopped".into())),
-    }
+    Ok(match job.0.as_ref().ok_or("the job was stopped")?() {
+        Poll::Pending => ().into(),
+        Poll::Ready(None) => List::new(0).into(),
+        Poll::Ready(Some(result)) => List::from_values([result?]).into(),
+    })
 }
 
 #[extendr]
 fn stop_job(mut job: ExternalPtr<Job>) {
-    *job = Job::Stopped;
+    job.0 = None;
 }
 
 fn constant(constant: &Constant) -> serde_json::Value {
@@ -110,6 +120,7 @@ extendr_module! {
     mod jobs;
     fn start_load;
     fn start_constants;
+    fn start_inputs;
     fn start_batch;
     fn poll_job;
     fn stop_job;

@@ -7,7 +7,7 @@ use sextant_driver::{Code, Module, Routine};
 
 pub fn describe(code: Code) -> Reply {
     let module = Module::new(code)?;
-    let routines: Vec<String> = module.routines().iter().map(|routine| routine.name.clone()).collect();
+    let routines: Vec<String> = module.routines().iter().map(|routine| routine.label.clone()).collect();
     let (name, problems) = (module.name().to_owned(), to_r(&module.problems())?);
     Ok(list!(name = name, routines = routines, problems = problems, pointer = ExternalPtr::new(module)).into())
 }
@@ -20,10 +20,16 @@ pub fn live(pointer: &Robj) -> Reply<ExternalPtr<Module>> {
 }
 
 #[extendr]
+fn routine_labels(module: Robj) -> Reply<Vec<String>> {
+    Ok(live(&module)?.routines().iter().map(|routine| routine.label.clone()).collect())
+}
+
+#[extendr]
 fn find_routine(module: Robj, name: &str) -> Reply {
     let module = live(&module)?;
     let routine = module.find(name)?;
-    Ok(list!(name = &routine.name, symbol = &routine.symbol, interface = to_r(&routine.interface)?).into())
+    let interface = to_r(&routine.interface)?;
+    Ok(list!(name = &routine.name, label = &routine.label, symbol = &routine.symbol, interface = interface).into())
 }
 
 #[extendr]
@@ -67,6 +73,7 @@ fn module_graph(module: Robj, names: Vec<String>) -> Reply {
 
 extendr_module! {
     mod module;
+    fn routine_labels;
     fn find_routine;
     fn infer_returns;
     fn infer_contract;

@@ -1,10 +1,11 @@
 //! Which inputs decide each loop, branch and indirect call: the report of `sextant inputs`.
 
-use super::{Module, with_room};
+use super::{Module, STACK_BYTES};
 use crate::error::contained;
 use crate::library::LibraryCall;
-use crate::routines::defined;
-use crate::{Cancel, Error, Problem, ReportStatus, Routine};
+use crate::routines::{defined, users_function};
+use crate::{Cancel, Error, Problem, ReportStatus, Routine, Task};
+use rayon::prelude::*;
 use serde::Serialize;
 use sextant_infer::{Interface, SettingError, is_modelled, may_call_out};
 use sextant_influence::{
@@ -12,6 +13,7 @@ use sextant_influence::{
 };
 use sextant_ir::Linkage;
 use sextant_shape::TypeCodes;
+use std::task::Poll;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct InputsReport {
@@ -25,6 +27,8 @@ pub struct InputsReport {
 #[derive(Clone, Debug, Serialize)]
 pub struct RoutineInputs {
     pub name: String,
+    #[serde(rename = "writtenAs", skip_serializing_if = "Option::is_none")]
+    pub written_as: Option<String>,
     pub inputs: Vec<InputReport>,
     pub decisions: Vec<DecisionReport>,
 }
@@ -71,30 +75,77 @@ fn classify(symbol: &str) -> Library {
     }
 }
 
+/// A table may register a function of R's API itself.
+fn without_body(routine: &Routine) -> Result<Influence, Error> {
+    let undefined = Error::Undefined { name: routine.written_as.as_ref().unwrap_or(&routine.symbol).clone() };
+    (is_modelled(&routine.symbol) && routine.has_result()).then(Influence::default).ok_or(undefined)
+}
+
+/// An analysis under way on other threads. Dropping it stops them.
+pub struct InputsJob {
+    chosen: Vec<Routine>,
+    is_named: bool,
+    /// One for each routine that has a body.
+    task: Task<Vec<Option<Result<Influence, Error>>>>,
+}
+
 impl Module {
     /// Reports on the named functions, or on all the code's entries if none is named.
     pub fn inputs(&self, names: &[String], cancel: &Cancel) -> Result<InputsReport, Error> {
+        let job = self.start_inputs(names)?;
+        loop {
+            cancel.check()?;
+            if let Poll::Ready(report) = self.poll_inputs(&job) {
+                return report;
+            }
+        }
+    }
+
+    pub fn start_inputs(&self, names: &[String]) -> Result<InputsJob, Error> {
         let chosen: Vec<Routine> = match names {
             [] => self.entries(),
             _ => names.iter().map(|name| self.find(name)).collect::<Result<_, _>>()?,
         };
-        let setting = &self.code.setting;
-        let types = TypeCodes::from_constants(&setting.constants).map_err(SettingError::MissingConstant)?;
-        let analysis = Analysis::new(&self.program, Setting { whole: setting.whole, types, classify });
+        let types = TypeCodes::from_constants(&self.code.setting.constants).map_err(SettingError::MissingConstant)?;
+        let setting = Setting { whole: self.code.setting.whole, types, classify };
+        let entries: Vec<_> = chosen.iter().map(|routine| self.influence_entry(routine)).collect();
+        let (program, threads) = (self.program.clone(), self.code.loaded.threads);
+        let task = Task::start(move |cancel| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+            let (pool, analysis) =
+                (pool.map_err(|error| Error::Internal(error.to_string()))?, Analysis::new(&program, setting));
+            let each = entries
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|entry| cancel.check().map(|()| entry.map(|entry| contained(|| analysis.influence(entry)))));
+            pool.install(|| each.collect())
+        });
+        Ok(InputsJob { chosen, is_named: !names.is_empty(), task })
+    }
+
+    /// Waits a moment for the report of a job that this module started.
+    pub fn poll_inputs(&self, job: &InputsJob) -> Poll<Result<InputsReport, Error>> {
+        job.task.poll().map(|results| self.inputs_report(job, results.ok_or(Error::Cancelled)??))
+    }
+
+    fn inputs_report(
+        &self,
+        InputsJob { chosen, is_named, .. }: &InputsJob,
+        results: Vec<Option<Result<Influence, Error>>>,
+    ) -> Result<InputsReport, Error> {
         let (mut problems, mut routines) = (self.problems(), Vec::new());
         let mut is_complete = !self.code.loaded.problems.iter().any(|problem| problem.kind.loses_code());
-        for routine in &chosen {
-            cancel.check()?;
-            let problem = match self.influence(&analysis, routine) {
+        for (routine, result) in chosen.iter().zip(results) {
+            let problem = match result.unwrap_or_else(|| without_body(routine)) {
                 Ok(influence) => {
-                    let message = format!("`{}` reaches too much code to follow to the end", routine.name);
+                    let message = format!("`{}` reaches too much code to follow to the end", routine.label);
                     let problem = influence.is_cut_short.then(|| Problem::new("cut-short", message));
                     routines.push(self.routine_inputs(routine, influence));
                     problem
                 }
-                Err(error) if !names.is_empty() => return Err(error),
+                Err(error) if *is_named => return Err(error),
                 Err(_) if self.is_fortran(routine) => None,
-                Err(error) => Some(Problem::new("routine-failed", format!("{}: {error}", routine.name))),
+                Err(error) => Some(Problem::new("routine-failed", format!("{}: {error}", routine.label))),
             };
             is_complete &= problem.is_none();
             problems.extend(problem);
@@ -110,7 +161,10 @@ impl Module {
 
     /// A package's routines, a program's `main`, or else every function that a lone file exports.
     fn entries(&self) -> Vec<Routine> {
-        if self.code.loaded.package.is_some() || self.routines.iter().any(|routine| routine.registered) {
+        let is_exported = |routine: &Routine| {
+            routine.registered || routine.function.is_some_and(|id| self.program[id].wraps.is_some())
+        };
+        if self.code.loaded.package.is_some() || self.routines.iter().any(is_exported) {
             return self.routines.clone();
         }
         let exported = || defined(&self.program).filter(|(_, function)| function.linkage == Linkage::External);
@@ -119,22 +173,17 @@ impl Module {
         entries.filter_map(|(_, function)| self.find(&function.name).ok()).collect()
     }
 
-    fn influence(&self, analysis: &Analysis, routine: &Routine) -> Result<Influence, Error> {
-        let Some(function) = self.body_of(routine) else {
-            // A table may register a function of R's API itself.
-            let undefined = Error::Undefined { name: routine.symbol.clone() };
-            return is_modelled(&routine.symbol)
-                .then(Influence::default)
-                .filter(|_| routine.has_result())
-                .ok_or(undefined);
-        };
+    /// A wrapper only converts, so the function that it wraps is where to start.
+    fn influence_entry(&self, routine: &Routine) -> Option<Entry> {
+        let function = users_function(&self.program, routine.function?);
+        self.program[function].body.as_ref()?;
         let kind = match routine.interface {
             _ if routine.symbol == "main" => EntryKind::Main,
             Interface::External => EntryKind::External(0),
             Interface::External2 => EntryKind::External(2),
             _ => EntryKind::Routine,
         };
-        with_room(|| contained(|| analysis.influence(Entry { function, kind })))
+        Some(Entry { function, kind })
     }
 
     fn routine_inputs(&self, routine: &Routine, influence: Influence) -> RoutineInputs {
@@ -150,6 +199,7 @@ impl Module {
         };
         RoutineInputs {
             name: routine.name.clone(),
+            written_as: routine.written_as.clone(),
             inputs: influence.inputs.into_iter().map(input).collect(),
             decisions: influence.decisions.into_iter().map(decision).collect(),
         }

@@ -56,17 +56,19 @@ impl<'a> Scope<'a> {
             }
         };
         let name = self.scalar_name(address, ty).filter(|_| is_named)?;
-        Some(Number { term: self.leaf(name, Leaf::Memory(origin))?, wraps: false })
+        Some(Number { term: self.leaf(&name, Leaf::Memory(origin))?, wraps: false })
     }
 
     /// The variable at an address, if it is one number rather than a struct or an array.
-    fn scalar_name(&self, address: Address, ty: Ty) -> Option<&'a str> {
+    fn scalar_name(&self, address: Address, ty: Ty) -> Option<String> {
         let name = match self.trace.origin(address.object) {
             Origin::Stack(site) => {
                 let variable = variable_of(self.trace.body(site.frame), site.inst)?;
                 let spelled = &variable.source_type.as_ref()?.resolved;
-                let is_scalar = !["struct", "union", "[", "*"].iter().any(|mark| spelled.contains(mark));
-                is_scalar.then_some(variable.name.as_str())?
+                let is_basic = |word| ["char", "short", "int", "long", "signed", "unsigned", "_Bool"].contains(&word);
+                let is_scalar =
+                    spelled.split(' ').all(is_basic) || spelled.starts_with("enum ") && !spelled.contains(['[', '*']);
+                is_scalar.then(|| variable.name.clone())?
             }
             Origin::Global(id) => {
                 let global = &self.trace.code.program[id];

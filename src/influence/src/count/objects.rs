@@ -88,6 +88,14 @@ impl Scope<'_> {
         if let Some((frame, value)) = self.forwarded(site) {
             return self.object(frame, value);
         }
+        if let Op::Load { address: holder @ Operand::Param(index) } = body[inst].op {
+            // Rcpp's vectors and matrices start with their object.
+            let param = &self.trace.code.program[self.trace.frames[frame].function].params[index as usize];
+            let class = &param.source_type.as_ref()?.resolved;
+            let is_vector = ["Rcpp::Vector<", "Rcpp::Matrix<"].iter().any(|start| class.starts_with(start));
+            let is_held = is_vector && !class.ends_with('*') && self.is_unchanged(site, holder, Part::Bytes(8));
+            return is_held.then(|| self.object(frame, holder))?;
+        }
         match self.trace.code.library_call(&body[inst].op)? {
             ("VECTOR_ELT", _, &[list, index]) if self.is_unchanged(site, list, Part::Onward) => {
                 let operands = [self.object(frame, list)?, self.number(frame, index)?.term];

@@ -120,6 +120,15 @@ impl Trace<'_> {
                 arguments.iter().for_each(|&pointer| self.store(site, pointer, Part::Onward, value));
                 self.join_new(site, value)
             }
+            Model::Inert => Value::default(),
+            Model::Member { writes } => {
+                let inputs = self.reach(site, arguments).inputs;
+                let within = self.moved(Value { inputs, ..first }, |offsets| offsets.indexed(1, true));
+                if writes {
+                    self.store(site, first, Part::Onward, within);
+                }
+                within
+            }
             Model::ParsesNumber => {
                 let inputs = self.text_of(site, &others(1));
                 let end = self.moved(Value { inputs, ..first }, |offsets| offsets.indexed(1, true));

@@ -111,14 +111,18 @@ impl Trace<'_> {
                 .iter()
                 .any(|ending| name.ends_with(ending));
         let inputs = match global.initializer {
+            _ if crate::cxx::is_bookkeeping(self.code.program, global) => Inputs::default(),
             None if name == "stdin" => self.standard_input(),
             None if is_r_constant || ["stdout", "stderr"].contains(&name) => return Value::default(),
-            None => self.unknown(name, format!("`{name}` is defined in code that wasn't read"), None),
+            None => {
+                let name = sextant_ir::source_name(name);
+                self.unknown(&name, format!("`{name}` is defined in code that wasn't read"), None)
+            }
             Some(_) if global.constant || self.entry.kind == EntryKind::Main => return Value::default(),
             Some(_) if !self.code.is_assigned(id) && !self.code.is_open(id) => return Value::default(),
             Some(_) => {
                 let name = super::sources::global_name(name);
-                self.unknown(name, format!("an earlier call may have set the global `{name}`"), None)
+                self.unknown(&name, format!("an earlier call may have set the global `{name}`"), None)
             }
         };
         Value { inputs, ..self.pointer_to(Origin::Behind(id)) }

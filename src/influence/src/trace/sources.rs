@@ -9,9 +9,10 @@ use sextant_ir::{FunctionId, Op, Operand, Place, Terminator, Ty};
 
 type Named = (String, Option<Place>);
 
-/// Clang calls a function's static variable `function.name`, and numbers the globals that share a name.
-pub fn global_name(symbol: &str) -> &str {
-    symbol.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or(symbol)
+/// Clang calls a C function's static variable `function.name`, and numbers the globals that share a name.
+pub fn global_name(symbol: &str) -> String {
+    let name = sextant_ir::source_name(symbol);
+    name.rsplit(['.', ':']).find(|part| part.parse::<u32>().is_err()).unwrap_or(symbol).into()
 }
 
 impl<'a> Trace<'a> {
@@ -34,7 +35,7 @@ impl<'a> Trace<'a> {
     /// One unknown stands for all the calls of a function.
     pub(super) fn unknown_result(&mut self, site: Site, function: FunctionId, reason: &str) -> Inputs {
         let inputs = self.unknowns.get(&function).copied().unwrap_or_else(|| {
-            let name = self.code.program[function].name.trim_start_matches("Rf_");
+            let name = self.code.program[function].source_name().trim_start_matches("Rf_");
             self.unknown(&format!("{name}()"), format!("`{name}` {reason}"), self.place(site))
         });
         self.unknowns.insert(function, inputs);
@@ -45,8 +46,11 @@ impl<'a> Trace<'a> {
         self.known(("stdin".into(), None), "stdin")
     }
 
+    /// Inside a C++ library, the place of the user's call.
     fn place(&self, site: Site) -> Option<Place> {
-        self.body(site.frame)[site.inst].place
+        let mut calls = std::iter::successors(Some(site), |site| self.frames[site.frame].caller);
+        let own = calls.find(|site| !self.code.program.is_cxx_library(self.frames[site.frame].function))?;
+        self.body(own.frame)[own.inst].place
     }
 
     pub fn parameter_name(&self, function: FunctionId, index: u32) -> String {
@@ -57,6 +61,9 @@ impl<'a> Trace<'a> {
         let function = &self.code.program[self.entry.function];
         let source = if self.entry.kind == EntryKind::Main { "argv" } else { "parameter" };
         let parameter = |(index, param): (u32, &sextant_ir::Param)| {
+            if param.is_result {
+                return self.pointer_to(Origin::Parameter(index));
+            }
             let own = self.code.body(self.entry.function).param_variables.iter().find(|known| known.value == index);
             let place = own.and_then(|variable| variable.place).or(function.place);
             let inputs = self.known((self.parameter_name(self.entry.function, index), place), source);
@@ -95,7 +102,7 @@ impl<'a> Trace<'a> {
         ) {
             (Op::Store { address, value, .. }, _) if *value == result => match base_of(body, *address) {
                 Operand::Global(id, _) => {
-                    Some((global_name(&self.code.program[id].name).into(), self.code.program[id].place.or(user.place)))
+                    Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(user.place)))
                 }
                 Operand::Inst(base) => named(base),
                 _ => None,
@@ -126,10 +133,9 @@ impl<'a> Trace<'a> {
         let named = match into.map(|object| self.origin(object)) {
             None => self.receiver(site, 0),
             Some(Origin::Stack(made) | Origin::Heap(made) | Origin::Returned(made)) => self.receiver(made, 0),
-            Some(Origin::Global(id)) => Some((
-                global_name(&self.code.program[id].name).into(),
-                self.code.program[id].place.or(self.place(site)),
-            )),
+            Some(Origin::Global(id)) => {
+                Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(self.place(site))))
+            }
             Some(_) => None,
         };
         let inputs = self.known(named.unwrap_or_else(|| (format!("{source}()"), self.place(site))), source);
