@@ -82,7 +82,7 @@ fit_claim <- function(reading, text, actual, where, what) {
 settle_claim <- function(reading, claim) {
   open <- claim$expression$numbers[!claim$expression$numbers %in% names(reading$values)]
   if (length(open) > 0L) return(solve_claim(reading, claim, open))
-  claimed <- evaluate_number(claim$expression, reading$values)
+  claimed <- (if (is.logical(claim$actual)) evaluate_number else evaluate_size)(claim$expression, reading$values)
   text <- claim$expression$text
   if (isTRUE(claimed == claim$actual)) return(list(reading))
   if (is.logical(claim$actual)) return(misfit(claim$where, claim$what, " `", text, "` isn't true"))
@@ -104,7 +104,7 @@ as_literal <- function(number) {
 solve_claim <- function(reading, claim, open) {
   with_number <- function(number) replace(reading$values, open, list(number))
   line <- if (length(open) == 1L && degree_in(claim$expression$code, open) == 1) {
-    vapply(0:1, function(number) evaluate_number(claim$expression, with_number(number)), 0)
+    vapply(0:1, function(number) evaluate_size(claim$expression, with_number(number)), 0)
   }
   if (!isTRUE(line[2L] != line[1L])) {
     reading$waiting <- unique(c(reading$waiting, list(claim)))
@@ -190,9 +190,10 @@ fit_source <- function(reading, shape, value, where) {
   })
 }
 
-# A call's names aren't among its attributes().
+# attributes() lacks a call's names, and has the slots that hold NULL.
 attribute_names <- function(x) {
   names <- names(attributes(x))
+  names <- names[!vapply(names, function(name) is.null(raw_attr(x, name)), NA)]
   if (is.call(x) && !is.null(raw_attr(x, "names"))) union(names, "names") else names
 }
 
@@ -229,8 +230,6 @@ fit_attributes <- function(reading, shape, value, where) {
     strings_misfit(shape[["class"]], raw_attr(value, "class"), attribute_place(where, "class")) %||% list(reading)
   for (name in names(shape[["attributes"]])) {
     actual <- raw_attr(value, name)
-    # A slot holds NULL as a special symbol.
-    if (identical(actual, as.name("\001NULL\001"))) actual <- NULL
     readings <- and_then(readings, fit_any, shape[["attributes"]][[name]], actual, attribute_place(where, name))
   }
   and_then(readings, fit_other_attributes, shape, value, where)

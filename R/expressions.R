@@ -15,8 +15,12 @@ raw_length <- function(x) {
   if (typeof(x) %in% sized_types) length(unclass(x)) else 1L
 }
 
+# A slot holds NULL as a special symbol.
+null_slot <- as.name("\001NULL\001")
+
 raw_attr <- function(x, which) {
-  attr(x, which, exact = TRUE)
+  value <- attr(x, which, exact = TRUE)
+  if (!identical(value, null_slot)) value
 }
 
 raw_extent <- function(x, axis, otherwise) {
@@ -24,9 +28,11 @@ raw_extent <- function(x, axis, otherwise) {
   if (length(extents) >= axis) extents[[axis]] else otherwise
 }
 
-# A lookup in an environment could run code.
+# A name that isn't there gives NULL, as in a list. A lookup in an environment could run code.
 raw_element <- function(x, i) {
-  if (typeof(x) %in% sized_types) .subset2(x, unclassed(i)) else stop("it has no elements")
+  i <- unclassed(i)
+  if (is.character(i) && !i %in% unclassed(raw_attr(x, "names"))) return(NULL)
+  if (typeof(x) %in% sized_types) .subset2(x, i) else stop("it has no elements")
 }
 
 raw_elements <- function(x) {
@@ -94,7 +100,7 @@ read_expression <- function(text) {
   variables <- all.vars(code)
   is_number <- grepl("^[.]n[0-9]+$", variables)
   found <- list(text = text, code = code, call = with_vocabulary(code, text), numbers = variables[is_number],
-                params = variables[!is_number])
+                params = variables[!is_number], holders = holders_in(code))
   if (is.null(known) || utils::numhash(known) > max_read_expressions) {
     known <- read_expressions$table <- utils::hashtab()
   }
@@ -119,6 +125,20 @@ evaluate_number <- function(expression, values) {
   value <- evaluate_expression(expression, values)[[1L]]
   is_number <- !is.object(value) && (is.numeric(value) || is.logical(value)) && length(value) == 1L
   if (is_number) as.double(value) else NA_real_
+}
+
+# A size speaks of `as.integer(x[[1]])` only where `x` is an atomic vector: of anything else, C reads NA.
+evaluate_size <- function(expression, values) {
+  is_atomic <- function(holder) is.atomic(evaluate_text(holder, values)[[1L]])
+  size <- evaluate_number(expression, values)
+  if (all(vapply(expression$holders, is_atomic, NA))) size else NA_real_
+}
+
+holders_in <- function(code) {
+  if (!is.call(code)) return(NULL)
+  part <- if (length(code) == 2L && startsWith(as.character(code[[1L]]), "as.")) code[[2L]]
+  if (is.call(part) && identical(part[[1L]], quote(`[[`))) return(deparse1(part[[2L]], backtick = TRUE))
+  unique(unlist(lapply(as.list(code)[-1L], holders_in)))
 }
 
 # The first of some conditions that isn't true, or NULL. Each may take the earlier ones for granted.

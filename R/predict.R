@@ -70,7 +70,7 @@ concrete_size <- function(text, args) {
       return(as.call(c(code[[1L]], lapply(as.list(code)[-1L], fold))))
     }
     expression <- read_expression(deparse1(code, backtick = TRUE))
-    if (length(expression$numbers) > 0L || is.atomic(code)) code else evaluate_number(expression, args)
+    if (length(expression$numbers) > 0L || is.atomic(code)) code else evaluate_size(expression, args)
   }
   folded <- fold(read_expression(text)$code)
   if (is.numeric(folded)) return(if (is.finite(folded)) as_literal(folded))
