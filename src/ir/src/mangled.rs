@@ -1,5 +1,7 @@
 //! What a C++ symbol tells about its function, without the cost of demangling it.
 
+use crate::Ty;
+
 /// `std::string` in libstdc++, after the `_ZN` and any `K`.
 const STRING: &str = "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE";
 const STANDARD: [&str; 8] = ["St", "Sa", "Ss", "So", "Si", "Sd", "9__gnu_cxx", "10__cxxabiv1"];
@@ -13,11 +15,17 @@ pub struct Mangled<'a>(pub &'a str);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Known<'a> {
     /// A member of `std::string`, with the rest of its symbol.
-    String { member: &'a str, is_const: bool },
+    String {
+        member: &'a str,
+        is_const: bool,
+    },
+    /// A `std::vector` starts out empty.
+    VectorStart,
+    VectorAllocation,
+    /// A `std::vector` has no room for one more number of this type.
+    VectorGrowth(Ty),
     /// cpp11 puts an object on its list of those to preserve, or takes one off.
     Preserve,
-    /// cpp11 looks up the option that says whether a call is already protected.
-    ProtectionFlag,
     /// tinyformat writes to a stream or to a new string.
     Format,
 }
@@ -49,13 +57,34 @@ impl<'a> Mangled<'a> {
             name if name.starts_with(STRING) => {
                 Some(Known::String { member: &name[STRING.len()..], is_const: self.0.starts_with("_ZNK") })
             }
+            name if name.starts_with("St12_Vector_baseI") && ends(&["17_Vector_impl_dataC2Ev"]) => {
+                Some(Known::VectorStart)
+            }
+            name if name.starts_with("St12_Vector_baseI") && ends(&["11_M_allocateEm"]) => {
+                Some(Known::VectorAllocation)
+            }
+            name if name.starts_with("St6vectorI") => grown_element(name).map(Known::VectorGrowth),
             name if name.starts_with("5cpp11") && ends(&["6insertEP7SEXPREC", "7releaseEP7SEXPREC"]) => {
                 Some(Known::Preserve)
             }
-            "5cpp116detail25get_should_unwind_protectEv" => Some(Known::ProtectionFlag),
+
             name if name.starts_with("10tinyformat6format") => Some(Known::Format),
             _ => None,
         }
+    }
+}
+
+/// The type of number that a member of `std::vector` makes room for and copies in.
+fn grown_element(name: &str) -> Option<Ty> {
+    let code = name.strip_prefix("St6vectorI")?.get(..1)?;
+    let member = name.strip_prefix(&format!("St6vectorI{code}SaI{code}EE17_M_realloc_"))?;
+    let argument = member.strip_prefix("insertIJ").or(member.strip_prefix("appendIJ"))?;
+    argument.trim_start_matches(['R', 'K']).strip_prefix(code)?.starts_with("EE").then_some(())?;
+    match code {
+        "i" | "j" => Some(Ty::Int(32)),
+        "l" | "m" | "x" | "y" => Some(Ty::Int(64)),
+        "d" => Some(Ty::Float(8)),
+        _ => None,
     }
 }
 

@@ -93,7 +93,7 @@ pub(crate) enum Constant {
     /// One of R's own, by the name of its C variable: `R_GlobalEnv`, `R_NaString`.
     Special(Name),
     ClassDefinition(Name),
-    /// A function of another package, by the name that `R_GetCCallable` was given.
+    /// A function of another package, by the `package::name` that `R_GetCCallable` was given.
     Callable(Name),
     /// Memory of R's own that code may write and never reads back, such as the protection stack.
     Sink,

@@ -25,6 +25,9 @@ const MIN_STEPS: usize = 200;
 /// What a call may spend beyond twice its allowance, to finish its own body.
 const GRACE_STEPS: usize = 2_000;
 
+/// C++ takes about this many times the steps of C to say the same, and far longer to compile.
+const CPP_FACTOR: usize = 4;
+
 /// Counts of steps, never of seconds, so that results are reproducible.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Budget {
@@ -51,15 +54,19 @@ impl Machine {
         if self.algebra.conds.take_overflow() || self.steps() > self.budget.hard { Err(Exhausted) } else { Ok(()) }
     }
 
+    fn step_factor(&self) -> usize {
+        if self.code.is_cpp { CPP_FACTOR } else { 1 }
+    }
+
     pub fn allow_steps(&mut self, steps: usize) {
-        let now = self.steps();
+        let (now, steps) = (self.steps(), steps * self.step_factor());
         self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4 };
     }
 
     /// Calls a function as R does, with this many steps to spend.
     pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
-        self.allow_steps(steps);
         self.site = Site { context: 0, function, inst: None, ordinal: 0 };
+        self.allow_steps(steps);
         let code = self.code.clone();
         let ty = code.program[function].returns;
         match code.body(function) {
@@ -76,10 +83,13 @@ impl Machine {
         targets.retain(|case| case.1 != Leaf::Number(self.zero));
         let call_one = |machine: &mut Machine, leaf: Leaf| match leaf {
             Leaf::Function(function) => machine.call_function(function, arguments, ty),
-            _ => match leaf.object().map(|id| machine.identity(id).origin) {
-                Some(Origin::Constant(Constant::Callable(name))) => machine.call_callable(name, arguments, ty),
-                _ => machine.call_unknown_pointer(leaf, arguments),
-            },
+            _ => {
+                machine.may_raise(Cond::TRUE);
+                match leaf.object().map(|id| machine.identity(id).origin) {
+                    Some(Origin::Constant(Constant::Callable(name))) => machine.call_callable(name, arguments, ty),
+                    _ => machine.call_unknown_pointer(leaf, arguments),
+                }
+            }
         };
         if let [(_, only)] = targets[..] {
             return call_one(self, only);
@@ -104,6 +114,8 @@ impl Machine {
     fn call_function(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
         let code = self.code.clone();
         self.observe_call(function, arguments);
+        let may_throw = code.model(function).map_or(code.body(function).is_none(), |model| code.may_throw(model));
+        self.may_raise((may_throw || code.program[function].no_return).into());
         if code.program[function].no_return {
             self.state.path = Cond::FALSE;
             return Value::Nothing;
@@ -134,18 +146,21 @@ impl Machine {
             .is_some_and(|(inst, body)| code.plan(self.site.function, body, self.with_contracts).is_returned(inst));
         let is_main = nesting == 0
             && (is_returned
+                || self.is_main_in_cpp(function)
                 || self.carries_objects(arguments)
                 || (self.is_loading() && !code.written_globals(function).is_empty()));
+        let side_steps =
+            SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { self.step_factor() } else { 1 };
         let allowance = match is_main {
             _ if is_numerical => ACCESS_STEPS,
             true => (left - left / 8).max(outer.reserve),
             false
-                if self.spent.get(&function).is_some_and(|&spent| spent >= SIDE_CALL_STEPS)
+                if self.spent.get(&function).is_some_and(|&spent| spent >= side_steps)
                     && body.insts.len() > SHORT_BODY =>
             {
                 0
             }
-            false => SIDE_CALL_STEPS.min(left / 2),
+            false => side_steps.min(left / 2),
         };
         if self.active.len() >= MAX_DEPTH || (allowance < MIN_STEPS && body.insts.len() > SHORT_BODY) {
             return self.skip_costly(function, arguments, ty);
@@ -171,10 +186,23 @@ impl Machine {
         }
         (self.site, self.budget) = (caller, outer);
         match outcome {
-            Ok(value) => self.leave_behind(value, mark),
+            Ok(value) => {
+                if self.state.path != Cond::FALSE {
+                    self.trust_classes(&code.program[function], arguments, false);
+                }
+                self.leave_behind(value, mark)
+            }
             Err(Exhausted) if is_numerical => self.skip_numerical(function, arguments),
             Err(Exhausted) => self.skip_costly(function, arguments, ty),
         }
+    }
+
+    /// C++ returns objects through parameters, and so does the function that a generated wrapper stands for.
+    fn is_main_in_cpp(&self, function: FunctionId) -> bool {
+        let program = &self.code.program;
+        let has_result = program[function].params.first().is_some_and(|param| param.is_result);
+        let is_wanted = has_result && self.code.summaries[function.index()].uses_objects;
+        is_wanted || program[self.site.function].wraps == Some(function)
     }
 
     /// Whether a callee is handed a struct that holds new objects, and so may well be where a result is filled in.
@@ -237,13 +265,13 @@ impl Machine {
     }
 
     fn skip_numerical(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
-        let name = self.code.program[function].name.as_str().into();
+        let name = self.code.program[function].source_name().into();
         let why = self.why_about(Cause::Data, "it is computed by the numerical function {}", Some(name));
         self.skip_call(function, arguments, why)
     }
 
     fn why_costly(&mut self, function: FunctionId) -> Why {
-        let name = self.code.program[function].name.as_str().into();
+        let name = self.code.program[function].source_name().into();
         self.why_about(Cause::Limit, "{} takes too many steps to follow", Some(name))
     }
 
@@ -253,7 +281,7 @@ impl Machine {
     }
 
     fn skip_recursive(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
-        let name = self.code.program[function].name.as_str().into();
+        let name = self.code.program[function].source_name().into();
         let why = self.why_about(Cause::Data, "it depends on how deep {} recurses", Some(name));
         self.skip_with_result(function, arguments, ty, why)
     }

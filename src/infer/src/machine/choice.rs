@@ -143,6 +143,7 @@ impl Machine {
         for (guard, value) in parts {
             cases.extend(value.cases().into_iter().map(|(inner, leaf)| (self.and(guard, inner), leaf)));
         }
+        self.fold_special_cases(&mut cases);
         self.gather(cases, loose)
     }
 

@@ -3,7 +3,7 @@
 use super::{Machine, layout};
 use crate::domain::{Cell, Leaf, Object, ObjectId, Origin, Role, Value};
 use sextant_ir::{Piece, Ty};
-use sextant_shape::{Term, Type};
+use sextant_shape::{Range, Term, Type};
 
 /// A longer copy isn't followed cell by cell.
 const MAX_COPIED_BYTES: i64 = 16_384;
@@ -31,7 +31,7 @@ impl Machine {
                 Some(pieces) => machine.store_pieces(target, pieces),
                 None => {
                     let pointers = machine.pointers_in(id);
-                    machine.scribble(target, &pointers);
+                    machine.scribble(target, &pointers, bytes);
                 }
             }
             Value::Nothing
@@ -45,7 +45,7 @@ impl Machine {
         match self.as_constant(bytes).and_then(|count| u32::try_from(count).ok()) {
             Some(0) => {}
             Some(count) => self.store_pieces(target, vec![Cell { offset: 0, ty: Ty::Other(count), value }]),
-            None => self.scribble(target, &value),
+            None => self.scribble(target, &value, bytes),
         }
     }
 
@@ -74,9 +74,15 @@ impl Machine {
         });
     }
 
-    /// Overwrites any part of what `target` points into, with any numbers and with these pointers.
-    fn scribble(&mut self, target: &Value, pointers: &Value) {
-        self.through(target, |machine, id, _| {
+    /// Overwrites up to some bytes from `target` on, with any numbers and with these pointers.
+    fn scribble(&mut self, target: &Value, pointers: &Value, bytes: &Value) {
+        self.through(target, |machine, id, offset| {
+            let start = offset.and_then(|offset| machine.algebra.terms.constant(offset));
+            if let Some(start) = start.filter(|_| machine.identity(id).origin == Origin::Stack) {
+                let end = start.saturating_add(machine.highest(bytes));
+                machine.scatter_within(id, Range::new(start, end.max(start + 1) - 1), pointers);
+                return Value::Nothing;
+            }
             let somewhere = Value::One(Leaf::Inside(id));
             machine.store_somewhere(&somewhere, Ty::Int(8));
             if *pointers != Value::Nothing && machine.may_hold_pointers(id) {
@@ -84,6 +90,15 @@ impl Machine {
             }
             Value::Nothing
         });
+    }
+
+    /// An upper limit for a count of bytes.
+    fn highest(&mut self, bytes: &Value) -> i64 {
+        let highest = |machine: &mut Machine, (guard, leaf)| {
+            let here = machine.under(guard, Machine::here);
+            if let Leaf::Number(term) = leaf { machine.algebra.range_under(term, here).high } else { i64::MAX }
+        };
+        self.cases(bytes).into_iter().map(|case| highest(self, case)).max().unwrap_or(i64::MAX)
     }
 
     pub fn may_hold_pointers(&mut self, id: ObjectId) -> bool {

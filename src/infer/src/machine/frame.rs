@@ -4,7 +4,7 @@ use super::join::Flow;
 use super::{Exhausted, Machine};
 use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Site, Value};
 use crate::plan::Plan;
-use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
+use sextant_ir::{BinaryOp, BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
 use sextant_shape::{Cause, Cond, Range};
 
 /// How a block's branch went when it was last evaluated.
@@ -57,6 +57,7 @@ impl Machine {
                 *argument = self.copy_to_stack(argument, bytes as i64);
             }
         }
+        self.may_raise((!plan.flow.is_live(BlockId(0))).into());
         frame.waiting[0] = Some(Flow { state: self.state.clone(), values: Vec::new() });
         self.run_regions(&mut frame, &plan.flow.regions)?;
         let Some(Flow { state, mut values }) = frame.returned else {
@@ -94,17 +95,13 @@ impl Machine {
             }
             self.instructions += 1;
             self.site = Site { function: frame.function, inst: Some(inst), ordinal: 0, ..self.site };
-            if let Terminator::Invoke { unwind, .. } = block.terminator
-                && inst.0 + 1 == block.insts.end
-            {
-                let mark = self.trace_mark();
-                self.throw(frame, id, inst, unwind);
-                self.rewind_trace(mark);
-            }
-            let value = match phi {
-                Some(Value::Nothing) => Value::Nothing,
-                Some(value) => self.settle(value, frame.body[inst].ty),
-                None => self.evaluate(frame, inst),
+            let value = match (phi, &block.terminator) {
+                (Some(Value::Nothing), _) => Value::Nothing,
+                (Some(value), _) => self.settle(value, frame.body[inst].ty),
+                (None, &Terminator::Invoke { unwind, .. }) if inst.0 + 1 == block.insts.end => {
+                    self.invoke(frame, id, inst, unwind)
+                }
+                (None, _) => self.evaluate(frame, inst),
             };
             if self.state.path == Cond::FALSE {
                 return Ok(());
@@ -129,14 +126,30 @@ impl Machine {
         }
     }
 
-    /// An exception may leave a call at any point of it.
-    fn throw(&mut self, frame: &mut Frame, from: BlockId, call: InstId, unwind: BlockId) {
-        if let (true, Op::Call { callee, arguments }) = (frame.plan.flow.is_live(unwind), &frame.body[call].op) {
-            let before = self.state.clone();
+    /// A call whose exceptions may be caught. One may leave it at any point, but only on the paths that raise one.
+    fn invoke(&mut self, frame: &mut Frame, from: BlockId, call: InstId, unwind: BlockId) -> Value {
+        let (before, site, outer) = (self.state.clone(), self.site, self.raising.replace(Cond::FALSE));
+        let value = self.evaluate(frame, call);
+        let raising = std::mem::replace(&mut self.raising, outer).unwrap_or(Cond::TRUE);
+        let path = self.and(before.path, raising);
+        if let (Op::Call { callee, arguments }, false) = (&frame.body[call].op, path == Cond::FALSE) {
+            let (after, mark) = (std::mem::replace(&mut self.state, before), self.trace_mark());
+            (self.state.path, self.site) = (self.weakened(path), site);
             let (callee, arguments) = (self.operand(frame, *callee), self.operands(frame, arguments));
             self.interrupt_call(&callee, &arguments);
             self.send(frame, from, unwind, Cond::TRUE);
-            self.state = before;
+            self.rewind_trace(mark);
+            self.state = after;
+        }
+        value
+    }
+
+    /// Notes that an exception may be on its way out, where a condition holds.
+    pub fn may_raise(&mut self, cond: Cond) {
+        if let Some(so_far) = self.raising {
+            let here = self.and(self.state.path, cond);
+            let any = self.or(so_far, here);
+            self.raising = Some(self.weakened(any));
         }
     }
 
@@ -214,6 +227,8 @@ impl Machine {
             let mut state = self.state.clone();
             state.path = self.weakened(path);
             self.merge_into(&mut frame.waiting[to.index()], Flow { state, values });
+        } else {
+            self.may_raise(cond);
         }
         path != Cond::FALSE
     }
@@ -255,7 +270,12 @@ impl Machine {
                 }
                 None => {
                     let (left, right) = (self.operand(frame, left), self.operand(frame, right));
-                    self.binary(op, &left, &right, inst.ty, no_wrap)
+                    // A pointer to a member function has its lowest bit set only if that is virtual.
+                    let is_function = |leaf| matches!(leaf, Leaf::Function(_));
+                    match op == BinaryOp::And && left.leaves().all(is_function) && right == self.int(1) {
+                        true => self.int(0),
+                        false => self.binary(op, &left, &right, inst.ty, no_wrap),
+                    }
                 }
             },
             Op::Compare { predicate, left, right, ty } => {
@@ -299,13 +319,13 @@ impl Machine {
             }
             Op::Extract { aggregate, offset } => {
                 let aggregate = self.operand(frame, aggregate);
-                let field = self.field(&aggregate, offset);
+                let field = self.field(&aggregate, offset.into());
                 self.load(&field, inst.ty)
             }
             Op::Insert { aggregate, offset, value, ty } => {
                 let (aggregate, value) = (self.register_value(frame, aggregate), self.operand(frame, value));
                 let copy = self.copy_to_stack(&aggregate, inst.ty.bytes().into());
-                let field = self.field(&copy, offset);
+                let field = self.field(&copy, offset.into());
                 self.store(&field, &value, ty);
                 copy
             }
@@ -326,8 +346,9 @@ impl Machine {
         if inst.ty == Ty::Void { Value::Nothing } else { self.settle(value, inst.ty) }
     }
 
-    fn field(&mut self, aggregate: &Value, offset: u32) -> Value {
-        let offset = self.algebra.terms.int(offset.into());
+    /// The address that is some bytes on from another.
+    pub fn field(&mut self, aggregate: &Value, offset: i64) -> Value {
+        let offset = self.algebra.terms.int(offset);
         self.advanced(aggregate, offset)
     }
 

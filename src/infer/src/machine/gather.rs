@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::domain::{Cases, Leaf, Object, ObjectId, Origin, Role, Value};
-use sextant_shape::{Cause, Cond, Op, Type};
+use sextant_shape::{Cause, Cond, Op, Range, Term, Type};
 
 /// Enough for one case for each of R's types.
 const MAX_LEAVES: usize = 40;
@@ -72,6 +72,33 @@ impl Machine {
             }
         }
         cases.retain(|case| case.0 != Cond::FALSE);
+    }
+
+    /// Turns "0 if `n` is 0, else `n`" into `n`.
+    pub(super) fn fold_special_cases(&mut self, cases: &mut Cases) {
+        let terms = &self.algebra.terms;
+        let parts = |leaf: Leaf| match leaf {
+            Leaf::Number(term) => Some((None, term)),
+            Leaf::Pointer(id, offset) => Some((Some(id), offset)),
+            _ => None,
+        };
+        let is_general = |term: Term| {
+            terms.constant(term).is_none()
+                && terms.newest_symbol(term) == 0
+                && !terms.is_real(term)
+                && terms.op(term) != Some(Op::TypeOf)
+        };
+        let general = cases.iter().find_map(|case| Some((case.1, parts(case.1).filter(|parts| is_general(parts.1))?)));
+        let Some((general, (base, term))) = general.filter(|_| cases.len() <= MAX_TERMS) else { return };
+        for (guard, leaf) in cases.iter_mut() {
+            let special =
+                parts(*leaf).filter(|parts| parts.0 == base).and_then(|parts| self.algebra.terms.constant(parts.1));
+            if special
+                .is_some_and(|constant| self.under(*guard, |machine| machine.proves(term, Range::point(constant))))
+            {
+                *leaf = general;
+            }
+        }
     }
 
     /// What is kept of too many cases: the types, if they are objects of a few.

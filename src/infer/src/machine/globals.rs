@@ -85,12 +85,8 @@ impl Machine {
 
     pub(super) fn why_changing(&mut self, global: GlobalId) -> Why {
         // A static local is named after its function too.
-        let name = self.code.program[global]
-            .name
-            .split('.')
-            .rfind(|part| part.parse::<u32>().is_err())
-            .unwrap_or_default()
-            .into();
+        let symbol = sextant_ir::source_name(&self.code.program[global].name);
+        let name = symbol.split(['.', ':']).rfind(|part| part.parse::<u32>().is_err()).unwrap_or_default().into();
         self.why_about(Cause::State, "it comes from the global variable {}, which other calls can change", Some(name))
     }
 

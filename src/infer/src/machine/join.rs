@@ -72,6 +72,13 @@ impl Join {
             {
                 return Value::number(term);
             }
+            if let (Leaf::Pointer(id, x), Leaf::Pointer(other, y)) = (*x, *y)
+                && id == other
+                && !machine.identity(id).is_r_object()
+                && let Some(offset) = self.one_term(machine, x, y)
+            {
+                return Value::One(Leaf::Pointer(id, offset));
+            }
         }
         let first = self.first(machine);
         let second = machine.not(first);
@@ -80,6 +87,7 @@ impl Join {
             cases.extend(side.into_iter().map(|(inner, leaf)| (machine.and(guard, inner), leaf)));
         }
         machine.fold_missed_lookups(&mut cases, self.both);
+        machine.fold_special_cases(&mut cases);
         if !loose {
             self.pool_numbers(machine, &mut cases);
         }

@@ -76,10 +76,10 @@ impl Machine {
 
 impl Transfer {
     fn why(&mut self, why: Why) -> Why {
-        self.to.reasons.push(self.from.reason(why));
-        let reasons = self.to.reasons.len();
-        self.to.reasons[reasons - 1].site.context = 0;
-        Why(reasons as u32 - 1)
+        let mut reason = self.from.reason(why);
+        reason.site = Site { context: 0, ..self.from.user_site(reason.site) };
+        self.to.reasons.push(reason);
+        Why(self.to.reasons.len() as u32 - 1)
     }
 
     fn unknown(&mut self, term: Term) -> Leaf {
@@ -138,7 +138,7 @@ impl Transfer {
             return known;
         }
         let identity = self.from.identity(id).clone();
-        self.to.site = Site { context: 0, ..identity.site };
+        self.to.site = Site { context: 0, ..self.from.user_site(identity.site) };
         let leaf = match identity.origin {
             Origin::Constant(constant) => Leaf::Pointer(self.to.constant(constant), self.to.zero),
             Origin::Global(global) => Leaf::Pointer(self.to.global(global), self.to.zero),

@@ -1,6 +1,7 @@
 //! What follows from every completed iteration of a loop having met the condition on its back edge.
 
 use super::join::Flow;
+use super::stepping::Stepper;
 use super::widen::Marks;
 use super::{Machine, layout};
 use crate::contract::Ending;
@@ -30,7 +31,14 @@ struct Sweep {
 }
 
 impl Machine {
-    pub(super) fn conclude(&mut self, iteration: &Iteration, head: &State, back: &State, exits: &mut [Option<Flow>]) {
+    pub(super) fn conclude(
+        &mut self,
+        iteration: &Iteration,
+        steppers: &[Stepper],
+        head: &State,
+        back: &State,
+        exits: &mut [Option<Flow>],
+    ) {
         let tested = self.algebra.conds.terms(back.path);
         let tested: Vec<Term> = tested
             .into_iter()
@@ -55,7 +63,8 @@ impl Machine {
             sweeps.iter().for_each(|sweep| self.finish_sweep(iteration, sweep));
             let reached = endings.iter().map(|ending| ending.0).find(|ending| self.certain(ending.reached));
             if let Some(ending) = reached {
-                self.close_counters(iteration, ending.trips, &mut exit.values);
+                exit.values.iter_mut().for_each(|value| *value = self.with_count(value, iteration.count, ending.trips));
+                self.close_steppers(steppers, iteration.count, ending.trips);
             }
             if self.with_contracts {
                 let ending = reached.or(endings.first().map(|ending| ending.0));
@@ -153,16 +162,14 @@ impl Machine {
     }
 
     /// Where a loop has run to its limit, its counters have closed forms.
-    fn close_counters(&mut self, iteration: &Iteration, trips: Term, values: &mut [Value]) {
-        for value in values {
-            let mut cases = value.cases();
-            for (_, leaf) in &mut cases {
-                if let Leaf::Number(term) | Leaf::Pointer(_, term) = leaf {
-                    *term = self.algebra.terms.substitute(*term, &|atom| (atom == iteration.count).then_some(trips));
-                }
+    pub(super) fn with_count(&mut self, value: &Value, count: Term, trips: Term) -> Value {
+        let mut cases = value.cases();
+        for (_, leaf) in &mut cases {
+            if let Leaf::Number(term) | Leaf::Pointer(_, term) = leaf {
+                *term = self.algebra.terms.substitute(*term, &|atom| (atom == count).then_some(trips));
             }
-            *value = self.gather(cases, value.is_loose());
         }
+        self.gather(cases, value.is_loose())
     }
 
     fn sweep(&mut self, iteration: &Iteration, back: &State, object: ObjectId) -> Option<Sweep> {

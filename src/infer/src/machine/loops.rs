@@ -79,6 +79,7 @@ impl Machine {
         }
         let Some(entry) = entry else { return };
         self.state = entry.state;
+        self.may_raise(Cond::TRUE);
         let unknown = self.data_dependent();
         for &pointer in filled {
             let pointer = self.operand(frame, pointer);
@@ -145,7 +146,7 @@ impl Machine {
                 *value = self.unknown(Cause::Data, "it changes from one iteration of a loop to the next");
             }
         }
-        let mark = self.trace_mark();
+        let (mark, mut steppers) = (self.trace_mark(), Vec::new());
         for pass in 0..MAX_PASSES {
             self.rewind_trace(mark);
             self.state = head.state.clone();
@@ -153,6 +154,7 @@ impl Machine {
             let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };
             let why = self.why(Cause::Data, "it depends on how a loop runs");
             let mut iteration = Iteration { marks, count: self.symbol(Range::LENGTH, why), partial_counts: Vec::new() };
+            self.advance_steppers(&steppers, iteration.count);
             let (mut values, mut goes_on) = (head.values.clone(), Cond::TRUE);
             for (index, (value, &phi)) in
                 values.iter_mut().zip(&phis).enumerate().filter(|entry| frame.plan.is_needed(*entry.1.1))
@@ -191,6 +193,12 @@ impl Machine {
             self.observe_loop_end(iteration.count, back.map_or(Cond::FALSE, |back| back.state.path));
             let Some(mut back) = frame.waiting[cycle.header.index()].take() else { return Ok(()) };
             back.state.path = self.and(back.state.path, goes_on);
+            let supposed = steppers.len();
+            match pass {
+                0 => steppers = self.find_steppers(marks, &head.state, &back.state),
+                _ => self.confirm_steppers(&mut steppers, iteration.count, &back.state),
+            }
+            self.rewind_steppers(&steppers, &mut back.state);
             let widening = Widening {
                 marks,
                 pass,
@@ -202,8 +210,8 @@ impl Machine {
             };
             let changed = widening.run(self, &mut head, &back.values, &skipped);
             let mut exits = take_exits(frame, cycle);
-            if !changed {
-                self.conclude(&iteration, &head.state, &back.state, &mut exits);
+            if !changed && steppers.len() == supposed {
+                self.conclude(&iteration, &steppers, &head.state, &back.state, &mut exits);
                 cycle.exits.iter().zip(exits).for_each(|(exit, flow)| frame.waiting[exit.index()] = flow);
                 return Ok(());
             }

@@ -262,6 +262,16 @@ impl Machine {
         self.unknown(Cause::NotModelled, "it is partly overwritten")
     }
 
+    /// Overwrites any of some bytes of a local variable, with any numbers and with these pointers.
+    pub(super) fn scatter_within(&mut self, id: ObjectId, offsets: Range, pointers: &Value) {
+        let facets = if *pointers == Value::Nothing { Facets::NUMBERS } else { Facets::CONTENTS };
+        self.observe_store(id, None, Ty::Int(8));
+        self.update(id, |machine, object| {
+            object.cells.latest = None;
+            machine.scatter(&mut object.cells, offsets, facets, pointers, Ty::Int(8))
+        });
+    }
+
     /// A store that may hit any of some offsets.
     fn scatter(&mut self, cells: &mut Cells, offsets: Range, facets: Facets, value: &Value, ty: Ty) {
         let reached = cells.overlapping(offsets.low, offsets.high.saturating_add(ty.bytes().into()));

@@ -21,6 +21,8 @@ mod loaded;
 mod loop_facts;
 mod loops;
 mod memory;
+mod places;
+mod stepping;
 mod strings;
 mod unseen;
 mod widen;
@@ -111,6 +113,8 @@ pub(crate) struct Machine {
     pub found_copies: FxHashMap<ObjectId, Term>,
     /// What the program offers to other packages, by package and name.
     pub callables: FxHashMap<(Name, Name), Value>,
+    /// What each block of a C++ string spelled when it was made.
+    pub spellings: FxHashMap<ObjectId, Text>,
     pub shared_attributes: Vec<[ObjectId; 2]>,
     pub lookups: Vec<objects::Lookup>,
     pub attribute_lists: Vec<objects::AttributeList>,
@@ -122,6 +126,8 @@ pub(crate) struct Machine {
     pub with_contracts: bool,
     /// No two arguments are the same object, as with `.C`, which copies them.
     pub has_distinct_arguments: bool,
+    /// While a call is evaluated whose exceptions may be caught: where it has had cause to throw one.
+    raising: Option<Cond>,
     instructions: usize,
     budget: call::Budget,
     active: Vec<FunctionId>,
@@ -156,6 +162,7 @@ impl Machine {
             uncopied: Vec::new(),
             found_copies: FxHashMap::default(),
             callables: FxHashMap::default(),
+            spellings: FxHashMap::default(),
             shared_attributes: Vec::new(),
             lookups: Vec::new(),
             attribute_lists: Vec::new(),
@@ -163,6 +170,7 @@ impl Machine {
             open_counts: Vec::new(),
             with_contracts: false,
             has_distinct_arguments: false,
+            raising: None,
             instructions: 0,
             budget: call::Budget::default(),
             active: Vec::new(),

@@ -94,6 +94,10 @@ impl Machine {
                     _ => return self.built_texts(id, start),
                 }
             }
+            Origin::Heap { .. } if start == 0 && self.spellings.contains_key(&id) => {
+                let cells = &self.object(id).cells;
+                (cells.known.is_empty() && cells.spoiled.is_none()).then(|| self.spellings[&id])?
+            }
             Origin::Stack | Origin::Heap { .. } | Origin::Global(_) => return self.built_texts(id, start),
             _ => return None,
         };

@@ -3,13 +3,14 @@
 use super::Machine;
 use crate::domain::{Facets, Leaf, Mutation, Spread, State, Value, Why};
 use crate::models;
+use crate::plan::Summary;
 use sextant_ir::{Function, FunctionId, Ty};
 use sextant_shape::{Cause, Name};
 
 impl Machine {
     /// A function with neither a body nor a model.
     pub(super) fn call_unseen(&mut self, function: &Function, arguments: &[Value]) -> Value {
-        let name = function.name.as_str().into();
+        let name = function.source_name().into();
         let why = self.why_about(
             Cause::UnknownCall,
             "it passes through {}, which has neither a body nor a model",
@@ -24,10 +25,11 @@ impl Machine {
         Value::unknown(why)
     }
 
-    /// A function of another package, which only a user's model can describe.
+    /// A function of another package, by its `package::name`.
     pub(super) fn call_callable(&mut self, name: Name, arguments: &[Value], returns: Ty) -> Value {
-        let function = Function::declaration(name.as_str().to_owned(), returns);
-        match models::of_user(&function.name, &self.code.setting) {
+        let own_name = name.as_str().split_once("::").map_or(name.as_str(), |parts| parts.1);
+        let function = Function::declaration(own_name.to_owned(), returns);
+        match models::of_user(own_name, &self.code.setting).or_else(|| models::built_in(name.as_str())) {
             Some(model) => model.run(self, &function, arguments),
             None => self.call_unseen(&function, arguments),
         }
@@ -65,7 +67,14 @@ impl Machine {
     /// Applies a function's summary in place of its body.
     pub fn skip_call(&mut self, function: FunctionId, arguments: &[Value], why: Why) -> Value {
         let code = self.code.clone();
-        let summary = &code.summaries[function.index()];
+        self.may_raise(true.into());
+        self.apply_summary(function, &code.summaries[function.index()], arguments, why);
+        self.trust_classes(&code.program[function], arguments, true);
+        Value::unknown(why)
+    }
+
+    fn apply_summary(&mut self, function: FunctionId, summary: &Summary, arguments: &[Value], why: Why) {
+        let code = self.code.clone();
         self.note_handed(arguments);
         let links = summary.returns_pointers() || summary.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
         for (index, argument) in arguments.iter().enumerate() {
@@ -95,7 +104,6 @@ impl Machine {
         } else {
             self.forget_globals(why, |machine, global| machine.code.written_globals(function).contains(&global));
         }
-        Value::unknown(why)
     }
 
     /// What a library may do by calling, any number of times, the functions among some arguments.
@@ -104,7 +112,7 @@ impl Machine {
             if let Leaf::Function(function) = leaf {
                 self.interrupt_call(&Value::One(leaf), &[]);
                 let facets = if self.code.body(function).is_some() {
-                    self.code.summaries[function.index()].facets()
+                    self.code.summary_with_errors(function).facets()
                 } else {
                     Facets::CONTENTS
                 };
@@ -127,7 +135,7 @@ impl Machine {
         for (_, leaf) in self.cases(callee) {
             match leaf {
                 Leaf::Function(function) if code.body(function).is_some() => {
-                    _ = self.skip_call(function, arguments, why)
+                    self.apply_summary(function, code.summary_with_errors(function), arguments, why)
                 }
                 Leaf::Function(function) => match code.model(function) {
                     Some(model) => {
@@ -149,15 +157,14 @@ impl Machine {
 
     /// `setjmp` returns again from any later point, by when the function may have changed anything.
     pub fn return_twice(&mut self, why: Why) {
-        let summary = &self.code.summaries[self.site.function.index()];
-        let facets = summary.facets() | Facets::CONTENTS | Facets::ATTRIBUTES;
+        let changed = self.code.summaries[self.site.function.index()].facets();
+        let facets = changed | Facets::CONTENTS | Facets::ATTRIBUTES;
         let existing = self.state.heap.differences(&State::new().heap);
         for id in
             existing.into_iter().filter(|&id| self.loaded_objects.is_none_or(|count| id.0 >= count)).collect::<Vec<_>>()
         {
             self.hand_over(&self.reference(id), facets, Facets::NONE, why);
         }
-        let changed = self.code.summaries[self.site.function.index()].facets();
         self.state.record(Mutation { path: None, facets: changed, attribute: None, spread: Spread::Aliases, why });
         self.run_r_code(why);
     }

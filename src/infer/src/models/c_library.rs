@@ -13,7 +13,15 @@ pub(super) fn add(table: &mut Table) {
     // These raise an error instead of failing, but may give the null pointer for no bytes.
     table.add("R_alloc R_allocLD", helper(Empty, |m, _| m.new_memory(false, true)));
     table.add("S_alloc R_chk_calloc", helper(Empty, |m, _| m.new_memory(true, true)));
-    table.add("_Znwm _Znam", helper(Empty, |m, _| m.new_memory(false, false)));
+    table.add(
+        "posix_memalign",
+        helper(Nothing, |m, a| {
+            let block = m.new_memory(false, true);
+            m.store(&a[0], &block, Ty::Ptr);
+            m.data_dependent()
+        })
+        .changing(0, Facets::POINTERS),
+    );
     // What is released is never read again, but who releases it is reported.
     table.add("free R_chk_free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm fclose", Model { pure: false, ..inert() });
     table.add("realloc R_chk_realloc R_realloc_gc S_realloc", helper(Copy, reallocate));
@@ -92,7 +100,7 @@ pub(super) fn intrinsic(name: &str, function: &Function) -> Model {
             m.load(&entry, Ty::Ptr)
         }),
         "trap" => Model { behaviour: Behaviour::Stops, pure: false, ..inert() },
-        "stacksave" | "stackrestore" | "prefetch" | "objectsize" | "va_end" => inert(),
+        "invariant" | "stacksave" | "stackrestore" | "prefetch" | "objectsize" | "va_end" => inert(),
         _ if function.params.iter().any(|param| param.ty == Ty::Ptr) => writer(Facets::CONTENTS),
         _ => inert(),
     }
@@ -106,7 +114,7 @@ pub(super) fn is_numerical(function: &Function) -> bool {
         && function.params.iter().all(|param| is_number(param.ty))
 }
 
-fn extreme(machine: &mut Machine, op: Op, arguments: &[Value]) -> Value {
+pub(super) fn extreme(machine: &mut Machine, op: Op, arguments: &[Value]) -> Value {
     machine.map_numbers(&arguments[0], |machine, a| {
         machine.map_numbers(&arguments[1], |machine, b| {
             if machine.algebra.terms.is_real(a) || machine.algebra.terms.is_real(b) {
@@ -157,7 +165,7 @@ fn is_float_class(machine: &mut Machine, arguments: &[Value]) -> Value {
     })
 }
 
-fn string_length(machine: &mut Machine, arguments: &[Value]) -> Value {
+pub(super) fn string_length(machine: &mut Machine, arguments: &[Value]) -> Value {
     machine.map_texts(&arguments[0], |machine, text| match text {
         Text::Known(text) => machine.int(text.as_str().len() as i64),
         Text::Of(path, true) => Value::number(machine.algebra.terms.apply(Op::Bytes, &[path])),

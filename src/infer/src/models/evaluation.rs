@@ -1,6 +1,7 @@
 //! Evaluating R code, environments, and the rest of the API whose results come from elsewhere.
 
 use super::Yields::{Any, Empty};
+use super::cpp::evaluate_known_call;
 use super::{Model, Table, action, api, opaque};
 use crate::domain::{Facets, Value};
 use crate::machine::Machine;
@@ -10,10 +11,11 @@ use sextant_shape::Type::{self, *};
 
 pub(super) fn add(table: &mut Table) {
     table.add(
-        "Rf_eval Rf_applyClosure R_forceAndCall R_ParseEvalString R_ParseString Rf_substitute \
+        "Rf_applyClosure R_forceAndCall R_ParseEvalString R_ParseString Rf_substitute \
          R_S4_extends R_getClassDef_R R_DotsElt R_getVar R_getVarEx Rf_EnsureString R_execMethod R_execClosure",
         opaque(&[], RCode).running_r(),
     );
+    table.add("Rf_eval", api(Any, evaluate).running_r());
     // These give the null pointer after an error.
     table.add("R_tryEval R_tryEvalSilent", api(Any, try_eval).changing(2, Facets::INTEGERS).running_r());
     table.add(
@@ -77,6 +79,17 @@ pub(super) fn add(table: &mut Table) {
 
 fn keep(machine: &mut Machine, arguments: &[Value]) {
     arguments.iter().for_each(|argument| machine.escape(argument));
+}
+
+fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
+    note_roles(machine, "Rf_eval", arguments);
+    let why = machine.why(RCode, "it comes from R code, through eval");
+    let is_by_library = machine.is_of_library(machine.site.function);
+    is_by_library.then(|| evaluate_known_call(machine, &arguments[0], why)).flatten().unwrap_or_else(|| {
+        keep(machine, &arguments[..2]);
+        machine.run_r_code(why);
+        machine.outsider_with(&[], why)
+    })
 }
 
 fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {

@@ -5,6 +5,7 @@ mod allocation;
 mod attributes;
 mod blas;
 mod c_library;
+mod cpp;
 mod evaluation;
 mod globals;
 mod neutral;
@@ -20,7 +21,7 @@ use crate::domain::{Facets, Value};
 use crate::machine::Machine;
 use crate::{Setting, SettingError, UserModel};
 use rustc_hash::FxHashMap;
-use sextant_ir::{Function, Linkage, Param, Program, Ty};
+use sextant_ir::{Function, Linkage, Mangled, Param, Program, Ty};
 use sextant_shape::{Cause, Type};
 use smallvec::SmallVec;
 use std::sync::LazyLock;
@@ -79,6 +80,10 @@ pub(crate) struct Model {
     pub calls_out: bool,
     /// It may make its changes further down than the argument itself.
     pub deep: bool,
+    /// A C++ exception may leave it.
+    pub throws: bool,
+    /// The pointers that it stores may come from its other arguments.
+    pub links: bool,
     pure: bool,
 }
 
@@ -110,6 +115,8 @@ fn inert() -> Model {
         calls_back: false,
         calls_out: false,
         deep: false,
+        throws: false,
+        links: true,
         pure: true,
     }
 }
@@ -145,6 +152,10 @@ impl Model {
 
     fn calling_back(self) -> Model {
         Model { calls_back: true, pure: false, ..self }
+    }
+
+    fn throwing(self) -> Model {
+        Model { throws: true, ..self }
     }
 
     fn deeply(self) -> Model {
@@ -221,14 +232,14 @@ impl Model {
             evaluation::note_roles(machine, &function.name, arguments);
             machine.note_handed(arguments);
         }
-        let why = machine.why_about(cause, text, Some(spoken_name(&function.name).into()));
+        let why = machine.why_about(cause, text, Some(spoken_name(function.source_name()).into()));
         for (index, argument) in arguments.iter().enumerate() {
             if self.yields == Yields::Any {
                 machine.escape(argument);
             }
             let facets = self.changes(function, index);
             if facets != Facets::NONE {
-                machine.forget_through(argument, facets, Facets::NONE, why);
+                machine.forget_through(argument, facets, if self.deep { facets } else { Facets::NONE }, why);
             }
         }
         if self.calls_back {
@@ -317,13 +328,21 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         nodes::add,
         predicates::add,
         registration::add,
+        cpp::add,
         neutral::add,
     ];
     parts.into_iter().for_each(|add| add(&mut table));
     table
 });
 
-fn built_in(name: &str) -> Option<Model> {
+impl Machine {
+    /// Calls a function of R's API whose model has code of its own.
+    fn call_api(&mut self, name: &str, arguments: &[Value]) -> Value {
+        TABLE.0[name].run(self, &Function::declaration(name.into(), Ty::Ptr), arguments)
+    }
+}
+
+pub(crate) fn built_in(name: &str) -> Option<Model> {
     TABLE.0.get(name).cloned().or_else(|| neutral::by_family(name))
 }
 
@@ -346,7 +365,13 @@ pub(crate) fn of_user(name: &str, setting: &Setting) -> Option<Model> {
     user::checked(name, setting.models.get(name)?).ok()
 }
 
-fn for_function(function: &Function, setting: &Setting) -> Option<Model> {
+fn for_function(program: &Program, function: &Function, setting: &Setting) -> Option<Model> {
+    if Mangled(&function.name).is_cpp() {
+        let forwarded = || built_in(&cpp::forwarded_callable(program, function)?);
+        if let Some(model) = cpp::by_name(function).or_else(forwarded) {
+            return Some(model);
+        }
+    }
     // The program's own definition is what runs, whatever its name.
     if function.body.is_some() && function.linkage != Linkage::InlineCopy {
         return None;
@@ -358,12 +383,14 @@ fn for_function(function: &Function, setting: &Setting) -> Option<Model> {
         return Some(c_library::intrinsic(intrinsic, function));
     }
     // A name that ends as Fortran's do is C after all if it takes R objects.
-    let is_c = function.name.ends_with('_') && (function.params.iter().any(is_object) || function.returns == Ty::Ptr);
+    let is_c = function.name.ends_with('_')
+        && !Mangled(&function.name).is_cpp()
+        && (function.params.iter().any(is_object) || function.returns == Ty::Ptr);
     let only_numbers = || (function.body.is_none() && c_library::is_numerical(function)).then(inert);
     built_in(&function.name).filter(|model| !is_c && !model.calls_out).or_else(only_numbers)
 }
 
 pub(crate) fn for_program(program: &Program, setting: &Setting) -> Result<Vec<Option<Model>>, SettingError> {
     setting.models.iter().try_for_each(|(name, model)| user::checked(name, model).map(drop))?;
-    Ok(program.functions.iter().map(|function| for_function(function, setting)).collect())
+    Ok(program.functions.iter().map(|function| for_function(program, function, setting)).collect())
 }

@@ -42,6 +42,7 @@ pub(super) fn add(table: &mut Table) {
 /// Families that a name is enough to tell.
 pub(super) fn by_family(name: &str) -> Option<Model> {
     let is_fortran = name.ends_with('_')
+        && !name.contains(':')
         && name.starts_with(|first: char| first.is_ascii_lowercase())
         && !name.contains(char::is_uppercase);
     match name {

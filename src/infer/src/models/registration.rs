@@ -25,11 +25,9 @@ pub(super) fn add(table: &mut Table) {
     table.add(
         "R_GetCCallable",
         helper(Nothing, |machine, arguments| match callable_key(machine, arguments) {
-            Some(key) => machine
-                .callables
-                .get(&key)
-                .cloned()
-                .unwrap_or_else(|| machine.constant_reference(Constant::Callable(key.1))),
+            Some(key) => machine.callables.get(&key).cloned().unwrap_or_else(|| {
+                machine.constant_reference(Constant::Callable(format!("{}::{}", key.0, key.1).as_str().into()))
+            }),
             None => machine.unknown(Cause::UnknownCall, "it is a function of another package whose name isn't known"),
         }),
     );

@@ -2,11 +2,13 @@
 
 mod accesses;
 mod effects;
+mod exceptions;
 mod induction;
 mod slice;
+mod statics;
 mod writers;
 
-use effects::Summary;
+pub(crate) use effects::Summary;
 pub(crate) use induction::Step;
 pub(crate) use slice::{LoopPlan, Plan};
 pub(crate) use writers::Writers;
@@ -14,28 +16,35 @@ pub(crate) use writers::Writers;
 use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
-use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, InstId, Mangled, Op, Operand, Program, Ty};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// Parts of the names of the functions that resume after an error.
-const CATCHERS: &[&str] = &["R_tryCatch", "R_ToplevelExec", "setjmp", "__cxa_begin_catch"];
 
 /// A program with what is known about each of its functions.
 pub(crate) struct Code {
     pub program: Arc<Program>,
     pub setting: Setting,
     models: Vec<Option<Model>>,
+    /// The bodies that are simpler without the ways that errors take.
+    simplified: Vec<Option<Body>>,
+    statics: Vec<Vec<statics::LocalStatic>>,
+    /// What each function may change in a call that returns.
     pub summaries: Vec<Summary>,
+    /// And in any call.
+    summaries_with_errors: OnceCell<Vec<Summary>>,
     /// What can happen to an object that code out of view isn't handed: a resize or a change of type needs the
     /// means to be in the program.
     pub possible_changes: Facets,
     /// It can mark an object as S4 by hand.
     pub sets_s4_flag: bool,
     pub has_handles: bool,
-    /// The program may go on after an error.
-    pub catches_errors: bool,
+    /// It uses Rcpp or cpp11.
+    pub is_cpp: bool,
+    /// An R error may become a C++ exception.
+    throws_errors: bool,
+    /// For each function, whether it may go on after an error.
+    catches_errors: Vec<bool>,
     /// Without and with accesses.
     plans: Vec<[OnceCell<Plan>; 2]>,
     /// The globals that each function or its callees may write.
@@ -56,11 +65,18 @@ impl Code {
         let possible_changes =
             means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets) & Facets::ALL;
         let has_handles = program.functions.iter().any(|function| function.name.contains("ExternalPtr"));
-        let catches_errors =
-            program.functions.iter().any(|function| CATCHERS.iter().any(|word| function.name.contains(word)));
+        let is_cpp = program
+            .functions
+            .iter()
+            .any(|function| function.name.contains("4Rcpp") || function.name.contains("5cpp11"));
         let mut code = Code {
+            is_cpp,
+            throws_errors: program.globals.iter().any(|global| global.name == exceptions::CPP11_ERROR),
             has_handles,
-            catches_errors,
+            catches_errors: Vec::new(),
+            simplified: Vec::new(),
+            statics: Vec::new(),
+            summaries_with_errors: OnceCell::new(),
             possible_changes,
             sets_s4_flag,
             program,
@@ -70,7 +86,13 @@ impl Code {
             plans,
             written,
         };
-        code.summaries = effects::summarize(&code);
+        code.simplified = exceptions::simplified_bodies(&code);
+        let bodies = || code.functions().map(|function| code.body(function));
+        let catches_errors = bodies().map(|body| body.is_some_and(|body| exceptions::catches(&code, body))).collect();
+        code.statics =
+            bodies().map(|body| body.map_or(Vec::new(), |body| statics::local_statics(&code, body))).collect();
+        code.catches_errors = catches_errors;
+        code.summaries = effects::summarize(&code, false);
         Ok(code)
     }
 
@@ -80,7 +102,29 @@ impl Code {
 
     /// The body, unless a model takes its place.
     pub fn body(&self, function: FunctionId) -> Option<&Body> {
-        self.program[function].body.as_ref().filter(|_| self.model(function).is_none())
+        let simplified = self.simplified.get(function.index()).and_then(Option::as_ref);
+        simplified.or(self.program[function].body.as_ref()).filter(|_| self.model(function).is_none())
+    }
+
+    pub fn may_throw(&self, model: &Model) -> bool {
+        model.throws || model.calls_back || self.throws_errors
+    }
+
+    /// The symbol of the function that an instruction calls by name, or else nothing.
+    pub fn callee_name(&self, body: &Body, inst: InstId) -> &str {
+        match body[inst].op {
+            Op::Call { callee: Operand::Function(callee), .. } => &self.program[callee].name,
+            _ => "",
+        }
+    }
+
+    /// What a function may have changed when it is left in any way that the program can go on from.
+    pub fn summary_with_errors(&self, function: FunctionId) -> &Summary {
+        let all = self.summaries_with_errors.get_or_init(|| match self.catches_errors.contains(&true) {
+            true => effects::summarize(self, true),
+            false => Vec::new(),
+        });
+        all.get(function.index()).unwrap_or_else(|| &self.summaries[function.index()])
     }
 
     pub fn plan(&self, function: FunctionId, body: &Body, with_accesses: bool) -> &Plan {
@@ -90,7 +134,13 @@ impl Code {
     /// Whether it is numerical code, whose summary says all that matters.
     pub fn is_numerical(&self, function: FunctionId) -> bool {
         let summary = &self.summaries[function.index()];
-        summary.has_float_loop && !summary.uses_objects && self.program[function].returns != Ty::Ptr
+        let about = &self.program[function];
+        // C++ hands back a container through a parameter.
+        let sets_pointers = || summary.params.iter().any(|reach| reach.direct.overlaps(Facets::POINTERS));
+        summary.has_float_loop
+            && !summary.uses_objects
+            && about.returns != Ty::Ptr
+            && !(Mangled(&about.name).is_cpp() && sets_pointers())
     }
 
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {

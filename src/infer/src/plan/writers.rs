@@ -134,11 +134,16 @@ impl Writers {
                 below[global.index()] = below[global.index()] | reach.deep;
             }
         }
+        for local in code.statics.iter().flatten() {
+            let variable = local.fixed.as_ref().map(|fixed| fixed.0.index());
+            let is_fixed = variable.is_some_and(|variable| !changing[variable] && below[variable] == Facets::NONE);
+            variable.into_iter().chain([local.guard.index()]).for_each(|global| changing[global] = !is_fixed);
+        }
         changing.iter_mut().zip(globals).for_each(|(changing, global)| *changing &= !global.constant);
         pointed_at.retain(|function| !routines.contains(function));
         let callbacks = pointed_at
             .iter()
-            .fold(Facets::NONE, |all, function| all | code.summaries[function.index()].facets().as_seen());
+            .fold(Facets::NONE, |all, function| all | code.summary_with_errors(*function).facets().as_seen());
         Writers { changing, addressed, in_view, below, callbacks }
     }
 }

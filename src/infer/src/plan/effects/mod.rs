@@ -113,7 +113,8 @@ fn bottom_up(summaries: &[Summary]) -> VecDeque<FunctionId> {
     order
 }
 
-pub(super) fn summarize(code: &Code) -> Vec<Summary> {
+/// With `with_errors`, what is done on the way to an error counts too.
+pub(super) fn summarize(code: &Code, with_errors: bool) -> Vec<Summary> {
     let mut summaries: Vec<Summary> = code.functions().map(|function| outline(code, function)).collect();
     let mut callers = vec![Vec::new(); summaries.len()];
     for function in code.functions() {
@@ -127,7 +128,7 @@ pub(super) fn summarize(code: &Code) -> Vec<Summary> {
     while let Some(function) = queue.pop_front() {
         queued[function.index()] = false;
         let Some(body) = code.body(function) else { continue };
-        let summary = scan::scan(code, &summaries, &resizers, function, body);
+        let summary = scan::scan(code, &summaries, &resizers, function, body, with_errors);
         let about = &code.program[function];
         let resizes = summary.params.iter().any(|reach| (reach.direct | reach.deep).overlaps(Facets::IN_VIEW));
         if pointed_at[function.index()] && resizes && resizers.insert((about.params.len(), about.returns == Ty::Ptr)) {

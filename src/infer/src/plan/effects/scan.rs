@@ -5,7 +5,7 @@ use crate::domain::Facets;
 use crate::models::{Behaviour, Model, Yields};
 use crate::plan::Code;
 use rustc_hash::FxHashMap;
-use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, Mangled, Op, Operand, Piece, Terminator, Ty};
 use std::collections::BTreeSet;
 
 /// Parameters from this index on share one bit.
@@ -66,6 +66,10 @@ struct Scan<'a> {
     /// The globals that each bit stands for, and what is done to them.
     globals: Vec<(Vec<GlobalId>, Reach)>,
     global_bits: FxHashMap<(GlobalId, bool), u64>,
+    /// The summaries at hand are of calls that return, but this function goes on after errors too.
+    needs_errors: bool,
+    /// The static that the instruction at hand helps to give its one value.
+    initialising: Option<GlobalId>,
 }
 
 /// A function's summary, given those found so far.
@@ -75,7 +79,9 @@ pub(super) fn scan(
     resizers: &BTreeSet<Prototype>,
     function: FunctionId,
     body: &Body,
+    with_errors: bool,
 ) -> Summary {
+    let catches = code.catches_errors[function.index()];
     let scan = Scan {
         code,
         summaries,
@@ -85,8 +91,10 @@ pub(super) fn scan(
         stash: Roots::default(),
         globals: Vec::new(),
         global_bits: FxHashMap::default(),
+        needs_errors: catches && !with_errors,
+        initialising: None,
     };
-    scan.run(body)
+    scan.run(function, body, catches || with_errors)
 }
 
 impl Scan<'_> {
@@ -152,8 +160,15 @@ impl Scan<'_> {
             [(roots.params, roots.globals, reach), (roots.below_params, roots.below_globals, deep)]
         {
             members(params, self.summary.params.len()).for_each(|index| self.summary.params[index].include(reach));
-            members(globals, self.globals.len())
-                .for_each(|index| self.globals[index].1.include(Reach { read: false, ..reach }));
+            for index in members(globals, self.globals.len()) {
+                let (globals, known) = &mut self.globals[index];
+                let is_set_up = self.initialising.as_slice() == globals;
+                known.include(if is_set_up {
+                    Reach { kept: reach.kept, ..Reach::default() }
+                } else {
+                    Reach { read: false, ..reach }
+                });
+            }
         }
         // What a global holds is out of the caller's sight, like any pointer of unknown origin.
         if roots.wild || roots.below_globals != 0 {
@@ -196,9 +211,13 @@ impl Scan<'_> {
                 },
             );
             if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
-                let others = arguments.iter().enumerate().filter(|other| other.0 != index);
+                let others = arguments.iter().enumerate().filter(|other| other.0 != index && model.links);
                 let stored = others.fold(Roots::default(), |all, (_, &other)| all.or(self.below(other)));
-                let objects = if model.uses_objects { Roots { globals: 0, ..all } } else { Roots::WILD };
+                let objects = match model.behaviour {
+                    _ if model.uses_objects => Roots { globals: 0, ..all },
+                    Behaviour::Run(_) => Roots::OWN,
+                    _ => Roots::WILD,
+                };
                 self.store(argument, stored.or(objects));
             }
         }
@@ -225,7 +244,8 @@ impl Scan<'_> {
     }
 
     fn call_summarized(&mut self, function: FunctionId, arguments: &[Roots]) -> Roots {
-        let callee = &self.summaries[function.index()];
+        let callee =
+            if self.needs_errors { self.code.summary_with_errors(function) } else { &self.summaries[function.index()] };
         self.summary.calls_out |= callee.calls_out;
         self.summary.uses_objects |= callee.uses_objects;
         self.summary.has_float_loop |= callee.has_float_loop;
@@ -302,7 +322,8 @@ impl Scan<'_> {
             }
             Op::Load { .. } if !may_hold_pointer(ty) => Roots::default(),
             Op::Store { address: Operand::Global(global, _), value, ty } if self.is_own(global) => {
-                self.summary.globals.entry(global).or_default().include(Reach::direct(Facets::stored(ty)));
+                let facets = if self.initialising == Some(global) { Facets::NONE } else { Facets::stored(ty) };
+                self.summary.globals.entry(global).or_default().include(Reach::direct(facets));
                 let value = self.of(value);
                 self.store(Roots::WILD, value);
                 Roots::default()
@@ -337,22 +358,36 @@ impl Scan<'_> {
         if may_hold_pointer(ty) { roots } else { Roots::default() }
     }
 
-    fn run(mut self, body: &Body) -> Summary {
-        // The call that raises an error, and those that prepare its message, change nothing that is seen again.
-        let doomed = body
-            .blocks
-            .iter()
-            .filter(|block| !self.code.catches_errors && matches!(block.terminator, Terminator::Unreachable));
-        let mut is_doomed = vec![false; body.insts.len()];
-        doomed.flat_map(|block| block.inst_ids()).for_each(|inst| is_doomed[inst.index()] = !matches!(body[inst].op, Op::Call { callee: Operand::Function(callee), .. } if self.code.model(callee).is_some()));
+    /// Whether it is a call that only raises an error or prepares its message, and so changes nothing that is seen again.
+    fn is_futile(&mut self, op: &Op) -> bool {
+        let Op::Call { callee, arguments } = op else { return false };
+        let is_of_c = |function: FunctionId| !Mangled(&self.code.program[function].name).is_cpp();
+        let is_api =
+            matches!(*callee, Operand::Function(callee) if self.code.model(callee).is_some() && is_of_c(callee));
+        let is_constant =
+            |code: &Code, operand| matches!(operand, Operand::Global(global, _) if code.program[global].constant);
+        !is_api && arguments.iter().all(|&argument| is_constant(self.code, argument) || self.of(argument).globals == 0)
+    }
+
+    fn run(mut self, function: FunctionId, body: &Body, with_errors: bool) -> Summary {
+        let statics = self.code.statics[function.index()].iter().filter_map(|local| local.fixed.as_ref());
+        let mut initialising = vec![None; body.blocks.len()];
+        statics.for_each(|(variable, blocks)| {
+            blocks.iter().for_each(|block| initialising[block.index()] = Some(*variable))
+        });
         loop {
             let (mut changed, stash) = (false, self.stash);
-            for (index, inst) in body.insts.iter().enumerate() {
-                if let (true, Op::Call { arguments, .. }) = (is_doomed[index], &inst.op)
-                    && arguments.iter().all(|&argument| self.of(argument).globals == 0)
-                {
+            let insts = body
+                .blocks
+                .iter()
+                .zip(&initialising)
+                .flat_map(|place| place.0.inst_ids().map(move |inst| (place, inst)));
+            for ((block, &variable), id) in insts {
+                let (index, inst) = (id.index(), &body[id]);
+                if !with_errors && matches!(block.terminator, Terminator::Unreachable) && self.is_futile(&inst.op) {
                     continue;
                 }
+                self.initialising = variable;
                 let roots = self.instruction(&inst.op, inst.ty).or(self.roots[index]);
                 changed |= std::mem::replace(&mut self.roots[index], roots) != roots;
             }

@@ -301,7 +301,11 @@ impl Describer<'_> {
                     && !has_elements(other)
                     && Outline { length: outline.length, ..other.clone() } == outline
             };
-            let alike: Vec<usize> = (0..outlines.len()).filter(|&index| is_alike(&outlines[index].1)).collect();
+            let mut alike: Vec<usize> = (0..outlines.len()).filter(|&index| is_alike(&outlines[index].1)).collect();
+            let others: Split<Option<Size>> =
+                alike.iter().map(|&index| (outlines[index].0, outlines[index].1.length)).collect();
+            let mut belongs = self.belong_with(lengths[0], &others).into_iter();
+            alike.retain(|_| belongs.next() == Some(true));
             lengths.extend(alike.iter().map(|&index| (outlines[index].0, outlines[index].1.length)));
             let mut text = None;
             if let Some((all, size, code)) = self.one_length(&lengths, position) {
@@ -371,11 +375,12 @@ impl Machine {
 
     fn explained(&self, why: Why) -> Unknown {
         let (reason, program) = (self.reason(why), &self.code.program);
-        let place = place_of(program, reason.site);
+        let site = self.user_site(reason.site);
+        let place = place_of(program, site);
         Unknown {
             cause: reason.cause,
             reason: reason.sentence(),
-            function: Some(program[reason.site.function].name.clone()),
+            function: Some(program[site.function].source_name().into()),
             file: place.map(|place| program[place.file].to_string_lossy().into_owned()),
             line: place.map(|place| place.line),
         }

@@ -6,6 +6,27 @@ use crate::report::outline::{Size, Split};
 use sextant_shape::{Bounds, Cond, Op, Printer, Range, Shape, Term};
 
 impl Describer<'_> {
+    /// Which other lengths to state together with one: all, unless the arguments alone tell the calls in which the
+    /// length is known from those in which it isn't.
+    pub(super) fn belong_with(&mut self, first: (Cond, Option<Size>), others: &Split<Option<Size>>) -> Vec<bool> {
+        let is_stated =
+            |size| matches!(size, Some(Size::Term(term)) if Printer::is_stated(&self.machine.algebra, term));
+        let stated: Vec<bool> = others.iter().chain([&first]).map(|entry| is_stated(entry.1)).collect();
+        let mut sides = [Cond::FALSE; 2];
+        for (entry, &is_stated) in others.iter().chain([&first]).zip(&stated) {
+            sides[usize::from(is_stated)] = self.machine.or(sides[usize::from(is_stated)], entry.0);
+        }
+        let is_general = others.iter().chain([&first]).any(|entry| {
+            matches!(entry.1, Some(Size::Term(term)) if Printer::is_stated(&self.machine.algebra, term) && self.machine.algebra.terms.constant(term).is_none())
+        });
+        let here = self.machine.here();
+        let [unknown, known] = sides.map(|side| self.machine.and(here, side));
+        let conds = &mut self.machine.algebra.conds;
+        let unknown = conds.without_symbols_after(unknown, 0);
+        let are_apart = is_general && !conds.intersects(known, unknown);
+        stated[..others.len()].iter().map(|&is_stated| !are_apart || is_stated == stated[others.len()]).collect()
+    }
+
     /// One statement for several lengths: an `if` if their conditions can be stated, or a symbol if they can't be.
     pub(super) fn one_length(
         &mut self,

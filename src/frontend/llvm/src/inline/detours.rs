@@ -1,0 +1,91 @@
+//! Taking out of Rcpp and cpp11 what changes nothing in a call that returns, but hides the straight way.
+
+use super::{calls_of, owner, users};
+use inkwell::IntPredicate;
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::module::{Linkage, Module};
+use inkwell::values::{FunctionValue, InstructionOpcode, InstructionValue, IntValue};
+
+/// How the symbols start and end of Rcpp's functions that skip work where a pointer already has some value. Without that
+/// test they do the same, and no longer seem to keep an old object or to expect `NULL`.
+const NEEDLESS_TESTS: [(&str, &str); 3] = [
+    ("_ZN4Rcpp15PreserveStorageI", "5set__EP7SEXPREC"),
+    ("_ZN4Rcpp12Rcpp_protectE", "P7SEXPREC"),
+    ("_ZN4Rcpp6ShieldI", "D2Ev"),
+];
+
+pub fn remove(module: &Module, defined: &[FunctionValue]) {
+    for &function in defined {
+        let symbol = function.get_name().to_string_lossy();
+        if NEEDLESS_TESTS.iter().any(|(start, end)| symbol.starts_with(start) && symbol.ends_with(end)) {
+            drop_first_test(module, function);
+        }
+    }
+    drop_protection(module);
+}
+
+fn drop_first_test(module: &Module, function: FunctionValue) {
+    let Some(entry) = function.get_first_basic_block() else { return };
+    let test = entry.get_instructions().filter(|inst| inst.get_opcode() == InstructionOpcode::ICmp).last();
+    let is_inequality = test.is_some_and(|test| test.get_icmp_predicate() == Some(IntPredicate::NE));
+    let branch = entry.get_terminator().filter(|last| last.get_opcode() == InstructionOpcode::Br);
+    if let Some(branch) = branch.filter(|branch| is_inequality && branch.get_num_operands() == 3) {
+        branch.set_operand(0, module.get_context().bool_type().const_all_ones());
+    }
+}
+
+pub fn is_protector(function: FunctionValue) -> bool {
+    function.get_name().to_bytes().starts_with(b"_ZN5cpp1114unwind_protect")
+}
+
+/// Leaves of `cpp11::unwind_protect` just the call of its code. The rest turns an R error into an exception, which the
+/// analysis allows for wherever cpp11 is used.
+fn drop_protection(module: &Module) {
+    let in_protector = |inst: &InstructionValue| owner(*inst).is_some_and(is_protector);
+    for global in module.get_globals() {
+        let name = global.get_name().to_string_lossy();
+        let is_guard = name.starts_with("_ZGVZN5cpp1114unwind_protect");
+        if is_guard || (name.starts_with("_ZZN5cpp1114unwind_protect") && name.ends_with("21should_unwind_protect")) {
+            let loads = users(global).into_iter().filter(|inst| inst.get_opcode() == InstructionOpcode::Load);
+            loads.for_each(|load| replace(load, is_guard.into()));
+        }
+    }
+    calls_of(module, "_setjmp").into_iter().filter(in_protector).for_each(|call| replace(call, 0));
+    for (name, runs_code) in [("R_UnwindProtect", true), ("SETCAR", false)] {
+        let calls: Vec<_> = calls_of(module, name).into_iter().filter(in_protector).collect();
+        let original = module.get_function(name).filter(|_| !calls.is_empty());
+        if let Some(stand_in) = original.and_then(|original| stand_in(module, original, runs_code)) {
+            for call in calls {
+                call.set_operand(call.get_num_operands() - 1, stand_in.as_global_value());
+            }
+        }
+    }
+}
+
+fn replace(inst: InstructionValue, constant: u64) {
+    if let (Ok(value), false) = (IntValue::try_from(inst), inst.is_terminator()) {
+        value.replace_all_uses_with(value.get_type().const_int(constant, false));
+        inst.erase_from_basic_block();
+    }
+}
+
+/// A function like another that returns its first argument, or with `runs_code`, what that returns for the second.
+fn stand_in<'c>(module: &Module<'c>, original: FunctionValue<'c>, runs_code: bool) -> Option<FunctionValue<'c>> {
+    let (context, pointer) = (module.get_context(), module.get_context().ptr_type(Default::default()));
+    let is_as_expected = original.get_type().get_return_type() == Some(pointer.into())
+        && original.get_param_iter().take(2).filter(|param| param.is_pointer_value()).count() == 2;
+    is_as_expected.then_some(())?;
+    let function = module.add_function("unprotected", original.get_type(), Some(Linkage::Internal));
+    let always = context.create_enum_attribute(Attribute::get_named_enum_kind_id("alwaysinline"), 0);
+    function.add_attribute(AttributeLoc::Function, always);
+    let builder = context.create_builder();
+    builder.position_at_end(context.append_basic_block(function, ""));
+    let (mut result, data) = (function.get_nth_param(0)?, function.get_nth_param(1)?);
+    if runs_code {
+        let signature = pointer.fn_type(&[pointer.into()], false);
+        let call = builder.build_indirect_call(signature, result.into_pointer_value(), &[data.into()], "").ok()?;
+        result = call.try_as_basic_value().basic()?;
+    }
+    builder.build_return(Some(&result)).ok()?;
+    Some(function)
+}
