@@ -96,7 +96,7 @@ impl Machine {
         if matches!(origin, Origin::Constant(_)) || new == **old {
             return;
         }
-        if identity.many {
+        if identity.many || self.hidden.rebuilt.contains(&id) {
             new = self.combine(old, &new, &mut |machine, a, b| machine.either(a, b));
         }
         if self.guard != Cond::TRUE && !self.algebra.conds.implies(self.state.path, self.guard) {

@@ -116,6 +116,7 @@ pub(crate) struct Machine {
     /// What each block of a C++ string spelled when it was made.
     pub spellings: FxHashMap<ObjectId, Text>,
     pub shared_attributes: Vec<[ObjectId; 2]>,
+    pub hidden: objects::Hidden,
     pub lookups: Vec<objects::Lookup>,
     pub attribute_lists: Vec<objects::AttributeList>,
     /// How many objects existed once the package was loaded; `None` while it loads.
@@ -164,6 +165,7 @@ impl Machine {
             callables: FxHashMap::default(),
             spellings: FxHashMap::default(),
             shared_attributes: Vec::new(),
+            hidden: objects::Hidden::default(),
             lookups: Vec::new(),
             attribute_lists: Vec::new(),
             loaded_objects: None,

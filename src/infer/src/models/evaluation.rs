@@ -66,13 +66,17 @@ pub(super) fn add(table: &mut Table) {
         "Rf_defineVar Rf_setVar",
         action(|m, a| {
             note_roles(m, "Rf_defineVar", a);
-            keep(m, a);
+            bind(m, a, 2);
         }),
     );
+    table.add("R_MakeMissingBinding", action(|m, a| bind(m, a, 1)));
+    table.add("R_MakeActiveBinding", action(|m, a| bind(m, a, 2)));
+    table.add("R_MakeDelayedBinding R_MakeForcedBinding", action(|m, a| bind(m, a, 3)));
+    table.add("R_removeVarFromFrame", action(|m, a| m.note_bindings_changed(&a[1])));
     // They keep what they are given, where R code or a later call can find it.
     table.add(
-        "Rf_gsetVar R_MakeActiveBinding R_MakeDelayedBinding R_MakeForcedBinding R_MakeMissingBinding \
-         R_set_altrep_data1 R_set_altrep_data2 R_RegisterFinalizer R_RegisterFinalizerEx R_PreserveInMSet SET_SYMVALUE",
+        "Rf_gsetVar R_set_altrep_data1 R_set_altrep_data2 \
+         R_RegisterFinalizer R_RegisterFinalizerEx R_PreserveInMSet SET_SYMVALUE",
         action(keep),
     );
 }
@@ -81,6 +85,7 @@ fn keep(machine: &mut Machine, arguments: &[Value]) {
     arguments.iter().for_each(|argument| machine.escape(argument));
 }
 
+<<<<<<< ours
 fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
     note_roles(machine, "Rf_eval", arguments);
     let why = machine.why(RCode, "it comes from R code, through eval");
@@ -90,6 +95,11 @@ fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
         machine.run_r_code(why);
         machine.outsider_with(&[], why)
     })
+=======
+fn bind(machine: &mut Machine, arguments: &[Value], environment: usize) {
+    machine.note_bindings_changed(&arguments[environment]);
+    keep(machine, arguments);
+>>>>>>> theirs
 }
 
 fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {

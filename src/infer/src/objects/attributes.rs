@@ -46,7 +46,15 @@ impl Machine {
             return self.object_names(id, to_keep);
         }
         let value = self.followed_attribute(id, name, to_keep);
-        if name == *names::ROW_NAMES { self.expanded_row_names(&value) } else { value }
+        if name != *names::ROW_NAMES {
+            return value;
+        }
+        let row_names = self.expanded_row_names(&value);
+        let is_counted = self.has_type(&row_names, &[Type::Integer]);
+        if to_keep && self.possible(is_counted) {
+            self.note_rebuilt(&row_names);
+        }
+        row_names
     }
 
     fn followed_attribute(&mut self, id: ObjectId, name: Name, to_keep: bool) -> Value {
@@ -75,12 +83,12 @@ impl Machine {
     }
 
     fn object_names(&mut self, id: ObjectId, to_keep: bool) -> Value {
-        if self.identity(id).origin == Origin::Cons {
-            return self.names_from_tags(id);
-        }
-        let own = self.followed_attribute(id, *names::NAMES, to_keep);
-        let own = self.unless_relinked(id, own);
-        if self.object(id).stated_attribute(*names::DIMNAMES).is_none() {
+        let is_cons = self.identity(id).origin == Origin::Cons;
+        let own = if is_cons { self.names_from_tags(id) } else { self.stored_names(id, to_keep) };
+        // The names that an argument came with already allow for its dimnames.
+        let object = self.object(id);
+        let may_be_hidden = is_cons && object.other_attributes != self.nil() && self.chain_cells(id).is_some();
+        if object.stated_attribute(*names::DIMNAMES).is_none() && !may_be_hidden {
             return own;
         }
         // A one-dimensional array's names are its dimnames.
@@ -95,6 +103,15 @@ impl Machine {
             machine.choose(absent, |_| own.clone(), |machine| machine.map_objects(&dimnames, first))
         };
         self.choose(is_column, from_dimnames, |_| own.clone())
+    }
+
+    fn stored_names(&mut self, id: ObjectId, to_keep: bool) -> Value {
+        let (stored, is_chain) =
+            (self.followed_attribute(id, *names::NAMES, to_keep), self.object_has_type(id, Type::CHAINS));
+        if to_keep && self.possible(is_chain) {
+            self.note_rebuilt(&stored);
+        }
+        self.unless_relinked(id, stored)
     }
 
     /// `c(NA, -n)` reads back as `1:n`.
@@ -141,10 +158,6 @@ impl Machine {
         self.not(absent)
     }
 
-    pub fn has_class(&mut self, object: &Value) -> Cond {
-        self.has_attribute(object, *names::CLASS)
-    }
-
     /// `nrows` for 0, `ncols` for 1.
     pub fn extent(&mut self, object: &Value, axis: i64) -> Value {
         self.map_objects(object, |machine, id| {
@@ -179,6 +192,9 @@ impl Machine {
         const IMPLICIT: &str = "matrix array integer numeric double logical character complex raw list function name call NULL \
                                 environment expression pairlist externalptr";
         self.test_objects(object, |machine, id| {
+            if machine.has_loose_flag(id) {
+                return machine.algebra.choice();
+            }
             let classes = machine.object_attribute(id, *names::CLASS, false);
             let has_superclasses = machine.is_s4(id);
             machine.test_objects(&classes, |machine, classes| {
@@ -249,12 +265,31 @@ impl Machine {
         }
         self.for_objects(target, |machine, id| {
             machine.note_edit(id, || "copies attributes to it".into());
+            let names = machine.names_after_adoption(id, &attributes);
             machine.change(id, Facets::ATTRIBUTES, None, |_, object| {
                 (object.attributes, object.other_attributes) =
                     (attributes.attributes.clone(), attributes.other_attributes.clone());
                 object.instance = attributes.instance;
+                names.into_iter().for_each(|names| object.put_attribute(*names::NAMES, names));
             });
         });
+    }
+
+    /// A pairlist keeps its tags, and so its names. `None` where the donor's names are all there is to it.
+    fn names_after_adoption(&mut self, target: ObjectId, donor: &Object) -> Option<Value> {
+        let is_chain = self.object_has_type(target, Type::CHAINS);
+        if self.identity(target).origin == Origin::Cons || !self.possible(is_chain) {
+            return None;
+        }
+        let (old, given, nil) = (self.object(target), donor.stored_attribute(*names::NAMES), self.nil());
+        let tags = old.stored_attribute(*names::NAMES);
+        if tags == given {
+            return None;
+        }
+        // A one-dimensional array's dimnames hide the tags.
+        let is_plain = [donor, &old].iter().all(|object| *object.stored_attribute(*names::DIMNAMES) == nil);
+        let kept = if is_plain { tags.clone() } else { self.unknown(Cause::Data, "they are the tags of a pairlist") };
+        Some(self.pick(is_chain, kept, given.clone()))
     }
 
     /// `DUPLICATE_ATTRIB`
@@ -372,6 +407,7 @@ impl Machine {
 
     /// `SET_ATTRIB`
     pub fn replace_attributes(&mut self, target: &Value, list: &Value) {
+        let had_class = self.has_attribute(target, *names::CLASS);
         self.for_objects(list, |machine, list| {
             let untouched = !machine.state.mutations.iter().any(|mutation| mutation.facets.overlaps(Facets::POINTERS));
             let known = machine.attribute_lists.iter().find(|known| known.list == list).filter(|_| untouched).cloned();
@@ -389,11 +425,27 @@ impl Machine {
                             .filter(|pair| pair[0] != pair[1]),
                     );
                 }
-                None => {
-                    machine.escape(&machine.reference(list));
-                    machine.forget_attributes(target, Cause::NotModelled, "its attributes are set from a pairlist");
-                }
+                None => machine.adopt_pairlist(target, list),
             }
         });
+        let has_class = self.has_attribute(target, *names::CLASS);
+        self.hidden.has_loose_flags |= self.possible(had_class) || self.possible(has_class);
+    }
+
+    /// The pairlist may share cells with the attributes of any object whose list the code has had in hand.
+    fn adopt_pairlist(&mut self, target: &Value, list: ObjectId) {
+        let why = self.why(Cause::Data, "it is a list of attributes, which R changes in place");
+        let cells = if self.identity(list).origin == Origin::Cons { self.possible_cells(list) } else { None };
+        self.escape(&self.reference(list));
+        cells.into_iter().flatten().for_each(|cell| self.forget(cell, Facets::POINTERS, why));
+        self.forget_attributes(target, Cause::NotModelled, "its attributes are set from a pairlist");
+        let owners = self.attribute_lists.iter().filter_map(|known| Some(known.source.as_ref()?.0));
+        let others: Vec<ObjectId> = owners.chain(self.hidden.raw_holders.iter().copied()).collect();
+        for target in target.leaves().filter_map(Leaf::object) {
+            if !self.hidden.raw_holders.contains(&target) {
+                self.hidden.raw_holders.push(target);
+                self.shared_attributes.extend(others.iter().filter(|&&id| id != target).map(|&id| [id, target]));
+            }
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! `coerceVector`
 
 use super::names;
-use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Sharing, Value};
+use crate::domain::{Leaf, Object, ObjectId, Origin, Sharing, Value};
 use crate::machine::{Machine, layout};
 use sextant_ir::Ty;
-use sextant_shape::{Cause, Cond, Term, Type};
+use sextant_shape::{Cause, Cond, Op, Term, Type};
 
 /// What can be coerced to a vector at all.
 const COERCIBLE: &[Type] = &[
@@ -33,7 +33,7 @@ impl Machine {
                 let other = |machine: &mut Machine| {
                     machine.choose(
                         list,
-                        |machine| machine.convert_to_list(id),
+                        |machine| machine.relabel_or(id, Type::Expression, kind, |machine| machine.convert_to_list(id)),
                         |machine| machine.convert_to_other(id, kind),
                     )
                 };
@@ -41,6 +41,29 @@ impl Machine {
             };
             machine.choose(same, |machine| machine.reference(id), converted)
         })
+    }
+
+    /// Between a list and an expression, R just changes the type of an object that nothing refers to.
+    fn relabel_or(
+        &mut self,
+        id: ObjectId,
+        from: Type,
+        kind: &Value,
+        copy: impl FnOnce(&mut Machine) -> Value,
+    ) -> Value {
+        let (fits, terms) = (self.object_has_type(id, &[from]), &self.algebra.terms);
+        let is_held = matches!(self.identity(id).origin, Origin::Foreign(path, _)
+            if !matches!(terms.op(path), Some(Op::Param(_) | Op::Symbol(..))));
+        if is_held || !self.possible(fits) {
+            return copy(self);
+        }
+        let choice = self.algebra.choice();
+        let in_place = self.and(fits, choice);
+        let relabelled = |machine: &mut Machine| {
+            machine.update(id, |_, object| object.kind = kind.clone());
+            machine.reference(id)
+        };
+        self.choose(in_place, relabelled, copy)
     }
 
     /// A vector of the same length, with all the attributes where `keeps_all` holds, and else with at most the names.
@@ -97,10 +120,6 @@ impl Machine {
         let [is_expression, is_chain] =
             [&[Type::Expression], Type::CHAINS].map(|types| self.object_has_type(id, types));
         let why = self.why(Cause::Data, "it is an element of a converted object");
-        // R may just relabel an expression that nothing refers to.
-        if self.identity(id).origin == Origin::Made && self.possible(is_expression) {
-            self.under(is_expression, |machine| machine.forget(id, Facets::TYPE, why));
-        }
         let children = self.object(id).children();
         self.escape_objects(children);
         let mut object = self.converted(id, kind, Value::unknown(why), is_expression, Cond::TRUE);
@@ -108,7 +127,9 @@ impl Machine {
         let had_none = self.object(id).attributes.is_empty() && self.object(id).other_attributes == self.nil();
         if !had_none {
             object.other_attributes = self.pick(is_chain, Value::unknown(why), object.other_attributes.clone());
-            object.attributes.retain(|entry| entry.0 == *names::NAMES || is_chain == Cond::FALSE);
+            for (_, value) in object.attributes.iter_mut().filter(|entry| entry.0 != *names::NAMES) {
+                *value = self.pick(is_chain, Value::unknown(why), value.clone());
+            }
         }
         let list = self.made(object);
         if let Some(cells) = self.chain_cells(id).filter(|_| self.certain(is_chain)) {
@@ -128,6 +149,10 @@ impl Machine {
             Some(Type::Symbol) => &[Type::Symbol],
             _ => &[],
         };
-        self.outsider_of(types, Cause::NotModelled, "it is coerced to something other than a plain vector")
+        let other = |machine: &mut Machine| {
+            machine.outsider_of(types, Cause::NotModelled, "it is coerced to something other than a plain vector")
+        };
+        let is_expression = self.is_among(kind, &[Type::Expression]);
+        self.choose(is_expression, |machine| machine.relabel_or(id, Type::List, kind, other), other)
     }
 }

@@ -6,11 +6,13 @@ mod coerce;
 mod create;
 mod duplicate;
 mod foreign;
+mod hidden;
 mod lookup;
 mod setters;
 
 pub(crate) use attributes::{AttributeList, names};
 pub(crate) use duplicate::BY_REFERENCE;
+pub(crate) use hidden::Hidden;
 pub(crate) use lookup::Lookup;
 
 use crate::contract::Use;
@@ -84,6 +86,7 @@ impl Machine {
         }
         let stored = self.object(id).length.clone();
         let stored = self.unless_relinked(id, stored);
+        let stored = self.unless_rebound(id, stored);
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Unknown(why) => Value::number(machine.symbol(Range::LENGTH, why)),
             leaf => Value::One(leaf),

@@ -43,17 +43,39 @@ impl Machine {
                 _ => value.clone(),
             };
             machine.mark_referenced(&stored);
+            let stored = machine.without_cycle(id, stored);
             machine.store_attribute(&target, name, &stored);
         });
     }
 
-    /// R keeps `1:n` as just its length, and so without its attributes.
+    /// R may copy a value that holds its new owner.
+    pub fn without_cycle(&mut self, owner: ObjectId, value: Value) -> Value {
+        let roots: Vec<ObjectId> = value.leaves().filter_map(Leaf::object).collect();
+        let is_constant = matches!(self.identity(owner).origin, Origin::Constant(_));
+        if is_constant || !(roots.contains(&owner) || self.below(&roots).contains(&owner)) {
+            return value;
+        }
+        self.escape(&value);
+        self.outsider_of(&[], Cause::Data, "it is an attribute that may hold its own owner")
+    }
+
+    /// `namesgets`, which unlike `setAttrib` reads `NULL` as names that are all empty.
+    pub fn set_names_directly(&mut self, object: &Value, value: &Value) {
+        let (is_null, length) = (self.is_null(value), self.length(object));
+        let names = self.choose(is_null, |machine| machine.new_vector(Type::Character, &length), |_| value.clone());
+        self.set_attribute(object, *names::NAMES, &names);
+    }
+
+    /// R keeps `1:n` as just its length, and so without its attributes or what is done to it later.
     fn stored_row_names(&mut self, value: &Value) -> Value {
         let expanded = self.expanded_row_names(value);
         self.map_objects(&expanded, |machine, id| {
             let (given, object, is_integer) =
                 (machine.reference(id), machine.object(id), machine.object_has_type(id, &[Type::Integer]));
             let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
+            if machine.possible(is_integer) {
+                machine.note_rebuilt(&given);
+            }
             if source.is_some_and(|path| path.1 == *names::ROW_NAMES)
                 || (object.attributes.is_empty() && object.other_attributes == machine.nil())
             {
@@ -82,9 +104,6 @@ impl Machine {
             machine.choose(is_s4, unsized_names, |machine| machine.padded_names(value, &wanted))
         };
         let names = self.choose(kept, |_| value.clone(), converted);
-        if self.identity(id).origin == Origin::Cons {
-            return self.set_tags(id, &names);
-        }
         let is_column = self.has_rank(&target, Range::point(1));
         if self.possible(is_column) {
             self.under(is_column, |machine| {
@@ -94,10 +113,15 @@ impl Machine {
                     machine.either(&old, &nil)
                 };
                 let dimnames = machine.choose(removes, perhaps_removed, |machine| {
-                    machine.vector_of(Type::List, std::slice::from_ref(&names))
+                    let (empty, nil) = (machine.within(&wanted, Range::point(0)), machine.nil());
+                    let labels = machine.pick(empty, nil, names.clone());
+                    machine.vector_of(Type::List, &[labels])
                 });
                 machine.store_attribute(&target, *names::DIMNAMES, &dimnames);
             });
+        }
+        if self.identity(id).origin == Origin::Cons {
+            return self.set_tags(id, &names);
         }
         // A pairlist keeps its names as tags, and has none if they are all empty.
         let (is_chain, has_name) = (self.object_has_type(id, Type::CHAINS), self.has_first_name(&names));
@@ -106,6 +130,9 @@ impl Machine {
             let (read_back, nil) = (machine.computed_vector(Type::Character, &wanted), machine.nil());
             machine.either(&read_back, &nil)
         };
+        if has_name && self.possible(is_chain) {
+            self.note_rebuilt(&names);
+        }
         let names = self.choose(as_tags, tags, |_| names);
         self.store_attribute(&target, *names::NAMES, &names);
     }
@@ -207,6 +234,13 @@ impl Machine {
             machine.choose(vanishes, Machine::nil, |_| stored)
         });
         self.replace_dimnames(id, &stored);
+        // The dimnames of a pairlist of one dimension become its tags too.
+        let is_column = self.within(&rank, Range::point(1));
+        let is_tagged = self.and(is_pairlist, is_column);
+        if self.identity(id).origin == Origin::Cons && self.possible(is_tagged) {
+            let tags = self.outsider_of(&[Type::Character], Cause::Data, "they are the dimnames of a pairlist");
+            self.under(is_tagged, |machine| machine.set_tags(id, &tags));
+        }
     }
 
     fn unconverted_dimnames(&mut self, list: ObjectId, rank: &Value) -> Value {

@@ -1,0 +1,69 @@
+//! What R keeps out of the model of an object: its class flag, its list of attributes, an environment's bindings.
+//!
+//! Few routines touch these, so a routine is taken to do so from the first such call on, on every path.
+
+use super::names;
+use crate::domain::{Leaf, ObjectId, Value};
+use crate::machine::Machine;
+use rustc_hash::FxHashSet;
+use sextant_shape::{Cause, Cond, Type};
+
+#[derive(Clone, Default)]
+pub(crate) struct Hidden {
+    /// The attributes that R may build anew for each read, so that a change to one may not last.
+    pub rebuilt: FxHashSet<ObjectId>,
+    /// A class and its flag were set apart from each other.
+    pub(super) has_loose_flags: bool,
+    /// The objects that were given a pairlist of the code's own choosing as their attributes.
+    pub(super) raw_holders: Vec<ObjectId>,
+    /// The objects whose bindings may have changed, if they are environments.
+    environments: Vec<ObjectId>,
+}
+
+impl Machine {
+    pub(super) fn note_rebuilt(&mut self, attribute: &Value) {
+        self.hidden.rebuilt.extend(attribute.leaves().filter_map(Leaf::object));
+    }
+
+    pub(super) fn has_loose_flag(&self, id: ObjectId) -> bool {
+        self.hidden.has_loose_flags && self.state.heap.get(id).is_some()
+    }
+
+    /// `SET_OBJECT`
+    pub fn set_class_flag(&mut self, object: &Value) {
+        self.hidden.has_loose_flags = true;
+        self.for_objects(object, |machine, id| {
+            let unchanged = machine.object(id);
+            machine.state.heap.set(id, Some(unchanged));
+        });
+    }
+
+    /// `OBJECT`
+    pub fn has_class(&mut self, object: &Value) -> Cond {
+        if object.leaves().filter_map(Leaf::object).any(|id| self.has_loose_flag(id)) {
+            return self.algebra.choice();
+        }
+        self.has_attribute(object, *names::CLASS)
+    }
+
+    pub fn note_bindings_changed(&mut self, environment: &Value) {
+        for id in environment.leaves().filter_map(Leaf::object) {
+            if !self.hidden.environments.contains(&id) {
+                self.hidden.environments.push(id);
+            }
+        }
+    }
+
+    /// A stored length, which for an environment holds only until a binding is made.
+    pub(super) fn unless_rebound(&mut self, id: ObjectId, stored: Value) -> Value {
+        if self.hidden.environments.is_empty() {
+            return stored;
+        }
+        let is_environment = self.object_has_type(id, &[Type::Environment]);
+        if !self.hidden.environments.contains(&id) && !self.certain(is_environment) {
+            return stored;
+        }
+        let counted = |machine: &mut Machine| machine.unknown(Cause::State, "it depends on what an environment holds");
+        self.choose(is_environment, counted, |_| stored)
+    }
+}
