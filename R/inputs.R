@@ -10,11 +10,11 @@ influentialInputs <- function(x, ...) {
     x$name
   } else if (inherits(x, "SextantModule")) {
     # A whole module may have entries that aren't routines, such as `main`.
-    if (identical(names(x), checked(.Call(wrap__routine_names, .subset2(x, "pointer"))))) character() else names(x)
+    if (identical(names(x), checked(.Call(wrap__routine_labels, .subset2(x, "pointer"))))) character() else names(x)
   } else {
     fail("`x` must be a module, one routine of a module, or the path of a file or a package")
   }
-  report <- checked(.Call(wrap__influential_inputs, .subset2(x, "pointer"), chosen))
+  report <- run_job(.Call(wrap__start_inputs, .subset2(x, "pointer"), chosen))[[1L]]
   # Loading has warned of the other problems.
   own <- Filter(function(problem) problem$kind %in% c("cut-short", "routine-failed", "no-routines"), report$problems)
   messages <- column(own, "message")
@@ -38,7 +38,8 @@ inputs_table <- function(routine) {
   of_input <- function(key, ...) column(routine[["inputs"]], key, ...)[as.integer(unlist(used)) + 1L]
   of_trips <- function(key, ...) column(trips, key, ...)[rows]
   list(
-    routine = rep(as.character(routine[["name"]]), length(rows)), decision = rows, kind = of_decision("kind"),
+    routine = rep(as.character(routine[["writtenAs"]] %||% routine[["name"]]), length(rows)),
+    decision = rows, kind = of_decision("kind"),
     `function` = of_decision("function"), file = of_decision("file"), line = of_decision("line", NA_integer_),
     input = of_input("name"), source = of_input("source"), inputFile = of_input("file"),
     inputLine = of_input("line", NA_integer_), reason = of_input("reason"),

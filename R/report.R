@@ -57,7 +57,7 @@ routine_index <- function(report, i) {
   if (is.factor(i)) i <- as.character(i)
   if (!is.character(i)) return(i)
   signatures <- unclass(report)
-  aliases <- lapply(signatures, function(signature) c(unlist(signature[["aliases"]]), signature[["symbol"]]))
+  aliases <- lapply(signatures, function(signature) unlist(signature[c("aliases", "symbol", "writtenAs")]))
   positions <- c(seq_along(signatures), rep(seq_along(signatures), lengths(aliases)))
   index <- positions[match(check_strings(i, "i"), c(names(report), unlist(aliases)))]
   if (anyNA(index)) fail(.Call(wrap__suggest_name, as_utf8(i[is.na(index)][[1L]]), as.character(names(report))))

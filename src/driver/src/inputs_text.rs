@@ -5,12 +5,13 @@ use sextant_influence::{DecisionKind, Vocabulary};
 
 /// A heading, a line for each decision, and a line for each input that says where it comes from.
 pub fn inputs_lines(routine: &RoutineInputs) -> Vec<String> {
+    let name = routine.written_as.as_ref().unwrap_or(&routine.name);
     if routine.decisions.is_empty() {
-        return vec![format!("{}: no loops, branches or indirect calls", routine.name)];
+        return vec![format!("{name}: no loops, branches or indirect calls")];
     }
     let inputs = routine.inputs.iter().map(input_line);
     let decisions = routine.decisions.iter().map(|decision| decision_line(routine, decision));
-    [routine.name.clone()].into_iter().chain(inputs.chain(decisions).map(|line| format!("  {line}"))).collect()
+    [name.clone()].into_iter().chain(inputs.chain(decisions).map(|line| format!("  {line}"))).collect()
 }
 
 fn place(file: &Option<String>, line: Option<u32>) -> String {

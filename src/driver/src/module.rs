@@ -7,12 +7,12 @@ pub(crate) mod inputs;
 use crate::calls::Functions;
 use crate::error::contained;
 use crate::explain::Sources;
-use crate::routines::{defined, discover, likely_interface, require_sexp};
+use crate::routines::{defined, discover, likely_interface, require_sexp, users_function};
 use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
-use sextant_ir::{FunctionId, Place, Program};
+use sextant_ir::{Function, FunctionId, Place, Program};
 use sextant_shape::Shape;
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
@@ -132,21 +132,25 @@ impl Module {
         let routines = || self.routines.iter();
         let routine = (routines().find(|routine| routine.name == name))
             .or_else(|| routines().find(|routine| routine.aliases.iter().any(|alias| alias == name)))
-            .or_else(|| routines().find(|routine| routine.symbol == name));
+            .or_else(|| routines().find(|routine| routine.symbol == name || routine.label == name));
         if let Some(routine) = routine {
             return Ok(routine.clone());
         }
         let key = |id| self.functions().key(id);
         let bodies = || defined(&self.program);
-        let named: Vec<_> = bodies().filter(|(id, function)| function.name == name || key(*id) == name).collect();
+        let is_called =
+            |id, function: &Function| function.wraps.is_none() && [function.source_name(), key(id)].contains(&name);
+        let named: Vec<_> =
+            bodies().filter(|(id, function)| function.name == name || is_called(*id, function)).collect();
         match named[..] {
             [(id, function)] => Ok(Routine {
                 symbol: function.name.clone(),
                 ..Routine::unregistered(name, likely_interface(function), Some(id))
             }),
             [] => {
-                let names = routines().map(|routine| routine.name.as_str());
-                Err(suggestion(name, names.chain(bodies().map(|(_, function)| function.name.as_str()))))
+                let names = routines().map(|routine| routine.label.as_str());
+                let own = bodies().filter(|(id, _)| !self.program.is_cxx_library(*id));
+                Err(suggestion(name, names.chain(own.map(|(_, function)| function.source_name()))))
             }
             _ => Err(Error::Ambiguous {
                 name: name.into(),
@@ -302,7 +306,11 @@ impl Module {
     }
 
     fn listing(&self, routine: &Routine) -> RoutineReport {
-        let (file, line) = self.spot(routine.function.and_then(|id| self.program[id].place));
+        let (file, line) = self.spot(
+            routine
+                .function
+                .and_then(|id| self.program[users_function(&self.program, id)].place.or(self.program[id].place)),
+        );
         RoutineReport::listing(routine, self.key(routine), file, line)
     }
 

@@ -58,6 +58,9 @@ pub struct RoutineReport {
     pub name: String,
     #[serde(default)]
     pub symbol: String,
+    /// The C++ function as the user wrote it, where `symbol` is mangled or is a generated wrapper's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written_as: Option<String>,
     pub interface: Interface,
     /// Its key in the report's `functions`, where that isn't its symbol.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -162,6 +165,7 @@ impl RoutineReport {
         Self {
             name: routine.name.clone(),
             symbol: routine.symbol.clone(),
+            written_as: routine.written_as.clone(),
             interface: routine.interface,
             function: (key != routine.symbol).then(|| key.into()),
             aliases: routine.aliases.clone(),

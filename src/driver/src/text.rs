@@ -40,7 +40,7 @@ pub fn signature_line(routine: &RoutineReport) -> String {
         Some(params) => params.iter().map(brief_param).collect::<Vec<_>>().join(", "),
         None => "...".into(),
     };
-    let mut line = format!("{}({params})", routine.name);
+    let mut line = format!("{}({params})", routine.written_as.as_ref().unwrap_or(&routine.name));
     if routine.interface != Interface::Call {
         line += &format!(" [.{:?}]", routine.interface);
     }

@@ -5,7 +5,6 @@
 
 mod contracts;
 mod convert;
-mod inputs;
 mod jobs;
 mod module;
 mod reports;
@@ -32,7 +31,6 @@ type Reply<T = Robj> = std::result::Result<T, Failure>;
 extendr_module! {
     mod sextant;
     use contracts;
-    use inputs;
     use jobs;
     use module;
     use reports;
