@@ -85,7 +85,6 @@ fn keep(machine: &mut Machine, arguments: &[Value]) {
     arguments.iter().for_each(|argument| machine.escape(argument));
 }
 
-<<<<<<< ours
 fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
     note_roles(machine, "Rf_eval", arguments);
     let why = machine.why(RCode, "it comes from R code, through eval");
@@ -95,11 +94,11 @@ fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
         machine.run_r_code(why);
         machine.outsider_with(&[], why)
     })
-=======
+}
+
 fn bind(machine: &mut Machine, arguments: &[Value], environment: usize) {
     machine.note_bindings_changed(&arguments[environment]);
     keep(machine, arguments);
->>>>>>> theirs
 }
 
 fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {
