@@ -26,16 +26,22 @@ impl Machine {
         // An optimiser may have moved the first tests out of the loop.
         let skipped = self.algebra.terms.sub(index, count);
         let found = self.algebra.is(tested, 1);
-        if self.algebra.conds.intersects(back, found) || !self.none_before(list, skipped, name, back) {
+        // The loop may search this list for some arguments only, and for others what it is converted to.
+        let goes_past = self.and(back, found);
+        let elsewhere = self.algebra.conds.without_symbols_after(goes_past, 0);
+        let back = self.algebra.conds.without(back, elsewhere);
+        if back == Cond::FALSE || !self.none_before(list, skipped, name, back) {
             return None;
         }
-        self.lookups.push(Lookup { list, index, name, found });
+        let found_here = self.algebra.conds.without(found, elsewhere);
+        self.lookups.push(Lookup { list, index, name, found: found_here });
         let algebra = &mut self.algebra;
         let (length, named) = (algebra.terms.apply(Op::Length, &[list]), algebra.terms.apply(Op::Named, &[list, name]));
         let [past_end, at_last] = [0, -1].map(|gap| algebra.differ_by(index, length, Range::at_least(gap)));
         let missed_last = algebra.conds.without(at_last, found);
         let (missed, is_null) = (algebra.conds.or(past_end, missed_last), algebra.has_type(named, &[Type::Null]));
-        let contradiction = algebra.conds.without(missed, is_null);
+        let excused = algebra.conds.or(is_null, elsewhere);
+        let contradiction = algebra.conds.without(missed, excused);
         Some(algebra.conds.not(contradiction))
     }
 
