@@ -132,10 +132,10 @@ impl Shared {
             flags: self.flags.clone(),
             run_configure: self.run_configure,
             no_cache: self.no_cache,
-            compile_commands: None,
             models: self.models.clone(),
             libraries: self.library.clone(),
             jobs: self.jobs.map(usize::from),
+            ..Options::default()
         })
     }
 }
