@@ -14,7 +14,7 @@ mod types;
 pub use algebra::Algebra;
 pub use condition::{Cond, Conds};
 pub use contract::*;
-pub use notation::{notation, quoted};
+pub use notation::{identifier, notation, quoted};
 pub use print::Printer;
 pub use shape::*;
 pub use term::{Affine, Name, Op, Range, Term, Terms};

@@ -44,7 +44,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// A name as R code, in backticks unless it is syntactic.
-pub(crate) fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     const RESERVED: &str = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA \
                             NA_integer_ NA_real_ NA_character_ NA_complex_";
     let starts_well = name.strip_prefix('.').unwrap_or(name).starts_with(|first: char| first.is_ascii_alphabetic());

@@ -20,6 +20,8 @@ const SHORT_BODY: usize = 24;
 const CHEAP_CALL_STEPS: usize = 1_000;
 /// What numerical code may spend, which is followed only for its accesses.
 const ACCESS_STEPS: usize = 1_500;
+/// What a C++ library's work on R objects may spend outside loops, even when the budget is spent.
+const CONVERSION_STEPS: usize = 4_000;
 /// With less to spend than this, a call is summarised at once.
 const MIN_STEPS: usize = 200;
 /// What a call may spend beyond twice its allowance, to finish its own body.
@@ -151,7 +153,13 @@ impl Machine {
                 || (self.is_loading() && !code.written_globals(function).is_empty()));
         let side_steps =
             SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { self.step_factor() } else { 1 };
+        // What a library does with R objects is short, and it is how the result is put together at the end.
+        let is_conversion = code.summaries[function.index()].uses_objects
+            && code.is_cpp
+            && self.open_counts.is_empty()
+            && self.is_of_library(function);
         let allowance = match is_main {
+            _ if is_conversion && nesting == 0 => left.max(CONVERSION_STEPS),
             _ if is_numerical => ACCESS_STEPS,
             true => (left - left / 8).max(outer.reserve),
             false

@@ -298,7 +298,7 @@ impl Machine {
                 let mut pointer = self.operand(frame, base);
                 for &(index, stride) in scaled {
                     let index = self.operand(frame, index);
-                    pointer = self.indexed(&pointer, &index, stride);
+                    pointer = self.element_of(&pointer, &index, stride);
                 }
                 let bytes = self.algebra.terms.int(bytes);
                 self.advanced(&pointer, bytes)
@@ -344,6 +344,20 @@ impl Machine {
             }
         };
         if inst.ty == Ty::Void { Value::Nothing } else { self.settle(value, inst.ty) }
+    }
+
+    /// The null pointer has no elements, so the index can only be 0 where an empty container's data is null.
+    fn element_of(&mut self, array: &Value, index: &Value, stride: i64) -> Value {
+        let null = Leaf::Number(self.zero);
+        if !array.leaves().any(|leaf| leaf == null) {
+            return self.indexed(array, index, stride);
+        }
+        self.map(
+            array,
+            |machine, leaf| {
+                if leaf == null { Value::One(leaf) } else { machine.indexed(&Value::One(leaf), index, stride) }
+            },
+        )
     }
 
     /// The address that is some bytes on from another.

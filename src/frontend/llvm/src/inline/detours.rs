@@ -4,7 +4,7 @@ use super::{calls_of, owner, users};
 use inkwell::IntPredicate;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::{Linkage, Module};
-use inkwell::values::{FunctionValue, InstructionOpcode, InstructionValue, IntValue};
+use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue, IntValue};
 
 /// How the symbols start and end of Rcpp's functions that skip work where a pointer already has some value. Without that
 /// test they do the same, and no longer seem to keep an old object or to expect `NULL`.
@@ -14,11 +14,14 @@ const NEEDLESS_TESTS: [(&str, &str); 3] = [
     ("_ZN4Rcpp6ShieldI", "D2Ev"),
 ];
 
-pub fn remove(module: &Module, defined: &[FunctionValue]) {
+pub fn remove<'c>(module: &Module<'c>, defined: &[FunctionValue<'c>]) {
     for &function in defined {
         let symbol = function.get_name().to_string_lossy();
         if NEEDLESS_TESTS.iter().any(|(start, end)| symbol.starts_with(start) && symbol.ends_with(end)) {
             drop_first_test(module, function);
+        }
+        if symbol.starts_with("_ZN4Rcpp5sugar") {
+            keep_choices_in_memory(module, function);
         }
     }
     drop_protection(module);
@@ -31,6 +34,34 @@ fn drop_first_test(module: &Module, function: FunctionValue) {
     let branch = entry.get_terminator().filter(|last| last.get_opcode() == InstructionOpcode::Br);
     if let Some(branch) = branch.filter(|branch| is_inequality && branch.get_num_operands() == 3) {
         branch.set_operand(0, module.get_context().bool_type().const_all_ones());
+    }
+}
+
+/// Sugar's comparisons choose between pointers to members. These are constant structs, which the owned IR has only as
+/// the contents of globals.
+fn keep_choices_in_memory<'c>(module: &Module<'c>, function: FunctionValue<'c>) {
+    let builder = module.get_context().create_builder();
+    let Some(first) = function.get_first_basic_block().and_then(|entry| entry.get_first_instruction()) else { return };
+    builder.position_before(&first);
+    let insts = function.get_basic_block_iter().flat_map(|block| block.get_instructions());
+    let is_choice = |inst: &InstructionValue| {
+        matches!(inst.get_opcode(), InstructionOpcode::Select | InstructionOpcode::Phi)
+            && inst.get_type().is_struct_type()
+    };
+    for choice in insts.filter(is_choice).collect::<Vec<_>>() {
+        for index in 0..choice.get_num_operands() {
+            let operand = choice.get_operand(index).and_then(|operand| operand.value());
+            let Some(BasicValueEnum::StructValue(constant)) = operand else { continue };
+            if !constant.is_const() {
+                continue;
+            }
+            let global = module.add_global(constant.get_type(), None, "member");
+            global.set_linkage(Linkage::Internal);
+            global.set_initializer(&constant);
+            if let Ok(loaded) = builder.build_load(constant.get_type(), global.as_pointer_value(), "") {
+                choice.set_operand(index, loaded);
+            }
+        }
     }
 }
 
