@@ -89,8 +89,11 @@ impl Analyzer {
         self.contract_with(entry, true)
     }
 
-    fn contract_with(&self, entry: &Entry, _observes: bool) -> Contract {
-        let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.with_contracts = true);
+    fn contract_with(&self, entry: &Entry, observes: bool) -> Contract {
+        let Run { mut machine, result, params, .. } = self.run(entry, |machine| {
+            (machine.with_contracts, machine.notes.trace) = (true, observes.then(faults::Trace::default));
+        });
+        let (trace, end) = (machine.notes.trace.take(), machine.state.clone());
         let (machine, returns_object) = (&mut machine, entry.interface.returns_object());
         let needs = report::strongest_needs(machine);
         let requirements = report::requirements(machine, &needs, &params, returns_object);
@@ -117,7 +120,10 @@ impl Analyzer {
             mutates,
             returns_arguments,
             handles: report::handle_uses(machine, entry.function, &params),
-            observations: Observations::default(),
+            // Last, so that it has no bearing on the rest.
+            observations: trace
+                .map(|trace| faults::judge(machine, entry, trace, end, &result, &params))
+                .unwrap_or_default(),
             signature: Signature { params, returns },
         }
     }

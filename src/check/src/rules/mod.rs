@@ -1,5 +1,7 @@
 //! The list of rules. Each module has a `RULE`.
 
+mod observed;
+
 use crate::Rule;
 
 macro_rules! rules {
@@ -12,9 +14,39 @@ macro_rules! rules {
 }
 
 rules! {
-    types {}
-    sizes {}
-    state {}
+    types {
+        wrong_type,
+        string_kind,
+        loose_guard,
+        unchecked_type,
+        type_switch_gap,
+        callback_result,
+        null_attribute,
+        c_null_object,
+        returned_charsxp,
+        returned_c_null,
+        unstable_type,
+    }
+    sizes {
+        index_out_of_range,
+        empty_input,
+        length_relation,
+        matrix_stride,
+        names_length,
+        dim_product,
+        dimnames_length,
+        ragged_data_frame,
+        names_terminator,
+        size_overflow,
+        division_by_zero,
+    }
+    state {
+        unassigned_variable,
+        uninitialised_result,
+        unused_allocation,
+        mutated_argument,
+        mutated_constant,
+    }
     pointers {}
     border {
         routine_signature,

@@ -35,7 +35,6 @@ pub(crate) struct GivenHandle {
 
 #[derive(Clone, Default)]
 pub(crate) struct Handles {
-    pub trace: Option<crate::faults::Trace>,
     pub made: Vec<MadeHandle>,
     pub given: Vec<GivenHandle>,
     /// The memory that was handed to a function that releases it, with that function's name.

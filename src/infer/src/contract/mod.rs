@@ -7,5 +7,5 @@ mod needs;
 mod uses;
 
 pub(crate) use handles::Handles;
-pub(crate) use needs::{Ending, Need};
+pub(crate) use needs::{ELEMENT_BYTES, Ending, Need};
 pub(crate) use uses::Use;

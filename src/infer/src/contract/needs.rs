@@ -29,7 +29,7 @@ pub(crate) struct Ending {
     pub trips: Term,
 }
 
-const ELEMENT_BYTES: &[(&[Type], i64)] = &[
+pub(crate) const ELEMENT_BYTES: &[(&[Type], i64)] = &[
     (&[Type::Integer, Type::Logical], 4),
     (&[Type::Double, Type::Character, Type::List, Type::Expression], 8),
     (&[Type::Complex], 16),

@@ -1,7 +1,32 @@
 //! What may go wrong in a routine: the machine leaves a trace, which is judged once its run is over.
+//!
+//! A path's condition is only necessary for the path, so that a fault isn't excluded proves nothing. A fault is
+//! reported where `example` finds inputs that show it, and `reach` finds no decision on the way that was missed.
 
+mod arithmetic;
+mod attributes;
+mod bounds;
+mod example;
+mod frames;
+mod guards;
+mod handles;
+mod inputs;
+mod judge;
+mod mutation;
+mod naming;
+mod nulls;
 mod observation;
+mod reach;
+mod results;
+mod search;
+mod second_look;
+mod strides;
 mod trace;
+mod types;
+mod unassigned;
+mod unused;
+mod unwritten;
 
+pub(crate) use judge::judge;
 pub use observation::*;
 pub(crate) use trace::Trace;

@@ -87,11 +87,11 @@ pub(crate) enum Width {
 
 impl Machine {
     fn observe(&mut self, step: impl FnOnce(&Machine) -> Step) {
-        if self.notes.handles.trace.is_some() {
+        if self.notes.trace.is_some() {
             let (symbols, objects) = (self.algebra.terms.symbol_count(), self.identities.len() as u32);
             let (site, path, guard) = (Site { ordinal: 0, ..self.site }, self.state.path, self.case_guard());
             let event = Event { site, path, guard, symbols, objects, step: step(self) };
-            self.notes.handles.trace.get_or_insert_default().events.push(event);
+            self.notes.trace.get_or_insert_default().events.push(event);
         }
     }
 
@@ -103,16 +103,16 @@ impl Machine {
     }
 
     pub fn trace_mark(&self) -> usize {
-        self.notes.handles.trace.as_ref().map_or(0, |trace| trace.events.len())
+        self.notes.trace.as_ref().map_or(0, |trace| trace.events.len())
     }
 
     /// Drops what was noted since a mark, as that evaluation counts for nothing.
     pub fn rewind_trace(&mut self, mark: usize) {
-        self.notes.handles.trace.iter_mut().for_each(|trace| trace.events.truncate(mark));
+        self.notes.trace.iter_mut().for_each(|trace| trace.events.truncate(mark));
     }
 
     pub fn is_second_look(&self) -> bool {
-        self.notes.handles.trace.as_ref().is_some_and(|trace| trace.is_second_look)
+        self.notes.trace.as_ref().is_some_and(|trace| trace.is_second_look)
     }
 
     pub fn observe_block(&mut self, function: FunctionId, block: BlockId) {

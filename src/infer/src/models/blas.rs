@@ -64,7 +64,28 @@ fn layout(name: &str) -> Option<(&'static [usize], &'static [Array])> {
 
 const DOUBLE_BYTES: i64 = 8;
 
-pub(super) fn is_known(name: &str) -> bool {
+/// Whether a routine puts a result in the array at a position.
+pub(crate) fn writes(name: &str, position: usize) -> bool {
+    let results: &[usize] = match name.strip_suffix('_').unwrap_or_default() {
+        "dscal" | "dpotrf" | "dpotri" | "dgetrf" => &[2],
+        "dcopy" => &[3],
+        "dswap" | "drot" => &[1, 3],
+        "daxpy" => &[4],
+        "dgemv" | "dtrmm" | "dtrsm" => &[9],
+        "dsymv" | "dsyrk" => &[8],
+        "dtrmv" | "dtrsv" | "dgetrs" => &[6],
+        "dger" | "dtrtrs" => &[7],
+        "dgemm" => &[11],
+        "dsymm" => &[10],
+        "dpotrs" => &[5],
+        "dposv" => &[3, 5],
+        "dgesv" => &[2, 4, 5],
+        _ => &[],
+    };
+    results.contains(&position)
+}
+
+pub(crate) fn is_known(name: &str) -> bool {
     layout(name).is_some()
 }
 

@@ -3,7 +3,7 @@
 mod access;
 mod allocation;
 mod attributes;
-mod blas;
+pub(crate) mod blas;
 mod c_library;
 mod cpp;
 mod evaluation;

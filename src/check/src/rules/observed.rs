@@ -1,0 +1,26 @@
+//! Findings from what the engine observed as it followed a routine.
+
+use crate::{Finding, Routine, Severity, Subject};
+use sextant_infer::{Certainty, Fault, Observation};
+
+/// Every routine's findings of one kind. `help` serves where the engine has nothing more exact to say.
+pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
+    let of_routine = |routine| observations(routine, fault).map(move |seen| finding(subject, routine, seen, help));
+    subject.routines.iter().flat_map(of_routine).collect()
+}
+
+fn observations<'a>(routine: &Routine<'a>, fault: Fault) -> impl Iterator<Item = &'a Observation> + use<'a> {
+    routine.observations.faults.iter().filter(move |seen| seen.fault == fault)
+}
+
+fn finding(subject: &Subject, routine: &Routine, seen: &Observation, help: &str) -> Finding {
+    let severity = match seen.certainty {
+        Certainty::Always => Severity::Error,
+        Certainty::Expected => Severity::Warning,
+        Certainty::Assumed => Severity::Note,
+    };
+    let finding = Finding::new(severity, routine.name, subject.spot(seen.place), &seen.message);
+    let finding = Finding { label: seen.label.clone(), ..finding }.when(seen.when.clone());
+    let finding = finding.help(seen.help.as_deref().unwrap_or(help));
+    seen.related.iter().fold(finding, |finding, (place, text)| finding.related(subject.spot(Some(*place)), text))
+}

@@ -1,0 +1,68 @@
+use crate::rules::observed::findings;
+use crate::{Rule, Set};
+use sextant_infer::Fault;
+
+const HELP: &str = "compare the two before the loop";
+
+pub const RULE: Rule = Rule {
+    name: "length-relation",
+    set: Set::Sizes,
+    summary: "a vector that is read as far as another's length or a number says, without a check",
+    docs: "\
+One argument's length, extent or value decides how far another is read or written, and nothing makes sure that it is
+long enough.
+
+It is a warning if the routine checks the types of both, and so doesn't leave its checks to R. Otherwise it is a note.",
+    faulty: r#"SEXP dot(SEXP x, SEXP y)
+{
+    if (!isReal(x) || !isReal(y)) error("need two double vectors");
+    double sum = 0;
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(x)[i] * REAL(y)[i]; //~ warning: `y` may be read
+    return ScalarReal(sum);
+}"#,
+    mended: r#"SEXP dot(SEXP x, SEXP y)
+{
+    if (!isReal(x) || !isReal(y) || XLENGTH(x) != XLENGTH(y)) error("need two double vectors of one length");
+    double sum = 0;
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(x)[i] * REAL(y)[i];
+    return ScalarReal(sum);
+}"#,
+    tests: &[r#"static double weighted(SEXP x, SEXP w)
+{
+    double sum = 0, *cells = REAL(x), *weights = REAL(w);
+    for (int j = 0; j < ncols(x); j++)
+        for (int i = 0; i < nrows(x); i++) sum += cells[i + j * nrows(x)] * weights[j]; //~ warning: `w`
+    return sum;
+}
+SEXP wrong_extent(SEXP x, SEXP w)
+{
+    if (!isReal(x) || !isReal(w) || LENGTH(w) != nrows(x)) error("no fit");
+    return ScalarReal(weighted(x, w));
+}
+SEXP right_extent(SEXP x, SEXP w)
+{
+    if (!isReal(x) || !isReal(w) || LENGTH(w) != ncols(x)) error("no fit");
+    return ScalarReal(weighted(x, w));
+}
+SEXP head(SEXP x, SEXP count)
+{
+    SEXP out = allocVector(RAWSXP, asInteger(count));
+    memcpy(RAW(out), RAW(x), XLENGTH(out)); //~ note
+    return out;
+}
+SEXP recycled(SEXP x, SEXP y)
+{
+    if (!isReal(x) || !isReal(y) || XLENGTH(y) == 0) error("no doubles");
+    double sum = 0;
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(x)[i] * REAL(y)[i % XLENGTH(y)];
+    return ScalarReal(sum);
+}
+SEXP by_way_of_a_third(SEXP x, SEXP y, SEXP z)
+{
+    if (!isReal(x) || !isReal(z) || XLENGTH(x) > XLENGTH(y) || XLENGTH(y) != XLENGTH(z)) error("no fit");
+    double sum = 0;
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(z)[i];
+    return ScalarReal(sum);
+}"#],
+    check: |subject| findings(subject, Fault::LengthRelation, HELP),
+};

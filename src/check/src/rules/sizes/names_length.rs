@@ -1,0 +1,49 @@
+use crate::rules::observed::findings;
+use crate::{Rule, Set};
+use sextant_infer::Fault;
+
+const HELP: &str = "allocate the names with the vector's own length";
+
+pub const RULE: Rule = Rule {
+    name: "names-length",
+    set: Set::Sizes,
+    summary: "names that are more or fewer than the elements",
+    docs: "\
+R raises an error for too many names, and pads too few with `NA`.
+
+Too many are an error where that is always so. It is a warning where it is so for every ordinary input or for checked
+arguments, and a note where it depends on what the caller passes.",
+    faulty: "\
+SEXP pair(void)
+{
+    SEXP out = PROTECT(allocVector(VECSXP, 2)), names = allocVector(STRSXP, 3);
+    setAttrib(out, R_NamesSymbol, names); //~ error: names 3, length 2
+    UNPROTECT(1);
+    return out;
+}",
+    mended: "\
+SEXP pair(void)
+{
+    SEXP out = PROTECT(allocVector(VECSXP, 2)), names = allocVector(STRSXP, 2);
+    setAttrib(out, R_NamesSymbol, names);
+    UNPROTECT(1);
+    return out;
+}",
+    tests: &["\
+static SEXP named_like(SEXP x, R_xlen_t n)
+{
+    SEXP out = PROTECT(allocVector(VECSXP, n));
+    namesgets(out, getAttrib(x, R_NamesSymbol)); //~ warning: fewer names
+    UNPROTECT(1);
+    return out;
+}
+SEXP longer(SEXP x) { return named_like(x, XLENGTH(x) + 1); }
+SEXP as_long(SEXP x) { return named_like(x, XLENGTH(x)); }
+SEXP labelled(SEXP x, SEXP labels)
+{
+    SEXP out = duplicate(x);
+    setAttrib(out, R_NamesSymbol, labels); //~ note
+    return out;
+}"],
+    check: |subject| findings(subject, Fault::NamesLength, HELP),
+};

@@ -1,0 +1,41 @@
+use crate::rules::observed::findings;
+use crate::{Rule, Set};
+use sextant_infer::Fault;
+
+const HELP: &str = "test the type in C, or convert the argument in R";
+
+pub const RULE: Rule = Rule {
+    name: "unchecked-type",
+    set: Set::Types,
+    summary: "an argument that is read as a type that nothing checks",
+    docs: "\
+The routine leaves it to its callers to pass the right type, and R raises an error in the accessor if they don't.
+
+It is a note. It is dropped where all the calls in the package's R code make sure of the type, and becomes a warning at
+a call whose own checks let another type through.",
+    faulty: "\
+SEXP is_set(SEXP flag)
+{
+    return ScalarLogical(XLENGTH(flag) == 1 && LOGICAL(flag)[0] == TRUE); //~ note: `flag`
+}",
+    mended: "\
+SEXP is_set(SEXP flag)
+{
+    return ScalarLogical(XLENGTH(flag) == 1 && asLogical(flag) == TRUE);
+}",
+    tests: &[r#"SEXP checked_beforehand(SEXP list)
+{
+    if (TYPEOF(list) != VECSXP) error("no list");
+    for (R_xlen_t i = 0; i < XLENGTH(list); i++)
+        if (!isReal(VECTOR_ELT(list, i))) error("no doubles");
+    R_xlen_t found = 0;
+    for (R_xlen_t i = 0; i < XLENGTH(list); i++) found += REAL(VECTOR_ELT(list, i)) != NULL;
+    return ScalarReal(found);
+}
+SEXP unchecked(SEXP list)
+{
+    if (TYPEOF(list) != VECSXP || XLENGTH(list) < 1) error("no list");
+    return ScalarReal(REAL(VECTOR_ELT(list, 0))[0]); //~ note: `list[[1]]`
+}"#],
+    check: |subject| findings(subject, Fault::UncheckedType, HELP),
+};

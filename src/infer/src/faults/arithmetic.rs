@@ -1,0 +1,183 @@
+//! Sizes that overflow, are negative, or are divided by zero.
+
+use super::judge::{Call, Draft, Judge, Moment};
+use super::trace::Step;
+use super::{Certainty, Fault};
+use crate::domain::{Site, Value};
+use crate::models::spoken_name;
+use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
+use sextant_shape::{Op, Range};
+
+/// Two of these multiply to more than an `int` holds, and a vector of this length is small.
+const LARGE: [i64; 3] = [50_000, 2, 1];
+/// How many instructions back a size is followed.
+const MAX_SOURCES: usize = 60;
+
+/// The positions of the arguments that are sizes.
+fn sizes(function: &str) -> &'static [usize] {
+    match function {
+        "Rf_allocVector" | "Rf_lengthgets" | "Rf_xlengthgets" => &[1],
+        "Rf_allocMatrix" => &[1, 2],
+        "malloc" | "R_alloc" | "S_alloc" | "calloc" | "R_chk_calloc" | "_Znam" => &[0],
+        _ => &[],
+    }
+}
+
+impl Judge<'_> {
+    pub fn division(&mut self, at: Moment, op: BinaryOp, divisor: &Value) {
+        if op == BinaryOp::Mul {
+            return;
+        }
+        let path = self.go_to(at);
+        for (guard, term) in self.numbers(divisor) {
+            let is_zero = self.machine.algebra.is(term, 0);
+            let wrong = self.and(guard, is_zero);
+            let Some(inputs) =
+                self.inputs(&[term]).filter(|_| self.machine.possible(wrong) && self.is_chosen(guard, path))
+            else {
+                continue;
+            };
+            if inputs.iter().any(|&input| self.is_datum(input) || self.is_checked_for_each(at, input)) {
+                continue;
+            }
+            let Some(example) = self.example_of_case(path, wrong, &[term]) else { continue };
+            let check = self.expects_short(at, &inputs, false);
+            let certainty = if self.machine.certain(wrong) {
+                Certainty::Always
+            } else if check.is_some() {
+                Certainty::Expected
+            } else {
+                Certainty::Assumed
+            };
+            let turning = self.variables(term).unwrap_or_default();
+            let reach = self.reach(at, &turning);
+            let Some(certainty) = reach.allows(certainty) else { continue };
+            let message = format!("an integer is divided by zero{}", self.instance(&example, &inputs));
+            let draft = Draft::new(Fault::DivisionByZero, certainty, self.site(at), message)
+                .label(format!("divisor {}", self.text(term)));
+            let draft = draft.related(check.and_then(|check| self.place_at(check)), "this check lets it through");
+            let when = self.when(at, wrong, reach);
+            self.report(Draft { when, ..draft });
+        }
+    }
+
+    pub fn allocation_size(&mut self, call: Call) {
+        for &position in sizes(call.name).iter().filter(|&&position| position < call.arguments.len()) {
+            self.go_to(call.at);
+            if call.name.starts_with("Rf_") {
+                self.negative_size(call, &call.arguments[position]);
+            }
+            for product in self.products_behind(call, position) {
+                self.overflow(call, product);
+            }
+        }
+    }
+
+    /// R refuses a negative number that it is given; one that comes of a short vector is the code's own doing.
+    fn negative_size(&mut self, call: Call, size: &Value) -> Option<()> {
+        let [(guard, term)] = self.numbers(size)[..] else { return None };
+        let (path, negative) = (self.machine.state.path, self.machine.algebra.within(term, Range::at_most(-1)));
+        let inputs = self.inputs(&[term]).filter(|_| self.machine.certain(guard) && self.machine.possible(negative))?;
+        let &[input] = &inputs[..] else { return None };
+        let object = matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns)).then(|| self.child(input))?;
+        let example = self.example_of_case(path, negative, &[term]).filter(|_| !self.is_slot(object))?;
+        let (check, reach) = (self.expects_short(call.at, &inputs, false), self.reach(call.at, &inputs));
+        let certainty = reach.allows(if check.is_some() { Certainty::Expected } else { Certainty::Assumed })?;
+        let message =
+            format!("`{}()` is given a negative size{}", spoken_name(call.name), self.instance(&example, &inputs));
+        let draft =
+            Draft::new(Fault::ShortInput, certainty, call.site, message).label(format!("size {}", self.text(term)));
+        let draft = draft.related(check.and_then(|check| self.place_at(check)), "this check lets it through");
+        let when = self.when(call.at, negative, reach);
+        self.report(Draft { when, ..draft });
+        None
+    }
+
+    /// The 32-bit multiplications that an argument is computed from.
+    fn products_behind(&mut self, call: Call, position: usize) -> Vec<Moment> {
+        let (code, mut found) = (self.code.clone(), Vec::new());
+        let argument = |site: Site, position: usize| match &code.body(site.function)?[site.inst?].op {
+            Instruction::Call { arguments, .. } => Some((site, *arguments.get(position)?)),
+            _ => None,
+        };
+        let (mut seen, mut next) = (Vec::from_iter(argument(call.site, position)), 0);
+        while let Some(&(site, operand)) = seen.get(next).filter(|_| next < MAX_SOURCES) {
+            next += 1;
+            let (Some(body), mut sources) = (code.body(site.function), Vec::new()) else { continue };
+            match operand {
+                Operand::Param(position) => {
+                    sources.extend(self.stack(site).get(1).and_then(|&caller| argument(caller, position as usize)))
+                }
+                Operand::Inst(inst) => {
+                    let site = Site { inst: Some(inst), ..site };
+                    match body[inst].op {
+                        Instruction::Call { callee: Operand::Function(function), .. } => {
+                            let context =
+                                self.machine.calls.iter().position(|&caller| Site { ordinal: 0, ..caller } == site);
+                            let blocks = code.body(function).into_iter().flat_map(|body| &body.blocks);
+                            let results = blocks.filter_map(|block| {
+                                if let Terminator::Return(result) = block.terminator { result } else { None }
+                            });
+                            sources.extend(results.filter_map(|result| {
+                                Some((Site { context: context? as u32 + 1, function, ..site }, result))
+                            }));
+                        }
+                        Instruction::Load { .. } | Instruction::Compare { .. } | Instruction::Call { .. } => {}
+                        ref op => {
+                            let is_product = |at: &Moment| {
+                                self.events[*at].site == site
+                                    && matches!(self.events[*at].step, Step::Arithmetic { op: BinaryOp::Mul, .. })
+                            };
+                            let is_narrow = body[inst].ty == Ty::Int(32)
+                                && matches!(op, Instruction::Binary { op: BinaryOp::Mul, .. });
+                            found.extend(is_narrow.then(|| (0..call.at).rfind(is_product)).flatten());
+                            op.for_each_operand(|operand| sources.push((site, operand)));
+                        }
+                    }
+                }
+                _ => {}
+            }
+            sources.into_iter().for_each(|source| seen.extend((!seen.contains(&source)).then_some(source)));
+        }
+        found
+    }
+
+    fn overflow(&mut self, call: Call, at: Moment) -> Option<()> {
+        let events = self.events.clone();
+        let Step::Arithmetic { left, right, .. } = &events[at].step else { return None };
+        let (&[(_, left)], &[(_, right)]) = (&self.numbers(left)[..], &self.numbers(right)[..]) else { return None };
+        let product = self.machine.algebra.terms.mul(left, right);
+        let inputs = self.inputs(&[product])?;
+        let (overflows, mut wrong) =
+            (self.machine.algebra.within(product, Range::at_least(Range::INT.high + 1)), self.machine.state.path);
+        wrong = self.and(wrong, overflows);
+        // The arguments themselves have to be of a size that people have.
+        let example = self
+            .example_among(wrong, &[product], &LARGE)
+            .filter(|_| !inputs.iter().any(|&input| self.is_datum(input)))?;
+        let checks: Option<Vec<Moment>> = inputs
+            .iter()
+            .map(|&input| match self.op(input) {
+                Some(Op::IntegerAt) => self.check_of(call.at, &[input]),
+                _ => self.is_type_checked(call.at, self.owner(input)?),
+            })
+            .collect();
+        let reach = self.reach(call.at, &inputs);
+        let certainty = reach.allows(if checks.is_some() && call.name.starts_with("Rf_") {
+            Certainty::Expected
+        } else {
+            Certainty::Assumed
+        })?;
+        let message = format!("a size is multiplied in 32 bits and overflows{}", self.instance(&example, &inputs));
+        let draft = Draft::new(Fault::SizeOverflow, certainty, self.site(at), message).label(self.text(product));
+        let draft =
+            draft.related(self.place(call.site), format!("`{}()` gets the result here", spoken_name(call.name)));
+        let draft =
+            self.calls_down_to(call.site).into_iter().fold(draft, |draft, (place, text)| draft.related(place, text));
+        let when = self
+            .when(call.at, overflows, reach)
+            .map(|when| if when.contains(".n1") { when } else { when + " && .n1 > 0" });
+        self.report(Draft { when, ..draft });
+        None
+    }
+}

@@ -1,0 +1,110 @@
+//! Data frames whose columns and row names differ in length.
+
+use super::Fault;
+use super::attributes::Mismatch;
+use super::judge::{Call, Draft, Judge, Moment};
+use super::trace::Step;
+use crate::domain::{Constant, ObjectId, Origin, Role, Value};
+use crate::objects::names;
+use sextant_shape::{Cond, Range, Term, Type};
+
+const MAX_COLUMNS: i64 = 64;
+
+impl Judge<'_> {
+    /// Judges an object that the routine returns, as it is then.
+    pub fn data_frame(&mut self, frame: ObjectId, case: Cond) -> Option<()> {
+        let (list, object) = (self.machine.reference(frame), self.machine.object(frame));
+        object.stated_attribute(*names::CLASS)?;
+        let is_frame = self.has_frame_class(&list)?;
+        let (case, is_list) = (self.and(case, is_frame), self.machine.object_has_type(frame, &[Type::List]));
+        let count = self.machine.as_constant(&object.length).filter(|_| self.machine.certain(is_list))?;
+        let mut sizes: Vec<(Cond, ObjectId, Term, Option<i64>)> = Vec::new();
+        for index in 0..count.min(MAX_COLUMNS) {
+            let column = self.machine.element_at(&list, index, Role::Object);
+            for (guard, id, length) in self.lengths(&column) {
+                // A matrix or a list may be a column by its rows.
+                let (is_list, has_dim) = (
+                    self.machine.object_has_type(id, &[Type::List]),
+                    self.machine.has_attribute(&self.machine.reference(id), *names::DIM),
+                );
+                let has_class = self.machine.has_class(&self.machine.reference(id));
+                let is_nested = self.and(is_list, has_class);
+                let is_wide = self.machine.or(is_nested, has_dim);
+                sizes.push((self.without(guard, is_wide), id, length, Some(index)));
+            }
+        }
+        let rows = self.machine.peek_attribute(&list, *names::ROW_NAMES);
+        sizes.extend(self.lengths(&rows).into_iter().map(|(guard, id, length)| (guard, id, length, None)));
+        let &(on_first, first, wanted, _) = sizes.first()?;
+        for &(guard, other, given, index) in sizes.iter().filter(|size| size.3 != sizes[0].3) {
+            let both = self.and(on_first, guard);
+            let case = self.and(case, both);
+            let mismatch =
+                Mismatch { at: self.last(), case, given, wanted, allowed: Range::point(0), may_be_empty: false };
+            let Some(verdict) = self.verdict(mismatch) else { continue };
+            let name = self.name(frame);
+            let message = match index {
+                Some(_) => format!(
+                    "the columns {} and {} of the data frame {name} differ in length",
+                    self.name(first),
+                    self.name(other)
+                ),
+                None => format!(
+                    "the data frame {name} has another number of row names than {} has elements",
+                    self.name(first)
+                ),
+            };
+            let setting =
+                if index.is_some() { self.storing(frame, other) } else { self.setting(frame, *names::ROW_NAMES) };
+            let classed = self.setting(frame, *names::CLASS);
+            let site = self.site(setting.or(classed)?);
+            let mut draft = Draft::new(Fault::RaggedDataFrame, verdict.certainty, site, message + &verdict.instance);
+            for id in [other, first]
+                .into_iter()
+                .filter(|&id| self.machine.identity(id).origin == Origin::Made && (index.is_some() || id == first))
+                .collect::<Vec<_>>()
+            {
+                draft = draft
+                    .related(self.place(self.machine.identity(id).site), format!("{} is made here", self.name(id)));
+            }
+            let draft = draft.related(classed.and_then(|at| self.place_at(at)), "it becomes a data frame here");
+            let label = format!(
+                "{} {}, first column {}",
+                if index.is_some() { "length" } else { "rows" },
+                verdict.given,
+                verdict.wanted
+            );
+            self.report(Draft { when: verdict.when, ..draft.label(label) });
+            break;
+        }
+        None
+    }
+
+    fn has_frame_class(&mut self, object: &Value) -> Option<Cond> {
+        let (class, wanted) = (
+            self.machine.peek_attribute(object, *names::CLASS),
+            self.machine.constant(Constant::String("data.frame".into())),
+        );
+        let classes = self.objects(&class);
+        classes.into_iter().find(|class| self.machine.object(class.1).children().contains(&wanted)).map(|class| class.0)
+    }
+
+    fn last_call(&mut self, mut is_wanted: impl FnMut(&mut Self, Call) -> bool) -> Option<Moment> {
+        let (events, code) = (self.events.clone(), self.code.clone());
+        (0..events.len()).rev().find(|&at| match &events[at].step {
+            Step::Call { function, arguments, .. } => is_wanted(
+                self,
+                Call { at, site: events[at].site, function: *function, name: &code.program[*function].name, arguments },
+            ),
+            _ => false,
+        })
+    }
+
+    fn storing(&mut self, list: ObjectId, element: ObjectId) -> Option<Moment> {
+        self.last_call(|_, call| call.name == "SET_VECTOR_ELT" && call.has(0, list) && call.has(2, element))
+    }
+
+    fn setting(&mut self, object: ObjectId, name: sextant_shape::Name) -> Option<Moment> {
+        self.last_call(|judge, call| call.has(0, object) && judge.attribute_set(call).is_some_and(|set| set.0 == name))
+    }
+}

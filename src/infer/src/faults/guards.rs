@@ -1,0 +1,107 @@
+//! The tests that the code makes of its arguments, which show what it expects of them.
+
+use super::judge::{Judge, Moment};
+use super::trace::Step;
+use sextant_shape::{Cond, Op, Term, Type};
+
+/// A test that lets more types through than this doesn't say which are expected.
+const MAX_TYPES: usize = 8;
+/// R code never gets hold of these.
+const INTERNAL: &[Type] = &[Type::Char, Type::Promise, Type::Dots, Type::Bytecode];
+
+impl Judge<'_> {
+    /// The first edge on the way to a moment that tests a term of some kind.
+    pub fn first_test(
+        &mut self,
+        at: Moment,
+        mut is_wanted: impl FnMut(&mut Self, Moment, Term) -> bool,
+    ) -> Option<Moment> {
+        (0..at).find(|&earlier| match self.events[earlier].step {
+            Step::Edge { cond, .. } if cond != Cond::TRUE && cond != Cond::FALSE => {
+                self.tested(cond).iter().any(|&term| is_wanted(self, earlier, term)) && self.comes_before(earlier, at)
+            }
+            _ => false,
+        })
+    }
+
+    pub fn last_test(&mut self, at: Moment, term: Term) -> Option<Moment> {
+        (0..at).rev().find(|&earlier| match self.events[earlier].step {
+            Step::Edge { cond, .. } => self.tested(cond).contains(&term),
+            _ => false,
+        })
+    }
+
+    /// A test of these variables and no loop's count, one of whose outcomes is an error.
+    pub fn check_of(&mut self, at: Moment, variables: &[Term]) -> Option<Moment> {
+        self.first_test(at, |judge, edge, term| {
+            let is_about = |own: &[Term]| variables.iter().all(|variable| own.contains(variable));
+            judge.variables(term).is_some_and(|own| is_about(&own) && !own.iter().any(|&own| judge.is_count(own)))
+                && judge.can_fail(edge)
+        })
+    }
+
+    /// Whether no call that takes an edge returns.
+    fn can_fail(&mut self, edge: Moment) -> bool {
+        let Step::Edge { to, cond, .. } = self.events[edge].step else { return false };
+        let taken = self.and(self.events[edge].path, cond);
+        let is_fatal = self.is_fatal(self.events[edge].site.function, to);
+        taken != Cond::FALSE && (is_fatal || !self.machine.algebra.conds.intersects(taken, self.end.path))
+    }
+
+    /// The types that something that R code passes can have, where a condition holds.
+    pub fn types_under(&mut self, code: Term, cond: Cond) -> Vec<Type> {
+        let algebra = &mut self.machine.algebra;
+        let codes = algebra.values_under(code, cond, usize::MAX).unwrap_or_default();
+        let mut types: Vec<Type> = codes.into_iter().filter_map(|code| algebra.types.decode(code)).collect();
+        types.retain(|ty| !INTERNAL.contains(ty));
+        types.sort_unstable();
+        types
+    }
+
+    /// The test that leaves an object few types, of which some meet a condition.
+    pub fn type_guard(&mut self, at: Moment, object: Term, cond: Cond) -> Option<Moment> {
+        let code = self.machine.algebra.terms.apply(Op::TypeOf, &[object]);
+        let path = self.path(at);
+        if self.types_under(code, path).len() > MAX_TYPES {
+            return None;
+        }
+        self.first_test(at, |judge, edge, term| {
+            let Step::Edge { cond: own, .. } = judge.events[edge].step else { return false };
+            let (before, taken) = (judge.events[edge].path, if term == code { own } else { return false });
+            let taken = judge.and(before, taken);
+            judge.machine.algebra.conds.intersects(taken, cond)
+                && judge.types_under(code, taken).len() <= MAX_TYPES
+                && judge.types_under(code, before).len() > MAX_TYPES
+        })
+    }
+
+    /// Whether the code makes sure of an argument's type, and so doesn't leave all checks to its callers.
+    pub fn is_type_checked(&mut self, at: Moment, object: Term) -> Option<Moment> {
+        let (path, code) = (self.path(at), self.machine.algebra.terms.apply(Op::TypeOf, &[object]));
+        let guard = self.type_guard(at, object, path).filter(|_| self.is_param(object))?;
+        self.check_of(self.last(), &[code]).map(|_| guard)
+    }
+
+    /// Whether an earlier loop tested the same of every element, which a path's condition can't express.
+    pub fn is_checked_for_each(&mut self, at: Moment, variable: Term) -> bool {
+        let Some(mut element) = self.owner(variable) else { return false };
+        while matches!(self.op(element), Some(Op::Attribute | Op::Named)) {
+            element = self.child(element);
+        }
+        if self.op(element) != Some(Op::Element) {
+            return false;
+        }
+        let (list, is_type) = (self.child(element), self.op(variable) == Some(Op::TypeOf));
+        let test = self.first_test(at, |judge, _, term| {
+            let terms = &judge.machine.algebra.terms;
+            let is_other = |atom: Term| {
+                terms.op(atom) == Some(Op::Element)
+                    && atom != element
+                    && terms.child(atom, 0) == list
+                    && terms.newest_symbol(atom) > 0
+            };
+            terms.mentions(term, is_other) && is_type == terms.mentions(term, |atom| terms.op(atom) == Some(Op::TypeOf))
+        });
+        test.is_some()
+    }
+}

@@ -1,0 +1,117 @@
+//! The addresses in external pointers, and the first cell of a `.External` call.
+
+use super::judge::{Call, Draft, Judge, Moment};
+use super::trace::{Access, Step};
+use super::{Certainty, Fault};
+use crate::domain::{ObjectId, Origin, Role, Value};
+use crate::{Interface, models};
+use sextant_ir::{Op as Instruction, Operand};
+use sextant_shape::{Op, Term};
+
+/// These take the routine's name or address for data.
+const READERS: &[&str] = &[
+    "REAL",
+    "INTEGER",
+    "LOGICAL",
+    "RAW",
+    "COMPLEX",
+    "Rf_asReal",
+    "Rf_asInteger",
+    "Rf_asLogical",
+    "Rf_coerceVector",
+    "Rf_isReal",
+    "Rf_isNumeric",
+    "Rf_isInteger",
+];
+
+impl Judge<'_> {
+    pub fn untested_address(&mut self, at: Moment, access: &Access) -> Option<()> {
+        let Origin::Foreign(_, Role::Raw) = self.machine.identity(access.object).origin else { return None };
+        let given =
+            self.machine.notes.handles.given.iter().find(|given| given.addresses.contains(&access.object))?.clone();
+        let is_tested = given.addresses.iter().any(|&address| self.is_compared_before(address, at));
+        let handle = *self.machine.foreign.get(&(given.path, Role::Object))?;
+        if is_tested || given.filled.is_some() || self.is_reported(Fault::UntestedAddress, handle) {
+            return None;
+        }
+        let length = self.machine.algebra.terms.apply(Op::Length, &[given.path]);
+        let certainty = self.reach(at, &[length]).allows(Certainty::Expected)?;
+        let message = format!("the address in {} is used without a test for the null pointer", self.name(handle));
+        let draft = Draft::new(Fault::UntestedAddress, certainty, self.site(at), message).about(handle);
+        self.report(draft.related(self.place(self.machine.identity(access.object).site), "the address is taken here"));
+        None
+    }
+
+    fn is_compared_before(&mut self, address: ObjectId, at: Moment) -> bool {
+        let taken = self.machine.identity(address).site;
+        let (zero, pointer) = (self.machine.int(0), self.machine.reference(address));
+        let is_null = self.machine.equal(&pointer, &zero);
+        let choice: Vec<Term> = self.tested(is_null).to_vec();
+        taken.inst.is_some() && self.first_test(at, |_, _, term| choice.contains(&term)).is_some()
+    }
+
+    pub fn routine_as_argument(&mut self, call: Call) -> Option<()> {
+        if !matches!(self.entry.interface, Interface::External | Interface::External2) || !READERS.contains(&call.name)
+        {
+            return None;
+        }
+        self.go_to(call.at);
+        for (_, object) in self.objects(call.arguments.first()?) {
+            let Some((taken, "CAR", [cell])) = self.making(object) else { continue };
+            let (cell, site) = (cell.clone(), self.site(taken));
+            let start = if self.is_first_cell(&cell) {
+                Some(None)
+            } else {
+                self.walk_from_first_cell(taken, call.at).map(Some)
+            };
+            let (Some(start), Some(certainty)) = (start, self.control(call.at).allows(Certainty::Always)) else {
+                continue;
+            };
+            let message = format!(
+                "`{}()` reads the first cell of the arguments, which holds the routine itself",
+                models::spoken_name(call.name)
+            );
+            let draft = Draft::new(Fault::RoutineAsArgument, certainty, call.site, message)
+                .related(self.place(site), "the cell is read here");
+            let draft = draft.related(start.and_then(|start| self.place_at(start)), "this loop starts at that cell");
+            if !self.has(Fault::RoutineAsArgument) {
+                self.report(draft);
+            }
+        }
+        None
+    }
+
+    fn is_first_cell(&self, value: &Value) -> bool {
+        let origin = |id| self.machine.identity(id).origin;
+        matches!(value, Value::One(leaf) if leaf.object().map(origin).is_some_and(|origin| matches!(origin, Origin::Foreign(path, _) if self.op(path) == Some(Op::Cell(0)))))
+    }
+
+    /// If the cell that a call of `CAR` reads is that of a loop that starts at the first: the loop's test.
+    fn walk_from_first_cell(&mut self, taken: Moment, used: Moment) -> Option<Moment> {
+        let (site, code) = (self.site(taken), self.code.clone());
+        let body = code.body(site.function)?;
+        let Instruction::Call { arguments, .. } = &body[site.inst?].op else { return None };
+        let Operand::Inst(phi) = *arguments.first()? else { return None };
+        let Instruction::Phi(incoming) = &body[phi].op else { return None };
+        let first = incoming
+            .iter()
+            .find_map(|entry| if let Operand::Param(position) = entry.1 { Some(position) } else { None })?;
+        let is_all = match site.context {
+            0 => first == if self.entry.interface == Interface::External { 0 } else { 2 },
+            context => {
+                let caller = self.machine.calls[context as usize - 1];
+                self.events[..taken].iter().rfind(|event| event.site == caller).is_some_and(|event| {
+                    matches!(&event.step, Step::Call { arguments, .. } if arguments.get(first as usize).is_some_and(|cell| self.is_first_cell(cell)))
+                })
+            }
+        };
+        let (count, start) = self.cycles.iter().map(|(&count, cycle)| (count, cycle.start)).find(|&(_, start)| {
+            let event = &self.events[start];
+            event.site.context == site.context
+                && matches!(event.step, Step::LoopStart { header, .. } if body[header].insts.contains(&phi.0))
+        })?;
+        let (path, is_first) = (self.path(used), self.machine.algebra.is(count, 0));
+        let test = (start..taken).find(|&at| matches!(self.events[at].step, Step::Edge { .. }));
+        (is_all && self.machine.algebra.conds.intersects(path, is_first)).then_some(test.unwrap_or(taken))
+    }
+}

@@ -1,0 +1,191 @@
+//! Which numbers a caller of the routine is free to choose.
+
+use super::judge::{Judge, Moment};
+use super::trace::{Access, Step, Width};
+use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
+use crate::objects::names;
+use sextant_ir::Ty;
+use sextant_shape::{Cond, Op, Term};
+use std::rc::Rc;
+
+const EVALUATORS: &[&str] = &["Rf_eval", "R_forceAndCall", "Rf_applyClosure"];
+
+/// Whether a search for an example computes it from its operands.
+pub(super) fn is_computed(op: Op) -> bool {
+    use Op::*;
+    let is_whole = matches!(op, Quot | Rem | FloorQuot | Modulo | PowerOfTwo | Min | Max | Abs | Narrow);
+    let is_real = matches!(op, Real(_) | RealAdd | RealSub | RealMul | RealDiv | Sqrt | Floor | Ceiling | Trunc);
+    is_whole || is_real || matches!(op, RealLess | RealEqual | IsNaN)
+}
+
+impl Judge<'_> {
+    pub fn op(&self, term: Term) -> Option<Op> {
+        self.machine.algebra.terms.op(term)
+    }
+
+    pub fn child(&self, term: Term) -> Term {
+        self.machine.algebra.terms.child(term, 0)
+    }
+
+    pub fn is_count(&self, term: Term) -> bool {
+        self.cycles.contains_key(&term)
+    }
+
+    /// An integer that is loaded from an argument gets a symbol at once.
+    pub fn note_datum(&mut self, at: Moment, access: &Access) {
+        let (Some(state), Some(offset), Width::One(Ty::Int(32)), false) =
+            (&access.state, access.offset, access.width, access.writes)
+        else {
+            return;
+        };
+        let symbols = self.events[at].symbols;
+        let made_one = self.events.get(at + 1).is_some_and(|next| next.symbols > symbols);
+        let object = state.heap.get(access.object).or(self.machine.identity(access.object).initial.as_ref());
+        let is_given = object.is_some_and(|object| {
+            object.cells.spoiled.is_none() && matches!(object.cells.initial, Value::One(Leaf::Entry(..)))
+        });
+        if made_one && is_given && self.machine.algebra.terms.newest_symbol(offset) > 0 {
+            self.data.insert(symbols, (access.object, offset));
+        }
+    }
+
+    pub fn is_datum(&self, term: Term) -> bool {
+        matches!(self.op(term), Some(Op::Symbol(index, _)) if self.data.contains_key(&index))
+    }
+
+    /// The call of R code whose result lies at a path.
+    pub fn evaluation(&self, path: Term) -> Option<Moment> {
+        let id = *self.machine.foreign.get(&(path, Role::Object))?;
+        let (at, name, _) = matches!(self.op(path), Some(Op::Symbol(..))).then(|| self.making(id))??;
+        EVALUATORS.contains(&name).then_some(at)
+    }
+
+    /// Whether a path leads into an argument, or into what R code gave.
+    pub fn is_given(&self, path: Term) -> bool {
+        let terms = &self.machine.algebra.terms;
+        match self.op(path) {
+            Some(Op::Param(_) | Op::Cell(0)) => true,
+            Some(Op::Attribute | Op::Named) => self.is_given(self.child(path)),
+            Some(Op::Element) => {
+                let is_opaque = |atom| matches!(self.op(atom), Some(Op::Symbol(..))) && !self.is_count(atom);
+                !terms.mentions(terms.child(path, 1), is_opaque) && self.is_given(self.child(path))
+            }
+            _ => self.evaluation(path).is_some(),
+        }
+    }
+
+    /// The free variables of a term; `None` if it also rests on something that the analysis lost sight of.
+    pub fn variables(&mut self, term: Term) -> Option<Rc<[Term]>> {
+        if let Some(known) = self.memo.variables.get(&term) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        let is_clear = self.collect_variables(term, &mut found).is_some();
+        found.sort_unstable();
+        found.dedup();
+        self.memo.variables.entry(term).or_insert(is_clear.then(|| found.into())).clone()
+    }
+
+    fn collect_variables(&mut self, term: Term, found: &mut Vec<Term>) -> Option<()> {
+        for atom in self.machine.algebra.terms.monomials(term).into_iter().flat_map(|monomial| monomial.0) {
+            match self.op(atom)? {
+                op if is_computed(op) => {
+                    let children = self.machine.algebra.terms.children(atom);
+                    children.into_iter().try_for_each(|child| self.collect_variables(child, found))?
+                }
+                _ => found.push(self.variable(atom)?),
+            }
+        }
+        Some(())
+    }
+
+    /// The variable that an atom reads. Examples are whole numbers, so a double is read as an integer.
+    pub fn variable(&mut self, atom: Term) -> Option<Term> {
+        let is_free = match self.op(atom)? {
+            Op::Symbol(..) => self.is_count(atom) || self.is_datum(atom),
+            Op::DoubleAt => {
+                let children = self.machine.algebra.terms.children(atom);
+                let whole = self.machine.algebra.terms.apply(Op::IntegerAt, &children);
+                return self.variable(whole);
+            }
+            // The further extents of an array are tied to its length in a way that isn't followed.
+            Op::IntegerAt
+                if self.machine.attribute_path(self.child(atom)).is_some_and(|path| path.1 == *names::DIM) =>
+            {
+                false
+            }
+            Op::Length | Op::TypeOf | Op::Rows | Op::Columns | Op::IntegerAt | Op::LogicalAt | Op::Bytes => {
+                self.is_given(self.child(atom))
+            }
+            Op::IsS4 | Op::Inherits | Op::Spells => self.is_given(self.child(atom)),
+            _ => false,
+        };
+        is_free.then_some(atom)
+    }
+
+    /// The variables of some terms that aren't the counts of loops.
+    pub fn inputs(&mut self, terms: &[Term]) -> Option<Vec<Term>> {
+        let mut all = Vec::new();
+        for &term in terms {
+            let variables = self.variables(term)?;
+            variables.iter().filter(|&&variable| !self.is_count(variable)).for_each(|variable| {
+                all.extend((!all.contains(variable)).then_some(*variable));
+            });
+        }
+        Some(all)
+    }
+
+    pub fn tested(&mut self, cond: Cond) -> Rc<[Term]> {
+        self.memo.tested.entry(cond).or_insert_with(|| self.machine.algebra.conds.terms(cond).into()).clone()
+    }
+
+    /// Whether a condition tests only what a caller can choose.
+    pub fn is_clear(&mut self, cond: Cond) -> bool {
+        self.tested(cond).iter().all(|&term| self.variables(term).is_some())
+    }
+
+    /// Whether a caller can choose a case of a value, among those that a path leaves.
+    pub fn is_chosen(&mut self, case: Cond, path: Cond) -> bool {
+        let case = self.machine.algebra.conds.restrict(case, path);
+        self.is_clear(case)
+    }
+
+    /// The path of an argument, or of a part of one.
+    pub fn argument_path(&self, id: ObjectId) -> Option<Term> {
+        let Origin::Foreign(path, Role::Object) = self.machine.identity(id).origin else { return None };
+        self.position(path).map(|_| path)
+    }
+
+    /// The argument that a path or a variable leads into.
+    pub fn position(&self, term: Term) -> Option<u32> {
+        match self.op(term)? {
+            Op::Param(position) => Some(position),
+            _ => self.position(*self.machine.algebra.terms.children(term).first()?),
+        }
+    }
+
+    pub fn is_param(&self, path: Term) -> bool {
+        matches!(self.op(path), Some(Op::Param(_)))
+    }
+
+    /// The object that a variable measures or reads.
+    pub fn owner(&self, variable: Term) -> Option<Term> {
+        self.machine.algebra.terms.children(variable).first().copied()
+    }
+
+    /// Whether a path goes through a slot, whose class vouches for it.
+    pub fn is_slot(&self, path: Term) -> bool {
+        let id = self.machine.foreign.get(&(path, Role::Object));
+        let from_slot = |site: Site| {
+            let call = |event: &&super::trace::Event| event.site == Site { ordinal: 0, ..site };
+            self.events.iter().find(call).is_some_and(|event| {
+                matches!(event.step, Step::Call { function, .. } if self.code.program[function].name == "R_do_slot")
+            })
+        };
+        match self.op(path) {
+            Some(Op::Attribute) if id.is_some_and(|&id| from_slot(self.machine.identity(id).site)) => true,
+            Some(Op::Attribute | Op::Element | Op::Named) => self.is_slot(self.child(path)),
+            _ => false,
+        }
+    }
+}

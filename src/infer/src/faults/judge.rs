@@ -1,0 +1,311 @@
+//! Going through a trace, and collecting what is found in it.
+
+use super::reach::Reach;
+use super::trace::{Event, Step, Trace};
+use super::{Certainty, Fault, Observation, Observations};
+use crate::Entry;
+use crate::domain::{Leaf, ObjectId, Origin, Site, State, Value};
+use crate::machine::Machine;
+use crate::plan::Code;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_ir::{BlockId, FunctionId, Op, Place};
+use sextant_shape::{Cond, Printer, Term};
+use std::rc::Rc;
+
+/// An index into the trace. Its length stands for the moment at which the routine returns.
+pub(super) type Moment = usize;
+
+/// A block in a calling context.
+pub(super) type Spot = (u32, FunctionId, BlockId);
+
+/// A loop that was evaluated for an arbitrary iteration.
+#[derive(Clone, Copy)]
+pub(super) struct Cycle {
+    pub start: Moment,
+    pub end: Moment,
+    /// What holds of the count and of all that is older, where another iteration follows.
+    pub goes_on: Cond,
+}
+
+pub(super) struct Judge<'a> {
+    pub machine: &'a mut Machine,
+    pub code: Rc<Code>,
+    pub entry: &'a Entry,
+    pub printer: Printer,
+    pub events: Rc<[Event]>,
+    /// The state in which the routine returns.
+    pub end: State,
+    /// By count.
+    pub cycles: FxHashMap<Term, Cycle>,
+    /// When each block was begun.
+    pub visits: FxHashMap<Spot, Vec<Moment>>,
+    /// The symbols that stand for an element of an argument, by index, with the vector and the offset.
+    pub data: FxHashMap<u32, (ObjectId, Term)>,
+    /// The objects that the result may be or hold.
+    pub returned: Vec<ObjectId>,
+    pub memo: Memo,
+    found: Vec<(Key, Observation)>,
+}
+
+#[derive(Default)]
+pub(super) struct Memo {
+    pub controllers: FxHashMap<FunctionId, Rc<Vec<Vec<BlockId>>>>,
+    pub tested: FxHashMap<Cond, Rc<[Term]>>,
+    pub variables: FxHashMap<Term, Option<Rc<[Term]>>>,
+    pub decisions: FxHashMap<Moment, Reach>,
+    pub first_reads: FxHashSet<(ObjectId, Option<Term>)>,
+    pub hopeless: FxHashSet<Cond>,
+    /// How many values the searches for examples have tried.
+    pub tries: usize,
+}
+
+/// A fault is reported once for each place, and an assumption once for each thing that it is about.
+#[derive(PartialEq)]
+struct Key {
+    place: Option<Place>,
+    subject: Option<String>,
+}
+
+/// A finding, before the places on the way are added.
+pub(super) struct Draft {
+    pub fault: Fault,
+    pub certainty: Certainty,
+    pub site: Site,
+    /// Where that is no instruction's.
+    pub place: Option<Place>,
+    pub subject: Option<ObjectId>,
+    pub message: String,
+    pub label: Option<String>,
+    pub help: Option<String>,
+    pub when: Option<String>,
+    pub related: Vec<(Option<Place>, String)>,
+}
+
+impl Draft {
+    pub fn new(fault: Fault, certainty: Certainty, site: Site, message: String) -> Draft {
+        let (place, subject, label, help, when, related) = Default::default();
+        Draft { fault, certainty, site, place, subject, message, label, help, when, related }
+    }
+
+    pub fn about(self, object: ObjectId) -> Draft {
+        Draft { subject: Some(object), ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Draft {
+        Draft { label: Some(label.into()), ..self }
+    }
+
+    pub fn related(mut self, place: Option<Place>, message: impl Into<String>) -> Draft {
+        self.related.push((place, message.into()));
+        self
+    }
+}
+
+/// A call of a library function, or of one that is modelled as such.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub at: Moment,
+    pub site: Site,
+    pub function: FunctionId,
+    pub name: &'a str,
+    pub arguments: &'a [Value],
+}
+
+impl Call<'_> {
+    /// Whether an argument may be an object.
+    pub fn has(&self, position: usize, object: ObjectId) -> bool {
+        self.arguments.get(position).is_some_and(|value| value.leaves().any(|leaf| leaf.object() == Some(object)))
+    }
+}
+
+pub(crate) fn judge(
+    machine: &mut Machine,
+    entry: &Entry,
+    trace: Trace,
+    end: State,
+    result: &Value,
+    params: &[String],
+) -> Observations {
+    let events = trace.events;
+    let is_given_up = |event: &Event| event.site.inst.is_none() && matches!(event.step, Step::Handed { .. });
+    let cut_short = events.last().is_some_and(is_given_up).then(|| "it takes too many steps to follow".into());
+    let events: Rc<[Event]> = super::second_look::with_numerical_code(machine, events).into();
+    let (cycles, visits, data, memo, found) = Default::default();
+    let (code, printer) = (machine.code.clone(), Printer::new(params));
+    machine.state = end.clone();
+    let mut returned: Vec<ObjectId> = result.leaves().filter_map(Leaf::object).collect();
+    returned.extend(machine.below(&returned));
+    let mut judge = Judge { machine, code, entry, printer, events, end, returned, cycles, visits, data, memo, found };
+    judge.index();
+    (0..judge.events.len()).for_each(|at| judge.attempt(|judge| judge.step(at)));
+    judge.attempt(Judge::unassigned_variables);
+    if entry.interface.returns_object() && judge.end.path != Cond::FALSE && cut_short.is_none() {
+        judge.attempt(|judge| judge.result(result));
+    }
+    Observations { faults: judge.found.into_iter().map(|entry| entry.1).collect(), cut_short }
+}
+
+impl Judge<'_> {
+    fn index(&mut self) {
+        for (at, event) in self.events.clone().iter().enumerate() {
+            match event.step {
+                Step::Block(block) => {
+                    self.visits.entry((event.site.context, event.site.function, block)).or_default().push(at)
+                }
+                Step::LoopStart { count, .. } => {
+                    self.cycles.insert(count, Cycle { start: at, end: at, goes_on: Cond::FALSE });
+                }
+                Step::LoopEnd { count, back } => {
+                    let mark = self.machine.algebra.terms.newest_symbol(count);
+                    let goes_on = self.machine.algebra.conds.without_symbols_after(back, mark);
+                    self.cycles.entry(count).and_modify(|cycle| (cycle.end, cycle.goes_on) = (at, goes_on));
+                }
+                Step::Access(ref access) => self.note_datum(at, access),
+                _ => {}
+            }
+        }
+    }
+
+    /// Nothing that rests on a condition that overflowed is kept.
+    fn attempt(&mut self, work: impl FnOnce(&mut Self)) {
+        self.machine.algebra.conds.take_overflow();
+        work(self);
+    }
+
+    fn step(&mut self, at: Moment) {
+        let (events, code) = (self.events.clone(), self.code.clone());
+        let site = events[at].site;
+        match &events[at].step {
+            Step::Call { function, arguments, .. } if code.body(*function).is_none() => {
+                let call = Call { at, site, function: *function, name: &code.program[*function].name, arguments };
+                if self.is_users(site) {
+                    self.null_arguments(call);
+                    self.argument_types(call);
+                    self.routine_as_argument(call);
+                    self.attribute_sizes(call);
+                    self.name_table(call);
+                    self.allocation_size(call);
+                    self.unused_allocation(call);
+                }
+                self.changes_by_call(call);
+            }
+            Step::Access(access) => {
+                if self.is_users(site) {
+                    self.bounds(at, access);
+                    self.unwritten_read(at, access);
+                    self.untested_address(at, access);
+                }
+                self.change_by_store(at, access);
+            }
+            Step::NullAccess if self.is_users(site) => self.null_access(at),
+            Step::Arithmetic { op, right, .. } if self.is_users(site) => self.division(at, *op, right),
+            _ => {}
+        }
+    }
+
+    pub fn last(&self) -> Moment {
+        self.events.len()
+    }
+
+    /// Puts the machine back as it was at a moment, and gives what holds there.
+    pub fn go_to(&mut self, at: Moment) -> Cond {
+        let state = match self.events.get(at).map(|event| &event.step) {
+            Some(Step::Call { state, .. } | Step::Handed { state, .. }) => Some(state),
+            Some(Step::Access(access)) => access.state.as_ref(),
+            _ => None,
+        };
+        self.machine.state = state.unwrap_or(&self.end).clone();
+        self.machine.state.path = self.path(at);
+        self.machine.state.path
+    }
+
+    pub fn path(&mut self, at: Moment) -> Cond {
+        self.events.get(at).map_or(self.end.path, |event| self.machine.algebra.conds.and(event.path, event.guard))
+    }
+
+    pub fn site(&self, at: Moment) -> Site {
+        let own = Site { context: 0, function: self.entry.function, inst: None, ordinal: 0 };
+        self.events.get(at).map_or(own, |event| event.site)
+    }
+
+    pub fn and(&mut self, a: Cond, b: Cond) -> Cond {
+        self.machine.and(a, b)
+    }
+
+    pub fn without(&mut self, a: Cond, b: Cond) -> Cond {
+        self.machine.algebra.conds.without(a, b)
+    }
+
+    /// The objects that a `SEXP` is known to be, each with the condition under which it is.
+    pub fn objects(&mut self, value: &Value) -> Vec<(Cond, ObjectId)> {
+        let cases = self.machine.cases(value).into_iter();
+        let whole = cases.filter_map(|(guard, leaf)| match leaf {
+            Leaf::Pointer(id, offset) if offset == self.machine.zero => Some((guard, id)),
+            _ => None,
+        });
+        whole.filter(|case| self.machine.identity(case.1).is_r_object()).collect()
+    }
+
+    pub fn numbers(&mut self, value: &Value) -> Vec<(Cond, Term)> {
+        let number = |(guard, leaf)| if let Leaf::Number(term) = leaf { Some((guard, term)) } else { None };
+        self.machine.cases(value).into_iter().filter_map(number).collect()
+    }
+
+    pub fn op_at(&self, site: Site) -> Option<&Op> {
+        Some(&self.code.body(site.function)?[site.inst?].op)
+    }
+
+    /// The library call that made an object.
+    pub fn making(&self, id: ObjectId) -> Option<(Moment, &str, &[Value])> {
+        let made = Site { ordinal: 0, ..self.machine.identity(id).site };
+        let after = self.events.partition_point(|event| event.objects <= id.0);
+        self.events[..after].iter().enumerate().rev().take_while(|entry| entry.1.site == made).find_map(
+            |(at, event)| {
+                let Step::Call { function, arguments, .. } = &event.step else { return None };
+                Some((at, self.code.program[*function].name.as_str(), &arguments[..]))
+            },
+        )
+    }
+
+    /// Whether another finding on this object could still be news.
+    pub fn is_reported(&mut self, fault: Fault, object: ObjectId) -> bool {
+        let name = Some(self.name(object));
+        self.found.iter().any(|(key, found)| found.fault == fault && key.subject == name)
+    }
+
+    pub fn has(&self, fault: Fault) -> bool {
+        self.found.iter().any(|entry| entry.1.fault == fault)
+    }
+
+    pub fn has_message(&self, start: &str) -> bool {
+        self.found.iter().any(|entry| entry.1.message.starts_with(start) && entry.1.message.contains("assigned"))
+    }
+
+    pub fn report(&mut self, draft: Draft) {
+        if self.machine.algebra.conds.has_overflowed() {
+            return;
+        }
+        let Draft { fault, certainty, site, subject, message, label, help, when, .. } = draft;
+        let place = draft.place.or_else(|| self.place(site));
+        let key = Key { place, subject: subject.map(|id| self.name(id)) };
+        let is_same = |(other, found): &(Key, Observation)| {
+            let repeats = key.subject.is_some() && other.subject == key.subject;
+            let is_assumed = [found.certainty, certainty].contains(&Certainty::Assumed);
+            found.fault == fault && (*other == key || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
+        };
+        if self.found.iter().any(|entry| is_same(entry) && entry.1.certainty <= certainty) {
+            return;
+        }
+        self.found.retain(|entry| !is_same(entry));
+        let made = subject.filter(|&id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Heap { .. }));
+        let allocation =
+            made.map(|id| (self.place(self.machine.identity(id).site), format!("{} is made here", self.name(id))));
+        let mut related: Vec<(Place, String)> = Vec::new();
+        for (other, text) in allocation.into_iter().chain(draft.related).chain(self.calls_down_to(site)) {
+            let is_new = |other: &Place| Some(*other) != place && related.iter().all(|known| known.0 != *other);
+            related.extend(other.filter(is_new).map(|other| (other, text)));
+        }
+        let param = subject.and_then(|id| self.argument_path(id)).and_then(|path| self.position(path));
+        self.found.push((key, Observation { fault, certainty, place, message, label, help, when, param, related }));
+    }
+}

@@ -1,0 +1,193 @@
+//! Changes in place to an argument, or to an object that all of R shares.
+
+use super::judge::{Call, Draft, Judge, Moment};
+use super::trace::{Access, Step, Width};
+use super::{Certainty, Fault};
+use crate::domain::{Constant, Facets, ObjectId, Origin, Role};
+use crate::machine::layout;
+use crate::models::blas;
+use crate::objects::BY_REFERENCE;
+use sextant_shape::{Cond, Type};
+
+/// Code that asks these knows that it may be changing what others see.
+const SHARING_TESTS: &[&str] = &["NAMED", "REFCNT", "MAYBE_SHARED", "MAYBE_REFERENCED", "NO_REFERENCES"];
+/// These give their argument itself where it needs no conversion.
+const CONVERTERS: &[&str] = &["Rf_coerceVector", "Rf_lengthgets", "Rf_xlengthgets", "Rf_lazy_duplicate"];
+
+impl Judge<'_> {
+    pub fn change_by_store(&mut self, at: Moment, access: &Access) {
+        let is_header = access
+            .offset
+            .and_then(|offset| self.machine.algebra.terms.constant(offset))
+            .is_some_and(|offset| offset < layout::DATA);
+        if access.writes && !is_header && matches!(access.width, Width::One(_)) {
+            self.change(at, access.object, self.events[at].guard, "elements");
+        }
+    }
+
+    pub fn changes_by_call(&mut self, call: Call) {
+        let code = self.code.clone();
+        let Some(model) = code.model(call.function).filter(|model| model.uses_objects || blas::is_known(call.name))
+        else {
+            return;
+        };
+        for (position, argument) in call.arguments.iter().enumerate() {
+            let facets = model.changes(&code.program[call.function], position);
+            let part = match () {
+                _ if facets.overlaps(Facets::LENGTH) => "length",
+                _ if facets.overlaps(Facets::ATTRIBUTES) => "attributes",
+                _ if blas::writes(call.name, position)
+                    || call.name.starts_with("Rf_copy") && facets != Facets::NONE =>
+                {
+                    "elements"
+                }
+                _ => continue,
+            };
+            let targets = argument.cases().into_iter().filter(|_| !argument.is_loose());
+            targets
+                .filter_map(|(guard, leaf)| Some((guard, leaf.object()?)))
+                .for_each(|(guard, id)| self.change(call.at, id, guard, part));
+        }
+    }
+
+    fn change(&mut self, at: Moment, object: ObjectId, case: Cond, part: &str) {
+        if self.argument_path(object).is_some() {
+            self.changed_argument(at, object, case, part);
+        } else if let Some(shared) = self.shared_as(object, part) {
+            self.changed_constant(at, object, case, part, shared);
+        }
+    }
+
+    /// How sure it is that a case of what is changed occurs.
+    fn occurrence(&mut self, at: Moment, case: Cond) -> Option<(Cond, super::reach::Reach)> {
+        self.go_to(at);
+        let path = self.events[at].path;
+        self.is_chosen(case, path).then(|| self.example_of_case(path, case, &[]))??;
+        Some((self.machine.algebra.conds.restrict(case, path), self.reach(at, &[])))
+    }
+
+    fn changed_argument(&mut self, at: Moment, object: ObjectId, case: Cond, part: &str) -> Option<()> {
+        if !self.entry.interface.returns_object()
+            || self.is_reported(Fault::MutatedArgument, object)
+            || self.call_with(self.last(), SHARING_TESTS, object).is_some()
+        {
+            return None;
+        }
+        let (deciding, reach) = self.occurrence(at, case)?;
+        let (is_reference, is_environment) =
+            (self.machine.object_has_type(object, BY_REFERENCE), self.machine.object_has_type(object, &[Type::Null]));
+        let is_exempt = self.machine.or(is_reference, is_environment);
+        if self.machine.certain(is_exempt) || self.reads_flags(object) {
+            return None;
+        }
+        let (conversion, name) = (self.call_with(at, CONVERTERS, object), self.name(object));
+        let shallow = self.shallow_copy(at, object);
+        // With `flag ? x : duplicate(x)`, it is the caller who asks for it.
+        let is_asked = self
+            .tested(deciding)
+            .iter()
+            .any(|&term| matches!(self.op(term), Some(sextant_shape::Op::LogicalAt | sextant_shape::Op::IntegerAt)));
+        let is_meant_as_copy = conversion.is_some() || shallow.is_some() || (deciding != Cond::TRUE && !is_asked);
+        let is_slip = is_meant_as_copy && !is_asked && (part == "elements" || self.returned.contains(&object));
+        let certainty = reach.allows(if is_slip { Certainty::Expected } else { Certainty::Assumed })?;
+        let message = format!(
+            "the {part} of the argument {name} {} changed in place",
+            if part == "length" { "is" } else { "are" }
+        );
+        let draft = Draft::new(Fault::MutatedArgument, certainty, self.site(at), message)
+            .about(object)
+            .label("the caller sees this change");
+        let draft = draft.related(
+            conversion.and_then(|call| self.place_at(call)),
+            format!("this gives {name} itself if it needs no conversion"),
+        );
+        let draft = draft
+            .related(shallow.and_then(|call| self.place_at(call)), "this copy shares its elements with the original");
+        let when = self.when(at, deciding, super::reach::Reach::Doubtful);
+        self.report(Draft { when, ..draft });
+        None
+    }
+
+    /// Inlined, a test for sharing reads the object's header.
+    fn reads_flags(&self, object: ObjectId) -> bool {
+        let is_header =
+            |access: &Access| access.object == object && access.offset == Some(self.machine.zero) && !access.writes;
+        let is_shifted = |site| {
+            match (self.code.body(self.site(site).function), self.site(site).inst) {
+            (Some(body), Some(load)) => body.insts.iter().any(|inst| {
+                matches!(inst.op, sextant_ir::Op::Binary { left: sextant_ir::Operand::Inst(left), right: sextant_ir::Operand::Int(bits), .. } if left == load && (bits == 32 || bits >> 32 != 0))
+            }),
+            _ => false,
+        }
+        };
+        (0..self.last())
+            .any(|at| matches!(&self.events[at].step, Step::Access(access) if is_header(access)) && is_shifted(at))
+    }
+
+    fn shallow_copy(&self, at: Moment, part: ObjectId) -> Option<Moment> {
+        let path = self.argument_path(part).filter(|&path| !self.is_param(path))?;
+        self.call_with(at, &["Rf_shallow_duplicate"], *self.machine.foreign.get(&(self.child(path), Role::Object))?)
+    }
+
+    /// The last call before a moment of one of some functions, on an object.
+    pub fn call_with(&self, at: Moment, functions: &[&str], object: ObjectId) -> Option<Moment> {
+        self.events[..at].iter().rposition(|event| match &event.step {
+            Step::Call { function, arguments, .. } => {
+                arguments.first().is_some_and(|first| first.leaves().any(|leaf| leaf.object() == Some(object)))
+                    && functions.contains(&self.code.program[*function].name.as_str())
+            }
+            _ => false,
+        })
+    }
+
+    /// Why everyone shares an object, if they do.
+    fn shared_as(&self, object: ObjectId, part: &str) -> Option<(&'static str, Certainty)> {
+        let identity = self.machine.identity(object);
+        let is_kept =
+            self.events.first().is_some_and(|first| object.0 < first.objects) && identity.origin == Origin::Made;
+        match identity.origin {
+            Origin::Constant(Constant::String(_)) | Origin::Foreign(_, Role::String) if part == "elements" => {
+                Some(("R keeps one copy of each string", Certainty::Always))
+            }
+            Origin::Constant(Constant::Special(name))
+                if name.as_str().ends_with("Value") || name.as_str().starts_with("R_Blank") =>
+            {
+                Some(("all of R shares it", Certainty::Always))
+            }
+            Origin::Made if is_kept => {
+                self.returned.contains(&object).then_some(("every call returns this same object", Certainty::Expected))
+            }
+            Origin::Made => {
+                let maker = self.op_at(identity.site).and_then(|op| self.callee_name(op));
+                (maker == Some("Rf_ScalarLogical"))
+                    .then_some(("`ScalarLogical()` gives R's own `TRUE`, `FALSE` or `NA`", Certainty::Always))
+            }
+            _ => None,
+        }
+    }
+
+    fn changed_constant(
+        &mut self,
+        at: Moment,
+        object: ObjectId,
+        case: Cond,
+        part: &str,
+        (reason, certainty): (&str, Certainty),
+    ) -> Option<()> {
+        let (deciding, reach) = self.occurrence(at, case)?;
+        let is_plain = deciding == Cond::TRUE && self.is_local(object, at);
+        let certainty = if deciding == Cond::TRUE { certainty } else { Certainty::Expected };
+        let certainty = if is_plain { certainty } else { reach.allows(certainty)? };
+        let message = format!(
+            "the {part} of {} {} changed, but {reason}",
+            self.name(object),
+            if part == "length" { "is" } else { "are" }
+        );
+        self.report(
+            Draft::new(Fault::MutatedConstant, certainty, self.site(at), message)
+                .about(object)
+                .label("a shared object"),
+        );
+        None
+    }
+}

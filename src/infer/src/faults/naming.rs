@@ -1,0 +1,216 @@
+//! Places, names and conditions in the user's own terms.
+
+use super::example::Example;
+use super::judge::{Judge, Moment};
+use super::reach::Reach;
+use super::trace::Step;
+use crate::domain::{Constant, ObjectId, Origin, Site};
+use sextant_ir::{Body, InstId, Op, Operand, Place, Terminator};
+use sextant_shape::{Cond, Printer, Term, Type};
+
+/// These give their argument back.
+pub(super) const PASSING: &[&str] = &["Rf_protect"];
+/// An example with more numbers than this is no help.
+const MAX_SHOWN: usize = 4;
+
+/// "a, b or c"
+pub(super) fn listed(types: &[Type]) -> String {
+    let name = |ty: &Type| if *ty == Type::Char { "a CHARSXP" } else { ty.name() };
+    match &types.iter().map(name).collect::<Vec<_>>()[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        names => names.concat(),
+    }
+}
+
+impl Judge<'_> {
+    fn own_place(&self, site: Site) -> Option<Place> {
+        let function = &self.code.program[site.function];
+        site.inst.zip(function.body.as_ref()).and_then(|(inst, body)| body[inst].place).or(function.place)
+    }
+
+    pub fn is_users(&self, site: Site) -> bool {
+        self.own_place(site).is_none_or(|place| self.code.program.is_users(place.file))
+    }
+
+    /// The nearest place in the user's code.
+    pub fn place(&self, site: Site) -> Option<Place> {
+        let program = &self.code.program;
+        let own = self.stack(site).into_iter().find(|&site| self.is_users(site));
+        own.map_or(program[program[self.entry.function].wraps.unwrap_or(self.entry.function)].place, |site| {
+            self.own_place(site)
+        })
+    }
+
+    pub fn place_at(&self, at: Moment) -> Option<Place> {
+        let site = self.site(at);
+        let branch = match self.events.get(at).map(|event| &event.step) {
+            Some(&Step::Edge { from, .. }) => self.code.body(site.function).and_then(|body| body[from].place),
+            _ => None,
+        };
+        branch.filter(|place| place.line > 0 && self.code.program.is_users(place.file)).or_else(|| self.place(site))
+    }
+
+    pub fn calls_down_to(&self, site: Site) -> Vec<(Option<Place>, String)> {
+        let stack = self.stack(site);
+        let calls = stack.windows(2).rev().filter(|pair| self.is_users(pair[1]));
+        calls
+            .map(|pair| {
+                (
+                    self.own_place(pair[1]),
+                    format!("`{}` is called here", self.code.program[pair[0].function].source_name()),
+                )
+            })
+            .collect()
+    }
+
+    pub fn callee_name(&self, op: &Op) -> Option<&str> {
+        let Op::Call { callee: Operand::Function(callee), .. } = op else { return None };
+        Some(&self.code.program[*callee].name)
+    }
+
+    /// The variable that receives an instruction's value, or else whether it is returned.
+    fn receiver(&self, body: &Body, inst: InstId) -> Result<String, bool> {
+        let mut same = vec![inst];
+        for (later, other) in body.insts.iter().enumerate().skip(inst.index() + 1) {
+            let passes = matches!(other.op, Op::Phi(_) | Op::Select { .. })
+                || self.callee_name(&other.op).is_some_and(|name| PASSING.contains(&name));
+            let mut uses = false;
+            other.op.for_each_operand(|operand| uses |= matches!(operand, Operand::Inst(used) if same.contains(&used)));
+            same.extend((passes && uses).then_some(InstId(later as u32)));
+        }
+        let is_own = |place: Option<Place>| place.is_none_or(|place| self.code.program.is_users(place.file));
+        let variable = same
+            .iter()
+            .find_map(|&inst| body.variables.iter().find(|variable| variable.value == inst && is_own(variable.place)));
+        let returns = |block: &sextant_ir::Block| matches!(block.terminator, Terminator::Return(Some(Operand::Inst(result))) if same.contains(&result));
+        variable.map(|variable| variable.name.clone()).ok_or_else(|| body.blocks.iter().any(returns))
+    }
+
+    pub fn variable_at(&self, site: Site) -> Option<String> {
+        for site in self.stack(site) {
+            match self.receiver(self.code.body(site.function)?, site.inst?) {
+                Ok(name) if self.is_users(site) => return Some(name),
+                Err(false) if self.is_users(site) => return None,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The variable that a call passes.
+    pub fn operand_name(&self, site: Site, position: usize) -> Option<String> {
+        let (body, Op::Call { arguments, .. }) = (self.code.body(site.function)?, self.op_at(site)?) else {
+            return None;
+        };
+        match *arguments.get(position)? {
+            Operand::Inst(inst) => self.receiver(body, inst).ok(),
+            Operand::Param(index) => self.code.program[site.function].params[index as usize].name.clone(),
+            _ => None,
+        }
+    }
+
+    /// What to call an object in a sentence.
+    pub fn name(&mut self, id: ObjectId) -> String {
+        let identity = self.machine.identity(id).clone();
+        if let Some(path) = self.argument_path(id) {
+            return self.path_name(path);
+        }
+        match identity.origin {
+            Origin::Constant(Constant::Nil) => "`R_NilValue`".into(),
+            Origin::Constant(Constant::Special(name)) => format!("`{name}`"),
+            Origin::Constant(Constant::String(text)) => format!("the string {}", sextant_shape::quoted(text.as_str())),
+            Origin::Constant(_) => "the value".into(),
+            _ => match (self.variable_at(identity.site), self.op_at(identity.site).and_then(|op| self.callee_name(op)))
+            {
+                (Some(name), _) => format!("`{name}`"),
+                (None, Some(maker)) if self.is_users(identity.site) => {
+                    format!("the result of `{}()`", crate::models::spoken_name(maker))
+                }
+                _ => "the vector".into(),
+            },
+        }
+    }
+
+    pub fn path_name(&mut self, path: Term) -> String {
+        let general = self.machine.general_path(path).unwrap_or(path);
+        format!("`{}`", self.text(general))
+    }
+
+    /// A term as R code, but with the names of C's variables for what R has no name for.
+    pub fn text(&mut self, term: Term) -> String {
+        let mut text = self.printer.term(&mut self.machine.algebra, term, Cond::TRUE);
+        let mut atoms = self.machine.algebra.terms.atoms(&[term]);
+        atoms.sort_by_key(|&atom| std::cmp::Reverse(self.printer.name_of(atom).map(|name| name.len())));
+        for atom in atoms {
+            if let Some(numbered) = self.printer.name_of(atom).filter(|name| text.contains(name)) {
+                text = text.replace(&numbered, &self.unstated_name(atom).unwrap_or("?".into()));
+            }
+        }
+        text
+    }
+
+    fn unstated_name(&mut self, atom: Term) -> Option<String> {
+        if self.is_count(atom) {
+            return Some("iteration".into());
+        }
+        let Some(owner) = self.owner(atom) else {
+            let why = self.machine.why_unstated(atom);
+            return self.variable_at(self.machine.reason(why).site);
+        };
+        let owner = match self.machine.general_path(owner) {
+            Some(general) => self.text(general),
+            None => self.variable_at(self.site(self.evaluation(owner)?)).unwrap_or("result".into()),
+        };
+        match self.op(atom)? {
+            sextant_shape::Op::Length => Some(format!("length({owner})")),
+            sextant_shape::Op::Rows => Some(format!("NROW({owner})")),
+            sextant_shape::Op::Columns => Some(format!("NCOL({owner})")),
+            _ => None,
+        }
+    }
+
+    /// ", as when `length(x)` is 3", or nothing.
+    pub fn instance(&mut self, example: &Example, inputs: &[Term]) -> String {
+        let shown: Vec<_> = inputs
+            .iter()
+            .filter_map(|&input| Some(format!("`{}` is {}", self.text(input), example.get(input)?)))
+            .collect();
+        if shown.is_empty() || shown.len() > MAX_SHOWN {
+            String::new()
+        } else {
+            format!(", as when {}", shown.join(" and "))
+        }
+    }
+
+    /// R code for a fault that happens at a moment where `wrong` holds, which is a condition on the arguments.
+    pub fn when(&mut self, at: Moment, wrong: Cond, reach: Reach) -> Option<String> {
+        let (path, tested) = (self.path(at), self.tested(wrong));
+        let own = self.inputs(&tested)?;
+        if own.iter().any(|&input| !Printer::is_stated(&self.machine.algebra, input)) {
+            return None;
+        }
+        let algebra = &mut self.machine.algebra;
+        let [path, returning] = [path, self.end.path].map(|cond| algebra.conds.without_symbols_after(cond, 0));
+        let (mut inside, mut touching) = (Vec::new(), Vec::new());
+        for &term in [self.tested(path), self.tested(returning)].concat().iter() {
+            let Some(variables) = self.variables(term) else { continue };
+            inside.extend(variables.iter().all(|variable| own.contains(variable)).then_some(term));
+            touching.extend(variables.iter().any(|variable| own.contains(variable)).then_some(term));
+        }
+        let (algebra, printer) = (&mut self.machine.algebra, &mut self.printer);
+        let allowed = algebra.conds.without_terms(path, |term| !inside.contains(&term));
+        // What every call that returns has to meet says nothing of the way to this place.
+        let [way, usual] =
+            [path, returning].map(|cond| algebra.conds.without_terms(cond, |term| touching.contains(&term)));
+        let (wrong, way) = (algebra.conds.and(wrong, allowed), algebra.conds.restrict(way, usual));
+        let [first, second] = [wrong, way].map(|cond| printer.necessary(algebra, cond, Cond::TRUE));
+        let is_exact =
+            reach == Reach::Sure && (way == Cond::TRUE || second.is_some()) && (first.is_some() || own.is_empty());
+        let parts: Vec<String> = first.into_iter().chain(second).collect();
+        let unknown = (!is_exact && !parts.is_empty()).then(|| ".n1 > 0".to_owned());
+        let several = parts.len() + usize::from(unknown.is_some()) > 1;
+        let wrapped =
+            parts.into_iter().map(|part| if several && part.contains("||") { format!("({part})") } else { part });
+        Some(wrapped.chain(unknown).collect::<Vec<_>>().join(" && ")).filter(|text| !text.is_empty())
+    }
+}

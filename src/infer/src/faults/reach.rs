@@ -1,0 +1,235 @@
+//! How sure it is that a place is reached by the inputs that its path's condition allows.
+
+use super::Certainty;
+use super::judge::{Judge, Moment, Spot};
+use super::trace::Step;
+use crate::domain::{Leaf, Site, Value};
+use sextant_ir::{BlockId, FunctionId, Operand};
+use sextant_shape::{Cause, Cond, Op, Term};
+use std::rc::Rc;
+
+/// These look at an object without judging it.
+const HARMLESS: &[&str] =
+    &["R_ProtectWithIndex", "R_Reprotect", "Rf_unprotect_ptr", "R_ReleaseObject", "ALTREP", "Rf_PrintValue"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Sure,
+    /// The data has a say, or a check that wasn't followed may have.
+    Doubtful,
+    /// A decision on the way wasn't evaluated, and may be the very guard that is missed.
+    Blind,
+}
+
+impl Reach {
+    /// What is left of a certainty.
+    pub fn allows(self, certainty: Certainty) -> Option<Certainty> {
+        match self {
+            Reach::Sure => Some(certainty),
+            Reach::Doubtful => Some(Certainty::Assumed),
+            Reach::Blind => None,
+        }
+    }
+}
+
+impl Judge<'_> {
+    /// A site, and the calls that lead to it from the inside out.
+    pub fn stack(&self, site: Site) -> Vec<Site> {
+        let caller = |site: &Site| site.context.checked_sub(1).map(|index| self.machine.calls[index as usize]);
+        std::iter::successors(Some(site), caller).collect()
+    }
+
+    pub fn block_of(&self, site: Site) -> Option<BlockId> {
+        let (body, inst) = (self.code.body(site.function)?, site.inst?);
+        body.blocks.iter().position(|block| block.insts.contains(&inst.0)).map(|index| BlockId(index as u32))
+    }
+
+    /// The blocks whose branches decide whether one runs, at any remove.
+    pub fn controllers(&mut self, function: FunctionId, block: BlockId) -> Vec<BlockId> {
+        let code = self.code.clone();
+        let Some(body) = code.body(function) else { return Vec::new() };
+        let direct = self.memo.controllers.entry(function);
+        let direct = direct.or_insert_with(|| Rc::new(code.plan(function, body, true).flow.controllers(body))).clone();
+        let (mut all, mut pending) = (Vec::new(), direct[block.index()].clone());
+        while let Some(next) = pending.pop() {
+            if !all.contains(&next) {
+                all.push(next);
+                pending.extend(&direct[next.index()]);
+            }
+        }
+        all
+    }
+
+    /// The blocks whose branches decide whether a moment comes, in every call on the stack.
+    pub fn deciding_spots(&mut self, at: Moment) -> Vec<Spot> {
+        let mut spots = Vec::new();
+        for (depth, site) in self.stack(self.site(at)).into_iter().enumerate() {
+            let own = match self.events.get(at).map(|event| &event.step).filter(|_| depth == 0) {
+                Some(&Step::Block(block)) => Some(block),
+                Some(&Step::Edge { from, .. }) => {
+                    spots.push((site.context, site.function, from));
+                    Some(from)
+                }
+                _ => self.block_of(site),
+            };
+            let controllers = own.map(|block| self.controllers(site.function, block)).unwrap_or_default();
+            spots.extend(controllers.into_iter().map(|block| (site.context, site.function, block)));
+        }
+        spots
+    }
+
+    /// The edges that left a block on the visit that a moment belongs to, or else on the next.
+    pub fn edges_of(&self, spot: Spot, at: Moment) -> std::ops::Range<Moment> {
+        let visits = self.visits.get(&spot).map_or(&[][..], Vec::as_slice);
+        let Some(&visit) = visits.get(visits.partition_point(|&visit| visit <= at).saturating_sub(1)) else {
+            return 0..0;
+        };
+        let leaves = |at: &Moment| {
+            let event = &self.events[*at];
+            matches!(event.step, Step::Edge { from, .. } if (event.site.context, event.site.function, from) == spot)
+        };
+        let first = (visit..self.last()).find(leaves).unwrap_or(self.last());
+        let is_part = |at: &Moment| leaves(at) || matches!(self.events[*at].step, Step::Weakened(_));
+        first..(first..self.last()).find(|at| !is_part(at)).unwrap_or(self.last())
+    }
+
+    pub fn decision(&mut self, spot: Spot, at: Moment) -> Reach {
+        let (edges, code) = (self.edges_of(spot, at), self.code.clone());
+        if let Some(&known) = self.memo.decisions.get(&edges.start).filter(|_| !edges.is_empty()) {
+            return known;
+        }
+        let Some(body) = code.body(spot.1).filter(|body| body[spot.2].terminator.operand().is_some()) else {
+            return Reach::Sure;
+        };
+        let (mut reach, mut earlier, mut ways) = (Reach::Sure, Cond::FALSE, 0);
+        for event in &self.events.clone()[edges.clone()] {
+            let Step::Edge { cond, .. } = event.step else { continue };
+            let taken = self.and(event.path, cond);
+            ways += usize::from(taken != Cond::FALSE);
+            if self.machine.algebra.conds.intersects(taken, earlier) || !self.is_chosen(cond, event.path) {
+                reach = Reach::Doubtful;
+            }
+            earlier = self.machine.or(earlier, cond);
+        }
+        let is_on_floats = matches!(body[spot.2].terminator.operand(), Some(Operand::Inst(test))
+            if matches!(body[test].op, sextant_ir::Op::Compare { ty: sextant_ir::Ty::Float(_), .. }));
+        let is_decided = code.plan(spot.1, body, true).decides(spot.2) || is_on_floats;
+        let reach = if ways < 2 {
+            Reach::Sure
+        } else if is_decided {
+            reach
+        } else {
+            Reach::Blind
+        };
+        *self.memo.decisions.entry(edges.start).or_insert(reach)
+    }
+
+    /// As far as the branches around a moment go.
+    pub fn control(&mut self, at: Moment) -> Reach {
+        self.deciding_spots(at).into_iter().map(|spot| self.decision(spot, at)).max().unwrap_or(Reach::Sure)
+    }
+
+    /// For a fault that turns on some variables.
+    pub fn reach(&mut self, at: Moment, variables: &[Term]) -> Reach {
+        let (mut reach, events) = (self.control(at), self.events.clone());
+        let positions: Vec<u32> = variables.iter().filter_map(|&variable| self.position(variable)).collect();
+        for (earlier, event) in events[..at].iter().enumerate() {
+            let this = match &event.step {
+                _ if reach == Reach::Blind => break,
+                Step::Weakened(path) => self.after_weakening(*path, variables),
+                Step::Handed { arguments, .. } if self.may_check(earlier, arguments, variables, &positions) => {
+                    Reach::Doubtful
+                }
+                &Step::Edge { from, to, .. } if !variables.is_empty() && self.is_fatal(event.site.function, to) => {
+                    self.after_check((event.site.context, event.site.function, from), earlier, variables)
+                }
+                _ => Reach::Sure,
+            };
+            if this > reach && self.comes_before(earlier, at) {
+                reach = this;
+            }
+        }
+        let path = self.path(at);
+        let tested = self.tested(path);
+        // A class may stand for any promise.
+        let is_class = |term: &Term| matches!(self.op(*term), Some(Op::Inherits | Op::IsS4));
+        let classes: Vec<Term> = tested.iter().copied().filter(is_class).collect();
+        let is_vouched = classes.into_iter().any(|fact| {
+            let holds = self.machine.algebra.is(fact, 1);
+            self.position(fact).is_some_and(|position| positions.contains(&position))
+                && self.machine.algebra.conds.implies(path, holds)
+        });
+        if is_vouched { reach.max(Reach::Doubtful) } else { reach }
+    }
+
+    /// Whether one call can pass both moments, as far as their conditions tell.
+    pub fn comes_before(&mut self, earlier: Moment, later: Moment) -> bool {
+        let (first, second) = (self.path(earlier), self.path(later));
+        self.machine.algebra.conds.intersects(first, second)
+    }
+
+    pub fn is_fatal(&self, function: FunctionId, block: BlockId) -> bool {
+        self.code.body(function).is_some_and(|body| !self.code.plan(function, body, true).flow.is_live(block))
+    }
+
+    fn after_weakening(&mut self, path: Cond, variables: &[Term]) -> Reach {
+        let weaker = self.machine.weakened(path);
+        let kept = self.tested(weaker);
+        let lost: Vec<_> = self
+            .tested(path)
+            .iter()
+            .filter(|term| !kept.contains(term))
+            .filter_map(|&term| self.variables(term))
+            .collect();
+        let matters = lost.iter().any(|lost| lost.iter().any(|variable| variables.contains(variable)));
+        if matters { Reach::Blind } else { Reach::Doubtful }
+    }
+
+    /// Whether code that isn't followed is shown what a fault turns on.
+    fn may_check(&mut self, at: Moment, arguments: &[Value], variables: &[Term], positions: &[u32]) -> bool {
+        let callee = match self.op_at(self.site(at)) {
+            Some(&sextant_ir::Op::Call { callee: Operand::Function(callee), .. }) => Some(callee),
+            _ => None,
+        };
+        if callee.is_some_and(|callee| HARMLESS.contains(&self.code.program[callee].name.as_str())) {
+            return false;
+        }
+        let is_library = callee.is_some_and(|callee| self.code.model(callee).is_some());
+        arguments.iter().flat_map(Value::leaves).any(|leaf| match leaf {
+            Leaf::Pointer(id, offset) if offset == self.machine.zero => {
+                let path = self.argument_path(id);
+                let is_struct = !is_library && !self.machine.identity(id).is_r_object() && !positions.is_empty();
+                let is_owner = |variable: &Term| {
+                    self.owner(*variable).is_some_and(|owner| {
+                        self.machine.foreign.get(&(owner, crate::domain::Role::Object)) == Some(&id)
+                    })
+                };
+                (is_struct && self.machine.identity(id).origin == crate::domain::Origin::Stack)
+                    || variables.iter().any(is_owner)
+                    || path.and_then(|path| self.position(path)).is_some_and(|position| positions.contains(&position))
+            }
+            Leaf::Number(term) if !is_library => {
+                self.variables(term).is_some_and(|own| own.iter().any(|own| variables.contains(own)))
+            }
+            _ => false,
+        })
+    }
+
+    /// A check whose outcome the analysis lost may have been about anything.
+    fn after_check(&mut self, spot: Spot, at: Moment, variables: &[Term]) -> Reach {
+        let Step::Edge { cond, .. } = self.events[at].step else { return Reach::Sure };
+        let is_lost = match self.decision(spot, at) {
+            Reach::Sure => false,
+            // Checks of doubles are left out of the slice.
+            _ if cond == Cond::TRUE => variables.iter().any(|&variable| self.op(variable) == Some(Op::IntegerAt)),
+            _ => self.tested(cond).iter().any(|&term| {
+                let is_shared =
+                    self.machine.algebra.terms.mentions(term, |atom| variables.contains(&atom) && !self.is_count(atom));
+                let why = self.machine.why_unstated(term);
+                let cause = self.machine.reason(why).cause;
+                self.variables(term).is_none() && (is_shared || cause != Cause::Data)
+            }),
+        };
+        if is_lost { Reach::Doubtful } else { Reach::Sure }
+    }
+}

@@ -1,0 +1,89 @@
+//! Objects that are made, and perhaps filled in, but never read, stored or returned.
+
+use super::judge::{Call, Draft, Judge};
+use super::naming::PASSING;
+use super::{Certainty, Fault};
+use crate::models::spoken_name;
+use sextant_ir::{Body, InstId, Op, Operand};
+
+const MAKERS: &[&str] = &[
+    "Rf_allocVector",
+    "Rf_allocMatrix",
+    "Rf_alloc3DArray",
+    "Rf_allocArray",
+    "Rf_mkNamed",
+    "Rf_mkString",
+    "Rf_duplicate",
+    "Rf_shallow_duplicate",
+];
+/// Their result is all that they give, which is easily taken for a change in place.
+const CONVERTERS: &[&str] = &["Rf_coerceVector", "Rf_lengthgets", "Rf_xlengthgets"];
+const ACCESSORS: &[&str] = &["INTEGER", "LOGICAL", "REAL", "COMPLEX", "RAW"];
+const FILLERS: &[&str] = &[
+    "SET_VECTOR_ELT",
+    "SET_STRING_ELT",
+    "SET_INTEGER_ELT",
+    "SET_LOGICAL_ELT",
+    "SET_REAL_ELT",
+    "Rf_setAttrib",
+    "memset",
+    "memcpy",
+];
+
+impl Judge<'_> {
+    pub fn unused_allocation(&mut self, call: Call) -> Option<()> {
+        let (is_converter, code) = (CONVERTERS.contains(&call.name), self.code.clone());
+        if !is_converter && !MAKERS.contains(&call.name) {
+            return None;
+        }
+        let is_filled = self.only_writes(code.body(call.site.function)?, call.site.inst?)?;
+        let variable = self.variable_at(call.site);
+        let (name, function) = (variable.as_ref().map(|name| format!("`{name}`")), spoken_name(call.name));
+        let name = name.unwrap_or(format!("the result of `{function}()`"));
+        let (certainty, message) = match is_filled {
+            // What a conversion gives may be its argument, which is then changed.
+            Some(_) if is_converter => return None,
+            Some(true) => (Certainty::Assumed, format!("{name} is filled in, but never read, stored or returned")),
+            Some(false) => (Certainty::Expected, format!("{name} is filled in, but never read, stored or returned")),
+            None if is_converter && variable.is_none() => {
+                (Certainty::Expected, format!("{name} is dropped, and its argument stays as it was"))
+            }
+            None => (Certainty::Assumed, format!("{name} is never used")),
+        };
+        self.report(Draft::new(Fault::UnusedAllocation, certainty, call.site, message));
+        None
+    }
+
+    /// `None` if an object is used. Otherwise, if anything is put in it, whether that may be just to protect it.
+    fn only_writes(&self, body: &Body, made: InstId) -> Option<Option<bool>> {
+        let (mut aliases, mut next, mut filled) = (vec![made], 0, None);
+        while let Some(&alias) = aliases.get(next) {
+            next += 1;
+            let own = Operand::Inst(alias);
+            if body.blocks.iter().any(|block| block.terminator.operand() == Some(own)) {
+                return None;
+            }
+            for (user, inst) in body.insts.iter().enumerate() {
+                let mut uses = 0;
+                inst.op.for_each_operand(|operand| uses += usize::from(operand == own));
+                let name = self
+                    .callee_name(&inst.op)
+                    .map(|name| if name.starts_with("llvm.") { spoken_name(name) } else { name })
+                    .unwrap_or_default();
+                match &inst.op {
+                    _ if uses == 0 => continue,
+                    Op::Phi(_) | Op::Offset { .. } | Op::Select { .. } => {}
+                    Op::Call { .. } if PASSING.contains(&name) || ACCESSORS.contains(&name) => {}
+                    Op::Store { address, .. } if *address == own && uses == 1 => filled = Some(false),
+                    Op::Call { arguments, .. } if FILLERS.contains(&name) && arguments[0] == own && uses == 1 => {
+                        filled = Some(filled.unwrap_or(true) && name == "SET_VECTOR_ELT");
+                        continue;
+                    }
+                    _ => return None,
+                }
+                aliases.extend((!aliases.contains(&InstId(user as u32))).then_some(InstId(user as u32)));
+            }
+        }
+        Some(filled)
+    }
+}
