@@ -22,6 +22,8 @@ pub struct Options {
     pub libraries: Vec<PathBuf>,
     /// How many things to do at once; by default, one for each core.
     pub jobs: Option<usize>,
+    /// The rules with which a batch checks each package. With none, it only analyses.
+    pub rules: Vec<String>,
 }
 
 impl Options {
@@ -40,10 +42,14 @@ impl Options {
         options
     }
 
-    /// The `sextant analyze` command that reports on `path` with these options.
+    /// The command that reports on `path` with these options.
     pub(crate) fn analyze_command(&self, path: &std::path::Path) -> Command {
         let mut command = Command::new(&self.binary);
-        command.arg("analyze").arg(path).args(["--format", "json", "--quiet", "--jobs", &self.jobs().to_string()]);
+        match self.rules.is_empty() {
+            true => command.arg("analyze"),
+            false => command.args(["check", "--select", &self.rules.join(",")]),
+        };
+        command.arg(path).args(["--format", "json", "--quiet", "--jobs", &self.jobs().to_string()]);
         command.args(self.run_configure.then_some("--run-configure")).args(self.no_cache.then_some("--no-cache"));
         let files = [("--compile-commands", &self.compile_commands), ("--models", &self.models)];
         let files = files.into_iter().filter_map(|(option, file)| Some((option, file.as_ref()?)));
