@@ -19,7 +19,7 @@ use std::sync::LazyLock;
 const BINARY: &str = env!("CARGO_BIN_EXE_sextant");
 const RETURNS: &str = "// returns: ";
 
-/// A C file or a package.
+/// A C or C++ file, or a package.
 struct Suite {
     path: PathBuf,
     files: Vec<PathBuf>,
@@ -37,15 +37,15 @@ struct Fixture {
 
 static SUITES: LazyLock<Vec<Suite>> = LazyLock::new(|| {
     let entries = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
-    entries.into_iter().filter(|path| path.is_dir() || is_c(path)).map(Suite::read).collect()
+    entries.into_iter().filter(|path| path.is_dir() || is_source(path)).map(Suite::read).collect()
 });
 
 fn entries(folder: &Path) -> BTreeSet<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-fn is_c(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "c")
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "c" || extension == "cpp")
 }
 
 fn analyse(path: &Path) -> BTreeMap<String, RoutineReport> {
@@ -55,16 +55,21 @@ fn analyse(path: &Path) -> BTreeMap<String, RoutineReport> {
     let routines = module.report(&[], false, &cancel).unwrap().routines;
     let failed = routines.iter().filter(|routine| routine.status == RoutineStatus::Failed);
     assert_none(&failed.map(signature_line).collect::<Vec<_>>());
-    routines.into_iter().map(|routine| (routine.name.clone(), routine)).collect()
+    routines.into_iter().map(|routine| (routine.function.clone().unwrap_or(routine.name.clone()), routine)).collect()
 }
 
 impl Suite {
     fn read(path: PathBuf) -> Self {
         let mut files: Vec<_> =
             if path.is_dir() { entries(&path.join("src")) } else { [path.clone()].into() }.into_iter().collect();
-        files.retain(|file| is_c(file));
+        files.retain(|file| is_source(file));
         let fixtures = files.iter().flat_map(|file| Fixture::read_all(file)).collect();
         Self { from_source: analyse(&path), path, files, fixtures }
+    }
+
+    /// Whether its routines are wrappers that Rcpp or cpp11 generates, and so aren't in its own IR.
+    fn has_wrappers(&self) -> bool {
+        self.from_source.values().any(|routine| routine.function.is_some())
     }
 
     /// Compiles the suite to one file of IR, as a user might: as text with debug info, and as bitcode without.
@@ -98,7 +103,8 @@ impl Fixture {
         let text = fs::read_to_string(file).unwrap();
         let lines: Vec<&str> = text.lines().collect();
         let read = |line: usize| {
-            let comments: Vec<&str> = lines[line..].iter().map_while(|text| text.strip_prefix("// ")).collect();
+            let comments: Vec<&str> =
+                lines[line..].iter().map_while(|text| text.strip_prefix("// ").or(text.strip_prefix("[["))).collect();
             let (declarator, _) = lines[line + comments.len()].split_once('(').expect("a routine follows its comments");
             let tags = comments.iter().filter_map(|comment| comment.split_once(": "));
             Self {
@@ -208,7 +214,9 @@ fn assert_none(failures: &[String]) {
 
 fn check_level(level: &str) {
     let mut failures = Vec::new();
-    for (suite, debug_info) in SUITES.iter().flat_map(|suite| [(suite, true), (suite, false)]) {
+    for (suite, debug_info) in
+        SUITES.iter().filter(|suite| !suite.has_wrappers()).flat_map(|suite| [(suite, true), (suite, false)])
+    {
         let folder = tempfile::tempdir().unwrap();
         let from_ir = analyse(&suite.compile(level, debug_info, folder.path()));
         for fixture in &suite.fixtures {

@@ -38,6 +38,13 @@ impl Machine {
     pub(super) fn wrapped_within(&mut self, term: Term, range: Range) -> Cond {
         const WRAP: i64 = 1 << 32;
         let terms = &self.algebra.terms;
+        // R code can't get hold of a `CHARSXP` to pass.
+        if terms.op(term) == Some(Op::TypeOf)
+            && matches!(terms.op(terms.child(term, 0)), Some(Op::Param(_)))
+            && range.single() == Some(self.algebra.types.code(Type::Char))
+        {
+            return Cond::FALSE;
+        }
         let inner = (terms.op(term) == Some(Op::Narrow)).then(|| terms.child(term, 0));
         let Some(inner) =
             inner.filter(|&inner| !terms.is_real(inner) && Range::new(-WRAP, WRAP).covers(terms.range(inner)))

@@ -349,7 +349,8 @@ impl Machine {
     /// The null pointer has no elements, so the index can only be 0 where an empty container's data is null.
     fn element_of(&mut self, array: &Value, index: &Value, stride: i64) -> Value {
         let null = Leaf::Number(self.zero);
-        if !array.leaves().any(|leaf| leaf == null) {
+        let is_stated = |leaf| matches!(leaf, Leaf::Number(index) if self.algebra.terms.newest_symbol(index) == 0);
+        if !array.leaves().any(|leaf| leaf == null) || index.leaves().all(is_stated) {
             return self.indexed(array, index, stride);
         }
         self.map(

@@ -31,6 +31,12 @@ impl Machine {
                 machine.observe_null_access();
                 Value::Nothing
             }
+            // Nor is any address computed from the arguments' sizes alone.
+            Leaf::Number(size)
+                if machine.constant_of(leaf).is_none() && machine.algebra.terms.newest_symbol(size) == 0 =>
+            {
+                Value::Nothing
+            }
             _ => {
                 let why = if let Leaf::Unknown(why) = leaf {
                     why
