@@ -12,6 +12,7 @@ Exit status:
   1    failed
   2    wrong usage
   3    partial: a file was skipped, or a routine was not fully analysed
+  4    `check` has findings
   130  interrupted";
 
 const ANALYZE_EXAMPLES: &str = "\
@@ -39,7 +40,15 @@ pub enum Command {
     #[command(alias = "analyse", after_help = format!("{ANALYZE_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Analyze(Analyze),
     /// Find the faults that crash R or give wrong results
+    #[command(after_help = crate::check::HELP)]
     Check(crate::check::Check),
+    /// Describe one of the rules of `check`, or list them
+    #[command(alias = "rules")]
+    Rule {
+        /// A rule, or a set of rules
+        #[arg(default_value = "all", value_parser = crate::check::rule_word)]
+        name: String,
+    },
     /// Analyse many packages, and write one line of JSON for each
     #[command(after_help = format!("{BATCH_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Batch(Batch),
@@ -95,7 +104,7 @@ pub struct Batch {
     pub shared: Shared,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("give a positive number of seconds")
 }

@@ -1,43 +1,173 @@
-//! `sextant check`.
+//! `sextant check` and `sextant rule`. Findings go to standard output, and the summary to standard error.
 
-use crate::Outcome;
-use crate::arguments::{Format, Shared};
-use clap::Args;
-use sextant_check::Selection;
-use sextant_driver::{Cancel, Code, Module};
+use crate::arguments::{Shared, seconds};
+use crate::{Outcome, Status};
+use clap::{Args, ValueEnum};
+use sextant_check::{Rule, Selection, Severity};
+use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
+use sextant_driver::{findings_text, github_lines, sarif, summary_lines};
 use std::io::Write;
 use std::path::PathBuf;
+use std::task::Poll;
+use std::time::Duration;
+
+pub const HELP: &str = "\
+Examples:
+  sextant check mypackage
+  sextant check mypackage --notes --select border,wrong-deallocator
+  sextant check mypackage --write-baseline known.json
+  sextant check mypackage --baseline known.json --format github
+  sextant check sources --format sarif > sextant.sarif
+
+Exit status:
+  0    clean
+  4    findings: errors or warnings, unless --fail-on says otherwise
+  3    no findings, but a file or a routine could not be checked
+  1    nothing could be checked
+  2    wrong usage
+  130  interrupted";
 
 #[derive(Args)]
 pub struct Check {
-    /// A package's folder, its src folder or its .tar.gz; a C, C++ or LLVM IR file; or a compile_commands.json
-    path: PathBuf,
+    /// A package's folder, its src folder or its .tar.gz; a C, C++ or LLVM IR file; or a folder of packages
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Run only these rules or sets
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    /// Run only these rules or sets; `sextant rule` lists them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = rule_word)]
     select: Vec<String>,
     /// Leave out these rules or sets
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = rule_word)]
     ignore: Vec<String>,
+    /// Show the notes too, which JSON and SARIF always have
+    #[arg(long)]
+    notes: bool,
+    /// The mildest finding that fails the check
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = Level::Warning)]
+    fail_on: Level,
+    /// Exit with 0 rather than 3 if only a part could be checked
+    #[arg(long)]
+    allow_incomplete: bool,
+    /// Leave out the findings that this file holds
+    #[arg(long, value_name = "FILE", conflicts_with = "write_baseline")]
+    baseline: Option<PathBuf>,
+    /// Accept the present findings, and write them to this file
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
+    /// Among several packages, give up on one after this long
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    timeout: Duration,
+    /// Take each file's flags from this compilation database
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
     #[command(flatten)]
     shared: Shared,
 }
 
-pub fn run(arguments: Check, cancel: &Cancel) -> Outcome {
-    let selection = Selection::new(&arguments.select, &arguments.ignore)?;
-    let module = Module::new(Code::load(&arguments.path, &arguments.shared.options()?, cancel)?)?;
-    let report = module.check(&selection, cancel)?;
-    let mut out = std::io::stdout().lock();
-    match arguments.format {
-        Format::Json => writeln!(out, "{}", report.to_json())?,
-        Format::Text => {
-            for finding in report.diagnostics.iter().flatten() {
-                let (file, line) = (finding.spot.file.as_deref().unwrap_or("?"), finding.spot.line.unwrap_or(0));
-                writeln!(out, "{file}:{line}: {}[{}]: {}", finding.severity, finding.rule, finding.message)?;
-            }
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+pub fn rule_word(word: &str) -> Result<String, sextant_check::ChoiceError> {
+    Rule::called(word.trim()).map(|_| word.trim().into())
+}
+
+pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
+    let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
+    let (mut reports, is_batch) = reports(&arguments, cancel)?;
+    let failing = [Severity::Error, Severity::Warning, Severity::Note][arguments.fail_on as usize];
+    // A run that checked nothing mustn't empty the file.
+    let file = arguments.write_baseline.as_ref().filter(|_| Verdict::of(&reports, Severity::Note) != Verdict::Failed);
+    let written = file.map(|file| {
+        let baseline = Baseline::of(&reports);
+        baseline.write(file).map(|()| baseline)
+    });
+    if let Some(baseline) = known.or(written.transpose()?) {
+        reports.iter_mut().for_each(|report| baseline.apply(report));
+    }
+
+    let shown = if arguments.notes { Severity::Note } else { failing.max(Severity::Warning) };
+    let mut out = anstream::stdout().lock();
+    for report in &reports {
+        let lines = match arguments.format {
+            Format::Text => findings_text(report, shown, Style::Coloured).into_iter().map(|it| it + "\n").collect(),
+            Format::Github => github_lines(report, shown),
+            Format::Json if is_batch => vec![report.to_json()],
+            Format::Json => vec![Report { path: None, ..report.clone() }.to_json()],
+            Format::Sarif => Vec::new(),
+        };
+        lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        out.flush()?;
+        if !arguments.shared.quiet || !report.is_fully_checked() {
+            let has_all = matches!(arguments.format, Format::Json | Format::Sarif);
+            summary_lines(report, if has_all { Severity::Note } else { shown })
+                .iter()
+                .for_each(|line| eprintln!("{line}"));
         }
     }
-    Ok(report.status)
+    if arguments.format == Format::Sarif {
+        writeln!(out, "{}", sarif(&reports))?;
+    }
+    Ok(match Verdict::of(&reports, failing) {
+        Verdict::Findings => Status::Findings,
+        Verdict::Failed => Status::Failed,
+        Verdict::Incomplete if !arguments.allow_incomplete => Status::Partial,
+        Verdict::Incomplete | Verdict::Clean => Status::Complete,
+    })
+}
+
+/// In the order of the paths, and whether they stand for a batch.
+fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, bool)> {
+    let options = Options { compile_commands: arguments.compile_commands.clone(), ..arguments.shared.options()? };
+    let selection = Selection::new(&arguments.select, &arguments.ignore)?;
+    let paths = Batch::packages(arguments.paths.clone());
+    if let ([path], true) = (&paths[..], paths == arguments.paths) {
+        let report = Module::new(Code::load(path, &options, cancel)?)?.check(&selection, cancel)?;
+        return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], false));
+    }
+    let order: Vec<_> = paths.iter().map(|path| Some(Batch::identify(path))).collect();
+    let task = Batch { options: Options { rules: selection.names(), ..options }, timeout: Some(arguments.timeout) }
+        .start(paths)?;
+    let mut reports = Vec::new();
+    loop {
+        cancel.check()?;
+        match task.poll() {
+            Poll::Ready(Some(report)) => reports.push(report?),
+            Poll::Ready(None) => break,
+            Poll::Pending => {}
+        }
+    }
+    reports.sort_by_cached_key(|report: &Report| order.iter().position(|path| *path == report.path));
+    Ok((reports, true))
+}
+
+/// Describes one rule, or lists several.
+pub fn describe(word: &str) -> Outcome<Status> {
+    let mut out = std::io::stdout().lock();
+    match &Rule::called(word)?[..] {
+        [rule] if rule.name == word => {
+            write!(out, "# {} (set: {})\n\n{}", rule.name, rule.set.name(), rule.description())?
+        }
+        rules => {
+            let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
+            rules
+                .iter()
+                .try_for_each(|it| writeln!(out, "{:<8}  {:<width$}  {}", it.set.name(), it.name, it.summary))?;
+        }
+    }
+    Ok(Status::Complete)
 }

@@ -13,11 +13,27 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-const FAILED: u8 = 1;
-const PARTIAL: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
-type Outcome = Result<ReportStatus, Box<dyn std::error::Error>>;
+/// The exit status. clap gives 2 for wrong usage.
+enum Status {
+    Complete = 0,
+    Failed = 1,
+    Partial = 3,
+    Findings = 4,
+}
+
+impl From<ReportStatus> for Status {
+    fn from(status: ReportStatus) -> Self {
+        match status {
+            ReportStatus::Complete => Self::Complete,
+            ReportStatus::Partial => Self::Partial,
+            ReportStatus::Failed => Self::Failed,
+        }
+    }
+}
+
+type Outcome<T = ReportStatus> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == sextant_frontend::WORKER_COMMAND) {
@@ -27,29 +43,28 @@ fn main() -> ExitCode {
     let cancel = Cancel::default();
     match run(command, &cancel) {
         _ if cancel.check().is_err() => INTERRUPTED.into(),
-        Ok(ReportStatus::Complete) => ExitCode::SUCCESS,
-        Ok(ReportStatus::Partial) => PARTIAL.into(),
-        Ok(ReportStatus::Failed) => FAILED.into(),
+        Ok(status) => (status as u8).into(),
         Err(error) => {
             // A reader such as `head` has had enough.
             if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
                 eprintln!("error: {error}");
             }
-            FAILED.into()
+            (Status::Failed as u8).into()
         }
     }
 }
 
-fn run(command: Command, cancel: &Cancel) -> Outcome {
+fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
     // The first signal asks for a tidy stop, and a second ends the process at once.
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), cancel.flag())?;
         signal_hook::flag::register(signal, cancel.flag())?;
     }
     match command {
-        Command::Analyze(arguments) => analyze::run(arguments, cancel),
-        Command::Batch(arguments) => batch::run(arguments, cancel),
+        Command::Analyze(arguments) => analyze::run(arguments, cancel).map(Status::from),
+        Command::Batch(arguments) => batch::run(arguments, cancel).map(Status::from),
         Command::Check(arguments) => check::run(arguments, cancel),
-        Command::Inputs(arguments) => inputs::run(arguments, cancel),
+        Command::Rule { name } => check::describe(&name),
+        Command::Inputs(arguments) => inputs::run(arguments, cancel).map(Status::from),
     }
 }

@@ -4,6 +4,7 @@ mod analyze;
 mod bad_input;
 mod batch;
 mod calls;
+mod check;
 mod contracts;
 mod effects;
 mod inputs;

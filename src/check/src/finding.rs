@@ -73,19 +73,19 @@ pub struct Finding {
     /// It goes wrong only if this is true of the routine's arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<RCode>,
+    /// The argument that it is about, counted from 0.
+    #[serde(skip)]
+    pub(crate) param: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
-    /// What a baseline knows it by. It stays the same when lines move.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fingerprint: Option<String>,
 }
 
 impl Finding {
     /// The rule's name is filled in later.
     pub fn new(severity: Severity, routine: &str, spot: Spot, message: impl Into<String>) -> Self {
-        let (rule, label, help, when, related, fingerprint) = Default::default();
+        let (rule, label, help, when, param, related) = Default::default();
         let (routine, message) = (Some(routine.into()), message.into());
-        Self { rule, severity, routine, spot, message, label, help, when, related, fingerprint }
+        Self { rule, severity, routine, spot, message, label, help, when, param, related }
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
@@ -99,6 +99,10 @@ impl Finding {
     /// R's calls of the routine are held against this condition, which may silence the finding or raise it.
     pub fn when(self, condition: Option<RCode>) -> Self {
         Self { when: condition, ..self }
+    }
+
+    pub fn param(self, param: Option<u32>) -> Self {
+        Self { param, ..self }
     }
 
     /// A place without a line is left out.

@@ -2,26 +2,50 @@
 //!
 //! A rule is one file under `rules`, with its docs, its example and its tests.
 
+mod border;
+mod code;
 mod finding;
+mod flow;
+mod handles;
+mod reference;
 mod rule;
 mod rules;
 mod source;
 mod subject;
+mod suppress;
 
+pub use border::{Guarantee, guarantees};
 pub use finding::{Finding, Related, Severity, Spot};
-pub use rule::{Rule, Selection, Set, UnknownRule};
+pub use reference::reference_page;
+pub use rule::{ChoiceError, Rule, Selection, Set};
 pub use rules::RULES;
 pub use source::Sources;
 pub use subject::{Routine, Subject};
 
-/// The findings of the selected rules, in the order of the sources.
-pub fn check(subject: &Subject, selection: &Selection) -> Vec<Finding> {
-    let mut findings = Vec::new();
+pub struct Findings {
+    /// In the order of the sources.
+    pub found: Vec<Finding>,
+    /// How many more there would be without the comments that turn them off.
+    pub suppressed: usize,
+}
+
+pub fn check(subject: &Subject, selection: &Selection) -> Findings {
+    let (mut found, mut suppressed) = (Vec::new(), 0);
     for rule in selection.rules() {
-        let named = |finding| Finding { rule: rule.name.into(), ..finding };
-        findings.extend((rule.check)(subject).into_iter().map(named));
+        let is_off = |finding: &Finding| suppress::is_suppressed(finding, rule, &subject.sources);
+        for finding in (rule.check)(subject) {
+            // What is turned off in the C code isn't raised at its R calls either.
+            let is_off_in_c = is_off(&finding);
+            for finding in border::weighed(subject, Finding { rule: rule.name.into(), ..finding }) {
+                if is_off_in_c || is_off(&finding) {
+                    suppressed += 1;
+                } else {
+                    found.push(finding);
+                }
+            }
+        }
     }
-    findings.sort_by(|a, b| (a.identity(), a.severity).cmp(&(b.identity(), b.severity)));
-    findings.dedup_by(|a, b| a.identity() == b.identity());
-    findings
+    found.sort_by(|a, b| (a.identity(), a.severity).cmp(&(b.identity(), b.severity)));
+    found.dedup_by(|a, b| a.identity() == b.identity());
+    Findings { found, suppressed }
 }

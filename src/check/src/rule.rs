@@ -45,22 +45,27 @@ pub struct Rule {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("there is no rule or set named `{name}`; did you mean `{nearest}`? `sextant rule` lists them all")]
-pub struct UnknownRule {
-    name: String,
-    nearest: &'static str,
+pub enum ChoiceError {
+    #[error("there is no rule or set named `{name}`; did you mean `{nearest}`? `sextant rule` lists them all")]
+    Unknown { name: String, nearest: &'static str },
+    #[error("no rule is left to run; ignore fewer, or select more")]
+    Nothing,
 }
 
 impl Rule {
     /// The rules that a word stands for: one rule, a set or `all`.
-    pub fn called(word: &str) -> Result<Vec<&'static Rule>, UnknownRule> {
-        let rules: Vec<_> = RULES.iter().copied().filter(|rule| rule.words().contains(&word)).collect();
+    pub fn called(word: &str) -> Result<Vec<&'static Rule>, ChoiceError> {
+        let rules: Vec<_> = RULES.iter().copied().filter(|rule| rule.is_called(word)).collect();
         if rules.is_empty() && !Set::ALL.map(Set::name).contains(&word) {
             let words = RULES.iter().flat_map(|rule| rule.words());
             let nearest = words.max_by(|a, b| strsim::jaro(word, a).total_cmp(&strsim::jaro(word, b)));
-            return Err(UnknownRule { name: word.into(), nearest: nearest.unwrap_or_default() });
+            return Err(ChoiceError::Unknown { name: word.into(), nearest: nearest.unwrap_or_default() });
         }
         Ok(rules)
+    }
+
+    pub(crate) fn is_called(&self, word: &str) -> bool {
+        self.words().contains(&word)
     }
 
     fn words(&self) -> [&'static str; 3] {
@@ -74,11 +79,16 @@ pub struct Selection(Vec<&'static Rule>);
 
 impl Selection {
     /// The rules in `select`, or all if it is empty, without those in `ignore`.
-    pub fn new(select: &[String], ignore: &[String]) -> Result<Self, UnknownRule> {
+    pub fn new(select: &[String], ignore: &[String]) -> Result<Self, ChoiceError> {
         select.iter().chain(ignore).try_for_each(|word| Rule::called(word).map(drop))?;
-        let is_in = |words: &[String], rule: &Rule| words.iter().any(|word| rule.words().contains(&word.as_str()));
+        let is_in = |words: &[String], rule: &Rule| words.iter().any(|word| rule.is_called(word));
         let is_chosen = |rule: &&Rule| (select.is_empty() || is_in(select, rule)) && !is_in(ignore, rule);
-        Ok(Self(RULES.iter().copied().filter(is_chosen).collect()))
+        let rules: Vec<_> = RULES.iter().copied().filter(is_chosen).collect();
+        if rules.is_empty() { Err(ChoiceError::Nothing) } else { Ok(Self(rules)) }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|rule| rule.name.into()).collect()
     }
 
     pub fn rules(&self) -> &[&'static Rule] {

@@ -1,24 +1,37 @@
 //! The lines of the sources, and the stretch of a line that a place stands for.
 
 use crate::Spot;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+type Lines = Rc<[Vec<u8>]>;
 
 /// Reads each file once, when it is first asked for.
 pub struct Sources {
     root: PathBuf,
-    files: RefCell<FxHashMap<PathBuf, Rc<[Vec<u8>]>>>,
+    files: RefCell<FxHashMap<PathBuf, Lines>>,
+    directives: RefCell<FxHashMap<PathBuf, Lines>>,
+    native_words: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
 impl Sources {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), files: RefCell::default() }
+        Self {
+            root: root.into(),
+            files: RefCell::default(),
+            directives: RefCell::default(),
+            native_words: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     /// As clang counts them, so a lone CR ends one too. IR may outlive its source, which then has none.
-    pub(crate) fn lines(&self, file: &Path) -> Rc<[Vec<u8>]> {
+    pub(crate) fn lines(&self, file: &Path) -> Lines {
         let read = |path: &PathBuf| {
             let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
             let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -26,6 +39,36 @@ impl Sources {
             lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(Vec::from).collect()
         };
         self.files.borrow_mut().entry(self.root.join(file)).or_insert_with_key(read).clone()
+    }
+
+    /// The lines that may turn rules off for a whole file.
+    pub(crate) fn directives(&self, file: &Path) -> Lines {
+        let has_one = |line: &&Vec<u8>| line.windows(11).any(|part| part == b"ignore-file");
+        let find = || self.lines(file).iter().filter(has_one).cloned().collect();
+        self.directives.borrow_mut().entry(file.into()).or_insert_with(find).clone()
+    }
+
+    /// The first line, from a given one on, that has a word.
+    pub(crate) fn find_word(&self, file: &Path, word: &str, from: u32) -> Option<u32> {
+        let has_word = |line: &[u8]| words(line).any(|part| part == word.as_bytes());
+        (1..).zip(self.lines(file).iter()).find(|(number, line)| *number >= from && has_word(line)).map(|line| line.0)
+    }
+
+    /// Whether a word stands in any source under `src`, even in one that isn't compiled.
+    pub(crate) fn is_in_native_code(&self, word: &str) -> bool {
+        const ENDINGS: [&str; 13] = ["c", "cc", "cpp", "h", "hpp", "inc", "in", "f", "f90", "f95", "m", "mm", "rs"];
+        let words = self.native_words.get_or_init(|| {
+            let files = walkdir::WalkDir::new(self.root.join("src")).into_iter().flatten().map(|it| it.into_path());
+            let is_code = |file: &PathBuf| {
+                file.extension().is_some_and(|it| ENDINGS.iter().any(|known| it.eq_ignore_ascii_case(known)))
+            };
+            let mut all = FxHashSet::default();
+            files
+                .filter(is_code)
+                .for_each(|file| all.extend(self.lines(&file).iter().flat_map(|line| words(line)).map(Vec::from)));
+            all
+        });
+        words.contains(word.as_bytes())
     }
 
     /// `byte` counts from 1, as clang does. With 0, the spot is the line's code as a whole.
@@ -53,6 +96,10 @@ impl Sources {
         (spot.column, spot.end_column, spot.source) = (Some(start as u32 + 1), Some(end as u32 + 1), Some(source));
         spot
     }
+}
+
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| !(byte.is_ascii_alphanumeric() || *byte == b'_')).filter(|word| !word.is_empty())
 }
 
 /// Where a line's code ends, before any brace or comment.

@@ -1,13 +1,22 @@
 //! What rules are given to look at.
 
+use crate::border::{Border, Subroutine, Subroutines};
+use crate::flow::{Location, Site};
 use crate::{Sources, Spot};
-use sextant_frontend::Package;
+use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Interface, Observations};
 use sextant_ir::{FunctionId, Place, Program};
 use sextant_shape::{HandleUse, Shape, Usage};
-use std::path::Path;
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 pub struct Subject<'a> {
+    /// The integer constants of R's headers.
+    pub constants: &'a BTreeMap<String, i64>,
+    pub fortran: &'a [PathBuf],
+    pub(crate) border: Border<'a>,
+    subroutines: OnceCell<Subroutines>,
     pub program: &'a Program,
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
@@ -31,7 +40,28 @@ pub struct Routine<'a> {
     pub observations: &'a Observations,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(program: &'a Program, loaded: &'a Loaded, routines: Vec<Routine<'a>>, has_read_tables: bool) -> Self {
+        let package = loaded.package.as_ref();
+        Self {
+            constants: &loaded.constants,
+            fortran: &loaded.fortran,
+            border: Border::new(program, package, &routines),
+            subroutines: OnceCell::new(),
+            program,
+            package,
+            routines,
+            whole: loaded.whole && has_read_tables,
+            sources: Sources::new(&loaded.root),
+        }
+    }
+
+    /// A stretch of R code, as far as it lies on its first line.
+    pub(crate) fn spot_in_r(&self, Location { file, span }: Location) -> Spot {
+        let end = if span.end.0 == span.start.0 { span.end.1 } else { u32::MAX };
+        self.sources.span(file, span.start.0, Some(span.start.1), Some(end))
+    }
+
     pub fn spot(&self, place: Option<Place>) -> Spot {
         place.map(|place| self.sources.spot(&self.program[place.file], place.line, place.column)).unwrap_or_default()
     }
@@ -41,8 +71,53 @@ impl Subject<'_> {
         file.zip(line).map(|(file, line)| self.sources.spot(Path::new(file), line, 0)).unwrap_or_default()
     }
 
+    /// The calls from a routine down to the function that has a line.
+    pub(crate) fn calls_towards(&self, routine: FunctionId, goal: &Spot) -> Vec<Spot> {
+        let file = self.sources.root().join(goal.file.as_deref().unwrap_or_default());
+        let is_goal = |place: Place| Some(place.line) == goal.line && self.program[place.file] == file;
+        let path = crate::code::path(self.program, routine, |it| {
+            crate::code::calls(it).any(|call| call.1.is_some_and(is_goal))
+        });
+        let own = path.into_iter().flatten().flatten().filter(|place| self.program.is_users(place.file));
+        own.map(|place| self.spot(Some(place))).collect()
+    }
+
+    pub(crate) fn subroutines(&self) -> &Subroutines {
+        self.subroutines.get_or_init(|| Subroutines::of(self))
+    }
+
+    /// The Fortran code of a routine that has no C code.
+    pub(crate) fn subroutine(&self, routine: &Routine) -> Option<&Subroutine> {
+        let function = routine.function.map(|id| &self.program[id]);
+        let symbol = function.map_or(routine.name, |function| &function.name);
+        function.is_none_or(|function| function.body.is_none()).then(|| self.subroutines().get(symbol))?
+    }
+
+    /// Whether it is more than a name that R code uses.
+    pub(crate) fn is_defined(&self, routine: &Routine) -> bool {
+        routine.function.is_some() || self.subroutine(routine).is_some()
+    }
+
+    /// How many parameters a routine's definition has, and where that is.
+    pub(crate) fn defined_arity(&self, routine: &Routine) -> Option<(usize, Spot)> {
+        match routine.function.map(|id| &self.program[id]).filter(|function| function.body.is_some()) {
+            Some(function) => (!function.variadic).then(|| (function.params.len(), self.definition(routine))),
+            None => self.subroutine(routine).map(|subroutine| (subroutine.params.len(), subroutine.spot.clone())),
+        }
+    }
+
+    /// Whether users can give a routine any object for a parameter: through an R function, or for want of any.
+    pub(crate) fn lets_any_through(&self, routine: &Routine, position: usize) -> bool {
+        let at = self.routines.iter().position(|other| std::ptr::eq(other, routine)).unwrap_or_default();
+        let is_free = |site: &Site| {
+            site.arguments.get(position).is_some_and(|it| self.border.heap.get_in(&site.state, it.value).has_free_type)
+        };
+        self.border.calls.is_empty() || self.border.sites_of(at).any(is_free)
+    }
+
     /// Where a routine is defined.
     pub fn definition(&self, routine: &Routine) -> Spot {
-        self.spot(routine.function.and_then(|function| self.program[function].place))
+        let function = routine.function.map(|id| self.program[id].wraps.unwrap_or(id));
+        self.spot(function.and_then(|function| self.program[function].place))
     }
 }

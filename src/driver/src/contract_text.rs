@@ -2,6 +2,7 @@
 
 use crate::text::{place, plain};
 use crate::{Effects, HandleKind, LocalReport, RoutineReport};
+use sextant_check::Guarantee;
 use sextant_shape::{Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, Usage, notation};
 
 /// One word that stands for several types in a signature. Later ones build on earlier ones.
@@ -174,6 +175,26 @@ pub fn effect_lines(effects: &Effects) -> Vec<String> {
     lines.into_iter().flatten().chain(messages).map(|line| plain(&line)).collect()
 }
 
+/// Such as `n: integer[1] = length(x)`.
+fn guarantee_text(guarantee: &Guarantee) -> String {
+    let length = guarantee.length.clone().or(guarantee.min_length.map(|least| format!(">= {least}")));
+    let types = Some(brief_types(&guarantee.types)).filter(|types| !types.is_empty());
+    let words = [
+        Some(types.unwrap_or("any".into()) + &length.map(|length| format!("[{length}]")).unwrap_or_default()),
+        guarantee.matrix.then(|| "matrix".into()),
+        labelled("=", &guarantee.value),
+        (!guarantee.strings.is_empty()).then(|| format!("in ({})", quoted(&guarantee.strings).join(" | "))),
+    ];
+    named(&guarantee.name, &joined(words, " "))
+}
+
+fn passed_lines(passed: &[Guarantee]) -> impl Iterator<Item = String> {
+    [(false, "R passes"), (true, "R passes, barring methods,")].into_iter().filter_map(|(is_barring, label)| {
+        let texts: Vec<_> = passed.iter().filter(|it| it.barring_methods == is_barring).map(guarantee_text).collect();
+        Some(plain(&listed(label, &texts)?))
+    })
+}
+
 fn local_line(local: &LocalReport) -> String {
     let place = place(local.file.as_deref(), local.line, None).map(|place| format!(" ({place})")).unwrap_or_default();
     plain(&format!("local {} in {}{place}: {}", local.variable, local.scope, notation(&local.shapes)))
@@ -216,6 +237,7 @@ pub fn contract_lines(routine: &RoutineReport, details: bool) -> Vec<String> {
         lines.extend(routine.handles.iter().filter(|handle| handle.action != HandleAction::Uses).map(handle_line));
         lines.extend(routine.effects.iter().filter_map(|effects| Some(plain(&listed("mutates", &effects.mutates)?))));
     }
+    lines.extend(passed_lines(&routine.passed));
     lines.extend(routine.locals.iter().flatten().map(local_line));
     lines.into_iter().map(|line| format!("  {line}")).collect()
 }

@@ -9,6 +9,7 @@ mod contract_text;
 mod effects;
 mod error;
 mod explain;
+mod findings;
 mod handles;
 mod inputs_text;
 mod journal;
@@ -28,6 +29,8 @@ pub use contract_text::{contract_lines, effect_lines, handle_kind_lines, handle_
 pub use effects::Effects;
 pub use error::Error;
 pub use explain::{Explanation, NamedValue};
+pub use findings::{Baseline, BaselineError, Coverage, Style, Unchecked, Verdict};
+pub use findings::{findings_text, github_lines, sarif, summary_lines};
 pub use handles::HandleKind;
 pub use inputs_text::inputs_lines;
 pub use journal::Journal;

@@ -236,7 +236,9 @@ impl Module {
 
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
-        self.report_with(names, Extra::explanation_if(explain), cancel)
+        let mut report = self.report_with(names, Extra::explanation_if(explain), cancel)?;
+        self.with_subject(&mut report, |_| ())?;
+        Ok(report)
     }
 
     fn report_with(&self, names: &[String], extra: Extra, cancel: &Cancel) -> Result<Report, Error> {

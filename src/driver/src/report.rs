@@ -2,9 +2,9 @@
 
 use crate::module::relative;
 use crate::text::unknown_text;
-use crate::{CallGraph, Effects, Error, HandleKind, Routine};
+use crate::{CallGraph, Coverage, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
-use sextant_check::Finding;
+use sextant_check::{Finding, Guarantee};
 use sextant_frontend::ProblemKind;
 use sextant_infer::{Contract, Interface, Observations};
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
@@ -32,6 +32,8 @@ pub struct Report {
     /// Absent unless the package was checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnostics: Option<Vec<Finding>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<Coverage>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +90,9 @@ pub struct RoutineReport {
     pub requires: Vec<RCode>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requires_each: Vec<RCode>,
+    /// What all the calls in the package's R code pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passed: Vec<Guarantee>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub returns: Option<Vec<Shape>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -134,7 +139,7 @@ impl Report {
 
     /// A report with nothing in it yet.
     pub(crate) fn new(package: String, status: ReportStatus, problems: Vec<Problem>) -> Self {
-        let (version, path, routines, handle_kinds, functions, diagnostics) = Default::default();
+        let (version, path, routines, handle_kinds, functions, diagnostics, check) = Default::default();
         Self {
             format: Self::FORMAT,
             package,
@@ -146,6 +151,7 @@ impl Report {
             handle_kinds,
             functions,
             diagnostics,
+            check,
         }
     }
 
@@ -178,6 +184,7 @@ impl RoutineReport {
             params: None,
             requires: Vec::new(),
             requires_each: Vec::new(),
+            passed: Vec::new(),
             returns: None,
             related_lengths: Vec::new(),
             effects: None,

@@ -3,6 +3,7 @@
 //! Data crosses as nested lists that mirror the JSON report. A failure crosses as a value, which R code signals, so
 //! that no R error jumps over Rust's frames.
 
+mod checks;
 mod contracts;
 mod convert;
 mod jobs;
@@ -30,6 +31,7 @@ type Reply<T = Robj> = std::result::Result<T, Failure>;
 
 extendr_module! {
     mod sextant;
+    use checks;
     use contracts;
     use jobs;
     use module;

@@ -1,36 +1,73 @@
-//! Runs the rules over a module's report.
+//! Holds a module's report against its R code, and runs the rules over both.
 
 use super::{Extra, Module};
-use crate::{Cancel, Error, Report, Routine, RoutineReport};
-use sextant_check::{Selection, Sources, Subject};
+use crate::error::contained;
+use crate::findings::{Coverage, Unchecked};
+use crate::{Cancel, Error, Report, Routine, RoutineReport, RoutineStatus};
+use sextant_check::{Selection, Spot, Subject};
+use sextant_frontend::ProblemKind;
 
 impl Module {
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
         let mut report = self.report_with(&[], Extra::Observations, cancel)?;
-        let loaded = &self.code.loaded;
-        let subject = Subject {
-            program: &self.program,
-            package: loaded.package.as_ref(),
-            routines: self.routines.iter().zip(&report.routines).map(to_check).collect(),
-            whole: loaded.whole && self.has_read_tables,
-            sources: Sources::new(&loaded.root),
-        };
-        report.diagnostics = Some(sextant_check::check(&subject, selection));
+        let findings = self.with_subject(&mut report, |subject| sextant_check::check(subject, selection))?;
+        // With no file missing, a name that only R code uses has no code to check.
+        let has_code = |(routine, _): &(&Routine, _)| routine.function.is_some() || !self.code.loaded.whole;
+        let with_code = self.routines.iter().zip(&report.routines).filter(has_code);
+        let unchecked: Vec<Unchecked> = with_code.filter_map(|(_, routine)| unchecked(routine)).collect();
+        let mut problems = self.code.loaded.problems.iter();
+        let lacks_code = problems.any(|problem| problem.kind.loses_code() || problem.kind == ProblemKind::Unreadable);
+        report.check = Some(Coverage {
+            complete: unchecked.is_empty()
+                && !lacks_code
+                && self.has_read_tables
+                && report.status != crate::ReportStatus::Failed,
+            rules: selection.names(),
+            unchecked,
+            suppressed: findings.suppressed,
+            baselined: 0,
+        });
+        report.diagnostics = Some(findings.found);
         Ok(report)
+    }
+
+    /// Follows the R code, gives each routine of the report what that passes, and lets `work` look at both.
+    pub(super) fn with_subject<T>(&self, report: &mut Report, work: impl FnOnce(&Subject) -> T) -> Result<T, Error> {
+        let position = |routine: &Routine| {
+            report.routines.iter().position(|it| (&it.name, it.interface) == (&routine.name, routine.interface))
+        };
+        let positions: Vec<Option<usize>> = self.routines.iter().map(position).collect();
+        let nothing = Default::default();
+        let routines = self.routines.iter().zip(&positions).map(|(routine, &at)| {
+            let report = at.map(|at| &report.routines[at]);
+            sextant_check::Routine {
+                name: &routine.name,
+                interface: routine.interface,
+                registered: routine.registered,
+                arity: routine.arity,
+                function: routine.function,
+                params: report.and_then(|report| report.params.as_deref()).unwrap_or_default(),
+                returns: report.and_then(|report| report.returns.as_deref()),
+                handles: report.map_or(&[], |report| &report.handles),
+                observations: report.map_or(&nothing, |report| &report.observations),
+            }
+        });
+        let run = || {
+            let subject = Subject::new(&self.program, &self.code.loaded, routines.collect(), self.has_read_tables);
+            (sextant_check::guarantees(&subject), work(&subject))
+        };
+        let (guarantees, result) = super::with_room(|| contained(run))?;
+        for (at, guarantees) in positions.into_iter().zip(guarantees) {
+            at.into_iter().for_each(|at| report.routines[at].passed.clone_from(&guarantees));
+        }
+        Ok(result)
     }
 }
 
-fn to_check<'a>((routine, report): (&'a Routine, &'a RoutineReport)) -> sextant_check::Routine<'a> {
-    sextant_check::Routine {
-        name: &routine.name,
-        interface: routine.interface,
-        registered: routine.registered,
-        arity: routine.arity,
-        function: routine.function,
-        params: report.params.as_deref().unwrap_or_default(),
-        returns: report.returns.as_deref(),
-        handles: &report.handles,
-        observations: &report.observations,
-    }
+fn unchecked(routine: &RoutineReport) -> Option<Unchecked> {
+    let failure = routine.reason.as_ref().filter(|_| routine.status == RoutineStatus::Failed);
+    let reason = failure.or(routine.observations.cut_short.as_ref())?.clone();
+    let spot = Spot { file: routine.file.clone(), line: routine.line, ..Spot::default() };
+    Some(Unchecked { routine: routine.name.clone(), reason, spot })
 }

@@ -25,6 +25,8 @@ pub struct Namespace {
     pub imported_names: BTreeSet<String>,
     /// The packages that are imported whole.
     pub imported_packages: BTreeSet<String>,
+    /// Those from which anything is imported.
+    pub sources: BTreeSet<String>,
 }
 
 impl Namespace {
@@ -38,6 +40,9 @@ impl Namespace {
         // A generic may be given as `package::name`.
         let last_name = |node: &Node| node.name().or_else(|| node.children().last()?.name()).map(String::from);
         let names: Vec<String> = directive.children().filter_map(last_name).collect();
+        self.sources.extend(
+            names.iter().take(if kind == "import" { names.len() } else { kind.starts_with("import").into() }).cloned(),
+        );
         match (kind, &names[..]) {
             ("export" | "exportMethods", _) => self.public.extend(names),
             ("exportPattern", _) => {

@@ -1,5 +1,8 @@
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
-use sextant_ir::{Function, SourceType, Ty};
+use crate::border::Link;
+use crate::code::{is_sexp, is_used, referenced};
+use crate::{Finding, Rule, Set, Severity, Subject};
+use sextant_infer::Interface;
+use sextant_ir::{Function, FunctionId, Linkage, Ty};
 
 pub const RULE: Rule = Rule {
     name: "routine-signature",
@@ -7,42 +10,121 @@ pub const RULE: Rule = Rule {
     summary: "a routine whose C signature doesn't fit the way that R calls it",
     docs: "\
 `.Call` and `.External` pass each argument as a `SEXP`, and take whatever the return register holds for an R object.
-`.C` and `.Fortran` pass only pointers. A registration table casts the function's type away, so the compiler can't
-object.
+`.External` passes one list, and `.External2` four objects. `.C` and `.Fortran` pass only pointers to plain data. A
+registration table casts the function's type away, so the compiler can't object.
 
-Where there is neither a table nor R code, a function counts as a `.Call` routine if it isn't static, takes a `SEXP`
-and is used by no other code. A finding is then a warning, or a note in a package.",
+It is an error in a routine that is registered or that R code calls. In a lone file without a table it is a warning, for
+each function that takes a `SEXP`, isn't static and is used by no other code.",
     faulty: "\
-SEXP repeat(SEXP x, int times) //~ warning: `times` is `int`
+SEXP zeros(SEXP like, int times) //~ warning: `times` is `int`
 {
-    return allocVector(TYPEOF(x), times);
+    return lengthgets(like, times);
 }",
     mended: "\
-SEXP repeat(SEXP x, SEXP times)
+SEXP zeros(SEXP like, SEXP times)
 {
-    if (!isVector(x)) error(\"'x' must be a vector\");
-    return allocVector(TYPEOF(x), asInteger(times));
+    return lengthgets(like, asInteger(times));
 }",
-    tests: &[],
+    tests: &[
+        "\
+static int level;
+void set_level(SEXP x) { level = asInteger(x); } //~ warning: returns `void`
+int helper(SEXP x, int more) { return length(x) + more + level; }
+void release(SEXP handle) { R_ClearExternalPtr(handle); }
+SEXP count(SEXP x) { R_RegisterCFinalizer(x, release); return ScalarInteger(helper(x, 1)); }",
+        "\
+double mean(SEXP x) { return asReal(x); } //~ error: returns `double`
+SEXP total(double *x) { return ScalarReal(*x); } //~ error: `x` is `double *`
+SEXP pair(SEXP a, SEXP b) { return list2(a, b); } //~ error: only the list
+void scale(double *x, int n) { x[n] = 0; } //~ error: `n` is `int`
+SEXP boxed(SEXP x) { return duplicate(x); } //~ error: `.Call`
+void unused(SEXP x) {}
+static const R_CallMethodDef calls[] = {{\"mean\", (DL_FUNC) mean, 1}, {\"total\", (DL_FUNC) total, 1}, {0}};
+static const R_ExternalMethodDef externals[] = {{\"pair\", (DL_FUNC) pair, 2}, {0}};
+static const R_CMethodDef plain[] = {{\"scale\", (DL_FUNC) scale, 2}, {\"boxed\", (DL_FUNC) boxed, 1}, {0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, calls, NULL, externals); }",
+        "\
+--- src/code.c
+void touch(SEXP x) { Rprintf(\"%d\", length(x)); } //~ error: returns `void`
+SEXP helper(SEXP x, int n) { return lengthgets(x, n); }
+--- R/code.R
+touch <- function(x) .Call(\"touch\", x)",
+    ],
     check,
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let defined = subject.routines.iter().filter_map(|routine| Some((routine, &subject.program[routine.function?])));
-    defined.flat_map(|(routine, function)| faults(subject, routine, function)).collect()
+    let (program, mut findings) = (subject.program, Vec::new());
+    for (at, routine) in subject.routines.iter().enumerate() {
+        let call = subject.border.calls.iter().find(|call| call.link == Link::Routine(at));
+        let Some(function) = routine.function.map(|id| &program[id]).filter(|_| routine.registered || call.is_some())
+        else {
+            continue;
+        };
+        for (message, help) in faults(routine.name, function, routine.interface) {
+            let finding = Finding::new(Severity::Error, routine.name, subject.spot(function.place), message).help(help);
+            let finding = finding.related(subject.registration(routine), "it is registered here");
+            let called = call.map(|call| subject.spot_in_r(call.site.at)).unwrap_or_default();
+            findings.push(finding.related(called, "R calls it here"));
+        }
+    }
+    if subject.package.is_none() && !subject.routines.iter().any(|routine| routine.registered) {
+        let referenced = referenced(program);
+        for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
+            let takes_sexp =
+                function.params.iter().any(|it| it.source_type.is_some() && is_sexp(it.source_type.as_ref()));
+            let is_visible = function.linkage == Linkage::External && !function.is_mangled();
+            if takes_sexp && is_visible && !referenced.contains(&id) && !program.is_from_library(id) {
+                let finding = |(message, help): (String, &str)| {
+                    let help = format!("{help}; if R never calls it, make it static");
+                    Finding::new(Severity::Warning, &function.name, subject.spot(function.place), message).help(help)
+                };
+                findings.extend(faults(&function.name, function, Interface::Call).into_iter().map(finding));
+            }
+        }
+    }
+    findings
 }
 
-fn is_sexp(ty: Ty, source: Option<&SourceType>) -> bool {
-    ty == Ty::Ptr && source.is_none_or(|source| source.resolved.ends_with("SEXPREC *"))
-}
-
-fn faults(subject: &Subject, routine: &Routine, function: &Function) -> Vec<Finding> {
-    let wrong = function.params.iter().filter(|param| !is_sexp(param.ty, param.source_type.as_ref()));
-    let wrong = wrong.filter(|_| routine.interface.returns_object());
-    let finding = |param: &sextant_ir::Param| {
-        let (name, ty) = (param.name.as_ref()?, &param.source_type.as_ref()?.written);
-        let message = format!("`{name}` is `{ty}`, but R passes a SEXP");
-        Some(Finding::new(Severity::Warning, routine.name, subject.definition(routine), message))
-    };
-    wrong.filter_map(finding).collect()
+/// Each with how to mend it.
+fn faults(name: &str, function: &Function, interface: Interface) -> Vec<(String, &'static str)> {
+    let mut faults = Vec::new();
+    if function.body.is_none() {
+        return faults;
+    }
+    let returns_sexp = function.returns == Ty::Ptr && is_sexp(function.source_type.as_ref());
+    let used = (0..).zip(&function.params).filter(|(at, param)| !param.is_result && is_used(function, *at));
+    for (at, param) in used {
+        let shown = param.name.clone().unwrap_or_else(|| format!("arg{}", at + 1));
+        let ty = param.source_type.as_ref().map_or("no pointer", |source| &source.written);
+        let is_object = param.ty == Ty::Ptr && is_sexp(param.source_type.as_ref());
+        faults.extend(match interface {
+            Interface::C | Interface::Fortran if param.ty != Ty::Ptr => Some((
+                format!("`{shown}` is `{ty}`, but `.{interface:?}` passes `{name}` an address"),
+                "take a pointer, and read its first element",
+            )),
+            Interface::C if is_object && returns_sexp && param.source_type.is_some() => {
+                return vec![(
+                    format!("`{name}` works on SEXPs, but `.C` passes plain arrays"),
+                    "call it with `.Call`",
+                )];
+            }
+            Interface::C | Interface::Fortran => None,
+            _ if !is_object => Some((
+                format!("`{shown}` is `{ty}`, but R passes `{name}` a SEXP"),
+                "take a SEXP, and convert it with asInteger(), REAL() or the like",
+            )),
+            Interface::External if at > 0 => Some((
+                format!("`.External` passes `{name}` only the list of its arguments, so `{shown}` is garbage"),
+                "walk the list with CDR(), or call it with `.Call`",
+            )),
+            _ => None,
+        });
+    }
+    if interface.returns_object() && !returns_sexp && !function.no_return {
+        let ty = function.source_type.as_ref().map_or("no pointer", |source| &source.written);
+        faults
+            .push((format!("`{name}` returns `{ty}`, which R takes for a SEXP"), "return a SEXP, such as R_NilValue"));
+    }
+    faults
 }

@@ -1,0 +1,65 @@
+\name{checkPackage}
+\alias{checkPackage}
+\alias{writeFindings}
+\alias{SextantFindings}
+\alias{[.SextantFindings}
+\alias{as.data.frame.SextantFindings}
+\alias{format.SextantFindings}
+\alias{print.SextantFindings}
+\alias{summary.SextantFindings}
+\title{Find Faults in Native Code and in Its Calls}
+\description{
+Looks for the faults that crash R or give wrong results: in a package's C and C++, and in the way that its R code calls
+them. Nothing is written into the package, and by default nothing from it is run.
+}
+\usage{
+checkPackage(path = ".", select = NULL, ignore = NULL, baseline = NULL,
+             flags = character(), runConfigure = FALSE, cache = TRUE,
+             models = NULL, compileCommands = NULL, timeout = Inf)
+
+writeFindings(x, file, format = c("json", "sarif", "baseline"))
+
+\method{print}{SextantFindings}(x, notes = FALSE, ...)
+\method{format}{SextantFindings}(x, notes = FALSE, ...)
+}
+\arguments{
+  \item{path}{a package's folder, its \file{src} folder or its \file{.tar.gz}, or a lone C, C++ or IR file; or several
+    of these, or a folder of packages.}
+  \item{select, ignore}{the names of the rules or sets to run, by default all, and of those to leave out. The sets are
+    \code{"types"}, \code{"sizes"}, \code{"state"}, \code{"pointers"} and \code{"border"}. The command
+    \command{sextant rule} lists and describes the rules.}
+  \item{baseline}{a file of known findings, which are left out. It still serves when lines have moved.}
+  \item{flags, runConfigure, cache, models, compileCommands, timeout}{as for \code{\link{analyzePackages}}.}
+  \item{x}{a result of \code{checkPackage}.}
+  \item{file, format}{the file to write, and whether it gets the JSON report, a SARIF 2.1.0 log or a baseline.}
+  \item{notes}{whether to show notes too.}
+  \item{...}{not used.}
+}
+\details{
+An \emph{error} goes wrong whenever its place is reached. A \emph{warning} goes wrong for an input that the code's own
+guards or callers show to be expected. A \emph{note} rests on an assumption that nothing in view checks.
+
+A comment such as \code{// sextant: ignore[wrong-handle]}, or the same after \code{#} in R, turns a finding off on its own
+line or the next. \code{ignore-file} does so for the whole file.
+}
+\value{
+A list of all the findings, notes included. Each has \code{rule}, \code{severity}, \code{routine}, \code{file},
+\code{line}, \code{message} and \code{related}. A fault in a helper has one for each routine that reaches it, and is
+printed once. \code{format} gives a block of text for each, \code{as.data.frame} a row, and \code{[} chooses among them.
+\code{summary} gives the counts by rule and severity (\code{rules}), how far each package was checked (\code{packages}), and
+the routines that weren't (\code{unchecked}).
+
+If a file or a routine can't be checked, there is a warning of class \code{sextantIncomplete}. If the only package can't
+be read at all, there is an error.
+}
+\seealso{\code{\link{expect_native_clean}}, \code{\link{analyzePackage}}}
+\examples{
+faulty <- system.file("examples/faults.c", package = "sextant")
+findings <- checkPackage(faulty)
+findings
+as.data.frame(findings)[c("rule", "severity", "line")]
+
+known <- tempfile(fileext = ".json")
+writeFindings(findings, known, "baseline")
+checkPackage(faulty, baseline = known)
+}

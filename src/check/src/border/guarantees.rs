@@ -1,0 +1,114 @@
+//! What all of a package's R calls of a routine pass to it.
+
+use crate::flow::{Site, Types, Value};
+use crate::{Routine, Subject};
+use serde::{Deserialize, Serialize};
+use sextant_shape::{RCode, Range, Type};
+use std::rc::Rc;
+
+/// More say nothing that is worth a line.
+const MOST_TYPES: u32 = 7;
+
+/// What holds for one argument in every call that the package's R code makes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Guarantee {
+    /// The parameter's name in the C code.
+    pub name: String,
+    /// Its `typeof()` is one of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub types: Vec<String>,
+    /// A number, or the length of an earlier argument.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub length: Option<RCode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_length: Option<i64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub matrix: bool,
+    /// Of a scalar: a number, or the length or an extent of another argument.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<RCode>,
+    /// Each of its elements is one of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub strings: Vec<String>,
+    /// It holds only for calls in which no method stands in for a base function, and no vector is long.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub barring_methods: bool,
+}
+
+/// For each of the subject's routines.
+pub fn guarantees(subject: &Subject) -> Vec<Vec<Guarantee>> {
+    let of_routine = |(at, routine): (usize, &Routine)| {
+        let sites = subject.border.all_sites_of(at, routine)?;
+        let known = sites.iter().map(|site| site.arguments.len()).min()?.min(routine.params.len());
+        let calls = sites.into_iter().map(|site| {
+            (site, site.arguments[..known].iter().map(|it| subject.border.heap.get_in(&site.state, it.value)).collect())
+        });
+        let calls = Calls { routine, calls: calls.collect() };
+        Some((0..known).filter_map(|position| calls.guarantee(position)).collect())
+    };
+    subject.routines.iter().enumerate().map(|routine| of_routine(routine).unwrap_or_default()).collect()
+}
+
+struct Calls<'s, 'a> {
+    routine: &'s Routine<'s>,
+    calls: Vec<(&'s Site<'a>, Vec<Rc<Value<'a>>>)>,
+}
+
+impl Calls<'_, '_> {
+    fn range(&self, position: usize, slot: usize) -> Range {
+        let each = self.calls.iter().map(|(site, values)| site.state.orders.range(values[position].numbers()[slot]));
+        each.reduce(Range::hull).unwrap_or(Range::ALL)
+    }
+
+    /// Whether one of an argument's numbers always equals one of another's.
+    fn are_equal(&self, a: (usize, usize), b: (usize, usize)) -> bool {
+        let number = |values: &[Rc<Value>], (position, slot): (usize, usize)| values[position].numbers()[slot];
+        self.calls.iter().all(|(site, values)| site.state.orders.are_equal(number(values, a), number(values, b)))
+    }
+
+    fn guarantee(&self, position: usize) -> Option<Guarantee> {
+        let [length, rows, columns, rank, first] = [0, 1, 2, 3, 4];
+        let values = || self.calls.iter().map(|call| &call.1[position]);
+        let name = |position: usize| sextant_shape::identifier(&self.routine.params[position].name);
+        let is_matrix = |position| self.range(position, rank).single() == Some(2);
+        let types = values().fold(Types::NONE, |types, value| types | value.types);
+        let lengths = self.range(position, length);
+
+        let mut guarantee = Guarantee { matrix: is_matrix(position), ..Guarantee::default() };
+        if types.count() <= MOST_TYPES {
+            guarantee.types = types.iter().map(|ty| ty.name().into()).collect();
+        }
+        let like = || (0..position).find(|&other| self.are_equal((position, length), (other, length)));
+        guarantee.length =
+            lengths.single().map(|it| it.to_string()).or_else(|| Some(format!("length({})", name(like()?))));
+        guarantee.length.take_if(|_| types == Types::NULL);
+        guarantee.min_length = (lengths.low > 0 && guarantee.length.is_none()).then_some(lengths.low);
+        if lengths.single() == Some(1) && types.within(Types::NUMERIC) && values().all(|it| it.holds_whole_numbers()) {
+            let sizes = (0..self.calls[0].1.len())
+                .flat_map(|at| [(at, length, "length"), (at, rows, "nrow"), (at, columns, "ncol")]);
+            let mut sizes = sizes.filter(|&(at, slot, _)| slot == length || is_matrix(at));
+            let size = sizes.find(|&(at, slot, _)| self.are_equal((position, first), (at, slot)));
+            let number = self.range(position, first).single().map(|number| number.to_string());
+            guarantee.value = number.or(size.map(|(at, _, function)| format!("{function}({})", name(at))));
+        }
+        let strings: Option<Vec<_>> = values().map(|value| value.among.as_deref()).collect();
+        for string in strings.filter(|_| types.within(Type::Character)).into_iter().flatten().flatten() {
+            guarantee
+                .strings
+                .extend((!guarantee.strings.iter().any(|known| known == string)).then(|| string.to_string()));
+        }
+        // All but a literal size is learnt from `length()` or `dim()`.
+        let is_sized = guarantee.length.is_some() || guarantee.min_length.is_some();
+        let is_learnt = |value: &Rc<Value>| {
+            (is_sized && value.length.literal().is_none())
+                || (guarantee.value.is_some() && value.first.literal().is_none())
+        };
+        let is_relative = [&guarantee.length, &guarantee.value].into_iter().flatten().any(|size| size.contains('('));
+        let barring_methods =
+            (guarantee.matrix || is_relative || self.calls.iter().any(|call| call.0.state.trusts_methods))
+                || values().any(|value| value.trusts_methods || is_learnt(value));
+        let name = self.routine.params[position].name.clone();
+        (guarantee != Guarantee::default()).then_some(Guarantee { name, barring_methods, ..guarantee })
+    }
+}

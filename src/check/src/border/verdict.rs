@@ -1,0 +1,195 @@
+//! Holds the condition under which a routine goes wrong against what one R call passes.
+
+use super::Border;
+use crate::flow::{self, Expected, Heap, Id, Number, Reason, Site, Types};
+use crate::{Finding, Severity, Subject};
+use sextant_frontend::rcode::ast::Node;
+use sextant_infer::Interface;
+
+/// R code over a routine's parameters.
+pub struct Condition<'c> {
+    code: Node,
+    /// Those that it names, each with its position.
+    params: Vec<(&'c str, usize)>,
+    /// The one that it is chiefly about.
+    culprit: Option<usize>,
+    /// It names nothing else, such as `.n1`.
+    is_exact: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Verdict<'a> {
+    pub severity: Severity,
+    /// The argument to blame.
+    pub position: usize,
+    /// For a warning, the kind of value for which it goes wrong.
+    pub expected: Option<Expected<'a>>,
+}
+
+impl<'c> Condition<'c> {
+    pub fn new(text: &str, params: impl IntoIterator<Item = (&'c str, usize)>, culprit: Option<usize>) -> Option<Self> {
+        let code = Node::parse(text)?;
+        let (all, mut params, mut is_exact) = (Vec::from_iter(params), Vec::new(), true);
+        code.walk(&mut |node| {
+            match node.symbol().map(|name| all.iter().find(|param| param.0 == name)) {
+                Some(Some(param)) if !params.contains(param) => params.push(*param),
+                Some(None) => is_exact = false,
+                _ => {}
+            }
+            true
+        });
+        let culprit = culprit.filter(|culprit| params.iter().any(|param| param.1 == *culprit));
+        Some(Self { code, params, culprit, is_exact })
+    }
+
+    /// Whether it may be true, and whether it may be false.
+    fn outcomes<'h>(&'h self, heap: &mut Heap<'h>, arguments: &[Id]) -> [bool; 2] {
+        let names = self.params.iter().map(|param| param.0);
+        let value = flow::evaluate(heap, &self.code, names.zip(arguments.iter().copied()));
+        [true, false].map(|outcome| heap.state.is_dead || heap.allows(value, outcome))
+    }
+
+    /// The values of the parameters that it names.
+    fn arguments(&self, heap: &mut Heap, site: &Site) -> Vec<Id> {
+        // The list of a `.External` call ends in `NULL`, whose `CAR` is `NULL` again.
+        let ends = !site.is_open_ended && matches!(site.interface, Interface::External | Interface::External2);
+        let argument = |&(_, position): &(&str, usize)| match site.arguments.get(position) {
+            Some(passed) => passed.value,
+            None if ends => heap.null(),
+            None => heap.unknown(),
+        };
+        self.params.iter().map(argument).collect()
+    }
+}
+
+impl<'a> Border<'a> {
+    pub fn may_meet(&self, site: &Site<'a>, condition: &Condition) -> bool {
+        let mut heap = self.heap.at(&site.state);
+        let arguments = condition.arguments(&mut heap, site);
+        condition.outcomes(&mut heap, &arguments)[0]
+    }
+
+    /// How sure it is that a call meets the condition, if anything in the R code says so.
+    pub fn judge(&self, site: &Site<'a>, condition: &Condition) -> Option<Verdict<'a>> {
+        // The outcomes when one argument is of a certain kind.
+        let outcomes = |slot: usize, types: Types, length: Option<i64>| {
+            let mut heap = self.heap.at(&site.state);
+            let arguments = condition.arguments(&mut heap, site);
+            heap.narrow(arguments[slot], types, false);
+            length.into_iter().for_each(|it| heap.learn_equal(heap.get(arguments[slot]).length, Number::constant(it)));
+            (!heap.state.is_dead).then(|| condition.outcomes(&mut heap, &arguments))
+        };
+        let value = |position: usize| Some(self.heap.get_in(&site.state, site.arguments.get(position)?.value));
+        let position = condition.culprit.or(condition.params.first().map(|param| param.1))?;
+        match outcomes(0, Types::ANY, None).filter(|_| condition.is_exact)? {
+            [true, false] => return Some(Verdict { severity: Severity::Error, position, expected: None }),
+            [true, true] if site.start.is_public && !site.start.is_trial => {}
+            _ => return None,
+        }
+        let is_chosen_by_user = |position| value(position).is_some_and(|value| value.source.is_some());
+        let is_literal =
+            |position| value(position).is_some_and(|it| it.first.literal().is_some() || it.among.is_some());
+        // The user can choose whatever else the condition asks for.
+        let is_free = condition.params.iter().all(|param| is_chosen_by_user(param.1) || is_literal(param.1));
+
+        let suspects =
+            condition.params.iter().enumerate().filter(|(_, it)| condition.culprit.is_none_or(|at| at == it.1));
+        for (slot, &(_, position)) in suspects {
+            for expected in value(position).iter().flat_map(|value| value.expectations(site.state.region)) {
+                let decides = || self.type_decides(site, condition, slot, expected.ty.into());
+                let goes_wrong = match outcomes(slot, expected.ty.into(), expected.length) {
+                    Some([true, false]) => true,
+                    Some([true, true]) => is_free && decides(),
+                    _ => false,
+                };
+                if goes_wrong {
+                    return Some(Verdict { severity: Severity::Warning, position, expected: Some(expected) });
+                }
+            }
+        }
+        (is_free && is_chosen_by_user(position)).then_some(Verdict {
+            severity: Severity::Note,
+            position,
+            expected: None,
+        })
+    }
+
+    /// Whether another type for one argument would rule the condition out, at the same length.
+    fn type_decides(&self, site: &Site<'a>, condition: &Condition, slot: usize, own: Types) -> bool {
+        (Types::VECTOR & !own).iter().any(|ty| {
+            let mut heap = self.heap.at(&site.state);
+            let arguments = condition.arguments(&mut heap, site);
+            heap.refine(arguments[slot], |value| value.types = ty.into());
+            !condition.outcomes(&mut heap, &arguments)[0]
+        })
+    }
+}
+
+/// Leaves out each verdict for which a function nearer to the native call already has one as grave.
+pub fn most_local<'s, 'a, T>(judged: Vec<(&'s Site<'a>, Severity, T)>) -> Vec<(&'s Site<'a>, Severity, T)> {
+    let nearest: Vec<_> = judged.iter().map(|(site, severity, _)| (*site, *severity)).collect();
+    let is_covered = |site: &Site, severity| {
+        nearest.iter().any(|&(other, grave)| {
+            other.at == site.at
+                && other.path.len() < site.path.len()
+                && site.path.ends_with(&other.path)
+                && grave <= severity
+        })
+    };
+    judged.into_iter().filter(|(site, severity, _)| !is_covered(site, *severity)).collect()
+}
+
+impl Subject<'_> {
+    /// A finding in the R function from which a call starts, at the argument or at the call that leads to it.
+    pub(crate) fn finding_at(
+        &self,
+        site: &Site,
+        position: Option<usize>,
+        severity: Severity,
+        message: String,
+    ) -> Finding {
+        let own = position.and_then(|position| site.arguments.get(position)).map_or(site.at, |passed| passed.at);
+        let mut places = site.path.iter().copied().chain([if site.path.is_empty() { own } else { site.at }]);
+        let first = places.next().unwrap_or(own);
+        let mut finding = Finding::new(severity, site.start.name, self.spot_in_r(first), message);
+        finding.routine.take_if(|name| name.is_empty());
+        let finding = places.fold(finding, |finding, place| finding.related(self.spot_in_r(place), "it goes on here"));
+        let is_apart = site.path.is_empty() && site.at.span.start.0 != own.span.start.0;
+        if is_apart { finding.related(self.spot_in_r(site.at), "in this call") } else { finding }
+    }
+
+    /// Says what the blamed argument is, and why it is taken to be so.
+    pub(crate) fn finding_of(&self, site: &Site, verdict: Verdict, message: String) -> Finding {
+        let finding = self.finding_at(site, Some(verdict.position), verdict.severity, message);
+        let Some(passed) = site.arguments.get(verdict.position) else {
+            return finding.label("the call gives no such argument");
+        };
+        let value = self.border.heap.get_in(&site.state, passed.value);
+        let sized = |length: Option<i64>| length.map(|length| format!(" of length {length}")).unwrap_or_default();
+        match (verdict.expected, verdict.severity) {
+            (Some(expected), _) => {
+                let kind =
+                    expected.ty.name().to_owned() + &sized(expected.length.filter(|_| Types::VECTOR.has(expected.ty)));
+                let reason = match expected.reason {
+                    Reason::Guard => format!("this test lets {kind} through"),
+                    Reason::Default => format!("the default is {kind}"),
+                    Reason::Made => format!("this is {kind}"),
+                };
+                let finding = finding.label(format!("may be {kind}"));
+                if expected.at == passed.at { finding } else { finding.related(self.spot_in_r(expected.at), reason) }
+            }
+            (None, Severity::Error) if value.types.count() <= 2 => {
+                let kind = value.types.words() + &sized(site.state.orders.range(value.length).single());
+                let finding = finding.label(if site.path.is_empty() {
+                    format!("this is {kind}")
+                } else {
+                    format!("it passes {kind}")
+                });
+                let made = value.made_at.filter(|&at| at != passed.at && Some(at.span.start.0) != finding.spot.line);
+                made.into_iter().fold(finding, |finding, at| finding.related(self.spot_in_r(at), "it is made here"))
+            }
+            (None, Severity::Error) => finding,
+            (None, _) => finding.label(format!("nothing checks `{}` for this", value.source.unwrap_or_default())),
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Calls of native code, of the package's own functions, and of functions that aren't known.
+
+use super::evaluate::{Evaluator, Frame, Function, Setting};
+use super::index::{Unit, interface_called};
+use super::scope::Scope;
+use super::state::Fork;
+use super::types::Types;
+use super::value::{Id, Meaning};
+use super::{Passed, Site, Target};
+use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
+use sextant_infer::Interface;
+use std::rc::Rc;
+
+const DEEPEST_CALL: usize = 4;
+/// No more functions are entered once a start has cost so many nodes.
+const MOST_STEPS: usize = 6_000;
+/// The size, in nodes, up to which a function is entered just for its checks and its result.
+const SMALL: usize = 120;
+
+const QUOTERS: [&str; 8] = ["alist", "bquote", "enquote", "expr", "expression", "quote", "substitute", "~"];
+/// They evaluate an argument later, or among other variables.
+const DEFERRERS: [&str; 22] = [
+    "aggregate",
+    "curve",
+    "delayedAssign",
+    "eval",
+    "evalq",
+    "glm",
+    "lm",
+    "local",
+    "loess",
+    "model.frame",
+    "nls",
+    "on.exit",
+    "plot",
+    "replicate",
+    "subset",
+    "transform",
+    "update",
+    "with",
+    "within",
+    "xtabs",
+    "[",
+    "[[",
+];
+/// What they say of a value depends on its numbers, not on whether these are stored as integers or as doubles.
+const NUMERICAL: [&str; 29] = [
+    "all",
+    "any",
+    "anyDuplicated",
+    "anyNA",
+    "colnames",
+    "diff",
+    "dimnames",
+    "duplicated",
+    "format",
+    "is.finite",
+    "is.infinite",
+    "is.na",
+    "is.nan",
+    "is.unsorted",
+    "max",
+    "mean",
+    "min",
+    "names",
+    "order",
+    "paste",
+    "paste0",
+    "range",
+    "rownames",
+    "sort",
+    "sprintf",
+    "sum",
+    "unique",
+    "[",
+    "[[",
+];
+
+/// For each parameter, the position of its argument, as R matches them; then those that go to `...`.
+fn match_names(parameters: &[&str], names: &[Option<&str>]) -> Option<(Vec<Option<usize>>, Vec<usize>)> {
+    let dots = parameters.iter().position(|&parameter| parameter == "...");
+    let before_dots = dots.unwrap_or(parameters.len());
+    let mut taken: Vec<Option<usize>> =
+        parameters.iter().map(|&parameter| names.iter().position(|&name| name == Some(parameter))).collect();
+    let mut rest = Vec::new();
+    let (named, unnamed): (Vec<usize>, Vec<usize>) =
+        (0..names.len()).filter(|&at| !taken.contains(&Some(at))).partition(|&at| names[at].is_some());
+    for at in named.into_iter().chain(unnamed) {
+        let fits = |slot: &usize| taken[*slot].is_none() && parameters[*slot].starts_with(names[at].unwrap_or(""));
+        match (0..before_dots).find(fits) {
+            Some(slot) => taken[slot] = Some(at),
+            None => rest.push(at),
+        }
+    }
+    rest.sort();
+    (dots.is_some() || rest.is_empty()).then_some((taken, rest))
+}
+
+fn is_spread(argument: &Argument) -> bool {
+    matches!(argument.value.kind, Kind::Dots | Kind::Piped)
+        || argument.value.call().is_some_and(|(name, operands)| {
+            // rlang's `!!!`.
+            name == "!" && operands.iter().all(|operand| matches!(operand.value.call(), Some(("!", _))))
+        })
+}
+
+/// The position of the argument for each parameter of a base function.
+pub fn positions<const N: usize>(parameters: [&str; N], arguments: &[Argument]) -> Option<[Option<usize>; N]> {
+    let names: Vec<_> = arguments.iter().map(|argument| argument.name.as_deref()).collect();
+    let (taken, _) = match_names(&parameters, &names).filter(|_| !arguments.iter().any(is_spread))?;
+    Some(std::array::from_fn(|slot| taken[slot].filter(|&at| arguments[at].value.kind != Kind::Missing)))
+}
+
+pub fn matched<'a, const N: usize>(parameters: [&str; N], arguments: &'a [Argument]) -> Option<[Option<&'a Node>; N]> {
+    Some(positions(parameters, arguments)?.map(|at| Some(&arguments[at?].value)))
+}
+
+impl<'a> Evaluator<'a, '_> {
+    pub fn call(&mut self, node: &'a Node, callee: &'a Callee, arguments: &'a [Argument]) -> Id {
+        let function = self.function_called(callee);
+        let name = node.call().map(|call| call.0);
+        let known = match function {
+            Function::Base(name) => match interface_called(name) {
+                Some(interface) => self.native_call(node, interface, arguments),
+                None if self.frame.setting == Setting::Quoted => None,
+                None => self.control(node, name, arguments).or_else(|| self.base_call(node, name, arguments)),
+            },
+            Function::Imported("abort" | "cli_abort") => Some(self.stop(node)),
+            Function::Imported("assert_that") => Some(self.stop_if_not(arguments)),
+            Function::Own(unit) => self.enter(node, unit, arguments),
+            Function::Imported(_) | Function::Unknown => None,
+        };
+        known.unwrap_or_else(|| {
+            name.into_iter().for_each(|name| self.open_named(name));
+            self.unknown_call(node, function, arguments)
+        })
+    }
+
+    /// Has the package's function of this name evaluated for any arguments.
+    pub fn open_named(&mut self, name: &str) {
+        let Some((index, unit)) = self.index.and_then(|index| Some((index, index.function(name)?))) else { return };
+        if index.units[unit].distance.is_some() && !self.start.is_trial && !self.opened.contains(&unit) {
+            self.opened.push(unit);
+        }
+    }
+
+    fn unknown_call(&mut self, node: &'a Node, function: Function, arguments: &'a [Argument]) -> Id {
+        let is_foreign = self.index.is_some_and(|index| index.has_foreign_imports);
+        let setting = match function {
+            Function::Base(name) | Function::Imported(name) if QUOTERS.contains(&name) => Setting::Quoted,
+            Function::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Setting::Standard,
+            Function::Base(name) if DEFERRERS.contains(&name) => Setting::Elsewhere,
+            Function::Base(name) if !is_foreign || super::base::is_standard(name) => Setting::Standard,
+            Function::Own(unit) if self.index.is_some_and(|it| is_standard(&it.units[unit])) => Setting::Standard,
+            _ => Setting::Elsewhere,
+        };
+        let is_numerical = matches!(function, Function::Base(name) if NUMERICAL.contains(&name));
+        let spared = if is_numerical { Types::REAL } else { Types::NONE };
+        let variables = self.heap.state.variables.clone();
+        self.forget_changes(node);
+        for argument in arguments.iter().map(|argument| &argument.value) {
+            if setting == Setting::Standard {
+                let id = self.evaluate_lazily(argument);
+                self.heap.expose(id, spared);
+                continue;
+            }
+            self.evaluate_in(setting, argument);
+            argument.walk(&mut |inner| {
+                let seen = inner.symbol().filter(|_| setting != Setting::Quoted).and_then(|name| variables.get(name));
+                seen.into_iter().for_each(|&id| self.heap.expose(id, spared));
+                true
+            });
+        }
+        self.heap.unknown()
+    }
+
+    /// The arguments with `...` spelt out, up to the first that can't be, and whether there is such a one.
+    fn spread(
+        &mut self,
+        arguments: &'a [Argument],
+        evaluate: fn(&mut Self, &'a Node) -> Id,
+    ) -> (Vec<Passed<'a>>, bool) {
+        let (mut passed, mut known) = (Vec::new(), None);
+        for argument in arguments {
+            match (&argument.value.kind, &self.frame.dots, self.locate(&argument.value)) {
+                (Kind::Dots, Some(dots), _) => passed.extend(dots.iter().copied()),
+                (_, _, Some(at)) => {
+                    known = known.or(is_spread(argument).then_some(passed.len()));
+                    passed.push(Passed { name: argument.name.as_deref(), value: evaluate(self, &argument.value), at });
+                }
+                _ => {}
+            }
+        }
+        // `PACKAGE` may come last.
+        let position = |at: usize, one: &Passed| known.is_none_or(|known| at < known) || one.name == Some("PACKAGE");
+        (
+            passed.iter().enumerate().filter(|(at, one)| position(*at, one)).map(|(_, one)| *one).collect(),
+            known.is_some(),
+        )
+    }
+
+    fn native_call(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument]) -> Option<Id> {
+        let at = self.locate(node)?;
+        let (mut passed, mut is_open_ended) = self.spread(arguments, Self::evaluate);
+        let string_in = |passed: &Passed| match self.heap.get(passed.value).among.as_deref() {
+            Some(&[only]) => Some(only),
+            _ => None,
+        };
+        let mut package = passed.iter().find(|it| it.name == Some("PACKAGE")).and_then(string_in);
+        let is_option =
+            |name| name == "PACKAGE" || (!interface.returns_object() && ["NAOK", "DUP", "ENCODING"].contains(&name));
+        passed.retain(|passed| !passed.name.is_some_and(is_option));
+        let routine = (!passed.is_empty()).then(|| passed.remove(0));
+        let target = match (routine, arguments.first().and_then(|first| first.value.call())) {
+            (_, Some(("::" | ":::", [owner, variable]))) => {
+                package = owner.value.name();
+                variable.value.name().map_or(Target::Unknown, Target::Variable)
+            }
+            (Some(routine), _) => match self.heap.get(routine.value).meaning {
+                Meaning::Global(variable) => Target::Variable(variable),
+                _ => string_in(&routine).map_or(Target::Unknown, Target::Name),
+            },
+            (None, _) => Target::Unknown,
+        };
+        if self.frame.setting == Setting::Quoted {
+            (passed, is_open_ended) = (Vec::new(), true);
+        }
+        if !self.heap.state.is_dead {
+            let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
+            let arguments = passed.clone();
+            self.sites.push(Site { interface, target, package, at, arguments, is_open_ended, start, path, state });
+        }
+        // The routine may refuse them.
+        passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
+        Some(self.heap.unknown())
+    }
+
+    /// Evaluates a call of one of the package's functions, if that is worth it and can be done exactly.
+    fn enter(&mut self, node: &'a Node, unit: usize, arguments: &'a [Argument]) -> Option<Id> {
+        let (unit, at) = (&self.index?.units[unit], self.locate(node)?);
+        let Kind::Function(parameters, body) = &unit.code.kind else { return None };
+        let is_worth = unit.size <= SMALL || (unit.distance.is_some() && !unit.is_open);
+        let has_room = self.path.len() < DEEPEST_CALL && self.steps < MOST_STEPS && !self.path.contains(&at);
+        let is_known = |it: &Argument| !is_spread(it) || (it.value.kind == Kind::Dots && self.frame.dots.is_some());
+        let is_exact = is_standard(unit) && !unit.meddles && self.frame.setting != Setting::Quoted;
+        if !(is_worth
+            && has_room
+            && is_exact
+            && arguments.iter().all(|it| is_known(it) && it.value.kind != Kind::Missing))
+        {
+            return None;
+        }
+        let dots = self.frame.dots.iter().flatten().map(|passed| passed.name);
+        let names = arguments.iter().flat_map(|argument| match argument.value.kind {
+            Kind::Dots => dots.clone().collect(),
+            _ => vec![argument.name.as_deref()],
+        });
+        let formals: Vec<&str> = parameters.iter().map(|it| it.name.as_deref().unwrap_or_default()).collect();
+        let (taken, rest) = match_names(&formals, &names.collect::<Vec<_>>())?;
+
+        node.children().for_each(|argument| self.forget_changes(argument));
+        let (passed, _) = self.spread(arguments, Self::evaluate_lazily);
+        let scope = Rc::new(Scope::of(unit.code));
+        let frame = Frame {
+            file: Some(unit.file),
+            parameters,
+            scopes: vec![scope.clone()],
+            dots: Some(rest.iter().map(|&at| passed[at]).collect()),
+            missing: formals.iter().zip(&taken).filter(|(_, at)| at.is_none()).map(|(&name, _)| name).collect(),
+            ..Frame::default()
+        };
+        let (caller, departures) = (std::mem::replace(&mut self.frame, frame), self.departures);
+        let (variables, region) = (std::mem::take(&mut self.heap.state.variables), self.heap.state.region);
+        self.path.push(at);
+        let given = formals.iter().zip(&taken).filter_map(|(&name, &at)| Some((name, passed[at?].value)));
+        // A default is evaluated at its first use, by which time the other parameters may have changed.
+        let (settled, changing): (Vec<_>, Vec<_>) =
+            given.partition(|it| scope.locals[it.0] == (0, 0) && !scope.meddles);
+        settled.into_iter().for_each(|(name, id)| self.bind(name, id));
+        let absent = formals.iter().zip(parameters).zip(&taken).filter(|(_, at)| at.is_none());
+        let defaults: Vec<_> = absent.map(|((&name, it), _)| (name, self.evaluate_lazily(&it.value))).collect();
+        changing.into_iter().chain(defaults).for_each(|(name, id)| self.bind(name, id));
+
+        let mut result = self.evaluate(body);
+        self.path.pop();
+        let callee = std::mem::replace(&mut self.frame, caller);
+        self.heap.state.variables.clear();
+        for way_out in callee.returns {
+            result = self.heap.join_with(way_out, result, Fork { region, subject: None });
+        }
+        (self.heap.state.variables, self.heap.state.region, self.departures) = (variables, region, departures);
+        Some(result)
+    }
+}
+
+/// Whether a function evaluates its arguments where they are written, and returns what its body gives.
+fn is_standard(unit: &Unit) -> bool {
+    let evaluates = ["eval", "eval.parent", "eval_bare", "eval_tidy"].iter().any(|name| unit.callees.contains(name));
+    let quotes = ["substitute", "match.call", "sys.call"].iter().any(|name| unit.callees.contains(name));
+    !(evaluates && quotes) && !["enquo", "enquos", "enexpr", "enexprs"].iter().any(|name| unit.callees.contains(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::match_names;
+
+    #[test]
+    fn arguments_match_by_name_then_by_prefix_then_by_position() {
+        let matched = match_names(&["x", "weights", "...", "na.rm"], &[None, Some("na"), Some("w"), None]);
+        assert_eq!(matched, Some((vec![Some(0), Some(2), None, None], vec![1, 3])));
+        assert_eq!(match_names(&["x"], &[None, None]), None);
+    }
+}

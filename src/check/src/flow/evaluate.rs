@@ -1,0 +1,306 @@
+//! Evaluates R code over what is known of values.
+
+use super::index::{Index, Unit, is_base_package};
+use super::numbers::Number;
+use super::scope::{Changes, Scope, assigned_variable};
+use super::state::{Heap, State};
+use super::types::Types;
+use super::value::{Expected, Id, Location, Meaning, Reason, Value};
+use super::{Passed, Site, Start};
+use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node, Position};
+use sextant_shape::{Range, Type};
+use std::path::Path;
+use std::rc::Rc;
+
+pub struct Evaluator<'a, 'e> {
+    /// `None` for a report's expression, in which every function is base R's.
+    pub index: Option<&'e Index<'a>>,
+    pub heap: &'e mut Heap<'a>,
+    pub frame: Frame<'a>,
+    pub start: Start<'a>,
+    pub path: Vec<Location<'a>>,
+    /// The nodes that have been evaluated since the start.
+    pub steps: usize,
+    /// How often a path has left by `return`, `break` or `next`.
+    pub departures: usize,
+    pub sites: Vec<Site<'a>>,
+    /// The units that must be evaluated with unknown arguments.
+    pub opened: Vec<usize>,
+}
+
+/// One call of a function.
+#[derive(Clone, Default)]
+pub struct Frame<'a> {
+    pub file: Option<&'a Path>,
+    pub parameters: &'a [Argument],
+    /// Its own last, after those of the functions around it.
+    pub scopes: Vec<Rc<Scope<'a>>>,
+    pub dots: Option<Vec<Passed<'a>>>,
+    /// The parameters for which the caller gave nothing.
+    pub missing: Vec<&'a str>,
+    pub returns: Vec<(State<'a>, Id)>,
+    /// Where the outermost loop around the present point starts.
+    pub loop_start: Option<Position>,
+    pub setting: Setting,
+}
+
+/// How the code at hand comes to be evaluated.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Setting {
+    #[default]
+    Standard,
+    /// At another time or among other variables.
+    Elsewhere,
+    /// Perhaps not as it is written.
+    Quoted,
+}
+
+/// What a called name stands for.
+pub enum Function<'a> {
+    Base(&'a str),
+    Own(usize),
+    /// Another package's.
+    Imported(&'a str),
+    Unknown,
+}
+
+impl<'a, 'e> Evaluator<'a, 'e> {
+    pub fn new(index: Option<&'e Index<'a>>, heap: &'e mut Heap<'a>) -> Self {
+        let (frame, start, path, sites, opened) = Default::default();
+        Self { index, heap, frame, start, path, steps: 0, departures: 0, sites, opened }
+    }
+
+    pub fn start_at(&mut self, unit: &Unit<'a>, is_trial: bool) {
+        (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
+        self.heap.state = State::default();
+        self.frame = Frame { file: Some(unit.file), ..Frame::default() };
+        if !matches!(unit.code.kind, Kind::Function(..)) {
+            self.frame.scopes.push(Rc::new(Scope::of(unit.code)));
+        }
+        self.evaluate(unit.code);
+    }
+
+    pub fn locate(&self, node: &Node) -> Option<Location<'a>> {
+        Some(Location { file: self.frame.file?, span: node.span })
+    }
+
+    pub fn make(&mut self, node: &Node, value: Value<'a>) -> Id {
+        let made_at = self.locate(node);
+        self.heap.add(Value { made_at, ..value })
+    }
+
+    pub fn evaluate(&mut self, node: &'a Node) -> Id {
+        self.steps += 1;
+        let value = match &node.kind {
+            _ if self.heap.state.is_dead => return self.heap.unknown(),
+            Kind::Symbol(name) => return self.variable(node, name),
+            Kind::Call(callee, arguments) => return self.call(node, callee, arguments),
+            Kind::Null => self.heap.vector(Type::Null, Number::constant(0)),
+            Kind::Logical(truth) => self.literal(Type::Logical, truth.map(i64::from)),
+            Kind::Integer(whole) => self.literal(Type::Integer, *whole),
+            Kind::Double(number) => {
+                self.literal(Type::Double, number.filter(|number| number.fract() == 0.0).map(|whole| whole as i64))
+            }
+            Kind::Complex => self.heap.scalar(Type::Complex),
+            Kind::String(None) => self.heap.scalar(Type::Character),
+            Kind::String(Some(text)) => self.strings([&**text].into()),
+            Kind::Function(parameters, body) => {
+                self.closure(node, parameters, body);
+                Value { is_plain: true, types: Type::Closure.into(), ..self.heap.blank() }
+            }
+            Kind::Dots | Kind::Missing | Kind::Piped | Kind::Broken => return self.heap.unknown(),
+        };
+        self.make(node, value)
+    }
+
+    pub fn literal(&mut self, ty: Type, whole: Option<i64>) -> Value<'a> {
+        let value = self.heap.scalar(ty);
+        match whole.filter(|&whole| Range::INT.contains(whole)) {
+            Some(whole) => Value { first: Number::constant(whole), is_whole: true, ..value },
+            None => value,
+        }
+    }
+
+    pub fn strings(&mut self, strings: Rc<[&'a str]>) -> Value<'a> {
+        let value = self.heap.vector(Type::Character, Number::constant(strings.len() as i64));
+        Value { among: Some(strings.clone()), meaning: Meaning::Strings(strings), ..value }
+    }
+
+    fn is_local(&self, name: &str) -> bool {
+        self.frame.scopes.iter().any(|scope| scope.locals.contains_key(name))
+    }
+
+    fn variable(&mut self, node: &'a Node, name: &'a str) -> Id {
+        if let Some(&id) = self.heap.state.variables.get(name) {
+            return id;
+        }
+        if self.is_local(name) {
+            let id = self.heap.unknown();
+            self.bind(name, id);
+            return id;
+        }
+        let value = match self.function_named(name) {
+            Function::Base("T" | "F") => self.literal(Type::Logical, Some((name == "T").into())),
+            Function::Base("pi") => self.heap.scalar(Type::Double),
+            _ => Value { meaning: Meaning::Global(name), ..self.heap.blank() },
+        };
+        self.make(node, value)
+    }
+
+    pub fn bind(&mut self, name: &'a str, id: Id) {
+        let is_tracked = self.frame.scopes.last().is_some_and(|scope| scope.tracks(name));
+        if is_tracked && self.frame.setting == Setting::Standard {
+            self.heap.state.variables.insert(name, id);
+        }
+    }
+
+    pub fn function_named(&self, name: &'a str) -> Function<'a> {
+        let Some(index) = self.index else { return Function::Base(name) };
+        match index.variables.get(name) {
+            // R passes over a variable that holds no function.
+            _ if self.is_local(name) && !self.holds_no_function(name) => Function::Unknown,
+            Some(&Some(unit)) => Function::Own(unit),
+            Some(None) => Function::Unknown,
+            None if index.imports(name) => Function::Imported(name),
+            None => Function::Base(name),
+        }
+    }
+
+    fn holds_no_function(&self, name: &str) -> bool {
+        let is_outer = self.frame.scopes.iter().rev().skip(1).any(|scope| scope.locals.contains_key(name));
+        let value = self.heap.state.variables.get(name).map(|&id| self.heap.get(id));
+        !is_outer && value.is_some_and(|value| value.types.within(!Types::of(Type::FUNCTIONS)))
+    }
+
+    pub fn function_called(&mut self, callee: &'a Callee) -> Function<'a> {
+        match callee {
+            Callee::Named(name) => self.function_named(name),
+            Callee::Exported(package, name) if is_base_package(package) => Function::Base(name),
+            Callee::Exported(_, name) => Function::Imported(name),
+            Callee::Computed(function) => {
+                self.evaluate(function);
+                Function::Unknown
+            }
+        }
+    }
+
+    /// Forgets the variables that some code may change.
+    pub fn forget_changes(&mut self, code: &'a Node) {
+        let changes = Changes::in_code(code);
+        if changes.meddles || self.index.is_some_and(|index| changes.callees.iter().any(|it| index.meddles(it))) {
+            self.heap.state.variables.clear();
+        }
+        changes.assigned.iter().for_each(|(name, _)| _ = self.heap.state.variables.remove(name));
+    }
+
+    /// Evaluates code that may never run, so that nothing is learnt from its coming to an end.
+    pub fn evaluate_lazily(&mut self, node: &'a Node) -> Id {
+        if !matches!(node.kind, Kind::Call(..)) {
+            return self.evaluate(node);
+        }
+        let before = self.heap.state.clone();
+        let id = self.evaluate(node);
+        let after = std::mem::replace(&mut self.heap.state, before);
+        self.heap.keep_exposure(&after);
+        if after.is_dead {
+            return self.heap.unknown();
+        }
+        let value = self.heap.get_in(&after, id);
+        self.heap.add(Value { trusts_methods: value.trusts_methods || after.trusts_methods, ..Value::clone(&value) })
+    }
+
+    /// Looks for native calls in code whose variables may not be the function's.
+    pub fn evaluate_in(&mut self, setting: Setting, node: &'a Node) {
+        let (before, outer) = (self.heap.state.clone(), self.frame.setting);
+        self.heap.state.variables.clear();
+        self.frame.setting = if setting > outer { setting } else { outer };
+        self.evaluate(node);
+        (self.heap.state, self.frame.setting) = (before, outer);
+    }
+
+    /// Evaluates a function where it is defined, for any arguments.
+    fn closure(&mut self, node: &'a Node, parameters: &'a [Argument], body: &'a Node) {
+        let before = self.heap.state.clone();
+        let is_outermost = !self.frame.scopes.iter().any(|scope| scope.is_function);
+        // It may be called at any later time, so only what is never assigned again is known.
+        let since = self.frame.loop_start.unwrap_or(node.span.start);
+        let (scope, outer) = (Rc::new(Scope::of(node)), self.frame.scopes.last().cloned());
+        let mut may_be_changed = false;
+        if let Some(outer) = &outer {
+            may_be_changed =
+                outer.meddles || self.index.is_some_and(|it| outer.callees.iter().any(|name| it.meddles(name)));
+        }
+        self.heap.state.variables.retain(|name, _| {
+            let is_settled = outer.as_ref().and_then(|outer| outer.locals.get(name)).is_none_or(|&last| last <= since);
+            is_settled && !may_be_changed && !scope.locals.contains_key(name) && !scope.is_exposed
+        });
+        self.heap.state.region = self.heap.serial();
+        let scopes = self.frame.scopes.iter().cloned().chain([scope]).collect();
+        let setting = if self.frame.setting == Setting::Quoted { Setting::Quoted } else { Setting::Standard };
+        let inner = Frame { file: self.frame.file, parameters, scopes, setting, ..Frame::default() };
+        let (outer_frame, departures) = (std::mem::replace(&mut self.frame, inner), self.departures);
+        for parameter in parameters {
+            let Some(name) = parameter.name.as_deref() else { continue };
+            let id = self.free_argument(name, &parameter.value, is_outermost && self.start.is_public);
+            self.bind(name, id);
+        }
+        self.evaluate(body);
+        (self.frame, self.heap.state, self.departures) = (outer_frame, before, departures);
+    }
+
+    /// A parameter for which any value may be given. Its default shows one that is expected.
+    fn free_argument(&mut self, name: &'a str, default: &'a Node, is_users: bool) -> Id {
+        let before = self.heap.state.clone();
+        self.heap.state.variables.clear();
+        let id = self.evaluate(default);
+        let default_value = self.heap.get(id);
+        self.heap.state = before;
+        let mut value = self.heap.blank();
+        if let Some(at) = self.locate(default).filter(|_| is_users) {
+            let region = self.heap.state.region;
+            // `NULL` mostly stands for an argument that only some paths need.
+            let expect = |it: Expected<'a>| Expected {
+                reason: Reason::Default,
+                at,
+                region: (it.ty == Type::Null).then_some(region),
+                ..it
+            };
+            value.expected = default_value.expectations(region).into_iter().map(expect).collect();
+            (value.source, value.has_free_type) = (Some(name), true);
+        }
+        self.heap.add(value)
+    }
+
+    pub fn assign(&mut self, node: &'a Node, target: &'a Node, value: &'a Node) -> Id {
+        let id = self.evaluate(value);
+        if let Some(name) = target.name() {
+            self.bind(name, id);
+            return id;
+        }
+        let (mut setter, mut is_direct) = (target, true);
+        while let Kind::Call(callee, arguments) = &setter.kind
+            && let [object, rest @ ..] = &arguments[..]
+        {
+            if !matches!(setter.call(), Some(("$" | "@", _))) {
+                rest.iter().for_each(|index| self.forget_changes(&index.value));
+                rest.iter().for_each(|index| _ = self.evaluate_lazily(&index.value));
+            }
+            let (Callee::Named(name) | Callee::Exported(_, name)) = callee else { break };
+            let replacer = format!("{name}<-");
+            let is_base = self.index.is_none_or(|it| !it.variables.contains_key(&*replacer) && !it.imports(&replacer));
+            let is_base = is_base && !self.is_local(&replacer) && matches!(callee, Callee::Named(_));
+            // The getters on the way down are called too, but not through `call`.
+            self.open_named(name);
+            if let Some(variable) = object.value.symbol().filter(|_| is_base) {
+                let old = self.evaluate(&object.value);
+                let new = self.replaced(name, old, rest, is_direct.then_some(id));
+                let new = new.map(|new| self.make(node, new)).unwrap_or_else(|| self.heap.unknown());
+                self.bind(variable, new);
+                return id;
+            }
+            (setter, is_direct) = (&object.value, false);
+        }
+        assigned_variable(target).into_iter().for_each(|name| _ = self.heap.state.variables.remove(name));
+        id
+    }
+}

@@ -1,0 +1,91 @@
+//! Follows each argument through a package's R code to the native call. The code is never run.
+//!
+//! Evaluation starts at each function that can be called from outside, with unknown arguments, and enters the helpers
+//! on the way to native code. A helper that isn't entered from every call becomes such a start itself.
+
+mod assume;
+mod base;
+mod calls;
+mod control;
+mod evaluate;
+mod index;
+mod numbers;
+mod operators;
+mod predicates;
+mod scope;
+mod state;
+mod types;
+mod value;
+
+pub use index::Index;
+pub use numbers::Number;
+pub use state::{Heap, State};
+pub use types::Types;
+pub use value::{Expected, Id, Location, Meaning, Reason, Value};
+
+use evaluate::Evaluator;
+use sextant_frontend::rcode::ast::Node;
+use sextant_infer::Interface;
+
+/// A call of native code, as one way of reaching it finds it.
+pub struct Site<'a> {
+    pub interface: Interface,
+    pub target: Target<'a>,
+    /// The `PACKAGE` argument, or the package before `:::`.
+    pub package: Option<&'a str>,
+    pub at: Location<'a>,
+    /// Those that reach the routine, as far as they are known.
+    pub arguments: Vec<Passed<'a>>,
+    /// More may follow, as from `...`.
+    pub is_open_ended: bool,
+    pub start: Start<'a>,
+    /// The calls that lead here from the start, the outermost first.
+    pub path: Vec<Location<'a>>,
+    pub state: State<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target<'a> {
+    Name(&'a str),
+    Variable(&'a str),
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Passed<'a> {
+    pub name: Option<&'a str>,
+    pub value: Id,
+    pub at: Location<'a>,
+}
+
+/// The R function at which an evaluation started.
+#[derive(Clone, Copy, Default)]
+pub struct Start<'a> {
+    pub name: &'a str,
+    pub is_public: bool,
+    /// All its calls are seen elsewhere, so this only shows what is wrong whatever they pass.
+    pub is_trial: bool,
+}
+
+/// All the calls of native code, and the values that they speak of.
+pub fn follow<'a>(index: &Index<'a>) -> (Vec<Site<'a>>, Heap<'a>) {
+    let mut heap = Heap::default();
+    let mut evaluator = Evaluator::new(Some(index), &mut heap);
+    let near = || (0..index.units.len()).filter(|&unit| index.units[unit].distance.is_some());
+    evaluator.opened = near().filter(|&unit| index.units[unit].is_open).collect();
+    let mut done = 0;
+    while let Some(&unit) = evaluator.opened.get(done) {
+        evaluator.start_at(&index.units[unit], false);
+        done += 1;
+    }
+    let mut is_opened = vec![false; index.units.len()];
+    evaluator.opened.iter().for_each(|&unit| is_opened[unit] = true);
+    near().filter(|&unit| !is_opened[unit]).for_each(|unit| evaluator.start_at(&index.units[unit], true));
+    (evaluator.sites, heap)
+}
+
+/// The value of a report's expression over some variables, in the heap's present state.
+pub fn evaluate<'a>(heap: &mut Heap<'a>, code: &'a Node, variables: impl IntoIterator<Item = (&'a str, Id)>) -> Id {
+    heap.state.variables = variables.into_iter().collect();
+    Evaluator::new(None, heap).evaluate(code)
+}

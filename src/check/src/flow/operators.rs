@@ -1,0 +1,163 @@
+//! Arithmetic, comparison and indexing.
+
+use super::evaluate::Evaluator;
+use super::numbers::Number;
+use super::types::Types;
+use super::value::{Expected, Id, Meaning, Test, Value};
+use sextant_frontend::rcode::ast::Node;
+use sextant_shape::{Range, Type};
+
+pub const BINARY: [&str; 18] =
+    ["+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "%in%", ":", "identical"];
+
+/// The type of a sum or of a quotient, unless it is an error.
+fn arithmetic_type(divides: bool, a: Type, b: Type) -> Option<Type> {
+    let operands = Types::of(&[a, b]);
+    match () {
+        _ if !operands.within(Types::REAL | Types::of(&[Type::Null, Type::Complex])) => None,
+        _ if operands.has(Type::Complex) => Some(Type::Complex),
+        _ if operands.has(Type::Double) || divides => Some(Type::Double),
+        _ => Some(Type::Integer),
+    }
+}
+
+impl<'a> Evaluator<'a, '_> {
+    pub fn binary(&mut self, node: &Node, operator: &str, left: Id, right: Id) -> Value<'a> {
+        let [a, b] = [left, right].map(|id| self.heap.get(id));
+        let strings = match (&a.meaning, &b.meaning) {
+            (_, Meaning::Strings(strings)) => Some((left, strings.clone())),
+            (Meaning::Strings(strings), _) if operator != "%in%" => Some((right, strings.clone())),
+            _ => None,
+        };
+        let is_type_name = [&a, &b].iter().any(|value| matches!(value.meaning, Meaning::TypeName(..)));
+        match (operator, strings) {
+            ("%in%", Some((id, strings))) => return self.among(id, strings),
+            ("==" | "!=" | "identical", Some((id, strings)))
+                if strings.len() == 1 && (operator != "identical" || is_type_name) =>
+            {
+                let test = self.among(id, strings);
+                if operator != "!=" {
+                    return test;
+                }
+                let test = self.make(node, test);
+                let negated = self.negated(node, test);
+                return Value::clone(&self.heap.get(negated));
+            }
+            ("&" | "|", _) if [&a, &b].iter().all(|it| self.heap.is_scalar(it) && it.types.within(Type::Logical)) => {
+                let both = self.connect(node, operator == "&", [left, right].into());
+                let trusts_methods = a.may_dispatch() || b.may_dispatch();
+                return Value { trusts_methods, ..self.elementwise(&a, &b, Value::clone(&self.heap.get(both))) };
+            }
+            _ => {}
+        }
+        let spared = if operator == "identical" { Types::NONE } else { Types::REAL };
+        [left, right].into_iter().for_each(|id| self.heap.expose(id, spared));
+        let trusts_methods = a.may_dispatch() || b.may_dispatch();
+        let result = Value { trusts_methods, is_plain: a.is_plain && b.is_plain, ..self.heap.blank() };
+        match operator {
+            "identical" => self.heap.scalar(Type::Logical),
+            "%in%" => Value { types: Type::Logical.into(), ..result }.flat(a.length),
+            ":" => {
+                let is_whole = a.holds_whole_numbers() && b.holds_whole_numbers();
+                let length = self.heap.count(Range::at_least(1));
+                let types = if is_whole { Type::Integer.into() } else { Types::NUMERIC };
+                Value { types, trusts_methods: true, ..result }.flat(length)
+            }
+            "&" | "|" => self.elementwise(&a, &b, Value { types: Types::of(&[Type::Logical, Type::Raw]), ..result }),
+            "==" | "!=" | "<" | "<=" | ">" | ">=" => {
+                let meaning = self.comparison(node, operator, &a, &b).map_or(Meaning::Nothing, Meaning::Test);
+                self.elementwise(&a, &b, Value { types: Type::Logical.into(), meaning, ..result })
+            }
+            _ => {
+                let result = self.arithmetic(operator, &a, &b, result);
+                self.elementwise(&a, &b, result)
+            }
+        }
+    }
+
+    /// Gives a result the shape that recycling gives it.
+    fn elementwise(&self, a: &Value, b: &Value, result: Value<'a>) -> Value<'a> {
+        let orders = &self.heap.state.orders;
+        let is_bare = |value: &Value| self.heap.is_scalar(value) && value.rank.literal() == Some(0);
+        // A length that isn't a literal comes from a test of a generic.
+        let trusts_methods = result.trusts_methods || [a, b].iter().any(|it| it.length.literal().is_none());
+        match () {
+            _ if is_bare(b) => Value { trusts_methods, ..result.shaped_as(a) },
+            _ if is_bare(a) => Value { trusts_methods, ..result.shaped_as(b) },
+            _ if self.heap.is_scalar(b) || orders.are_equal(a.length, b.length) => {
+                Value { length: a.length, trusts_methods, ..result }
+            }
+            _ if self.heap.is_scalar(a) => Value { length: b.length, trusts_methods, ..result },
+            _ => result,
+        }
+    }
+
+    fn comparison(&mut self, node: &Node, operator: &str, a: &Value, b: &Value) -> Option<Test<'a>> {
+        let (x, y) = (a.holds_whole_numbers() && b.holds_whole_numbers()).then_some((a.first, b.first))?;
+        Some(match operator {
+            "==" => Test::Equal(x, y),
+            "!=" => {
+                let equal = self.test(Test::Equal(x, y), true);
+                Test::Not(self.make(node, equal))
+            }
+            "<" => Test::AtMost(x.plus(1), y),
+            "<=" => Test::AtMost(x, y),
+            ">" => Test::AtMost(y.plus(1), x),
+            _ => Test::AtMost(y, x),
+        })
+    }
+
+    fn arithmetic(&mut self, operator: &str, a: &Value<'a>, b: &Value<'a>, result: Value<'a>) -> Value<'a> {
+        let ty = |a, b| arithmetic_type(matches!(operator, "/" | "^"), a, b);
+        let types: Types = a.types.iter().flat_map(|a| b.types.iter().filter_map(move |b| ty(a, b))).collect();
+        let mut result = Value { types: if types == Types::NONE { Types::ANY } else { types }, ..result };
+        for (one, other) in [(a, b), (b, a)] {
+            let carried =
+                |it: &Expected<'a>| Some(Expected { ty: ty(it.ty, other.types.single()?)?, length: None, ..*it });
+            result.expected.extend(one.expected.iter().filter_map(carried));
+        }
+        if !(a.holds_whole_numbers() && b.holds_whole_numbers()) {
+            return result;
+        }
+        let [x, y] = [a, b].map(|value| self.heap.range(value.first));
+        let first = match (operator, a.first.literal(), b.first.literal()) {
+            ("+", _, Some(constant)) => a.first.plus(constant),
+            ("+", Some(constant), _) => b.first.plus(constant),
+            ("-", _, Some(constant)) => a.first.plus(-constant),
+            ("*", Some(x), Some(y)) if Range::INT.contains(x.saturating_mul(y)) => Number::constant(x * y),
+            ("+", ..) if x.low >= 0 && y.low >= 0 => self.heap.count(x.plus(y)),
+            ("*", ..) if x.low >= 0 && y.low >= 0 => self.heap.count(x.times(y)),
+            ("+" | "-" | "*", ..) => result.first,
+            _ => return result,
+        };
+        Value { first, is_whole: true, ..result }
+    }
+
+    /// `x[i]` or `x[[i]]`, where enough is known to say something.
+    pub fn element(&mut self, is_single: bool, object: Id, index: Id) -> Value<'a> {
+        let [vector, index] = [object, index].map(|id| self.heap.get(id));
+        self.heap.expose(object, Types::REAL);
+        let position = index.first.literal().filter(|&at| at > 0 && index.types.within(Types::NUMERIC));
+        let position = position.filter(|_| index.length.literal() == Some(1));
+        let mut result = Value { trusts_methods: vector.may_dispatch(), ..self.heap.blank() };
+        if vector.types.within(Types::ATOMIC | Types::NULL) {
+            result = Value { types: vector.types, is_plain: true, is_whole: vector.is_whole, ..result };
+            result.expected.extend(vector.expected.iter().map(|&it| Expected { length: None, ..it }));
+            result.has_free_type = vector.has_free_type;
+        }
+        let is_sized = result.is_plain && !vector.types.has(Type::Null);
+        if is_sized && (is_single || position.is_some()) {
+            result.length = Number::constant(1);
+        }
+        match (position, &vector.meaning) {
+            (Some(at @ (1 | 2)), &Meaning::DimOf(array)) => {
+                result.first = self.heap.get(array).extents[at as usize - 1]
+            }
+            (Some(1), _) if result.is_plain && (is_single || self.heap.range(vector.length).low > 0) => {
+                (result.first, result.among) = (vector.first, vector.among.clone());
+            }
+            _ => {}
+        }
+        result
+    }
+}

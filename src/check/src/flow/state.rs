@@ -1,0 +1,245 @@
+//! What is known at one point of an R function, and how the knowledge of two paths is joined.
+
+use super::numbers::{Number, Orders};
+use super::types::Types;
+use super::value::{Expected, Id, Meaning, Value};
+use rustc_hash::FxHashMap;
+use sextant_shape::{Range, Type};
+use std::rc::Rc;
+
+/// The variable that holds a branch's value while the branches are joined. No R variable has this name.
+const RESULT: &str = "";
+
+#[derive(Clone, Default)]
+pub struct State<'a> {
+    pub variables: FxHashMap<&'a str, Id>,
+    /// The values of which tests have told more than was known when they were made.
+    refined: FxHashMap<Id, Rc<Value<'a>>>,
+    pub orders: Orders,
+    /// A path was ruled out on the word of a function that has methods.
+    pub trusts_methods: bool,
+    /// Points with the same number are reached under the same conditions, errors apart.
+    pub region: u32,
+    pub is_dead: bool,
+}
+
+/// All values as they were made, and the state at the point that is being evaluated.
+#[derive(Default)]
+pub struct Heap<'a> {
+    /// Those of the heap that this one goes on from.
+    earlier: &'a [Rc<Value<'a>>],
+    made: Vec<Rc<Value<'a>>>,
+    serial: u32,
+    pub state: State<'a>,
+}
+
+impl<'a> Heap<'a> {
+    /// A heap in which to ask questions about a state, leaving this one as it is.
+    pub fn at(&'a self, state: &State<'a>) -> Heap<'a> {
+        Heap { earlier: &self.made, made: Vec::new(), serial: self.serial, state: state.clone() }
+    }
+
+    pub fn serial(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial
+    }
+
+    pub fn count(&mut self, range: Range) -> Number {
+        let number = Number::count(self.serial());
+        self.state.orders.limit(number, range);
+        number
+    }
+
+    /// A value of which nothing is known.
+    pub fn blank(&mut self) -> Value<'a> {
+        let [length, rows, columns, rank] = [(); 4].map(|()| Number::count(self.serial()));
+        Value {
+            types: Types::ANY,
+            length,
+            extents: [rows, columns],
+            rank,
+            first: Number::any(self.serial()),
+            is_whole: false,
+            is_plain: false,
+            trusts_methods: false,
+            among: None,
+            meaning: Meaning::Nothing,
+            source: None,
+            has_free_type: false,
+            expected: Vec::new(),
+            made_at: None,
+        }
+    }
+
+    /// A vector without attributes.
+    pub fn vector(&mut self, ty: Type, length: Number) -> Value<'a> {
+        Value { types: ty.into(), is_plain: true, ..self.blank() }.flat(length)
+    }
+
+    pub fn scalar(&mut self, ty: Type) -> Value<'a> {
+        self.vector(ty, Number::constant(1))
+    }
+
+    pub fn add(&mut self, value: Value<'a>) -> Id {
+        self.made.push(Rc::new(value));
+        Id((self.earlier.len() + self.made.len()) as u32 - 1)
+    }
+
+    pub fn unknown(&mut self) -> Id {
+        let value = self.blank();
+        self.add(value)
+    }
+
+    pub fn null(&mut self) -> Id {
+        let value = self.vector(Type::Null, Number::constant(0));
+        self.add(value)
+    }
+
+    pub fn get(&self, id: Id) -> Rc<Value<'a>> {
+        self.get_in(&self.state, id)
+    }
+
+    pub fn get_in(&self, state: &State<'a>, id: Id) -> Rc<Value<'a>> {
+        let as_made =
+            || self.earlier.get(id.0 as usize).unwrap_or_else(|| &self.made[id.0 as usize - self.earlier.len()]);
+        state.refined.get(&id).unwrap_or_else(as_made).clone()
+    }
+
+    pub fn refine(&mut self, id: Id, edit: impl FnOnce(&mut Value<'a>)) {
+        let mut value = self.get(id);
+        edit(Rc::make_mut(&mut value));
+        self.state.is_dead |= value.types == Types::NONE;
+        self.state.refined.insert(id, value);
+    }
+
+    pub fn range(&self, number: Number) -> Range {
+        self.state.orders.range(number)
+    }
+
+    pub fn is_scalar(&self, value: &Value) -> bool {
+        self.state.orders.are_equal(value.length, Number::constant(1))
+    }
+
+    pub fn learn(&mut self, lesser: Number, greater: Number) {
+        self.state.is_dead |= !self.state.orders.learn(lesser, greater);
+    }
+
+    pub fn learn_equal(&mut self, a: Number, b: Number) {
+        self.learn(a, b);
+        self.learn(b, a);
+    }
+
+    /// Goes on without what a path has learnt, but minds that code which isn't understood saw some values there.
+    pub fn keep_exposure(&mut self, path: &State<'a>) {
+        for (&id, _) in path.refined.iter().filter(|(_, value)| value.source.is_none() && !value.has_free_type) {
+            let own = self.get(id);
+            if own.source.is_some() || own.has_free_type {
+                self.expose(id, Types::NONE);
+            }
+        }
+    }
+
+    /// Joins a path, which ends with a value, to the present one, which ends with another.
+    pub fn join_with(&mut self, (mut other, theirs): (State<'a>, Id), ours: Id, fork: Fork) -> Id {
+        other.variables.insert(RESULT, theirs);
+        self.state.variables.insert(RESULT, ours);
+        self.join(other, fork);
+        self.state.variables.remove(RESULT).unwrap_or(ours)
+    }
+
+    pub fn join(&mut self, other: State<'a>, fork: Fork) {
+        if other.is_dead {
+            return;
+        }
+        let own = std::mem::take(&mut self.state);
+        if own.is_dead {
+            self.state = other;
+            return;
+        }
+        self.state = State {
+            orders: own.orders.common(&other.orders),
+            trusts_methods: own.trusts_methods || other.trusts_methods,
+            region: fork.region,
+            ..State::default()
+        };
+        for &id in own.refined.keys().chain(other.refined.keys().filter(|id| !own.refined.contains_key(id))) {
+            let value = self.merged([(&own, id), (&other, id)], fork);
+            self.state.refined.insert(id, value);
+        }
+        for (&name, &ours) in &own.variables {
+            let id = match other.variables.get(name) {
+                None => continue,
+                Some(&theirs) if theirs == ours => ours,
+                Some(&theirs) => {
+                    let value = self.merged([(&own, ours), (&other, theirs)], fork);
+                    self.add(Rc::unwrap_or_clone(value))
+                }
+            };
+            self.state.variables.insert(name, id);
+        }
+    }
+
+    fn merged(&mut self, sides: [(&State<'a>, Id); 2], fork: Fork) -> Rc<Value<'a>> {
+        let [a, b] = sides.map(|(state, id)| self.get_in(state, id));
+        if Rc::ptr_eq(&a, &b) {
+            return a;
+        }
+        let is_same = sides[0].1 == sides[1].1;
+        // A branch on the value's own type sends each expected kind one way, whatever else holds.
+        let is_subject = sides.iter().any(|side| Some(side.1) == fork.subject);
+        let [ours, theirs] = [a.expectations(sides[0].0.region), b.expectations(sides[1].0.region)];
+        let mut expected: Vec<Expected> = Vec::new();
+        for one in ours.iter().chain(&theirs) {
+            let is_like = |other: &Expected| (other.ty, other.length) == (one.ty, one.length);
+            let is_sure =
+                one.region.is_none() && (is_subject || (ours.iter().any(is_like) && theirs.iter().any(is_like)));
+            if !expected.iter().any(is_like) {
+                expected.push(Expected { region: (!is_sure).then_some(fork.region), ..*one });
+            }
+        }
+        if is_subject {
+            let earlier = a.expected.iter().chain(&b.expected).filter(|it| it.region == Some(fork.region));
+            expected.extend(earlier);
+        }
+        let orders = sides.map(|side| &side.0.orders);
+        let numbers = std::array::from_fn(|at| self.merged_number(orders, [a.numbers()[at], b.numbers()[at]]));
+        let among = a.among.as_ref().zip(b.among.as_ref());
+        let value = Value {
+            types: a.types | b.types,
+            is_whole: a.holds_whole_numbers() && b.holds_whole_numbers(),
+            is_plain: a.is_plain && b.is_plain,
+            trusts_methods: a.trusts_methods || b.trusts_methods,
+            among: among.map(|(a, b)| a.iter().chain(b.iter().filter(|it| !a.contains(it))).copied().collect()),
+            meaning: if a.meaning == b.meaning { a.meaning.clone() } else { Meaning::Nothing },
+            source: a.source.filter(|_| a.source == b.source),
+            has_free_type: a.has_free_type && b.has_free_type,
+            expected,
+            made_at: a.made_at.filter(|_| is_same),
+            ..Value::clone(&a)
+        };
+        Rc::new(value.with_numbers(numbers))
+    }
+
+    fn merged_number(&mut self, orders: [&Orders; 2], [a, b]: [Number; 2]) -> Number {
+        // A literal is kept for what no method can have changed.
+        let serves = |own: Number, orders: &Orders| own.literal().is_none() && orders.are_equal(a, b);
+        if a == b || serves(a, orders[1]) {
+            return a;
+        }
+        if serves(b, orders[0]) {
+            return b;
+        }
+        let range = orders[0].range(a).hull(orders[1].range(b));
+        let number = if range.low >= 0 { Number::count(self.serial()) } else { Number::any(self.serial()) };
+        self.state.orders.limit(number, range);
+        number
+    }
+}
+
+/// The point at which two paths parted.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    pub region: u32,
+    /// The value whose type alone decided between them.
+    pub subject: Option<Id>,
+}

@@ -1,0 +1,68 @@
+use crate::border::{Call, Link, most_local};
+use crate::code::is_used;
+use crate::{Finding, Rule, Set, Severity, Subject};
+use sextant_infer::Interface;
+
+pub const RULE: Rule = Rule {
+    name: "wrong-interface",
+    set: Set::Border,
+    summary: "a routine that is called through another interface than it is written for",
+    docs: "\
+R refuses a routine that is registered for another interface, as with `.Call` of a `.C` routine. `.External` and
+`.External2` share a table, so R can't tell them apart, and the routine reads the wrong objects. It is an error.",
+    faulty: "\
+--- NAMESPACE
+useDynLib(sample, .registration = TRUE, .fixes = \"C_\")
+--- src/code.c
+SEXP first(SEXP args) { return CADR(args); }
+static const R_ExternalMethodDef externals[] = {{\"first\", (DL_FUNC) &first, 1}, {NULL, NULL, 0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, externals); }
+--- R/code.R
+first <- function(x) .Call(C_first, x) #~ error: `.External`",
+    mended: "\
+--- NAMESPACE
+useDynLib(sample, .registration = TRUE, .fixes = \"C_\")
+--- src/code.c
+SEXP first(SEXP args) { return CADR(args); }
+static const R_ExternalMethodDef externals[] = {{\"first\", (DL_FUNC) &first, 1}, {NULL, NULL, 0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, externals); }
+--- R/code.R
+first <- function(x) .External(C_first, x)",
+    tests: &["\
+--- NAMESPACE
+useDynLib(sample, .registration = TRUE)
+--- src/code.c
+SEXP one(SEXP args) { return CADR(args); }
+SEXP four(SEXP call, SEXP op, SEXP args, SEXP env) { return CADR(args); }
+static const R_ExternalMethodDef externals[] = {{\"one\", (DL_FUNC) one, 1}, {\"four\", (DL_FUNC) four, 1}, {0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, externals); }
+--- R/code.R
+a <- function(x) .External2(one, x) #~ error
+b <- function(x) .External(four, x) #~ error
+d <- function(x) .External2(four, x)"],
+    check,
+};
+
+fn check(subject: &Subject) -> Vec<Finding> {
+    let judged =
+        subject.border.calls.iter().filter_map(|call| Some((&call.site, Severity::Error, fault(subject, call)?)));
+    most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding).collect()
+}
+
+fn fault(subject: &Subject, Call { site, link, .. }: &Call) -> Option<Finding> {
+    let (Link::Routine(at) | Link::OtherInterface(at)) = *link else { return None };
+    let routine = &subject.routines[at];
+    let is_wrong = match (link, routine.interface) {
+        _ if site.interface == routine.interface => false,
+        (Link::OtherInterface(_), _) => {
+            routine.registered || routine.interface.returns_object() || site.interface.returns_object()
+        }
+        (_, Interface::External) => is_used(&subject.program[routine.function?], 0),
+        _ => (1..4).any(|param| routine.function.is_some_and(|id| is_used(&subject.program[id], param))),
+    };
+    let (name, own, used) = (routine.name, routine.interface, site.interface);
+    let message = format!("`{name}` is a `.{own:?}` routine, but this is a `.{used:?}`");
+    let finding = is_wrong.then(|| subject.finding_at(site, None, Severity::Error, message))?;
+    let finding = finding.related(subject.registration(routine), "it is registered here");
+    Some(finding.related(subject.definition(routine), "it is defined here").help(format!("call it with `.{own:?}`")))
+}

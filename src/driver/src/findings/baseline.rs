@@ -1,0 +1,113 @@
+//! A file of findings that are known, so that a check fails only on new ones.
+
+use crate::{Error, Report};
+use serde::{Deserialize, Serialize};
+use sextant_check::{Finding, Severity};
+use sextant_frontend::cache;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+const FORMAT: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum BaselineError {
+    #[error(transparent)]
+    File(#[from] Error),
+    #[error("{} isn't a baseline ({problem}); choose a file that Sextant wrote as one, or write a new one", path.display())]
+    Contents { path: PathBuf, problem: String },
+}
+
+/// What a finding is known by. It has no line number, and the code is compared without its white space.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Key {
+    package: String,
+    file: String,
+    routine: String,
+    rule: String,
+    code: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    key: Key,
+    severity: Severity,
+    count: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    baseline: u64,
+    findings: Vec<Entry>,
+}
+
+impl Key {
+    fn of(report: &Report, finding: &Finding) -> Self {
+        let code = finding.spot.source.as_ref().unwrap_or(&finding.message);
+        Self {
+            package: report.package.clone(),
+            file: finding.spot.file.clone().unwrap_or_default(),
+            routine: finding.routine.clone().unwrap_or_default(),
+            rule: finding.rule.clone(),
+            code: code.split_whitespace().collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    fn compact(&self) -> Self {
+        Self { code: self.code.replace(' ', ""), ..self.clone() }
+    }
+}
+
+pub(super) fn fingerprint(report: &Report, finding: &Finding) -> String {
+    let digest = cache::digest_of(&Key::of(report, finding).compact());
+    digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Baseline {
+    pub fn of(reports: &[Report]) -> Self {
+        let mut counts: BTreeMap<(Key, Severity), usize> = BTreeMap::new();
+        for report in reports {
+            report.findings().iter().for_each(|it| *counts.entry((Key::of(report, it), it.severity)).or_default() += 1);
+        }
+        let findings = counts.into_iter().map(|((key, severity), count)| Entry { key, severity, count });
+        Self { baseline: FORMAT, findings: findings.collect() }
+    }
+
+    pub fn read(path: &Path) -> Result<Self, BaselineError> {
+        let refusal = |problem: String| BaselineError::Contents { path: path.into(), problem };
+        let bytes = std::fs::read(path).map_err(Error::io("read the baseline", path))?;
+        let json: serde_json::Value =
+            serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
+                .map_err(|error| refusal(error.to_string()))?;
+        match json["baseline"].as_u64() {
+            Some(format) if format != FORMAT => {
+                Err(refusal(format!("its format is {format}, which needs a newer Sextant")))
+            }
+            _ => Self::deserialize(json).map_err(|error| refusal(error.to_string())),
+        }
+    }
+
+    /// It replaces only an empty file or another baseline.
+    pub fn write(&self, path: &Path) -> Result<(), BaselineError> {
+        if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            Self::read(path)?;
+        }
+        let json = serde_json::to_string_pretty(self).expect("a baseline has only string keys");
+        Ok(std::fs::write(path, json + "\n").map_err(Error::io("write", path))?)
+    }
+
+    /// Takes the known findings out of a report. One that has become graver stays.
+    pub fn apply(&self, report: &mut Report) {
+        let mut left: BTreeMap<Key, Vec<(Severity, usize)>> = BTreeMap::new();
+        self.findings.iter().for_each(|it| left.entry(it.key.compact()).or_default().push((it.severity, it.count)));
+        let Some(mut findings) = report.diagnostics.take() else { return };
+        let before = findings.len();
+        findings.retain(|finding| {
+            let entries = left.get_mut(&Key::of(report, finding).compact()).into_iter().flatten();
+            let entry = entries.filter(|entry| entry.0 <= finding.severity && entry.1 > 0).max_by_key(|entry| entry.0);
+            entry.map(|entry| entry.1 -= 1).is_none()
+        });
+        report.check.iter_mut().for_each(|coverage| coverage.baselined += before - findings.len());
+        report.diagnostics = Some(findings);
+    }
+}

@@ -1,0 +1,47 @@
+//! Findings as the workflow commands of GitHub Actions.
+
+use crate::{Report, ReportStatus};
+use sextant_check::{Severity, Spot};
+
+/// A line for each finding from the severity `least` up, and for each part that couldn't be checked.
+pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
+    let findings = report.grouped(least).into_iter().map(|(finding, _)| {
+        let level = if finding.severity == Severity::Note { "notice".into() } else { finding.severity.to_string() };
+        let related = finding.related.iter().filter_map(|related| {
+            Some(format!("{}:{}: {}", report.locate(related.spot.file.as_ref()?), related.spot.line?, related.message))
+        });
+        let help = finding.help.iter().map(|help| format!("help: {help}"));
+        let lines: Vec<String> =
+            [finding.message.clone()].into_iter().chain(finding.label.clone()).chain(related).chain(help).collect();
+        command(report, &level, &finding.spot, &finding.rule, &lines.join("\n"))
+    });
+    let unchecked = report.unchecked().iter().map(|unchecked| {
+        let message = format!("`{}` was not checked in full: {}", report.label(&unchecked.routine), unchecked.reason);
+        command(report, "warning", &unchecked.spot, "not checked", &message)
+    });
+    let problems = report.problems.iter().filter(|_| !report.is_fully_checked()).map(|problem| {
+        let level = if report.status == ReportStatus::Failed { "error" } else { "warning" };
+        let spot = Spot { file: problem.file.clone(), ..Spot::default() };
+        command(report, level, &spot, &problem.kind, &format!("{}: {}", report.package, problem.message))
+    });
+    findings.chain(unchecked).chain(problems).collect()
+}
+
+fn command(report: &Report, level: &str, spot: &Spot, title: &str, message: &str) -> String {
+    let number = |number: Option<u32>| number.map(|number| number.to_string());
+    let properties = [
+        ("file", spot.file.as_deref().map(|file| report.locate(file))),
+        ("line", number(spot.line)),
+        ("col", number(spot.column)),
+        ("endColumn", number(spot.end_column)),
+        ("title", Some(format!("sextant {title}"))),
+    ];
+    let properties = properties.into_iter().filter_map(|(name, value)| {
+        Some(format!("{name}={}", escaped(&value?).replace(':', "%3A").replace(',', "%2C")))
+    });
+    format!("::{level} {}::{}", properties.collect::<Vec<_>>().join(","), escaped(message))
+}
+
+fn escaped(text: &str) -> String {
+    crate::text::plain(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+}

@@ -1,0 +1,105 @@
+//! What a check found, and the forms in which it is handed on.
+
+mod baseline;
+mod github;
+mod sarif;
+mod text;
+
+pub use baseline::{Baseline, BaselineError};
+pub use github::github_lines;
+pub use sarif::sarif;
+pub use text::{Style, findings_text, summary_lines};
+
+use crate::{Report, ReportStatus};
+use serde::{Deserialize, Serialize};
+use sextant_check::{Finding, Severity, Spot};
+use std::path::{Path, PathBuf};
+
+/// How far a check went.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Coverage {
+    /// No code is missing, and no routine is among the unchecked.
+    pub complete: bool,
+    pub rules: Vec<String>,
+    pub unchecked: Vec<Unchecked>,
+    /// The number of findings that comments turn off.
+    pub suppressed: usize,
+    /// The number that a baseline holds.
+    pub baselined: usize,
+}
+
+/// A routine whose code wasn't followed, or not to its end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unchecked {
+    pub routine: String,
+    pub reason: String,
+    #[serde(flatten)]
+    pub spot: Spot,
+}
+
+/// What a check comes to. The gravest is first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Findings,
+    Failed,
+    Incomplete,
+    Clean,
+}
+
+impl Verdict {
+    /// Findings count from the severity `least` up.
+    pub fn of(reports: &[Report], least: Severity) -> Self {
+        let has_failed = |report: &Report| report.status == ReportStatus::Failed || report.check.is_none();
+        match () {
+            _ if reports.iter().flat_map(Report::findings).any(|finding| finding.severity <= least) => Self::Findings,
+            _ if reports.iter().all(has_failed) => Self::Failed,
+            _ if reports.iter().all(|report| !has_failed(report) && report.is_fully_checked()) => Self::Clean,
+            _ => Self::Incomplete,
+        }
+    }
+}
+
+impl Report {
+    pub fn findings(&self) -> &[Finding] {
+        self.diagnostics.as_deref().unwrap_or_default()
+    }
+
+    pub fn unchecked(&self) -> &[Unchecked] {
+        self.check.as_ref().map_or(&[], |coverage| &coverage.unchecked)
+    }
+
+    pub fn is_fully_checked(&self) -> bool {
+        self.check.as_ref().is_some_and(|coverage| coverage.complete)
+    }
+
+    /// One of its files as seen from the current folder, so that an editor or a code host can find it.
+    fn locate(&self, file: &str) -> String {
+        let given = self.path.as_deref().map(Path::new);
+        let found = given.into_iter().flat_map(|path| path.ancestors().take(2)).map(|root| root.join(file));
+        let Some(path) = found.into_iter().find(|path| path.is_file()) else { return file.into() };
+        let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_else(|_| PathBuf::new());
+        path.strip_prefix(here).unwrap_or(&path).to_string_lossy().into()
+    }
+
+    /// Each finding from the severity `least` up once, with all the routines from which it is reached.
+    fn grouped(&self, least: Severity) -> Vec<(&Finding, Vec<&str>)> {
+        let shown: Vec<&Finding> = self.findings().iter().filter(|finding| finding.severity <= least).collect();
+        let groups = shown.chunk_by(|a, b| (&a.spot, &a.rule, &a.message) == (&b.spot, &b.rule, &b.message));
+        let each = groups.filter_map(|group| {
+            let routines = group.iter().filter_map(|finding| Some(self.label(finding.routine.as_ref()?)));
+            Some((*group.iter().min_by_key(|finding| finding.severity)?, routines.collect()))
+        });
+        each.collect()
+    }
+
+    /// A routine's name as its author wrote it.
+    fn label<'a>(&'a self, name: &'a str) -> &'a str {
+        self.routines
+            .iter()
+            .find(|routine| routine.name == name)
+            .and_then(|it| it.written_as.as_deref())
+            .unwrap_or(name)
+    }
+}
