@@ -47,8 +47,22 @@ rules! {
         mutated_argument,
         mutated_constant,
     }
-    pointers {}
+    pointers {
+        wrong_deallocator,
+        missing_finalizer,
+        dangling_address,
+        untested_address,
+        wrong_handle,
+        c_null_tag,
+    }
     border {
         routine_signature,
+        registered_arity,
+        call_arity,
+        unknown_routine,
+        wrong_interface,
+        external_first_cell,
+        external_count,
+        dot_c_type,
     }
 }

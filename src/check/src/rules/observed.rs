@@ -9,6 +9,17 @@ pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
     subject.routines.iter().flat_map(of_routine).collect()
 }
 
+/// As `findings`, but only notes on what crosses the border in a package that deals in `CHARSXP`s on purpose.
+pub fn string_findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
+    let all = |fault| subject.routines.iter().flat_map(move |routine| observations(routine, fault));
+    let takes = all(Fault::StringKind).any(|seen| seen.certainty == Certainty::Expected && seen.param.is_some());
+    let deals = takes && all(Fault::ReturnedChar).next().is_some();
+    let mut found = findings(subject, fault, help);
+    let crosses = |finding: &&mut Finding| fault == Fault::ReturnedChar || finding.severity == Severity::Warning;
+    found.iter_mut().filter(|_| deals).filter(crosses).for_each(|finding| finding.severity = Severity::Note);
+    found
+}
+
 fn observations<'a>(routine: &Routine<'a>, fault: Fault) -> impl Iterator<Item = &'a Observation> + use<'a> {
     routine.observations.faults.iter().filter(move |seen| seen.fault == fault)
 }
@@ -20,7 +31,7 @@ fn finding(subject: &Subject, routine: &Routine, seen: &Observation, help: &str)
         Certainty::Assumed => Severity::Note,
     };
     let finding = Finding::new(severity, routine.name, subject.spot(seen.place), &seen.message);
-    let finding = Finding { label: seen.label.clone(), ..finding }.when(seen.when.clone());
+    let finding = Finding { label: seen.label.clone(), ..finding }.when(seen.when.clone()).param(seen.param);
     let finding = finding.help(seen.help.as_deref().unwrap_or(help));
     seen.related.iter().fold(finding, |finding, (place, text)| finding.related(subject.spot(Some(*place)), text))
 }

@@ -26,6 +26,8 @@ pub(super) struct Reaching {
     pub length: Term,
     /// Where the object has that length.
     pub path: Cond,
+    /// Among the things that the pointer may lead to.
+    pub case: Cond,
     pub writes: bool,
     pub is_span: bool,
     /// The index and the length count bytes.
@@ -93,6 +95,9 @@ impl Judge<'_> {
                 (self.machine.object(access.object).length.clone(), self.element_bytes(access.object, access.width)?)
             }
         };
+        // To read numbers of another width is a fault of types.
+        (is_memory || !matches!(access.width, Width::One(ty) if i64::from(ty.bytes()) > unit && unit > 1))
+            .then_some(())?;
         for (guard, mut length) in self.numbers(&sizes) {
             let terms = &mut self.machine.algebra.terms;
             let (first, own) = (
@@ -118,7 +123,10 @@ impl Judge<'_> {
                     (terms.shift(end, -1), true)
                 }
             };
-            if self.is_chosen(guard, path) && self.inputs(&[length, index]).is_some() {
+            // A span's own case is that it isn't empty.
+            let case = if let Width::Span(_) = access.width { guard } else { self.and(self.events[at].guard, guard) };
+            let case = self.machine.algebra.conds.restrict(case, self.events[at].path);
+            if self.is_clear(case) && self.inputs(&[length, index]).is_some() {
                 let (path, is_span) = (self.and(path, guard), matches!(access.width, Width::Span(_)));
                 self.check_index(Reaching {
                     at,
@@ -126,6 +134,7 @@ impl Judge<'_> {
                     index,
                     length,
                     path,
+                    case,
                     writes: access.writes,
                     is_span,
                     in_bytes,
@@ -233,7 +242,9 @@ impl Judge<'_> {
         let Overrun { access, is_before, furthest, runs, wrong } = overrun;
         let Reaching { at, object, index, length, path, .. } = access;
         let inputs = self.inputs(&[furthest, if is_before { self.machine.zero } else { length }])?;
-        if inputs.iter().any(|&input| self.is_checked_for_each(at, input)) {
+        if inputs.iter().any(|&input| {
+            self.owner(input).is_some_and(|owner| self.is_slot(owner)) || self.is_checked_for_each(at, input)
+        }) {
             return None;
         }
         let algebra = &mut self.machine.algebra;
@@ -241,10 +252,12 @@ impl Judge<'_> {
         let excess = algebra.terms.shift(excess, i64::from(!is_before));
         let (exceeds, far) = (algebra.within(excess, Range::at_least(1)), algebra.within(excess, Range::at_least(FAR)));
         let (roomy, terms) = (self.all_within(&inputs, ROOMY), [index, length, furthest]);
-        let [roomy_wrong, roomy_path] = [wrong, path].map(|cond| self.and(cond, roomy));
+        let (roomy_wrong, on_inputs) =
+            (self.and(wrong, roomy), self.machine.algebra.conds.without_symbols_after(path, 0));
+        let roomy_path = [roomy, runs].into_iter().fold(on_inputs, |all, cond| self.and(all, cond));
         let is_fixed = self.machine.algebra.terms.constant(furthest).is_some();
         let usual = if is_fixed && !inputs.is_empty() && !is_before { None } else { self.example(roomy_wrong, &terms) };
-        let (safe, far) = (self.without(roomy_path, exceeds), self.and(roomy_wrong, far));
+        let (safe, far) = (self.without(roomy_path, exceeds), self.and(roomy_path, far));
         let mut guard = None;
         let (fault, certainty) = if self.machine.algebra.conds.implies(path, wrong) && (is_fixed || usual.is_some()) {
             (Fault::IndexOutOfRange, Certainty::Always)
@@ -254,19 +267,16 @@ impl Judge<'_> {
             guard = Some(
                 self.first_test(at, |judge, _, term| judge.variables(term).is_some_and(|own| own.contains(&datum)))?,
             );
-            let [further, before] =
-                [Range::at_least(2), Range::at_least(FAR)].map(|range| self.machine.algebra.within(excess, range));
-            let further = self.and(wrong, if is_before { further } else { before });
+
             let limited = self.machine.algebra.range_under(excess, path).high == 1;
-            (limited && self.example(further, &terms).is_none())
-                .then_some((Fault::IndexOutOfRange, Certainty::Expected))?
+            limited.then_some((Fault::IndexOutOfRange, Certainty::Expected))?
         } else if usual.is_none() {
             guard =
                 self.expects_short(at, &inputs, is_fixed && self.machine.algebra.terms.constant(furthest) != Some(0));
             (Fault::ShortInput, if guard.is_some() { Certainty::Expected } else { Certainty::Assumed })
-        } else if self.example(safe, &terms).is_none() {
+        } else if self.are_tied(on_inputs, furthest, length) && self.has_no_example(safe, &[furthest, length]) {
             (Fault::IndexOutOfRange, Certainty::Expected)
-        } else if self.example(far, &terms).is_none() {
+        } else if self.are_tied(on_inputs, furthest, length) && self.has_no_example(far, &[length, furthest]) {
             guard = self.check_of(at, &inputs);
             (Fault::IndexOutOfRange, if guard.is_some() { Certainty::Expected } else { Certainty::Assumed })
         } else {
@@ -285,11 +295,13 @@ impl Judge<'_> {
             self.machine.algebra.terms.atoms(&[length]).into_iter().find(|&atom| self.evaluation(atom).is_some());
         let (fault, certainty, mut related) = match source.and_then(|source| self.evaluation(source)) {
             Some(call) if fault != Fault::IndexOutOfRange => {
-                let certainty = if self.calls_users_function(call) { Certainty::Expected } else { Certainty::Assumed };
+                let certainty =
+                    if self.is_distrusted(at, object, call) { Certainty::Expected } else { Certainty::Assumed };
                 (Fault::CallbackResult, certainty, vec![(self.place_at(call), "R code gives it here".into())])
             }
             _ => (fault, certainty, Vec::new()),
         };
+        let certainty = certainty.max(self.certainty_of_case(access.case, path));
         if certainty == Certainty::Assumed && self.is_reported(fault, object) {
             return None;
         }
@@ -328,6 +340,40 @@ impl Judge<'_> {
             ..Draft::new(fault, certainty, self.site(at), message).about(object).label(label)
         });
         None
+    }
+
+    /// Whether all that a length rests on also decides an index, or is compared with what does.
+    fn are_tied(&mut self, path: Cond, index: Term, length: Term) -> bool {
+        let [Some(driving), Some(own)] = [index, length].map(|term| self.inputs(&[term])) else { return false };
+        let ties: Vec<_> =
+            self.tested(path).iter().filter_map(|&term| self.variables(term)).filter(|tie| tie.len() > 1).collect();
+        let is_size = |variable: Term| matches!(self.op(variable), Some(Op::Length | Op::Rows | Op::Columns));
+        let is_kin = |a: Term, b: Term| a == b || (is_size(a) && is_size(b) && self.owner(a) == self.owner(b));
+        let is_tied = |variable: Term, others: &[Term]| {
+            others.iter().any(|&other| {
+                is_kin(variable, other) || ties.iter().any(|tie| tie.contains(&variable) && tie.contains(&other))
+            })
+        };
+        driving.iter().all(|&variable| is_tied(variable, &own))
+            && (driving.is_empty() || own.iter().all(|&variable| is_tied(variable, &driving)))
+    }
+
+    /// The most that can be said of a fault in one case of several: an option or an ordinary type has to choose it.
+    fn certainty_of_case(&mut self, case: Cond, path: Cond) -> Certainty {
+        let is_ordinary = self.tested(case).iter().all(|&term| match self.op(term) {
+            Some(Op::TypeOf) => {
+                self.is_param(self.child(term))
+                    && self.types_under(term, path).iter().any(|ty| Type::ATOMIC.contains(ty))
+            }
+            op => op == Some(Op::LogicalAt),
+        });
+        if case == Cond::TRUE {
+            Certainty::Always
+        } else if is_ordinary {
+            Certainty::Expected
+        } else {
+            Certainty::Assumed
+        }
     }
 
     /// The check that shows a size to be any that it lets through.

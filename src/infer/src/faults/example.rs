@@ -33,10 +33,9 @@ impl Example {
     }
 
     pub fn set(&mut self, variable: Term, value: i64) {
-        match self.variables.iter().position(|&known| known == variable) {
-            Some(index) => self.values[index] = value,
-            None => (self.variables.push(variable), self.values.push(value)).0,
-        }
+        self.unset(variable);
+        self.variables.push(variable);
+        self.values.push(value);
     }
 }
 
@@ -53,14 +52,20 @@ impl Judge<'_> {
         self.example_among(cond, terms, &SMALL)
     }
 
+    /// Whether a search that ran to its end found no example.
+    pub fn has_no_example(&mut self, cond: Cond, terms: &[Term]) -> bool {
+        cond == Cond::FALSE || (self.example(cond, terms).is_none() && self.memo.hopeless.get(&cond) == Some(&false))
+    }
+
     pub fn example_among(&mut self, cond: Cond, terms: &[Term], preferred: &[i64]) -> Option<Example> {
-        if cond == Cond::FALSE || self.memo.tries > ROUTINE_TRIES || self.memo.hopeless.contains(&cond) {
+        if cond == Cond::FALSE || self.memo.tries > ROUTINE_TRIES || self.memo.hopeless.contains_key(&cond) {
             return None;
         }
         let variables = self.tied_variables(cond, terms)?;
         let goal = variables.iter().fold(cond, |goal, &variable| {
-            let law = self.law(variable, cond, &variables);
-            self.and(goal, law)
+            let (law, reads) = (self.law(variable, cond, &variables), self.law_of_reads(variable, cond));
+            let both = self.and(law, reads);
+            self.and(goal, both)
         });
         let mut builder = Builder::default();
         builder.problem.nodes.extend([0, 1].map(|_| Node { tested: None, edges: Vec::new() }));
@@ -84,7 +89,7 @@ impl Judge<'_> {
         let mut search = Search::new(&builder.problem, SEARCH_TRIES);
         let values = search.run();
         self.memo.tries += SEARCH_TRIES - search.tries_left + builder.problem.nodes.len() / 4;
-        self.memo.hopeless.extend(values.is_none().then_some(cond));
+        self.memo.hopeless.extend(values.is_none().then_some((cond, search.tries_left == 0)));
         Some(Example { variables, values: values? })
     }
 
@@ -137,6 +142,9 @@ impl Judge<'_> {
 
     /// What R sees to, of a variable and those beside it.
     fn law(&mut self, variable: Term, cond: Cond, variables: &[Term]) -> Cond {
+        if self.is_count(variable) {
+            return self.law_of_loop(variable);
+        }
         let (Some(op), Some(object)) = (self.op(variable), self.owner(variable)) else {
             return self.same_datum(variable, variables);
         };
@@ -170,13 +178,35 @@ impl Judge<'_> {
                 let is_full = algebra.equal(length, cells);
                 algebra.conds.without(is_full, broken)
             }
-            Op::IntegerAt | Op::LogicalAt if variables.contains(&length) => {
-                let (index, missing) = (algebra.terms.child(variable, 1), algebra.is(variable, Algebra::NA));
-                let is_inside = algebra.less(index, length);
-                algebra.conds.or(is_inside, missing)
-            }
             _ => Cond::TRUE,
         }
+    }
+
+    /// A number that isn't `NA` was read from inside its vector.
+    fn law_of_reads(&mut self, length: Term, cond: Cond) -> Cond {
+        let mut law = Cond::TRUE;
+        for &read in self.tested(cond).iter() {
+            if self.op(length) == Some(Op::Length)
+                && matches!(self.op(read), Some(Op::IntegerAt | Op::LogicalAt))
+                && self.owner(read) == self.owner(length)
+            {
+                let algebra = &mut self.machine.algebra;
+                let (is_inside, missing) =
+                    (algebra.less(algebra.terms.child(read, 1), length), algebra.is(read, Algebra::NA));
+                let this = algebra.conds.or(is_inside, missing);
+                law = algebra.conds.and(law, this);
+            }
+        }
+        law
+    }
+
+    /// What a completed iteration has found of the arguments still holds, though the path's condition has lost it.
+    fn law_of_loop(&mut self, count: Term) -> Cond {
+        let algebra = &mut self.machine.algebra;
+        let (found, is_first) =
+            (algebra.conds.without_symbols_after(self.cycles[&count].goes_on, 0), algebra.is(count, 0));
+        let found = algebra.conds.separated(found);
+        algebra.conds.or(is_first, found)
     }
 
     /// The extent that an element of `dimnames` labels.

@@ -43,6 +43,8 @@ pub(super) struct Judge<'a> {
     pub data: FxHashMap<u32, (ObjectId, Term)>,
     /// The objects that the result may be or hold.
     pub returned: Vec<ObjectId>,
+    /// The objects that the run itself made.
+    pub own_objects: std::ops::Range<u32>,
     pub memo: Memo,
     found: Vec<(Key, Observation)>,
 }
@@ -54,7 +56,8 @@ pub(super) struct Memo {
     pub variables: FxHashMap<Term, Option<Rc<[Term]>>>,
     pub decisions: FxHashMap<Moment, Reach>,
     pub first_reads: FxHashSet<(ObjectId, Option<Term>)>,
-    pub hopeless: FxHashSet<Cond>,
+    /// The conditions for which no example was found, with whether the search was cut short.
+    pub hopeless: FxHashMap<Cond, bool>,
     /// How many values the searches for examples have tried.
     pub tries: usize,
 }
@@ -129,18 +132,20 @@ pub(crate) fn judge(
     let events = trace.events;
     let is_given_up = |event: &Event| event.site.inst.is_none() && matches!(event.step, Step::Handed { .. });
     let cut_short = events.last().is_some_and(is_given_up).then(|| "it takes too many steps to follow".into());
+    let own_objects = events.first().map_or(0, |first| first.objects)..events.last().map_or(0, |last| last.objects);
     let events: Rc<[Event]> = super::second_look::with_numerical_code(machine, events).into();
     let (cycles, visits, data, memo, found) = Default::default();
     let (code, printer) = (machine.code.clone(), Printer::new(params));
     machine.state = end.clone();
     let mut returned: Vec<ObjectId> = result.leaves().filter_map(Leaf::object).collect();
     returned.extend(machine.below(&returned));
-    let mut judge = Judge { machine, code, entry, printer, events, end, returned, cycles, visits, data, memo, found };
+    let mut judge =
+        Judge { machine, code, entry, printer, events, end, returned, own_objects, cycles, visits, data, memo, found };
     judge.index();
-    (0..judge.events.len()).for_each(|at| judge.attempt(|judge| judge.step(at)));
-    judge.attempt(Judge::unassigned_variables);
+    (0..judge.events.len()).for_each(|at| judge.step(at));
+    judge.unassigned_variables();
     if entry.interface.returns_object() && judge.end.path != Cond::FALSE && cut_short.is_none() {
-        judge.attempt(|judge| judge.result(result));
+        judge.result(result);
     }
     Observations { faults: judge.found.into_iter().map(|entry| entry.1).collect(), cut_short }
 }
@@ -166,13 +171,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Nothing that rests on a condition that overflowed is kept.
-    fn attempt(&mut self, work: impl FnOnce(&mut Self)) {
-        self.machine.algebra.conds.take_overflow();
-        work(self);
-    }
-
     fn step(&mut self, at: Moment) {
+        self.machine.algebra.conds.take_overflow();
         let (events, code) = (self.events.clone(), self.code.clone());
         let site = events[at].site;
         match &events[at].step {
@@ -282,6 +282,7 @@ impl Judge<'_> {
     }
 
     pub fn report(&mut self, draft: Draft) {
+        // Nothing that rests on a condition that overflowed is kept.
         if self.machine.algebra.conds.has_overflowed() {
             return;
         }
@@ -291,7 +292,9 @@ impl Judge<'_> {
         let is_same = |(other, found): &(Key, Observation)| {
             let repeats = key.subject.is_some() && other.subject == key.subject;
             let is_assumed = [found.certainty, certainty].contains(&Certainty::Assumed);
-            found.fault == fault && (*other == key || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
+            let is_same_gap = fault == Fault::TypeSwitchGap && when.is_some() && found.when == when;
+            found.fault == fault
+                && (*other == key || is_same_gap || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
         };
         if self.found.iter().any(|entry| is_same(entry) && entry.1.certainty <= certainty) {
             return;

@@ -14,6 +14,21 @@ const SHARING_TESTS: &[&str] = &["NAMED", "REFCNT", "MAYBE_SHARED", "MAYBE_REFER
 /// These give their argument itself where it needs no conversion.
 const CONVERTERS: &[&str] = &["Rf_coerceVector", "Rf_lengthgets", "Rf_xlengthgets", "Rf_lazy_duplicate"];
 
+const SORTERS: &[&str] = &[
+    "qsort",
+    "R_rsort",
+    "R_isort",
+    "R_csort",
+    "R_qsort",
+    "R_qsort_I",
+    "R_qsort_int",
+    "R_qsort_int_I",
+    "rsort_with_index",
+    "Rf_revsort",
+    "Rf_rPsort",
+    "Rf_iPsort",
+];
+
 impl Judge<'_> {
     pub fn change_by_store(&mut self, at: Moment, access: &Access) {
         let is_header = access
@@ -27,7 +42,9 @@ impl Judge<'_> {
 
     pub fn changes_by_call(&mut self, call: Call) {
         let code = self.code.clone();
-        let Some(model) = code.model(call.function).filter(|model| model.uses_objects || blas::is_known(call.name))
+        let Some(model) = code
+            .model(call.function)
+            .filter(|model| model.uses_objects || blas::is_known(call.name) || SORTERS.contains(&call.name))
         else {
             return;
         };
@@ -37,6 +54,7 @@ impl Judge<'_> {
                 _ if facets.overlaps(Facets::LENGTH) => "length",
                 _ if facets.overlaps(Facets::ATTRIBUTES) => "attributes",
                 _ if blas::writes(call.name, position)
+                    || (position == 0 && SORTERS.contains(&call.name))
                     || call.name.starts_with("Rf_copy") && facets != Facets::NONE =>
                 {
                     "elements"
@@ -87,8 +105,8 @@ impl Judge<'_> {
             .tested(deciding)
             .iter()
             .any(|&term| matches!(self.op(term), Some(sextant_shape::Op::LogicalAt | sextant_shape::Op::IntegerAt)));
-        let is_meant_as_copy = conversion.is_some() || shallow.is_some() || (deciding != Cond::TRUE && !is_asked);
-        let is_slip = is_meant_as_copy && !is_asked && (part == "elements" || self.returned.contains(&object));
+        let is_meant_as_copy = conversion.is_some() || shallow.is_some();
+        let is_slip = is_meant_as_copy && !is_asked && (shallow.is_some() || self.returned.contains(&object));
         let certainty = reach.allows(if is_slip { Certainty::Expected } else { Certainty::Assumed })?;
         let message = format!(
             "the {part} of the argument {name} {} changed in place",
@@ -143,8 +161,7 @@ impl Judge<'_> {
     /// Why everyone shares an object, if they do.
     fn shared_as(&self, object: ObjectId, part: &str) -> Option<(&'static str, Certainty)> {
         let identity = self.machine.identity(object);
-        let is_kept =
-            self.events.first().is_some_and(|first| object.0 < first.objects) && identity.origin == Origin::Made;
+        let is_kept = object.0 < self.own_objects.start && identity.origin == Origin::Made;
         match identity.origin {
             Origin::Constant(Constant::String(_)) | Origin::Foreign(_, Role::String) if part == "elements" => {
                 Some(("R keeps one copy of each string", Certainty::Always))

@@ -138,7 +138,7 @@ impl Judge<'_> {
 
     /// A term as R code, but with the names of C's variables for what R has no name for.
     pub fn text(&mut self, term: Term) -> String {
-        let mut text = self.printer.term(&mut self.machine.algebra, term, Cond::TRUE);
+        let mut text = self.printer.term(&mut self.machine.algebra, term, Cond::TRUE).replace('`', "");
         let mut atoms = self.machine.algebra.terms.atoms(&[term]);
         atoms.sort_by_key(|&atom| std::cmp::Reverse(self.printer.name_of(atom).map(|name| name.len())));
         for atom in atoms {

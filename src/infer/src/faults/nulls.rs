@@ -2,25 +2,31 @@
 
 use super::judge::{Call, Draft, Judge, Moment};
 use super::reach::Reach;
+use super::types::expectations;
 use super::{Certainty, Fault};
 use crate::domain::{Leaf, Value};
-use crate::models::{is_object, spoken_name};
-use sextant_ir::Op as Instruction;
+use crate::models::spoken_name;
+use sextant_ir::{Op as Instruction, Ty};
 use sextant_shape::{Cond, Op, Term};
 
-/// These take the null pointer, or never look at the object.
-const INDIFFERENT: &[&str] = &[
-    "Rf_protect",
-    "R_ProtectWithIndex",
-    "R_Reprotect",
-    "R_PreserveObject",
-    "R_ReleaseObject",
-    "Rf_unprotect_ptr",
-    "R_tryEval",
-    "R_tryEvalSilent",
-    "R_UnwindProtect",
-    "R_tryCatch",
-];
+/// The functions whose pointer arguments are all objects that they follow or keep, besides those that check a type.
+const NEEDING_OBJECTS: &str = "Rf_setAttrib Rf_getAttrib Rf_copyMostAttrib DUPLICATE_ATTRIB SHALLOW_DUPLICATE_ATTRIB Rf_namesgets \
+    Rf_dimgets Rf_dimnamesgets Rf_classgets R_do_slot R_do_slot_assign Rf_duplicate Rf_shallow_duplicate Rf_coerceVector \
+    Rf_lengthgets Rf_xlengthgets Rf_length Rf_xlength Rf_nrows Rf_ncols TYPEOF Rf_cons Rf_lcons R_SetExternalPtrTag \
+    R_SetExternalPtrProtected R_MakeExternalPtr R_MakeExternalPtrFn";
+
+fn needs_object(function: &str, position: usize) -> bool {
+    let is_address = if function == "R_SetExternalPtrAddr" {
+        position == 1
+    } else {
+        function.starts_with("R_MakeExternalPtr") && position == 0
+    };
+    let is_of_family = ["Rf_list", "Rf_lang", "Rf_is", "Rf_as"].iter().any(|family| function.starts_with(family));
+    !is_address
+        && (is_of_family
+            || !expectations(function).is_empty()
+            || NEEDING_OBJECTS.split_whitespace().any(|name| name == function))
+}
 
 /// What makes a value the null pointer.
 pub(super) struct Gap {
@@ -48,7 +54,10 @@ impl Judge<'_> {
         let tested = self.tested(deciding);
         let variables = self.inputs(&tested)?;
         let reach = self.reach(at, &variables);
-        let code = variables.iter().copied().find(|&variable| self.op(variable) == Some(Op::TypeOf));
+        let code = variables
+            .iter()
+            .copied()
+            .find(|&variable| self.op(variable) == Some(Op::TypeOf) && self.last_test(at, variable).is_some());
         let dispatched = code.map(|code| self.child(code));
         if code.is_some_and(|code| self.types_under(code, occurs).is_empty() || self.is_checked_for_each(at, code)) {
             return None;
@@ -88,11 +97,11 @@ impl Judge<'_> {
     pub fn null_arguments(&mut self, call: Call) {
         let code = self.code.clone();
         let params = &code.program[call.function].params;
-        if INDIFFERENT.contains(&call.name) || !code.model(call.function).is_some_and(|model| model.uses_objects) {
-            return;
-        }
         for (position, (argument, param)) in call.arguments.iter().zip(params).enumerate() {
-            if !is_object(param) || !argument.leaves().any(|leaf| self.machine.constant_of(leaf) == Some(0)) {
+            if param.ty != Ty::Ptr
+                || !argument.leaves().any(|leaf| self.machine.constant_of(leaf) == Some(0))
+                || !needs_object(call.name, position)
+            {
                 continue;
             }
             self.go_to(call.at);

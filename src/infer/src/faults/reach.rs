@@ -93,7 +93,7 @@ impl Judge<'_> {
         first..(first..self.last()).find(|at| !is_part(at)).unwrap_or(self.last())
     }
 
-    pub fn decision(&mut self, spot: Spot, at: Moment) -> Reach {
+    fn decision(&mut self, spot: Spot, at: Moment) -> Reach {
         let (edges, code) = (self.edges_of(spot, at), self.code.clone());
         if let Some(&known) = self.memo.decisions.get(&edges.start).filter(|_| !edges.is_empty()) {
             return known;
@@ -122,6 +122,18 @@ impl Judge<'_> {
             Reach::Blind
         };
         *self.memo.decisions.entry(edges.start).or_insert(reach)
+    }
+
+    /// Whether the elements of an argument have a say in a branch.
+    pub fn is_on_data(&mut self, spot: Spot, at: Moment) -> bool {
+        self.decision(spot, at) != Reach::Sure
+            || self.edges_of(spot, at).any(|edge| match self.events[edge].step {
+                Step::Edge { cond, .. } => {
+                    let tested = self.tested(cond);
+                    self.inputs(&tested).is_some_and(|inputs| inputs.iter().any(|&input| self.is_datum(input)))
+                }
+                _ => false,
+            })
     }
 
     /// As far as the branches around a moment go.
@@ -165,6 +177,15 @@ impl Judge<'_> {
     /// Whether one call can pass both moments, as far as their conditions tell.
     pub fn comes_before(&mut self, earlier: Moment, later: Moment) -> bool {
         let (first, second) = (self.path(earlier), self.path(later));
+        // A loop that has ended since has moved on its count.
+        let ended = self
+            .cycles
+            .iter()
+            .filter(|entry| entry.1.start < earlier && (earlier..later).contains(&entry.1.end))
+            .map(|entry| *entry.0)
+            .min();
+        let mark = ended.map_or(u32::MAX, |count| self.machine.algebra.terms.newest_symbol(count) - 1);
+        let first = self.machine.algebra.conds.without_symbols_after(first, mark);
         self.machine.algebra.conds.intersects(first, second)
     }
 

@@ -14,6 +14,7 @@ const MAX_PARTS: usize = 60;
 
 impl Judge<'_> {
     pub fn result(&mut self, result: &Value) {
+        self.machine.algebra.conds.take_overflow();
         self.go_to(self.last());
         if let Some(missing) = self.null_case(result) {
             self.returned_null(missing);
@@ -23,7 +24,7 @@ impl Judge<'_> {
         self.returned_string(&objects);
         self.unhandled_type(&objects);
         self.unstable_type(&objects);
-        let (mut parts, mut next) = (objects, 0);
+        let (whole, mut parts, mut next) = (objects.len(), objects, 0);
         while let Some(&(case, id)) = parts.get(next).filter(|_| next < MAX_PARTS) {
             next += 1;
             self.go_to(self.last());
@@ -39,7 +40,7 @@ impl Judge<'_> {
                 parts.extend(parts.iter().all(|known| known.1 != part).then_some((case, part)));
             }
             self.data_frame(id, case);
-            self.unwritten_result(id, case);
+            self.unwritten_result(id, case, next > whole);
         }
     }
 
@@ -97,7 +98,7 @@ impl Judge<'_> {
                         Certainty::Always
                     }
                     (_, Some(_)) if is_own && !self.skips_assignment(edge?) => Certainty::Expected,
-                    (Some(_), Some(_)) if reach == Reach::Sure => Certainty::Expected,
+                    (Some(_), Some(_)) if reach == Reach::Sure && !self.skips_assignment(edge?) => Certainty::Expected,
                     (_, Some(_)) if is_own || reach == Reach::Sure => Certainty::Assumed,
                     _ => return None,
                 };
@@ -150,11 +151,17 @@ impl Judge<'_> {
                 continue;
             }
             let made = self.machine.identity(id).site;
+            // An inlined accessor reads a string where the argument isn't the list that it is taken for.
+            if matches!(self.op_at(made), Some(Instruction::Load { .. }))
+                && matches!(self.machine.identity(id).origin, Origin::Foreign(..))
+            {
+                continue;
+            }
             let is_sure = self.is_chosen(case, self.end.path) || made.context == 0;
             let certainty = if is_sure { Certainty::Always } else { Certainty::Assumed };
             let draft =
                 Draft::new(Fault::ReturnedChar, certainty, self.site(self.last()), "a CHARSXP is returned to R".into());
-            let is_of_this_call = self.events.first().is_some_and(|first| id.0 >= first.objects);
+            let is_of_this_call = id.0 >= self.own_objects.start;
             let draft = draft
                 .related(self.place(made).filter(|_| is_of_this_call), "it comes from here")
                 .label("not a character vector");

@@ -19,7 +19,7 @@ const NODES: &[Type] =
     &[Null, Pairlist, Language, Dots, Symbol, Closure, Promise, Environment, ExternalPtr, Bytecode, S4];
 
 /// The types that a function takes, by the position of the argument.
-fn expectations(function: &str) -> &'static [(usize, &'static [Type])] {
+pub(super) fn expectations(function: &str) -> &'static [(usize, &'static [Type])] {
     match function {
         "INTEGER" | "INTEGER_RO" | "INTEGER_ELT" | "SET_INTEGER_ELT" => &[(0, INTEGERS)],
         "LOGICAL" | "LOGICAL_RO" => &[(0, &[Logical])],
@@ -73,15 +73,22 @@ impl Judge<'_> {
     pub fn argument_types(&mut self, call: Call) {
         for &(position, wanted) in expectations(call.name) {
             let (Some(argument), path) = (call.arguments.get(position), self.go_to(call.at)) else { continue };
+            let mut misfits = Vec::new();
             for (guard, object) in self.objects(argument) {
                 let kind = self.machine.object(object).kind.clone();
                 for (inner, code) in self.machine.under(guard, |machine| machine.cases(&kind)) {
                     let (Leaf::Number(code), case) = (code, self.and(guard, inner)) else { continue };
                     let fits = self.machine.algebra.is_type(code, wanted);
                     let wrong = self.without(case, fits);
-                    if self.machine.possible(wrong) && self.is_chosen(case, path) {
-                        self.misfit(Misfit { call, object, wanted, wrong, is_certain: false }, code);
-                    }
+                    misfits.extend(self.machine.possible(wrong).then_some((object, code, case, wrong)));
+                }
+            }
+            let any = misfits.iter().fold(Cond::FALSE, |any, misfit| self.machine.or(any, misfit.3));
+            let is_certain = self.machine.certain(any);
+            for (object, code, case, wrong) in misfits.into_iter().take(if is_certain { 1 } else { usize::MAX }) {
+                if is_certain || self.is_chosen(case, path) {
+                    self.go_to(call.at);
+                    self.misfit(Misfit { call, object, wanted, wrong, is_certain }, code);
                 }
             }
         }
@@ -128,8 +135,7 @@ impl Judge<'_> {
             _ => return,
         };
         let can_fit = source.is_some() && self.types_under(code, path).iter().any(|ty| misfit.wanted.contains(ty));
-        misfit.is_certain = !can_fit && self.machine.certain(misfit.wrong)
-            || (source.is_some() && misfit.wanted == [Char] && self.is_only(&misfit));
+        misfit.is_certain |= !can_fit && self.is_only(&misfit) && source.is_some();
         // Nearly anything has a length and a `CAR`, so it is no news that an argument may have none.
         let is_trite = misfit.wanted.len() > LISTS.len() && found.len() > SIZED.len() / 2;
         if found.is_empty()
@@ -196,7 +202,10 @@ impl Judge<'_> {
             }
         );
         let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
-        let attribute = source.filter(|_| found.contains(&Null)).and_then(|source| self.optional_attribute(source));
+        let attribute = self
+            .argument_path(object)
+            .filter(|_| found.contains(&Null))
+            .and_then(|source| self.optional_attribute(source));
         let mut related = Vec::from_iter(guard.map(|guard| {
             (
                 self.place_at(guard),
@@ -204,13 +213,19 @@ impl Judge<'_> {
             )
         }));
         let (fault, certainty, message) = if is_certain && (wanted == [Char] || found == [Char]) {
-            let is = if found.len() == 1 { listed(found) } else { "never one".into() };
-            (Fault::StringKind, Certainty::Always, format!("{needs}, but {name} is {is}"))
+            let is = if found.len() == 1 { listed(found) } else { "an argument from R".into() };
+            // Only another routine that returns a `CHARSXP` could hand one to R code.
+            let certainty = if found.len() > SIZED.len() { Certainty::Expected } else { Certainty::Always };
+            (Fault::StringKind, certainty, format!("{needs}, but {name} is {is}"))
         } else if is_certain {
             (Fault::WrongType, Certainty::Always, format!("{needs}, but {name} is {}", few(found)))
         } else if let Some(evaluation) = source.and_then(|source| self.evaluation(source)) {
             related.push((self.place_at(evaluation), "R code gives it here".into()));
-            let certainty = if self.calls_users_function(evaluation) { Certainty::Expected } else { if_guarded };
+            let certainty = if guard.is_some() || self.is_distrusted(call.at, object, evaluation) {
+                Certainty::Expected
+            } else {
+                Certainty::Assumed
+            };
             (
                 Fault::CallbackResult,
                 certainty,
@@ -293,8 +308,18 @@ impl Judge<'_> {
         Some((owner, [*names::NAMES, *names::DIM, *names::DIMNAMES, *names::CLASS].contains(&name)))
     }
 
+    /// Whether the result of a function that the caller chooses is checked or converted, though not enough.
+    pub fn is_distrusted(&mut self, at: Moment, object: ObjectId, evaluation: Moment) -> bool {
+        let Some((path, _)) = self.machine.argument_behind(object) else { return false };
+        let [code, length] = [Op::TypeOf, Op::Length].map(|op| self.machine.algebra.terms.apply(op, &[path]));
+        let result = self.machine.foreign(path, crate::domain::Role::Object);
+        let is_converted = self.call_with(at, &["Rf_coerceVector"], result).is_some();
+        let is_tested = self.first_test(at, |_, _, term| term == code || term == length).is_some();
+        (is_converted || is_tested) && self.calls_users_function(evaluation)
+    }
+
     /// Whether what is evaluated is an argument, or a call of one.
-    pub fn calls_users_function(&mut self, evaluation: Moment) -> bool {
+    fn calls_users_function(&mut self, evaluation: Moment) -> bool {
         let (state, events) = (self.machine.state.clone(), self.events.clone());
         let super::trace::Step::Call { arguments, .. } = &events[evaluation].step else { return false };
         self.go_to(evaluation);

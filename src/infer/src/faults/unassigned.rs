@@ -29,6 +29,7 @@ fn has_undefined_phi(body: &Body) -> bool {
 
 impl Judge<'_> {
     pub fn unassigned_variables(&mut self) {
+        self.machine.algebra.conds.take_overflow();
         let (events, code) = (self.events.clone(), self.code.clone());
         let (mut arriving, mut current) = (Voids::default(), Voids::default());
         let mut concerned: FxHashMap<FunctionId, bool> = FxHashMap::default();

@@ -3,8 +3,9 @@
 use super::judge::{Call, Draft, Judge};
 use super::naming::PASSING;
 use super::{Certainty, Fault};
+use crate::domain::Facets;
 use crate::models::spoken_name;
-use sextant_ir::{Body, InstId, Op, Operand};
+use sextant_ir::{Body, FunctionId, InstId, Op, Operand, Ty};
 
 const MAKERS: &[&str] = &[
     "Rf_allocVector",
@@ -54,6 +55,19 @@ impl Judge<'_> {
         None
     }
 
+    /// Whether a function that knows nothing of R objects only writes through a pointer.
+    fn only_fills(&self, function: FunctionId, arguments: &[Operand], pointer: Operand) -> bool {
+        let summary = &self.code.summaries[function.index()];
+        let reach = arguments
+            .iter()
+            .position(|&argument| argument == pointer)
+            .and_then(|position| summary.params.get(position));
+        let is_plain = self.code.body(function).is_some()
+            && !summary.uses_objects
+            && self.code.program[function].returns == Ty::Void;
+        is_plain && reach.is_some_and(|reach| !reach.read && !reach.kept && reach.direct != Facets::NONE)
+    }
+
     /// `None` if an object is used. Otherwise, if anything is put in it, whether that may be just to protect it.
     fn only_writes(&self, body: &Body, made: InstId) -> Option<Option<bool>> {
         let (mut aliases, mut next, mut filled) = (vec![made], 0, None);
@@ -77,6 +91,12 @@ impl Judge<'_> {
                     Op::Store { address, .. } if *address == own && uses == 1 => filled = Some(false),
                     Op::Call { arguments, .. } if FILLERS.contains(&name) && arguments[0] == own && uses == 1 => {
                         filled = Some(filled.unwrap_or(true) && name == "SET_VECTOR_ELT");
+                        continue;
+                    }
+                    &Op::Call { callee: Operand::Function(callee), ref arguments }
+                        if uses == 1 && self.only_fills(callee, arguments, own) =>
+                    {
+                        filled = Some(false);
                         continue;
                     }
                     _ => return None,

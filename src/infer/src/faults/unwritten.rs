@@ -10,7 +10,7 @@ use super::{Certainty, Fault};
 use crate::domain::{Facets, Leaf, ObjectId, Origin, Site, Value};
 use crate::machine::layout;
 use crate::models::spoken_name;
-use sextant_ir::{BlockId, Op as Instruction, Operand, Ty};
+use sextant_ir::{BlockId, Op as Instruction, Ty};
 use sextant_shape::{Cond, Range, Term, Type};
 
 /// These leave numbers as they find them in memory.
@@ -82,7 +82,10 @@ impl Judge<'_> {
     fn is_raw(&self, object: ObjectId) -> bool {
         let identity = self.machine.identity(object);
         let maker = self.op_at(identity.site).and_then(|op| self.callee_name(op));
-        let is_new = self.events.first().is_some_and(|first| object.0 >= first.objects);
+        // An array's `dim` is made by the same call, and before it.
+        let is_dim = identity.site.ordinal == 0
+            && maker.is_some_and(|maker| maker.ends_with("Matrix") || maker.ends_with("Array"));
+        let is_new = self.own_objects.contains(&object.0) && !is_dim;
         is_new
             && !identity.many
             && !identity.is_summary
@@ -116,8 +119,9 @@ impl Judge<'_> {
         let Some(&Instruction::Load { .. } | &Instruction::Call { .. }) = self.op_at(self.site(at)) else {
             return None;
         };
-        let is_variable =
-            identity.origin == Origin::Stack && matches!(self.op_at(identity.site), Some(Instruction::Alloca));
+        let is_variable = identity.origin == Origin::Stack
+            && self.own_objects.contains(&object.0)
+            && matches!(self.op_at(identity.site), Some(Instruction::Alloca));
         let is_element = matches!(ty, Ty::Int(32) | Ty::Float(8)) && self.is_raw(object);
         if !(is_variable || is_element)
             || !self.memo.first_reads.insert((object, access.offset.filter(|_| is_variable)))
@@ -200,7 +204,7 @@ impl Judge<'_> {
     }
 
     /// Judges an object that the routine returns, as it is then.
-    pub fn unwritten_result(&mut self, object: ObjectId, case: Cond) -> Option<()> {
+    pub fn unwritten_result(&mut self, object: ObjectId, case: Cond, is_part: bool) -> Option<()> {
         if !self.is_raw(object) || self.is_reported(Fault::UninitialisedResult, object) {
             return None;
         }
@@ -215,17 +219,19 @@ impl Judge<'_> {
         let case = self.and(case, filled);
         let writes = self.machine.possible(case).then(|| self.writes(object, at))??;
         let (name, site) = (self.name(object), self.machine.identity(object).site);
-        let draft = if let Some(draft) = self.never_written(&writes, case, length, site, &name) {
-            draft
-        } else if let Some(draft) = self.skipped_by_data(&writes, object, &name) {
-            draft
-        } else {
+        let draft = self.skipped_by_data(&writes, object, &name).or_else(|| {
             let outer = self.machine.narrow(case);
             let unit = self.element_bytes(object, Width::Span(length));
             self.machine.restore(outer);
             let case = self.is_chosen(case, path).then_some(case)?;
-            self.partly_written(&writes, object, case, (length, unit?), &name)?
-        };
+            self.partly_written(&writes, object, case, (length, unit?), &name).filter(|_| !writes.is_empty())
+        });
+        let mut draft = draft.or_else(|| self.never_written(&writes, case, length, site, &name))?;
+        // Raw bytes in a list are more likely room for later calls.
+        let is_bytes = self.machine.object_has_type(object, &[Type::Raw]);
+        if is_part && self.machine.possible(is_bytes) {
+            draft.certainty = Certainty::Assumed;
+        }
         let draft = writes.iter().take(3).fold(draft, |draft, write| {
             let calls = self.calls_down_to(self.site(write.at)).into_iter();
             calls.fold(draft.related(self.place_at(write.at), "it is written here"), |draft, (place, text)| {
@@ -250,12 +256,10 @@ impl Judge<'_> {
                 format!("{name} is returned, but nothing is written to it"),
             ));
         }
-        let path = self.and(self.end.path, case);
-        let deciding = self.machine.algebra.conds.restrict(missing, path);
+
         let mut gap = self.example_of_case(self.end.path, missing, &[length]).and_then(|_| self.gap(at, missing))?;
-        let is_by_type = self.tested(deciding).iter().any(|&term| self.op(term) == Some(sextant_shape::Op::TypeOf));
-        if !is_by_type {
-            (gap.dispatched, gap.circumstance, gap.certainty) = (None, String::new(), Certainty::Assumed);
+        if gap.dispatched.is_none() {
+            gap.certainty = Certainty::Assumed;
         }
         let draft = self.gap_draft(
             at,
@@ -296,8 +300,7 @@ impl Judge<'_> {
             {
                 continue;
             }
-            let is_on_data = matches!(body[from].terminator.operand(), Some(Operand::Inst(_)))
-                && self.decision((site.context, site.function, from), at) != Reach::Sure;
+            let is_on_data = self.is_on_data((site.context, site.function, from), at);
             // What is left after a chain of tests of the data may be nothing.
             if from != header
                 && body[from].terminator.operand().is_some()

@@ -19,7 +19,13 @@ fn attribute_action(act: fn(&mut Machine, &[Value])) -> Model {
 pub(super) fn add(table: &mut Table) {
     table.add("Rf_getAttrib", api(Part, get_attribute));
     table.add("Rf_setAttrib", setter(Yields::Given, set_attribute));
-    table.add("Rf_namesgets", setter(First, |m, a| set(m, a, *names::NAMES)));
+    table.add(
+        "Rf_namesgets",
+        setter(First, |m, a| {
+            m.set_names_directly(&a[0], &a[1]);
+            a[0].clone()
+        }),
+    );
     table.add("Rf_dimgets", setter(First, |m, a| set(m, a, *names::DIM)));
     table.add("Rf_dimnamesgets", setter(First, |m, a| set(m, a, *names::DIMNAMES)));
     table.add(
@@ -35,6 +41,7 @@ pub(super) fn add(table: &mut Table) {
     table.add("Rf_copyMostAttribNoTs", action(copy_most_but_time).changing(1, Facets::ATTRIBUTES));
     table.add("ATTRIB", api(Yields::Either, |m, a| m.map_objects(&a[0], Machine::attribute_list)));
     table.add("SET_ATTRIB", attribute_action(|m, a| m.replace_attributes(&a[0], &a[1])));
+    table.add("SET_OBJECT", action(|m, a| m.set_class_flag(&a[0])));
     table.add(
         "CLEAR_ATTRIB",
         attribute_action(|m, a| {
@@ -120,7 +127,7 @@ fn copy_most(machine: &mut Machine, arguments: &[Value], also_except: &[Name]) {
 
 fn copy_most_but_time(machine: &mut Machine, arguments: &[Value]) {
     copy_most(machine, arguments, &["tsp".into(), *names::CLASS]);
-    let has_class = machine.has_class(&arguments[0]);
+    let has_class = machine.has_attribute(&arguments[0], *names::CLASS);
     if machine.possible(has_class) {
         machine.under(has_class, |machine| {
             let class =

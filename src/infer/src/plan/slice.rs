@@ -6,6 +6,9 @@ use super::induction::{self, Counter};
 use super::{Code, accesses};
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Loop, Op, Operand, Terminator, Ty};
 
+/// How many operations deep a test of a size in doubles is recognised.
+const MAX_SIZE_DEPTH: u32 = 4;
+
 pub(crate) struct Plan {
     pub flow: ControlFlow,
     pub loops: Vec<LoopPlan>,
@@ -110,7 +113,7 @@ impl Plan {
         for id in (0..body.blocks.len() as u32).map(BlockId).filter(|&id| self.flow.is_live(id) && !skipped[id.index()])
         {
             let terminator = &body[id].terminator;
-            let on_floats = matches!(terminator.operand(), Some(Operand::Inst(test)) if matches!(body[test].op, Op::Compare { ty: Ty::Float(_), .. }));
+            let on_floats = matches!(terminator.operand(), Some(Operand::Inst(test)) if matches!(body[test].op, Op::Compare { ty: Ty::Float(_), .. }) && !is_of_integers(body, Operand::Inst(test), MAX_SIZE_DEPTH));
             // A check that raises an error tells what holds from there on.
             if matches!(terminator, Terminator::Return(_))
                 || (!on_floats && terminator.successors().iter().any(|&next| !self.flow.is_live(next)))
@@ -253,6 +256,18 @@ fn is_quiet(code: &Code, body: &Body, inst: InstId) -> bool {
             None => code.is_numerical(function) || is_float(body, inst),
         },
         _ => is_float(body, inst),
+    }
+}
+
+/// Whether a double is computed from integers alone, as a size is that is tested for overflow.
+fn is_of_integers(body: &Body, operand: Operand, depth: u32) -> bool {
+    let Operand::Inst(inst) = operand else { return matches!(operand, Operand::Float(_)) };
+    match body[inst].op {
+        Op::Cast { from: Ty::Int(_), .. } => true,
+        Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => {
+            depth > 0 && [left, right].iter().all(|&operand| is_of_integers(body, operand, depth - 1))
+        }
+        _ => false,
     }
 }
 

@@ -4,7 +4,6 @@ use super::{describe, place_of};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
 use crate::models::spoken_name;
-use cpp_demangle::{DemangleOptions, Symbol};
 use sextant_ir::{FunctionId, Op, Operand, Ty};
 use sextant_shape::{Cond, HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
 use std::collections::BTreeSet;
@@ -18,18 +17,8 @@ const MAKING_WORDS: &[&str] = &[
 
 fn located(machine: &Machine, site: Site) -> (Option<String>, Option<u32>) {
     let program = &machine.code.program;
-    let place = place_of(program, site);
+    let place = place_of(program, machine.user_site(site));
     (place.map(|place| program[place.file].to_string_lossy().into_owned()), place.map(|place| place.line))
-}
-
-/// A function's name as it is written, without the parameter types that C++ adds to its symbol.
-fn source_name(symbol: &str) -> String {
-    let options = DemangleOptions::new().no_params().no_return_type();
-    let demangled = Symbol::new(symbol)
-        .ok()
-        .filter(|_| symbol.starts_with("_Z"))
-        .and_then(|name| name.demangle_with_options(&options).ok());
-    demangled.unwrap_or_else(|| symbol.to_owned())
 }
 
 impl Machine {
@@ -79,7 +68,7 @@ impl Machine {
             now.filter(|now| !now.iter().any(|leaf| matches!(leaf, Leaf::Unknown(_)))).unwrap_or(made.addresses);
         Some(Pointer {
             deallocator: made.finalizer.and_then(|finalizer| self.deallocator(finalizer)),
-            finalizer: made.finalizer.map(|finalizer| source_name(&self.code.program[finalizer].name)),
+            finalizer: made.finalizer.map(|finalizer| self.code.program[finalizer].source_name().into()),
             tag: self.label(&made.tag, params),
             protected: self.label(&made.protected, params),
             ..self.memory_origin(addresses, site)

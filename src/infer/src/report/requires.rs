@@ -107,9 +107,37 @@ fn is_kept_inside(machine: &mut Machine, need: Need, guard: Cond) -> bool {
     is_clamped || (is_recycled && when_empty == Cond::FALSE)
 }
 
+/// Whether a need is for the last few elements of a loop that is unrolled by hand, or is its own vector's length,
+/// rounded down or cut to an `int`.
+fn is_of_unrolling(algebra: &mut Algebra, need: Need, guard: Cond) -> bool {
+    let (tested, terms) = (algebra.conds.terms(guard), &mut algebra.terms);
+    let atoms = terms.atoms(&[need.least]);
+    let uncut: Vec<_> = atoms
+        .iter()
+        .filter(|&&atom| terms.op(atom) == Some(Op::Narrow))
+        .map(|&atom| (atom, terms.child(atom, 0)))
+        .collect();
+    let uncut = |atom: Term| uncut.iter().find(|entry| entry.0 == atom).map(|entry| entry.1);
+    let least = terms.substitute(need.least, &uncut);
+    let affine = terms.constant(least).is_none().then(|| terms.affine(least));
+    let Some(affine) = affine.filter(|affine| terms.op(affine.base) == Some(Op::Quot)) else {
+        return least == need.length && least != need.least;
+    };
+    let is_rounded = terms.constant(terms.child(affine.base, 1)) == Some(affine.scale);
+    let is_remainder = |&term: &Term| {
+        terms.op(term) == Some(Op::Rem)
+            || (terms.op(term).is_none() && terms.mentions(term, |atom| terms.op(atom) == Some(Op::Quot)))
+    };
+    is_rounded
+        && if affine.offset > 0 { tested.iter().any(is_remainder) } else { terms.child(affine.base, 0) == need.length }
+}
+
 /// Whether a need is one that nearly always holds, though the algebra can't prove it: a matrix has as many cells as
 /// its extents say, or the code stays inside an array that it sized itself.
 fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
+    if is_of_unrolling(&mut machine.algebra, need, guard) {
+        return true;
+    }
     let terms = &mut machine.algebra.terms;
     if terms.op(need.length) != Some(Op::Length) {
         return !is_linear(terms, need.length);

@@ -77,7 +77,8 @@ impl Reporter<'_> {
             _ if !assumed.is_empty() => (read, Handling::Assumes),
             _ => ([read, tested.clone()].concat(), Handling::Tests),
         };
-        types.retain(|&ty| ty != Type::Null);
+        // R code can't pass a `CHARSXP`, though C++ libraries allow for one.
+        types.retain(|&ty| ty != Type::Null && ty != Type::Char);
         types.sort_unstable();
         types.dedup();
         let is_null = self.machine.algebra.has_type(path, &[Type::Null]);

@@ -27,16 +27,15 @@ SEXP grid(void)
 {
     return allocMatrix(STRSXP, 3, 2);
 }",
-    tests: &["\
-static SEXP shaped_like(SEXP x, R_xlen_t n)
+    tests: &[r#"static SEXP shaped_like(SEXP x, R_xlen_t n)
 {
     SEXP out = PROTECT(allocVector(STRSXP, n));
     setAttrib(out, R_DimSymbol, getAttrib(x, R_DimSymbol)); //~ warning
     UNPROTECT(1);
     return out;
 }
-SEXP per_row(SEXP x) { return shaped_like(x, nrows(x)); }
+SEXP per_row(SEXP x) { if (!isReal(x)) error("no doubles"); return shaped_like(x, nrows(x)); }
 SEXP per_cell(SEXP x) { return shaped_like(x, XLENGTH(x)); }
-SEXP by_extents(SEXP x) { return shaped_like(x, (R_xlen_t) nrows(x) * ncols(x)); }"],
+SEXP by_extents(SEXP x) { return shaped_like(x, (R_xlen_t) nrows(x) * ncols(x)); }"#],
     check: |subject| findings(subject, Fault::DimProduct, HELP),
 };

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 `.Call` passes the caller's own object, which other variables and even the constants in R code may share.
 `coerceVector()` gives its argument back if that has the type already, and `shallow_duplicate()` shares the elements.
 
-It is a warning where the code takes the object for a copy. Otherwise it is a note, since some routines are meant to
+It is a warning where the code takes the object for a copy, and returns it. Otherwise it is a note, since some routines are meant to
 change their argument. Code that asks `MAYBE_SHARED()` or its kin isn't reported.",
     faulty: "\
 SEXP zero_first(SEXP x)
@@ -28,7 +28,8 @@ SEXP zero_first(SEXP x)
     if (XLENGTH(out) > 0) REAL(out)[0] = 0;
     return out;
 }",
-    tests: &["\
+    tests: &[
+        "\
 SEXP classed(SEXP x) { setAttrib(x, R_ClassSymbol, mkString(\"thing\")); return x; } //~ note: attributes
 SEXP sorted(SEXP x) { R_rsort(REAL(x), LENGTH(x)); return x; } //~ note: elements
 SEXP cleared(SEXP x) { memset(RAW(x), 0, XLENGTH(x)); return x; } //~ note
@@ -49,6 +50,7 @@ SEXP one_level_down_mended(SEXP list)
     SEXP out = duplicate(list);
     INTEGER(VECTOR_ELT(out, 0))[0] = 1;
     return out;
-}"],
+}",
+    ],
     check: |subject| findings(subject, Fault::MutatedArgument, HELP),
 };

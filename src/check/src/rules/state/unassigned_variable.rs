@@ -13,7 +13,8 @@ The variable holds whatever the register or the stack held. For a `SEXP` that is
 pointer in another function are followed too.
 
 It is an error where it is never assigned, and a note where that depends on the arguments or the data. Where a type
-decides, it is a `type-switch-gap`.",
+decides, it is a `type-switch-gap`. A variable whose only assignment is of a constant is missed: the compiler takes it to
+have that value, and its own `-Wall` reports it.",
     faulty: "\
 SEXP last_length(SEXP list)
 {
@@ -28,7 +29,8 @@ SEXP last_length(SEXP list)
     for (R_xlen_t i = 0; i < xlength(list); i++) n = length(VECTOR_ELT(list, i));
     return ScalarInteger(n);
 }",
-    tests: &[r#"static void measure(SEXP x, int *width) { if (XLENGTH(x) > 0) *width = LENGTH(STRING_ELT(x, 0)); }
+    tests: &[
+        r#"static void measure(SEXP x, int *width) { if (XLENGTH(x) > 0) *width = LENGTH(STRING_ELT(x, 0)); }
 SEXP through_pointer(SEXP x) { int width; measure(x, &width); return ScalarInteger(width); } //~ note: `width`
 SEXP through_pointer_mended(SEXP x) { int width = 0; measure(x, &width); return ScalarInteger(width); }
 static void add(int *sum, int more) { *sum += more; } //~ error: `sum`
@@ -50,6 +52,7 @@ SEXP same_test(SEXP x, SEXP wanted)
     SEXP out = allocVector(VECSXP, 1);
     if (is_wanted) { SET_VECTOR_ELT(out, 0, extra); UNPROTECT(1); }
     return out;
-}"#],
+}"#,
+    ],
     check: |subject| findings(subject, Fault::UnassignedVariable, HELP),
 };

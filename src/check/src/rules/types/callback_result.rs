@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A function that the user passes can return anything: an integer for a double, `NULL`, or a shorter vector.
 
-It is a warning if what is evaluated is one of the routine's arguments, and a note if it is other R code.",
+It is a warning if the code tests or converts the result, but not enough. It is a note if the code trusts it wholly.",
     faulty: r#"SEXP at_zero(SEXP f, SEXP env)
 {
     SEXP call = PROTECT(lang2(f, ScalarReal(0))), value = eval(call, env);

@@ -1,4 +1,4 @@
-use crate::rules::observed::findings;
+use crate::rules::observed::string_findings;
 use crate::{Rule, Set};
 use sextant_infer::Fault;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     docs: "\
 A CHARSXP is one string of a character vector. In R it prints as `<CHARSXP: \"a\">`, and nearly every function refuses it.
 
-It is an error.",
+It is an error. It is a note in a package that has routines that take bare strings back.",
     faulty: r#"SEXP version(void)
 {
     return mkChar("1.0"); //~ error
@@ -35,5 +35,5 @@ SEXP missing(SEXP x)
     return ScalarString(last(x));
 }"#,
     ],
-    check: |subject| findings(subject, Fault::ReturnedChar, HELP),
+    check: |subject| string_findings(subject, Fault::ReturnedChar, HELP),
 };

@@ -1,4 +1,4 @@
-use crate::rules::observed::findings;
+use crate::rules::observed::string_findings;
 use crate::{Rule, Set};
 use sextant_infer::Fault;
 
@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 A character vector (STRSXP) holds strings (CHARSXP). `SET_STRING_ELT()`, `CHAR()` and `ScalarString()` take a string.
 Lists, attributes and variables hold vectors, and R code never passes a bare string. Both are a `SEXP` to the compiler.
 
-It is an error. A CHARSXP in a list that isn't returned is a note.",
+It is an error, or a warning for an argument whose type isn't tested. It is a note for a list that isn't returned, and in
+a package that both returns bare strings and takes them back.",
     faulty: r#"SEXP first_letter(SEXP text)
 {
     if (!isString(text) || XLENGTH(text) != 1) error("'text' must be one string");
@@ -24,7 +25,8 @@ It is an error. A CHARSXP in a list that isn't returned is a note.",
     if (!isString(text) || XLENGTH(text) != 1) error("'text' must be one string");
     return ScalarInteger(CHAR(STRING_ELT(text, 0))[0]);
 }"#,
-    tests: &[r#"SEXP unguarded(SEXP name) { return install(translateChar(name)); } //~ error
+    tests: &[
+        r#"SEXP unguarded(SEXP name) { return install(translateChar(name)); } //~ warning
 SEXP through_as_char(SEXP name) { return install(translateChar(asChar(name))); }
 SEXP nested(SEXP x) { return ScalarString(mkString("a")); } //~ error: is character
 SEXP twice(SEXP x) { return ScalarString(STRING_ELT(STRING_ELT(x, 0), 0)); } //~ error: is a CHARSXP
@@ -45,6 +47,7 @@ SEXP split(SEXP x)
     out = list2(out, fine);
     UNPROTECT(2);
     return out;
-}"#],
-    check: |subject| findings(subject, Fault::StringKind, HELP),
+}"#,
+    ],
+    check: |subject| string_findings(subject, Fault::StringKind, HELP),
 };
