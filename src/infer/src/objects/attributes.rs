@@ -245,7 +245,8 @@ impl Machine {
     /// Sets an attribute just as it is given.
     pub fn store_attribute(&mut self, object: &Value, name: Name, value: &Value) {
         self.for_objects(object, |machine, id| {
-            machine.change(id, Facets::ATTRIBUTES, Some(name), |_, object| object.put_attribute(name, value.clone()));
+            let value = machine.without_cycle(id, value.clone());
+            machine.change(id, Facets::ATTRIBUTES, Some(name), |_, object| object.put_attribute(name, value));
         });
     }
 

@@ -43,13 +43,12 @@ impl Machine {
                 _ => value.clone(),
             };
             machine.mark_referenced(&stored);
-            let stored = machine.without_cycle(id, stored);
             machine.store_attribute(&target, name, &stored);
         });
     }
 
     /// R may copy a value that holds its new owner.
-    pub fn without_cycle(&mut self, owner: ObjectId, value: Value) -> Value {
+    pub(super) fn without_cycle(&mut self, owner: ObjectId, value: Value) -> Value {
         let roots: Vec<ObjectId> = value.leaves().filter_map(Leaf::object).collect();
         let is_constant = matches!(self.identity(owner).origin, Origin::Constant(_));
         if is_constant || !(roots.contains(&owner) || self.below(&roots).contains(&owner)) {

@@ -302,4 +302,4 @@ impl Conds {
 type Replacer<'a> = dyn FnMut(&mut Conds, Cond, &FxHashMap<Cond, Cond>) -> Cond + 'a;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod laws;

@@ -1,8 +1,7 @@
 //! Conditions as R expressions.
-//!
-//! C sees `NA` as the lowest `int`, where R's comparisons give `NA`, so a condition that `NA` meets says so itself.
 
 use super::Printer;
+use super::missing::{Wanted, allowing_na, is_read, may_be_na_under, stays_in_bounds};
 use super::term::rank;
 use crate::condition::{Cube, Literal};
 use crate::notation::quoted;
@@ -44,14 +43,6 @@ impl Junction {
     }
 }
 
-fn may_be_na(algebra: &Algebra, atom: Term) -> bool {
-    matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt))
-}
-
-pub(super) fn may_be_na_under(algebra: &mut Algebra, atom: Term, given: Cond) -> bool {
-    may_be_na(algebra, atom) && !algebra.proves(given, atom, Range::at_least(Algebra::NA + 1))
-}
-
 fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
     let cond = algebra.conds.without_symbols_after(cond, 0);
     let terms = algebra.conds.terms(cond);
@@ -61,92 +52,6 @@ fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
         |&term: &Term| !Printer::is_stated(algebra, term) || (!is_type(term) && algebra.terms.mentions(term, is_type));
     let hidden: Vec<Term> = terms.into_iter().filter(hidden).collect();
     if hidden.is_empty() { cond } else { algebra.conds.without_terms(cond, |term| hidden.contains(&term)) }
-}
-
-/// Adds the calls in which a number is `NA` and R's reading of `cond` would differ from C's.
-fn allowing_na(algebra: &mut Algebra, cond: Cond, care: Cond) -> Cond {
-    let (occurs, mut cond) = (algebra.conds.and(cond, care), algebra.conds.restrict(cond, care));
-    let tested = algebra.conds.terms(cond);
-    let mut atoms = algebra.terms.atoms(&tested);
-    atoms.retain(|&atom| may_be_na(algebra, atom) || algebra.terms.op(atom) == Some(Op::DoubleAt));
-    atoms.sort_unstable();
-    atoms.dedup();
-    // With several, one's tests would come after reads of another, so each is allowed for in full.
-    let are_several = atoms
-        .iter()
-        .filter(|&&atom| algebra.terms.op(atom) == Some(Op::IntegerAt) && may_be_na_under(algebra, atom, occurs))
-        .count()
-        > 1;
-    for atom in atoms {
-        let (is_na, given_na) = if may_be_na(algebra, atom) {
-            let na = algebra.terms.int(Algebra::NA);
-            (algebra.is(atom, Algebra::NA), algebra.substitute(cond, &|other| (other == atom).then_some(na)))
-        } else {
-            (Cond::FALSE, given_nan(algebra, cond, atom))
-        };
-        // `asInteger` and its kin also give `NA` where `x[[1]]` fails, or is something else.
-        let mut unreadable = Cond::FALSE;
-        if algebra.terms.constant(algebra.terms.child(atom, 1)) == Some(0) {
-            let object = algebra.terms.child(atom, 0);
-            let (length, atomic) = (algebra.terms.apply(Op::Length, &[object]), algebra.has_type(object, Type::ATOMIC));
-            let empty = algebra.is(length, 0);
-            let readable = algebra.conds.without(atomic, empty);
-            unreadable = algebra.conds.not(readable);
-        }
-        let is_possible = if is_na == Cond::FALSE {
-            given_nan(algebra, occurs, atom) != Cond::FALSE
-        } else {
-            algebra.conds.intersects(occurs, is_na)
-        };
-        if is_possible {
-            let missing = algebra.conds.or(is_na, unreadable);
-            let extra = if are_several { missing } else { algebra.conds.and(missing, given_na) };
-            cond = algebra.conds.or(cond, extra);
-        }
-    }
-    cond
-}
-
-/// What is left of `cond` where a double is NaN.
-fn given_nan(algebra: &mut Algebra, cond: Cond, atom: Term) -> Cond {
-    let [zero, one] = [0, 1].map(|value| algebra.terms.int(value));
-    let mut facts = algebra.conds.terms(cond);
-    facts.retain(|&fact| algebra.terms.mentions(fact, |other| other == atom));
-    let outcome = |&fact: &Term| match algebra.terms.op(fact) {
-        Some(Op::IsNaN) => Some((fact, one)),
-        Some(Op::RealLess | Op::RealEqual) => Some((fact, zero)),
-        _ => None,
-    };
-    let outcomes: Vec<(Term, Term)> = facts.iter().filter_map(outcome).collect();
-    algebra.substitute(cond, &|fact| outcomes.iter().find(|entry| entry.0 == fact).map(|entry| entry.1))
-}
-
-/// Whether R, going from left to right, reads no element that the code reads only after a test of the length.
-fn stays_in_bounds(algebra: &mut Algebra, cubes: &[Cube], care: Cond, source: Cond) -> bool {
-    let (tested, mut open) = (algebra.conds.terms(source), care);
-    for cube in cubes {
-        let mut reached = open;
-        for literal in cube {
-            let mut reads = algebra.terms.atoms(&[literal.term]);
-            reads.retain(|&atom| {
-                matches!(algebra.terms.op(atom), Some(Op::IntegerAt | Op::LogicalAt | Op::DoubleAt | Op::Element))
-            });
-            for read in reads {
-                let [object, index] = [0, 1].map(|child| algebra.terms.child(read, child));
-                let length = algebra.terms.apply(Op::Length, &[object]);
-                let is_read = may_be_na(algebra, read) && !may_be_na_under(algebra, read, reached);
-                if tested.contains(&length) && algebra.terms.constant(index).is_some() && !is_read {
-                    let is_inside = algebra.differ_by(length, index, Range::at_least(1));
-                    if !algebra.conds.implies(reached, is_inside) {
-                        return false;
-                    }
-                }
-            }
-            reached = algebra.conds.and(reached, literal.holds);
-        }
-        open = algebra.conds.without(open, reached);
-    }
-    true
 }
 
 impl Printer {
@@ -160,17 +65,18 @@ impl Printer {
         if algebra.conds.is_larger_than(cond, MAX_TESTS) || algebra.conds.is_larger_than(care, MAX_TESTS) {
             (cond, care) = (algebra.conds.separated(cond), algebra.conds.separated(care));
         }
-        let exact = allowing_na(algebra, cond, care);
-        self.shortest(algebra, exact, care, occurs).or_else(|| {
+        let exact = allowing_na(algebra, cond, care, occurs);
+        self.shortest(algebra, exact).or_else(|| {
             let weaker = algebra.conds.separated(cond);
-            let weaker = allowing_na(algebra, weaker, care);
-            self.shortest(algebra, weaker, care, occurs)
+            let weaker = allowing_na(algebra, weaker, care, occurs);
+            self.shortest(algebra, weaker)
         })
     }
 
     /// A simple test as it stands, for a caller that has seen to it that its operands can be evaluated.
     pub fn literally(&mut self, algebra: &mut Algebra, cond: Cond) -> Option<String> {
-        (stated_part(algebra, cond) == cond).then(|| self.shortest(algebra, cond, Cond::TRUE, Cond::TRUE))?
+        (stated_part(algebra, cond) == cond)
+            .then(|| self.shortest(algebra, Wanted::plain(cond, Cond::TRUE, Cond::TRUE)))?
     }
 
     /// An expression that is `TRUE` or `FALSE` just as `cond` is, wherever `care` holds.
@@ -184,7 +90,7 @@ impl Printer {
         let cond = algebra.conds.restrict(yes, care);
         let tested = algebra.conds.terms(cond);
         let never_na = algebra.terms.atoms(&tested).into_iter().all(|atom| !may_be_na_under(algebra, atom, care));
-        never_na.then(|| self.shortest(algebra, cond, care, yes))?
+        never_na.then(|| self.shortest(algebra, Wanted::plain(cond, care, yes)))?
     }
 
     /// Conditions on several sizes at once, each of which is true wherever `cond` is. `care` must be, too.
@@ -200,8 +106,7 @@ impl Printer {
         short.map(|cube| self.cube(algebra, &cube, false, care).text()).collect()
     }
 
-    /// `source` is the condition as the code tests it.
-    fn shortest(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond, source: Cond) -> Option<String> {
+    fn shortest(&mut self, algebra: &mut Algebra, Wanted { cond, care, source, hazards }: Wanted) -> Option<String> {
         if algebra.conds.implies(care, cond) || !algebra.conds.intersects(care, cond) {
             return None;
         }
@@ -212,12 +117,28 @@ impl Printer {
             let Some(mut cubes) = algebra.conds.cover(covered, care, MAX_LITERALS) else { continue };
             // Tests of types and lengths go first, as they guard the reads of elements.
             cubes.iter_mut().for_each(|cube| cube.sort_by_cached_key(|literal| rank(algebra, literal.term)));
-            cubes.sort_by_cached_key(|cube| cube.iter().map(|literal| rank(algebra, literal.term)).collect::<Vec<_>>());
+            cubes.sort_by_cached_key(|cube| {
+                let reads =
+                    cube.iter().any(|literal| algebra.terms.mentions(literal.term, |atom| is_read(algebra, atom)));
+                (reads, cube.iter().map(|literal| rank(algebra, literal.term)).collect::<Vec<_>>())
+            });
             if !stays_in_bounds(algebra, &cubes, care, source) {
                 continue;
             }
+            let met = hazards.iter().filter(|hazard| hazard.is_met(algebra, &cubes)).collect::<Vec<_>>();
+            let excused = met.into_iter().fold(Cond::FALSE, |any, hazard| algebra.conds.or(any, hazard.unreadable));
+            if algebra.conds.implies(care, excused) {
+                continue;
+            }
+            let excuses = algebra.conds.cover(excused, care, MAX_LITERALS)?;
+            cubes.retain(|cube| {
+                let covered = algebra.conds.conjunction(cube);
+                !any || !algebra.conds.implies(covered, excused)
+            });
+            let mut parts: Vec<Junction> = excuses.iter().map(|cube| self.cube(algebra, cube, true, care)).collect();
             let groups: Vec<Junction> = cubes.iter().map(|cube| self.cube(algebra, cube, any, care)).collect();
-            forms.push(Junction::of(any, groups).text());
+            parts.push(Junction::of(any, groups));
+            forms.push(Junction::of(true, parts).text());
         }
         forms.into_iter().min_by_key(String::len)
     }

@@ -1,6 +1,9 @@
 //! Writes terms and conditions as plain R.
 
 mod condition;
+#[cfg(test)]
+mod laws;
+mod missing;
 mod term;
 
 use crate::{Algebra, Cond, Op, Term};

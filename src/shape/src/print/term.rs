@@ -205,7 +205,7 @@ fn may_hold_na(algebra: &mut Algebra, term: Term, given: Cond) -> bool {
         .monomials(term)
         .into_iter()
         .filter_map(|(atoms, coefficient)| (coefficient == 1 && atoms.len() == 1).then(|| atoms[0]));
-    atoms.collect::<Vec<_>>().into_iter().any(|atom| super::condition::may_be_na_under(algebra, atom, given))
+    atoms.collect::<Vec<_>>().into_iter().any(|atom| super::missing::may_be_na_under(algebra, atom, given))
 }
 
 /// Also knows that `n * (n - 1)` is never negative.

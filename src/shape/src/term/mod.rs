@@ -314,4 +314,6 @@ impl Terms {
 }
 
 #[cfg(test)]
+pub(crate) mod laws;
+#[cfg(test)]
 mod tests;

@@ -11,7 +11,7 @@ const MAX_ITERATIONS: usize = 6;
 const MAX_NODES: usize = 400;
 
 thread_local! {
-    static RULES: Vec<Rewrite<Node, Normalizer>> = vec![
+    pub(super) static RULES: Vec<Rewrite<Node, Normalizer>> = vec![
         rewrite!("max-swap"; "(max ?a ?b)" => "(max ?b ?a)"),
         rewrite!("min-swap"; "(min ?a ?b)" => "(min ?b ?a)"),
         rewrite!("max-decided"; "(max ?a ?b)" => "?a" if at_least("?a", "?b")),
