@@ -260,18 +260,17 @@ fit_other_attributes <- function(reading, shape, value, where) {
 }
 
 fit_elements <- function(reading, shape, value, where) {
-  readings <- list(reading)
   claimed <- shape[["elements"]]
-  if (is.null(claimed) && is.null(shape[["each"]])) return(readings)
+  if (is.null(claimed %||% shape[["each"]])) return(list(reading))
   if (!typeof(value) %in% c("NULL", holder_types)) return(misfit(where, "it has no elements"))
   elements <- raw_elements(value)
   if (!is.null(claimed) && length(claimed) != length(elements)) {
     return(misfit(where, "it has ", length(elements), " elements, not ", length(claimed)))
   }
-  for (i in seq_along(elements)) {
-    for (shapes in list(claimed[[i]], shape[["each"]])) {
-      readings <- and_then(readings, fit_any, shapes, elements[[i]], paste0(where, "[[", i, "]]"))
-    }
+  fit_element <- function(readings, i) {
+    place <- paste0(where, "[[", i, "]]")
+    readings <- and_then(readings, fit_any, claimed[[i]], elements[[i]], place)
+    and_then(readings, fit_any, shape[["each"]], elements[[i]], place)
   }
-  readings
+  Reduce(fit_element, seq_along(elements), list(reading))
 }

@@ -28,10 +28,12 @@ raw_extent <- function(x, axis, otherwise) {
   if (length(extents) >= axis) extents[[axis]] else otherwise
 }
 
-# A name that isn't there gives NULL, as in a list. A lookup in an environment could run code.
+# As in C, a name that isn't there gives NULL, and so does a cell past the last.
+# A lookup in an environment could run code.
 raw_element <- function(x, i) {
   i <- unclassed(i)
   if (is.character(i) && !i %in% unclassed(raw_attr(x, "names"))) return(NULL)
+  if (is.numeric(i) && typeof(x) %in% chain_types && i > raw_length(x)) return(NULL)
   if (typeof(x) %in% sized_types) .subset2(x, i) else stop("it has no elements")
 }
 
@@ -156,7 +158,7 @@ named_arguments <- function(args, params) {
   given <- names(args) %||% character(length(args))
   unnamed <- which(!nzchar(given))
   if (length(unnamed) == 0L) return(args)
-  params <- params %||% fail("name each element of `args` after its parameter, or give the routine in place of its type")
+  params <- params %||% fail("name each element of `args` after its parameter, or give the routine itself")
   given[unnamed] <- setdiff(params, given)[seq_along(unnamed)]
   structure(args, names = given)[!is.na(given)]
 }
