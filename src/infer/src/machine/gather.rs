@@ -58,13 +58,18 @@ impl Machine {
         let Leaf::Number(length) = cases[position].1 else { return };
         let terms = &mut self.algebra.terms;
         let (object, one, rest) = (terms.child(length, 0), terms.int(1), terms.shift(length, -1));
+        let is_argument = matches!(terms.op(object), Some(Op::Param(_)));
         // This is the count of a loop that tests at its end.
         let later = terms.apply(Op::Max, &[rest, self.zero]);
         let equals = [(self.zero, &[Type::Null][..]), (one, Type::SINGLE), (terms.shift(later, 1), Type::CHAINS)];
         for (value, types) in equals {
             let Some(other) = cases.iter().position(|case| case.1 == Leaf::Number(value)) else { continue };
             // A `default` also takes in the numbers that no type has.
-            let others: Vec<Type> = Type::ALL.iter().copied().filter(|ty| !types.contains(ty)).collect();
+            let others: Vec<Type> = Type::ALL
+                .iter()
+                .copied()
+                .filter(|&ty| !types.contains(&ty) && !(is_argument && ty == Type::Char))
+                .collect();
             let (has_other_type, guard) = (self.algebra.has_type(object, &others), cases[other].0);
             if !self.under(guard, |machine| machine.possible(has_other_type)) {
                 cases[position].0 = self.or(cases[position].0, guard);

@@ -17,6 +17,8 @@ mod globals;
 mod header;
 mod heap;
 mod join;
+#[cfg(test)]
+mod laws;
 mod loaded;
 mod loop_facts;
 mod loops;

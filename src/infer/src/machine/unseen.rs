@@ -1,7 +1,7 @@
 //! The one policy for calls that aren't evaluated: forget what they could change, and record why and where.
 
 use super::Machine;
-use crate::domain::{Facets, Leaf, Mutation, Spread, State, Value, Why};
+use crate::domain::{Facets, Leaf, Mutation, Origin, Role, Spread, State, Value, Why};
 use crate::models;
 use crate::plan::Summary;
 use sextant_ir::{Function, FunctionId, Ty};
@@ -20,6 +20,7 @@ impl Machine {
         let is_read_only = |index: usize| function.params.get(index).is_some_and(models::points_at_constant);
         for (index, argument) in arguments.iter().enumerate() {
             self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
+            self.spread_from_arguments(argument);
         }
         self.call_out(why);
         Value::unknown(why)
@@ -40,9 +41,25 @@ impl Machine {
         let origin = callee.object().and_then(|id| self.identity(id).why).map(|why| self.reason(why).cause);
         let why = self
             .why(origin.unwrap_or(Cause::UnknownCall), "it passes through a function pointer whose target isn't known");
-        arguments.iter().for_each(|argument| self.hand_over(argument, Facets::ALL, Facets::ALL, why));
+        for argument in arguments {
+            self.hand_over(argument, Facets::ALL, Facets::ALL, why);
+            self.spread_from_arguments(argument);
+        }
         self.call_out(why);
         Value::unknown(why)
+    }
+
+    /// What code out of view does to one of the routine's arguments shows in any other that is the same object.
+    fn spread_from_arguments(&mut self, handed: &Value) {
+        for (_, leaf) in self.cases(handed) {
+            if let Leaf::Pointer(id, offset) = leaf
+                && let Origin::Foreign(path, Role::Object) = self.identity(id).origin
+                && offset == self.zero
+                && self.algebra.terms.newest_symbol(path) == 0
+            {
+                self.spread_through(&Value::One(leaf), Facets::ALL, Facets::ALL);
+            }
+        }
     }
 
     /// Gives a value to code that may keep it and change it.
