@@ -1,4 +1,4 @@
-//! Every function of R's API has a model, or is marked as having no effect on shapes.
+//! Every function of R's API has a model with a probe, or is marked as having no effect on shapes.
 //!
 //! `SEXTANT_R_INCLUDE` picks the headers of another R.
 
@@ -102,4 +102,17 @@ fn a_header_that_does_not_compile_hides_nothing() {
     let mut toolchain = toolchain();
     toolchain.r_include = folder.path().into();
     assert_eq!(Vec::from_iter(declared(&toolchain)), ["by_macro", "in_broken", "needs_others", "plain"]);
+}
+
+/// testthat runs the probes, in tests/trials.
+#[test]
+fn every_model_with_an_effect_on_shapes_has_a_probe() {
+    let lines = include_str!("trials/probes.txt").lines().filter(|line| !line.starts_with('#'));
+    let probed: BTreeSet<&str> =
+        lines.filter_map(|line| line.split_once(':')).flat_map(|(names, _)| names.split(' ')).collect();
+    let mut shaping = declared(&toolchain());
+    shaping.retain(|name| sextant_infer::has_shape_effect(name));
+    assert!(shaping.contains("Rf_coerceVector"));
+    shaping.retain(|name| !probed.contains(name.as_str()));
+    assert!(shaping.is_empty(), "these need a line in tests/trials/probes.txt: {shaping:?}");
 }

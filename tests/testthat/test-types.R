@@ -78,3 +78,9 @@ test_that("a data frame has its columns", {
   expect_s3_class(z, "RDataFrame")
   expect_identical(z$els[[1L]]$length, quote(length(x)))
 })
+
+test_that("what unseen code does to one argument may show in another", {
+  type <- type_of_code("void mark(SEXP x);", "SEXP f(SEXP x, SEXP y) { mark(x); return y; }")
+  expect_true(conforms(type, structure(1, marked = TRUE), list(1, 1)))
+  expect_false(conforms(type, 1L, list(1, 1)))
+})

@@ -1,0 +1,55 @@
+# Trials of the models themselves: the routines in probes.txt, over a grid of arguments.
+
+trials <- environment()
+probe_headers <- c("R.h", "Rinternals.h", "R_ext/Parse.h", "R_ext/Altrep.h", "R_ext/GraphicsEngine.h")
+
+# One probe for each name on each line.
+read_probes <- function() {
+  lines <- grep("^(#|$)", readLines(file.path(trials$trials_folder, "probes.txt")), value = TRUE, invert = TRUE)
+  models <- strsplit(sub(":.*", "", lines), " ", fixed = TRUE)
+  code <- rep(sub("^[^:]*: ", "", lines), lengths(models))
+  models <- unlist(models)
+  data.frame(name = make.unique(paste0("probe_", models), "_"), model = models,
+             code = mapply(gsub, "@", models, code, USE.NAMES = FALSE))
+}
+
+# The functions that an R both declares and exports.
+offered_functions <- function(r) {
+  declared <- trials$words_in(trials$run_clang(r, "-E", "-P", rbind("-include", probe_headers), "-x", "c", nullfile()))
+  exports <- trials$run_tool("nm", c("-D", "--defined-only", file.path(r$home, "lib", "libR.so")))
+  intersect(declared, sub(".* ", "", exports))
+}
+
+probe_program <- function(name, code) {
+  parts <- strsplit(code, "; ", fixed = TRUE)[[1L]]
+  definition <- list(body = as.list(sprintf("%s;", utils::head(parts, -1L))),
+                     ending = sprintf("return DONE(%s);", utils::tail(parts, 1L)))
+  list(name = name, functions = structure(list(definition), names = name))
+}
+
+# Every combination of the arguments that a probe reads, or an even sample of them.
+probe_plan <- function(name, code, most_calls) {
+  ranges <- list(x = seq_along(trials$trial_objects), y = seq_along(trials$trial_objects),
+                 k = seq_along(trials$trial_counts))
+  ranges[setdiff(c("x", "y"), trials$words_in(code))] <- list(1L)
+  if (!grepl("(k)", code, fixed = TRUE)) ranges$k <- 3L
+  ranges$k <- ranges$k + length(trials$trial_objects)
+  calls <- as.matrix(expand.grid(ranges))
+  list(name = name, calls = calls[withr::with_seed(1L, sample.int(nrow(calls))), , drop = FALSE], enough = most_calls)
+}
+
+run_probes <- function(r, most_calls) {
+  probes <- read_probes()
+  absent <- setdiff(probes$model, offered_functions(r))
+  probes <- probes[!vapply(probes$code, function(code) any(trials$words_in(code) %in% absent), NA), ]
+  programs <- Map(probe_program, probes$name, probes$code)
+  text <- function(checked) c(sprintf("#include <%s>", probe_headers), trials$file_lines(programs, "trial", checked))
+  table <- trials$run_trial(text(FALSE), text(TRUE), Map(probe_plan, probes$name, probes$code, most_calls), r, "source")
+  table$why[table$returned == 0L] <- ifelse(table$crashed, "R crashed", "no call returned")[table$returned == 0L]
+  cbind(table, probes[c("model", "code")])
+}
+
+probe_summary <- function(table) {
+  sprintf("%d probes of %d functions, %d calls that returned, %d wrong", nrow(table), length(unique(table$model)),
+          sum(table$returned), sum(!is.na(table$why)))
+}
