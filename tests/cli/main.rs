@@ -11,3 +11,4 @@ mod inputs;
 mod packages;
 mod rules;
 mod support;
+mod wrappers;

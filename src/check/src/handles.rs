@@ -108,6 +108,11 @@ impl Made<'_> {
         self.routine.function.is_some_and(|routine| crate::code::reaches(subject.program, routine, &REGISTRARS))
     }
 
+    /// Whether it only serves during the call, as for a callback.
+    pub fn is_lent(&self) -> bool {
+        matches!(self.allocator, Allocator::Stack | Allocator::Transient) && !self.is_returned()
+    }
+
     /// Whether the routine's result may hold it.
     pub fn is_returned(&self) -> bool {
         let (own, mut is_found) = (&self.handle.pointer, false);

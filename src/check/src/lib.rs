@@ -36,7 +36,7 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
         for finding in (rule.check)(subject) {
             // What is turned off in the C code isn't raised at its R calls either.
             let is_off_in_c = is_off(&finding);
-            for finding in border::weighed(subject, Finding { rule: rule.name.into(), ..finding }) {
+            for finding in border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding }) {
                 if is_off_in_c || is_off(&finding) {
                     suppressed += 1;
                 } else {

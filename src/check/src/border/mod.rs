@@ -24,8 +24,8 @@ pub struct Border<'a> {
     pub heap: Heap<'a>,
     pub tables: Tables,
     pub index: Option<Index<'a>>,
-    /// All of the R code was read, and no native call is hidden in it.
-    sees_all_calls: bool,
+    /// For each routine, whether R code may call it in a way that isn't among `calls`.
+    is_hidden: Vec<bool>,
 }
 
 pub struct Call<'a> {
@@ -67,9 +67,18 @@ impl<'a> Border<'a> {
         let (sites, heap) = flow::follow(&index);
         let linker = Linker { package, routines, tables: &tables, index: &index };
         let calls = sites.into_iter().map(|site| linker.link(site)).collect();
-        let is_hidden = [".Call", ".External", ".External2", ".C", ".Fortran"].iter().any(|name| index.mentions(name));
-        let sees_all_calls = package.scripts.whole && index.is_whole && !is_hidden;
-        Self { calls, heap, tables, index: Some(index), sees_all_calls }
+        // As in `call <- .Call`, after which any routine that the code names may be called.
+        let is_loose = [".Call", ".External", ".External2", ".C", ".Fortran"].iter().any(|name| index.mentions(name));
+        let is_hidden = |routine: &Routine| {
+            let libraries = package.dyn_libs.iter();
+            let listed =
+                libraries.clone().flat_map(|it| &it.symbols).filter(|it| it.1 == routine.name).map(|it| it.0.clone());
+            let fixed = libraries.map(|it| format!("{}{}{}", it.prefix, routine.name, it.suffix));
+            let mut names = listed.chain(fixed).chain([routine.name.into()]);
+            !(package.scripts.whole && index.is_whole)
+                || (is_loose && names.any(|name| index.mentions(&name) || index.may_paste(&name)))
+        };
+        Self { calls, heap, tables, is_hidden: routines.iter().map(is_hidden).collect(), index: Some(index) }
     }
 
     pub fn sites_of(&self, routine: usize) -> impl Iterator<Item = &Site<'a>> {
@@ -87,7 +96,7 @@ impl<'a> Border<'a> {
                 && share_table(call.site.interface, routine.interface)
         };
         let sites: Vec<_> = self.sites_of(position).filter(|site| !site.start.is_trial).collect();
-        (self.sees_all_calls && !sites.is_empty() && !self.calls.iter().any(may_reach)).then_some(sites)
+        (!sites.is_empty() && !self.is_hidden[position] && !self.calls.iter().any(may_reach)).then_some(sites)
     }
 }
 

@@ -15,6 +15,10 @@ pub struct Condition<'c> {
     culprit: Option<usize>,
     /// It names nothing else, such as `.n1`.
     is_exact: bool,
+    /// It speaks of their attributes or of their named elements, which aren't followed.
+    has_parts: bool,
+    /// A type in it is the fault itself, and not just a condition on the way there.
+    pub blames_type: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +43,8 @@ impl<'c> Condition<'c> {
             true
         });
         let culprit = culprit.filter(|culprit| params.iter().any(|param| param.1 == *culprit));
-        Some(Self { code, params, culprit, is_exact })
+        let has_parts = ["attr(", "names(", "[[\""].iter().any(|part| text.contains(part));
+        Some(Self { code, params, culprit, is_exact, has_parts, blames_type: false })
     }
 
     /// Whether it may be true, and whether it may be false.
@@ -82,7 +87,11 @@ impl<'a> Border<'a> {
         let value = |position: usize| Some(self.heap.get_in(&site.state, site.arguments.get(position)?.value));
         let position = condition.culprit.or(condition.params.first().map(|param| param.1))?;
         match outcomes(0, Types::ANY, None).filter(|_| condition.is_exact)? {
-            [true, false] => return Some(Verdict { severity: Severity::Error, position, expected: None }),
+            _ if condition.params.iter().any(|param| value(param.1).is_some_and(|it| it.is_doubted)) => return None,
+            [true, false] => {
+                let severity = if site.is_certain { Severity::Error } else { Severity::Note };
+                return Some(Verdict { severity, position, expected: None });
+            }
             [true, true] if site.start.is_public && !site.start.is_trial => {}
             _ => return None,
         }
@@ -99,7 +108,7 @@ impl<'a> Border<'a> {
                 let decides = || self.type_decides(site, condition, slot, expected.ty.into());
                 let goes_wrong = match outcomes(slot, expected.ty.into(), expected.length) {
                     Some([true, false]) => true,
-                    Some([true, true]) => is_free && decides(),
+                    Some([true, true]) => is_free && condition.blames_type && decides(),
                     _ => false,
                 };
                 if goes_wrong {
@@ -107,7 +116,7 @@ impl<'a> Border<'a> {
                 }
             }
         }
-        (is_free && is_chosen_by_user(position)).then_some(Verdict {
+        (is_free && is_chosen_by_user(position) && !condition.has_parts).then_some(Verdict {
             severity: Severity::Note,
             position,
             expected: None,
@@ -178,7 +187,10 @@ impl Subject<'_> {
                 let finding = finding.label(format!("may be {kind}"));
                 if expected.at == passed.at { finding } else { finding.related(self.spot_in_r(expected.at), reason) }
             }
-            (None, Severity::Error) if value.types.count() <= 2 => {
+            (None, Severity::Note) if let Some(source) = value.source => {
+                finding.label(format!("nothing checks `{source}` for this"))
+            }
+            (None, _) if value.types.count() <= 2 => {
                 let kind = value.types.words() + &sized(site.state.orders.range(value.length).single());
                 let finding = finding.label(if site.path.is_empty() {
                     format!("this is {kind}")
@@ -188,8 +200,7 @@ impl Subject<'_> {
                 let made = value.made_at.filter(|&at| at != passed.at && Some(at.span.start.0) != finding.spot.line);
                 made.into_iter().fold(finding, |finding, at| finding.related(self.spot_in_r(at), "it is made here"))
             }
-            (None, Severity::Error) => finding,
-            (None, _) => finding.label(format!("nothing checks `{}` for this", value.source.unwrap_or_default())),
+            (None, _) => finding,
         }
     }
 }

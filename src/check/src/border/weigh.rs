@@ -1,10 +1,10 @@
 //! Lets the R calls of a routine silence or raise a finding in its C code.
 
 use super::{Condition, most_local};
-use crate::{Finding, Related, Severity, Subject};
+use crate::{Finding, Related, Set, Severity, Subject};
 
 /// The finding, unless no R call can bring it about, and one at each R call that may.
-pub fn weighed(subject: &Subject, finding: Finding) -> Vec<Finding> {
+pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
     let mut named = subject.routines.iter().enumerate().filter(|(_, it)| Some(it.name) == finding.routine.as_deref());
     let (Some(when), Some((at, routine)), None) = (&finding.when, named.next(), named.next()) else {
         return vec![finding];
@@ -14,7 +14,8 @@ pub fn weighed(subject: &Subject, finding: Finding) -> Vec<Finding> {
     let has_calls = border.sites_of(at).next().is_some();
     let condition =
         has_calls.then(|| Condition::new(when, params, finding.param.map(|param| param as usize))).flatten();
-    let Some(condition) = condition else { return vec![finding] };
+    let Some(mut condition) = condition else { return vec![finding] };
+    condition.blames_type = set == Set::Types;
     if border.all_sites_of(at, routine).is_some_and(|sites| !sites.iter().any(|site| border.may_meet(site, &condition)))
     {
         return Vec::new();

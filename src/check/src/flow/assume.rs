@@ -53,9 +53,13 @@ impl<'a> Heap<'a> {
             return;
         };
         match (test, outcome) {
-            (&Test::HasType { value: id, types, .. }, true) => {
+            (&Test::HasType { value: id, types, surely }, true) => {
                 self.narrow(id, types, value.trusts_methods);
                 self.expect(id, types, value.made_at);
+                // These are the tests that refuse factors.
+                if surely == Types::NONE && types.within(Types::NUMERIC) {
+                    self.refine(id, |value| value.is_no_factor = true);
+                }
             }
             (&Test::HasType { value: id, types, surely }, false) => {
                 self.narrow(id, !surely, value.trusts_methods);
@@ -64,6 +68,7 @@ impl<'a> Heap<'a> {
             (Test::Among(id, strings), _) => self.assume_among(*id, strings, outcome),
             (&Test::AtMost(a, b), true) => self.learn(a, b),
             (&Test::AtMost(a, b), false) => self.learn(b.plus(1), a),
+            (&Test::Below(a, b), true) | (&Test::Below(b, a), false) => self.learn(a, b),
             (&Test::Equal(a, b), _) => self.assume_equal(a, b, outcome),
             (&Test::Not(inner), _) => self.assume_at(inner, !outcome, depth + 1),
             (&Test::Implies(inner), true) => self.assume_at(inner, true, depth + 1),
@@ -152,9 +157,11 @@ impl<'a> Heap<'a> {
             _ => {}
         }
         let is_hidden = spared == Types::NONE && (value.source.is_some() || value.has_free_type);
-        if is_hidden || value.expected.iter().any(|expected| !spared.has(expected.ty)) {
+        let is_doubted = spared == Types::NONE && self.is_in_helper && value.made_at.is_some();
+        if is_hidden || is_doubted || value.expected.iter().any(|expected| !spared.has(expected.ty)) {
             self.refine(id, |value| {
                 value.expected.retain(|expected| spared.has(expected.ty));
+                value.is_doubted |= is_doubted;
                 if is_hidden {
                     (value.source, value.has_free_type) = (None, false);
                 }

@@ -30,7 +30,10 @@ const INSPECTORS: [&str; 18] = [
     "storage.mode",
     "typeof",
 ];
-const MAKERS: [&str; 32] = [
+const MAKERS: [&str; 35] = [
+    "attr",
+    "round",
+    "trunc",
     "!",
     "abs",
     "all",
@@ -96,6 +99,17 @@ pub fn is_standard(name: &str) -> bool {
     STANDARD.contains(&name) || MAKERS.contains(&name)
 }
 
+/// The type of what a function returns whatever it is given, barring methods.
+pub fn result_type(name: &str) -> Option<Type> {
+    Some(match name {
+        "findInterval" | "match" | "nchar" | "nlevels" | "pmatch" | "tabulate" | "which" => Type::Integer,
+        "dnorm" | "pnorm" | "qnorm" | "rexp" | "rnorm" | "runif" | "sd" | "var" => Type::Double,
+        "basename" | "file.path" | "normalizePath" | "sprintf" | "tolower" | "toupper" => Type::Character,
+        "any" | "anyNA" | "is.finite" | "nzchar" => Type::Logical,
+        _ => return None,
+    })
+}
+
 /// The atomic type that `vector()` knows by this name.
 fn atomic_mode(mode: &str) -> Option<Type> {
     Type::ATOMIC.iter().copied().find(|ty| ty.spellings().any(|spelling| spelling == mode))
@@ -131,6 +145,9 @@ impl<'a> Evaluator<'a, '_> {
                 let zero = self.make(node, zero);
                 Some(self.binary(node, name, zero, id))
             }
+            ("attr", &[object, which]) if self.string_in(which) == Some("dim") && self.index.is_none() => {
+                self.inspect(node, "dim", object)
+            }
             (_, &[object, index]) if is_index => Some(self.element(name == "[[", object, index)),
             (_, &[left, right]) if BINARY.contains(&name) && arguments.iter().all(|it| it.name.is_none()) => {
                 Some(self.binary(node, name, left, right))
@@ -141,7 +158,12 @@ impl<'a> Evaluator<'a, '_> {
         Some(match value {
             Some(value) => self.make(node, value),
             None => {
-                let spared = if matches!(name, "all" | "max" | "min") { Types::REAL } else { Types::NONE };
+                let spared = if matches!(name, "all" | "max" | "min" | "abs" | "round" | "floor" | "ceiling" | "trunc")
+                {
+                    Types::REAL
+                } else {
+                    Types::NONE
+                };
                 ids.iter().for_each(|&id| self.heap.expose(id, spared));
                 self.heap.unknown()
             }
@@ -239,7 +261,11 @@ impl<'a> Evaluator<'a, '_> {
                 Value { types, is_plain: only?.is_plain, ..blank.shaped_as(only?) }
             }
             // From R 4.4 on they may keep an integer as it is.
-            "floor" | "ceiling" if only?.types.within(Type::Double) => Self::like(only?, blank).shaped_as(only?),
+            "floor" | "ceiling" | "round" | "trunc"
+                if only?.types.within(Types::of(&[Type::Double, Type::Complex])) =>
+            {
+                Self::like(only?, blank).shaped_as(only?)
+            }
             "max" | "min" => self.extreme(name == "max", arguments, &values, blank)?,
             "t" if only?.types.within(Types::ATOMIC) => {
                 Value { length: only?.length, rank: Number::constant(2), ..Self::like(only?, blank) }
@@ -306,10 +332,10 @@ impl<'a> Evaluator<'a, '_> {
             Value { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.vector(ty, old.length) };
         let sized = old.expected.iter().filter(|it| it.length.is_some());
         new.expected = sized.map(|&it| Expected { ty, ..it }).collect();
-        let fits = old.types.within(Types::WHOLE | Types::NULL) || self.heap.range(old.first).low >= i32::MIN.into();
-        if old.holds_whole_numbers() && fits && (Types::NUMERIC.has(ty) || old.types.within(ty)) {
-            (new.first, new.is_whole) = (old.first, true);
+        if (old.types.within(Types::REAL | Types::NULL) && Types::NUMERIC.has(ty)) || old.types.within(ty) {
+            (new.first, new.is_whole) = (old.first, old.holds_whole_numbers());
         }
+        new.is_doubted = old.is_doubted;
         if old.types.within(ty) || old.meaning == Meaning::Zeros {
             (new.among, new.meaning) = (old.among.clone(), old.meaning.clone());
         }

@@ -5,7 +5,7 @@ use super::index::{Unit, interface_called};
 use super::scope::Scope;
 use super::state::Fork;
 use super::types::Types;
-use super::value::{Id, Meaning};
+use super::value::{Id, Meaning, Reason, Value};
 use super::{Passed, Site, Target};
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
 use sextant_infer::Interface;
@@ -122,6 +122,7 @@ impl<'a> Evaluator<'a, '_> {
         let known = match function {
             Function::Base(name) => match interface_called(name) {
                 Some(interface) => self.native_call(node, interface, arguments),
+                None if name == "do.call" => self.native_do_call(node, arguments),
                 None if self.frame.setting == Setting::Quoted => None,
                 None => self.control(node, name, arguments).or_else(|| self.base_call(node, name, arguments)),
             },
@@ -171,7 +172,10 @@ impl<'a> Evaluator<'a, '_> {
                 true
             });
         }
-        self.heap.unknown()
+        let ty = if let Function::Base(name) = function { super::base::result_type(name) } else { None };
+        let Some(ty) = ty else { return self.heap.unknown() };
+        let value = Value { types: ty.into(), trusts_methods: true, ..self.heap.blank() };
+        self.make(node, value)
     }
 
     /// The arguments with `...` spelt out, up to the first that can't be, and whether there is such a one.
@@ -199,6 +203,20 @@ impl<'a> Evaluator<'a, '_> {
         )
     }
 
+    fn native_do_call(&mut self, node: &'a Node, arguments: &'a [Argument]) -> Option<Id> {
+        let [what, list, ..] = matched(["what", "args", "quote", "envir"], arguments)?;
+        let interface = interface_called(what?.name()?)?;
+        match list?.call() {
+            Some(("list", arguments)) if matches!(self.function_named("list"), Function::Base(_)) => {
+                self.native_call(node, interface, arguments)
+            }
+            _ => {
+                self.evaluate(list?);
+                self.native_call(node, interface, &[])
+            }
+        }
+    }
+
     fn native_call(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument]) -> Option<Id> {
         let at = self.locate(node)?;
         let (mut passed, mut is_open_ended) = self.spread(arguments, Self::evaluate);
@@ -222,13 +240,24 @@ impl<'a> Evaluator<'a, '_> {
             },
             (None, _) => Target::Unknown,
         };
-        if self.frame.setting == Setting::Quoted {
+        if self.frame.setting == Setting::Quoted || arguments.is_empty() {
             (passed, is_open_ended) = (Vec::new(), true);
         }
         if !self.heap.state.is_dead {
             let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
-            let arguments = passed.clone();
-            self.sites.push(Site { interface, target, package, at, arguments, is_open_ended, start, path, state });
+            let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
+            self.sites.push(Site {
+                interface,
+                target,
+                package,
+                at,
+                arguments,
+                is_open_ended,
+                start,
+                path,
+                is_certain,
+                state,
+            });
         }
         // The routine may refuse them.
         passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
@@ -271,7 +300,11 @@ impl<'a> Evaluator<'a, '_> {
         };
         let (caller, departures) = (std::mem::replace(&mut self.frame, frame), self.departures);
         let (variables, region) = (std::mem::take(&mut self.heap.state.variables), self.heap.state.region);
+        if self.path.is_empty() {
+            self.outer_region = region;
+        }
         self.path.push(at);
+        self.heap.is_in_helper = true;
         let given = formals.iter().zip(&taken).filter_map(|(&name, &at)| Some((name, passed[at?].value)));
         // A default is evaluated at its first use, by which time the other parameters may have changed.
         let (settled, changing): (Vec<_>, Vec<_>) =
@@ -283,12 +316,15 @@ impl<'a> Evaluator<'a, '_> {
 
         let mut result = self.evaluate(body);
         self.path.pop();
+        self.heap.is_in_helper = !self.path.is_empty();
         let callee = std::mem::replace(&mut self.frame, caller);
         self.heap.state.variables.clear();
         for way_out in callee.returns {
             result = self.heap.join_with(way_out, result, Fork { region, subject: None });
         }
         (self.heap.state.variables, self.heap.state.region, self.departures) = (variables, region, departures);
+        // The caller may know which of the helper's branches is taken.
+        self.heap.refine(result, |value| value.expected.retain(|it| it.reason != Reason::Made || it.region.is_none()));
         Some(result)
     }
 }

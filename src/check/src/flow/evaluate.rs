@@ -19,6 +19,10 @@ pub struct Evaluator<'a, 'e> {
     pub frame: Frame<'a>,
     pub start: Start<'a>,
     pub path: Vec<Location<'a>>,
+    /// That of the first call on the path.
+    pub outer_region: u32,
+    /// How many of the start's first parameters have their classes chosen by dispatch.
+    dispatched: usize,
     /// The nodes that have been evaluated since the start.
     pub steps: usize,
     /// How often a path has left by `return`, `break` or `next`.
@@ -67,12 +71,12 @@ pub enum Function<'a> {
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub fn new(index: Option<&'e Index<'a>>, heap: &'e mut Heap<'a>) -> Self {
         let (frame, start, path, sites, opened) = Default::default();
-        Self { index, heap, frame, start, path, steps: 0, departures: 0, sites, opened }
+        Self { index, heap, frame, start, path, outer_region: 0, dispatched: 0, steps: 0, departures: 0, sites, opened }
     }
 
     pub fn start_at(&mut self, unit: &Unit<'a>, is_trial: bool) {
         (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
-        self.heap.state = State::default();
+        (self.heap.state, self.dispatched) = (State::default(), unit.dispatched);
         self.frame = Frame { file: Some(unit.file), ..Frame::default() };
         if !matches!(unit.code.kind, Kind::Function(..)) {
             self.frame.scopes.push(Rc::new(Scope::of(unit.code)));
@@ -239,9 +243,13 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let setting = if self.frame.setting == Setting::Quoted { Setting::Quoted } else { Setting::Standard };
         let inner = Frame { file: self.frame.file, parameters, scopes, setting, ..Frame::default() };
         let (outer_frame, departures) = (std::mem::replace(&mut self.frame, inner), self.departures);
-        for parameter in parameters {
+        for (at, parameter) in parameters.iter().enumerate() {
             let Some(name) = parameter.name.as_deref() else { continue };
-            let id = self.free_argument(name, &parameter.value, is_outermost && self.start.is_public);
+            let id = self.free_argument(
+                name,
+                &parameter.value,
+                is_outermost && self.start.is_public && at >= self.dispatched,
+            );
             self.bind(name, id);
         }
         self.evaluate(body);

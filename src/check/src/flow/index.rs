@@ -29,6 +29,8 @@ pub struct Unit<'a> {
     pub distance: Option<u8>,
     /// Users are meant to call it.
     pub is_public: bool,
+    /// For a method, how many of its first parameters may be dispatched on.
+    pub dispatched: usize,
     /// It may be called other than by its name in the package's code.
     pub is_open: bool,
     /// A call of it may change the caller's variables.
@@ -46,7 +48,8 @@ pub struct Index<'a> {
     pub has_foreign_imports: bool,
     /// No part of the code is nested too deep to be read.
     pub is_whole: bool,
-    /// The symbols that stand as values, and the strings.
+    s4_methods: FxHashSet<&'a str>,
+    /// The symbols that stand as values, and the strings, but for the targets of native calls.
     mentions: FxHashSet<&'a str>,
     /// Strings from which names may be pasted together.
     pieces: FxHashSet<&'a str>,
@@ -71,8 +74,9 @@ impl<'a> Index<'a> {
     pub fn of(scripts: &'a Scripts) -> Self {
         let namespace = scripts.namespace();
         let has_foreign_imports = !namespace.imported_packages.iter().all(|package| is_base_package(package));
-        let (units, variables, mentions, pieces) = Default::default();
-        let mut index = Index { units, variables, namespace, has_foreign_imports, is_whole: true, mentions, pieces };
+        let (units, variables, s4_methods, mentions, pieces) = Default::default();
+        let mut index =
+            Index { units, variables, namespace, has_foreign_imports, is_whole: true, s4_methods, mentions, pieces };
         for (file, statements) in &scripts.files {
             statements.iter().for_each(|statement| index.add(file, statement));
         }
@@ -92,6 +96,15 @@ impl<'a> Index<'a> {
 
     pub fn imports_from(&self, package: &str) -> bool {
         is_base_package(package) || self.namespace.sources.contains(package)
+    }
+
+    pub fn has_method(&self, generic: &str) -> bool {
+        self.s4_methods.contains(generic) || self.namespace.generics.contains(generic)
+    }
+
+    /// Whether the code may put this name together.
+    pub fn may_paste(&self, name: &str) -> bool {
+        self.pieces.iter().any(|piece| name.starts_with(piece) || name.ends_with(piece))
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -135,11 +148,18 @@ impl<'a> Index<'a> {
             callees: FxHashSet::default(),
             distance: None,
             is_public: is_method || self.namespace.is_public(name),
+            dispatched: if is_method { usize::MAX } else { self.namespace.is_method(name).into() },
             is_open: !is_definition,
             meddles: false,
             reaches_far: false,
         };
+        self.s4_methods.extend(is_method.then_some(name));
+        let mut target: Option<&Node> = None;
         code.walk(&mut |node| {
+            self.mentions.extend(node.name().filter(|_| !target.is_some_and(|target| std::ptr::eq(target, node))));
+            if node.call().is_some_and(|call| interface_called(call.0).is_some()) {
+                target = node.children().next();
+            }
             self.note(node, &mut unit);
             true
         });
@@ -149,11 +169,11 @@ impl<'a> Index<'a> {
     fn note(&mut self, node: &'a Node, unit: &mut Unit<'a>) {
         unit.size += 1;
         self.is_whole &= node.kind != Kind::Broken;
-        self.mentions.extend(node.name());
         let Some((callee, arguments)) = node.call() else { return };
         unit.callees.insert(callee);
         let first = arguments.first().map(|argument| &argument.value);
         match callee {
+            "do.call" => unit.callees.extend(first.and_then(Node::name).filter(|it| interface_called(it).is_some())),
             "paste" | "paste0" | "sprintf" | "gettextf" => {
                 let pieces = node.children().filter_map(Node::string).flat_map(|text| text.split("%s"));
                 self.pieces.extend(pieces.filter(|piece| piece.len() > 1));
@@ -215,16 +235,16 @@ impl<'a> Index<'a> {
             called.extend(others.clone());
             called_from_afar.extend(others.filter(|_| unit.distance.is_none()));
         }
-        for (at, unit) in self.units.iter_mut().enumerate().filter(|(_, unit)| unit.distance.is_some()) {
-            let name = unit.name;
+        for at in 0..self.units.len() {
+            let Some(unit @ &Unit { name, distance: Some(_), .. }) = self.units.get(at) else { continue };
             let is_generic =
                 |it: &str| called.contains(it) || self.mentions.contains(it) || GROUP_GENERICS.contains(&it);
             let may_be_method = name.match_indices('.').any(|(dot, _)| dot > 0 && is_generic(&name[..dot]));
-            let may_be_pasted = self.pieces.iter().any(|piece| name.starts_with(piece) || name.ends_with(piece));
             let calls_itself = ["Recall", "sys.function"].iter().any(|callee| unit.callees.contains(callee));
             let is_named_only = self.variables.get(name) == Some(&Some(at)) && !self.mentions.contains(name);
-            unit.is_open |= unit.is_public || may_be_method || may_be_pasted || calls_itself || !is_named_only;
-            unit.is_open |= !called.contains(name) || called_from_afar.contains(name) || name.starts_with(".on");
+            let is_open = unit.is_public || may_be_method || self.may_paste(name) || calls_itself || !is_named_only;
+            self.units[at].is_open |=
+                is_open || !called.contains(name) || called_from_afar.contains(name) || name.starts_with(".on");
         }
     }
 }

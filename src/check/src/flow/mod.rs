@@ -41,6 +41,8 @@ pub struct Site<'a> {
     pub start: Start<'a>,
     /// The calls that lead here from the start, the outermost first.
     pub path: Vec<Location<'a>>,
+    /// The first of those leads here under no further condition.
+    pub is_certain: bool,
     pub state: State<'a>,
 }
 

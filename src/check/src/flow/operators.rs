@@ -50,6 +50,13 @@ impl<'a> Evaluator<'a, '_> {
             }
             _ => {}
         }
+        let is_count = |it: &Value| it.types.within(Type::Integer) && it.is_plain && it.length.literal() == Some(1);
+        if operator == "identical" && is_count(&a) && is_count(&b) {
+            // Names may tell them apart too.
+            let equal = self.test(Test::Equal(a.first, b.first), true);
+            let equal = self.make(node, equal);
+            return self.test(Test::Implies(equal), true);
+        }
         let spared = if operator == "identical" { Types::NONE } else { Types::REAL };
         [left, right].into_iter().for_each(|id| self.heap.expose(id, spared));
         let trusts_methods = a.may_dispatch() || b.may_dispatch();
@@ -93,7 +100,12 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn comparison(&mut self, node: &Node, operator: &str, a: &Value, b: &Value) -> Option<Test<'a>> {
-        let (x, y) = (a.holds_whole_numbers() && b.holds_whole_numbers()).then_some((a.first, b.first))?;
+        let (x, y) = (a.first, b.first);
+        if !(a.holds_whole_numbers() && b.holds_whole_numbers()) {
+            let is_real = (a.types | b.types).within(Types::REAL | Types::NULL);
+            let (lesser, greater) = if operator.starts_with('<') { (x, y) } else { (y, x) };
+            return (is_real && operator.starts_with(['<', '>'])).then_some(Test::Below(lesser, greater));
+        }
         Some(match operator {
             "==" => Test::Equal(x, y),
             "!=" => {

@@ -58,11 +58,25 @@ impl<'a> Evaluator<'a, '_> {
             if let (Meaning::DimOf(_), "is.null") = (&value.meaning, name) {
                 return Some(self.test(Test::Equal(value.length, Number::constant(0)), true));
             }
-            let surely = if value.is_plain && matches!(name, "is.integer" | "is.numeric") { types } else { surely };
-            let trusts_methods = value.trusts_methods || (name == "is.numeric" && !value.is_plain);
+            let is_exact = (name == "is.numeric" && value.is_plain)
+                || (name == "is.integer" && (value.is_plain || value.is_no_factor));
+            let surely = if is_exact { types } else { surely };
+            let trusts_methods = value.trusts_methods || (!value.is_plain && (name == "is.numeric" || is_exact));
             return Some(self.test(Test::HasType { value: id, types, surely }, trusts_methods));
         }
         let count = |this: &mut Self, first| Value { first, trusts_methods: true, ..this.heap.scalar(Type::Integer) };
+        // The package's own classes are the likeliest arguments, so its methods can't be left out of account.
+        let generic = if name == "length" { "length" } else { "dim" };
+        let is_size = matches!(name, "length" | "dim" | "nrow" | "ncol" | "NROW" | "NCOL");
+        if is_size
+            && !value.is_plain
+            && !value.is_no_factor
+            && self.index.is_some_and(|index| index.has_method(generic))
+        {
+            let other = self.heap.unknown();
+            self.heap.refine(other, |other| other.is_plain = true);
+            return self.inspect(node, name, other).map(|size| Value { meaning: Meaning::Nothing, ..size });
+        }
         Some(match name {
             "typeof" | "storage.mode" | "mode" => {
                 let namings = [("storage.mode", Naming::StorageMode), ("mode", Naming::Mode)];

@@ -31,12 +31,13 @@ pub struct Heap<'a> {
     made: Vec<Rc<Value<'a>>>,
     serial: u32,
     pub state: State<'a>,
+    pub is_in_helper: bool,
 }
 
 impl<'a> Heap<'a> {
     /// A heap in which to ask questions about a state, leaving this one as it is.
     pub fn at(&'a self, state: &State<'a>) -> Heap<'a> {
-        Heap { earlier: &self.made, made: Vec::new(), serial: self.serial, state: state.clone() }
+        Heap { earlier: &self.made, made: Vec::new(), serial: self.serial, state: state.clone(), is_in_helper: false }
     }
 
     pub fn serial(&mut self) -> u32 {
@@ -61,6 +62,8 @@ impl<'a> Heap<'a> {
             first: Number::any(self.serial()),
             is_whole: false,
             is_plain: false,
+            is_no_factor: false,
+            is_doubted: false,
             trusts_methods: false,
             among: None,
             meaning: Meaning::Nothing,
@@ -131,9 +134,9 @@ impl<'a> Heap<'a> {
 
     /// Goes on without what a path has learnt, but minds that code which isn't understood saw some values there.
     pub fn keep_exposure(&mut self, path: &State<'a>) {
-        for (&id, _) in path.refined.iter().filter(|(_, value)| value.source.is_none() && !value.has_free_type) {
+        for (&id, there) in path.refined.iter().filter(|(_, value)| value.source.is_none() && !value.has_free_type) {
             let own = self.get(id);
-            if own.source.is_some() || own.has_free_type {
+            if own.source.is_some() || own.has_free_type || (there.is_doubted && !own.is_doubted) {
                 self.expose(id, Types::NONE);
             }
         }
@@ -208,6 +211,8 @@ impl<'a> Heap<'a> {
             types: a.types | b.types,
             is_whole: a.holds_whole_numbers() && b.holds_whole_numbers(),
             is_plain: a.is_plain && b.is_plain,
+            is_no_factor: [&a, &b].iter().all(|value| value.is_no_factor || value.is_plain),
+            is_doubted: a.is_doubted || b.is_doubted,
             trusts_methods: a.trusts_methods || b.trusts_methods,
             among: among.map(|(a, b)| a.iter().chain(b.iter().filter(|it| !a.contains(it))).copied().collect()),
             meaning: if a.meaning == b.meaning { a.meaning.clone() } else { Meaning::Nothing },

@@ -27,12 +27,13 @@ pub struct Value<'a> {
     pub extents: [Number; 2],
     /// The length of its `dim`.
     pub rank: Number,
-    /// Its first element, if it has one and that is a whole number.
+    /// Its first element without the fraction, if it has one and that is a number.
     pub first: Number,
     /// It holds only whole numbers, even if it is a double.
     pub is_whole: bool,
     /// It has no class, so no method is dispatched on it.
     pub is_plain: bool,
+    pub is_no_factor: bool,
     /// The rest holds only if no method stood in for a base function, and no vector is long.
     pub trusts_methods: bool,
     /// Each of its elements is one of these.
@@ -42,6 +43,8 @@ pub struct Value<'a> {
     pub source: Option<&'a str>,
     /// Its type is the user's choice, rather than that of a conversion.
     pub has_free_type: bool,
+    /// A helper has handed it to code that isn't understood, which may have refused it.
+    pub is_doubted: bool,
     pub expected: Vec<Expected<'a>>,
     pub made_at: Option<Location<'a>>,
 }
@@ -82,6 +85,8 @@ pub enum Test<'a> {
     /// Of the first elements.
     AtMost(Number, Number),
     Equal(Number, Number),
+    /// One has a fraction, so either outcome leaves room for their whole parts to be equal.
+    Below(Number, Number),
     Not(Id),
     All(Rc<[Id]>),
     Any(Rc<[Id]>),

@@ -18,8 +18,10 @@ pub struct Scripts {
 /// The directives of a NAMESPACE. Those under a condition count as if it held.
 #[derive(Default)]
 pub struct Namespace {
-    /// Exports, and the functions that are registered as S3 methods.
-    public: BTreeSet<String>,
+    exports: BTreeSet<String>,
+    /// The functions that are registered as S3 methods, and their generics.
+    methods: BTreeSet<String>,
+    pub generics: BTreeSet<String>,
     /// `None` for a pattern that can't be read, which may match anything.
     patterns: Vec<Option<Regex>>,
     pub imported_names: BTreeSet<String>,
@@ -32,7 +34,11 @@ pub struct Namespace {
 impl Namespace {
     pub fn is_public(&self, name: &str) -> bool {
         let matches = |pattern: &Option<Regex>| pattern.as_ref().is_none_or(|it| it.is_match(name.as_bytes()));
-        self.public.contains(name) || self.patterns.iter().any(matches)
+        self.exports.contains(name) || self.is_method(name) || self.patterns.iter().any(matches)
+    }
+
+    pub fn is_method(&self, name: &str) -> bool {
+        self.methods.contains(name)
     }
 
     fn add(&mut self, directive: &Node) {
@@ -44,13 +50,15 @@ impl Namespace {
             names.iter().take(if kind == "import" { names.len() } else { kind.starts_with("import").into() }).cloned(),
         );
         match (kind, &names[..]) {
-            ("export" | "exportMethods", _) => self.public.extend(names),
+            ("export" | "exportMethods", _) => self.exports.extend(names),
             ("exportPattern", _) => {
                 let compiled = |text| RegexBuilder::new(text).unicode(false).build().ok();
                 self.patterns.extend(arguments.iter().map(|argument| argument.value.string().and_then(compiled)));
             }
-            ("S3method", [generic, class]) => self.public.extend([format!("{generic}.{class}")]),
-            ("S3method", [_, _, function]) => self.public.extend([function.clone()]),
+            ("S3method", [generic, class, function @ ..]) => {
+                self.methods.insert(function.first().cloned().unwrap_or_else(|| format!("{generic}.{class}")));
+                self.generics.insert(generic.clone());
+            }
             ("importFrom", [package, names @ ..]) if package != "base" => self.imported_names.extend(names.to_vec()),
             ("import", _) => self.imported_packages.extend(names),
             _ => directive.children().for_each(|inner| self.add(inner)),

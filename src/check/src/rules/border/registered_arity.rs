@@ -11,7 +11,7 @@ R refuses a call whose number of arguments differs from the registered one, thou
 `.Call`s. So a call that fits the definition may fail, and one that fits the table may leave parameters with garbage.
 
 It is an error if the routine uses a parameter beyond the registered number and no R code passes it, and otherwise a
-warning. Where the table, and every call, give more than the routine takes, it is a note.",
+warning. It is a note if no parameter is left with garbage, and the package's calls all fit the table.",
     faulty: "\
 SEXP both(SEXP a, SEXP b) { return list2(a, b); }
 
@@ -47,7 +47,9 @@ void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, calls, fortran
      &    n)
       end
 --- R/code.R
-fill <- function(x) .C(\"fill\", as.double(x), 0L, 0L)"],
+fill <- function(x) .C(\"fill\", as.double(x), 0L, 0L)
+one <- function(x) .Call(\"one\", x)
+trim <- function(x) .Fortran(\"trim\", x, 1L)"],
     check,
 };
 
@@ -65,7 +67,9 @@ fn fault(subject: &Subject, at: usize, routine: &Routine) -> Option<Finding> {
     let reads_garbage = (registered..defined).any(|param| is_used(function, param as u32));
     let severity = match () {
         _ if reads_garbage && !counts.contains(&defined) => Severity::Error,
-        _ if !reads_garbage && !counts.is_empty() && counts.iter().all(|&count| count == registered) => Severity::Note,
+        _ if !reads_garbage && !subject.border.calls.is_empty() && counts.iter().all(|&count| count == registered) => {
+            Severity::Note
+        }
         _ => Severity::Warning,
     };
     let message = format!("`{}` is registered with {}, but takes {defined}", routine.name, arguments(registered));

@@ -61,7 +61,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         else {
             continue;
         };
-        for (message, help) in faults(routine.name, function, routine.interface) {
+        if let Some((message, help)) = faults(routine.name, function, routine.interface).into_iter().next() {
             let finding = Finding::new(Severity::Error, routine.name, subject.spot(function.place), message).help(help);
             let finding = finding.related(subject.registration(routine), "it is registered here");
             let called = call.map(|call| subject.spot_in_r(call.site.at)).unwrap_or_default();
@@ -79,14 +79,14 @@ fn check(subject: &Subject) -> Vec<Finding> {
                     let help = format!("{help}; if R never calls it, make it static");
                     Finding::new(Severity::Warning, &function.name, subject.spot(function.place), message).help(help)
                 };
-                findings.extend(faults(&function.name, function, Interface::Call).into_iter().map(finding));
+                findings.extend(faults(&function.name, function, Interface::Call).into_iter().next().map(finding));
             }
         }
     }
     findings
 }
 
-/// Each with how to mend it.
+/// Each with how to mend it. One is enough to report.
 fn faults(name: &str, function: &Function, interface: Interface) -> Vec<(String, &'static str)> {
     let mut faults = Vec::new();
     if function.body.is_none() {

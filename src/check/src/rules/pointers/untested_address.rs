@@ -1,5 +1,6 @@
+use crate::handles::made;
 use crate::rules::observed::findings;
-use crate::{Rule, Set};
+use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Fault;
 
 pub const RULE: Rule = Rule {
@@ -10,7 +11,8 @@ pub const RULE: Rule = Rule {
 R sets the address to null when a handle is saved and loaded, or sent to another process, as `R_ClearExternalPtr()` does.
 The next use crashes R.
 
-It is a warning if the routine checks that it has an external pointer, and otherwise a note.",
+It is a warning if the routine checks that it has an external pointer, and otherwise a note. It is also a note if the
+package's handles never outlive a call.",
     faulty: "\
 SEXP tick(SEXP handle)
 {
@@ -33,5 +35,11 @@ static meter *checked(SEXP h) { if (!R_ExternalPtrAddr(h)) error(\"gone\"); retu
 SEXP total(SEXP h) { return ScalarReal(unchecked(h)->total); } //~ warning
 SEXP count(SEXP h) { return ScalarInteger(checked(h)->count); }
 SEXP release(SEXP h) { free(unchecked(h)); R_ClearExternalPtr(h); return R_NilValue; }"],
-    check: |subject| findings(subject, Fault::UntestedAddress, "raise an error if the address is null"),
+    check,
 };
+
+fn check(subject: &Subject) -> Vec<Finding> {
+    let stays_inside = subject.whole && made(subject).next().is_some() && made(subject).all(|made| made.is_lent());
+    let found = findings(subject, Fault::UntestedAddress, "raise an error if the address is null").into_iter();
+    found.map(|it| if stays_inside { Finding { severity: Severity::Note, ..it } } else { it }).collect()
+}
