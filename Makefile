@@ -6,7 +6,7 @@ PACKAGES ?= $(EXAMPLE)
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: demo build test lint bench clean
+.PHONY: probes generated demo build test lint bench clean
 .NOTPARALLEL:
 
 demo: build
@@ -37,3 +37,14 @@ bench:
 
 clean:
 	rm -rf target src/*.o src/*.so src/Makevars
+
+# Longer trials than the tests make. TRIAL_R is the Rscript of the R to probe.
+TRIAL_R ?= Rscript
+SEEDS ?= 1 20000
+
+probes: build
+	SEXTANT_R_INCLUDE="$$("$(TRIAL_R)" -e 'cat(R.home("include"))')" cargo test --test api
+	$(RSCRIPT) tests/trials/run.R probes "$(TRIAL_R)"
+
+generated: build
+	$(RSCRIPT) tests/trials/run.R generated $(SEEDS) target/generated

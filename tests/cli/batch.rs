@@ -1,4 +1,4 @@
-use crate::support::{ANSWER, Folder, each, is_empty};
+use crate::support::{ANSWER, Folder, assert_tidy, each, eventually, hanging_pid, is_empty};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
@@ -6,7 +6,6 @@ use sextant_driver::{Batch, Options};
 use std::fs;
 use std::process::Command;
 use std::task::Poll;
-use std::time::Duration;
 
 /// The reports in these lines, by package.
 fn reports(lines: &str) -> Value {
@@ -19,22 +18,6 @@ fn reports(lines: &str) -> Value {
 fn hanging(folder: &Folder) {
     let script = format!("echo $$ >'{}'\nexec sleep 120", folder.path("pid").display());
     folder.package("slow", ANSWER).script("slow/configure", &script);
-}
-
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let pause = || std::thread::sleep(Duration::from_millis(20));
-    assert!((0..3000).inspect(|_| pause()).any(|_| holds()), "{what}");
-}
-
-fn hanging_pid(folder: &Folder) -> Option<String> {
-    Some(fs::read_to_string(folder.path("pid")).ok()?.strip_suffix('\n')?.into())
-}
-
-fn assert_tidy(folder: &Folder) {
-    let pid = hanging_pid(folder).unwrap();
-    let state = || Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
-    eventually("configure lives on", || matches!(state().trim_ascii(), [] | [b'Z', ..]));
-    assert!(is_empty(&folder.path("tmp")));
 }
 
 #[test]

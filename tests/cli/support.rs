@@ -96,3 +96,21 @@ pub fn routine<'a>(report: &'a Value, name: &str) -> &'a Value {
 pub fn is_empty(folder: &Path) -> bool {
     fs::read_dir(folder).unwrap().next().is_none()
 }
+
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
+    assert!((0..3000).inspect(|_| pause()).any(|_| holds()), "{what}");
+}
+
+/// The process id that a script which hangs has written to `pid`.
+pub fn hanging_pid(folder: &Folder) -> Option<String> {
+    Some(fs::read_to_string(folder.path("pid")).ok()?.strip_suffix('\n')?.into())
+}
+
+/// The script that hung has ended, and no scratch file is left.
+pub fn assert_tidy(folder: &Folder) {
+    let pid = hanging_pid(folder).unwrap();
+    let state = || Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
+    eventually("the script lives on", || matches!(state().trim_ascii(), [] | [b'Z', ..]));
+    eventually("scratch files are left", || is_empty(&folder.path("tmp")));
+}

@@ -7,7 +7,8 @@ use crate::routines::users_function;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Operand, Program};
 use sextant_shape::RCode;
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 /// In some packages each routine reaches hundreds of messages. The call graph has them all, once.
 const MAX_MESSAGES: usize = 20;
@@ -46,10 +47,11 @@ impl Effects {
         let (mut evaluates, mut draws, mut fails) = (false, false, false);
         let (mut messages, mut unseen, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         let reached = functions.reach(program, [users_function(program, root)]);
+        let pointers = Pointers { functions, program, reached: &reached, users: OnceCell::new() };
         for &id in &reached {
             let links = functions.links(program, id);
             messages.extend(links.errors.iter().map(|error| &error.message).filter(|message| seen.insert(*message)));
-            if unseen.len() < MAX_UNSEEN && !calls_only_named(functions, program, &reached, id) {
+            if unseen.len() < MAX_UNSEEN && !pointers.are_named(id) {
                 note(&mut unseen, format!("a pointer in {}", functions.key(id)));
             }
             match links.library {
@@ -85,25 +87,46 @@ fn note(unseen: &mut Vec<String>, what: String) {
     }
 }
 
-/// Whether each pointer that a function calls is handed down by callers that name it, and so is among `reached`.
-fn calls_only_named(functions: &Functions, program: &Program, reached: &[FunctionId], id: FunctionId) -> bool {
-    let links = |id| functions.links(program, id);
-    let mut pending: Vec<_> = links(id).called_pointers.iter().map(|&pointer| (id, pointer)).collect();
-    let mut seen = HashSet::new();
-    while let Some((holder, pointer)) = pending.pop() {
-        let position = match pointer {
-            Operand::Function(_) | Operand::Null => continue,
-            Operand::Param(position) if !seen.insert((holder, position)) => continue,
-            Operand::Param(position) if holder != reached[0] => position as usize,
-            _ => return false,
-        };
-        if reached.iter().any(|&other| links(other).refers.contains(&holder)) {
-            return false;
-        }
-        for &caller in reached.iter().filter(|&&other| links(other).calls.contains(&holder)) {
-            let calls = program[caller].body.iter().flat_map(direct_calls).filter(|call| call.1 == holder);
-            pending.extend(calls.map(|(.., arguments)| (caller, *arguments.get(position).unwrap_or(&Operand::Opaque))));
-        }
+/// The function pointers in the code that one routine reaches.
+struct Pointers<'a> {
+    functions: &'a Functions,
+    program: &'a Program,
+    reached: &'a [FunctionId],
+    /// Each function's callers, with `None` for each function that takes its address.
+    users: OnceCell<HashMap<FunctionId, Vec<Option<FunctionId>>>>,
+}
+
+impl Pointers<'_> {
+    fn users(&self, id: FunctionId) -> &[Option<FunctionId>] {
+        let users = self.users.get_or_init(|| {
+            let mut users: HashMap<_, Vec<_>> = HashMap::new();
+            for &user in self.reached {
+                let links = self.functions.links(self.program, user);
+                links.calls.iter().for_each(|&used| users.entry(used).or_default().push(Some(user)));
+                links.refers.iter().for_each(|&used| users.entry(used).or_default().push(None));
+            }
+            users
+        });
+        users.get(&id).map_or(&[], Vec::as_slice)
     }
-    true
+
+    /// Whether each pointer that a function calls is handed down by callers that name it, and so is among `reached`.
+    fn are_named(&self, id: FunctionId) -> bool {
+        let called = &self.functions.links(self.program, id).called_pointers;
+        let (mut pending, mut seen): (Vec<_>, _) = (called.iter().map(|&it| (id, it)).collect(), HashSet::new());
+        while let Some((holder, pointer)) = pending.pop() {
+            let position = match pointer {
+                Operand::Function(_) | Operand::Null => continue,
+                Operand::Param(position) if !seen.insert((holder, position)) => continue,
+                Operand::Param(position) if holder != self.reached[0] => position as usize,
+                _ => return false,
+            };
+            for &user in self.users(holder) {
+                let Some(caller) = user else { return false };
+                let calls = self.program[caller].body.iter().flat_map(direct_calls).filter(|call| call.1 == holder);
+                pending.extend(calls.map(|(.., given)| (caller, *given.get(position).unwrap_or(&Operand::Opaque))));
+            }
+        }
+        true
+    }
 }

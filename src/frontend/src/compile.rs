@@ -24,7 +24,7 @@ use std::sync::{Mutex, OnceLock};
 const COMMON_FLAGS: [&str; 5] =
     ["-O1", "-Wno-everything", "-fno-color-diagnostics", "-ferror-limit=3", "-fno-crash-diagnostics"];
 /// No pass runs, and nothing is emitted that only an optimiser would use.
-const BITCODE_FLAGS: [&str; 9] = [
+const BITCODE_FLAGS: [&str; 11] = [
     "-g",
     "-gomit-unreferenced-methods",
     "-fno-discard-value-names",
@@ -34,7 +34,11 @@ const BITCODE_FLAGS: [&str; 9] = [
     "-disable-llvm-passes",
     "-Xclang",
     "-disable-lifetime-markers",
+    "-Xclang",
+    "-no-enable-noundef-analysis",
 ];
+/// With the last of those, it keeps the passes from deleting the very paths that go wrong.
+const C_FLAG: &str = "-fno-delete-null-pointer-checks";
 const CLANG_VARIABLES: [&str; 5] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
 const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
 /// In the scratch folder.

@@ -9,6 +9,8 @@ mod compile;
 mod constants;
 mod error;
 mod flags;
+#[cfg(test)]
+mod fuzz;
 mod inputs;
 mod limits;
 mod load;

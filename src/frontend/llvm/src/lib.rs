@@ -7,6 +7,7 @@ mod body;
 mod constant;
 mod debug;
 mod inline;
+mod large;
 mod module;
 mod outline;
 mod prepare;
@@ -32,6 +33,7 @@ fn answer(request: &Request) -> io::Result<()> {
         Task::Lower { unreached } => {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
                 outline::remove(module, unreached)?;
+                large::spare(module);
                 prepare::clean(module)?;
                 Ok(module::lower(module))
             });

@@ -45,7 +45,9 @@ pub fn lower(module: &Module) -> Program {
         // Another file may write to it under its other name, so its contents are unknown.
         let known = constant || !aliased_globals.contains(&GlobalId(id));
         let initializer = constants.initializer(global).filter(|_| known);
-        let place = global.global_variable().filter(|_| !constant).and_then(|variable| debug.variable_place(variable));
+        let is_literal = constant && global.name().starts_with(".str");
+        let place =
+            global.global_variable().filter(|_| !is_literal).and_then(|variable| debug.variable_place(variable));
         Global { name: global.name(), linkage: linkage(global), constant, place, initializer }
     }));
     program.files = std::mem::take(&mut debug.files);

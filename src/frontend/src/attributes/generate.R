@@ -15,9 +15,19 @@ default_standard <- function() {
   regmatches(compiler, regexpr("-std=[^ ]+", compiler))
 }
 
+# Rcpp misses an attribute after a byte order mark, so it then reads a copy, among links to the file's neighbours.
+without_mark <- function(file) {
+  bytes <- readBin(file, "raw", file.size(file))
+  if (!identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) return(file)
+  dir.create(folder <- file.path(getwd(), "copy"))
+  writeBin(bytes[-(1:3)], copy <- file.path(folder, basename(file)))
+  for (name in setdiff(list.files(dirname(file)), basename(file))) file.symlink(file.path(dirname(file), name), folder)
+  copy
+}
+
 rcpp_wrappers <- function(file) {
   rcpp <- asNamespace("Rcpp")
-  context <- .Call("sourceCppContext", file, NULL, TRUE, getwd(), .Platform, PACKAGE = "Rcpp")
+  context <- .Call("sourceCppContext", without_mark(file), NULL, TRUE, getwd(), .Platform, PACKAGE = "Rcpp")
   depends <- rcpp$.getSourceCppDependencies(context$depends, file)
   plugins <- c(lapply(Filter(has_plugin, depends), rcpp$.getInlinePlugin), lapply(context$plugins, rcpp$.findPlugin))
   settings <- lapply(plugins, function(plugin) plugin())
@@ -28,7 +38,7 @@ rcpp_wrappers <- function(file) {
   flags <- variables[names(variables) %in% c("PKG_CPPFLAGS", "PKG_CXXFLAGS")]
   note("flags", gsub("\\$[({]SHLIB_OPENMP_\\w+[)}]", "-fopenmp", flags))
   note("package", unique(c("Rcpp", depends, unlist(lapply(settings, `[[`, "LinkingTo")))))
-  note("source", context$cppDependencySourcePaths)
+  note("source", normalizePath(context$cppDependencySourcePaths))
   script <- readLines(file.path(context$buildDirectory, context$rSourceFilename))
   definition <- "^`?([^ `]+)`? <- Rcpp:::sourceCppFunction.*'(\\w+)'\\)$"
   note("name", sub(definition, "\\2\t\\1", grep(definition, script, value = TRUE, useBytes = TRUE), useBytes = TRUE))

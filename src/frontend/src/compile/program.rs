@@ -1,6 +1,6 @@
 //! From a unit to its part of the program.
 
-use super::{BITCODE_FLAGS, Compiler};
+use super::{BITCODE_FLAGS, C_FLAG, Compiler};
 use crate::Error;
 use crate::cache::{self, Digest};
 use crate::inputs::Inputs;
@@ -86,7 +86,11 @@ impl Compiler<'_> {
 
     fn bitcode(&self, unit: &Unit) -> Result<(PathBuf, Inputs), Error> {
         let (path, start) = (self.scratch()?.new_path(), Instant::now());
-        let flags = BITCODE_FLAGS.into_iter().chain(["-c", "-emit-llvm", "-o"]).map(OsStr::new);
+        let flags = BITCODE_FLAGS
+            .into_iter()
+            .chain((!unit.is_cxx).then_some(C_FLAG))
+            .chain(["-c", "-emit-llvm", "-o"])
+            .map(OsStr::new);
         let flags: Vec<_> = flags.chain([path.as_ref()]).collect();
         let with_header = unit.preamble.as_ref().and_then(|preamble| {
             let (header, skip) = (self.precompiled(unit, preamble)?, format!("-preamble-bytes={},1", preamble.bytes));

@@ -183,3 +183,28 @@ fn expand(listing: &Listing, compiler: &Compiler) -> Result<String, Error> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzz;
+
+    #[test]
+    fn no_listing_breaks_the_reader() {
+        let listing = "# 1 \"a\\303.h\" 3\n#define A (1u << 3)\n#define B \"x\\u00e9\" \"y\"\n#define F(x) x\n#undef F\n\
+            typedef unsigned long T; typedef enum __attribute__((packed)) e : int { P = 'a', Q, R = (T)-1 / 2 % Q } E;\n\
+            sextant_macro_0 (1u << 3) + 0x1p-2 * sizeof(int) - (P ? 9223372036854775807LL : ~017) >> 1\n\
+            sextant_macro_1 \"x\\u00e9\" \"y\"\n";
+        let (toolchain, options, tree) = (fuzz::toolchain(), Options::new(""), Tree::in_place("".as_ref()));
+        let unit = Unit::lone("a.h".as_ref(), &toolchain, &options);
+        let compiler = Compiler::new(&toolchain, &options, &tree);
+        let read = |text: &[u8]| {
+            let text = String::from_utf8_lossy(text);
+            !values(&Listing::new(&text, false), &text, &unit, &compiler).is_empty()
+        };
+        thread::scope(|scope| {
+            let thread = thread::Builder::new().stack_size(evaluate::STACK_BYTES);
+            thread.spawn_scoped(scope, || fuzz::each_mutant(listing, read)).unwrap();
+        });
+    }
+}

@@ -47,7 +47,11 @@ fn matching_files(folder: &Path, pattern: &str) -> Vec<String> {
     if !pattern.contains(['*', '?', '[']) {
         return path_of(folder, pattern).exists().then(|| pattern.into()).into_iter().collect();
     }
-    let full = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(restored(pattern));
+    // To make, `**` is no more than `*`, and searches no tree.
+    let mut single: Vec<char> = pattern.chars().collect();
+    single.dedup_by(|next, first| (*next, *first) == ('*', '*'));
+    let single = String::from_iter(single);
+    let full = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(restored(&single));
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
     let lead = if pattern.starts_with("./") { "./" } else { "" };
     let spell = |path: PathBuf| match path.strip_prefix(folder) {

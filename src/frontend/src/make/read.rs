@@ -1,7 +1,7 @@
 //! Reading makefiles into variables and rules.
 
 use super::expand::{Assignment, Source, Variables, find_outside, stem};
-use super::{UNKNOWN, globbed, path_of};
+use super::{DEEPEST_NESTING, UNKNOWN, globbed, path_of};
 use crate::ProblemKind;
 use crate::tree::read_text;
 use crate::unit::Language;
@@ -131,6 +131,10 @@ impl<'a> Makefile<'a> {
         let mut lines = lines.iter();
         while let Some(raw) = lines.next() {
             let is_live = |branches: &[Branch]| branches.iter().all(|&branch| branch == Branch::Taken);
+            if branches.len() > DEEPEST_NESTING {
+                self.variables.host.spend(usize::MAX);
+                return;
+            }
             let live = is_live(&branches);
             if let (Some(command), Some(recipe)) = (raw.strip_prefix('\t'), recipe) {
                 self.recipes[recipe].extend(live.then(|| command.into()));

@@ -217,7 +217,7 @@ impl Shell<'_> {
 fn holds(test: &[&str], context: &Context) -> Option<bool> {
     match *test {
         _ if test.iter().any(|word| word.contains(UNKNOWN)) => None,
-        ["!", ref rest @ ..] => holds(rest, context).map(|holds| !holds),
+        ["!", ref rest @ ..] if rest.len() <= 3 => holds(rest, context).map(|holds| !holds),
         ["-z", text] => Some(text.is_empty()),
         ["-n", text] | [text] => Some(!text.is_empty()),
         [left, "=" | "==", right] => Some(left == right),

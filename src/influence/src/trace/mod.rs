@@ -22,6 +22,9 @@ use objects::Object;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
 
+/// The trace recurses as the calls do, and must stay within its stack.
+const DEEPEST_CALL: usize = 20_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InputId(pub u32);
 
@@ -119,6 +122,9 @@ pub struct Trace<'a> {
     pass: u32,
     steps: usize,
     framed_insts: usize,
+    /// How many calls are running, and the most that have been.
+    depth: usize,
+    deepest: usize,
 }
 
 impl<'a> Trace<'a> {
@@ -151,6 +157,8 @@ impl<'a> Trace<'a> {
             pass: 0,
             steps: 0,
             framed_insts: 0,
+            depth: 0,
+            deepest: 0,
         };
         let root = trace.new_frame(entry.function, None, false);
         trace.frames[root].params = trace.parameters();
@@ -164,6 +172,7 @@ impl<'a> Trace<'a> {
     pub fn is_cut_short(&self) -> bool {
         let work = self.steps + self.input_sets.work + self.address_sets.work;
         match self.detail {
+            _ if self.deepest > DEEPEST_CALL => true,
             // Once pointers lead nearly anywhere, finer detail costs much and tells little.
             Detail::EveryCall | Detail::SmallCalls if self.address_sets.largest > 50 && work > 200_000 => true,
             Detail::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
@@ -198,10 +207,13 @@ impl<'a> Trace<'a> {
 
     fn run_frame(&mut self, frame: usize) {
         let flow = &self.outline(frame).flow;
+        self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         self.run_regions(frame, &flow.regions);
         if self.frames[frame].recursive && !self.is_iterating {
             self.settle(|trace| trace.run_regions(frame, &flow.regions));
         }
+        self.depth -= 1;
     }
 
     fn run_regions(&mut self, frame: usize, regions: &[Region]) {

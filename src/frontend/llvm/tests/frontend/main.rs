@@ -4,6 +4,7 @@ mod bad_input;
 mod builds;
 mod cache;
 mod constants;
+mod cxx;
 mod linking;
 mod lowering;
 mod r_code;
