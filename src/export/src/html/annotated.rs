@@ -1,0 +1,93 @@
+//! A report with what only a page needs: each routine's variables, its explanation, and the sources.
+
+use sextant_check::Selection;
+use sextant_driver::{Cancel, Error, Module, Report, RoutineReport, RoutineStatus};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+const CODE_ENDINGS: [&str; 6] = ["c", "cc", "cpp", "cxx", "h", "hpp"];
+
+pub struct Annotated {
+    pub report: Report,
+    /// The text of each file, by the name that the report gives it.
+    pub sources: BTreeMap<String, String>,
+}
+
+impl From<Report> for Annotated {
+    fn from(report: Report) -> Self {
+        Self { report, sources: BTreeMap::new() }
+    }
+}
+
+impl Annotated {
+    /// Checks the code with all the rules, and keeps the named routines, or all if none is named.
+    pub fn of_module(module: &Module, names: &[String], cancel: &Cancel) -> Result<Self, Error> {
+        let chosen = (!names.is_empty()).then(|| module.report(names, false, cancel)).transpose()?;
+        let mut report = checked(module, cancel)?;
+        if let Some(chosen) = chosen {
+            report = Report { diagnostics: report.diagnostics, check: report.check, ..chosen };
+            crate::drop_stray_findings(&mut report);
+        }
+        Self::of_report(module, report, cancel)
+    }
+
+    /// `None` if the module's code isn't, or is no longer, what the report is about. A report that has no findings of
+    /// its own is given them.
+    pub fn of_earlier_report(module: &Module, mut report: Report, cancel: &Cancel) -> Result<Option<Self>, Error> {
+        let fresh = checked(module, cancel)?;
+        let is_current = |old: &RoutineReport| {
+            let is_same = |new: &RoutineReport| {
+                (&new.name, &new.file, new.line, &new.returns) == (&old.name, &old.file, old.line, &old.returns)
+            };
+            fresh.routines.iter().any(is_same)
+        };
+        if !report.routines.iter().all(is_current) {
+            return Ok(None);
+        }
+        if report.diagnostics.is_none() {
+            (report.diagnostics, report.check) = (fresh.diagnostics, fresh.check);
+            if report.routines.len() < fresh.routines.len() {
+                crate::drop_stray_findings(&mut report);
+            }
+        }
+        Self::of_report(module, report, cancel).map(Some)
+    }
+
+    /// For a report on this module.
+    pub fn of_report(module: &Module, mut report: Report, cancel: &Cancel) -> Result<Self, Error> {
+        module.add_locals(&mut report, cancel)?;
+        for reported in
+            report.routines.iter_mut().filter(|it| it.returns.is_some() && it.status != RoutineStatus::Failed)
+        {
+            cancel.check()?;
+            let listed =
+                module.routines().iter().find(|it| (&it.name, it.interface) == (&reported.name, reported.interface));
+            let routine = listed.cloned().map_or_else(|| module.find(&reported.name), Ok)?;
+            reported.explanation = module.explain(&routine).ok();
+        }
+        let steps = report.routines.iter().flat_map(|routine| routine.explanation.iter().flatten());
+        let spots = report.findings().iter().flat_map(|it| it.related.iter().map(|it| &it.spot).chain([&it.spot]));
+        let files =
+            report.routines.iter().map(|it| &it.file).chain(steps.map(|it| &it.file)).chain(spots.map(|it| &it.file));
+        let files: BTreeSet<&String> = files.flatten().collect();
+        let sources = files.into_iter().filter_map(|file| Some((file.clone(), read(module.root(), file)?))).collect();
+        Ok(Self { report, sources })
+    }
+}
+
+fn checked(module: &Module, cancel: &Cancel) -> Result<Report, Error> {
+    module.check(&Selection::new(&[], &[]).expect("it names no rule"), cancel)
+}
+
+/// A page gets passed around, and `#line` can name any file. So outside the package only C and C++ are read.
+fn read(root: &Path, file: &str) -> Option<String> {
+    let path = root.join(file).canonicalize().ok().filter(|path| path.is_file())?;
+    let is_code = path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)));
+    let bytes = (is_code || path.starts_with(root.canonicalize().ok()?)).then(|| std::fs::read(path).ok())??;
+    // Bytes that aren't UTF-8 are Latin-1.
+    let text: String = bytes
+        .utf8_chunks()
+        .flat_map(|it| it.valid().chars().chain(it.invalid().iter().copied().map(char::from)))
+        .collect();
+    Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}

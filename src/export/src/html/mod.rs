@@ -1,0 +1,111 @@
+//! The HTML report: one file that needs nothing else. askama escapes all that the templates are given.
+
+mod annotated;
+mod code;
+mod excerpts;
+mod package;
+mod routine;
+
+pub use annotated::Annotated;
+
+use crate::{Names, slug};
+use askama::Template;
+use excerpts::Excerpt;
+use package::Package;
+use sextant_check::Severity;
+use sextant_driver::{CauseCount, Report, Summary};
+use sextant_shape::{Cause, Shape, Type};
+
+/// A batch with more routines gives only their signatures, or a browser would take long to open it.
+const MAX_ROUTINE_PAGES: usize = 4000;
+const MAX_CAUSES: usize = 40;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    packages: Vec<Package<'a>>,
+    /// Those of the whole batch.
+    index: Option<Figures>,
+    has_routine_pages: bool,
+}
+
+/// The page of one package, or of a batch with its index.
+pub fn html(reports: &[Annotated], is_batch: bool) -> String {
+    let mut ids = Names::default();
+    let packages: Vec<_> = reports.iter().map(|it| Package::new(it, ids.fresh(&slug(&it.report.package)))).collect();
+    let index = (is_batch || packages.len() != 1).then(|| {
+        let severities = packages.iter().flat_map(|package| &package.findings).map(|listed| listed.finding.severity);
+        Figures::of(&packages.iter().map(|package| package.report).collect::<Vec<_>>(), severities)
+    });
+    let has_routine_pages = index.as_ref().is_none_or(|index| index.routines <= MAX_ROUTINE_PAGES);
+    Page { packages, index, has_routine_pages }.render().expect("writing to a string can't fail") + "\n"
+}
+
+/// How much of some routines is known.
+struct Figures {
+    routines: usize,
+    summary: Summary,
+    /// The routines that have a result, and those of them whose alternatives all state a type, or a size too.
+    results: usize,
+    typed: usize,
+    sized: usize,
+    is_checked: bool,
+    /// How many findings there are of each severity that has any.
+    findings: Vec<(Severity, usize)>,
+}
+
+impl Figures {
+    fn of(reports: &[&Report], severities: impl Iterator<Item = Severity>) -> Self {
+        let routines = || reports.iter().flat_map(|report| &report.routines);
+        let results = || routines().filter_map(|routine| routine.returns.as_ref());
+        let is_typed = |it: &Shape| it.type_name.is_some() || it.type_of.is_some() || it.is.is_some();
+        let has_no_size = |it: &Shape| it.type_name.as_deref().and_then(Type::named).is_some_and(|it| !it.is_sized());
+        let is_sized = |it: &Shape| is_typed(it) && (it.is.is_some() || it.length.is_some() || has_no_size(it));
+        let mut severities: Vec<Severity> = severities.collect();
+        severities.sort();
+        Self {
+            routines: routines().count(),
+            summary: Summary::of(routines()),
+            results: results().count(),
+            typed: results().filter(|shapes| shapes.iter().all(is_typed)).count(),
+            sized: results().filter(|shapes| shapes.iter().all(is_sized)).count(),
+            is_checked: reports.iter().any(|report| report.diagnostics.is_some()),
+            findings: severities.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect(),
+        }
+    }
+
+    /// Rounded down, so that 100% means all.
+    fn share(&self, count: &usize) -> String {
+        (100 * count).checked_div(self.results).map_or("–".into(), |percent| format!("{percent}%"))
+    }
+
+    fn finding_count(&self) -> usize {
+        self.findings.iter().map(|(_, count)| count).sum()
+    }
+
+    fn causes(&self) -> &[CauseCount] {
+        &self.summary.causes[..self.summary.causes.len().min(MAX_CAUSES)]
+    }
+}
+
+fn cause_words(cause: &Cause) -> &'static str {
+    match cause {
+        Cause::Data => "the data",
+        Cause::RCode => "R code",
+        Cause::State => "state",
+        Cause::UnknownCall => "unknown call",
+        Cause::NotModelled => "not modelled",
+        Cause::Limit => "limit",
+    }
+}
+
+fn place(file: &Option<String>, line: &Option<u32>) -> String {
+    file.iter().cloned().chain(line.map(|line| line.to_string())).collect::<Vec<_>>().join(":")
+}
+
+/// The id of a line among the excerpts of the view `id`, or that of the view if it has no such line.
+fn anchor(id: &str, excerpts: &[Excerpt], file: &Option<String>, line: &Option<u32>) -> String {
+    let has_line = |it: &Excerpt| it.lines.iter().any(|it| Some(it.number as u32) == *line && it.has_notes());
+    let position = excerpts.iter().position(|excerpt| file.as_deref() == Some(excerpt.file) && has_line(excerpt));
+    position.zip(*line).map_or(id.into(), |(position, line)| format!("{id}:{position}:{line}"))
+}

@@ -1,0 +1,244 @@
+//! `@param` and `@return` text for each routine. It reads the same with roxygen's Markdown on or off.
+
+use crate::term::{Term, is_number};
+use crate::{label, slug};
+use sextant_driver::{Report, RoutineReport, plain};
+use sextant_infer::Interface;
+use sextant_shape::{Direction, Form, Handling, Shape, Type, Usage, notation, quoted};
+use std::collections::BTreeSet;
+
+/// A longer condition or shape would bury the rest.
+const MAX_CODE_WIDTH: usize = 160;
+/// What lies deeper is given in the notation.
+const MAX_DEPTH: usize = 2;
+
+pub fn blocks(report: &Report) -> String {
+    report.routines.iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
+fn block(routine: &RoutineReport) -> String {
+    let mut lines = Vec::new();
+    let params = routine.params.as_deref().unwrap_or_default();
+    // A condition goes with the last parameter that it names.
+    let owner = |code: &String| {
+        let names = Term::parse(code)?.names();
+        params.iter().rposition(|param| names.contains(&param.name))
+    };
+    let conditions: Vec<_> = routine.requires.iter().chain(&routine.requires_each).map(|it| (owner(it), it)).collect();
+    for (position, param) in params.iter().enumerate() {
+        let own = conditions.iter().filter(|(owner, _)| *owner == Some(position)).map(|(_, code)| *code);
+        lines.extend(tagged(&format!("@param {}", slug(&param.name)), param_lines(routine, param, own.collect())));
+    }
+    lines.extend(tagged("@return", result_lines(routine)));
+    let lines: String = lines.iter().map(|line| format!("#' {line}\n")).collect();
+    format!("# {}\n{lines}", plain(label(routine)))
+}
+
+fn tagged(tag: &str, lines: Vec<String>) -> Vec<String> {
+    let lines = lines.into_iter().enumerate();
+    lines.map(|(index, line)| if index == 0 { format!("{tag} {line}") } else { format!("  {line}") }).collect()
+}
+
+/// R code in Rd. A backtick could start code that roxygen runs, so a name loses its own.
+fn code(text: &str) -> String {
+    let text = plain(text).replace('`', "'").replace('@', "@@");
+    let is_simple = !text.contains(['\\', '{', '}', '\'', '#']) && text.matches('"').count().is_multiple_of(2);
+    let escaped = text.replace('\\', "\\\\").replace('%', "\\%").replace('{', "\\{").replace('}', "\\}");
+    format!("\\{}{{{escaped}}}", if is_simple { "code" } else { "verb" })
+}
+
+fn string(text: &str) -> String {
+    code(&quoted(text).replace('`', "\\x60"))
+}
+
+/// Such as `a, b or c`.
+fn series(items: impl IntoIterator<Item = String>, word: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
+}
+
+fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(characters).chain(['.']).collect()
+}
+
+fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u', 'S']) { "an" } else { "a" })
+}
+
+fn type_word(name: &str) -> String {
+    if Type::named(name).is_some() && name != "NULL" { name.into() } else { code(name) }
+}
+
+fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&String>) -> Vec<String> {
+    let types = series(param.types.iter().map(|name| type_word(name)), "or");
+    let noun = match param.form {
+        Some(Form::Scalar) => "a single value",
+        Some(Form::Vector) => "a vector",
+        Some(Form::Matrix) => "a matrix",
+        Some(Form::Array) => "an array",
+        None => "an object",
+    };
+    let mut lines = vec![sentence(&match param.handling {
+        _ if types.is_empty() => noun.into(),
+        _ if param.coerced => format!("{noun}, which is coerced to {types}"),
+        Some(Handling::Tests) => format!("{noun}, with a case of its own for type {types}"),
+        _ => format!("{noun} of type {types}"),
+    })];
+    if !param.strings.is_empty() {
+        lines.push(format!("It is compared with {}.", series(param.strings.iter().map(|it| string(it)), "and")));
+    }
+    let parts: Vec<String> = param.parts.iter().map(|part| code(&part.name)).collect();
+    lines.extend((!parts.is_empty()).then(|| format!("The routine reads {}.", series(parts, "and"))));
+    let is_mutated = routine.effects.iter().flat_map(|effects| &effects.mutates).filter_map(|it| Term::parse(it));
+    let is_mutated = is_mutated.flat_map(|object| object.names().into_iter().take(1)).any(|name| name == param.name);
+    lines.extend(match param.direction {
+        Some(Direction::Output) => Some("It receives output.".into()),
+        Some(Direction::Both) => Some("It is read, and receives output.".into()),
+        Some(Direction::Unused) => Some("It isn't used.".into()),
+        _ => is_mutated.then(|| "It may be changed in place.".into()),
+    });
+    let said = Term::has_type(Term::Name(param.name.clone()), &param.types).to_string();
+    let (short, long): (Vec<_>, Vec<_>) =
+        conditions.into_iter().filter(|it| **it != said || param.coerced).partition(|it| it.len() <= MAX_CODE_WIDTH);
+    lines.extend(short.iter().map(|condition| format!("Requires {}.", code(condition))));
+    lines.extend((!long.is_empty()).then(|| "Further conditions apply, which are too long to give here.".into()));
+    lines
+}
+
+fn result_lines(routine: &RoutineReport) -> Vec<String> {
+    let Some(shapes) = &routine.returns else {
+        let gives_arguments = matches!(routine.interface, Interface::C | Interface::Fortran);
+        return vec![
+            if gives_arguments { "A list of the arguments, as the routine left them." } else { "Not known." }.into(),
+        ];
+    };
+    let mut lines = alternatives(shapes, 0);
+    let text = lines.join(" ");
+    let words = text.split(|character: char| !character.is_alphanumeric() && character != '.');
+    let numbers: BTreeSet<&str> = words.filter(|word| is_number(word)).collect();
+    if !numbers.is_empty() {
+        let verb = if numbers.len() == 1 { "depends" } else { "depend" };
+        lines.push(format!("Here {} {verb} on the data.", series(numbers.into_iter().map(code), "and")));
+    }
+    lines
+}
+
+fn alternatives(shapes: &[Shape], depth: usize) -> Vec<String> {
+    let mut each: Vec<Vec<String>> = Vec::new();
+    // As in the notation: if one alternative has no condition, the others' would mislead.
+    let has_conditions = shapes.len() > 1 && shapes.iter().all(|shape| shape.when.is_some());
+    for shape in shapes {
+        let when = shape.when.as_ref().filter(|when| has_conditions && when.len() <= MAX_CODE_WIDTH);
+        let lines = described(shape, when, depth);
+        each.extend((!each.contains(&lines)).then_some(lines));
+    }
+    match each.len() {
+        0 => vec!["Nothing: it always raises an error.".into()],
+        1 => each.remove(0),
+        _ => listed("One of these:", "itemize", each.into_iter().flat_map(|lines| tagged("\\item", lines))),
+    }
+}
+
+fn listed(opening: &str, list: &str, items: impl Iterator<Item = String>) -> Vec<String> {
+    [opening.into(), format!("\\{list}{{")].into_iter().chain(items).chain(["}".into()]).collect()
+}
+
+fn described(shape: &Shape, when: Option<&String>, depth: usize) -> Vec<String> {
+    let when = when.map(|when| format!(", only if {}", code(when))).unwrap_or_default();
+    if let Some(object) = &shape.is {
+        return vec![sentence(&format!("the value of {}{when}", code(object)))];
+    }
+    let mut lines = vec![sentence(&(outline(shape) + &when))];
+    let known = |texts: &Option<Vec<Option<String>>>| {
+        texts.as_ref()?.iter().map(|it| it.as_deref().map(string)).collect::<Option<Vec<_>>>()
+    };
+    let names = known(&shape.names).filter(|names| shape.elements.is_none() && !names.is_empty());
+    lines.extend(names.map(|names| format!("Its names are {}.", series(names, "and"))));
+    for (name, values) in &shape.attributes {
+        let strings = if let [only] = &values[..] { known(&only.strings).filter(|it| !it.is_empty()) } else { None };
+        let value = strings.map_or_else(|| brief(values), |strings| series(strings, "and"));
+        lines.push(format!("Its {} {} is {value}.", if shape.s4 { "slot" } else { "attribute" }, string(name)));
+    }
+    if let Some(copies) = &shape.copies {
+        let except = series(copies.except.iter().map(|name| string(name)), "and");
+        let except = if except.is_empty() { except } else { format!(", apart from {except}") };
+        lines.push(format!("It keeps the attributes of {}{except}.", code(&copies.from)));
+    }
+    match (&shape.elements, &shape.each) {
+        (Some(elements), _) if !elements.is_empty() => {
+            let items = elements.iter().enumerate().flat_map(|(position, element)| {
+                let name =
+                    shape.names.as_ref().and_then(|names| names.get(position)?.as_deref()).filter(|it| !it.is_empty());
+                let name = match name {
+                    Some(name) if slug(name) == name => code(name),
+                    Some(name) => string(name),
+                    None => code(&format!("[[{}]]", position + 1)),
+                };
+                let mut lines = if depth < MAX_DEPTH { alternatives(element, depth + 1) } else { vec![brief(element)] };
+                lines[0].insert_str(0, &format!("\\item{{{name}}}{{"));
+                lines.last_mut().into_iter().for_each(|last| last.push('}'));
+                lines.into_iter().enumerate().map(|(at, line)| if at == 0 { line } else { format!("  {line}") })
+            });
+            lines.extend(listed("Its elements are:", "describe", items));
+        }
+        (None, Some(each)) if !each.is_empty() => lines.push(format!("Each element is {}.", brief(each))),
+        _ => {}
+    }
+    lines
+}
+
+/// In words if that takes few, and else in the notation.
+fn brief(shapes: &[Shape]) -> String {
+    let is_simple =
+        |it: &Shape| it.is.is_none() && it.elements.is_none() && it.each.is_none() && it.attributes.is_empty();
+    let text = notation(shapes);
+    if !shapes.is_empty() && (shapes.iter().all(is_simple) || text.len() > MAX_CODE_WIDTH) {
+        let mut distinct: Vec<String> = shapes.iter().map(outline).collect();
+        distinct.dedup();
+        return series(distinct, "or");
+    }
+    code(&text)
+}
+
+/// The type, the class and the size.
+fn outline(shape: &Shape) -> String {
+    if let Some(object) = &shape.is {
+        return format!("the value of {}", code(object));
+    }
+    let extents = shape.dim.as_deref().unwrap_or_default();
+    let form = match extents.len() {
+        0 => "vector",
+        2 => "matrix",
+        _ => "array",
+    };
+    let mut text = match (shape.type_name.as_deref(), &shape.type_of) {
+        (Some("NULL"), _) => return code("NULL"),
+        (Some("list"), _) if extents.is_empty() => "a list".into(),
+        (Some("externalptr"), _) => "an external pointer".into(),
+        (Some("closure" | "builtin" | "special"), _) => "a function".into(),
+        (Some("language"), _) => "a call".into(),
+        (Some("S4"), _) => "an S4 object".into(),
+        (Some(name @ ("environment" | "symbol" | "pairlist")), _) => with_article(name),
+        (Some(name), _) if Type::named(name).is_some_and(Type::is_sized) => with_article(&format!("{name} {form}")),
+        (Some(name), _) => format!("an object of type {}", code(name)),
+        (None, Some(object)) => format!("an object with the type of {}", code(object)),
+        (None, None) if shape.s4 => "an S4 object".into(),
+        (None, None) => "an object of unknown type".into(),
+    };
+    let is_sized = shape.type_name.as_deref().and_then(Type::named).is_none_or(Type::is_sized);
+    let size = |size: &Option<String>| size.as_deref().map_or("an unknown number".into(), code);
+    let mut facts = Vec::new();
+    match (extents, &shape.length) {
+        ([], Some(length)) if is_sized => facts.push(format!("of length {}", code(length))),
+        ([], _) => {}
+        _ => facts.push(format!("of extents {}", extents.iter().map(size).collect::<Vec<_>>().join(" by "))),
+    }
+    let class = shape.class.iter().flatten().map(|name| name.as_deref().map_or("one that isn't known".into(), string));
+    facts.extend(shape.class.as_ref().map(|_| format!("of class {}", series(class, "and"))));
+    if !facts.is_empty() {
+        text += &format!("{} {}", if shape.type_name.is_none() { "," } else { "" }, facts.join(" and "));
+    }
+    text
+}

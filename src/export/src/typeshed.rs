@@ -1,0 +1,174 @@
+//! Stubs in the JSON form of r-typeshed, which the type checker ry reads.
+//!
+//! A stub's type that names no class says that there is none. So a value whose class isn't known is `opaque`.
+
+use crate::logic::{Answer, implies};
+use crate::term::Term;
+use crate::{Names, param_names};
+use serde::Serialize;
+use serde_json::{Value, json};
+use sextant_driver::{Report, RoutineReport};
+use sextant_infer::Interface;
+use sextant_shape::{Shape, Usage, identifier, notation};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// ry takes every fixed length up to this, and only some beyond it.
+const MAX_LENGTH: usize = 9;
+
+#[derive(Serialize)]
+struct Stub {
+    mode: &'static str,
+    length: String,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    members: BTreeSet<&'static str>,
+    /// Values aren't followed, so any may be `NA`.
+    na: bool,
+    /// Empty for no class, and absent if it isn't known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    columns: BTreeMap<String, Stub>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+pub fn stubs(report: &Report) -> String {
+    let mut names = Names::default();
+    let functions = report.routines.iter().map(|routine| {
+        // The bare name is often that of an R function around the routine, which has a signature of its own.
+        let name = routine.written_as.as_ref().or(routine.aliases.first()).unwrap_or(&routine.name);
+        (names.fresh(name), signature(routine))
+    });
+    let functions: BTreeMap<String, Value> = functions.collect();
+    let version = report.version.as_deref().unwrap_or("0.0.0");
+    let file = json!({ "schema_version": "1", "package": report.package, "version": version, "functions": functions });
+    format!("{file:#}\n")
+}
+
+fn signature(routine: &RoutineReport) -> Value {
+    let requires: Vec<Term> = routine.requires.iter().filter_map(|code| Term::parse(code)).collect();
+    let is_closed = routine.interface == Interface::Call && routine.params.is_some();
+    let mut names = Names::default();
+    let params = routine.params.iter().flatten().map(|param| {
+        let name = names.fresh(if ["", "..."].contains(&param.name.as_str()) { "arg" } else { &param.name });
+        let is_required = !matches!(routine.interface, Interface::External | Interface::External2);
+        let mut stub = json!({ "name": name, "required": is_required });
+        if let Some(required) = required_type(param, &requires) {
+            stub["type"] = json!(required);
+        }
+        stub
+    });
+    let params: Vec<Value> = params.chain((!is_closed).then(|| json!("..."))).collect();
+    let names = param_names(routine);
+    let first = names.first().map(|name| identifier(name));
+    let result = match routine.returns.as_deref() {
+        None if matches!(routine.interface, Interface::C | Interface::Fortran) => {
+            json!(Stub {
+                class: Some(Vec::new()),
+                note: Some("the arguments, after the call".into()),
+                ..Stub::of_modes(["list"])
+            })
+        }
+        Some(shapes @ [_, ..]) if shapes.iter().all(|shape| shape.is.is_some() && shape.is == first) => json!("arg0"),
+        shapes => json!(Stub::of(shapes.unwrap_or(&[Shape::default()]), &names)),
+    };
+    let mut signature = json!({ "params": params, "return": result });
+    if routine.returns.as_ref().is_some_and(Vec::is_empty) {
+        signature["no_return"] = true.into();
+    }
+    signature
+}
+
+/// Only where every call that returns has one of the types.
+fn required_type(param: &Usage, requires: &[Term]) -> Option<Stub> {
+    let has_type = Term::has_type(Term::Name(param.name.clone()), &param.types);
+    let modes: Vec<_> = param.types.iter().map(|name| mode(name)).collect::<Option<_>>()?;
+    (!modes.is_empty() && implies(requires, &has_type) == Answer::Yes).then(|| Stub::of_modes(modes))
+}
+
+fn mode(type_name: &str) -> Option<&'static str> {
+    match type_name {
+        "NULL" => Some("null"),
+        "closure" | "builtin" | "special" => Some("function"),
+        _ => ["logical", "integer", "double", "complex", "character", "raw", "list"]
+            .into_iter()
+            .find(|it| *it == type_name),
+    }
+}
+
+/// The class, which is empty if there is none, or `None` if that isn't known.
+fn class_of(shape: &Shape) -> Option<Vec<String>> {
+    let is_null = |shape: &Shape| shape.type_name.as_deref() == Some("NULL");
+    if let Some(class) = &shape.class {
+        return class.iter().cloned().collect();
+    }
+    let is_absent = match shape.attributes.get("class") {
+        Some(alternatives) => alternatives.iter().all(is_null),
+        None => {
+            let mut sources = shape.copies.iter().chain(&shape.may_copy);
+            shape.closed && shape.is.is_none() && sources.all(|copies| copies.except.iter().any(|name| name == "class"))
+        }
+    };
+    (is_null(shape) || (is_absent && !shape.s4)).then(Vec::new)
+}
+
+/// The value that all the alternatives give.
+fn shared<T: PartialEq>(shapes: &[Shape], value: impl Fn(&Shape) -> Option<T>) -> Option<T> {
+    shapes.iter().map(value).reduce(|a, b| a.filter(|a| Some(a) == b.as_ref()))?
+}
+
+impl Stub {
+    fn of_modes(modes: impl IntoIterator<Item = &'static str>) -> Self {
+        let mut members: BTreeSet<_> = modes.into_iter().collect();
+        let mode = if members.len() > 1 { "union" } else { members.pop_first().unwrap_or("opaque") };
+        let (class, columns, note) = Default::default();
+        Self { mode, length: "unknown".into(), members, na: mode != "null", class, columns, note }
+    }
+
+    /// ry reads a reference to a parameter only at the top, so an element is given none.
+    fn of(shapes: &[Shape], params: &[&str]) -> Self {
+        let opaque = |why: &str| Self { note: Some(format!("{why}: {}", notation(shapes))), ..Self::of_modes([]) };
+        let Some(class) = shared(shapes, class_of) else {
+            return opaque(if shapes.is_empty() { "no result" } else { "class unknown" });
+        };
+        let position =
+            |code: &str, form: fn(String) -> String| params.iter().position(|it| form(identifier(it)) == code);
+        let modes: Option<Vec<_>> = shapes.iter().map(|shape| mode(shape.type_name.as_ref()?)).collect();
+        let borrowed = shared(shapes, |shape| position(shape.type_of.as_ref()?, |name| name));
+        let mut stub = match (modes, borrowed) {
+            (Some(modes), _) => Self::of_modes(modes),
+            (None, Some(0)) => Self::of_modes(["arg0"]),
+            (None, Some(2)) => Self::of_modes(["arg2"]),
+            _ => Self::of_modes([]),
+        };
+        // ry drops the class of a union.
+        if stub.mode == "union" && !class.is_empty() {
+            stub = Self::of_modes([]);
+        }
+        let length = shared(shapes, |shape| match shape.type_name.as_deref() {
+            Some("NULL") => Some("0".into()),
+            _ => shape.length.clone(),
+        });
+        let borrowed = length.as_ref().and_then(|code| position(code, |name| format!("length({name})")));
+        stub.length = match (length.and_then(|length| length.parse::<usize>().ok()), borrowed) {
+            (Some(length @ ..=MAX_LENGTH), _) => length.to_string(),
+            (_, Some(position @ ..=2)) => format!("arg{position}"),
+            _ => stub.length,
+        };
+        if stub.mode == "list" {
+            stub.columns = columns(shapes).unwrap_or_default();
+        }
+        Self { class: Some(class), note: Some(notation(shapes)), ..stub }
+    }
+}
+
+/// ry takes the columns as complete, so there are none unless all are known.
+fn columns(shapes: &[Shape]) -> Option<BTreeMap<String, Stub>> {
+    let names: Vec<String> = shared(shapes, |shape| shape.names.clone()?.into_iter().collect())?;
+    let column = |(position, name): (usize, &String)| {
+        let each = shapes.iter().map(|shape| shape.elements.as_ref()?.get(position).cloned());
+        Some((name.clone(), Stub::of(&each.collect::<Option<Vec<_>>>()?.concat(), &[])))
+    };
+    let columns: BTreeMap<_, _> = names.iter().enumerate().map(column).collect::<Option<_>>()?;
+    (columns.len() == names.len() && !columns.contains_key("")).then_some(columns)
+}
