@@ -1,5 +1,6 @@
 //! Pairlists and calls: chains of cons cells.
 
+use super::names;
 use crate::domain::{Constant, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value};
 use crate::machine::{Machine, layout};
 use sextant_ir::{BinaryOp, Ty};
@@ -59,8 +60,31 @@ impl Machine {
 
     /// One of the three pointers of a cons cell, a closure or an external pointer.
     pub fn link(&mut self, node: &Value, offset: i64) -> Value {
-        let offset = self.algebra.terms.int(offset);
-        self.map_objects(node, |machine, id| machine.read(id, Some(offset), Ty::Ptr, Some(Role::Object)))
+        let at = self.algebra.terms.int(offset);
+        self.map_objects(node, |machine, id| {
+            if offset == layout::CDR && machine.give_up_tags(id) {
+                machine.escape(&machine.reference(id));
+                let text = "it is part of a pairlist whose type is chosen at run time";
+                return machine.outsider_of(&[Type::Null, Type::Pairlist], Cause::Data, text);
+            }
+            machine.read(id, Some(at), Ty::Ptr, Some(Role::Object))
+        })
+    }
+
+    /// A new vector whose type is chosen at run time may be a pairlist, whose cells aren't followed. If this is one,
+    /// its names become unknown.
+    fn give_up_tags(&mut self, id: ObjectId) -> bool {
+        if self.identity(id).origin != Origin::Made {
+            return false;
+        }
+        let is_chain = self.object_has_type(id, Type::CHAINS);
+        let is_new = self.object(id).cells.initial.leaves().all(|leaf| leaf.source().is_none());
+        if !is_new || !self.possible(is_chain) {
+            return false;
+        }
+        let tags = self.unknown(Cause::Data, "they are the tags of a pairlist whose cells aren't all known");
+        self.under(is_chain, |machine| machine.update(id, |_, object| object.put_attribute(*names::NAMES, tags)));
+        true
     }
 
     pub fn set_link(&mut self, node: &Value, offset: i64, value: &Value) {
@@ -70,6 +94,9 @@ impl Machine {
             let is_cell = machine.object_has_type(id, Type::CHAINS);
             if machine.possible(is_cell) {
                 machine.note_relinking(id, offset);
+            }
+            if offset != layout::CAR {
+                machine.give_up_tags(id);
             }
             machine.write(id, Some(at), value, Ty::Ptr);
         });
