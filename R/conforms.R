@@ -57,7 +57,7 @@ any_of <- function(outcomes) {
 fit_any <- function(reading, shapes, value, where) {
   if (is.null(shapes)) return(list(reading))
   if (length(shapes) == 0L) return(misfit(where, "the routine never returns"))
-  chosen <- lapply(shapes, function(shape) fit_claim(reading, shape[["when"]], TRUE, where, "the condition"))
+  chosen <- lapply(shapes, function(shape) fit_claim(reading, shape[["when"]], TRUE, where, "the condition", FALSE))
   possible <- which(!vapply(chosen, is_misfit, NA))
   if (length(possible) == 0L) return(any_of(chosen))
   outcomes <- lapply(possible, function(i) and_then(chosen[[i]], fit_shape, shapes[[i]], value, where))
@@ -74,19 +74,21 @@ fit_shape <- function(reading, shape, value, where) {
 
 # Sizes and conditions -------------------------------------------------------------------------------------------------
 
-fit_claim <- function(reading, text, actual, where, what) {
+# A claim about a size says nothing where it is NA. Any other must be true.
+fit_claim <- function(reading, text, actual, where, what, is_size = TRUE) {
   if (is.null(text)) return(list(reading))
-  settle_claim(reading, list(expression = read_expression(text), actual = actual, where = where, what = what))
+  claim <- list(expression = read_expression(text), actual = actual, where = where, what = what, is_size = is_size)
+  settle_claim(reading, claim)
 }
 
 settle_claim <- function(reading, claim) {
   open <- claim$expression$numbers[!claim$expression$numbers %in% names(reading$values)]
   if (length(open) > 0L) return(solve_claim(reading, claim, open))
-  claimed <- (if (is.logical(claim$actual)) evaluate_number else evaluate_size)(claim$expression, reading$values)
+  claimed <- (if (claim$is_size) evaluate_size else evaluate_number)(claim$expression, reading$values)
   text <- claim$expression$text
   if (isTRUE(claimed == claim$actual)) return(list(reading))
+  if (is.na(claimed) && claim$is_size) return(left_undecided(reading, text))
   if (is.logical(claim$actual)) return(misfit(claim$where, claim$what, " `", text, "` isn't true"))
-  if (is.na(claimed)) return(left_undecided(reading, text))
   shown <- if (is.numeric(claim$expression$code)) text else paste0("`", text, "` = ", as_literal(claimed))
   misfit(claim$where, claim$what, " is ", as_literal(claim$actual), ", not ", shown)
 }

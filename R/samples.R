@@ -29,6 +29,8 @@ sample_of_type <- function(type, size, strings) {
 # `size` is shared by a call's arguments, since routines mostly want lengths that agree.
 sample_argument <- function(usage, size, edge = "plain") {
   types <- unlist(usage[["types"]]) %||% if (is.null(usage[["parts"]])) c("double", "integer", "character") else "list"
+  # Code that reads integers takes logical values too, but isn't meant for them.
+  if (setequal(types, c("integer", "logical"))) types <- c(rep("integer", 7L), "logical")
   form <- if (edge == "matrix") "matrix" else usage[["form"]] %||% "vector"
   extents <- switch(form, scalar = 1L, matrix = c(size, one_of(c(size, 1:3))), array = c(size, 2L, 2L), size)
   if (edge == "empty") extents[[1L]] <- 0L

@@ -76,8 +76,10 @@ in_fork <- function(work, timeout) {
     suppressWarnings(parallel::mccollect(job))
     return(list(outcome = "timeout"))
   }
-  if (inherits(answer[[1L]], "try-error")) stop(attr(answer[[1L]], "condition"))
-  answer[[1L]] %||% list(outcome = "crash")
+  failure <- attr(answer[[1L]], "condition")
+  if (inherits(failure, "sextantError")) stop(failure)
+  # Spoilt memory can also show as an error in the check.
+  if (is.list(answer[[1L]])) answer[[1L]] else list(outcome = "crash", detail = failure[["message"]])
 }
 
 print.SextantVerification <- function(x, ...) {

@@ -31,7 +31,8 @@ A data frame with a row for each call, and the list of each call's arguments as 
   \item{case}{\code{"plain"}, or the edge case and the parameters that have it.}
   \item{arguments}{the arguments, or their shapes if they are long.}
   \item{outcome}{\code{"fits"}, \code{"misfit"}, \code{"error"}, \code{"crash"} or \code{"timeout"}. A misfit means that
-    the claim is wrong, or that other code is installed than was analysed. An error says nothing about the claim.}
+    the claim is wrong, that another version is installed than was analysed, or that the routine wrote out of bounds.
+    An error says nothing about the claim.}
   \item{detail}{where and why it doesn't fit, or the error's message.}
 }
 \seealso{\code{\link{conforms}}, \code{\link{guardRoutine}}}

@@ -64,12 +64,12 @@ checked_routine <- function(routine, call, observe) {
 load_cpp_fixture <- function(path) {
   functions <- new.env()
   has <- function(text) any(grepl(text, readLines(path), fixed = TRUE))
-  flags <- sprintf("%sFLAGS = -O0", c("CXX", "CXX11", "CXX14", "CXX17"))
+  flags <- sprintf("%sFLAGS = -O0 -w", c("CXX", "CXX11", "CXX14", "CXX17"))
   withr::local_envvar(R_MAKEVARS_USER = withr::local_tempfile(lines = flags))
   if (has("[[cpp11::register]]")) {
     cpp11::cpp_source(path, env = functions, clean = FALSE)
   } else if (has("[[Rcpp::export")) {
-    Rcpp::sourceCpp(path, env = functions)
+    suppressMessages(Rcpp::sourceCpp(path, env = functions))
   } else {
     return(load_fixture(path))
   }

@@ -10,14 +10,21 @@ for (path in fixtures) {
   for (form in c("source", if (endsWith(path, ".c")) "optimised IR")) {
     test_that(paste("real calls fit what is inferred from the", form, "of", basename(path)), {
       report <- analyzePackage(if (form == "source") path else optimised_ir(path))
-      returned <- character()
+      returned <- misfits <- character()
       environment <- fixture_environment(path, compiled, report, function(name, misfit) {
         returned <<- c(returned, name)
-        expect(is.null(misfit), paste0(code, ": ", misfit))
+        misfits <<- c(misfits, sprintf("%s: %s", name, misfit))
       })
-      run <- function(code) suppressWarnings(eval(str2lang(code), new.env(parent = environment)))
-      for (code in tagged_lines(path, "call")) run(code)
-      for (code in tagged_lines(path, "fails")) expect_error(run(code), label = code)
+      # testthat's own handlers would also see an error that C++ goes on to catch.
+      error_in <- function(code) {
+        tryCatch(error = conditionMessage, {
+          suppressWarnings(eval(str2lang(code), new.env(parent = environment)))
+          NULL
+        })
+      }
+      for (code in tagged_lines(path, "call")) expect_null(error_in(code), label = code)
+      for (code in tagged_lines(path, "fails")) expect_true(is.character(error_in(code)), label = code)
+      expect_identical(misfits, character())
 
       never_returns <- vapply(report, function(routine) inherits(routine$returns, "RNever"), NA)
       expect_setequal(returned, names(report)[!never_returns])

@@ -38,9 +38,10 @@ call_routines <- function(folder) {
     symbol <- getNativeSymbolInfo(plan$name, library)
     results <- list()
     for (row in seq_len(nrow(plan$calls))) {
-      # An argument that is given twice is one object.
       chosen <- plan$calls[row, ]
-      args <- lapply(bytes[chosen], unserialize)[match(chosen, chosen)]
+      args <- lapply(bytes[chosen], unserialize)
+      # An argument that is given twice is one object, which for an environment the claims rule out.
+      if (chosen[[1L]] == chosen[[2L]] && !is.environment(args[[1L]])) args[2L] <- args[1L]
       .Call(start)
       # A later call may change a result that a global variable holds, so it is written down at once.
       value <- tryCatch(as_bytes(.Call(symbol, args[[1L]], args[[2L]], args[[3L]])), error = function(error) NULL)
