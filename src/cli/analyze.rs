@@ -1,9 +1,10 @@
 //! `sextant analyze`: results go to standard output, and notes about them to standard error.
 
 use crate::Outcome;
-use crate::arguments::{Analyze, Format};
+use crate::arguments::{Analyze, ReportFormat};
 use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus, Summary};
 use sextant_driver::{contract_lines, explanation_lines, handle_kind_lines, signature_line};
+use sextant_export::{Annotated, html};
 use std::io::{BufWriter, Write};
 
 /// How many causes of unknowns a summary lists.
@@ -22,8 +23,11 @@ pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     match arguments.format {
-        Format::Json => writeln!(out, "{}", report.to_json())?,
-        Format::Text => write_text(&mut out, &report, arguments.details)?,
+        ReportFormat::Json => writeln!(out, "{}", report.to_json())?,
+        ReportFormat::Text => write_text(&mut out, &report, arguments.details)?,
+        ReportFormat::Html => {
+            write!(out, "{}", html(&[Annotated::of_module(&module, &arguments.routine, cancel)?], false))?
+        }
     }
     out.flush()?;
     if !arguments.shared.quiet || report.status == ReportStatus::Failed {
@@ -51,7 +55,7 @@ fn write_text(out: &mut impl Write, report: &Report, details: bool) -> std::io::
     Ok(())
 }
 
-fn print_notes(report: &Report) {
+pub fn print_notes(report: &Report) {
     let label = if report.status == ReportStatus::Failed { "error" } else { "note" };
     report.problems.iter().for_each(|problem| eprintln!("{label}: {problem}"));
     if report.status != ReportStatus::Complete && !report.routines.is_empty() {

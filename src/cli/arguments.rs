@@ -12,19 +12,21 @@ Exit status:
   1    failed
   2    wrong usage
   3    partial: a file was skipped, or a routine was not fully analysed
-  4    `check` has findings
+  4    `check` has findings, or `diff` a breaking change
   130  interrupted";
 
 const ANALYZE_EXAMPLES: &str = "\
 Examples:
   sextant analyze mypackage
   sextant analyze mypackage_1.0.tar.gz --format json
+  sextant analyze mypackage --format html > mypackage.html
   sextant analyze mypackage --routine fit --details --locals
   sextant analyze fit.c --routine fit --explain -- -Iinclude -DUSE_LAPACK";
 
 const BATCH_EXAMPLES: &str = "\
 Examples:
-  sextant batch sources --output reports.jsonl";
+  sextant batch sources --output reports.jsonl
+  sextant batch sources --format html --output index.html";
 
 /// Infers what the native routines of R packages take and return.
 #[derive(Parser)]
@@ -52,6 +54,12 @@ pub enum Command {
     /// Analyse many packages, and write one line of JSON for each
     #[command(after_help = format!("{BATCH_EXAMPLES}\n\n{EXIT_STATUS}"))]
     Batch(Batch),
+    /// Compare the signatures of two versions, and fail if a caller may break
+    #[command(after_help = crate::diff::HELP)]
+    Diff(crate::diff::Diff),
+    /// Make roxygen text, stopifnot() guards, type stubs, a call graph or a web page
+    #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::export::EXAMPLES))]
+    Export(crate::export::Export),
     /// Print which inputs decide each loop, branch and indirect call
     #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::inputs::EXAMPLES))]
     Inputs(crate::inputs::Inputs),
@@ -65,8 +73,8 @@ pub struct Analyze {
     #[arg(long, value_name = "NAME")]
     pub routine: Vec<String>,
     /// How to print the report
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
+    #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
+    pub format: ReportFormat,
     /// Show each routine's whole contract: how it treats each parameter, related lengths, effects and error messages
     #[arg(long)]
     pub details: bool,
@@ -89,6 +97,21 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    /// One self-contained page, with the sources and the findings
+    Html,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum BatchFormat {
+    Json,
+    /// One self-contained page with an index, at the end; --output then names the page
+    Html,
+}
+
 #[derive(Args)]
 pub struct Batch {
     /// Package folders, .tar.gz files, or folders that hold them
@@ -97,6 +120,9 @@ pub struct Batch {
     /// Add the lines to this file, and skip the packages that it already holds unless they failed
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// How to write the reports
+    #[arg(long, value_enum, default_value_t = BatchFormat::Json)]
+    pub format: BatchFormat,
     /// Give up on a package after this long
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     pub timeout: Duration,

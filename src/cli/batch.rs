@@ -1,7 +1,8 @@
 //! `sextant batch`.
 
 use crate::Outcome;
-use crate::arguments;
+use crate::arguments::{self, BatchFormat};
+use crate::export::deliver_page;
 use indicatif::{ProgressBar, ProgressStyle};
 use sextant_driver::{Batch, Cancel, Journal, ReportStatus};
 use std::io::Write;
@@ -10,7 +11,10 @@ use std::task::Poll;
 pub fn run(arguments: arguments::Batch, cancel: &Cancel) -> Outcome {
     let quiet = arguments.shared.quiet;
     let mut paths = Batch::packages(arguments.paths);
-    let resumed = arguments.output.map(|file| Journal::resume(&file, &paths)).transpose()?;
+    let mut for_page = (arguments.format == BatchFormat::Html).then(Vec::new);
+    let (output, page) = if for_page.is_some() { (None, arguments.output) } else { (arguments.output, None) };
+    page.iter().try_for_each(|file| sextant_export::check_destination(file, &[]))?;
+    let resumed = output.map(|file| Journal::resume(&file, &paths)).transpose()?;
     let (mut journal, done) = resumed.map_or((None, Vec::new()), |(journal, done)| (Some(journal), done));
     paths.retain(|path| {
         let path = Some(Batch::identify(path));
@@ -32,9 +36,10 @@ pub fn run(arguments: arguments::Batch, cancel: &Cancel) -> Outcome {
                 continue;
             }
         };
-        match &mut journal {
-            Some(journal) => journal.append(&report)?,
-            None => bar.suspend(|| writeln!(std::io::stdout(), "{}", report.to_json()))?,
+        match (&mut journal, &mut for_page) {
+            (Some(journal), _) => journal.append(&report)?,
+            (_, Some(reports)) => reports.push(report.clone()),
+            _ => bar.suspend(|| writeln!(std::io::stdout(), "{}", report.to_json()))?,
         }
         if report.status == ReportStatus::Failed && !quiet {
             bar.suspend(|| report.problems.iter().for_each(|problem| eprintln!("{}: {problem}", report.package)));
@@ -44,6 +49,10 @@ pub fn run(arguments: arguments::Batch, cancel: &Cancel) -> Outcome {
         bar.inc(1);
     }
     bar.finish_and_clear();
+    if let Some(mut reports) = for_page {
+        reports.sort_by(|a, b| (&a.package, &a.path).cmp(&(&b.package, &b.path)));
+        deliver_page(reports, true, page.as_deref())?;
+    }
 
     let count = |status| statuses.iter().filter(|&&other| other == status).count();
     let [complete, partial, failed] = [ReportStatus::Complete, ReportStatus::Partial, ReportStatus::Failed].map(count);

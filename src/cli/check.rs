@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use sextant_check::{Rule, Selection, Severity};
 use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
 use sextant_driver::{findings_text, github_lines, sarif, summary_lines};
+use sextant_export::{Annotated, html};
 use std::io::Write;
 use std::path::PathBuf;
 use std::task::Poll;
@@ -73,6 +74,8 @@ enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// One self-contained page
+    Html,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,7 +91,7 @@ pub fn rule_word(word: &str) -> Result<String, sextant_check::ChoiceError> {
 
 pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
     let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (mut reports, is_batch) = reports(&arguments, cancel)?;
+    let (mut reports, module) = reports(&arguments, cancel)?;
     let failing = [Severity::Error, Severity::Warning, Severity::Note][arguments.fail_on as usize];
     // A run that checked nothing mustn't empty the file.
     let file = arguments.write_baseline.as_ref().filter(|_| Verdict::of(&reports, Severity::Note) != Verdict::Failed);
@@ -106,14 +109,14 @@ pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
         let lines = match arguments.format {
             Format::Text => findings_text(report, shown, Style::Coloured).into_iter().map(|it| it + "\n").collect(),
             Format::Github => github_lines(report, shown),
-            Format::Json if is_batch => vec![report.to_json()],
+            Format::Json if module.is_none() => vec![report.to_json()],
             Format::Json => vec![Report { path: None, ..report.clone() }.to_json()],
-            Format::Sarif => Vec::new(),
+            Format::Sarif | Format::Html => Vec::new(),
         };
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         out.flush()?;
         if !arguments.shared.quiet || !report.is_fully_checked() {
-            let has_all = matches!(arguments.format, Format::Json | Format::Sarif);
+            let has_all = matches!(arguments.format, Format::Json | Format::Sarif | Format::Html);
             summary_lines(report, if has_all { Severity::Note } else { shown })
                 .iter()
                 .for_each(|line| eprintln!("{line}"));
@@ -121,6 +124,14 @@ pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
     }
     if arguments.format == Format::Sarif {
         writeln!(out, "{}", sarif(&reports))?;
+    }
+    match (arguments.format, &module) {
+        (Format::Html, Some(module)) => {
+            let page = html(&[Annotated::of_report(module, reports[0].clone(), cancel)?], false);
+            std::io::stdout().write_all(page.as_bytes())?;
+        }
+        (Format::Html, None) => crate::export::deliver_page(reports.clone(), true, None)?,
+        _ => {}
     }
     Ok(match Verdict::of(&reports, failing) {
         Verdict::Findings => Status::Findings,
@@ -130,14 +141,15 @@ pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
     })
 }
 
-/// In the order of the paths, and whether they stand for a batch.
-fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, bool)> {
+/// In the order of the paths, with the code unless they stand for a batch.
+fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
     let options = Options { compile_commands: arguments.compile_commands.clone(), ..arguments.shared.options()? };
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
     let paths = Batch::packages(arguments.paths.clone());
     if let ([path], true) = (&paths[..], paths == arguments.paths) {
-        let report = Module::new(Code::load(path, &options, cancel)?)?.check(&selection, cancel)?;
-        return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], false));
+        let module = Module::new(Code::load(path, &options, cancel)?)?;
+        let report = module.check(&selection, cancel)?;
+        return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], Some(module)));
     }
     let order: Vec<_> = paths.iter().map(|path| Some(Batch::identify(path))).collect();
     let task = Batch { options: Options { rules: selection.names(), ..options }, timeout: Some(arguments.timeout) }
@@ -152,7 +164,7 @@ fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, bool)> {
         }
     }
     reports.sort_by_cached_key(|report: &Report| order.iter().position(|path| *path == report.path));
-    Ok((reports, true))
+    Ok((reports, None))
 }
 
 /// Describes one rule, or lists several.

@@ -4,6 +4,8 @@ mod analyze;
 mod arguments;
 mod batch;
 mod check;
+mod diff;
+mod export;
 mod inputs;
 
 use arguments::{Arguments, Command};
@@ -65,6 +67,8 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
         Command::Batch(arguments) => batch::run(arguments, cancel).map(Status::from),
         Command::Check(arguments) => check::run(arguments, cancel),
         Command::Rule { name } => check::describe(&name),
+        Command::Diff(arguments) => diff::run(arguments, cancel),
+        Command::Export(arguments) => export::run(arguments, cancel).map(Status::from),
         Command::Inputs(arguments) => inputs::run(arguments, cancel).map(Status::from),
     }
 }

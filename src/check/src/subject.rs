@@ -5,7 +5,7 @@ use crate::flow::{Location, Site};
 use crate::{Sources, Spot};
 use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Interface, Observations};
-use sextant_ir::{FunctionId, Place, Program};
+use sextant_ir::{FunctionId, Place, Program, Ty};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -101,7 +101,9 @@ impl<'a> Subject<'a> {
     /// How many parameters a routine's definition has, and where that is.
     pub(crate) fn defined_arity(&self, routine: &Routine) -> Option<(usize, Spot)> {
         match routine.function.map(|id| &self.program[id]).filter(|function| function.body.is_some()) {
-            Some(function) => (!function.variadic).then(|| (function.params.len(), self.definition(routine))),
+            // A struct that is passed by value may count as several.
+            Some(function) if function.variadic || function.params.iter().any(|param| param.ty != Ty::Ptr) => None,
+            Some(function) => Some((function.params.len(), self.definition(routine))),
             None => self.subroutine(routine).map(|subroutine| (subroutine.params.len(), subroutine.spot.clone())),
         }
     }

@@ -41,4 +41,4 @@ pub use report::{LocalReport, Problem, Report, ReportStatus, RoutineReport, Rout
 pub use routines::{Routine, suggestion};
 pub use summary::{CauseCount, Summary};
 pub use task::{Cancel, Task};
-pub use text::{explanation_lines, signature_line, type_lines};
+pub use text::{explanation_lines, plain, signature_line, type_lines, unknown_text};

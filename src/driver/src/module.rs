@@ -123,6 +123,11 @@ impl Module {
         &self.code.name
     }
 
+    /// The folder that a report's files are relative to.
+    pub fn root(&self) -> &Path {
+        &self.code.loaded.root
+    }
+
     pub fn routines(&self) -> &[Routine] {
         &self.routines
     }
@@ -267,7 +272,8 @@ impl Module {
     fn say_why_empty(&self, report: &mut Report) {
         let loaded = &self.code.loaded;
         let loads_nothing = loaded.package.as_ref().is_some_and(|package| package.dyn_libs.is_empty());
-        if loads_nothing && loaded.sources.is_empty() && loaded.fortran.is_empty() {
+        let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());
+        if loads_nothing && !lost_code && loaded.sources.is_empty() && loaded.fortran.is_empty() {
             report.problems.push(Problem::new("no-native-code", "the package has no compiled code"));
         } else {
             let message = "found no routines: no table registers one, and no function that isn't static returns SEXP; \

@@ -19,12 +19,12 @@ pub(crate) fn unknown_place(unknown: &Unknown) -> Option<String> {
     place(unknown.file.as_deref(), unknown.line, unknown.function.as_deref())
 }
 
-pub(crate) fn unknown_text(unknown: &Unknown) -> String {
+pub fn unknown_text(unknown: &Unknown) -> String {
     unknown_place(unknown).map_or_else(|| unknown.reason.clone(), |place| format!("{} ({place})", unknown.reason))
 }
 
 /// Keeps text from the analysed code on one line, and from steering the terminal.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     text.replace(|character: char| character.is_control(), " ")
 }
 

@@ -6,6 +6,7 @@
 mod checks;
 mod contracts;
 mod convert;
+mod exports;
 mod jobs;
 mod module;
 mod reports;
@@ -33,6 +34,7 @@ extendr_module! {
     mod sextant;
     use checks;
     use contracts;
+    use exports;
     use jobs;
     use module;
     use reports;

@@ -3,9 +3,7 @@
 use crate::convert::{from_r, to_r, value_from_r, value_to_r};
 use crate::{Failure, Reply};
 use extendr_api::prelude::*;
-use serde::Deserialize;
-use serde_json::Value;
-use sextant_driver::{self as driver, CallGraph, Explanation, Problem, Report, RoutineReport, Summary};
+use sextant_driver::{self as driver, CallGraph, Explanation, Problem, RoutineReport, Summary};
 use sextant_shape::{Shape, notation};
 
 #[extendr]
@@ -53,25 +51,7 @@ fn suggest_name(name: &str, known: Vec<String>) -> String {
 /// Each report in the file, with all its keys, known or not.
 #[extendr]
 fn read_reports(file: &str) -> Reply {
-    let bytes = std::fs::read(file).map_err(|error| Failure(format!("can't read {file}: {error}")))?;
-    let refusal = |problem: String| {
-        Failure(format!(
-            "{file} isn't a report ({problem}); give a file from writeReport() or `sextant analyze --format json`"
-        ))
-    };
-    let text = String::from_utf8_lossy(&bytes);
-    let values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<Value>();
-    let values: Vec<Value> = values.collect::<serde_json::Result<_>>().map_err(|error| refusal(error.to_string()))?;
-    if values.is_empty() {
-        return Err(refusal("it is empty".into()));
-    }
-    for value in &values {
-        if let Some(format) = value["format"].as_u64().filter(|&format| format != u64::from(Report::FORMAT)) {
-            return Err(Failure(format!("{file} is in format {format}, which needs a newer Sextant")));
-        }
-        Report::deserialize(value).map_err(|error| refusal(error.to_string()))?;
-    }
-    value_to_r(&Value::Array(values))
+    value_to_r(&sextant_export::read_reports(file.as_ref())?.into_iter().map(|(_, all_keys)| all_keys).collect())
 }
 
 #[extendr]

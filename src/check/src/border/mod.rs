@@ -118,7 +118,7 @@ impl<'a> Linker<'a, '_> {
         let is_own = |name: &str| name == self.package.name || libraries.iter().any(|own| own.library == name);
         let (name, link) = match site.target {
             Target::Name(name) | Target::Variable(name) if !site.package.is_none_or(is_own) => (name, Link::Foreign),
-            Target::Name(name) => (name, self.by_name(name, site.interface)),
+            Target::Name(name) => (name, self.by_name(name, &site)),
             Target::Variable(variable) => self.by_variable(variable, site.interface),
             Target::Unknown => ("", if site.package.is_none_or(is_own) { Link::Unknown } else { Link::Foreign }),
         };
@@ -133,10 +133,13 @@ impl<'a> Linker<'a, '_> {
         fitting.map(|(at, _)| Link::Routine(at)).or_else(|| Some(Link::OtherInterface(named().next()?.0)))
     }
 
-    fn by_name(&self, name: &str, interface: Interface) -> Link {
+    fn by_name(&self, name: &str, site: &Site) -> Link {
         let is_found = |routine: &Routine| routine.registered || !self.tables.hides_unregistered;
-        match self.find(name, interface, is_found) {
-            Some(Link::Routine(_)) if self.tables.refuses_names => Link::Broken(Break::NamesRefused),
+        match self.find(name, site.interface, is_found) {
+            // Without `PACKAGE`, R 4.2 still finds it from a function of the namespace.
+            Some(Link::Routine(_)) if self.tables.refuses_names && site.package.is_some() => {
+                Link::Broken(Break::NamesRefused)
+            }
             // R goes on to look for the symbol itself.
             Some(Link::OtherInterface(routine))
                 if self.routines[routine].registered && !self.tables.hides_unregistered =>

@@ -133,7 +133,7 @@ impl<'a> Heap<'a> {
             // `is.list()` takes pairlists, but nobody means it to.
             for ty in (value.types & types & !Types::one(Type::Pairlist)).iter() {
                 let length = (ty == Type::Null).then_some(0);
-                value.expected.push(Expected { ty, length, reason: Reason::Guard, at, region: None });
+                value.expected.push(Expected { ty, length, is_zero: false, reason: Reason::Guard, at, region: None });
             }
         });
     }

@@ -290,7 +290,7 @@ impl<'a> Evaluator<'a, '_> {
                 for (extent, given) in result.extents.iter_mut().zip([rows, columns]) {
                     *extent = if given.is_some() { self.length_from(given, 1) } else { *extent };
                 }
-                let is_zero = data.first.literal() == Some(0) && data.length.literal() == Some(1);
+                let is_zero = data.is_zero();
                 Value {
                     rank: Number::constant(2),
                     meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
@@ -311,7 +311,7 @@ impl<'a> Evaluator<'a, '_> {
                     Some(length) => self.length_from(Some(length), 1),
                     None => blank.length,
                 };
-                let is_zero = data.first.literal() == Some(0) && data.length.literal() == Some(1);
+                let is_zero = data.is_zero();
                 Value {
                     meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
                     ..Self::like(&data, blank).flat(length)

@@ -21,7 +21,7 @@ pub use index::Index;
 pub use numbers::Number;
 pub use state::{Heap, State};
 pub use types::Types;
-pub use value::{Expected, Id, Location, Meaning, Reason, Value};
+pub use value::{Expected, Id, Location, Reason, Value};
 
 use evaluate::Evaluator;
 use sextant_frontend::rcode::ast::Node;

@@ -124,8 +124,9 @@ impl<'a> Evaluator<'a, '_> {
         let types: Types = a.types.iter().flat_map(|a| b.types.iter().filter_map(move |b| ty(a, b))).collect();
         let mut result = Value { types: if types == Types::NONE { Types::ANY } else { types }, ..result };
         for (one, other) in [(a, b), (b, a)] {
-            let carried =
-                |it: &Expected<'a>| Some(Expected { ty: ty(it.ty, other.types.single()?)?, length: None, ..*it });
+            let carried = |it: &Expected<'a>| {
+                Some(Expected { ty: ty(it.ty, other.types.single()?)?, length: None, is_zero: false, ..*it })
+            };
             result.expected.extend(one.expected.iter().filter_map(carried));
         }
         if !(a.holds_whole_numbers() && b.holds_whole_numbers()) {

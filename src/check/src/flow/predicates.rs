@@ -95,8 +95,14 @@ impl<'a> Evaluator<'a, '_> {
                     result = result.flat(self.heap.count(Range::BOOL));
                 }
                 if rank.low == 0 {
-                    let expected =
-                        |at| Expected { ty: Type::Integer, length: None, reason: Reason::Made, at, region: None };
+                    let expected = |at| Expected {
+                        ty: Type::Integer,
+                        length: None,
+                        is_zero: false,
+                        reason: Reason::Made,
+                        at,
+                        region: None,
+                    };
                     result.types = result.types | Types::NULL;
                     result.expected.extend(self.locate(node).map(expected));
                 }

@@ -99,6 +99,8 @@ pub enum Test<'a> {
 pub struct Expected<'a> {
     pub ty: Type,
     pub length: Option<i64>,
+    /// All its bytes are zero.
+    pub is_zero: bool,
     pub reason: Reason,
     pub at: Location<'a>,
     /// It came with one side of a branch, so it counts only in this region, outside any later branch.
@@ -115,6 +117,11 @@ pub enum Reason {
 impl<'a> Value<'a> {
     pub fn holds_whole_numbers(&self) -> bool {
         self.is_whole || self.types.within(Types::WHOLE | Types::NULL)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.meaning == Meaning::Zeros
+            || (self.is_whole && [self.first, self.length].map(Number::literal) == [Some(0), Some(1)])
     }
 
     pub fn numbers(&self) -> [Number; 5] {
@@ -144,7 +151,14 @@ impl<'a> Value<'a> {
         let counts = |it: &&Expected| self.types.has(it.ty) && it.region.is_none_or(|own| own == region);
         let mut all: Vec<Expected> = self.expected.iter().filter(counts).copied().collect();
         if let (Some(ty), Some(at), true) = (self.types.single(), self.made_at, all.is_empty()) {
-            all.push(Expected { ty, length: self.length.literal(), reason: Reason::Made, at, region: None });
+            all.push(Expected {
+                ty,
+                length: self.length.literal(),
+                is_zero: self.is_zero(),
+                reason: Reason::Made,
+                at,
+                region: None,
+            });
         }
         all
     }

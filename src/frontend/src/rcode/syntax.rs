@@ -3,6 +3,14 @@
 use tree_sitter::{Node, Parser, Tree};
 
 pub fn parse(text: &str) -> Option<Tree> {
+    // R itself stops at 50, and the parser takes quadratic time far past that. Brackets in strings count here too.
+    const DEEPEST_BRACKETS: usize = 5000;
+    let deeper = |depth: usize, byte| match byte {
+        b'(' | b'[' | b'{' => Some(depth + 1).filter(|&depth| depth <= DEEPEST_BRACKETS),
+        b')' | b']' | b'}' => Some(depth.saturating_sub(1)),
+        _ => Some(depth),
+    };
+    text.bytes().try_fold(0, deeper)?;
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_r::LANGUAGE.into()).ok()?;
     parser.parse(text, None)

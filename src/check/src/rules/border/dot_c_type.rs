@@ -1,6 +1,6 @@
 use crate::border::{Condition, Storage, most_local};
 use crate::code::is_used;
-use crate::flow::{Meaning, Site, Types};
+use crate::flow::{Site, Types};
 use crate::{Finding, Routine, Rule, Set, Severity, Spot, Subject};
 use sextant_shape::{Direction, Type, TypeCodes, quoted};
 
@@ -112,10 +112,9 @@ fn fault(
     let verdict = subject.border.judge(site, condition)?;
     let passed = site.arguments[verdict.position];
     let value = subject.border.heap.get_in(&site.state, passed.value);
-    let is_zero =
-        value.meaning == Meaning::Zeros || (value.first.literal() == Some(0) && value.length.literal() == Some(1));
+    let is_zero = verdict.expected.map_or(value.is_zero(), |expected| expected.is_zero);
     let is_written = matches!(wanted.direction, Some(Direction::Output | Direction::Both));
-    let is_wide_enough = value.types.within(Type::Double);
+    let is_wide_enough = verdict.expected.map_or(value.types, |expected| expected.ty.into()).within(Type::Double);
     let gravest = match wanted.direction {
         _ if wanted.is_enforced => Severity::Error,
         // `as.single()` marks a double by an attribute.

@@ -13,8 +13,8 @@ pub const RULE: Rule = Rule {
 `.External` passes one list, and `.External2` four objects. `.C` and `.Fortran` pass only pointers to plain data. A
 registration table casts the function's type away, so the compiler can't object.
 
-It is an error in a routine that is registered or that R code calls. In a lone file without a table it is a warning, for
-each function that takes a `SEXP`, isn't static and is used by no other code.",
+It is an error, or a warning if the package's R code never calls the routine. In a lone file without a table it is a
+warning, for each function that takes a `SEXP`, isn't static and is used by no other code.",
     faulty: "\
 SEXP zeros(SEXP like, int times) //~ warning: `times` is `int`
 {
@@ -61,8 +61,10 @@ fn check(subject: &Subject) -> Vec<Finding> {
         else {
             continue;
         };
+        let severity =
+            if call.is_some() || subject.border.calls.is_empty() { Severity::Error } else { Severity::Warning };
         if let Some((message, help)) = faults(routine.name, function, routine.interface).into_iter().next() {
-            let finding = Finding::new(Severity::Error, routine.name, subject.spot(function.place), message).help(help);
+            let finding = Finding::new(severity, routine.name, subject.spot(function.place), message).help(help);
             let finding = finding.related(subject.registration(routine), "it is registered here");
             let called = call.map(|call| subject.spot_in_r(call.site.at)).unwrap_or_default();
             findings.push(finding.related(called, "R calls it here"));

@@ -14,8 +14,8 @@ The name may be misspelt, or the function static or mangled by C++. It may be mi
 `useDynLib` doesn't make, for want of `.registration` or with other `.fixes`.
 
 It is an error. It is a warning if a name with no `PACKAGE` is like none of the package's, since it may be meant for
-another library. It is a note if the name stands in code that isn't compiled here, such as that for another system.
-Nothing is reported while a file or a table couldn't be read.",
+another library. It is a note if the name stands in code that isn't compiled here, such as that for another system,
+or if a forbidden string has no `PACKAGE`, which R 4.2 lets through. Nothing is reported while a file or a table couldn't be read.",
     faulty: "\
 --- src/code.c
 SEXP first_row(SEXP x) { return x; }
@@ -46,7 +46,8 @@ void R_init_sample(DllInfo *dll) {
 --- R/code.R
 a <- function(x) c(.Call(C_listed, x), .Call(alias, x), .Call(sample:::C_listed, x))
 b <- function(x) .Call(listed, x) #~ error: `C_listed`
-d <- function(x) .Call(\"listed\", x) #~ error: R_forceSymbols
+d <- function(x) .Call(\"listed\", x, PACKAGE = \"sample\") #~ error: R_forceSymbols
+lucky <- function(x) .Call(\"listed\", x) #~ note: R_forceSymbols
 e <- function(x) .Call(C_forgotten, x) #~ error: isn't registered
 f <- function(x) .Call(C_lsited, x) #~ error: `listed`
 g <- function(x) .Call(C_windows, x) #~ note
@@ -75,6 +76,9 @@ fn check(subject: &Subject) -> Vec<Finding> {
             Link::Broken(cause) => broken(subject, call, cause)?,
             Link::Foreign => misspelt_package(subject, call)?,
             Link::Routine(at) if !subject.is_defined(&subject.routines[at]) => broken(subject, call, Break::NoRoutine)?,
+            Link::Routine(_) if subject.border.tables.refuses_names && matches!(call.site.target, Target::Name(_)) => {
+                Finding { severity: Severity::Note, ..broken(subject, call, Break::NamesRefused)? }
+            }
             _ => return None,
         };
         Some((&call.site, finding.severity, finding))
