@@ -1,9 +1,10 @@
-//! Prints the time that inference takes, with and without contracts, apart from clang's and LLVM's.
+//! Prints the time that inference takes, for return types, for contracts and for a check, apart from clang's and LLVM's.
 //!
 //! usage: cargo bench --bench analysis -- PACKAGE... [-- CLANG_FLAGS]
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
+use sextant_check::Selection;
 use sextant_driver::{Cancel, Code, Module, Options};
 use std::error::Error;
 use std::hint::black_box;
@@ -17,15 +18,24 @@ fn cpu_seconds(who: UsageWho) -> f64 {
 /// Each way of inferring is timed so often, in turns, and its best time counts.
 const ROUNDS: usize = 3;
 
-/// The CPU time from the linked program to a report, or to one that had only the return types.
-fn time_inference(code: Code, with_contracts: bool) -> Result<f64, Box<dyn Error>> {
+#[derive(Clone, Copy)]
+enum Work {
+    Returns,
+    Contracts,
+    Check,
+}
+
+/// The CPU time from the linked program to a report.
+fn time_inference(code: Code, work: Work) -> Result<f64, Box<dyn Error>> {
     let start = cpu_seconds(UsageWho::RUSAGE_SELF);
     let module = Module::new(code)?;
-    if with_contracts {
-        black_box(module.report(&[], false, &Cancel::default())?);
-    } else {
-        let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
-        black_box((returns, module.call_graph(module.routines())));
+    match work {
+        Work::Returns => {
+            let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
+            black_box((returns, module.call_graph(module.routines())));
+        }
+        Work::Contracts => _ = black_box(module.report(&[], false, &Cancel::default())?),
+        Work::Check => _ = black_box(module.check(&Selection::new(&[], &[])?, &Cancel::default())?),
     }
     Ok(cpu_seconds(UsageWho::RUSAGE_SELF) - start)
 }
@@ -40,7 +50,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let cancel = Cancel::default();
 
     println!(
-        "Seconds, with no cache. The last two columns divide inference with contracts by returns alone, and by the tools."
+        "Seconds, with no cache. The two ratios divide inference with contracts by returns alone, and by the tools.\n\
+         The last column divides the whole of a check by the whole of an analysis."
     );
     let heads = [
         "routines",
@@ -52,6 +63,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         "contracts CPU",
         "/ returns",
         "/ tools",
+        "check CPU",
+        "check/analyze",
     ];
     println!("{:<12}{}", "package", heads.map(|head| format!("{head:>14}")).concat());
     for package in packages {
@@ -60,14 +73,26 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (tools, loaded) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN) - children, cpu_seconds(UsageWho::RUSAGE_SELF));
         let (clang, llvm) = (code.timing().compile.as_secs_f64(), code.timing().lower.as_secs_f64());
         let module = Module::new(code)?;
-        let mut best = [f64::INFINITY; 2];
-        for turn in 0..2 * ROUNDS {
+        let mut best = [f64::INFINITY; 3];
+        for work in [[Work::Returns, Work::Contracts, Work::Check]; ROUNDS].concat() {
             // Loaded anew, so that no run gains from what another has worked out.
             let code = Code::load(Path::new(package), &options, &cancel)?;
-            best[turn % 2] = best[turn % 2].min(time_inference(code, turn % 2 == 1)?);
+            best[work as usize] = best[work as usize].min(time_inference(code, work)?);
         }
-        let [returns, inference] = best;
-        let figures = [clang, llvm, tools, loaded - start, returns, inference, inference / returns, inference / tools];
+        let [returns, inference, check] = best;
+        let whole = |inference| tools + loaded - start + inference;
+        let figures = [
+            clang,
+            llvm,
+            tools,
+            loaded - start,
+            returns,
+            inference,
+            inference / returns,
+            inference / tools,
+            check,
+            whole(check) / whole(inference),
+        ];
         let figures = figures.map(|figure| format!("{figure:>14.3}")).concat();
         println!("{:<12}{:>14}{figures}", module.name(), module.routines().len());
     }

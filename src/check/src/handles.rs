@@ -23,6 +23,9 @@ impl Allocator {
         match pointer.allocator.as_deref() {
             Some("malloc" | "calloc" | "realloc" | "strdup" | "strndup" | "aligned_alloc") => Self::Heap("free"),
             Some("R_Calloc" | "R_Realloc") => Self::Heap("R_Free"),
+            Some("fopen" | "fopen64" | "fdopen" | "tmpfile") => Self::Heap("fclose"),
+            Some("popen") => Self::Heap("pclose"),
+            Some("opendir") => Self::Heap("closedir"),
             Some("new") => Self::Heap("delete"),
             Some("new[]") => Self::Heap("delete[]"),
             Some("R_alloc" | "R_allocLD" | "S_alloc" | "S_realloc") => Self::Transient,
@@ -106,6 +109,16 @@ impl Made<'_> {
             "R_MakeWeakRefC",
         ];
         self.routine.function.is_some_and(|routine| crate::code::reaches(subject.program, routine, &REGISTRARS))
+    }
+
+    /// Whether a handle that a routine is given may be of this kind.
+    pub fn may_be(&self, given: &Pointer) -> bool {
+        let own = &self.handle.pointer;
+        match (&given.tag, &given.c_type, &own.c_type) {
+            (Some(_), ..) => own.tag == given.tag,
+            (None, Some(a), Some(b)) => a == b,
+            _ => true,
+        }
     }
 
     /// Whether it only serves during the call, as for a callback.

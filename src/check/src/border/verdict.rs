@@ -96,8 +96,9 @@ impl<'a> Border<'a> {
             _ => return None,
         }
         let is_chosen_by_user = |position| value(position).is_some_and(|value| value.source.is_some());
-        let is_literal =
-            |position| value(position).is_some_and(|it| it.first.literal().is_some() || it.among.is_some());
+        let is_literal = |position| {
+            value(position).is_some_and(|it| it.first.literal().is_some() || it.among.is_some() || it.is_zero())
+        };
         // The user can choose whatever else the condition asks for.
         let is_free = condition.params.iter().all(|param| is_chosen_by_user(param.1) || is_literal(param.1));
 
@@ -116,11 +117,11 @@ impl<'a> Border<'a> {
                 }
             }
         }
-        (is_free && is_chosen_by_user(position) && !condition.has_parts).then_some(Verdict {
-            severity: Severity::Note,
-            position,
-            expected: None,
-        })
+        // Its own size may be fixed, and fall short of one that the user chooses.
+        let is_open = is_chosen_by_user(position) || (!condition.blames_type && condition.params.len() > 1);
+        let has_choice = condition.params.iter().any(|param| is_chosen_by_user(param.1));
+        let verdict = Verdict { severity: Severity::Note, position, expected: None };
+        (is_free && is_open && has_choice && !condition.has_parts).then_some(verdict)
     }
 
     /// Whether another type for one argument would rule the condition out, at the same length.

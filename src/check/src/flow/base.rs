@@ -128,7 +128,8 @@ impl<'a> Evaluator<'a, '_> {
     pub fn base_call(&mut self, node: &'a Node, name: &'a str, arguments: &'a [Argument]) -> Option<Id> {
         let is_index = matches!(name, "[" | "[[") && arguments.len() == 2;
         // data.table evaluates an index among its columns.
-        let is_index = is_index && !matches!(arguments[1].value.kind, Kind::Call(..));
+        let is_index = is_index
+            && arguments[1].value.children().all(|part| matches!(part.kind, Kind::Integer(_) | Kind::Double(_)));
         let is_vector = atomic_mode(name.strip_prefix("as.").unwrap_or(name)).is_some();
         let is_listed = [&INSPECTORS[..], &MAKERS, &BINARY].iter().any(|names| names.contains(&name));
         let is_known = is_index || is_vector || is_listed || type_predicate(name).is_some();
@@ -204,10 +205,11 @@ impl<'a> Evaluator<'a, '_> {
                 this.heap.learn(Number::constant(0), size.first);
                 this.heap.learn_equal(size.length, Number::constant(1));
             }
+            let source = length.and_then(|id| this.heap.get(id).source);
             let length = this.length_from(length, 0);
             // Only a literal length depends on nothing that a method could have told.
             let trusts_methods = trusts_methods && length.literal().is_some();
-            Value { meaning: Meaning::Zeros, trusts_methods, ..this.heap.vector(ty, length) }
+            Value { meaning: Meaning::Zeros, trusts_methods, source, ..this.heap.vector(ty, length) }
         };
         if let Some(ty) = atomic_mode(name).filter(|_| {
             ids.len() <= 1 && arguments.iter().all(|it| it.name.as_deref().is_none_or(|name| name.starts_with('l')))

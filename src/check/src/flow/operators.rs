@@ -122,7 +122,10 @@ impl<'a> Evaluator<'a, '_> {
     fn arithmetic(&mut self, operator: &str, a: &Value<'a>, b: &Value<'a>, result: Value<'a>) -> Value<'a> {
         let ty = |a, b| arithmetic_type(matches!(operator, "/" | "^"), a, b);
         let types: Types = a.types.iter().flat_map(|a| b.types.iter().filter_map(move |b| ty(a, b))).collect();
-        let mut result = Value { types: if types == Types::NONE { Types::ANY } else { types }, ..result };
+        let source = [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(one, other)| one.source.filter(|_| other.first.literal().is_some()));
+        let mut result = Value { source, types: if types == Types::NONE { Types::ANY } else { types }, ..result };
         for (one, other) in [(a, b), (b, a)] {
             let carried = |it: &Expected<'a>| {
                 Some(Expected { ty: ty(it.ty, other.types.single()?)?, length: None, is_zero: false, ..*it })
@@ -152,7 +155,7 @@ impl<'a> Evaluator<'a, '_> {
         self.heap.expose(object, Types::REAL);
         let position = index.first.literal().filter(|&at| at > 0 && index.types.within(Types::NUMERIC));
         let position = position.filter(|_| index.length.literal() == Some(1));
-        let mut result = Value { trusts_methods: vector.may_dispatch(), ..self.heap.blank() };
+        let mut result = Value { trusts_methods: vector.may_dispatch(), source: vector.source, ..self.heap.blank() };
         if vector.types.within(Types::ATOMIC | Types::NULL) {
             result = Value { types: vector.types, is_plain: true, is_whole: vector.is_whole, ..result };
             result.expected.extend(vector.expected.iter().map(|&it| Expected { length: None, ..it }));

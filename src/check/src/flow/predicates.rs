@@ -64,7 +64,12 @@ impl<'a> Evaluator<'a, '_> {
             let trusts_methods = value.trusts_methods || (!value.is_plain && (name == "is.numeric" || is_exact));
             return Some(self.test(Test::HasType { value: id, types, surely }, trusts_methods));
         }
-        let count = |this: &mut Self, first| Value { first, trusts_methods: true, ..this.heap.scalar(Type::Integer) };
+        let count = |this: &mut Self, first| Value {
+            first,
+            trusts_methods: true,
+            source: value.source,
+            ..this.heap.scalar(Type::Integer)
+        };
         // The package's own classes are the likeliest arguments, so its methods can't be left out of account.
         let generic = if name == "length" { "length" } else { "dim" };
         let is_size = matches!(name, "length" | "dim" | "nrow" | "ncol" | "NROW" | "NCOL");

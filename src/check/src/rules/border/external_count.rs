@@ -2,8 +2,8 @@ use crate::border::most_local;
 use crate::code::arguments;
 use crate::{Finding, Routine, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
-use sextant_ir::{Function, Op, Operand, Program};
-use sextant_shape::{Handling, Usage};
+use sextant_ir::{Function, InstId, Op, Operand, Place, Program};
+use sextant_shape::Handling;
 
 pub const RULE: Rule = Rule {
     name: "external-count",
@@ -43,66 +43,87 @@ void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, ext
     check,
 };
 
+const HELP: &str = "count the CDR()s: the first cell holds the routine, and each argument has one after it";
+
 fn check(subject: &Subject) -> Vec<Finding> {
     let is_external = |routine: &Routine| matches!(routine.interface, Interface::External | Interface::External2);
     let mut findings = Vec::new();
     for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| is_external(routine)) {
+        let Some(walk) =
+            routine.function.and_then(|id| Walk::of(subject.program, &subject.program[id], routine.interface))
+        else {
+            continue;
+        };
+        let spot = |place: Option<Place>| place.map_or_else(|| subject.definition(routine), |_| subject.spot(place));
         if let Some(arity) = routine.arity {
-            let fault = fault(subject, routine, arity as usize, "is registered with");
-            let finding =
-                |(severity, message)| Finding::new(severity, routine.name, subject.definition(routine), message);
-            findings.extend(
-                fault
-                    .map(finding)
-                    .map(|it| it.related(subject.registration(routine), "it is registered here").help(HELP)),
-            );
+            findings.extend(walk.fault(routine, arity as usize, "is registered with").map(
+                |(severity, message, place)| {
+                    let finding = Finding::new(severity, routine.name, spot(place), message).help(HELP);
+                    finding.related(subject.registration(routine), "it is registered here")
+                },
+            ));
             continue;
         }
         let judged = subject.border.sites_of(at).filter(|site| !site.is_open_ended).filter_map(|site| {
-            let (severity, message) = fault(subject, routine, site.arguments.len(), "this call passes")?;
+            let (severity, message, place) = walk.fault(routine, site.arguments.len(), "this call passes")?;
             let finding = subject.finding_at(site, None, severity, message).help(HELP);
-            Some((site, severity, finding.related(subject.definition(routine), "it is defined here")))
+            Some((site, severity, finding.related(spot(place), "the routine reads its list here")))
         });
         findings.extend(most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding));
     }
     findings
 }
 
-const HELP: &str = "count the CDR()s: the first cell holds the routine, and each argument has one after it";
-
-fn fault(subject: &Subject, routine: &Routine, given: usize, source: &str) -> Option<(Severity, String)> {
-    let is_read = |param: &Usage| *param != Usage { name: param.name.clone(), ..Usage::default() };
-    let may_count =
-        routine.function.is_none_or(|id| looks_for_end(subject.program, &subject.program[id], routine.interface));
-    let (name, count) = (routine.name, arguments(given));
-    if let Some((at, param)) = routine.params.iter().enumerate().skip(given).find(|(_, param)| is_read(param)) {
-        let takes_null = param.handling == Some(Handling::Tests) || param.types.iter().any(|ty| ty == "NULL");
-        let is_needed = param.handling.is_some() && !takes_null && !may_count;
-        let message = format!("`{name}` reads `{}`, argument {}, but {source} {count}", param.name, at + 1);
-        return Some((if is_needed { Severity::Warning } else { Severity::Note }, message));
-    }
-    let last = routine.params.iter().rposition(|param| is_read(param) || !param.name.starts_with("arg"))?;
-    let is_whole = routine.observations.cut_short.is_none() && !may_count;
-    (last + 1 < given && is_whole)
-        .then(|| (Severity::Note, format!("`{name}` never reads past argument {}, but {source} {count}", last + 1)))
+/// How a routine's own body takes its list apart.
+struct Walk {
+    /// The argument that each `CAR()` or the like reads, counted from 1.
+    reads: Vec<(usize, Option<Place>)>,
+    /// It does more with the list, such as to test for its end or to hand it on.
+    does_more: bool,
+    /// The furthest argument that is read before any branch.
+    surely_read: usize,
 }
 
-/// Whether it does more with its list than to take it apart, such as to test for its end or to hand it on.
-fn looks_for_end(program: &Program, function: &Function, interface: Interface) -> bool {
-    let Some(body) = &function.body else { return true };
-    let mut cells = vec![Operand::Param(if interface == Interface::External2 { 2 } else { 0 })];
-    for (id, inst) in (0..).map(sextant_ir::InstId).zip(&body.insts) {
-        let mut takes_cell = false;
-        inst.op.for_each_operand(|operand| takes_cell |= cells.contains(&operand));
-        match &inst.op {
-            _ if !takes_cell => {}
-            Op::Call { callee: Operand::Function(callee), .. } => match program[*callee].name.as_str() {
-                "CDR" | "CDDR" | "CDDDR" => cells.push(Operand::Inst(id)),
-                "CAR" | "CADR" | "CADDR" | "CADDDR" | "CAD4R" | "CAD5R" | "TAG" => {}
-                _ => return true,
-            },
-            _ => return true,
+impl Walk {
+    fn of(program: &Program, function: &Function, interface: Interface) -> Option<Self> {
+        let body = function.body.as_ref()?;
+        let mut cells = vec![(Operand::Param(if interface == Interface::External2 { 2 } else { 0 }), 0)];
+        let mut walk = Walk { reads: Vec::new(), does_more: false, surely_read: 0 };
+        for (id, inst) in (0..).map(InstId).zip(&body.insts) {
+            let mut depth = None;
+            inst.op
+                .for_each_operand(|operand| depth = depth.or(cells.iter().find(|it| it.0 == operand).map(|it| it.1)));
+            let Some(depth) = depth else { continue };
+            let callee = match inst.op {
+                Op::Call { callee: Operand::Function(callee), .. } => program[callee].name.as_str(),
+                _ => "",
+            };
+            let steps = |names: &[&str]| names.iter().position(|&name| name == callee);
+            match (steps(&["CDR", "CDDR", "CDDDR"]), steps(&["CAR", "CADR", "CADDR", "CADDDR", "CAD4R", "CAD5R"])) {
+                (Some(steps), _) => cells.push((Operand::Inst(id), depth + steps + 1)),
+                (_, Some(steps)) => {
+                    walk.reads.push((depth + steps, inst.place));
+                    if body.blocks[0].insts.contains(&id.0) {
+                        walk.surely_read = walk.surely_read.max(depth + steps);
+                    }
+                }
+                _ => walk.does_more |= callee != "TAG",
+            }
         }
+        Some(walk)
     }
-    false
+
+    fn fault(&self, routine: &Routine, given: usize, source: &str) -> Option<(Severity, String, Option<Place>)> {
+        let (name, count) = (routine.name, arguments(given));
+        if let Some(&(number, place)) = self.reads.iter().find(|read| read.0 > given) {
+            let param = routine.params.get(number - 1)?;
+            let takes_null = param.handling == Some(Handling::Tests) || param.types.iter().any(|ty| ty == "NULL");
+            let is_needed = param.handling.is_some() && !takes_null && (!self.does_more || number <= self.surely_read);
+            let message = format!("`{name}` reads `{}`, argument {number}, but {source} {count}", param.name);
+            return Some((if is_needed { Severity::Warning } else { Severity::Note }, message, place));
+        }
+        let &(last, place) = self.reads.iter().max_by_key(|read| read.0)?;
+        let message = format!("`{name}` never reads past argument {last}, but {source} {count}");
+        (last < given && !self.does_more).then_some((Severity::Note, message, place))
+    }
 }

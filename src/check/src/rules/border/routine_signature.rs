@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
 registration table casts the function's type away, so the compiler can't object.
 
 It is an error, or a warning if the package's R code never calls the routine. In a lone file without a table it is a
-warning, for each function that takes a `SEXP`, isn't static and is used by no other code.",
+warning, for each function that takes a `SEXP`, isn't static and is used by no other code, and a
+note for such a function that only returns one, or that neither takes nor returns anything.",
     faulty: "\
 SEXP zeros(SEXP like, int times) //~ warning: `times` is `int`
 {
@@ -28,6 +29,8 @@ SEXP zeros(SEXP like, SEXP times)
     tests: &[
         "\
 static int level;
+void reset(void) { level = 0; } //~ note
+SEXP boxed(double *x) { return ScalarReal(*x); } //~ note
 void set_level(SEXP x) { level = asInteger(x); } //~ warning: returns `void`
 int helper(SEXP x, int more) { return length(x) + more + level; }
 void release(SEXP handle) { R_ClearExternalPtr(handle); }
@@ -73,13 +76,22 @@ fn check(subject: &Subject) -> Vec<Finding> {
     if subject.package.is_none() && !subject.routines.iter().any(|routine| routine.registered) {
         let referenced = referenced(program);
         for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
-            let takes_sexp =
-                function.params.iter().any(|it| it.source_type.is_some() && is_sexp(it.source_type.as_ref()));
+            let takes_sexp = function
+                .params
+                .iter()
+                .any(|it| it.source_type.as_ref().is_some_and(|ty| ty.resolved.ends_with("SEXPREC *")));
             let is_visible = function.linkage == Linkage::External && !function.is_mangled();
-            if takes_sexp && is_visible && !referenced.contains(&id) && !program.is_from_library(id) {
+            let returns_sexp = function.source_type.as_ref().is_some_and(|it| it.resolved.ends_with("SEXPREC *"));
+            let is_bare = function.returns == Ty::Void && function.params.is_empty();
+            let severity = if takes_sexp { Severity::Warning } else { Severity::Note };
+            if (takes_sexp || returns_sexp || is_bare)
+                && is_visible
+                && !referenced.contains(&id)
+                && !program.is_from_library(id)
+            {
                 let finding = |(message, help): (String, &str)| {
                     let help = format!("{help}; if R never calls it, make it static");
-                    Finding::new(Severity::Warning, &function.name, subject.spot(function.place), message).help(help)
+                    Finding::new(severity, &function.name, subject.spot(function.place), message).help(help)
                 };
                 findings.extend(faults(&function.name, function, Interface::Call).into_iter().next().map(finding));
             }

@@ -61,12 +61,7 @@ fn fault(subject: &Subject, made: &Made) -> Option<Finding> {
         _ => return None,
     };
     let mut handles = subject.routines.iter().flat_map(|routine| routine.handles);
-    let is_released = handles.any(|handle| {
-        let fits = |own: &Option<String>, other: &Option<String>| own.is_none() || other.is_none() || own == other;
-        handle.action == HandleAction::Releases
-            && fits(&pointer.tag, &handle.pointer.tag)
-            && fits(&pointer.c_type, &handle.pointer.c_type)
-    });
+    let is_released = handles.any(|handle| handle.action == HandleAction::Releases && made.may_be(&handle.pointer));
     let in_r = subject.border.index.as_ref().is_some_and(|index| index.calls("reg.finalizer"));
     // The engine sees a finalizer only if it knows which function that is.
     let may_have_one = pointer.finalizer.is_none() && made.may_register_finalizer(subject);

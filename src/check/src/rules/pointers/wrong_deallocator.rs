@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
     set: Set::Pointers,
     summary: "memory behind an external pointer that is released by a function that didn't allocate it",
     docs: "\
-`malloc` goes with `free`, `R_Calloc` with `R_Free`, `new` with `delete` and `new[]` with `delete[]`. Memory from `R_alloc`,
+`malloc` goes with `free`, `R_Calloc` with `R_Free`, `new` with `delete` and `new[]` with `delete[]`, and `fopen` with `fclose`.
+Memory from `R_alloc`,
 the stack, a global or an R object mustn't be released at all.
 
 It is an error for such memory. Mixed families are a warning, since they often work until a destructor, a debugging
@@ -46,6 +47,7 @@ SEXP b() { return wrap(new double, plain); } //~ warning: `delete`
 SEXP c() { return wrap(malloc(8), many); } //~ warning: `free`
 SEXP d() { return wrap(R_Calloc(1, double), plain); } //~ warning: `R_Free`
 SEXP e(SEXP x) { return wrap(REAL(x), plain); } //~ error
+SEXP h() { return wrap(fopen(\"log\", \"r\"), plain); } //~ warning: `fclose`
 SEXP f() { return wrap(new double[4], many); }
 SEXP g() { return wrap(strdup(\"a\"), plain); }
 }",
@@ -69,12 +71,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     }
     for routine in &subject.routines {
         for handle in routine.handles.iter().filter(|handle| handle.action == HandleAction::Releases) {
-            let is_its_kind = |made: &Pointer| match (&handle.pointer.tag, &handle.pointer.c_type) {
-                (Some(_), _) => made.tag == handle.pointer.tag,
-                (None, Some(_)) if made.c_type.is_some() => made.c_type == handle.pointer.c_type,
-                _ => true,
-            };
-            let makers = made(subject).filter(|made| is_its_kind(&made.handle.pointer));
+            let makers = made(subject).filter(|made| made.may_be(&handle.pointer));
             let deallocator = handle.pointer.deallocator.as_deref();
             let makers = makers.filter(|made| made.allocator != Allocator::Null);
             let faults: Option<Vec<_>> =

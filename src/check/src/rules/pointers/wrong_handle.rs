@@ -1,5 +1,6 @@
 use crate::handles::{Allocator, made};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject};
+use sextant_ir::{Function, Op, Operand, Place, Program};
 use sextant_shape::{HandleAction, HandleUse, Pointer};
 
 pub const RULE: Rule = Rule {
@@ -42,6 +43,7 @@ SEXP new_counter(void) { counter *c = calloc(1, sizeof *c); return R_MakeExterna
 SEXP new_label(void) { label *l = calloc(1, sizeof *l); return R_MakeExternalPtr(l, install(\"label\"), R_NilValue); }
 SEXP unchecked(SEXP h) { counter *c = R_ExternalPtrAddr(h); return ScalarInteger(c->n); } //~ note
 SEXP by_class(SEXP h) { if (!inherits(h, \"counter\")) error(\"no\"); counter *c = R_ExternalPtrAddr(h); return ScalarInteger(c->n); }
+SEXP cast(SEXP h) { return ScalarInteger(((counter *) R_ExternalPtrAddr(h))->n); } //~ note
 SEXP is_null(SEXP h) { return ScalarLogical(!R_ExternalPtrAddr(h)); }
 SEXP mixed(SEXP h) {
     if (R_ExternalPtrTag(h) != install(\"counter\")) error(\"no\"); //~ warning: `label *`
@@ -64,10 +66,11 @@ fn c_type(pointer: &Pointer) -> Option<&str> {
 }
 
 fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Finding> {
-    let (own, object) = (c_type(&handle.pointer)?, handle.object.as_deref()?);
+    let (own, object) = (c_type(&handle.pointer), handle.object.as_deref()?);
     let spot = || subject.line(handle.file.as_deref(), handle.line);
     let makers = || made(subject).filter(|made| made.allocator != Allocator::Null || made.handle.pointer.tag.is_some());
     if let Some(tag) = &handle.pointer.tag {
+        let own = own?;
         let tagged: Vec<_> = makers().filter(|made| made.handle.pointer.tag.as_ref() == Some(tag)).collect();
         let (first, other) = (tagged.first()?, c_type(&tagged.first()?.handle.pointer)?);
         // Two spellings may be one type, unless the package makes both under different tags.
@@ -85,7 +88,7 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
         (Some(a), Some(b)) => a != b,
         _ => a.tag.is_some() && b.tag.is_some() && a.tag != b.tag,
     };
-    let mut others = kinds.filter(|made| c_type(&made.handle.pointer) != Some(own));
+    let mut others = kinds.filter(|made| own.is_none() || c_type(&made.handle.pointer) != own);
     let other = others.find(|made| makers().any(|another| differ(&made.handle.pointer, &another.handle.pointer)))?;
     if crate::code::reaches(
         subject.program,
@@ -94,6 +97,11 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
     ) {
         return None;
     }
+    let function = &subject.program[routine.function?];
+    let (reading, place) = match own {
+        Some(own) => (format!("read as `{own}`"), None),
+        None => ("read".into(), Some(dereference(subject.program, function)?)),
+    };
     let usage = routine.params.iter().find(|param| param.name == object);
     if usage.is_some_and(|usage| usage.parts.iter().any(|part| part.name.contains("\"class\""))) {
         return None;
@@ -102,10 +110,24 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
     let position = routine.params.iter().position(|param| param.name == object);
     let is_open = position.is_some_and(|position| subject.lets_any_through(routine, position));
     let severity = if is_checked && is_open { Severity::Warning } else { Severity::Note };
-    let message =
-        format!("`{object}` is read as `{own}` without testing its tag, though the package makes other kinds");
-    let finding = Finding::new(severity, routine.name, spot(), message);
+    let message = format!("`{object}` is {reading} without testing its tag, though the package makes other kinds");
+    let finding = Finding::new(severity, routine.name, place.map_or_else(spot, |_| subject.spot(place)), message);
+    let calls = subject.calls_towards(routine.function?, &finding.spot).into_iter();
+    let finding = calls.fold(finding, |finding, call| finding.related(call, "through this call"));
     let finding =
         finding.related(other.allocation(subject), format!("`{}` makes another kind here", other.routine.name));
     Some(finding.help("give each kind a tag, and compare R_ExternalPtrTag() with it"))
+}
+
+/// Where a function goes through the address of an external pointer that it keeps in no variable.
+fn dereference(program: &Program, function: &Function) -> Option<Place> {
+    let body = function.body.as_ref()?;
+    body.insts.iter().find_map(|inst| {
+        let (Op::Load { address } | Op::Store { address, .. } | Op::Offset { base: address, .. }) = inst.op else {
+            return None;
+        };
+        let Operand::Inst(source) = address else { return None };
+        let Op::Call { callee: Operand::Function(callee), .. } = body[source].op else { return None };
+        inst.place.filter(|_| program[callee].name == "R_ExternalPtrAddr")
+    })
 }
