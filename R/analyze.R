@@ -50,7 +50,7 @@ analyzePackages <- function(paths, flags = character(), runConfigure = FALSE, ca
 }
 
 run_batch <- function(paths, options, timeout, receive = identity) {
-  run_job(.Call(wrap__start_batch, paths, with_session(options), timeout), receive)
+  remember_origins(run_job(.Call(wrap__start_batch, paths, with_session(options), timeout), receive), options)
 }
 
 # A cluster answers only when a whole call is done, so the packages go in rounds to save and show progress.

@@ -117,6 +117,16 @@ fn what_a_lone_file_lacks_is_named() {
 }
 
 #[test]
+fn an_attribute_that_rcpp_passes_over_is_reported() {
+    let folder = Folder::new();
+    let code =
+        "#include <Rcpp.h>\r// [[Rcpp::export]]\rint one() { return 1; }\r// [[Rcpp::export]]\rint number = 2;\r";
+    let report = report(folder.write("a.cpp", code), "a.cpp", &[]);
+    assert_eq!(each(&report["routines"], "writtenAs"), ["one"]);
+    assert!(each(&report["problems"], "message")[0].contains("a.cpp:4"), "{}", report["problems"]);
+}
+
+#[test]
 fn a_lone_cpp11_file_is_built_as_by_cpp_source() {
     let folder = Folder::new();
     let code = "#include <cpp11.hpp>\n[[cpp11::register]]\n\

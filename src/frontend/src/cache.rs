@@ -10,12 +10,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 pub type Digest = [u8; blake3::OUT_LEN];
 
 /// For the entries, and as much again for the large files.
 const LIMIT_BYTES: u64 = 1 << 30;
+const LONGEST_WRITE: Duration = Duration::from_secs(600);
 const LARGE_FILES: &str = "large";
 /// Each has an equal part of the limit, so that a run only lists those that it wrote to.
 const SHARDS: u8 = 32;
@@ -117,9 +118,10 @@ impl Cache {
         let mut entries: Vec<_> = fs::read_dir(shard)?.flatten().filter_map(describe).collect();
         entries.sort();
         let (mut total, limit) = (0, if shard.ends_with(LARGE_FILES) { LIMIT_BYTES } else { self.shard_bytes });
-        for (_, bytes, path) in entries.into_iter().rev() {
+        for (used, bytes, path) in entries.into_iter().rev() {
             total += bytes;
-            if total > limit {
+            let is_unfinished = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            if total > limit || is_unfinished && used.elapsed().is_ok_and(|age| age > LONGEST_WRITE) {
                 fs::remove_file(path).ok();
             }
         }
@@ -138,7 +140,6 @@ impl Drop for Cache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::time::Duration;
 
     #[test]
     fn a_damaged_entry_is_a_miss() {
@@ -151,6 +152,18 @@ mod tests {
         *bytes.last_mut().unwrap() ^= 1;
         fs::write(path, bytes).unwrap();
         assert_eq!(cache.get::<String>(key(&1)), None);
+    }
+
+    #[test]
+    fn what_a_killed_run_was_writing_goes_in_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(Some(folder.path()));
+        cache.put(key(&1), &"value");
+        let [old, recent] = [".tmpOld", ".tmpRecent"].map(|name| cache.path(key(&1)).unwrap().with_file_name(name));
+        File::create(&old).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        File::create(&recent).unwrap();
+        drop(cache);
+        assert_eq!([old.exists(), recent.exists()], [false, true]);
     }
 
     #[test]

@@ -158,7 +158,7 @@ impl Loaded {
         self.program = sextant_ir::link(programs).program;
         self.sources = self.built.iter().map(|built| built.unit.path()).collect();
         self.sources.dedup();
-        self.r_names = lone.r_names;
+        (self.r_names, self.problems) = (lone.r_names, lone.problems);
         self.constants = r_constants(&self.built, &compiler)?;
         self.timing = *compiler.timing.lock().unwrap();
         Ok(())

@@ -15,19 +15,25 @@ default_standard <- function() {
   regmatches(compiler, regexpr("-std=[^ ]+", compiler))
 }
 
-# Rcpp misses an attribute after a byte order mark, so it then reads a copy, among links to the file's neighbours.
-without_mark <- function(file) {
+# Rcpp misses an attribute after a byte order mark or a lone CR, so it then reads a copy, among links to the file's
+# neighbours.
+plain_file <- function(file) {
   bytes <- readBin(file, "raw", file.size(file))
-  if (!identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) return(file)
+  plain <- if (identical(bytes[1:3], as.raw(c(0xef, 0xbb, 0xbf)))) bytes[-(1:3)] else bytes
+  plain[plain == 13L & c(plain[-1L], as.raw(0L)) != 10L] <- as.raw(10L)
+  if (identical(plain, bytes)) return(file)
   dir.create(folder <- file.path(getwd(), "copy"))
-  writeBin(bytes[-(1:3)], copy <- file.path(folder, basename(file)))
+  writeBin(plain, copy <- file.path(folder, basename(file)))
   for (name in setdiff(list.files(dirname(file)), basename(file))) file.symlink(file.path(dirname(file), name), folder)
   copy
 }
 
 rcpp_wrappers <- function(file) {
   rcpp <- asNamespace("Rcpp")
-  context <- .Call("sourceCppContext", without_mark(file), NULL, TRUE, getwd(), .Platform, PACKAGE = "Rcpp")
+  context <- withCallingHandlers(
+    .Call("sourceCppContext", plain_file(file), NULL, TRUE, getwd(), .Platform, PACKAGE = "Rcpp"),
+    warning = function(warning) note("warning", gsub("\\s+", " ", conditionMessage(warning), useBytes = TRUE))
+  )
   depends <- rcpp$.getSourceCppDependencies(context$depends, file)
   plugins <- c(lapply(Filter(has_plugin, depends), rcpp$.getInlinePlugin), lapply(context$plugins, rcpp$.findPlugin))
   settings <- lapply(plugins, function(plugin) plugin())

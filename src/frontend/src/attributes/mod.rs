@@ -5,7 +5,7 @@ use crate::package::libraries;
 use crate::tree::read_text;
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
-use crate::{Error, Options, Toolchain, flags, limits, process};
+use crate::{Error, Options, Problem, ProblemKind, Toolchain, flags, limits, process};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -20,6 +20,8 @@ pub struct Lone {
     pub units: Vec<Unit>,
     /// Each wrapper's symbol, and the name of the R function that calls it.
     pub r_names: Vec<(String, String)>,
+    /// What the generator says of attributes that it can't use.
+    pub problems: Vec<Problem>,
 }
 
 /// What the script found.
@@ -31,6 +33,7 @@ struct Generated {
     /// The files beside the local headers that it includes, which `sourceCpp()` builds too.
     sources: Vec<PathBuf>,
     r_names: Vec<(String, String)>,
+    warnings: Vec<String>,
 }
 
 struct Source<'a> {
@@ -41,7 +44,7 @@ struct Source<'a> {
 }
 
 fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?m-u){text}")).expect("the pattern is valid")
+    Regex::new(&format!("(?mR-u){text}")).expect("the pattern is valid")
 }
 
 /// The units that a lone source file is built from.
@@ -114,7 +117,9 @@ impl Source<'_> {
             ],
         };
         units.extend(generated.sources.iter().map(|file| unit(file.strip_prefix(folder).unwrap_or(file), None)));
-        Ok(Lone { units, r_names: generated.r_names })
+        let problem =
+            |warning| Problem::new(ProblemKind::Unreadable, self.path, format!("{generator} says: {warning}"));
+        Ok(Lone { units, r_names: generated.r_names, problems: generated.warnings.iter().map(problem).collect() })
     }
 
     /// Whether it includes a header from its own folder or from its package.
@@ -164,6 +169,7 @@ impl Source<'_> {
         for line in read_text(&scratch.path().join("facts")).map_err(Error::Scratch)?.lines() {
             match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
                 ["flags", words] => generated.flags.extend(shlex::split(words).unwrap_or_default()),
+                ["warning", text] => generated.warnings.push(text.into()),
                 ["package", name] => generated.packages.push(name.into()),
                 ["source", path] => generated.sources.push(path.into()),
                 ["name", symbol, name] => generated.r_names.push((symbol.into(), name.into())),
