@@ -32,6 +32,7 @@ raw_extent <- function(x, axis, otherwise) {
 # A lookup in an environment could run code.
 raw_element <- function(x, i) {
   i <- unclassed(i)
+  if (length(i) != 1L) stop("it is no index")
   if (is.character(i) && !i %in% unclassed(raw_attr(x, "names"))) return(NULL)
   if (is.numeric(i) && typeof(x) %in% chain_types && i > raw_length(x)) return(NULL)
   if (typeof(x) %in% sized_types) .subset2(x, i) else stop("it has no elements")

@@ -147,8 +147,8 @@ allocation <- function(scope) {
   )
 }
 
-conversion <- function(scope) {
-  x <- object(scope)
+conversion <- function(scope, x = pick(object(scope), made_object(scope))) {
+  force(x)
   type <- type_code(scope)
   kind <- if (x %in% locals) scope$kinds[[x]] else "any"
   lines <- pick(
@@ -245,6 +245,19 @@ attribute_change <- function(scope) {
     )
   )
   if (chance(0.6)) list(block(sprintf("if (%s(%s))", pick("isVector", "!isNull"), x), lines)) else lines
+}
+
+# An object is put inside another, that one is copied or converted, and then the first is changed.
+shared_change <- function(scope) {
+  names <- sample(locals)
+  type <- any_one(vector_types)
+  inner <- assignment(scope, sprintf("allocVector(%s, %s)", type, small_number(scope)), type, names[[1L]])
+  holder <- sprintf(pick("both(%s, %s)", "both(%s, %s)", "list2(%s, %s)"), names[[1L]], object(scope))
+  outer <- assignment(scope, holder, if (startsWith(holder, "both")) "VECSXP" else "LISTSXP", names[[2L]])
+  copy <- pick("duplicate(%s)", "shallow_duplicate(%s)", "lengthgets(%s, 1)", "coerceVector(%s, VECSXP)", "%s")
+  copied <- assignment(scope, sprintf(copy, names[[2L]]), scope$kinds[[names[[2L]]]], names[[3L]])
+  change <- sprintf("setAttrib(%s, install(\"unit\"), mkString(%s));", names[[1L]], word())
+  c(inner, outer, copied, change)
 }
 
 # Statements on C's own memory -----------------------------------------------------------------------------------------
@@ -370,6 +383,7 @@ statements <- function(scope, count, depth) {
     as.list(pick(
       allocation(scope), conversion(scope), element_access(scope), attribute_change(scope), attribute_change(scope),
       memory_access(scope), pick(helper_call(scope), element_access(scope)),
+      pick(shared_change(scope), c(attribute_change(scope), conversion(scope, scope$last)), memory_access(scope)),
       if (depth > 0L) branch(scope, depth) else conversion(scope),
       if (depth > 0L) loop(scope, depth) else allocation(scope)
     ))
@@ -382,7 +396,7 @@ generate_function <- function(name, own_name, callees, count) {
     name = name, own_name = own_name, callees = callees, is_helper = own_name != name, counters = character(),
     kinds = c(a = "NILSXP", b = "NILSXP", c = "NILSXP"), last = "a"
   ))
-  body <- c(as.list(pick(allocation(scope), conversion(scope))), statements(scope, count, 2L))
+  body <- c(as.list(pick(allocation(scope), conversion(scope, object(scope)))), statements(scope, count, 2L))
   together <- sprintf("return DONE(both(%s, %s));", scope$last, object(scope))
   counted <- sprintf("return DONE(both(%s, KEEP(count(%s))));", scope$last, pick("n", "m", number(scope, 2L)))
   list(body = body, ending = pick(leave(scope), leave(scope), together, counted))

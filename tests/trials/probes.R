@@ -3,6 +3,23 @@
 trials <- environment()
 probe_headers <- c("R.h", "Rinternals.h", "R_ext/Parse.h", "R_ext/Altrep.h", "R_ext/GraphicsEngine.h")
 
+# Of an argument little is known, so a model may say little. Each probe also runs on these objects, made in view.
+made_objects <- c(
+  named = "x = KEEP(mkNamed(INTSXP, labels + 1)); INTEGER(x)[0] = 2; INTEGER(x)[1] = 1",
+  matrix = paste(
+    "x = KEEP(allocMatrix(STRSXP, 1, 2));",
+    "setAttrib(x, R_DimNamesSymbol, KEEP(both(KEEP(mkString(\"r\")), R_NilValue)))"
+  ),
+  classed = "x = KEEP(ScalarReal(2)); setAttrib(x, install(\"unit\"), k); classgets(x, KEEP(mkString(\"span\")))",
+  factor = paste(
+    "x = KEEP(ScalarInteger(1));",
+    "setAttrib(x, R_LevelsSymbol, KEEP(mkString(\"u\"))); classgets(x, KEEP(mkString(\"factor\")))"
+  ),
+  list = "x = KEEP(mkNamed(VECSXP, labels + 1)); SET_VECTOR_ELT(x, 0, KEEP(ScalarReal(1)))",
+  pairlist = "x = KEEP(list2(KEEP(ScalarReal(1)), k)); SET_TAG(x, R_DimSymbol); setAttrib(x, install(\"unit\"), k)",
+  empty = "x = KEEP(allocVector(LGLSXP, 0))"
+)
+
 # One probe for each name on each line.
 read_probes <- function() {
   lines <- grep("^(#|$)", readLines(file.path(trials$trials_folder, "probes.txt")), value = TRUE, invert = TRUE)
@@ -42,10 +59,20 @@ run_probes <- function(r, most_calls) {
   probes <- read_probes()
   absent <- setdiff(probes$model, offered_functions(r))
   probes <- probes[!vapply(probes$code, function(code) any(trials$words_in(code) %in% absent), NA), ]
+  on_argument <- nrow(probes)
+  reads_x <- probes[grepl("\\bx\\b", probes$code), ]
+  plans <- Map(probe_plan, probes$name, probes$code, most_calls)
+  for (object in names(made_objects)) {
+    more <- data.frame(name = paste0(reads_x$name, "_on_", object), model = reads_x$model,
+                       code = paste0(made_objects[[object]], "; ", reads_x$code))
+    plans <- c(plans, Map(probe_plan, more$name, gsub("\\bx\\b", "", reads_x$code), most_calls))
+    probes <- rbind(probes, more)
+  }
   programs <- Map(probe_program, probes$name, probes$code)
   text <- function(checked) c(sprintf("#include <%s>", probe_headers), trials$file_lines(programs, "trial", checked))
-  table <- trials$run_trial(text(FALSE), text(TRUE), Map(probe_plan, probes$name, probes$code, most_calls), r, "source")
-  table$why[table$returned == 0L] <- ifelse(table$crashed, "R crashed", "no call returned")[table$returned == 0L]
+  table <- trials$run_trial(text(FALSE), text(TRUE), plans, r, "source")
+  table$why[table$returned == 0L & seq_len(nrow(table)) <= on_argument] <- "no call returned"
+  table$why[table$crashed] <- "R crashed"
   cbind(table, probes[c("model", "code")])
 }
 
