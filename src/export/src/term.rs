@@ -75,6 +75,10 @@ impl Term {
         if let Self::Call(word, arguments) = self { (word, arguments) } else { ("", &[]) }
     }
 
+    pub fn calls(&self, word: &str) -> bool {
+        self.parts().0 == word || self.parts().1.iter().any(|operand| operand.calls(word))
+    }
+
     /// Rebuilds it from the leaves up.
     pub fn map(self, change: &mut impl FnMut(Term) -> Term) -> Self {
         let rebuilt = match self {

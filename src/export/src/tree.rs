@@ -90,6 +90,7 @@ impl Branch {
         let sizes = match (&shape.is, &shape.dim, &shape.length) {
             (Some(object), ..) => vec![colours.size(Some(&format!("length({object})")))],
             (_, Some(dim), _) => dim.iter().map(|extent| colours.size(extent.as_deref())).collect(),
+            _ if shape.elements.is_some() => Vec::new(),
             (.., length) if is_sized.unwrap_or(length.is_some()) => vec![colours.size(length.as_deref())],
             _ => Vec::new(),
         };

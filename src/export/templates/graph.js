@@ -66,6 +66,8 @@ function layOut(columns) {
   return boxes;
 }
 
+const addressOf = (packageId, node) => "#" + (node.page ?? `${packageId}-graph?${encodeURIComponent(node.name)}`);
+
 function draw(holder, packageId, columns, chosen) {
   const boxes = layOut(columns), all = [...boxes.values()], edges = [];
   const [width, height] = [Math.max(...all.map(box => box.x + box.width)) + 30, Math.max(...all.map(box => box.y)) + ROW];
@@ -82,8 +84,7 @@ function draw(holder, packageId, columns, chosen) {
   }
   for (const box of all) {
     const { node } = box;
-    const target = node.page ?? `${packageId}-graph?${encodeURIComponent(node.name)}`;
-    const link = add(svg, "a", { href: "#" + target, class: `${node.page ? "routine" : ""} ${node === chosen ? "chosen" : ""}` });
+    const link = add(svg, "a", { href: addressOf(packageId, node), class: `${node.page ? "routine" : ""} ${node === chosen ? "chosen" : ""}` });
     add(link, "title", {}, node.file ? `${node.name}, ${node.file}:${node.line}` : node.name);
     add(link, "rect", { x: box.x, y: box.y, width: box.width, height: BOX, rx: 5 });
     add(link, "text", { x: box.x + 9, y: box.y + 15 }, box.label);
@@ -91,6 +92,7 @@ function draw(holder, packageId, columns, chosen) {
     link.addEventListener("mouseenter", light(true));
     link.addEventListener("mouseleave", light(false));
   }
+  return svg.parentNode;
 }
 
 function drawFunction(holder, packageId, name) {
@@ -119,18 +121,19 @@ function drawRoutines(holder, packageId, isWanted) {
     group.forEach(node => done.add(node));
     groups.push({ size: group.size, roots: roots.filter(node => group.has(node)) });
   }
-  const chips = (title, list, describe) => {
+  const chips = (title, list, label) => {
     add(holder, "h2", {}, title);
     const line = add(holder, "p", { class: "chips" });
-    for (const node of list) add(line, "a", { href: "#" + (describe ? `${packageId}-graph?${encodeURIComponent(node.name)}` : node.page) }, describe ? describe(node) : node.label);
+    for (const node of list) add(line, "a", { href: addressOf(packageId, node) }, label(node));
   };
   const shared = [...reached].filter(node => node.callers.length > 2).sort((a, b) => b.callers.length - a.callers.length);
   if (reached.size > MAX_NODES && shared.length > 0) chips("Most called", shared.slice(0, 24), node => `${node.label} · ${node.callers.length}`);
-  for (const group of groups.filter(it => it.size > 1).sort((a, b) => (a.size > MAX_NODES) - (b.size > MAX_NODES))) {
+  const drawings = add(holder, "div", { class: "drawings" });
+  for (const group of groups.filter(it => it.size > 1).sort((a, b) => b.size - a.size)) {
     const { columns, hidden } = columnsFrom(group.roots);
-    draw(holder, packageId, columns);
-    if (hidden > 0) add(holder, "p", { class: "hint" }, `${hidden} more are left out. Search, or choose a function.`);
+    const drawing = draw(drawings, packageId, columns);
+    if (hidden > 0) drawing.prepend(add(drawing, "p", { class: "hint" }, `${hidden} more are left out. Search, or choose a function.`));
   }
   const alone = groups.filter(group => group.size === 1).flatMap(group => group.roots);
-  if (alone.length > 0) chips("Routines that call none of the package's other functions", alone);
+  if (alone.length > 0) chips("Routines that call none of the package's other functions", alone, node => node.label);
 }

@@ -2,7 +2,7 @@
 
 const byId = id => document.getElementById(id);
 const select = (root, selector) => [...root.querySelectorAll(selector)];
-const [search, withFindings, withUnknowns] = ["search", "with-findings", "with-unknowns"].map(byId);
+const [search, withWarnings, withUnknowns] = ["search", "with-warnings", "with-unknowns"].map(byId);
 const navigations = new Map(select(document, "nav").map(nav => [nav.dataset.package, nav]));
 const indexes = new Map(), scrolled = new Map();
 let view = null;
@@ -42,7 +42,7 @@ function filter() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   for (const { row, link, text } of entries) {
     const lacks = (box, key) => box.checked && !(key in row.dataset);
-    row.hidden = lacks(withFindings, "findings") || lacks(withUnknowns, "unknowns") || !words.every(word => text.includes(word));
+    row.hidden = lacks(withWarnings, "warnings") || lacks(withUnknowns, "unknowns") || !words.every(word => text.includes(word));
     link.parentNode.hidden = row.hidden;
   }
   const shown = shownEntries();

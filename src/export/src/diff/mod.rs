@@ -10,7 +10,6 @@ use results::{Misfit, fits};
 use serde::{Deserialize, Serialize};
 use sextant_driver::{Report, ReportStatus, RoutineReport, RoutineStatus, signature_line};
 use sextant_infer::Interface;
-use sextant_shape::Shape;
 use version::Version;
 
 /// The problems after which a routine may be missing from a report, though it is in the code.
@@ -196,9 +195,6 @@ fn impact_of(misfit: &Misfit) -> Impact {
 
 fn compare_results(before: &Version, after: &Version) -> Option<Found> {
     let (old, new) = (before.routine.returns.as_deref()?, after.routine.returns.as_deref()?);
-    if crate::param_names(before.routine) == crate::param_names(after.routine) && claims(old) == claims(new) {
-        return None;
-    }
     if new.is_empty() && !old.is_empty() {
         return Some((Kind::ContractTightened, Impact::Breaking, "it now always raises an error".into()));
     }
@@ -207,13 +203,6 @@ fn compare_results(before: &Version, after: &Version) -> Option<Found> {
         (Ok(()), Err(_)) => Some((Kind::ResultNarrowed, Impact::Compatible, "the result is narrower".into())),
         (Ok(()), Ok(())) => None,
     }
-}
-
-/// The shapes without what promises nothing.
-fn claims(shapes: &[Shape]) -> Vec<Shape> {
-    let mut shapes = shapes.to_vec();
-    shapes.iter_mut().for_each(|shape| shape.walk_mut(&mut |it| (it.unknown, it.pointer) = (None, None)));
-    shapes
 }
 
 fn compare_contracts(before: &Version, after: &Version) -> Vec<Found> {

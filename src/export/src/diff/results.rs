@@ -23,7 +23,9 @@ pub fn fits(actual: &Version, promised: &Version, given: &[Shape], wanted: &[Sha
     let premises = actual.requires.clone();
     let fitting =
         Fitting { actual, promised, premises, numbers: BTreeMap::new(), has_gap: false, path: "result".into() };
-    fitting.alternatives(given, wanted).map(drop)
+    let known: Vec<Shape> = wanted.iter().map(|shape| promised.canonical(shape)).collect();
+    let changed: Vec<Shape> = given.iter().filter(|shape| !known.contains(&actual.canonical(shape))).cloned().collect();
+    fitting.alternatives(&changed, wanted).map(drop)
 }
 
 #[derive(Clone)]
@@ -97,11 +99,18 @@ impl Fitting<'_> {
         }
         let doubt = misfits.iter().find(|(_, misfit)| !misfit.is_certain);
         let Some((_, first)) = fitting.first() else {
-            let mut alike = misfits.iter().filter(|(shape, _)| shape.type_name == given.type_name || wanted.len() == 1);
+            let mut alike =
+                misfits.iter().filter(|(shape, _)| shape.type_name == given.type_name || given.type_name.is_none());
             let text = format!("{} may now be {}", self.path, shown(given));
             let other = Misfit { is_certain: !here.has_gap || given.type_name.is_some(), text };
             return Err(doubt.or(alike.next()).map_or(other, |(_, misfit)| misfit.clone()));
         };
+        let is_same_case = |(shape, trial): &&(&Shape, Self)| {
+            given.when.as_ref().zip(shape.when.as_ref()).is_some_and(|(a, b)| trial.is_same(a, b))
+        };
+        if let Some((_, trial)) = fitting.iter().find(is_same_case) {
+            return Ok(trial.numbers.clone());
+        }
         let conditions = fitting.iter().map(|(shape, trial)| Some(trial.promise(shape.when.as_ref()?)));
         let allowed = conditions.reduce(|a, b| Some(Term::call("||", [a?, b?]))).flatten();
         if let Some(allowed) = allowed {
@@ -130,13 +139,13 @@ impl Fitting<'_> {
         })
     }
 
-    fn is_same_object(&self, given: &str, wanted: &str) -> bool {
+    fn is_same(&self, given: &str, wanted: &str) -> bool {
         normal(&self.actual.term(given)) == normal(&self.promise(wanted))
     }
 
     fn shape(&mut self, given: &Shape, wanted: &Shape) -> Fit {
         if let Some(object) = &wanted.is {
-            if given.is.as_ref().is_some_and(|other| self.is_same_object(other, object)) {
+            if given.is.as_ref().is_some_and(|other| self.is_same(other, object)) {
                 return Ok(());
             }
             let answer = if self.has_gap { Answer::Unsure } else { Answer::No };
@@ -241,7 +250,11 @@ impl Fitting<'_> {
             Answer::No if !open.is_empty() || self.has_gap => Answer::Unsure,
             answer => answer,
         };
-        self.judge(answer, || format!("has {what} {given_code}, and had {wanted_code}"))
+        let is_tied = open.is_empty() && !self.promised.numbers(&self.promised.term(wanted_code)).is_empty();
+        self.judge(answer, || match is_tied {
+            true => format!("has {what} {given_code}, which no longer follows from another size in the result"),
+            false => format!("has {what} {given_code}, and had {wanted_code}"),
+        })
     }
 
     fn bounds(&self, wanted: &Shape) -> Fit {
@@ -330,7 +343,7 @@ impl Fitting<'_> {
 
     /// Those that the promise copies from an argument, or rules out.
     fn other_attributes(&self, given: &Shape, wanted: &Shape) -> Fit {
-        let is_same = |a: &Copies, b: &Copies| self.is_same_object(&a.from, &b.from);
+        let is_same = |a: &Copies, b: &Copies| self.is_same(&a.from, &b.from);
         let certain = if self.has_gap { Answer::Unsure } else { Answer::No };
         let (has, had) = (stated(given), stated(wanted));
         let mut fits = Vec::new();

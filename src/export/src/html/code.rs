@@ -74,7 +74,8 @@ impl<'a> Listing<'a> {
         let has = |number, marks: &[char]| code(number).any(|token| token.text.contains(marks));
         let is_filled = |number| self.line(number).is_some_and(|line| line.iter().any(|it| !it.text.trim().is_empty()));
         let above = start.saturating_sub(1);
-        let has_type_above = is_filled(above) && !has(above, &[';', '}', ')', '{']);
+        let is_directive = self.line(above).is_some_and(|line| line.iter().any(|token| token.text.starts_with('#')));
+        let has_type_above = is_filled(above) && !is_directive && !has(above, &[';', '}', ')', '{']);
         let first = if has_type_above { above } else { start };
         let mut head = (start..start + MAX_HEAD_LINES).take_while(|&number| is_filled(number));
         let Some(open) = head.find(|&number| has(number, &['{'])) else { return first..=start };

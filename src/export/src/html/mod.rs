@@ -8,6 +8,7 @@ mod routine;
 
 pub use annotated::Annotated;
 
+use crate::term::is_number;
 use crate::{Names, slug};
 use askama::Template;
 use excerpts::Excerpt;
@@ -45,7 +46,8 @@ pub fn html(reports: &[Annotated], is_batch: bool) -> String {
 struct Figures {
     routines: usize,
     summary: Summary,
-    /// The routines that have a result, and those of them whose alternatives all state a type, or a size too.
+    /// The routines that have a result, and those of them whose alternatives all state a type, or also a size
+    /// over the parameters alone.
     results: usize,
     typed: usize,
     sized: usize,
@@ -60,7 +62,10 @@ impl Figures {
         let results = || routines().filter_map(|routine| routine.returns.as_ref());
         let is_typed = |it: &Shape| it.type_name.is_some() || it.type_of.is_some() || it.is.is_some();
         let has_no_size = |it: &Shape| it.type_name.as_deref().and_then(Type::named).is_some_and(|it| !it.is_sized());
-        let is_sized = |it: &Shape| is_typed(it) && (it.is.is_some() || it.length.is_some() || has_no_size(it));
+        let is_over_params = |code: &String| !code.split(|it: char| it != '.' && !it.is_alphanumeric()).any(is_number);
+        let is_sized = |it: &Shape| {
+            is_typed(it) && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))
+        };
         let mut severities: Vec<Severity> = severities.collect();
         severities.sort();
         Self {
@@ -81,6 +86,10 @@ impl Figures {
 
     fn finding_count(&self) -> usize {
         self.findings.iter().map(|(_, count)| count).sum()
+    }
+
+    fn has_warnings(&self) -> bool {
+        self.findings.iter().any(|(severity, _)| *severity < Severity::Note)
     }
 
     fn causes(&self) -> &[CauseCount] {

@@ -37,7 +37,8 @@ impl<'a> Package<'a> {
             let findings = report.findings().iter().filter(|it| it.routine.as_ref() == Some(&routine.name)).collect();
             Routine::new(routine, format!("{id}/{}", ids.fresh(&slug(crate::label(routine)))), findings, &listings)
         });
-        let routines: Vec<Routine> = routines.collect();
+        let mut routines: Vec<Routine> = routines.collect();
+        routines.sort_by_cached_key(|routine| routine.name.to_lowercase());
         let owner = |finding: &Finding| routines.iter().find(|it| finding.routine.as_ref() == Some(&it.report.name));
         let stray: Vec<&Finding> = report.findings().iter().filter(|finding| owner(finding).is_none()).collect();
         let excerpts = excerpts(None, &[], &stray, &listings, &mut Colours::new(&[]));

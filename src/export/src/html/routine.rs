@@ -77,8 +77,14 @@ impl<'a> Routine<'a> {
         }
     }
 
-    pub fn severity(&self) -> Option<Severity> {
-        self.findings.first().map(|finding| finding.severity)
+    /// The severity of its gravest findings, and how many those are.
+    pub fn gravest(&self) -> Option<(Severity, usize)> {
+        let gravest = self.findings.chunk_by(|a, b| a.severity == b.severity).next()?;
+        Some((gravest[0].severity, gravest.len()))
+    }
+
+    pub fn has_warnings(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity < Severity::Note)
     }
 
     /// The names that it goes by besides its own.

@@ -24,6 +24,8 @@ pub fn implies(premises: &[Term], goal: &Term) -> Answer {
         return Answer::Yes;
     }
     let refuted = Formula::of(goal, true).not();
+    // What couldn't be read may say anything.
+    let is_all_read = premises.iter().chain([goal]).all(|term| !term.calls("?"));
     let premises = relevant(&refuted, premises.iter().map(|premise| Formula::of(premise, true)).collect());
     if premises.iter().any(|premise| premise.clone().not() == refuted) {
         return Answer::Yes;
@@ -31,7 +33,7 @@ pub fn implies(premises: &[Term], goal: &Term) -> Answer {
     let mut cases_left = MAX_CASES;
     match Case::default().extends(premises.iter().rev().chain([&refuted]).collect(), Vec::new(), &mut cases_left) {
         Some(false) => Answer::Yes,
-        Some(true) if !is_entangled(&refuted, &premises) => Answer::No,
+        Some(true) if is_all_read && !is_entangled(&refuted, &premises) => Answer::No,
         _ => Answer::Unsure,
     }
 }
@@ -149,8 +151,7 @@ fn relevant(goal: &Formula, premises: Vec<Formula>) -> Vec<Formula> {
 /// Whether a case may be one that no arguments give, as it takes `length(x)` and `NROW(x)`, or `n` and `n %/% 2`, to
 /// be free of each other.
 fn is_entangled(goal: &Formula, premises: &[Formula]) -> bool {
-    const COMPUTED: &str =
-        "%/% %% / ^ * + - min max abs prod sum trunc floor ceiling sqrt if all lengths < <= > >= == ?";
+    const COMPUTED: &str = "%/% %% / ^ * + - min max abs prod sum trunc floor ceiling sqrt if all lengths < <= > >= ==";
     let is_computed = |atoms: &[Term]| atoms.len() > 1 || COMPUTED.split(' ').any(|word| word == atoms[0].parts().0);
     let is_number =
         |atoms: &[Term]| is_computed(atoms) || is_extent(&atoms[0]) || atoms[0].parts().0.starts_with("as.");
@@ -162,8 +163,7 @@ fn is_entangled(goal: &Formula, premises: &[Formula]) -> bool {
     };
     let (asked, given) = (goal.unknowns(), premises.iter().flat_map(Formula::unknowns).collect::<BTreeSet<_>>());
     let mut fresh = asked.iter().filter(|unknown| !given.contains(*unknown));
-    let is_unread = |atoms: &[Term]| atoms[0].parts().0 == "?";
-    fresh.any(|a| is_unread(a) || given.iter().any(|b| are_linked(a, b)))
+    fresh.any(|a| given.iter().any(|b| are_linked(a, b)))
 }
 
 /// Whether two sizes are equal wherever the premises hold.
