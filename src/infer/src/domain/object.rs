@@ -57,8 +57,17 @@ impl Object {
 
     /// The objects that it refers to.
     pub fn children(&self) -> Vec<ObjectId> {
-        let values = self.attributes.iter().map(|entry| &entry.1).chain(self.cells.values());
-        values.flat_map(Value::leaves).filter_map(|leaf| leaf.object()).collect()
+        let mut found = Vec::new();
+        for value in self.attributes.iter().map(|entry| &entry.1).chain(self.cells.values()) {
+            match value {
+                Value::Nothing => {}
+                Value::One(leaf) => found.extend(leaf.object()),
+                Value::Exact(cases) | Value::Loose(cases) => {
+                    found.extend(cases.iter().filter_map(|case| case.1.object()))
+                }
+            }
+        }
+        found
     }
 }
 

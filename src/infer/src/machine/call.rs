@@ -138,7 +138,11 @@ impl Machine {
             return self.skip_numerical(function, arguments);
         }
         let is_recursive_call = |inst: &&Inst| matches!(inst.op, Op::Call { callee: Operand::Function(callee), .. } if callee == function || self.active.contains(&callee));
-        let walks_tree = body.insts.iter().filter(is_recursive_call).count() > MAX_RECURSIVE_CALLS;
+        let may_recurse = code.summaries[function.index()]
+            .callees
+            .iter()
+            .any(|callee| *callee == function || self.active.contains(callee));
+        let walks_tree = may_recurse && body.insts.iter().filter(is_recursive_call).count() > MAX_RECURSIVE_CALLS;
         let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && !self.has_few_types(function)));
         if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
             return self.skip_recursive(function, arguments, ty);

@@ -24,6 +24,13 @@ impl Machine {
         blur_cells(&mut object.cells, facets, why);
     }
 
+    /// Makes some facets of an object in the heap unknown, unless they are so already.
+    pub fn blur_in_place(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>, why: Why) {
+        if !is_blurred(&self.object(id), facets, attribute) {
+            self.update(id, |machine, object| machine.blur(object, facets, attribute, why));
+        }
+    }
+
     /// Forgets some facets of one object, which code out of view was handed.
     pub fn forget(&mut self, id: ObjectId, facets: Facets, why: Why) {
         let fixed = match self.identity(id).origin {
@@ -38,7 +45,7 @@ impl Machine {
             let children = self.object(id).children();
             self.escape_objects(children);
         }
-        self.update(id, |machine, object| machine.blur(object, facets, None, why));
+        self.blur_in_place(id, facets, None, why);
     }
 
     /// Forgets facets of what a value points at, and others of all that can be reached from there.
@@ -167,11 +174,8 @@ impl Machine {
             return;
         }
         for &id in self.state.exposed.clone().iter() {
-            let object = self.object(id);
-            let facets = if object.kind == Value::Nothing { in_memory } else { in_objects };
-            let mut blurred = Object::clone(&object);
-            self.blur(&mut blurred, facets, None, why);
-            self.put(id, &object, blurred);
+            let facets = if self.object(id).kind == Value::Nothing { in_memory } else { in_objects };
+            self.blur_in_place(id, facets, None, why);
         }
         if in_objects != Facets::NONE {
             self.state.record(Mutation {
@@ -183,6 +187,24 @@ impl Machine {
             });
         }
     }
+}
+
+/// Whether it is plain that `blur` would change nothing.
+fn is_blurred(object: &Object, facets: Facets, attribute: Option<Name>) -> bool {
+    let is_unknown = |value: &Value| matches!(value, Value::One(Leaf::Unknown(_)));
+    let (cells, numbers) = (&object.cells, facets & Facets::NUMBERS);
+    let lacks_attributes = || match attribute {
+        Some(name) => object.stated_attribute(name).is_some_and(is_unknown),
+        None => object.attributes.is_empty() && is_unknown(&object.other_attributes),
+    };
+    let is_outlined = object.kind != Value::Nothing
+        && ((facets.overlaps(Facets::TYPE) && !is_unknown(&object.kind))
+            || (facets.overlaps(Facets::LENGTH) && !is_unknown(&object.length))
+            || (facets.overlaps(Facets::ATTRIBUTES) && !lacks_attributes()));
+    !is_outlined
+        && (cells.known.is_empty() || !facets.overlaps(Facets::CONTENTS))
+        && (!facets.overlaps(Facets::POINTERS) || (is_unknown(&cells.written) && cells.latest.is_none()))
+        && cells.spoiled.map_or(Facets::NONE, |spoiled| spoiled.0) & numbers == numbers
 }
 
 pub(super) fn blur_cells(cells: &mut Cells, facets: Facets, why: Why) {

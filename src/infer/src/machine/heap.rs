@@ -68,8 +68,12 @@ impl Machine {
     pub fn is_within(&self, mut inner: Term, outer: Term) -> bool {
         let terms = &self.algebra.terms;
         while inner != outer {
+            // A path is newer than the paths that it extends.
+            if inner < outer {
+                return false;
+            }
             match terms.op(inner) {
-                Some(Op::Element | Op::Named | Op::Attribute | Op::Cell(_)) if !terms.children(inner).is_empty() => {
+                Some(Op::Element | Op::Named | Op::Attribute | Op::Cell(_)) if terms.arity(inner) > 0 => {
                     inner = terms.child(inner, 0)
                 }
                 _ => return false,
@@ -191,7 +195,7 @@ impl Machine {
                 _ => from_elsewhere && self.identity(other).is_r_object(),
             };
             if may_be_same {
-                self.update(other, |machine, object| machine.blur(object, facets, attribute, why));
+                self.blur_in_place(other, facets, attribute, why);
             }
         }
         // One entry serves for all outsiders, which keeps the list short.

@@ -83,8 +83,12 @@ impl Join {
         let first = self.first(machine);
         let second = machine.not(first);
         let mut cases = Cases::new();
-        for (side, guard) in [(left, first), (right, second)] {
-            cases.extend(side.into_iter().map(|(inner, leaf)| (machine.and(guard, inner), leaf)));
+        // A case that both sides have alike keeps its condition.
+        for &(inner, leaf) in &left {
+            cases.push((if right.contains(&(inner, leaf)) { inner } else { machine.and(first, inner) }, leaf));
+        }
+        for &(inner, leaf) in right.iter().filter(|case| !left.contains(case)) {
+            cases.push((machine.and(second, inner), leaf));
         }
         machine.fold_missed_lookups(&mut cases, self.both);
         machine.fold_special_cases(&mut cases);

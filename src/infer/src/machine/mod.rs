@@ -63,7 +63,8 @@ pub(crate) struct Exhausted;
 /// What is noted on the way for reports, and has no bearing on the analysis.
 #[derive(Clone, Default)]
 pub(crate) struct Notes {
-    pub registered: Vec<Entry>,
+    /// Shared, since each routine starts from a copy of the machine.
+    pub registered: Rc<Vec<Entry>>,
     /// A registration table has an entry that can't be read.
     pub unread_table: bool,
     /// For each parameter of a `.External` routine that is read, the first variable that receives it.

@@ -149,13 +149,15 @@ impl Explainer<'_> {
         };
         for (index, &site) in chain.iter().enumerate() {
             let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| match body[inst].op {
-                Op::Call { callee: Operand::Function(callee), .. } => Some(spoken_name(&code.program[callee].name)),
+                Op::Call { callee: Operand::Function(callee), .. } => {
+                    Some(spoken_name(code.program[callee].source_name()))
+                }
                 _ => None,
             });
             let made =
                 leaf.object().is_some_and(|id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Cons));
             let text = match (chain.get(index + 1), why) {
-                (Some(inner), _) => format!("from the call of {}", code.program[inner.function].name),
+                (Some(inner), _) => format!("from the call of {}", code.program[inner.function].source_name()),
                 (None, Some(why)) => format!("unknown, as {}", self.machine.reason(why).sentence()),
                 (None, None) if made => format!("allocated by {}", callee.unwrap_or("a call through a pointer")),
                 (None, None) => "taken from an argument".into(),

@@ -72,15 +72,18 @@ impl Conds {
 
     /// What `cond` says about one term alone.
     pub fn about(&mut self, cond: Cond, term: Term) -> Cond {
-        let Some(&variable) = self.store.variables.get(&term).filter(|_| !cond.is_constant()) else {
+        let bit = super::store::bit_of(term);
+        let may_be_tested = !cond.is_constant() && self.store.test(cond).tested & bit != 0;
+        let Some(&variable) = may_be_tested.then(|| self.store.variables.get(&term)).flatten() else {
             return Cond::from(cond != Cond::FALSE);
         };
         let (mut tests, mut is_bypassed) = (SmallVec::<[Cond; 8]>::new(), false);
         self.walk(cond, |conds, node| {
             let own = conds.store.test(node).variable;
             tests.extend((own == variable).then_some(node));
-            is_bypassed |=
-                own < variable || (own > variable && conds.store.edges(node).iter().any(|edge| edge.1 == Cond::TRUE));
+            is_bypassed |= own < variable
+                || conds.store.test(node).tested & bit == 0
+                || (own > variable && conds.store.edges(node).iter().any(|edge| edge.1 == Cond::TRUE));
             own > variable && !is_bypassed
         });
         if is_bypassed {

@@ -165,7 +165,8 @@ impl Conds {
         b: Cond,
         inner: impl Fn(&mut Self, Cond, Cond) -> Cond,
     ) -> Cond {
-        self.memoized((operation, a.min(b), a.max(b)), |conds| {
+        let key = if operation == Operation::Without { (operation, a, b) } else { (operation, a.min(b), a.max(b)) };
+        self.memoized(key, |conds| {
             let (mut split, mut edges) = (Split::new(&conds.store, a, b), Edges::default());
             while let Some((end, a, b)) = split.next(&conds.store) {
                 edges.push(end, inner(conds, a, b));
@@ -201,8 +202,13 @@ impl Conds {
 
     /// `a` but not `b`.
     pub fn without(&mut self, a: Cond, b: Cond) -> Cond {
-        let other = self.not(b);
-        self.and(a, other)
+        match (a, b) {
+            (Cond::FALSE, _) | (_, Cond::TRUE) => Cond::FALSE,
+            (_, Cond::FALSE) => a,
+            (Cond::TRUE, _) => self.not(b),
+            _ if a == b => Cond::FALSE,
+            _ => self.combine(Operation::Without, a, b, Self::without),
+        }
     }
 
     /// Whether both can hold. Cheaper than `and`, since it builds nothing.
@@ -210,7 +216,7 @@ impl Conds {
         if a == Cond::FALSE || b == Cond::FALSE {
             return false;
         }
-        if a == Cond::TRUE || b == Cond::TRUE || a == b {
+        if a == Cond::TRUE || b == Cond::TRUE || a == b || self.store.are_independent(a, b) {
             return true;
         }
         let any = |conds: &mut Self| {
@@ -226,13 +232,16 @@ impl Conds {
     }
 
     pub fn implies(&mut self, premise: Cond, conclusion: Cond) -> bool {
+        if !premise.is_constant() && !conclusion.is_constant() && self.store.are_independent(premise, conclusion) {
+            return false;
+        }
         let opposite = self.not(conclusion);
         !self.intersects(premise, opposite)
     }
 
     /// A condition, usually smaller, that agrees with `cond` wherever `care` holds.
     pub fn restrict(&mut self, cond: Cond, care: Cond) -> Cond {
-        if cond.is_constant() || care.is_constant() {
+        if cond.is_constant() || care.is_constant() || self.store.are_independent(cond, care) {
             return cond;
         }
         if cond == care {

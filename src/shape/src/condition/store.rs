@@ -6,8 +6,10 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
-/// The cache of results starts with this many slots, and grows with the number of tests.
+/// The cache of results starts with this many slots, and grows with the number of tests for as long as it is likely to
+/// stay in the processor's cache.
 const FIRST_SLOTS: usize = 1 << 10;
+const MAX_SLOTS: usize = 1 << 16;
 
 /// An interval's highest value, and what holds in it. A test's last edge reaches `i64::MAX`.
 pub(super) type Edge = (i64, Cond);
@@ -22,9 +24,17 @@ pub(crate) struct Variable {
     pub term: Term,
 }
 
+pub(super) type TermBits = u128;
+
+pub(super) fn bit_of(term: Term) -> TermBits {
+    1 << (term.index() % TermBits::BITS as usize)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Test {
     pub variable: Variable,
+    /// A bit for each term that is tested here or below. Terms share bits, so only a clear one is sure.
+    pub tested: TermBits,
     first_edge: u32,
     edge_count: u32,
     /// At least the number of tests here and below; exact once they have been counted.
@@ -37,6 +47,7 @@ pub(super) struct Test {
 pub(super) enum Operation {
     And,
     Or,
+    Without,
     Not,
     Restrict,
     Intersects,
@@ -50,10 +61,16 @@ pub(super) type Key = (Operation, Cond, Cond);
 pub(super) struct Store {
     tests: Vec<Test>,
     edges: Vec<Edge>,
-    known: HashTable<Cond>,
+    /// Each with its hash, so that growing the table reads no test.
+    known: HashTable<(u32, Cond)>,
     pub variables: FxHashMap<Term, Variable>,
     /// Each key has one slot, and a later result takes an earlier one's place.
     results: Vec<Option<(Key, Cond)>>,
+}
+
+/// The table looks at both the highest and the lowest bits.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Store {
@@ -75,27 +92,33 @@ impl Store {
         if let [(_, only)] = edges {
             return *only;
         }
-        let hash = FxBuildHasher.hash_one((variable.term, edges));
-        if let Some(&known) =
-            self.known.find(hash, |&known| self.test(known).variable == variable && self.edges(known) == edges)
-        {
+        let hash = FxBuildHasher.hash_one((variable.term, edges)) as u32;
+        let is_same = |&(other, known): &(u32, Cond)| {
+            other == hash && self.test(known).variable.term == variable.term && self.edges(known) == edges
+        };
+        if let Some(&(_, known)) = self.known.find(widened(hash), is_same) {
             return known;
         }
         let (first_edge, edge_count) = (self.edges.len() as u32, edges.len() as u32);
-        let mut test = Test { variable, first_edge, edge_count, most_tests: 1, visit: 0 };
+        let mut test =
+            Test { variable, tested: bit_of(variable.term), first_edge, edge_count, most_tests: 1, visit: 0 };
         for (index, &(_, next)) in edges.iter().enumerate() {
             if !next.is_constant() && !edges[..index].iter().any(|earlier| earlier.1 == next) {
-                test.most_tests = test.most_tests.saturating_add(self.test(next).most_tests);
+                let below = self.test(next);
+                (test.most_tests, test.tested) =
+                    (test.most_tests.saturating_add(below.most_tests), test.tested | below.tested);
             }
         }
         self.tests.push(test);
         self.edges.extend_from_slice(edges);
-        let (cond, mut known) = (Cond(self.tests.len() as u32 + 1), std::mem::take(&mut self.known));
-        known.insert_unique(hash, cond, |&other| {
-            FxBuildHasher.hash_one((self.test(other).variable.term, self.edges(other)))
-        });
-        self.known = known;
+        let cond = Cond(self.tests.len() as u32 + 1);
+        self.known.insert_unique(widened(hash), (hash, cond), |entry| widened(entry.0));
         cond
+    }
+
+    /// Whether two conditions that aren't constant are sure to test no term in common.
+    pub fn are_independent(&self, a: Cond, b: Cond) -> bool {
+        self.test(a).tested & self.test(b).tested == 0
     }
 
     fn slot(&self, key: Key) -> usize {
@@ -107,7 +130,7 @@ impl Store {
     }
 
     pub fn remember(&mut self, key: Key, result: Cond) {
-        if self.results.len() <= 2 * self.tests.len() {
+        if self.results.len() <= (2 * self.tests.len()).min(MAX_SLOTS - 1) {
             let slots = FIRST_SLOTS.max(4 * self.results.len());
             for (key, result) in std::mem::replace(&mut self.results, vec![None; slots]).into_iter().flatten() {
                 let slot = self.slot(key);

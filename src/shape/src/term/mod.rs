@@ -19,6 +19,24 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(Id);
 
+impl Term {
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// What is asked of a term most often, kept where no lookup in the e-graph is needed.
+#[derive(Clone, Copy)]
+struct Brief {
+    constant: Option<i64>,
+    /// Its operator, if it is an atom.
+    atom: Option<Op>,
+    range: Range,
+    newest_symbol: u32,
+    size: u32,
+    real: bool,
+}
+
 /// A term written as `scale * base + offset`, where `base` is the same for all its multiples and shifts.
 #[derive(Clone, Copy, Debug)]
 pub struct Affine {
@@ -31,6 +49,8 @@ pub struct Affine {
 #[derive(Clone)]
 pub struct Terms {
     graph: Graph,
+    /// By the index of each class.
+    briefs: Vec<Brief>,
     integers: FxHashMap<i64, Term>,
     affine: FxHashMap<Term, Affine>,
     symbols: u32,
@@ -39,7 +59,7 @@ pub struct Terms {
 impl Terms {
     pub(crate) fn with_type_range(type_range: Range) -> Self {
         let graph = Graph::new(Normalizer { classes: FxHashMap::default(), type_range });
-        Terms { graph, integers: FxHashMap::default(), affine: FxHashMap::default(), symbols: 0 }
+        Terms { graph, briefs: Vec::new(), integers: FxHashMap::default(), affine: FxHashMap::default(), symbols: 0 }
     }
 
     fn facts(&self, term: Term) -> &Facts {
@@ -48,7 +68,21 @@ impl Terms {
 
     fn node(&mut self, op: Op, children: &[Term]) -> Term {
         let id = self.graph.add(Node { op, children: children.iter().map(|child| child.0).collect() });
-        Term(self.graph.find(id))
+        let term = Term(self.graph.find(id));
+        // Even a known class may have just got a simpler node.
+        let Facts { ref polynomial, ref node, range, newest_symbol, size, real, .. } = *self.facts(term);
+        let is_atom = matches!(&polynomial.0[..], [(monomial, 1)] if monomial[..] == [term.0]);
+        let brief = Brief {
+            constant: polynomial.as_constant(),
+            atom: is_atom.then_some(node.op),
+            range,
+            newest_symbol,
+            size,
+            real,
+        };
+        self.briefs.resize(self.briefs.len().max(term.index() + 1), brief);
+        self.briefs[term.index()] = brief;
+        term
     }
 
     pub fn int(&mut self, value: i64) -> Term {
@@ -82,7 +116,7 @@ impl Terms {
 
     /// A term holds a symbol made after a mark exactly when this exceeds the mark.
     pub fn newest_symbol(&self, term: Term) -> u32 {
-        self.facts(term).newest_symbol
+        self.briefs[term.index()].newest_symbol
     }
 
     pub(crate) fn subject(&self, term: Term) -> Option<Term> {
@@ -90,12 +124,12 @@ impl Terms {
     }
 
     pub fn constant(&self, term: Term) -> Option<i64> {
-        self.facts(term).polynomial.as_constant()
+        self.briefs[term.index()].constant
     }
 
     /// The values that it can take on any path.
     pub fn range(&self, term: Term) -> Range {
-        self.facts(term).range
+        self.briefs[term.index()].range
     }
 
     /// Its range, given narrower ranges for its atoms.
@@ -104,22 +138,25 @@ impl Terms {
     }
 
     pub fn is_real(&self, term: Term) -> bool {
-        self.facts(term).real
+        self.briefs[term.index()].real
     }
 
     pub fn size(&self, term: Term) -> u32 {
-        self.facts(term).size
+        self.briefs[term.index()].size
     }
 
     /// The operator of an atom; `None` for a constant, a sum or a product.
     pub fn op(&self, term: Term) -> Option<Op> {
-        let facts = self.facts(term);
-        matches!(&facts.polynomial.0[..], [(monomial, 1)] if monomial[..] == [term.0]).then_some(facts.node.op)
+        self.briefs[term.index()].atom
     }
 
     /// An operand of an atom.
     pub fn child(&self, term: Term, index: usize) -> Term {
         Term(self.facts(term).node.children[index])
+    }
+
+    pub fn arity(&self, term: Term) -> usize {
+        self.facts(term).node.children.len()
     }
 
     pub fn children(&self, term: Term) -> Vec<Term> {

@@ -33,7 +33,12 @@ pub(in crate::models) fn evaluate_known_call(machine: &mut Machine, call: &Value
         ("as.character", [object]) => convert(machine, Type::Character, object),
         ("as.list", [object]) => convert(machine, Type::List, object),
         ("as.expression", [object]) => other(machine, object, &[Type::Expression], why),
-        ("as.environment", [object]) => other(machine, object, &[Type::Environment], why),
+        ("as.environment", [object]) => {
+            // Several positions give a list of environments.
+            let are_positions = machine.has_type(object, &[Type::Integer, Type::Double]);
+            let several = |machine: &mut Machine| other(machine, object, &[Type::Environment, Type::List], why);
+            machine.choose(are_positions, several, |machine| other(machine, object, &[Type::Environment], why))
+        }
         ("as.call", [object]) => other(machine, object, &[Type::Language], why),
         ("as.pairlist", [object]) => other(machine, object, &[Type::Pairlist, Type::Null], why),
         ("as.data.frame", [object]) => data_frame(machine, object, Cond::FALSE, why),

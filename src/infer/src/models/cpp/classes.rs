@@ -9,7 +9,6 @@ use sextant_shape::Type;
 const CLASSES: &[(&str, &[Type])] = &[
     ("Rcpp::DataFrame_Impl<", &[Type::List]),
     ("Rcpp::ListOf<", &[Type::List]),
-    ("Rcpp::Environment_Impl<", &[Type::Environment]),
     ("Rcpp::Function_Impl<", Type::FUNCTIONS),
     ("Rcpp::XPtr<", &[Type::ExternalPtr]),
     ("r_vector<double>", &[Type::Double, Type::Null]),
