@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sextant_shape::Range;
+use smallvec::{SmallVec, smallvec};
 
 /// An unknown plus a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,21 +49,23 @@ impl Number {
     }
 }
 
-/// Each entry says that the first unknown exceeds the second by at most so much.
 #[derive(Clone, Default)]
-pub struct Orders(FxHashMap<(Unknown, Unknown), i64>);
+pub struct Orders {
+    /// The most by which an unknown exceeds zero, or zero exceeds it.
+    limits: FxHashMap<(Unknown, Unknown), i64>,
+    /// The most by which one unknown exceeds another. There are few of these.
+    links: FxHashMap<(Unknown, Unknown), i64>,
+}
 
 impl Orders {
-    /// The most by which `a` may exceed `b`.
-    fn gap(&self, a: Number, b: Number) -> i64 {
-        let mut reached = vec![(a.unknown, 0)];
-        let mut is_changing = a.unknown != b.unknown;
+    /// The unknowns to which links lead from one, or from which they lead to it, each with the least sum on the way.
+    fn linked(&self, start: Unknown, is_forward: bool) -> SmallVec<[(Unknown, i64); 4]> {
+        let mut reached: SmallVec<[(Unknown, i64); 4]> = smallvec![(start, 0)];
+        let mut is_changing = start != Unknown::Zero;
         // No cycle has a negative sum, so this ends.
         while std::mem::take(&mut is_changing) {
-            let counts = self.0.keys().map(|key| key.0).chain([b.unknown]);
-            let signs =
-                counts.filter(|unknown| matches!(unknown, Unknown::Count(_))).map(|it| ((Unknown::Zero, it), 0));
-            for ((from, to), step) in self.0.iter().map(|(&key, &step)| (key, step)).chain(signs) {
+            for (&(lesser, greater), &step) in &self.links {
+                let (from, to) = if is_forward { (lesser, greater) } else { (greater, lesser) };
                 let Some(&(_, far)) = reached.iter().find(|known| known.0 == from) else { continue };
                 match reached.iter_mut().find(|known| known.0 == to) {
                     Some(known) if known.1 <= sum(far, step) => continue,
@@ -72,8 +75,22 @@ impl Orders {
                 is_changing = true;
             }
         }
-        let gap = reached.iter().find(|known| known.0 == b.unknown).map_or(ENDLESS, |known| known.1);
-        sum(gap, a.offset.saturating_sub(b.offset))
+        reached
+    }
+
+    fn limit_between(&self, a: Unknown, b: Unknown) -> i64 {
+        let by_nature = if matches!((a, b), (Unknown::Zero, Unknown::Zero | Unknown::Count(_))) { 0 } else { ENDLESS };
+        self.limits.get(&(a, b)).copied().unwrap_or(by_nature)
+    }
+
+    /// The most by which `a` may exceed `b`.
+    fn gap(&self, a: Number, b: Number) -> i64 {
+        let (above, below) = (self.linked(a.unknown, true), self.linked(b.unknown, false));
+        let to_zero = above.iter().map(|&(unknown, far)| sum(far, self.limit_between(unknown, Unknown::Zero))).min();
+        let from_zero = below.iter().map(|&(unknown, far)| sum(far, self.limit_between(Unknown::Zero, unknown))).min();
+        let direct = above.iter().find(|known| known.0 == b.unknown).map_or(ENDLESS, |known| known.1);
+        let through_zero = sum(to_zero.unwrap_or(ENDLESS), from_zero.unwrap_or(ENDLESS));
+        sum(direct.min(through_zero), a.offset.saturating_sub(b.offset))
     }
 
     pub fn range(&self, number: Number) -> Range {
@@ -93,7 +110,8 @@ impl Orders {
     pub fn learn(&mut self, a: Number, b: Number) -> bool {
         let is_possible = self.gap(b, a) >= 0;
         if is_possible && !self.is_at_most(a, b) {
-            self.0.insert((a.unknown, b.unknown), b.offset.saturating_sub(a.offset));
+            let known = if [a, b].iter().any(|it| it.literal().is_some()) { &mut self.limits } else { &mut self.links };
+            known.insert((a.unknown, b.unknown), b.offset.saturating_sub(a.offset));
         }
         is_possible
     }
@@ -110,13 +128,16 @@ impl Orders {
 
     /// What holds in both.
     pub fn common(&self, other: &Orders) -> Orders {
-        let weaker = |&(a, b): &(Unknown, Unknown)| {
-            let [x, y] = [a, b].map(|unknown| Number { unknown, offset: 0 });
-            let is_same = self.0.get(&(a, b)).filter(|&gap| other.0.get(&(a, b)) == Some(gap));
-            let gap = is_same.copied().unwrap_or_else(|| self.gap(x, y).max(other.gap(x, y)));
-            (gap != ENDLESS).then_some(((a, b), gap))
+        let weaker = |ours: &FxHashMap<(Unknown, Unknown), i64>, theirs: &FxHashMap<_, _>| {
+            let each = ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(key))).filter_map(|&(a, b)| {
+                let [x, y] = [a, b].map(|unknown| Number { unknown, offset: 0 });
+                let same = ours.get(&(a, b)).filter(|&gap| theirs.get(&(a, b)) == Some(gap));
+                let gap = same.copied().unwrap_or_else(|| self.gap(x, y).max(other.gap(x, y)));
+                (gap != ENDLESS).then_some(((a, b), gap))
+            });
+            each.collect()
         };
-        Orders(self.0.keys().chain(other.0.keys()).filter_map(weaker).collect())
+        Orders { limits: weaker(&self.limits, &other.limits), links: weaker(&self.links, &other.links) }
     }
 }
 
