@@ -1,15 +1,18 @@
 //! Sizes that overflow, are negative, or are divided by zero.
 
+use super::example::Example;
 use super::judge::{Call, Draft, Judge, Moment};
 use super::trace::Step;
 use super::{Certainty, Fault};
 use crate::domain::{Site, Value};
 use crate::models::spoken_name;
 use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
-use sextant_shape::{Op, Range};
+use sextant_shape::{Cond, Op, Range, Term};
 
 /// Two of these multiply to more than an `int` holds, and a vector of this length is small.
 const LARGE: [i64; 3] = [50_000, 2, 1];
+/// A number that has to be larger than this to overflow is too rare to report.
+const MAX_SCALED: i64 = 600_000_000;
 /// How many instructions back a size is followed.
 const MAX_SOURCES: usize = 60;
 
@@ -64,10 +67,15 @@ impl Judge<'_> {
     pub fn allocation_size(&mut self, call: Call) {
         for &position in sizes(call.name).iter().filter(|&&position| position < call.arguments.len()) {
             self.go_to(call.at);
-            if call.name.starts_with("Rf_") {
+            if call.name.starts_with("Rf_") && self.is_users(call.site) {
                 self.negative_size(call, &call.arguments[position]);
             }
-            for product in self.products_behind(call, position) {
+            for product in self
+                .products_behind(call, position)
+                .into_iter()
+                .filter(|&at| self.is_users(self.site(at)))
+                .collect::<Vec<_>>()
+            {
                 self.overflow(call, product);
             }
         }
@@ -78,8 +86,8 @@ impl Judge<'_> {
         let [(guard, term)] = self.numbers(size)[..] else { return None };
         let (path, negative) = (self.machine.state.path, self.machine.algebra.within(term, Range::at_most(-1)));
         let inputs = self.inputs(&[term]).filter(|_| self.machine.certain(guard) && self.machine.possible(negative))?;
-        let &[input] = &inputs[..] else { return None };
-        let object = matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns)).then(|| self.child(input))?;
+        let size = inputs.iter().find(|&&input| matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns)))?;
+        let object = self.child(*size);
         let example = self.example_of_case(path, negative, &[term]).filter(|_| !self.is_slot(object))?;
         let (check, reach) = (self.expects_short(call.at, &inputs, false), self.reach(call.at, &inputs));
         let certainty = reach.allows(if check.is_some() { Certainty::Expected } else { Certainty::Assumed })?;
@@ -142,6 +150,18 @@ impl Judge<'_> {
         found
     }
 
+    /// The least value of a number that overflows a multiple of it, unless the code compares it with anything.
+    fn scaled_overflow(&mut self, input: Term, product: Term, wrong: Cond) -> Option<Example> {
+        let is_tied = self
+            .tested(wrong)
+            .iter()
+            .any(|&term| term != input && self.machine.algebra.terms.mentions(term, |atom| atom == input));
+        let least = self.machine.algebra.range_under(input, wrong).low;
+        let is_plain = self.machine.algebra.terms.affine(product).base == input;
+        (wrong != Cond::FALSE && is_plain && !is_tied && least < MAX_SCALED)
+            .then(|| Example { variables: vec![input], values: vec![least] })
+    }
+
     fn overflow(&mut self, call: Call, at: Moment) -> Option<()> {
         let events = self.events.clone();
         let Step::Arithmetic { left, right, .. } = &events[at].step else { return None };
@@ -152,9 +172,15 @@ impl Judge<'_> {
             (self.machine.algebra.within(product, Range::at_least(Range::INT.high + 1)), self.machine.state.path);
         wrong = self.and(wrong, overflows);
         // The arguments themselves have to be of a size that people have.
-        let example = self
-            .example_among(wrong, &[product], &LARGE)
-            .filter(|_| !inputs.iter().any(|&input| self.is_datum(input)))?;
+        let is_scaled = [left, right].iter().any(|&factor| self.machine.algebra.terms.constant(factor).is_some());
+        let example = match inputs[..] {
+            _ if inputs.iter().any(|&input| self.is_datum(input)) => return None,
+            [input] if is_scaled => {
+                self.scaled_overflow(input, product, wrong).filter(|_| call.name.starts_with("Rf_"))?
+            }
+            _ if is_scaled => return None,
+            _ => self.example_among(wrong, &[product], &LARGE)?,
+        };
         let checks: Option<Vec<Moment>> = inputs
             .iter()
             .map(|&input| match self.op(input) {
@@ -163,7 +189,7 @@ impl Judge<'_> {
             })
             .collect();
         let reach = self.reach(call.at, &inputs);
-        let certainty = reach.allows(if checks.is_some() && call.name.starts_with("Rf_") {
+        let certainty = reach.allows(if checks.is_some() && !is_scaled && call.name.starts_with("Rf_") {
             Certainty::Expected
         } else {
             Certainty::Assumed

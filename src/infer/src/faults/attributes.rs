@@ -41,9 +41,9 @@ impl Judge<'_> {
         let (path, algebra) = (self.path(at), &mut self.machine.algebra);
         let (fits, is_empty) = (algebra.differ_by(given, wanted, allowed), algebra.is(given, 0));
         let fits = algebra.conds.or(fits, if may_be_empty { is_empty } else { Cond::FALSE });
-        let (inputs, terms) = (self.inputs(&[given, wanted]).filter(|_| fits != Cond::TRUE)?, [given, wanted]);
-        if !self.is_chosen(case, path)
-            || inputs.iter().any(|&input| self.is_datum(input) || self.is_checked_for_each(at, input))
+        let (case, terms) = (self.surely(case, path), [given, wanted]);
+        let Some(inputs) = self.inputs(&terms) else { return self.tally_verdict(Mismatch { case, ..mismatch }) };
+        if fits == Cond::TRUE || inputs.iter().any(|&input| self.is_datum(input) || self.is_checked_for_each(at, input))
         {
             return None;
         }
@@ -77,6 +77,26 @@ impl Judge<'_> {
             instance,
             when: self.when(at, wrong, reach),
         })
+    }
+
+    /// One size is that of a whole vector, and the other counts only the elements that pass a test.
+    fn tally_verdict(&mut self, Mismatch { at, case, given, wanted, allowed, .. }: Mismatch) -> Option<Verdict> {
+        let (tally, whole) = match [given, wanted].map(|size| self.tally_limit(size)) {
+            [Some(limit), None] if limit == wanted && !allowed.contains(-1) => (given, wanted),
+            [None, Some(limit)] if limit == given && !allowed.contains(1) => (wanted, given),
+            _ => return None,
+        };
+        let (path, inputs) = (self.path(at), self.inputs(&[whole])?);
+        let is_compared = |judge: &mut Self, _, term| {
+            term != tally && judge.machine.algebra.terms.mentions(term, |atom| atom == tally)
+        };
+        let roomy = self.all_within(&inputs, Range::at_least(2));
+        let case = self.and(case, roomy);
+        self.example_of_case(path, case, &[whole]).filter(|_| self.first_test(at, is_compared).is_none())?;
+        let certainty = self.reach(at, &inputs).allows(Certainty::Expected)?;
+        let [given, wanted] =
+            [given, wanted].map(|size| format!("{}{}", if size == tally { "at most " } else { "" }, self.text(whole)));
+        Some(Verdict { certainty, given, wanted, instance: String::new(), when: None })
     }
 
     /// Each object that a value may be, with each length that it may have. `NULL` is left out.

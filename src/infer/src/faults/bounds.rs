@@ -6,7 +6,7 @@ use super::reach::Reach;
 use super::trace::{Access, Step, Width};
 use super::{Certainty, Fault};
 use crate::contract::ELEMENT_BYTES;
-use crate::domain::{ObjectId, Origin, Value};
+use crate::domain::{ObjectId, Origin, Role, Value};
 use crate::machine::layout;
 use sextant_ir::{BinaryOp, Ty};
 use sextant_shape::{Cond, Op, Range, Term, Type};
@@ -154,8 +154,12 @@ impl Judge<'_> {
         let before = if is_natural { Cond::FALSE } else { algebra.within(access.index, Range::at_most(-1)) };
         for (outside, is_before) in [(past, false), (before, true)] {
             let wrong = self.and(access.path, outside);
-            let Some(example) = self.example(wrong, &[access.index, access.length]) else { continue };
+            let Some(example) = self.example(wrong, &[access.index, access.length]) else {
+                is_before.then(|| self.negative_position(access, wrong));
+                continue;
+            };
             let Some((furthest, runs)) = self.furthest(access.index, access.path, &example, is_before) else {
+                self.unbounded_scan(access);
                 continue;
             };
             return self.report_overrun(Overrun { access, is_before, furthest, runs, wrong }, example).unwrap_or(());
@@ -264,12 +268,13 @@ impl Judge<'_> {
         } else if inputs.iter().any(|&input| self.is_datum(input)) {
             // An index from the data may have been checked by any earlier loop, but a check that is one off is a slip.
             let datum = inputs.iter().copied().find(|&input| self.is_datum(input))?;
-            guard = Some(
-                self.first_test(at, |judge, _, term| judge.variables(term).is_some_and(|own| own.contains(&datum)))?,
-            );
+            guard = self.first_test(at, |judge, _, term| judge.variables(term).is_some_and(|own| own.contains(&datum)));
 
             let limited = self.machine.algebra.range_under(excess, path).high == 1;
-            limited.then_some((Fault::IndexOutOfRange, Certainty::Expected))?
+            match guard {
+                Some(_) if limited => (Fault::IndexOutOfRange, Certainty::Expected),
+                _ => return self.unchecked_index(access, datum, is_before),
+            }
         } else if usual.is_none() {
             guard =
                 self.expects_short(at, &inputs, is_fixed && self.machine.algebra.terms.constant(furthest) != Some(0));
@@ -301,17 +306,21 @@ impl Judge<'_> {
             }
             _ => (fault, certainty, Vec::new()),
         };
-        let certainty = certainty.max(self.certainty_of_case(access.case, path));
+        let of_case = self.certainty_of_case(access.case, path)?;
+        let certainty = certainty.max(of_case);
         if certainty == Certainty::Assumed && self.is_reported(fault, object) {
             return None;
         }
         let is_plain = certainty == Certainty::Always && inputs.is_empty() && self.is_local(object, at);
         let turning: Vec<Term> = inputs.iter().chain(self.variables(index)?.iter()).copied().collect();
         let reach = if is_plain { Reach::Sure } else { self.reach(at, &turning) };
-        let certainty = reach.allows(certainty)?;
+        let certainty = reach.allows(certainty).filter(|_| reach == Reach::Sure || of_case != Certainty::Assumed)?;
         let exceeds = self.and(exceeds, runs);
-        let when =
-            if inputs.is_empty() && certainty == Certainty::Always { None } else { self.when(at, exceeds, reach) };
+        let when = if fault == Fault::IndexOutOfRange && guard.is_none() && certainty != Certainty::Assumed {
+            None
+        } else {
+            self.when(at, exceeds, reach)
+        };
         related.extend(guard.map(|guard| (self.place_at(guard), "this check lets it through".into())));
         let (name, unit) = (self.name(object), if access.in_bytes { "byte" } else { "index" });
         let verb = if access.is_span {
@@ -359,21 +368,23 @@ impl Judge<'_> {
     }
 
     /// The most that can be said of a fault in one case of several: an option or an ordinary type has to choose it.
-    fn certainty_of_case(&mut self, case: Cond, path: Cond) -> Certainty {
-        let is_ordinary = self.tested(case).iter().all(|&term| match self.op(term) {
-            Some(Op::TypeOf) => {
-                self.is_param(self.child(term))
-                    && self.types_under(term, path).iter().any(|ty| Type::ATOMIC.contains(ty))
+    fn certainty_of_case(&mut self, case: Cond, path: Cond) -> Option<Certainty> {
+        let mut certainty = if case == Cond::TRUE { Certainty::Always } else { Certainty::Expected };
+        for &term in self.tested(case).iter() {
+            match self.op(term) {
+                Some(Op::TypeOf) if self.is_far_fetched(term, path) => return None,
+                Some(Op::TypeOf | Op::LogicalAt) if self.is_param(self.child(term)) => {}
+                _ => certainty = Certainty::Assumed,
             }
-            op => op == Some(Op::LogicalAt),
-        });
-        if case == Cond::TRUE {
-            Certainty::Always
-        } else if is_ordinary {
-            Certainty::Expected
-        } else {
-            Certainty::Assumed
         }
+        Some(certainty)
+    }
+
+    /// Whether a case is only that of an odd argument that is converted, as a list is that thereby loses its `dim`.
+    fn is_far_fetched(&mut self, code: Term, path: Cond) -> bool {
+        let (object, types) = (self.machine.foreign(self.child(code), Role::Object), self.types_under(code, path));
+        let is_converted = self.call_with(self.last(), &["Rf_coerceVector"], object).is_some();
+        !types.iter().any(|ty| if is_converted { Type::ATOMIC } else { Type::VECTORS }.contains(ty))
     }
 
     /// The check that shows a size to be any that it lets through.

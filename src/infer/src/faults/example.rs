@@ -6,6 +6,7 @@ use super::search::{Formula, Node, Problem, Search, Tested, Variable};
 use crate::objects::names;
 use rustc_hash::FxHashMap;
 use sextant_shape::{Algebra, Cond, Op, Range, Term, Type};
+use std::collections::BTreeSet;
 
 /// How many values one search may try, and all those of a routine.
 const SEARCH_TRIES: usize = 500;
@@ -14,6 +15,7 @@ const MAX_VARIABLES: usize = 24;
 /// An example has to be small enough for anyone to try.
 const SIZES: Range = Range::new(0, 1 << 20);
 const SMALL: [i64; 4] = [3, 2, 1, 0];
+const SMALL_AND_LARGE: [i64; 3] = [3, 2, 60];
 
 pub(super) struct Example {
     pub variables: Vec<Term>,
@@ -54,11 +56,16 @@ impl Judge<'_> {
 
     /// Whether a search that ran to its end found no example.
     pub fn has_no_example(&mut self, cond: Cond, terms: &[Term]) -> bool {
-        cond == Cond::FALSE || (self.example(cond, terms).is_none() && self.memo.hopeless.get(&cond) == Some(&false))
+        cond == Cond::FALSE
+            || (self.example_among(cond, terms, &SMALL_AND_LARGE).is_none()
+                && self.memo.hopeless.get(&cond) == Some(&false))
     }
 
     pub fn example_among(&mut self, cond: Cond, terms: &[Term], preferred: &[i64]) -> Option<Example> {
-        if cond == Cond::FALSE || self.memo.tries > ROUTINE_TRIES || self.memo.hopeless.contains_key(&cond) {
+        if cond == Cond::FALSE
+            || self.memo.tries > ROUTINE_TRIES
+            || (self.memo.hopeless.contains_key(&cond) && preferred[0] >= 0)
+        {
             return None;
         }
         let variables = self.tied_variables(cond, terms)?;
@@ -67,6 +74,7 @@ impl Judge<'_> {
             let both = self.and(law, reads);
             self.and(goal, both)
         });
+        let sizes = preferred.iter().fold(SIZES, |sizes, &value| sizes.hull(Range::point(value)));
         let mut builder = Builder::default();
         builder.problem.nodes.extend([0, 1].map(|_| Node { tested: None, edges: Vec::new() }));
         builder.nodes.extend([(Cond::FALSE, 0), (Cond::TRUE, 1)]);
@@ -81,7 +89,7 @@ impl Judge<'_> {
                 _ => preferred.to_vec(),
             };
             builder.problem.variables.push(Variable {
-                range: algebra.terms.range(variable).intersect(SIZES),
+                range: algebra.terms.range(variable).intersect(sizes),
                 preferred,
                 goes_on,
             });
@@ -135,6 +143,11 @@ impl Judge<'_> {
                 };
             }
         }
+        first.extend(
+            self.owner(variable)
+                .filter(|_| self.op(variable) == Some(Op::Length))
+                .and_then(|owner| self.labelled_extent(owner)),
+        );
         first.into_iter().for_each(|other| self.enlist(other, cond, order, seen));
         order.push(variable);
         then.into_iter().for_each(|other| self.enlist(other, cond, order, seen));
@@ -152,21 +165,23 @@ impl Judge<'_> {
         let algebra = &mut self.machine.algebra;
         let [length, code] = [Op::Length, Op::TypeOf].map(|op| algebra.terms.apply(op, &[object]));
         match op {
-            Op::Length if tested.contains(&code) || variables.contains(&code) => {
+            Op::Length => {
+                let extent =
+                    labelled.filter(|extent| variables.contains(extent)).map(|extent| algebra.equal(length, extent));
+                let is_empty = algebra.is(length, 0);
+                let labels = extent.map_or(Cond::TRUE, |fits| algebra.conds.or(fits, is_empty));
+                let is_typed = tested.contains(&code) || variables.contains(&code);
                 let lengths = [
                     (&[Type::Null][..], Range::point(0)),
                     (Type::SINGLE, Range::point(1)),
                     (Type::CHAINS, Range::at_least(1)),
                 ];
-                lengths.into_iter().fold(Cond::TRUE, |all, (types, range)| {
+                lengths.into_iter().filter(|_| is_typed).fold(labels, |all, (types, range)| {
                     let (has_type, fits) = (algebra.is_type(code, types), algebra.within(length, range));
                     let broken = algebra.conds.without(has_type, fits);
                     algebra.conds.without(all, broken)
                 })
             }
-            Op::Length => labelled
-                .filter(|extent| variables.contains(extent))
-                .map_or(Cond::TRUE, |extent| algebra.equal(length, extent)),
             Op::Rows => {
                 let (columns, dim) = (algebra.terms.apply(Op::Columns, &[object]), algebra.terms.text(*names::DIM));
                 let (cells, dim) =
@@ -303,7 +318,10 @@ impl Judge<'_> {
     /// An example in which the variables of all that decides a case have values too.
     pub fn example_of_case(&mut self, path: Cond, case: Cond, terms: &[Term]) -> Option<Example> {
         let (cond, deciding) = (self.and(path, case), self.machine.algebra.conds.restrict(case, path));
-        let mut terms = terms.to_vec();
+        // That a loop is under way says that there is something to go through.
+        let open = self.cycles.iter().filter(|entry| (entry.1.start..entry.1.end).contains(&self.now));
+        let mut terms: Vec<Term> =
+            open.map(|entry| *entry.0).collect::<BTreeSet<_>>().into_iter().chain(terms.iter().copied()).collect();
         for &term in self.tested(deciding).iter() {
             // Tests of a type alone need no value, but bear on the length.
             let is_type = self.op(term) == Some(Op::TypeOf);

@@ -78,7 +78,9 @@ impl Judge<'_> {
     /// Whether the code makes sure of an argument's type, and so doesn't leave all checks to its callers.
     pub fn is_type_checked(&mut self, at: Moment, object: Term) -> Option<Moment> {
         let (path, code) = (self.path(at), self.machine.algebra.terms.apply(Op::TypeOf, &[object]));
-        let guard = self.type_guard(at, object, path).filter(|_| self.is_param(object))?;
+        let guard = self.type_guard(at, object, path);
+        // What Rcpp and cpp11 check of every argument shows nothing of what the user leaves to callers.
+        let guard = guard.filter(|&guard| self.is_param(object) && self.is_users(self.site(guard)))?;
         self.check_of(self.last(), &[code]).map(|_| guard)
     }
 

@@ -6,7 +6,7 @@ use super::{Certainty, Fault};
 use crate::domain::{ObjectId, Origin, Role, Value};
 use crate::{Interface, models};
 use sextant_ir::{Op as Instruction, Operand};
-use sextant_shape::{Op, Term};
+use sextant_shape::{Cond, Op, Term};
 
 /// These take the routine's name or address for data.
 const READERS: &[&str] = &[
@@ -43,11 +43,11 @@ impl Judge<'_> {
     }
 
     fn is_compared_before(&mut self, address: ObjectId, at: Moment) -> bool {
-        let taken = self.machine.identity(address).site;
+        self.machine.state.path = Cond::TRUE;
         let (zero, pointer) = (self.machine.int(0), self.machine.reference(address));
         let is_null = self.machine.equal(&pointer, &zero);
         let choice: Vec<Term> = self.tested(is_null).to_vec();
-        taken.inst.is_some() && self.first_test(at, |_, _, term| choice.contains(&term)).is_some()
+        self.first_test(at, |_, _, term| choice.contains(&term)).is_some()
     }
 
     pub fn routine_as_argument(&mut self, call: Call) -> Option<()> {

@@ -8,7 +8,18 @@ use sextant_ir::Ty;
 use sextant_shape::{Cond, Op, Term};
 use std::rc::Rc;
 
-const EVALUATORS: &[&str] = &["Rf_eval", "R_forceAndCall", "Rf_applyClosure"];
+/// What these give was made by R code.
+const EVALUATORS: &[&str] = &[
+    "Rf_eval",
+    "R_forceAndCall",
+    "Rf_applyClosure",
+    "R_tryEval",
+    "R_tryEvalSilent",
+    "Rf_findVar",
+    "Rf_findVarInFrame",
+    "Rf_findVarInFrame3",
+    "Rf_GetOption1",
+];
 
 /// Whether a search for an example computes it from its operands.
 pub(super) fn is_computed(op: Op) -> bool {
@@ -53,9 +64,32 @@ impl Judge<'_> {
         matches!(self.op(term), Some(Op::Symbol(index, _)) if self.data.contains_key(&index))
     }
 
+    /// Any vector may come in an alternative representation, or not.
+    fn is_altrep_test(&mut self, symbol: Term) -> bool {
+        let why = self.machine.why_unstated(symbol);
+        self.machine.reason(why).subject.is_some_and(|function| function.as_str() == "ALTREP")
+    }
+
+    /// The most that a count of some of a loop's iterations can be.
+    pub fn tally_limit(&mut self, term: Term) -> Option<Term> {
+        let why = matches!(self.op(term), Some(Op::Symbol(..))).then(|| self.machine.why_unstated(term))?;
+        let is_tally = !self.is_count(term) && self.machine.reason(why).text.contains("how a loop runs");
+        is_tally.then(|| self.machine.ceiling(term))?
+    }
+
+    /// The part of a case that holds whatever the analysis lost sight of.
+    pub fn surely(&mut self, case: Cond, path: Cond) -> Cond {
+        let case = self.machine.algebra.conds.restrict(case, path);
+        let mut lost = self.tested(case).to_vec();
+        lost.retain(|&term| self.variables(term).is_none());
+        let other = self.machine.not(case);
+        let other = self.machine.algebra.conds.without_terms(other, |term| lost.contains(&term));
+        self.machine.not(other)
+    }
+
     /// The call of R code whose result lies at a path.
     pub fn evaluation(&self, path: Term) -> Option<Moment> {
-        let id = *self.machine.foreign.get(&(path, Role::Object))?;
+        let id = *[Role::Object, Role::Raw].iter().find_map(|&role| self.machine.foreign.get(&(path, role)))?;
         let (at, name, _) = matches!(self.op(path), Some(Op::Symbol(..))).then(|| self.making(id))??;
         EVALUATORS.contains(&name).then_some(at)
     }
@@ -102,7 +136,7 @@ impl Judge<'_> {
     /// The variable that an atom reads. Examples are whole numbers, so a double is read as an integer.
     pub fn variable(&mut self, atom: Term) -> Option<Term> {
         let is_free = match self.op(atom)? {
-            Op::Symbol(..) => self.is_count(atom) || self.is_datum(atom),
+            Op::Symbol(..) => self.is_count(atom) || self.is_datum(atom) || self.is_altrep_test(atom),
             Op::DoubleAt => {
                 let children = self.machine.algebra.terms.children(atom);
                 let whole = self.machine.algebra.terms.apply(Op::IntegerAt, &children);
@@ -111,6 +145,11 @@ impl Judge<'_> {
             // The further extents of an array are tied to its length in a way that isn't followed.
             Op::IntegerAt
                 if self.machine.attribute_path(self.child(atom)).is_some_and(|path| path.1 == *names::DIM) =>
+            {
+                false
+            }
+            Op::Length
+                if self.machine.attribute_path(self.child(atom)).is_some_and(|path| path.1 == *names::DIMNAMES) =>
             {
                 false
             }

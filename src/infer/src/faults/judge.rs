@@ -4,7 +4,7 @@ use super::reach::Reach;
 use super::trace::{Event, Step, Trace};
 use super::{Certainty, Fault, Observation, Observations};
 use crate::Entry;
-use crate::domain::{Leaf, ObjectId, Origin, Site, State, Value};
+use crate::domain::{Leaf, ObjectId, Origin, Role, Site, State, Value};
 use crate::machine::Machine;
 use crate::plan::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,6 +45,8 @@ pub(super) struct Judge<'a> {
     pub returned: Vec<ObjectId>,
     /// The objects that the run itself made.
     pub own_objects: std::ops::Range<u32>,
+    /// The moment that is being judged.
+    pub now: Moment,
     pub memo: Memo,
     found: Vec<(Key, Observation)>,
 }
@@ -63,7 +65,6 @@ pub(super) struct Memo {
 }
 
 /// A fault is reported once for each place, and an assumption once for each thing that it is about.
-#[derive(PartialEq)]
 struct Key {
     place: Option<Place>,
     subject: Option<String>,
@@ -139,8 +140,22 @@ pub(crate) fn judge(
     machine.state = end.clone();
     let mut returned: Vec<ObjectId> = result.leaves().filter_map(Leaf::object).collect();
     returned.extend(machine.below(&returned));
-    let mut judge =
-        Judge { machine, code, entry, printer, events, end, returned, own_objects, cycles, visits, data, memo, found };
+    let mut judge = Judge {
+        machine,
+        code,
+        entry,
+        printer,
+        events,
+        end,
+        returned,
+        own_objects,
+        now: 0,
+        cycles,
+        visits,
+        data,
+        memo,
+        found,
+    };
     judge.index();
     (0..judge.events.len()).for_each(|at| judge.step(at));
     judge.unassigned_variables();
@@ -171,8 +186,14 @@ impl Judge<'_> {
         }
     }
 
-    fn step(&mut self, at: Moment) {
+    /// Starts on a moment afresh.
+    pub fn turn_to(&mut self, at: Moment) {
+        self.now = at;
         self.machine.algebra.conds.take_overflow();
+    }
+
+    fn step(&mut self, at: Moment) {
+        self.turn_to(at);
         let (events, code) = (self.events.clone(), self.code.clone());
         let site = events[at].site;
         match &events[at].step {
@@ -184,14 +205,16 @@ impl Judge<'_> {
                     self.routine_as_argument(call);
                     self.attribute_sizes(call);
                     self.name_table(call);
-                    self.allocation_size(call);
                     self.unused_allocation(call);
                 }
+                self.allocation_size(call);
                 self.changes_by_call(call);
             }
             Step::Access(access) => {
-                if self.is_users(site) {
+                if self.is_users(site) || self.is_subscript(site) {
                     self.bounds(at, access);
+                }
+                if self.is_users(site) {
                     self.unwritten_read(at, access);
                     self.untested_address(at, access);
                 }
@@ -243,7 +266,11 @@ impl Judge<'_> {
             Leaf::Pointer(id, offset) if offset == self.machine.zero => Some((guard, id)),
             _ => None,
         });
-        whole.filter(|case| self.machine.identity(case.1).is_r_object()).collect()
+        let is_object = |id| match self.machine.identity(id).origin {
+            Origin::Foreign(path, Role::Raw) => self.evaluation(path).is_some(),
+            _ => self.machine.identity(id).is_r_object(),
+        };
+        whole.filter(|case| is_object(case.1)).collect()
     }
 
     pub fn numbers(&mut self, value: &Value) -> Vec<(Cond, Term)> {
@@ -294,7 +321,9 @@ impl Judge<'_> {
             let is_assumed = [found.certainty, certainty].contains(&Certainty::Assumed);
             let is_same_gap = fault == Fault::TypeSwitchGap && when.is_some() && found.when == when;
             found.fault == fault
-                && (*other == key || is_same_gap || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
+                && ((other.place == key.place && (place.is_some() || other.subject == key.subject))
+                    || is_same_gap
+                    || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
         };
         if self.found.iter().any(|entry| is_same(entry) && entry.1.certainty <= certainty) {
             return;

@@ -10,6 +10,7 @@ mod example;
 mod frames;
 mod guards;
 mod handles;
+mod indices;
 mod inputs;
 mod judge;
 mod mutation;

@@ -122,8 +122,16 @@ impl Judge<'_> {
         let draft = draft
             .related(shallow.and_then(|call| self.place_at(call)), "this copy shares its elements with the original");
         let when = self.when(at, deciding, super::reach::Reach::Doubtful);
-        self.report(Draft { when, ..draft });
+        let place = self.skipped_loop(at).and_then(|edge| self.place_at(edge));
+        self.report(Draft { when, place, ..draft });
         None
+    }
+
+    /// If a store stands for a loop of doubles that isn't evaluated: the edge that leaves that loop.
+    fn skipped_loop(&self, at: Moment) -> Option<Moment> {
+        let is_store = matches!(self.op_at(self.site(at)), Some(sextant_ir::Op::Store { .. }));
+        let is_edge = |at: Moment| self.events.get(at).is_some_and(|event| matches!(event.step, Step::Edge { .. }));
+        (!is_store && is_edge(at.checked_sub(1)?)).then(|| (at..self.last()).find(|&later| is_edge(later)))?
     }
 
     /// Inlined, a test for sharing reads the object's header.

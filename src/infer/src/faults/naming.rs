@@ -5,7 +5,7 @@ use super::judge::{Judge, Moment};
 use super::reach::Reach;
 use super::trace::Step;
 use crate::domain::{Constant, ObjectId, Origin, Site};
-use sextant_ir::{Body, InstId, Op, Operand, Place, Terminator};
+use sextant_ir::{Body, InstId, Op, Operand, Place, SourceType, Terminator};
 use sextant_shape::{Cond, Printer, Term, Type};
 
 /// These give their argument back.
@@ -30,6 +30,13 @@ impl Judge<'_> {
 
     pub fn is_users(&self, site: Site) -> bool {
         self.own_place(site).is_none_or(|place| self.code.program.is_users(place.file))
+    }
+
+    /// Whether a library does no more here than reach the element that the user's code names.
+    pub fn is_subscript(&self, site: Site) -> bool {
+        let outermost = self.stack(site).into_iter().take_while(|&site| !self.is_users(site)).last();
+        let name = outermost.map_or("", |site| self.code.program[site.function].source_name());
+        name.contains("proxy::") || name.ends_with("operator[]") || name.ends_with("Matrix::operator()")
     }
 
     /// The nearest place in the user's code.
@@ -97,6 +104,19 @@ impl Judge<'_> {
         None
     }
 
+    /// The variable of a C++ class that is declared on the line that makes an object.
+    fn wrapper_at(&self, site: Site) -> Option<String> {
+        let site = self.stack(site).into_iter().find(|&site| self.is_users(site))?;
+        let (line, body) = (self.own_place(site).map(|place| (place.file, place.line)), self.code.body(site.function)?);
+        let is_wrapper = |ty: &SourceType| ["Rcpp::", "cpp11::"].iter().any(|library| ty.resolved.contains(library));
+        let mut declared = body.variables.iter().filter(|variable| {
+            variable.place.map(|place| (place.file, place.line)) == line
+                && variable.source_type.as_ref().is_some_and(is_wrapper)
+        });
+        let first = declared.next()?;
+        declared.all(|other| other.name == first.name).then(|| first.name.clone())
+    }
+
     /// The variable that a call passes.
     pub fn operand_name(&self, site: Site, position: usize) -> Option<String> {
         let (body, Op::Call { arguments, .. }) = (self.code.body(site.function)?, self.op_at(site)?) else {
@@ -120,13 +140,20 @@ impl Judge<'_> {
             Origin::Constant(Constant::Special(name)) => format!("`{name}`"),
             Origin::Constant(Constant::String(text)) => format!("the string {}", sextant_shape::quoted(text.as_str())),
             Origin::Constant(_) => "the value".into(),
-            _ => match (self.variable_at(identity.site), self.op_at(identity.site).and_then(|op| self.callee_name(op)))
-            {
+            _ => match (
+                self.variable_at(identity.site).or_else(|| self.wrapper_at(identity.site)),
+                self.op_at(identity.site).and_then(|op| self.callee_name(op)),
+            ) {
                 (Some(name), _) => format!("`{name}`"),
-                (None, Some(maker)) if self.is_users(identity.site) => {
+                (None, Some(maker))
+                    if self.is_users(identity.site) && !self.code.program[identity.site.function].is_mangled() =>
+                {
                     format!("the result of `{}()`", crate::models::spoken_name(maker))
                 }
-                _ => "the vector".into(),
+                _ => match self.machine.argument_behind(id).filter(|behind| !behind.1 && self.is_param(behind.0)) {
+                    Some((path, _)) => self.path_name(path),
+                    None => "the vector".into(),
+                },
             },
         }
     }
@@ -184,7 +211,8 @@ impl Judge<'_> {
 
     /// R code for a fault that happens at a moment where `wrong` holds, which is a condition on the arguments.
     pub fn when(&mut self, at: Moment, wrong: Cond, reach: Reach) -> Option<String> {
-        let (path, tested) = (self.path(at), self.tested(wrong));
+        // Other cases of what is used here may go wrong too, and are reported as one.
+        let (path, tested) = (self.events.get(at).map_or(self.end.path, |event| event.path), self.tested(wrong));
         let own = self.inputs(&tested)?;
         if own.iter().any(|&input| !Printer::is_stated(&self.machine.algebra, input)) {
             return None;

@@ -4,7 +4,7 @@ use super::Certainty;
 use super::judge::{Judge, Moment, Spot};
 use super::trace::Step;
 use crate::domain::{Leaf, Site, Value};
-use sextant_ir::{BlockId, FunctionId, Operand};
+use sextant_ir::{BlockId, FunctionId, Operand, Terminator};
 use sextant_shape::{Cause, Cond, Op, Term};
 use std::rc::Rc;
 
@@ -107,13 +107,16 @@ impl Judge<'_> {
             let taken = self.and(event.path, cond);
             ways += usize::from(taken != Cond::FALSE);
             if self.machine.algebra.conds.intersects(taken, earlier) || !self.is_chosen(cond, event.path) {
-                reach = Reach::Doubtful;
+                reach = reach.max(if self.is_lost(cond) { Reach::Blind } else { Reach::Doubtful });
             }
             earlier = self.machine.or(earlier, cond);
         }
         let is_on_floats = matches!(body[spot.2].terminator.operand(), Some(Operand::Inst(test))
             if matches!(body[test].op, sextant_ir::Op::Compare { ty: sextant_ir::Ty::Float(_), .. }));
         let is_decided = code.plan(spot.1, body, true).decides(spot.2) || is_on_floats;
+        // A dispatch on something unknown is on a type or an option more often than on the data.
+        let is_dispatch = reach != Reach::Sure && matches!(body[spot.2].terminator, Terminator::Switch { .. });
+        let is_decided = is_decided && !is_dispatch;
         let reach = if ways < 2 {
             Reach::Sure
         } else if is_decided {
@@ -122,6 +125,11 @@ impl Judge<'_> {
             Reach::Blind
         };
         *self.memo.decisions.entry(edges.start).or_insert(reach)
+    }
+
+    /// Whether a condition tests the type of an object that the analysis lost sight of.
+    fn is_lost(&mut self, cond: Cond) -> bool {
+        self.tested(cond).iter().any(|&term| self.op(term) == Some(Op::TypeOf) && self.variables(term).is_none())
     }
 
     /// Whether the elements of an argument have a say in a branch.
@@ -236,16 +244,28 @@ impl Judge<'_> {
         })
     }
 
+    fn shares_owner(&self, atom: Term, variables: &[Term]) -> bool {
+        self.owner(atom).is_some() && variables.iter().any(|&variable| self.owner(variable) == self.owner(atom))
+    }
+
     /// A check whose outcome the analysis lost may have been about anything.
     fn after_check(&mut self, spot: Spot, at: Moment, variables: &[Term]) -> Reach {
         let Step::Edge { cond, .. } = self.events[at].step else { return Reach::Sure };
+        let is_over = self.cycles.values().any(|cycle| (cycle.start..cycle.end).contains(&at) && cycle.end < self.now);
         let is_lost = match self.decision(spot, at) {
-            Reach::Sure => false,
+            // What a loop has found of every element isn't kept.
+            Reach::Sure => {
+                is_over
+                    && self.tested(cond).iter().any(|&term| {
+                        let own = self.variables(term).unwrap_or_default();
+                        own.iter().any(|&own| self.is_datum(own))
+                            && own.iter().any(|&own| self.shares_owner(own, variables))
+                    })
+            }
             // Checks of doubles are left out of the slice.
             _ if cond == Cond::TRUE => variables.iter().any(|&variable| self.op(variable) == Some(Op::IntegerAt)),
             _ => self.tested(cond).iter().any(|&term| {
-                let is_shared =
-                    self.machine.algebra.terms.mentions(term, |atom| variables.contains(&atom) && !self.is_count(atom));
+                let is_shared = self.machine.algebra.terms.mentions(term, |atom| self.shares_owner(atom, variables));
                 let why = self.machine.why_unstated(term);
                 let cause = self.machine.reason(why).cause;
                 self.variables(term).is_none() && (is_shared || cause != Cause::Data)

@@ -14,7 +14,7 @@ const MAX_PARTS: usize = 60;
 
 impl Judge<'_> {
     pub fn result(&mut self, result: &Value) {
-        self.machine.algebra.conds.take_overflow();
+        self.turn_to(self.last());
         self.go_to(self.last());
         if let Some(missing) = self.null_case(result) {
             self.returned_null(missing);

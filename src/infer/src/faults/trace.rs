@@ -169,7 +169,7 @@ impl Machine {
         let is_constant =
             |value: &Value| matches!(value, Value::One(leaf) if self.constant_of(*leaf).is_some_and(|n| n != 0));
         let matters = match (op, ty) {
-            (BinaryOp::Mul, Ty::Int(32)) => !is_constant(left) && !is_constant(right),
+            (BinaryOp::Mul, Ty::Int(32)) => !is_constant(left) || !is_constant(right),
             (BinaryOp::Div | BinaryOp::Rem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, Ty::Int(_)) => {
                 !is_constant(right)
             }

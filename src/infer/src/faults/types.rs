@@ -190,7 +190,13 @@ impl Judge<'_> {
         let dispatched =
             variables.iter().find(|&&variable| self.op(variable) == Some(Op::TypeOf)).map(|&code| self.child(code));
         let occurs = self.and(path, wrong);
-        let guard = source.or(dispatched).and_then(|source| self.type_guard(call.at, source, occurs));
+        // With "the same type as that one", it is the other object's type that is taken on trust.
+        let is_compared = self
+            .tested(path)
+            .iter()
+            .any(|&term| term != code && self.machine.algebra.terms.mentions(term, |atom| atom == code));
+        let guard =
+            source.or(dispatched).and_then(|source| self.type_guard(call.at, source, occurs)).filter(|_| !is_compared);
         let if_guarded = if guard.is_some() { Certainty::Expected } else { Certainty::Assumed };
         let (name, function) = (self.name(object), spoken_name(call.name));
         let needs = format!(
@@ -203,7 +209,9 @@ impl Judge<'_> {
         );
         let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
         let attribute = self
-            .argument_path(object)
+            .machine
+            .argument_behind(object)
+            .map(|behind| behind.0)
             .filter(|_| found.contains(&Null))
             .and_then(|source| self.optional_attribute(source));
         let mut related = Vec::from_iter(guard.map(|guard| {
@@ -221,7 +229,7 @@ impl Judge<'_> {
             (Fault::WrongType, Certainty::Always, format!("{needs}, but {name} is {}", few(found)))
         } else if let Some(evaluation) = source.and_then(|source| self.evaluation(source)) {
             related.push((self.place_at(evaluation), "R code gives it here".into()));
-            let certainty = if guard.is_some() || self.is_distrusted(call.at, object, evaluation) {
+            let certainty = if guard.is_some() || (!is_compared && self.is_distrusted(call.at, object, evaluation)) {
                 Certainty::Expected
             } else {
                 Certainty::Assumed

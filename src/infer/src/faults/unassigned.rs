@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Terminator, Ty};
 use sextant_shape::Cond;
 
+const MAX_DEPTH: u32 = 4;
+
 /// Where a value is that of a variable without one.
 #[derive(Clone, Copy)]
 struct Void {
@@ -27,9 +29,23 @@ fn has_undefined_phi(body: &Body) -> bool {
         .any(|inst| matches!(&inst.op, Op::Phi(incoming) if incoming.iter().any(|entry| entry.1 == Operand::Undefined)))
 }
 
+/// Whether all that a loop gives a variable is computed from what it held before.
+fn is_accumulator(body: &Body, phi: InstId) -> bool {
+    fn follows(body: &Body, phi: InstId, value: Operand, depth: u32) -> bool {
+        let (Operand::Inst(inst), Some(depth)) = (value, depth.checked_sub(1)) else { return false };
+        match &body[inst].op {
+            _ if inst == phi => true,
+            Op::Binary { left, right, .. } => [left, right].iter().any(|&&operand| follows(body, phi, operand, depth)),
+            Op::Phi(incoming) => incoming.iter().all(|entry| follows(body, phi, entry.1, depth)),
+            _ => false,
+        }
+    }
+    let is_kept = |value| value == Operand::Undefined || follows(body, phi, value, MAX_DEPTH);
+    matches!(&body[phi].op, Op::Phi(incoming) if incoming.iter().all(|entry| is_kept(entry.1)))
+}
+
 impl Judge<'_> {
     pub fn unassigned_variables(&mut self) {
-        self.machine.algebra.conds.take_overflow();
         let (events, code) = (self.events.clone(), self.code.clone());
         let (mut arriving, mut current) = (Voids::default(), Voids::default());
         let mut concerned: FxHashMap<FunctionId, bool> = FxHashMap::default();
@@ -42,6 +58,7 @@ impl Judge<'_> {
             {
                 continue;
             }
+            self.turn_to(at);
             match event.step {
                 Step::Edge { from, to, cond } => {
                     let taken = self.and(event.path, cond);
@@ -65,7 +82,7 @@ impl Judge<'_> {
                 // Only of the first iteration is it sure that no other has assigned it.
                 Step::LoopStart { count, header } => {
                     let is_first = self.machine.algebra.is(count, 0);
-                    for phi in body[header].inst_ids() {
+                    for phi in body[header].inst_ids().filter(|&phi| !is_accumulator(body, phi)) {
                         arriving
                             .entry((context, phi))
                             .and_modify(|void| void.cond = self.machine.and(void.cond, is_first));

@@ -10,7 +10,7 @@ use super::{Certainty, Fault};
 use crate::domain::{Facets, Leaf, ObjectId, Origin, Site, Value};
 use crate::machine::layout;
 use crate::models::spoken_name;
-use sextant_ir::{BlockId, Op as Instruction, Ty};
+use sextant_ir::{BlockId, Op as Instruction, Operand, Ty};
 use sextant_shape::{Cond, Range, Term, Type};
 
 /// These leave numbers as they find them in memory.
@@ -61,6 +61,7 @@ impl Judge<'_> {
                     found.push(is_copy.then_some(Write { at, offset: Some(offset), bytes })?);
                     copying = Some(event.site);
                 }
+                Step::Block(_) | Step::Edge { .. } => copying = None,
                 Step::Handed { arguments, state } => {
                     let roots: Vec<ObjectId> =
                         arguments.iter().flat_map(Value::leaves).filter_map(Leaf::object).collect();
@@ -86,11 +87,7 @@ impl Judge<'_> {
         let is_dim = identity.site.ordinal == 0
             && maker.is_some_and(|maker| maker.ends_with("Matrix") || maker.ends_with("Array"));
         let is_new = self.own_objects.contains(&object.0) && !is_dim;
-        is_new
-            && !identity.many
-            && !identity.is_summary
-            && maker.is_some_and(|maker| MAKERS.contains(&maker))
-            && self.is_users(identity.site)
+        is_new && !identity.many && !identity.is_summary && maker.is_some_and(|maker| MAKERS.contains(&maker))
     }
 
     /// Where any of some writes may have happened, whatever the loops and the data did.
@@ -216,16 +213,25 @@ impl Judge<'_> {
         );
         let [(_, length)] = self.numbers(&length)[..] else { return None };
         let (case, filled) = (self.and(case, has_numbers), self.machine.algebra.within(length, Range::at_least(1)));
-        let case = self.and(case, filled);
+        // The condition of a case may say less than that of the allocation did.
+        let made = self.path(self.making(object)?.0);
+        let case = [filled, self.machine.algebra.conds.without_symbols_after(made, 0)]
+            .into_iter()
+            .fold(case, |all, cond| self.and(all, cond));
         let writes = self.machine.possible(case).then(|| self.writes(object, at))??;
         let (name, site) = (self.name(object), self.machine.identity(object).site);
-        let draft = self.skipped_by_data(&writes, object, &name).or_else(|| {
-            let outer = self.machine.narrow(case);
-            let unit = self.element_bytes(object, Width::Span(length));
-            self.machine.restore(outer);
-            let case = self.is_chosen(case, path).then_some(case)?;
-            self.partly_written(&writes, object, case, (length, unit?), &name).filter(|_| !writes.is_empty())
-        });
+        let draft = self
+            .is_chosen(case, path)
+            .then(|| self.skipped_by_data(&writes, object, length, is_part, &name))
+            .flatten()
+            .or_else(|| self.only_marked(&writes, &name))
+            .or_else(|| {
+                let outer = self.machine.narrow(case);
+                let unit = self.element_bytes(object, Width::Span(length));
+                self.machine.restore(outer);
+                let case = self.is_chosen(case, path).then_some(case)?;
+                self.partly_written(&writes, object, case, (length, unit?), &name).filter(|_| !writes.is_empty())
+            });
         let mut draft = draft.or_else(|| self.never_written(&writes, case, length, site, &name))?;
         // Raw bytes in a list are more likely room for later calls.
         let is_bytes = self.machine.object_has_type(object, &[Type::Raw]);
@@ -271,14 +277,24 @@ impl Judge<'_> {
     }
 
     /// One loop writes element after element, and a branch on the data can pass all its writes by.
-    fn skipped_by_data(&mut self, writes: &[Write], object: ObjectId, name: &str) -> Option<Draft> {
+    fn skipped_by_data(
+        &mut self,
+        writes: &[Write],
+        object: ObjectId,
+        length: Term,
+        is_part: bool,
+        name: &str,
+    ) -> Option<Draft> {
         let (first, code) = (writes.first()?, self.code.clone());
         let counts = self.loops_around(first.at, object);
         let start = self.cycles[counts.last()?].start;
         let (Step::LoopStart { header, .. }, site) = (self.events[start].step.clone(), self.site(start)) else {
             return None;
         };
-        let variables = self.variables(first.offset?)?;
+        // The elements that pass a test may be put one after another, in a vector that has room for all.
+        let atoms = self.machine.algebra.terms.atoms(&[first.offset?]);
+        let is_packed = counts.len() == 1 && matches!(atoms[..], [tally] if self.tally_limit(tally) == Some(length));
+        let variables = if is_packed { counts.clone().into() } else { self.variables(first.offset?)? };
         let is_alike = |write: &Write| write.offset == first.offset && self.loops_around(write.at, object) == counts;
         if !counts.iter().all(|count| variables.contains(count)) || !writes.iter().all(is_alike) {
             return None;
@@ -289,7 +305,8 @@ impl Judge<'_> {
         };
         let writing: Vec<BlockId> = writes.iter().map(own).collect::<Option<_>>()?;
         let (mut reached, mut branch) = (vec![header], None);
-        let mut closes = false;
+        let (mut closes, mut breaks) = (false, false);
+        let own_loop = code.plan(site.function, body, true).flow.loops.iter().find(|own| own.header == header)?;
         for at in start..self.cycles[counts.last()?].end {
             let event = self.events[at].clone();
             let Step::Edge { from, to, cond } = event.step else { continue };
@@ -310,15 +327,31 @@ impl Judge<'_> {
             }
             branch = branch.or(is_on_data.then_some((from, at)));
             closes |= to == header;
+            breaks |= is_on_data && !own_loop.contains(to) && !self.is_fatal(site.function, to);
             reached.push(to);
         }
-        let (_, branch) = branch.filter(|_| closes)?;
-        let certainty = self.control(start).allows(Certainty::Expected)?;
+        let (_, branch) =
+            branch.filter(|_| closes || (breaks && self.returned.len() == self.machine.below(&[object]).len() + 1))?;
+        // A list may say beside it how many of the elements count.
+        let is_slip = closes && !(is_packed && is_part);
+        let certainty = self.control(start).allows(if is_slip { Certainty::Expected } else { Certainty::Assumed })?;
         let message = format!("elements of {name} are left unwritten, depending on the data");
         Some(
             Draft::new(Fault::UninitialisedResult, certainty, self.site(first.at), message)
                 .related(self.place_at(branch), "one way from here writes nothing"),
         )
+    }
+
+    /// All that is written is a constant, at the places that the data names.
+    fn only_marked(&mut self, writes: &[Write], name: &str) -> Option<Draft> {
+        let &[Write { at, offset: Some(offset), .. }] = writes else { return None };
+        let is_constant = matches!(
+            self.op_at(self.site(at)),
+            Some(Instruction::Store { value: Operand::Int(_) | Operand::Float(_), .. })
+        );
+        (is_constant && self.inputs(&[offset])?.iter().any(|&input| self.is_datum(input))).then_some(())?;
+        let message = format!("the elements of {name} that the data doesn't name are left unwritten");
+        Some(Draft::new(Fault::UninitialisedResult, Certainty::Expected, self.site(at), message))
     }
 
     /// Plays all the writes through for a small input.
@@ -353,6 +386,8 @@ impl Judge<'_> {
             .zip(found.values)
             .filter(|entry| !self.is_count(*entry.0))
             .for_each(|(&variable, value)| example.set(variable, value));
+        let made = self.path(self.making(object)?.0);
+        self.allows(&example, made).then_some(())?;
         let mut bytes = vec![false; usize::try_from(self.value(&example, length)? * unit).ok()?];
         let mut played = 0;
         for write in writes {

@@ -9,6 +9,9 @@ use sextant_ir::{BlockId, Body, ControlFlow, InstId, Loop, Op, Operand, Terminat
 /// How many operations deep a test of a size in doubles is recognised.
 const MAX_SIZE_DEPTH: u32 = 4;
 
+/// In a body this short, even the accesses that the data decides are followed, for the faults that they may show.
+const MAX_WHOLE_BODY: usize = 120;
+
 pub(crate) struct Plan {
     pub flow: ControlFlow,
     pub loops: Vec<LoopPlan>,
@@ -36,10 +39,9 @@ impl Plan {
     pub fn new(code: &Code, body: &Body, with_accesses: bool) -> Plan {
         let flow = ControlFlow::of(body);
         let controllers = flow.controllers(body);
-        let regular = if with_accesses {
-            accesses::regular_blocks(body, &flow, &controllers)
-        } else {
-            vec![false; body.blocks.len()]
+        let regular = match with_accesses && body.insts.len() > MAX_WHOLE_BODY {
+            true => accesses::regular_blocks(body, &flow, &controllers),
+            false => vec![with_accesses; body.blocks.len()],
         };
         let has_accesses = |block: &BlockId| {
             regular[block.index()] && body[*block].inst_ids().any(|inst| accesses::address(body, inst).is_some())

@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 corrupts the heap, and so do `memcpy()`, `memset()` and BLAS. Blocks from `R_alloc()` and `malloc()` are checked too.
 
 It is an error where the index is always outside, and a warning where a loop takes it outside for every ordinary input,
-or a check is off by one.",
+or a check is off by one. An index that comes from the data with no check at all is a note. Arrays on the stack aren't
+checked.",
     faulty: r#"SEXP steps(SEXP x)
 {
     if (!isReal(x) || XLENGTH(x) < 1) error("'x' must have a double");
@@ -116,6 +117,41 @@ SEXP cells(SEXP x)
     for (int j = 1; j <= columns; j++)
         for (int i = 0; i < rows; i++) sum += REAL(x)[i + j * rows]; //~ warning
     return ScalarReal(sum);
+}"#,
+        r#"SEXP from_below(SEXP x, SEXP at)
+{
+    int i = asInteger(at);
+    if (i >= LENGTH(x)) error("too large");
+    return ScalarReal(REAL(x)[i]); //~ warning: before its start
+}
+SEXP gathered(SEXP x, SEXP at)
+{
+    SEXP out = allocVector(STRSXP, LENGTH(at));
+    for (int i = 0; i < LENGTH(at); i++) SET_STRING_ELT(out, i, STRING_ELT(x, INTEGER(at)[i] - 1)); //~ note: that `at` holds
+    return out;
+}
+SEXP gathered_mended(SEXP x, SEXP at)
+{
+    SEXP out = allocVector(STRSXP, LENGTH(at));
+    for (int i = 0; i < LENGTH(at); i++)
+        if (INTEGER(at)[i] < 1 || INTEGER(at)[i] > LENGTH(x)) error("out of range");
+    for (int i = 0; i < LENGTH(at); i++) SET_STRING_ELT(out, i, STRING_ELT(x, INTEGER(at)[i] - 1));
+    return out;
+}
+SEXP leading(SEXP x)
+{
+    const double *values = REAL(x);
+    int i = 0;
+    while (values[i] < 0) i++; //~ note: if no element ends the loop
+    return ScalarInteger(i);
+}
+SEXP under_a_test_of_the_data(SEXP x)
+{
+    SEXP out = duplicate(x);
+    double *values = REAL(out);
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++)
+        if (ISNAN(values[i])) values[i] = values[i + 1]; //~ note
+    return out;
 }"#,
     ],
     check: |subject| findings(subject, Fault::IndexOutOfRange, HELP),

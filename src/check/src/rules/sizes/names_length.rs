@@ -39,6 +39,20 @@ static SEXP named_like(SEXP x, R_xlen_t n)
 }
 SEXP longer(SEXP x) { return named_like(x, XLENGTH(x) + 1); }
 SEXP as_long(SEXP x) { return named_like(x, XLENGTH(x)); }
+SEXP filtered(SEXP x)
+{
+    int kept = 0;
+    for (int i = 0; i < LENGTH(x); i++) kept += INTEGER(x)[i] > 0;
+    SEXP out = allocVector(VECSXP, kept);
+    setAttrib(out, R_NamesSymbol, getAttrib(x, R_NamesSymbol)); //~ warning: length at most length(x)
+    return out;
+}
+SEXP per_column(SEXP x)
+{
+    SEXP out = allocVector(VECSXP, ncols(x)), labels = getAttrib(x, R_DimNamesSymbol);
+    if (isMatrix(x) && !isNull(labels)) setAttrib(out, R_NamesSymbol, VECTOR_ELT(labels, 1));
+    return out;
+}
 SEXP labelled(SEXP x, SEXP labels)
 {
     SEXP out = duplicate(x);

@@ -44,6 +44,19 @@ SEXP by_option(SEXP method)
     }
     return list1(out); //~ note: `out`
 }
+SEXP never_cleared(SEXP x)
+{
+    double sum;
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(x)[i];
+    return ScalarReal(sum); //~ error: `sum`
+}
+SEXP position(SEXP x)
+{
+    int best;
+    for (int i = 0; i < LENGTH(x); i++)
+        if (REAL(x)[i] > 0) best = i;
+    return ScalarInteger(best); //~ note: `best`
+}
 SEXP same_test(SEXP x, SEXP wanted)
 {
     SEXP extra;

@@ -93,6 +93,36 @@ SEXP both_ways(SEXP x)
     }
     return out;
 }",
+        "\
+static SEXP positives(SEXP x, int cuts)
+{
+    R_xlen_t kept = 0;
+    SEXP out = allocVector(REALSXP, XLENGTH(x));
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++)
+        if (REAL(x)[i] > 0) REAL(out)[kept++] = REAL(x)[i]; //~ warning
+    return cuts ? xlengthgets(out, kept) : out;
+}
+SEXP uncut(SEXP x) { return positives(x, 0); }
+SEXP marked(SEXP at, SEXP size)
+{
+    SEXP out = allocVector(LGLSXP, asInteger(size));
+    for (int i = 0; i < LENGTH(at); i++) LOGICAL(out)[INTEGER(at)[i]] = TRUE; //~ warning: doesn't name
+    return out;
+}
+SEXP inverted(SEXP order)
+{
+    SEXP out = allocVector(INTSXP, LENGTH(order));
+    for (int i = 0; i < LENGTH(order); i++) INTEGER(out)[INTEGER(order)[i]] = i;
+    return out;
+}
+SEXP cut(SEXP x)
+{
+    R_xlen_t kept = 0;
+    SEXP out = allocVector(REALSXP, XLENGTH(x));
+    for (R_xlen_t i = 0; i < XLENGTH(x); i++)
+        if (REAL(x)[i] > 0) REAL(out)[kept++] = REAL(x)[i];
+    return xlengthgets(out, kept);
+}",
     ],
     check: |subject| findings(subject, Fault::UninitialisedResult, HELP),
 };

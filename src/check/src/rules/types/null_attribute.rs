@@ -45,6 +45,14 @@ SEXP named_count(SEXP x)
     for (int i = 0; i < length(names); i++) count += STRING_ELT(names, i) != R_BlankString;
     return ScalarInteger(count);
 }
+SEXP same_length(SEXP list)
+{
+    SEXP names = getAttrib(list, R_NamesSymbol);
+    if (!isNewList(list) || LENGTH(names) != LENGTH(list)) error(\"no named list\");
+    int count = 0;
+    for (int i = 0; i < LENGTH(list); i++) count += STRING_ELT(names, i) != R_BlankString;
+    return ScalarInteger(count);
+}
 SEXP unit(SEXP x) { return ScalarString(STRING_ELT(getAttrib(x, install(\"unit\")), 0)); } //~ note"],
     check: |subject| findings(subject, Fault::NullAttribute, HELP),
 };
