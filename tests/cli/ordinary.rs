@@ -19,7 +19,9 @@ const FILES: [(&str, &str); 7] = [
     ("src/new.cpp", "// René's\nstatic_assert(__cplusplus >= 201703L);\n"),
 ];
 
-fn write_package(folder: &Folder, root: &str, encode: fn(&str) -> Vec<u8>) {
+type Encode = fn(&str) -> Vec<u8>;
+
+fn write_package(folder: &Folder, root: &str, encode: Encode) {
     for (name, text) in FILES {
         let name = format!("{root}/{name}");
         fs::write(folder.write(&name, "").path(&name), encode(text)).unwrap();
@@ -39,7 +41,7 @@ fn clean_report(folder: &Folder) -> Value {
 fn line_ends_marks_and_encodings_change_nothing() {
     let folder = Folder::new();
     let expected = clean_report(&folder);
-    let forms: [(&str, fn(&str) -> Vec<u8>); 5] = [
+    let forms: [(&str, Encode); 5] = [
         ("crlf", |text| text.replace('\n', "\r\n").into()),
         ("cr", |text| text.replace('\n', "\r").into()),
         ("bom", |text| format!("\u{feff}{text}").into()),

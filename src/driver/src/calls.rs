@@ -107,8 +107,7 @@ impl Functions {
                 return Links { called_pointers, library: Some(LibraryCall::of(&function.name)), ..Links::default() };
             }
             if let Some(name) = sextant_influence::rcpp_routine(program, id) {
-                let library = if name.ends_with("RNGScope") { LibraryCall::Draws } else { LibraryCall::Fallible };
-                return Links { library: Some(library), ..Links::default() };
+                return Links { library: Some(LibraryCall::of_rcpp(name)), ..Links::default() };
             }
             // Such as `Rcpp::stop`, which does no more than `Rf_error`.
             if function.no_return && program.is_cxx_library(id) {

@@ -48,6 +48,18 @@ pub(crate) fn callback_of(symbol: &str) -> Option<u32> {
 }
 
 impl LibraryCall {
+    /// For a routine of Rcpp's own library. Those that keep state look its namespace up through R.
+    pub fn of_rcpp(routine: &str) -> Self {
+        match routine {
+            _ if routine.ends_with("RNGScope") => Self::Draws,
+            "dataptr" | "char_nocheck" | "type2name" | "demangle" => Self::Fallible,
+            _ if routine.starts_with("Rcpp_precious") || routine.ends_with("_elt") || routine.ends_with("_ptr") => {
+                Self::Fallible
+            }
+            _ => Self::Unseen,
+        }
+    }
+
     pub fn of(symbol: &str) -> Self {
         let among = |names: &str, name: &str| names.split_whitespace().any(|known| known == name);
         let is_mathematics =
