@@ -34,7 +34,8 @@ print.SextantText <- function(x, ...) {
 # A bad place shows before the wait.
 check_destination <- function(file, x) {
   file <- check_path(file, "file")
-  checked(.Call(wrap__check_destination, file, if (is.character(x)) check_strings(path.expand(x), "x") else character()))
+  inputs <- if (is.character(x)) check_strings(path.expand(x), "x") else character()
+  checked(.Call(wrap__check_destination, file, inputs))
   file
 }
 

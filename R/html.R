@@ -31,13 +31,18 @@ page_of <- function(x) {
 # say what to compile.
 origins <- new.env()
 
+# A variable's name must be neither empty nor outside the locale.
+origin_key <- function(report) {
+  paste(c("package", charToRaw(report[["package"]])), collapse = "")
+}
+
 remember_origins <- function(reports, options) {
-  for (report in reports) origins[[paste0("/", report[["package"]])]] <- list(path = report[["path"]], options = options)
+  for (report in reports) origins[[origin_key(report)]] <- list(path = report[["path"]], options = options)
   reports
 }
 
 page_with_sources <- function(report) {
-  origin <- origins[[paste0("/", report[["package"]])]]
+  origin <- origins[[origin_key(report)]]
   module <- if (!is.null(origin)) {
     tryCatch(suppressWarnings(load_module(origin$path, origin$options)), sextantError = function(error) NULL)
   }

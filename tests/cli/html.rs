@@ -112,6 +112,9 @@ SEXP f(SEXP x, SEXP y) {{ /* café {MARKUP} */
     let script = r#"
         const seen = { version: texts("h1 small") };
         await open("nav a", "Findings");
+        type("no such words");
+        seen.searched = texts(".findings li");
+        type("");
         await follow(all(".findings a")[0]);
         seen.finding = [all(":target").map(line => line.dataset.line), texts(":target .rule")];
         seen.name = texts("h1 code, svg text");
@@ -126,7 +129,7 @@ SEXP f(SEXP x, SEXP y) {{ /* café {MARKUP} */
         return seen;"#;
     let seen = browse(&folder, &page(&folder, &["check", "p", "--format", "html"]), script);
     let name = format!("\"{MARKUP}");
-    assert_eq!(seen["version"], json!([MARKUP]));
+    assert_eq!((&seen["version"], &seen["searched"]), (&json!([MARKUP]), &json!([])));
     assert_eq!(seen["finding"], json!([["10"], ["index-out-of-range"]]));
     assert_eq!((&seen["name"], &seen["chips"]), (&json!([name, format!("{}…", &name[..33])]), &json!([name, "g"])));
     assert_eq!(seen["source"], code.splitn(3, '\n').last().unwrap());
@@ -178,4 +181,21 @@ fn a_file_outside_the_package_is_not_quoted_at_length() {
     folder.package("p", &format!("#line 1 \"{}\"\n{ANSWER}", folder.path("notes.txt").display()));
     let page = page(&folder, &["analyze", "p", "--format", "html"]);
     assert!(page.contains("notes.txt:1") && !page.contains("private"));
+}
+
+#[test]
+fn the_routine_comes_before_its_helpers_and_unrelated_numbers_differ_in_colour() {
+    let folder = Folder::new();
+    // The file has the name of one of the page's controls.
+    folder.c(
+        "search.c",
+        "int rand(void);\nstatic SEXP some(void) { return allocVector(RAWSXP, rand()); }\n\
+         SEXP f(void) {\n SEXP other = allocVector(INTSXP, rand());\n return some();\n}",
+    );
+    let script = r#"
+        await open("nav li a", "f");
+        const hues = all(".size").map(size => size.dataset.hue);
+        return [all(".source").map(source => source.querySelector(".line").dataset.line), texts(".size"), new Set(hues).size];"#;
+    let seen = browse(&folder, &page(&folder, &["analyze", "search.c", "--format", "html"]), script);
+    assert_eq!(seen, json!([["5", "2"], [".n1", ".n1"], 2]));
 }

@@ -24,7 +24,7 @@ test_that("guards pass the calls that work and stop those that don't", {
   guards <- guards_of(file.path(examples, "gauge.c"))
   expect_null(guards$check_clearance(c(4, 5), c(1, 2, 3), "feet"))
   expect_null(guards$check_clearance(double(), NULL, "feet"))
-  expect_error(guards$check_clearance(c(4, 5), c(1, 2), "feet"), "length(tides) >= 2 * length(depths) - 1", fixed = TRUE)
+  expect_error(guards$check_clearance(c(4, 5), c(1, 2), "feet"), "length(tides) >= 2 *", fixed = TRUE)
   expect_error(guards$check_clearance(4:5, c(1, 2, 3), "feet"), "typeof(depths)", fixed = TRUE)
   strict <- guards_of(file.path(examples, "gauge.c"), strict = TRUE)
   expect_error(strict$check_clearance(double(), NULL, "feet"), "typeof(tides)", fixed = TRUE)

@@ -66,9 +66,8 @@ fn as_c_reads(term: Term) -> Term {
     let is_constant = |operand: &Term| operand.names().is_empty();
     match (word.as_str(), &mut operands[..]) {
         ("length" | "NROW" | "NCOL" | "nrow" | "ncol" | "dim" | "names" | "[[", [object, ..]) => {
-            if !["dim", "names"].contains(&object.parts().0) {
-                *object = wrapped("unclass", object);
-            }
+            let is_bare = ["dim", "names"].contains(&object.parts().0);
+            *object = if is_bare { object.clone() } else { wrapped("unclass", object) };
         }
         ("lengths", [list]) => {
             *list = Term::call("base::lapply", [wrapped("unclass", list), Term::Literal("base::unclass".into())]);

@@ -1,6 +1,6 @@
 //! `@param` and `@return` text for each routine. It reads the same with roxygen's Markdown on or off.
 
-use crate::term::{Term, is_number};
+use crate::term::{Term, numbers_in};
 use crate::{label, slug};
 use sextant_driver::{Report, RoutineReport, plain};
 use sextant_infer::Interface;
@@ -116,8 +116,7 @@ fn result_lines(routine: &RoutineReport) -> Vec<String> {
     };
     let mut lines = alternatives(shapes, 0);
     let text = lines.join(" ");
-    let words = text.split(|character: char| !character.is_alphanumeric() && character != '.');
-    let numbers: BTreeSet<&str> = words.filter(|word| is_number(word)).collect();
+    let numbers: BTreeSet<&str> = numbers_in(&text).collect();
     if !numbers.is_empty() {
         let verb = if numbers.len() == 1 { "depends" } else { "depend" };
         lines.push(format!("Here {} {verb} on the data.", series(numbers.into_iter().map(code), "and")));

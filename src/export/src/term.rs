@@ -115,6 +115,12 @@ pub fn is_number(name: &str) -> bool {
     name.strip_prefix(".n").is_some_and(|digits| digits.parse::<u32>().is_ok())
 }
 
+/// The data-dependent numbers that some code or text names.
+pub fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && !"._".contains(character))
+        .filter(|word| is_number(word))
+}
+
 /// Brackets are printed where the term has them, and nowhere else.
 impl fmt::Display for Term {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

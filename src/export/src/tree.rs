@@ -1,5 +1,6 @@
 //! A type as a tree, for the page and for R's `plot()`.
 
+use crate::term::numbers_in;
 use serde::Serialize;
 use sextant_shape::{LengthGroup, Shape, Type, identifier, quoted};
 
@@ -43,6 +44,11 @@ pub struct Colours<'a> {
 impl<'a> Colours<'a> {
     pub fn new(groups: &'a [LengthGroup]) -> Self {
         Self { groups, seen: vec!["1".into()] }
+    }
+
+    /// The next type counts its own `.n1`, `.n2`, ..., which are not those seen so far.
+    pub fn start_afresh(&mut self) {
+        self.seen.iter_mut().filter(|seen| numbers_in(seen).next().is_some()).for_each(String::clear);
     }
 
     fn size(&mut self, code: Option<&str>) -> Size {

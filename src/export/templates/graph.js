@@ -1,6 +1,6 @@
 // Draws call graphs. Names reach the page only as text nodes and attribute values.
 
-const MAX_NODES = 90, MAX_CALLERS = 40, MAX_LABEL = 34;
+const MAX_NODES = 90, MAX_CALLERS = 40, MAX_LABEL = 34, HUB_CALLERS = 4;
 const ROW = 30, BOX = 22, GUTTER = 64, LETTER = 7.3;
 const graphs = new Map();
 
@@ -24,10 +24,16 @@ function add(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(child);
 }
 
-// The nearest functions that the roots reach, in columns, each to the right of its callers where cycles allow.
-function columnsFrom(roots) {
+// Nearest first.
+function reach(roots, next, leftOut = new Set()) {
   const reached = new Set(roots);
-  for (const node of reached) node.callees.forEach(callee => reached.add(callee));
+  for (const node of reached) next(node).filter(it => !leftOut.has(it)).forEach(it => reached.add(it));
+  return reached;
+}
+
+// The nearest functions that the roots reach, in columns, each to the right of its callers where cycles allow.
+function columnsFrom(roots, leftOut) {
+  const reached = reach(roots, node => node.callees, leftOut);
   const shown = new Set([...reached].slice(0, Math.max(MAX_NODES, 2 * roots.length)));
   const order = [], seen = new Set();
   const visit = node => {
@@ -108,17 +114,16 @@ function drawFunction(holder, packageId, name) {
   if (outside.length > 0) add(holder, "p", { class: "hint" }, `Outside the package, ${node.label} calls ${outside.join(", ")}.`);
 }
 
-// Routines that share no helper are drawn apart, so that each drawing stays small.
+// Routines that share no helper are drawn apart, so that each drawing stays small. In a large graph, the helpers that
+// many call would tie all together, and are only listed.
 function drawRoutines(holder, packageId, isWanted) {
-  const nodes = [...graphOf(packageId).values()];
-  const roots = nodes.filter(node => node.page && isWanted(node.page));
-  const reached = new Set(roots), done = new Set(), groups = [];
-  for (const node of reached) node.callees.forEach(callee => reached.add(callee));
+  const roots = [...graphOf(packageId).values()].filter(node => node.page && isWanted(node.page));
+  const all = [...reach(roots, node => node.callees)];
+  const hubs = new Set(all.filter(node => all.length > MAX_NODES && !node.page && node.callers.length >= HUB_CALLERS));
+  const drawn = reach(roots, node => node.callees, hubs), groups = [];
   for (const root of roots) {
-    if (done.has(root)) continue;
-    const group = new Set([root]);
-    for (const node of group) [...node.callees, ...node.callers].filter(it => reached.has(it)).forEach(it => group.add(it));
-    group.forEach(node => done.add(node));
+    if (groups.some(group => group.roots.includes(root))) continue;
+    const group = reach([root], node => [...node.callees, ...node.callers].filter(it => drawn.has(it)));
     groups.push({ size: group.size, roots: roots.filter(node => group.has(node)) });
   }
   const chips = (title, list, label) => {
@@ -126,14 +131,14 @@ function drawRoutines(holder, packageId, isWanted) {
     const line = add(holder, "p", { class: "chips" });
     for (const node of list) add(line, "a", { href: addressOf(packageId, node) }, label(node));
   };
-  const shared = [...reached].filter(node => node.callers.length > 2).sort((a, b) => b.callers.length - a.callers.length);
-  if (reached.size > MAX_NODES && shared.length > 0) chips("Most called", shared.slice(0, 24), node => `${node.label} · ${node.callers.length}`);
+  const ranked = [...hubs].sort((a, b) => b.callers.length - a.callers.length);
+  if (hubs.size > 0) chips("Helpers with many callers, not drawn below", ranked, node => `${node.label} · ${node.callers.length}`);
   const drawings = add(holder, "div", { class: "drawings" });
   for (const group of groups.filter(it => it.size > 1).sort((a, b) => b.size - a.size)) {
-    const { columns, hidden } = columnsFrom(group.roots);
+    const { columns, hidden } = columnsFrom(group.roots, hubs);
     const drawing = draw(drawings, packageId, columns);
     if (hidden > 0) drawing.prepend(add(drawing, "p", { class: "hint" }, `${hidden} more are left out. Search, or choose a function.`));
   }
   const alone = groups.filter(group => group.size === 1).flatMap(group => group.roots);
-  if (alone.length > 0) chips("Routines that call none of the package's other functions", alone, node => node.label);
+  if (alone.length > 0) chips(`Routines that call no ${hubs.size > 0 ? "other " : ""}helper`, alone, node => node.label);
 }

@@ -2,7 +2,7 @@
 
 const byId = id => document.getElementById(id);
 const select = (root, selector) => [...root.querySelectorAll(selector)];
-const [search, withWarnings, withUnknowns] = ["search", "with-warnings", "with-unknowns"].map(byId);
+const [search, withWarnings, withUnknowns] = ["-search", "with-warnings", "with-unknowns"].map(byId);
 const navigations = new Map(select(document, "nav").map(nav => [nav.dataset.package, nav]));
 const indexes = new Map(), scrolled = new Map();
 let view = null;
@@ -46,9 +46,13 @@ function filter() {
     link.parentNode.hidden = row.hidden;
   }
   const shown = shownEntries();
-  byId("count").value = shown.length < entries.length ? `${shown.length}/${entries.length}` : "";
+  byId("-count").value = shown.length < entries.length ? `${shown.length}/${entries.length}` : "";
   select(byId(packageId), ".nothing").forEach(note => { note.hidden = shown.length > 0; });
   highlight(words);
+  for (const finding of select(view, "[data-severity]")) {
+    const text = finding.textContent.toLowerCase();
+    finding.hidden = (withWarnings.checked && finding.dataset.severity === "note") || !words.every(word => text.includes(word));
+  }
 
   select(document, ".graph:not(:empty)").forEach(holder => holder.replaceChildren());
   const holder = view.querySelector(".graph"), chosen = location.hash.split("?")[1];
@@ -94,8 +98,8 @@ for (const heading of select(document, ".sortable th")) {
     sortBy(heading);
   });
 }
-byId("filters").addEventListener("input", filter);
-byId("filters").addEventListener("submit", event => {
+byId("-filters").addEventListener("input", filter);
+byId("-filters").addEventListener("submit", event => {
   event.preventDefault();
   const links = shownEntries().map(entry => entry.link), wanted = search.value.trim().toLowerCase();
   const nameOf = link => link.querySelector("span").textContent.toLowerCase();

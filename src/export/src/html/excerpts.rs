@@ -92,18 +92,24 @@ pub fn excerpts<'a>(
             }
         }
     }
-    let mut excerpts = Vec::new();
-    for (file, mut noted) in notes.0 {
-        let listing = listings.get(file);
+    // The routine's own function comes first, though its helpers often stand above it.
+    let mut stretches = Vec::new();
+    for (position, (file, noted)) in notes.0.iter().enumerate() {
         let start = routine.filter(|it| it.file.as_deref() == Some(file)).and_then(|it| it.line).map(|it| it as usize);
-        let own = listing.zip(start).map(|(listing, start)| listing.function(start));
-        let others = noted.keys().filter(|number| own.as_ref().is_none_or(|own| !own.contains(number)));
-        let mut numbers: BTreeSet<usize> = others.flat_map(|it| it.saturating_sub(CONTEXT)..=it + CONTEXT).collect();
-        numbers.extend(own.into_iter().flatten());
+        let own: BTreeSet<usize> =
+            listings.get(file).zip(start).into_iter().flat_map(|(it, start)| it.function(start)).collect();
+        let others = noted.keys().filter(|number| !own.contains(number));
+        let others =
+            others.flat_map(|it| it.saturating_sub(CONTEXT)..=it + CONTEXT).filter(|it| !own.contains(it)).collect();
+        stretches.extend([(position, own), (position, others)]);
+    }
+    let mut excerpts = Vec::new();
+    for (position, numbers) in stretches {
+        let (file, noted) = &mut notes.0[position];
         let mut lines: Vec<Line> = Vec::new();
         for number in numbers {
             let mut line = Line { number, ..noted.remove(&number).unwrap_or_default() };
-            match listing.and_then(|listing| listing.line(number)) {
+            match listings.get(file).and_then(|listing| listing.line(number)) {
                 Some(tokens) => line.tokens = tokens.to_vec(),
                 None if line.tokens.is_empty() && !line.has_notes() => continue,
                 None => {}
@@ -128,6 +134,7 @@ fn variables<'a>(routine: &'a RoutineReport, file: &str, line: usize, colours: &
         {
             continue;
         }
+        colours.start_afresh();
         let mut alternatives: Vec<Row> = Vec::new();
         for row in local.shapes.iter().map(|shape| Branch::top(shape, colours)) {
             alternatives

@@ -8,7 +8,7 @@ mod routine;
 
 pub use annotated::Annotated;
 
-use crate::term::is_number;
+use crate::term::numbers_in;
 use crate::{Names, slug};
 use askama::Template;
 use excerpts::Excerpt;
@@ -32,7 +32,9 @@ struct Page<'a> {
 
 /// The page of one package, or of a batch with its index.
 pub fn html(reports: &[Annotated], is_batch: bool) -> String {
+    // No id is empty, and only the page's own have a dash.
     let mut ids = Names::default();
+    ids.fresh("");
     let packages: Vec<_> = reports.iter().map(|it| Package::new(it, ids.fresh(&slug(&it.report.package)))).collect();
     let index = (is_batch || packages.len() != 1).then(|| {
         let severities = packages.iter().flat_map(|package| &package.findings).map(|listed| listed.finding.severity);
@@ -62,7 +64,7 @@ impl Figures {
         let results = || routines().filter_map(|routine| routine.returns.as_ref());
         let is_typed = |it: &Shape| it.type_name.is_some() || it.type_of.is_some() || it.is.is_some();
         let has_no_size = |it: &Shape| it.type_name.as_deref().and_then(Type::named).is_some_and(|it| !it.is_sized());
-        let is_over_params = |code: &String| !code.split(|it: char| it != '.' && !it.is_alphanumeric()).any(is_number);
+        let is_over_params = |code: &String| numbers_in(code).next().is_none();
         let is_sized = |it: &Shape| {
             is_typed(it) && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))
         };

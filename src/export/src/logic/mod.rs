@@ -282,4 +282,59 @@ mod tests {
         assert_eq!(equal(&[], "length(x) %/% 2", "length(x) %/% 2 + 1"), No);
         assert_eq!(equal(&[], "length(x)", "rows(x)"), Unsure);
     }
+
+    /// As R has it, with `None` for `NA`. The values are those of `length(x)`, `length(y)` and `N`.
+    fn evaluate(term: &Term, values: [Option<i128>; 3]) -> Option<i128> {
+        let (word, operands) = term.parts();
+        let value = |position: usize| evaluate(&operands[position], values);
+        let either = |decisive| [value(0), value(1)].contains(&Some(decisive)).then_some(decisive);
+        Some(match (term, word) {
+            (Term::Whole(number), _) => *number,
+            (_, "length") => values[usize::from(term.names() == ["y"])]?,
+            (_, "as.integer") => values[2]?,
+            (_, "is.na") => value(0).is_none().into(),
+            (_, "isTRUE") => (value(0) == Some(1)).into(),
+            (_, "(") => value(0)?,
+            (_, "!") => 1 - value(0)?,
+            (_, "&&") => either(0).or(value(0).and(value(1)))?,
+            (_, "||") => either(1).or(value(0).and(value(1)))?,
+            (_, "+") => value(0)? + value(1)?,
+            (_, "*") => value(0)? * value(1)?,
+            (_, "<") => (value(0)? < value(1)?).into(),
+            (_, ">=") => (value(0)? >= value(1)?).into(),
+            (_, "==") => (value(0)? == value(1)?).into(),
+            _ => (value(0)? != value(1)?).into(),
+        })
+    }
+
+    #[test]
+    fn no_arguments_break_what_is_proved() {
+        let mut state = 1_u64;
+        let mut pick = |choices: &[&str]| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            choices[(state >> 33) as usize % choices.len()].to_owned()
+        };
+        let sizes = ["length(x)", "length(y)", "N", "2 * N", "length(x) + 1", "N * length(y)", "0", "1", "2"];
+        let mut condition = || {
+            let [a, b] = [(); 2].map(|()| {
+                let test = format!("{} {} {}", pick(&sizes), pick(&["<", ">=", "==", "!="]), pick(&sizes));
+                pick(&[&test, &test, &format!("!({test})"), &format!("!isTRUE({test})"), "is.na(N)"])
+            });
+            term(&format!("{a} {} {b}", pick(&["&&", "||"])))
+        };
+        let mut proved = 0;
+        for _ in 0..500 {
+            let (premise, goal) = (condition(), condition());
+            if implies(std::slice::from_ref(&premise), &goal) != Yes {
+                continue;
+            }
+            proved += 1;
+            for case in 0..200 {
+                let values = [Some(case % 5), Some(case / 5 % 5), Some(case / 25 - 3).filter(|&n| n < 4)];
+                let holds = |term| evaluate(term, values) == Some(1);
+                assert!(!holds(&premise) || holds(&goal), "{premise} => {goal} at {values:?}");
+            }
+        }
+        assert!(proved > 50, "{proved}");
+    }
 }
