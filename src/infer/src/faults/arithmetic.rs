@@ -90,7 +90,7 @@ impl Judge<'_> {
         let object = self.child(*size);
         let example = self.example_of_case(path, negative, &[term]).filter(|_| !self.is_slot(object))?;
         let (check, reach) = (self.expects_short(call.at, &inputs, false), self.reach(call.at, &inputs));
-        let certainty = reach.allows(if check.is_some() { Certainty::Expected } else { Certainty::Assumed })?;
+        let certainty = reach.allows(Certainty::expected_if(check.is_some()))?;
         let message =
             format!("`{}()` is given a negative size{}", spoken_name(call.name), self.instance(&example, &inputs));
         let draft =
@@ -189,11 +189,8 @@ impl Judge<'_> {
             })
             .collect();
         let reach = self.reach(call.at, &inputs);
-        let certainty = reach.allows(if checks.is_some() && !is_scaled && call.name.starts_with("Rf_") {
-            Certainty::Expected
-        } else {
-            Certainty::Assumed
-        })?;
+        let certainty =
+            reach.allows(Certainty::expected_if(checks.is_some() && !is_scaled && call.name.starts_with("Rf_")))?;
         let message = format!("a size is multiplied in 32 bits and overflows{}", self.instance(&example, &inputs));
         let draft = Draft::new(Fault::SizeOverflow, certainty, self.site(at), message).label(self.text(product));
         let draft =

@@ -168,9 +168,13 @@ impl Judge<'_> {
             Op::Length => {
                 let extent =
                     labelled.filter(|extent| variables.contains(extent)).map(|extent| algebra.equal(length, extent));
-                let is_empty = algebra.is(length, 0);
-                let labels = extent.map_or(Cond::TRUE, |fits| algebra.conds.or(fits, is_empty));
-                let is_typed = tested.contains(&code) || variables.contains(&code);
+                let (is_null, is_filled) =
+                    (algebra.is_type(code, &[Type::Null]), algebra.within(length, Range::at_least(1)));
+                let labels = extent.map_or(Cond::TRUE, |fits| {
+                    let present = algebra.conds.and(fits, is_filled);
+                    algebra.conds.or(present, is_null)
+                });
+                let is_typed = extent.is_some() || tested.contains(&code) || variables.contains(&code);
                 let lengths = [
                     (&[Type::Null][..], Range::point(0)),
                     (Type::SINGLE, Range::point(1)),

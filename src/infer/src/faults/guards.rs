@@ -2,6 +2,7 @@
 
 use super::judge::{Judge, Moment};
 use super::trace::Step;
+use crate::domain::Value;
 use sextant_shape::{Cond, Op, Term, Type};
 
 /// A test that lets more types through than this doesn't say which are expected.
@@ -105,5 +106,38 @@ impl Judge<'_> {
             terms.mentions(term, is_other) && is_type == terms.mentions(term, |atom| terms.op(atom) == Some(Op::TypeOf))
         });
         test.is_some()
+    }
+
+    /// The check that shows a size to be any that it lets through.
+    pub fn expects_short(&mut self, at: Moment, inputs: &[Term], needs_several: bool) -> Option<Moment> {
+        let &[input] = inputs else { return None };
+        let object = self.owner(input).filter(|&object| self.is_param(object))?;
+        let is_size = matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns));
+        let own_check = self.first_test(at, |judge, edge, term| term == input && judge.rules_out_small(edge, input));
+        own_check.or_else(|| {
+            (is_size && !needs_several && self.is_measured(object)).then(|| self.is_type_checked(at, object))?
+        })
+    }
+
+    /// Whether an edge leads to an error for the values of a variable below some limit.
+    fn rules_out_small(&mut self, edge: Moment, variable: Term) -> bool {
+        let Step::Edge { to, cond, .. } = self.events[edge].step else { return false };
+        let least = self.machine.algebra.terms.range(variable).low.max(-1);
+        let is_least = self.machine.algebra.is(variable, least);
+        self.is_fatal(self.site(edge).function, to) && self.machine.algebra.conds.implies(is_least, cond)
+    }
+
+    /// Whether the code asks for an argument's size, and so takes it for a vector of any.
+    fn is_measured(&self, object: Term) -> bool {
+        const MEASURES: &[&str] = &["LENGTH", "XLENGTH", "Rf_length", "Rf_xlength", "Rf_nrows", "Rf_ncols"];
+        self.events.iter().any(|event| match &event.step {
+            Step::Call { function, arguments, .. }
+                if MEASURES.contains(&self.code.program[*function].name.as_str()) =>
+            {
+                let objects = arguments.iter().flat_map(Value::leaves).filter_map(|leaf| leaf.object());
+                objects.into_iter().any(|id| self.argument_path(id) == Some(object))
+            }
+            _ => false,
+        })
     }
 }

@@ -8,7 +8,7 @@ use crate::domain::{Leaf, ObjectId, Origin, Role, Site, State, Value};
 use crate::machine::Machine;
 use crate::plan::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sextant_ir::{BlockId, FunctionId, Op, Place};
+use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
 use sextant_shape::{Cond, Printer, Term};
 use std::rc::Rc;
 
@@ -131,12 +131,19 @@ pub(crate) fn judge(
     params: &[String],
 ) -> Observations {
     let events = trace.events;
-    let is_given_up = |event: &Event| event.site.inst.is_none() && matches!(event.step, Step::Handed { .. });
-    let cut_short = events.last().is_some_and(is_given_up).then(|| "it takes too many steps to follow".into());
+    let code = machine.code.clone();
+    let returns = |event: &Event| match (&event.step, code.body(entry.function)) {
+        (&Step::Block(block), Some(body)) if event.site.context == 0 => {
+            matches!(body[block].terminator, Terminator::Return(_))
+        }
+        _ => false,
+    };
+    let is_given_up = end.path != Cond::FALSE && code.body(entry.function).is_some() && !events.iter().any(returns);
+    let cut_short = is_given_up.then(|| "it takes too many steps to follow".into());
     let own_objects = events.first().map_or(0, |first| first.objects)..events.last().map_or(0, |last| last.objects);
     let events: Rc<[Event]> = super::second_look::with_numerical_code(machine, events).into();
     let (cycles, visits, data, memo, found) = Default::default();
-    let (code, printer) = (machine.code.clone(), Printer::new(params));
+    let printer = Printer::new(params);
     machine.state = end.clone();
     let mut returned: Vec<ObjectId> = result.leaves().filter_map(Leaf::object).collect();
     returned.extend(machine.below(&returned));
@@ -323,7 +330,7 @@ impl Judge<'_> {
             found.fault == fault
                 && ((other.place == key.place && (place.is_some() || other.subject == key.subject))
                     || is_same_gap
-                    || (repeats && (is_assumed || fault == Fault::MutatedArgument)))
+                    || (repeats && (is_assumed || matches!(fault, Fault::MutatedArgument | Fault::LooseGuard))))
         };
         if self.found.iter().any(|entry| is_same(entry) && entry.1.certainty <= certainty) {
             return;

@@ -1,13 +1,15 @@
 //! Changes in place to an argument, or to an object that all of R shares.
 
 use super::judge::{Call, Draft, Judge, Moment};
+use super::reach::Reach;
 use super::trace::{Access, Step, Width};
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Facets, ObjectId, Origin, Role};
 use crate::machine::layout;
 use crate::models::blas;
 use crate::objects::BY_REFERENCE;
-use sextant_shape::{Cond, Type};
+use sextant_ir::{Op as Instruction, Operand};
+use sextant_shape::{Cond, Op, Type};
 
 /// Code that asks these knows that it may be changing what others see.
 const SHARING_TESTS: &[&str] = &["NAMED", "REFCNT", "MAYBE_SHARED", "MAYBE_REFERENCED", "NO_REFERENCES"];
@@ -77,7 +79,7 @@ impl Judge<'_> {
     }
 
     /// How sure it is that a case of what is changed occurs.
-    fn occurrence(&mut self, at: Moment, case: Cond) -> Option<(Cond, super::reach::Reach)> {
+    fn occurrence(&mut self, at: Moment, case: Cond) -> Option<(Cond, Reach)> {
         self.go_to(at);
         let path = self.events[at].path;
         self.is_chosen(case, path).then(|| self.example_of_case(path, case, &[]))??;
@@ -92,22 +94,19 @@ impl Judge<'_> {
             return None;
         }
         let (deciding, reach) = self.occurrence(at, case)?;
-        let (is_reference, is_environment) =
-            (self.machine.object_has_type(object, BY_REFERENCE), self.machine.object_has_type(object, &[Type::Null]));
-        let is_exempt = self.machine.or(is_reference, is_environment);
+        // Environments and their kin are meant to be changed in place.
+        let is_exempt = self.machine.object_has_type(object, &[BY_REFERENCE, &[Type::Null]].concat());
         if self.machine.certain(is_exempt) || self.reads_flags(object) {
             return None;
         }
         let (conversion, name) = (self.call_with(at, CONVERTERS, object), self.name(object));
         let shallow = self.shallow_copy(at, object);
         // With `flag ? x : duplicate(x)`, it is the caller who asks for it.
-        let is_asked = self
-            .tested(deciding)
-            .iter()
-            .any(|&term| matches!(self.op(term), Some(sextant_shape::Op::LogicalAt | sextant_shape::Op::IntegerAt)));
+        let is_asked =
+            self.tested(deciding).iter().any(|&term| matches!(self.op(term), Some(Op::LogicalAt | Op::IntegerAt)));
         let is_meant_as_copy = conversion.is_some() || shallow.is_some();
         let is_slip = is_meant_as_copy && !is_asked && (shallow.is_some() || self.returned.contains(&object));
-        let certainty = reach.allows(if is_slip { Certainty::Expected } else { Certainty::Assumed })?;
+        let certainty = reach.allows(Certainty::expected_if(is_slip))?;
         let message = format!(
             "the {part} of the argument {name} {} changed in place",
             if part == "length" { "is" } else { "are" }
@@ -121,7 +120,7 @@ impl Judge<'_> {
         );
         let draft = draft
             .related(shallow.and_then(|call| self.place_at(call)), "this copy shares its elements with the original");
-        let when = self.when(at, deciding, super::reach::Reach::Doubtful);
+        let when = self.when(at, deciding, Reach::Doubtful);
         let place = self.skipped_loop(at).and_then(|edge| self.place_at(edge));
         self.report(Draft { when, place, ..draft });
         None
@@ -129,7 +128,7 @@ impl Judge<'_> {
 
     /// If a store stands for a loop of doubles that isn't evaluated: the edge that leaves that loop.
     fn skipped_loop(&self, at: Moment) -> Option<Moment> {
-        let is_store = matches!(self.op_at(self.site(at)), Some(sextant_ir::Op::Store { .. }));
+        let is_store = matches!(self.op_at(self.site(at)), Some(Instruction::Store { .. }));
         let is_edge = |at: Moment| self.events.get(at).is_some_and(|event| matches!(event.step, Step::Edge { .. }));
         (!is_store && is_edge(at.checked_sub(1)?)).then(|| (at..self.last()).find(|&later| is_edge(later)))?
     }
@@ -141,7 +140,7 @@ impl Judge<'_> {
         let is_shifted = |site| {
             match (self.code.body(self.site(site).function), self.site(site).inst) {
             (Some(body), Some(load)) => body.insts.iter().any(|inst| {
-                matches!(inst.op, sextant_ir::Op::Binary { left: sextant_ir::Operand::Inst(left), right: sextant_ir::Operand::Int(bits), .. } if left == load && (bits == 32 || bits >> 32 != 0))
+                matches!(inst.op, Instruction::Binary { left: Operand::Inst(left), right: Operand::Int(bits), .. } if left == load && (bits == 32 || bits >> 32 != 0))
             }),
             _ => false,
         }

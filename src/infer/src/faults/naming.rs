@@ -109,12 +109,18 @@ impl Judge<'_> {
         let site = self.stack(site).into_iter().find(|&site| self.is_users(site))?;
         let (line, body) = (self.own_place(site).map(|place| (place.file, place.line)), self.code.body(site.function)?);
         let is_wrapper = |ty: &SourceType| ["Rcpp::", "cpp11::"].iter().any(|library| ty.resolved.contains(library));
-        let mut declared = body.variables.iter().filter(|variable| {
-            variable.place.map(|place| (place.file, place.line)) == line
-                && variable.source_type.as_ref().is_some_and(is_wrapper)
+        // A variable that is returned lives in the caller's memory, which is a parameter.
+        let locals = body.variables.iter().map(|variable| (&variable.name, variable.place, &variable.source_type));
+        let results = body
+            .param_variables
+            .iter()
+            .filter(|variable| self.code.program[site.function].params[variable.value as usize].is_result);
+        let all = locals.chain(results.map(|variable| (&variable.name, variable.place, &variable.source_type)));
+        let mut declared = all.filter(|(_, place, ty)| {
+            place.map(|place| (place.file, place.line)) == line && ty.as_ref().is_some_and(is_wrapper)
         });
         let first = declared.next()?;
-        declared.all(|other| other.name == first.name).then(|| first.name.clone())
+        declared.all(|other| other.0 == first.0).then(|| first.0.clone())
     }
 
     /// The variable that a call passes.

@@ -1,8 +1,8 @@
 //! C's null pointer where an R object or a vector's data is needed.
 
+use super::expectations::expectations;
 use super::judge::{Call, Draft, Judge, Moment};
 use super::reach::Reach;
-use super::types::expectations;
 use super::{Certainty, Fault};
 use crate::domain::{Leaf, Value};
 use crate::models::spoken_name;

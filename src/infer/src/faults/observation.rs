@@ -42,6 +42,12 @@ pub enum Certainty {
     Assumed,
 }
 
+impl Certainty {
+    pub(super) fn expected_if(is_shown: bool) -> Certainty {
+        if is_shown { Certainty::Expected } else { Certainty::Assumed }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fault {
     WrongType,

@@ -3,8 +3,8 @@
 use super::Certainty;
 use super::judge::{Judge, Moment, Spot};
 use super::trace::Step;
-use crate::domain::{Leaf, Site, Value};
-use sextant_ir::{BlockId, FunctionId, Operand, Terminator};
+use crate::domain::{Leaf, Origin, Role, Site, Value};
+use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
 use sextant_shape::{Cause, Cond, Op, Term};
 use std::rc::Rc;
 
@@ -112,7 +112,7 @@ impl Judge<'_> {
             earlier = self.machine.or(earlier, cond);
         }
         let is_on_floats = matches!(body[spot.2].terminator.operand(), Some(Operand::Inst(test))
-            if matches!(body[test].op, sextant_ir::Op::Compare { ty: sextant_ir::Ty::Float(_), .. }));
+            if matches!(body[test].op, Instruction::Compare { ty: Ty::Float(_), .. }));
         let is_decided = code.plan(spot.1, body, true).decides(spot.2) || is_on_floats;
         // A dispatch on something unknown is on a type or an option more often than on the data.
         let is_dispatch = reach != Reach::Sure && matches!(body[spot.2].terminator, Terminator::Switch { .. });
@@ -217,7 +217,7 @@ impl Judge<'_> {
     /// Whether code that isn't followed is shown what a fault turns on.
     fn may_check(&mut self, at: Moment, arguments: &[Value], variables: &[Term], positions: &[u32]) -> bool {
         let callee = match self.op_at(self.site(at)) {
-            Some(&sextant_ir::Op::Call { callee: Operand::Function(callee), .. }) => Some(callee),
+            Some(&Instruction::Call { callee: Operand::Function(callee), .. }) => Some(callee),
             _ => None,
         };
         if callee.is_some_and(|callee| HARMLESS.contains(&self.code.program[callee].name.as_str())) {
@@ -229,11 +229,10 @@ impl Judge<'_> {
                 let path = self.argument_path(id);
                 let is_struct = !is_library && !self.machine.identity(id).is_r_object() && !positions.is_empty();
                 let is_owner = |variable: &Term| {
-                    self.owner(*variable).is_some_and(|owner| {
-                        self.machine.foreign.get(&(owner, crate::domain::Role::Object)) == Some(&id)
-                    })
+                    self.owner(*variable)
+                        .is_some_and(|owner| self.machine.foreign.get(&(owner, Role::Object)) == Some(&id))
                 };
-                (is_struct && self.machine.identity(id).origin == crate::domain::Origin::Stack)
+                (is_struct && self.machine.identity(id).origin == Origin::Stack)
                     || variables.iter().any(is_owner)
                     || path.and_then(|path| self.position(path)).is_some_and(|position| positions.contains(&position))
             }
@@ -244,6 +243,12 @@ impl Judge<'_> {
         })
     }
 
+    fn is_read_as_double(&self, variable: Term, before: Moment) -> bool {
+        let owner = self.owner(variable).filter(|_| self.op(variable) == Some(Op::IntegerAt));
+        let object = owner.and_then(|owner| self.machine.foreign.get(&(owner, Role::Object)));
+        object.is_some_and(|&object| self.call_with(before, &["Rf_asReal"], object).is_some())
+    }
+
     fn shares_owner(&self, atom: Term, variables: &[Term]) -> bool {
         self.owner(atom).is_some() && variables.iter().any(|&variable| self.owner(variable) == self.owner(atom))
     }
@@ -251,6 +256,10 @@ impl Judge<'_> {
     /// A check whose outcome the analysis lost may have been about anything.
     fn after_check(&mut self, spot: Spot, at: Moment, variables: &[Term]) -> Reach {
         let Step::Edge { cond, .. } = self.events[at].step else { return Reach::Sure };
+        // Checks of doubles are left out of the slice.
+        if cond == Cond::TRUE && variables.iter().any(|&variable| self.is_read_as_double(variable, at)) {
+            return Reach::Blind;
+        }
         let is_over = self.cycles.values().any(|cycle| (cycle.start..cycle.end).contains(&at) && cycle.end < self.now);
         let is_lost = match self.decision(spot, at) {
             // What a loop has found of every element isn't kept.
@@ -262,7 +271,6 @@ impl Judge<'_> {
                             && own.iter().any(|&own| self.shares_owner(own, variables))
                     })
             }
-            // Checks of doubles are left out of the slice.
             _ if cond == Cond::TRUE => variables.iter().any(|&variable| self.op(variable) == Some(Op::IntegerAt)),
             _ => self.tested(cond).iter().any(|&term| {
                 let is_shared = self.machine.algebra.terms.mentions(term, |atom| self.shares_owner(atom, variables));

@@ -32,6 +32,10 @@ impl Judge<'_> {
             if identity.origin != Origin::Made || identity.many || identity.is_summary {
                 continue;
             }
+            // What an external pointer protects is room for later calls.
+            if self.fixed_type(id) == Some(Type::ExternalPtr) {
+                continue;
+            }
             let object = self.machine.object(id);
             let held =
                 object.cells.known.iter().map(|cell| &cell.value).chain(object.attributes.iter().map(|entry| &entry.1));
@@ -97,7 +101,9 @@ impl Judge<'_> {
                     (Some(_), Some(_)) if reach == Reach::Sure && !self.skips_assignment(edge?) && is_own => {
                         Certainty::Always
                     }
-                    (_, Some(_)) if is_own && !self.skips_assignment(edge?) => Certainty::Expected,
+                    (_, Some(_)) if is_own && reach != Reach::Blind && !self.skips_assignment(edge?) => {
+                        Certainty::Expected
+                    }
                     (Some(_), Some(_)) if reach == Reach::Sure && !self.skips_assignment(edge?) => Certainty::Expected,
                     (_, Some(_)) if is_own || reach == Reach::Sure => Certainty::Assumed,
                     _ => return None,
@@ -251,12 +257,7 @@ impl Judge<'_> {
                     && Type::ATOMIC.contains(&other_type);
                 let site = self.machine.identity(id).site;
                 let message = format!("the result is {} or {}, depending on the data", ty.name(), other_type.name());
-                let draft = Draft::new(
-                    Fault::UnstableType,
-                    if is_slip { Certainty::Expected } else { Certainty::Assumed },
-                    site,
-                    message,
-                );
+                let draft = Draft::new(Fault::UnstableType, Certainty::expected_if(is_slip), site, message);
                 let draft = draft.related(
                     self.place(self.machine.identity(other).site),
                     format!("here it is {}", other_type.name()),

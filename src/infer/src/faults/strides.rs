@@ -55,7 +55,7 @@ impl Judge<'_> {
         let is_column_major = wide == columns && tall.is_none_or(|tall| tall == rows);
         // Another matrix's rows are a fine step if the code takes the two to be alike.
         let is_slip = stride == columns && (tall.is_some() || self.is_used_as_limit(rows));
-        if !is_row_major && !(is_column_major && is_slip) {
+        if !(is_row_major || (is_column_major && is_slip)) {
             return None;
         }
         let certainty = if is_row_major { Certainty::Assumed } else { Certainty::Expected };

@@ -87,7 +87,8 @@ pub(crate) enum Width {
 
 impl Machine {
     fn observe(&mut self, step: impl FnOnce(&Machine) -> Step) {
-        if self.notes.trace.is_some() {
+        // After an overflow, conditions mean nothing until the call is given up.
+        if self.notes.trace.is_some() && !self.algebra.conds.has_overflowed() {
             let (symbols, objects) = (self.algebra.terms.symbol_count(), self.identities.len() as u32);
             let (site, path, guard) = (Site { ordinal: 0, ..self.site }, self.state.path, self.case_guard());
             let event = Event { site, path, guard, symbols, objects, step: step(self) };

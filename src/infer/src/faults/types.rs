@@ -1,8 +1,10 @@
 //! Objects of a type that the function that gets them can't take.
 
+use super::expectations::{SIZED, described, expectations, is_lax};
 use super::judge::{Call, Draft, Judge, Moment};
 use super::naming::listed;
 use super::reach::Reach;
+use super::trace::Step;
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Leaf, ObjectId, Origin};
 use crate::models::spoken_name;
@@ -10,63 +12,28 @@ use crate::objects::names;
 use sextant_shape::Type::{self, *};
 use sextant_shape::{Cond, Op, Term};
 
-const INTEGERS: &[Type] = &[Integer, Logical];
-const LISTS: &[Type] = &[List, Expression, WeakRef];
-const SIZED: &[Type] = &[Logical, Integer, Double, Complex, Character, Raw, List, Expression, Char];
-const SIZED_OR_NULL: &[Type] = &[Null, Logical, Integer, Double, Complex, Character, Raw, List, Expression, Char];
-/// R's own packages read all that has three pointers as they read a cons cell.
-const NODES: &[Type] =
-    &[Null, Pairlist, Language, Dots, Symbol, Closure, Promise, Environment, ExternalPtr, Bytecode, S4];
-
-/// The types that a function takes, by the position of the argument.
-pub(super) fn expectations(function: &str) -> &'static [(usize, &'static [Type])] {
-    match function {
-        "INTEGER" | "INTEGER_RO" | "INTEGER_ELT" | "SET_INTEGER_ELT" => &[(0, INTEGERS)],
-        "LOGICAL" | "LOGICAL_RO" => &[(0, &[Logical])],
-        // These check nothing, and both types are stored alike.
-        "LOGICAL_ELT" | "SET_LOGICAL_ELT" => &[(0, INTEGERS)],
-        "REAL" | "REAL_RO" | "REAL_ELT" | "SET_REAL_ELT" => &[(0, &[Double])],
-        "COMPLEX" | "COMPLEX_RO" | "COMPLEX_ELT" | "SET_COMPLEX_ELT" => &[(0, &[Complex])],
-        "RAW" | "RAW_RO" | "RAW_ELT" | "SET_RAW_ELT" => &[(0, &[Raw])],
-        "STRING_ELT" | "STRING_PTR" | "STRING_PTR_RO" => &[(0, &[Character])],
-        "SET_STRING_ELT" => &[(0, &[Character]), (2, &[Char])],
-        "VECTOR_ELT" | "SET_VECTOR_ELT" => &[(0, LISTS)],
-        "R_CHAR" | "Rf_translateChar" | "Rf_translateCharUTF8" | "Rf_ScalarString" | "Rf_getCharCE" => &[(0, &[Char])],
-        "Rf_installChar" | "Rf_installTrChar" => &[(0, &[Char])],
-        "LENGTH" => &[(0, SIZED_OR_NULL)],
-        "XLENGTH" => &[(0, SIZED)],
-        "CAR" | "CDR" | "TAG" | "CADR" | "CADDR" | "CDDR" | "SETCAR" | "SETCDR" | "SETCADR" | "SET_TAG" => {
-            &[(0, NODES)]
-        }
-        "PRINTNAME" => &[(0, &[Symbol])],
-        "R_ExternalPtrAddr" | "R_ExternalPtrTag" | "R_ClearExternalPtr" | "R_SetExternalPtrAddr" => {
-            &[(0, &[ExternalPtr])]
-        }
-        "Rf_defineVar" => &[(0, &[Symbol]), (2, &[Environment, S4])],
-        "Rf_findVar" => &[(0, &[Symbol]), (1, &[Environment, S4])],
-        "Rf_eval" => &[(1, &[Environment, S4])],
-        _ => &[],
-    }
-}
-
-/// The argument that becomes visible to R code, which has no use for a `CHARSXP`.
-fn stored_argument(function: &str) -> Option<usize> {
-    match function {
-        "SET_VECTOR_ELT" | "Rf_setAttrib" | "R_do_slot_assign" => Some(2),
-        "Rf_defineVar" | "Rf_namesgets" | "Rf_classgets" => Some(1),
-        _ => None,
-    }
-}
-
 /// An object that a function may refuse.
 struct Misfit<'a> {
     call: Call<'a>,
     object: ObjectId,
     wanted: &'static [Type],
+    /// The number of its type.
+    code: Term,
+    /// What R code gave, if it has that one's type.
+    source: Option<Term>,
     /// Where it is this object, and has a wrong type.
     wrong: Cond,
-    /// What the path leaves for it to be is wrong.
+    /// All that the path leaves for it to be is wrong.
     is_certain: bool,
+}
+
+/// What the code's tests say of a wrong type.
+struct Tests {
+    /// The object whose type decides, and the test that lets the wrong one through.
+    decisive: Option<Term>,
+    guard: Option<Moment>,
+    /// It is only known to have another object's type, which is taken on trust.
+    is_compared: bool,
 }
 
 impl Judge<'_> {
@@ -88,80 +55,150 @@ impl Judge<'_> {
             for (object, code, case, wrong) in misfits.into_iter().take(if is_certain { 1 } else { usize::MAX }) {
                 if is_certain || self.is_chosen(case, path) {
                     self.go_to(call.at);
-                    self.misfit(Misfit { call, object, wanted, wrong, is_certain }, code);
+                    let source = (self.op(code) == Some(Op::TypeOf)).then(|| self.child(code));
+                    self.misfit(Misfit { call, object, wanted, code, source, wrong, is_certain });
                 }
             }
         }
         self.stored_string(call);
     }
 
-    fn stored_string(&mut self, call: Call) {
-        let Some(value) = stored_argument(call.name).and_then(|position| call.arguments.get(position)) else { return };
-        self.go_to(call.at);
-        let (string, objects) = (self.machine.type_code(Char), self.objects(value));
-        if let Some(&(_, object)) = objects.first()
-            && objects.len() == self.machine.cases(value).len()
-            && objects.iter().all(|case| self.machine.object(case.1).kind == string)
-            && (call.name != "SET_VECTOR_ELT" || self.is_list(call))
-        {
-            // A list that C code keeps to itself may hold anything.
-            let certainty =
-                if call.name == "SET_VECTOR_ELT" { self.certainty_if_returned(call) } else { Certainty::Always };
-            let message = format!("`{}()` is given a CHARSXP, which R code can't use", spoken_name(call.name));
-            let help = Some("make a character vector with `mkString()` or `ScalarString()`".into());
-            let draft =
-                Draft::new(Fault::StringKind, certainty, call.site, message).label("a CHARSXP, not a character vector");
-            self.report(Draft { help, ..draft.about(object) });
-        }
-    }
-
-    fn is_list(&mut self, call: Call) -> bool {
-        let is_list = self.machine.has_type(&call.arguments[0], LISTS);
-        self.machine.possible(is_list)
-    }
-
-    fn certainty_if_returned(&mut self, call: Call) -> Certainty {
-        let lists = self.objects(&call.arguments[0]);
-        if lists.iter().any(|list| self.returned.contains(&list.1)) { Certainty::Always } else { Certainty::Assumed }
-    }
-
-    fn misfit(&mut self, mut misfit: Misfit, code: Term) {
+    fn misfit(&mut self, mut misfit: Misfit) -> Option<()> {
+        let Misfit { call, object, wanted, code, source, wrong, .. } = misfit;
         let path = self.machine.state.path;
-        let occurs = self.and(path, misfit.wrong);
-        let source = (self.op(code) == Some(Op::TypeOf)).then(|| self.child(code));
-        let mut found = match (source, self.machine.algebra.terms.constant(code)) {
-            (Some(source), _) if self.is_given(source) && !self.is_slot(source) => self.types_under(code, occurs),
-            (_, Some(code)) => self.machine.algebra.types.decode(code).into_iter().collect(),
-            _ => return,
-        };
-        let can_fit = source.is_some() && self.types_under(code, path).iter().any(|ty| misfit.wanted.contains(ty));
-        misfit.is_certain |= !can_fit && self.is_only(&misfit) && source.is_some();
-        // Nearly anything has a length and a `CAR`, so it is no news that an argument may have none.
-        let is_trite = misfit.wanted.len() > LISTS.len() && found.len() > SIZED.len() / 2;
-        if found.is_empty()
-            || (is_trite && !misfit.is_certain)
-            || (source.is_some() && self.is_checked_for_each(misfit.call.at, code))
-        {
-            return;
+        if source.is_some() {
+            // What fits may be only a type that R code never passes.
+            let fits = self.without(path, wrong);
+            misfit.is_certain |= self.types_under(code, fits).is_empty();
         }
-        if found.len() <= SIZED.len() {
-            found.retain(|&ty| {
-                let this = self.machine.algebra.is_type(code, &[ty]);
-                let this = self.and(misfit.wrong, this);
-                self.has_example(path, this, source)
-            });
-        } else if !self.has_example(path, misfit.wrong, source) {
-            return;
+        let found = self.wrong_types(&misfit).filter(|found| !found.is_empty())?;
+        let deciding = self.machine.algebra.conds.restrict(wrong, path);
+        let tested = self.tested(deciding);
+        let variables = self.inputs(&tested).unwrap_or_default();
+        let is_of_strings = wanted == [Char] || found == [Char];
+        let is_local = source.is_none() && self.is_local(object, call.at);
+        let is_plain = misfit.is_certain && (is_local || (is_of_strings && self.control(call.at) != Reach::Blind));
+        let reach = if is_plain { Reach::Sure } else { self.reach(call.at, &variables) };
+        let tests = self.tests_of(&misfit, &variables);
+        let mut draft = self.classified(&misfit, &found, &tests).about(object);
+        draft.certainty = reach.allows(draft.certainty)?;
+        if draft.certainty == Certainty::Assumed && self.is_reported(draft.fault, object) {
+            return None;
         }
-        if !found.is_empty() {
-            self.report_misfit(misfit, code, source, &found);
+        if let Some((decisive, guard)) = tests.decisive.zip(tests.guard) {
+            let occurs = self.and(path, wrong);
+            draft = draft.related(
+                self.place_at(guard),
+                format!("this test lets it through {}", self.for_types(decisive, occurs)),
+            );
         }
+        let shown = if draft.fault == Fault::NullAttribute { &[Null] } else { &found[..] };
+        let is_few = shown.len() <= SIZED.len();
+        let own = if is_few && source.is_some() { self.machine.algebra.is_type(code, shown) } else { Cond::TRUE };
+        let failing = self.and(own, deciding);
+        draft.when = (!is_plain).then(|| self.when(call.at, failing, reach)).flatten();
+        draft.label = is_few.then(|| format!("{}{}", if misfit.is_certain { "" } else { "may be " }, listed(shown)));
+        self.report(draft);
+        None
     }
 
-    fn is_only(&mut self, misfit: &Misfit) -> bool {
-        let position =
-            expectations(misfit.call.name).iter().find(|entry| entry.1 == misfit.wanted).map_or(0, |entry| entry.0);
-        self.machine.cases(&misfit.call.arguments[position]).len() == 1
+    /// The wrong types for which there is an example.
+    fn wrong_types(
+        &mut self,
+        &Misfit { call, wanted, code, source, wrong, is_certain, .. }: &Misfit,
+    ) -> Option<Vec<Type>> {
+        let path = self.machine.state.path;
+        let occurs = self.and(path, wrong);
+        let mut found = match source {
+            Some(source)
+                if !self.is_given(source) || self.is_slot(source) || self.is_checked_for_each(call.at, code) =>
+            {
+                return None;
+            }
+            Some(_) => self.types_under(code, occurs),
+            None => vec![self.machine.algebra.types.decode(self.machine.algebra.terms.constant(code)?)?],
+        };
+        if source.and_then(|source| self.labelled_extent(source)).is_some() {
+            found.retain(|ty| [Null, Character].contains(ty));
+        }
+        if is_lax(wanted) && !is_certain && found.len() > SIZED.len() / 2 {
+            return None;
+        } else if found.len() > SIZED.len() {
+            return self.has_example(path, wrong, source).then_some(found);
+        }
+        found.retain(|&ty| {
+            let this = self.machine.algebra.is_type(code, &[ty]);
+            let this = self.and(wrong, this);
+            self.has_example(path, this, source)
+        });
+        Some(found)
+    }
+
+    fn tests_of(&mut self, &Misfit { call, code, source, wrong, .. }: &Misfit, variables: &[Term]) -> Tests {
+        let path = self.machine.state.path;
+        let dispatched = variables.iter().find(|&&variable| self.op(variable) == Some(Op::TypeOf));
+        let decisive = source.or(dispatched.map(|&code| self.child(code)));
+        let (occurs, tested) = (self.and(path, wrong), self.tested(path));
+        let is_compared =
+            tested.iter().any(|&term| term != code && self.machine.algebra.terms.mentions(term, |atom| atom == code));
+        let guard = decisive.filter(|_| !is_compared).and_then(|object| self.type_guard(call.at, object, occurs));
+        // `isMatrix()` leaves only vectors, but is no test of the type.
+        let is_of_shape = |guard: &Moment| {
+            let call = self.events[..*guard]
+                .iter()
+                .rev()
+                .find_map(|event| if let Step::Call { function, .. } = event.step { Some(function) } else { None });
+            call.is_some_and(|function| {
+                ["Rf_isMatrix", "Rf_isArray", "Rf_isTs"].contains(&self.code.program[function].name.as_str())
+            })
+        };
+        let guard = guard.filter(|guard| !is_of_shape(guard));
+        Tests { decisive, guard, is_compared }
+    }
+
+    fn classified(&mut self, misfit: &Misfit, found: &[Type], tests: &Tests) -> Draft {
+        let &Misfit { call, object, wanted, source, wrong, is_certain, .. } = misfit;
+        let (name, types) = (self.name(object), few(found));
+        let draft = |fault, certainty, rest: String| {
+            let message = format!("`{}()` needs {}, {rest}", spoken_name(call.name), described(wanted));
+            Draft::new(fault, certainty, call.site, message)
+        };
+        let own_fault = if wanted == [Char] || found == [Char] { Fault::StringKind } else { Fault::WrongType };
+        let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
+        let nullable = self.machine.argument_behind(object).filter(|_| found.contains(&Null));
+        let if_guarded = Certainty::expected_if(tests.guard.is_some());
+        if is_certain && wanted == [Char] && found.len() > SIZED.len() {
+            // Only another routine that returns a `CHARSXP` could hand one to R code.
+            draft(own_fault, Certainty::Expected, format!("but {name} is an argument from R"))
+        } else if is_certain {
+            draft(own_fault, Certainty::Always, format!("but {name} is {types}"))
+        } else if let Some(evaluation) = source.and_then(|source| self.evaluation(source)) {
+            let is_distrusted = !tests.is_compared && self.is_distrusted(call.at, object, evaluation);
+            let certainty = if_guarded.min(Certainty::expected_if(is_distrusted));
+            draft(Fault::CallbackResult, certainty, format!("but {name} comes from R code and may be {types}"))
+                .related(self.place_at(evaluation), "R code gives it here")
+        } else if let Some((owner, is_standard)) = nullable.and_then(|behind| self.optional_attribute(behind.0)) {
+            let certainty = Certainty::expected_if(is_standard && self.is_type_checked(call.at, owner).is_some());
+            draft(Fault::NullAttribute, certainty, format!("but {name} may be NULL"))
+        } else if source.is_some() && tests.guard.is_some() {
+            // That `XLENGTH()` refuses `NULL` is as good as a check.
+            draft(
+                Fault::LooseGuard,
+                Certainty::expected_if(!is_lax(wanted) || found != [Null]),
+                format!("but {name} may be {types}"),
+            )
+        } else if source.is_some() {
+            draft(Fault::UncheckedType, Certainty::Assumed, format!("and nothing here checks the type of {name}"))
+        } else if let Some(dispatched) = tests.decisive.filter(|_| is_nil) {
+            let occurs = self.and(self.machine.state.path, wrong);
+            draft(
+                Fault::TypeSwitchGap,
+                if_guarded,
+                format!("but gets `R_NilValue` {}", self.for_types(dispatched, occurs)),
+            )
+        } else {
+            draft(own_fault, if_guarded, format!("but {name} is {types} on some paths"))
+        }
     }
 
     /// Types are tied to lengths, and by comparisons to each other.
@@ -176,126 +213,6 @@ impl Judge<'_> {
     pub fn is_local(&self, object: ObjectId, at: Moment) -> bool {
         let (made, site) = (self.machine.identity(object), self.site(at));
         made.origin == Origin::Made && (made.site.context, made.site.function) == (site.context, site.function)
-    }
-
-    fn report_misfit(&mut self, misfit: Misfit, code: Term, source: Option<Term>, found: &[Type]) {
-        let Misfit { call, object, wanted, wrong, is_certain } = misfit;
-        let path = self.machine.state.path;
-        let deciding = self.machine.algebra.conds.restrict(wrong, path);
-        let tested = self.tested(deciding);
-        let variables = self.inputs(&tested).unwrap_or_default();
-        let is_plain =
-            is_certain && (wanted == [Char] || found == [Char] || (source.is_none() && self.is_local(object, call.at)));
-        let reach = if is_plain { Reach::Sure } else { self.reach(call.at, &variables) };
-        let dispatched =
-            variables.iter().find(|&&variable| self.op(variable) == Some(Op::TypeOf)).map(|&code| self.child(code));
-        let occurs = self.and(path, wrong);
-        // With "the same type as that one", it is the other object's type that is taken on trust.
-        let is_compared = self
-            .tested(path)
-            .iter()
-            .any(|&term| term != code && self.machine.algebra.terms.mentions(term, |atom| atom == code));
-        let guard =
-            source.or(dispatched).and_then(|source| self.type_guard(call.at, source, occurs)).filter(|_| !is_compared);
-        let if_guarded = if guard.is_some() { Certainty::Expected } else { Certainty::Assumed };
-        let (name, function) = (self.name(object), spoken_name(call.name));
-        let needs = format!(
-            "`{function}()` needs {}",
-            if wanted.len() > LISTS.len() {
-                described(wanted).into()
-            } else {
-                listed(&wanted[..wanted.len().min(if wanted == INTEGERS { 2 } else { 1 })])
-            }
-        );
-        let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
-        let attribute = self
-            .machine
-            .argument_behind(object)
-            .map(|behind| behind.0)
-            .filter(|_| found.contains(&Null))
-            .and_then(|source| self.optional_attribute(source));
-        let mut related = Vec::from_iter(guard.map(|guard| {
-            (
-                self.place_at(guard),
-                format!("this test lets {} through", listed(&self.guarded_types(dispatched, source, code, occurs))),
-            )
-        }));
-        let (fault, certainty, message) = if is_certain && (wanted == [Char] || found == [Char]) {
-            let is = if found.len() == 1 { listed(found) } else { "an argument from R".into() };
-            // Only another routine that returns a `CHARSXP` could hand one to R code.
-            let certainty = if found.len() > SIZED.len() { Certainty::Expected } else { Certainty::Always };
-            (Fault::StringKind, certainty, format!("{needs}, but {name} is {is}"))
-        } else if is_certain {
-            (Fault::WrongType, Certainty::Always, format!("{needs}, but {name} is {}", few(found)))
-        } else if let Some(evaluation) = source.and_then(|source| self.evaluation(source)) {
-            related.push((self.place_at(evaluation), "R code gives it here".into()));
-            let certainty = if guard.is_some() || (!is_compared && self.is_distrusted(call.at, object, evaluation)) {
-                Certainty::Expected
-            } else {
-                Certainty::Assumed
-            };
-            (
-                Fault::CallbackResult,
-                certainty,
-                format!("{needs}, but {name} comes from R code and may be {}", few(found)),
-            )
-        } else if let Some((owner, is_standard)) = attribute {
-            let is_expected = is_standard && self.is_type_checked(call.at, owner).is_some();
-            let certainty = if is_expected { Certainty::Expected } else { Certainty::Assumed };
-            (Fault::NullAttribute, certainty, format!("{needs}, but {name} may be NULL"))
-        } else if source.is_some() && guard.is_some() {
-            (Fault::LooseGuard, Certainty::Expected, format!("{needs}, but {name} may be {}", few(found)))
-        } else if source.is_some() {
-            (Fault::UncheckedType, Certainty::Assumed, format!("{needs}, and nothing here makes sure that {name} is"))
-        } else if let Some(dispatched) = dispatched.filter(|_| is_nil) {
-            (
-                Fault::TypeSwitchGap,
-                if_guarded,
-                format!("{needs}, but gets `R_NilValue` {}", self.for_types(dispatched, occurs)),
-            )
-        } else {
-            let fault = if wanted == [Char] || found == [Char] { Fault::StringKind } else { Fault::WrongType };
-            (
-                fault,
-                if is_nil { Certainty::Assumed } else { if_guarded },
-                format!("{needs}, but {name} is {} on some paths", few(found)),
-            )
-        };
-        let Some(certainty) = reach.allows(certainty) else { return };
-        if certainty == Certainty::Assumed && self.is_reported(fault, object) {
-            return;
-        }
-        let when = self
-            .failing(source, code, found, deciding, attribute.is_some())
-            .filter(|_| !is_plain)
-            .and_then(|wrong| self.when(call.at, wrong, reach));
-        let label = (found.len() <= SIZED.len())
-            .then(|| if is_certain { listed(found) } else { format!("may be {}", listed(found)) });
-        self.report(Draft { when, label, related, ..Draft::new(fault, certainty, call.site, message).about(object) });
-    }
-
-    fn guarded_types(&mut self, dispatched: Option<Term>, source: Option<Term>, code: Term, occurs: Cond) -> Vec<Type> {
-        let code = dispatched
-            .filter(|_| source.is_none())
-            .map_or(code, |object| self.machine.algebra.terms.apply(Op::TypeOf, &[object]));
-        self.types_under(code, occurs)
-    }
-
-    /// The condition on the arguments under which the type is wrong.
-    fn failing(
-        &mut self,
-        source: Option<Term>,
-        code: Term,
-        found: &[Type],
-        deciding: Cond,
-        is_attribute: bool,
-    ) -> Option<Cond> {
-        let own = match source {
-            Some(_) if is_attribute => self.machine.algebra.is_type(code, &[Null]),
-            Some(_) if found.len() <= SIZED.len() => self.machine.algebra.is_type(code, found),
-            _ => Cond::TRUE,
-        };
-        Some(self.and(own, deciding))
     }
 
     /// "when `x` is complex or raw"
@@ -315,35 +232,6 @@ impl Judge<'_> {
         let (owner, name) = self.machine.attribute_path(path)?;
         Some((owner, [*names::NAMES, *names::DIM, *names::DIMNAMES, *names::CLASS].contains(&name)))
     }
-
-    /// Whether the result of a function that the caller chooses is checked or converted, though not enough.
-    pub fn is_distrusted(&mut self, at: Moment, object: ObjectId, evaluation: Moment) -> bool {
-        let Some((path, _)) = self.machine.argument_behind(object) else { return false };
-        let [code, length] = [Op::TypeOf, Op::Length].map(|op| self.machine.algebra.terms.apply(op, &[path]));
-        let result = self.machine.foreign(path, crate::domain::Role::Object);
-        let is_converted = self.call_with(at, &["Rf_coerceVector"], result).is_some();
-        let is_tested = self.first_test(at, |_, _, term| term == code || term == length).is_some();
-        (is_converted || is_tested) && self.calls_users_function(evaluation)
-    }
-
-    /// Whether what is evaluated is an argument, or a call of one.
-    fn calls_users_function(&mut self, evaluation: Moment) -> bool {
-        let (state, events) = (self.machine.state.clone(), self.events.clone());
-        let super::trace::Step::Call { arguments, .. } = &events[evaluation].step else { return false };
-        self.go_to(evaluation);
-        let head = self.machine.map_objects(&arguments[0], |machine, id| match machine.identity(id).origin {
-            Origin::Cons => machine.link(&machine.reference(id), crate::machine::layout::CAR),
-            _ => machine.reference(id),
-        });
-        let is_given =
-            self.objects(&head).iter().any(|case| self.argument_path(case.1).is_some_and(|path| self.is_param(path)));
-        self.machine.state = state;
-        is_given
-    }
-}
-
-fn described(wanted: &[Type]) -> &'static str {
-    if wanted == NODES { "a pairlist or a call" } else { "a vector" }
 }
 
 fn few(types: &[Type]) -> String {

@@ -29,8 +29,10 @@ pub(super) fn add(table: &mut Table) {
         "Rf_length Rf_xlength LENGTH XLENGTH LENGTH_EX XLENGTH_EX ALTREP_LENGTH Rf_envlength Rf_envxlength",
         api(Nothing, |m, a| m.length(&a[0])),
     );
-    table.add("Rf_nrows R_nrow", api(Nothing, |m, a| extent(m, &a[0], 0)));
-    table.add("Rf_ncols R_ncol", api(Nothing, |m, a| extent(m, &a[0], 1)));
+    table.add("Rf_nrows", api(Nothing, |m, a| extent(m, &a[0], 0)));
+    table.add("Rf_ncols", api(Nothing, |m, a| extent(m, &a[0], 1)));
+    table.add("R_nrow", api(Nothing, |m, a| extent_by_class(m, &a[0], 0)).running_r());
+    table.add("R_ncol", api(Nothing, |m, a| extent_by_class(m, &a[0], 1)).running_r());
     table.add("Rf_asInteger", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Integer)));
     table.add("Rf_asLogical Rf_asRboolean", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Logical)));
     table.add("Rf_asReal", api(Nothing, |m, a| m.as_scalar(&a[0], Type::Double)));
@@ -126,6 +128,17 @@ fn accessed(machine: &mut Machine, arguments: &[Value], ty: Ty, observe: fn(&mut
 fn extent(machine: &mut Machine, object: &Value, axis: i64) -> Value {
     machine.note_forms(object, Form::Matrix);
     machine.extent(object, axis)
+}
+
+/// Unlike `nrows` and `ncols`, these go by an object's class, and so count a data frame's rows.
+fn extent_by_class(machine: &mut Machine, object: &Value, axis: i64) -> Value {
+    let has_class = machine.has_class(object);
+    let by_method = |machine: &mut Machine| {
+        let why = machine.why(Cause::RCode, "it is an extent that depends on an object's class");
+        machine.run_r_code(why);
+        Value::number(machine.symbol(Range::LENGTH, why))
+    };
+    machine.choose(has_class, by_method, |machine| extent(machine, object, axis))
 }
 
 fn data_of(machine: &mut Machine, vector: &Value, types: &[Type]) -> Value {

@@ -57,6 +57,12 @@ SEXP recycled(SEXP x, SEXP y)
     for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(x)[i] * REAL(y)[i % XLENGTH(y)];
     return ScalarReal(sum);
 }
+SEXP checked_as_double(SEXP x, SEXP at)
+{
+    double position = asReal(at);
+    if (!(position >= 1 && position <= XLENGTH(x))) error("out of range");
+    return VECTOR_ELT(x, (R_xlen_t) position - 1);
+}
 SEXP by_way_of_a_third(SEXP x, SEXP y, SEXP z)
 {
     if (!isReal(x) || !isReal(z) || XLENGTH(x) > XLENGTH(y) || XLENGTH(y) != XLENGTH(z)) error("no fit");

@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
 `isNumeric()` accepts integer and logical vectors, `isVector()` accepts lists, and `isNewList()` accepts `NULL`. The
 last branch of a dispatch gets all that the guard allows and the other branches don't take.
 
-It is a warning, since the guard shows that the type is expected.",
+It is a warning, since the guard shows that the type is expected. It is a note where only `XLENGTH()` refuses `NULL`, or
+where code that can't be followed may check more.",
     faulty: r#"SEXP total(SEXP x)
 {
     if (!isNumeric(x)) error("'x' must be numeric");

@@ -1,0 +1,71 @@
+//! How far the loops around an access take its index.
+
+use super::example::Example;
+use super::judge::Judge;
+use sextant_shape::{Cond, Op, Range, Term};
+
+impl Judge<'_> {
+    /// The highest value of a loop's count where a condition holds: of several limits, the one that an example meets.
+    pub fn last_iteration(&mut self, count: Term, cond: Cond, example: &Example) -> Option<Term> {
+        let goes_on = self.cycles.get(&count)?.goes_on;
+        let mut limits = Vec::new();
+        for (cond, more) in [(cond, 0), (goes_on, 1)] {
+            for &term in self.tested(cond).iter() {
+                let algebra = &mut self.machine.algebra;
+                let is_newest = algebra.terms.newest_symbol(term) == algebra.terms.newest_symbol(count);
+                let own = is_newest.then(|| algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [count]));
+                let Some((_, step)) = own.flatten() else { continue };
+                let (moving, alone) = (algebra.terms.scale(count, step), algebra.conds.about(cond, term));
+                let rest = algebra.terms.sub(term, moving);
+                let mut ranges: Vec<Range> = algebra
+                    .conds
+                    .intervals(alone)
+                    .into_iter()
+                    .map(|range| range.times(Range::point(step.signum())))
+                    .collect();
+                ranges.sort_unstable();
+                // A loop that runs until it meets a value never gets beyond it.
+                let highest = if more == 1 && ranges.len() == 2 && ranges[1].high == i64::MAX {
+                    ranges[0].high
+                } else {
+                    ranges.last()?.high
+                };
+                if highest < i64::from(i32::MAX) && !algebra.terms.mentions(rest, |atom| atom == count) {
+                    let (lowered, stride) = (algebra.terms.scale(rest, -step.signum()), algebra.terms.int(step.abs()));
+                    let room = algebra.terms.shift(lowered, highest);
+                    let limit = algebra.terms.apply(Op::Quot, &[room, stride]);
+                    limits.push(algebra.terms.shift(limit, more));
+                }
+            }
+        }
+        limits
+            .into_iter()
+            .filter_map(|limit| Some((self.value(example, limit)?, limit)))
+            .min_by_key(|entry| entry.0)
+            .map(|entry| entry.1)
+    }
+
+    /// An index with each loop at the iteration that makes it highest or lowest, and the condition that those run.
+    pub fn furthest(&mut self, mut index: Term, path: Cond, example: &Example, lowest: bool) -> Option<(Term, Cond)> {
+        let mut runs = Cond::TRUE;
+        loop {
+            let counts =
+                self.variables(index)?.iter().copied().filter(|&variable| self.is_count(variable)).collect::<Vec<_>>();
+            let Some(count) = counts.into_iter().max() else { return Some((index, runs)) };
+            let terms = &mut self.machine.algebra.terms;
+            let next = terms.shift(count, 1);
+            let later = terms.substitute(index, &|atom| (atom == count).then_some(next));
+            let growth = terms.sub(later, index);
+            let last = self.last_iteration(count, path, example);
+            let ends_there = (self.value(example, growth)? < 0) == lowest;
+            let iteration = if ends_there { last? } else { self.machine.zero };
+            let algebra = &mut self.machine.algebra;
+            if let Some(last) = last {
+                let ran = algebra.within(last, Range::at_least(0));
+                runs = algebra.conds.and(runs, ran);
+            }
+            let replace = |atom: Term| (atom == count).then_some(iteration);
+            (index, runs) = (algebra.terms.substitute(index, &replace), algebra.substitute(runs, &replace));
+        }
+    }
+}

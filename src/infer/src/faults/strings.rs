@@ -1,0 +1,50 @@
+//! A `CHARSXP` that is put where R code will find it.
+
+use super::expectations::LISTS;
+use super::judge::{Call, Draft, Judge};
+use super::reach::Reach;
+use super::{Certainty, Fault};
+use crate::models::spoken_name;
+use sextant_shape::Type::*;
+
+/// The argument that becomes visible to R code, which has no use for a `CHARSXP`.
+fn stored_argument(function: &str) -> Option<usize> {
+    match function {
+        "SET_VECTOR_ELT" | "Rf_setAttrib" | "R_do_slot_assign" => Some(2),
+        "Rf_defineVar" | "Rf_namesgets" | "Rf_classgets" => Some(1),
+        _ => None,
+    }
+}
+
+impl Judge<'_> {
+    pub fn stored_string(&mut self, call: Call) {
+        let Some(value) = stored_argument(call.name).and_then(|position| call.arguments.get(position)) else { return };
+        self.go_to(call.at);
+        let (string, objects) = (self.machine.type_code(Char), self.objects(value));
+        if let Some(&(_, object)) = objects.first()
+            && objects.len() == self.machine.cases(value).len()
+            && objects.iter().all(|case| self.machine.object(case.1).kind == string)
+            && (call.name != "SET_VECTOR_ELT" || self.is_list(call))
+            && (call.site.context == 0 || self.control(call.at) != Reach::Blind)
+        {
+            // A list that C code keeps to itself may hold anything.
+            let certainty =
+                if call.name == "SET_VECTOR_ELT" { self.certainty_if_returned(call) } else { Certainty::Always };
+            let message = format!("`{}()` is given a CHARSXP, which R code can't use", spoken_name(call.name));
+            let help = Some("make a character vector with `mkString()` or `ScalarString()`".into());
+            let draft =
+                Draft::new(Fault::StringKind, certainty, call.site, message).label("a CHARSXP, not a character vector");
+            self.report(Draft { help, ..draft.about(object) });
+        }
+    }
+
+    fn is_list(&mut self, call: Call) -> bool {
+        let is_list = self.machine.has_type(&call.arguments[0], LISTS);
+        self.machine.possible(is_list)
+    }
+
+    fn certainty_if_returned(&mut self, call: Call) -> Certainty {
+        let lists = self.objects(&call.arguments[0]);
+        if lists.iter().any(|list| self.returned.contains(&list.1)) { Certainty::Always } else { Certainty::Assumed }
+    }
+}

@@ -1,0 +1,104 @@
+//! What is written to new vectors, blocks and variables.
+//!
+//! A write's condition is necessary for it, so where none holds, nothing has been written.
+
+use super::judge::{Judge, Moment};
+use super::trace::{Access, Step, Width};
+use crate::domain::{Facets, Leaf, ObjectId, Value};
+use crate::models::spoken_name;
+use sextant_shape::{Cond, Term};
+
+/// These leave numbers as they find them in memory.
+const MAKERS: &[&str] =
+    &["Rf_allocVector", "Rf_allocMatrix", "Rf_alloc3DArray", "Rf_allocArray", "Rf_mkNamed", "R_alloc", "malloc"];
+const MAX_WRITES: usize = 400;
+
+#[derive(Clone, Copy)]
+pub(super) struct Write {
+    pub at: Moment,
+    /// `None` if it isn't known.
+    pub offset: Option<Term>,
+    pub bytes: Term,
+}
+
+impl Judge<'_> {
+    /// All that may write to an object before a moment; `None` if code out of view may.
+    pub fn writes(&mut self, object: ObjectId, before: Moment) -> Option<Vec<Write>> {
+        let (events, code, mut found) = (self.events.clone(), self.code.clone(), Vec::new());
+        let born = events.partition_point(|event| event.objects <= object.0);
+        let mut copying = None;
+        for (at, event) in events.iter().enumerate().take(before).skip(born) {
+            match &event.step {
+                Step::Access(Access { object: target, offset, width: Width::One(ty), writes: true, .. })
+                    if *target == object && copying != Some(event.site) =>
+                {
+                    found.push(Write { at, offset: *offset, bytes: self.machine.algebra.terms.int(ty.bytes().into()) })
+                }
+                Step::Call { function, arguments, .. } => {
+                    let (about, Some(model)) = (&code.program[*function], code.model(*function)) else { continue };
+                    let is_target = |value: &Value| value.leaves().any(|leaf| leaf.object() == Some(object));
+                    if !(0..arguments.len()).any(|index| {
+                        is_target(&arguments[index]) && model.changes(about, index).overlaps(Facets::CONTENTS)
+                    }) || about.name.ends_with("_ELT")
+                        && !about.name.contains("RAW")
+                        && !about.name.contains("COMPLEX")
+                    {
+                        continue;
+                    }
+                    let is_copy = ["memset", "memcpy", "memmove"].contains(&spoken_name(&about.name));
+                    let [Value::One(Leaf::Pointer(_, offset)), _, Value::One(Leaf::Number(bytes)), ..] = arguments[..]
+                    else {
+                        return None;
+                    };
+                    found.push(is_copy.then_some(Write { at, offset: Some(offset), bytes })?);
+                    copying = Some(event.site);
+                }
+                Step::Block(_) | Step::Edge { .. } => copying = None,
+                Step::Handed { arguments, state } => {
+                    let roots: Vec<ObjectId> =
+                        arguments.iter().flat_map(Value::leaves).filter_map(Leaf::object).collect();
+                    let outer = std::mem::replace(&mut self.machine.state, state.clone());
+                    let is_reached = roots.contains(&object) || self.machine.below(&roots).contains(&object);
+                    self.machine.state = outer;
+                    (!is_reached).then_some(())?
+                }
+                _ => {}
+            }
+        }
+        let next_state = events[before.min(events.len())..].iter().find_map(|event| match &event.step {
+            Step::Call { state, .. } | Step::Handed { state, .. } => Some(state),
+            _ => None,
+        });
+        (!next_state.unwrap_or(&self.end).is_exposed(object) && found.len() <= MAX_WRITES).then_some(found)
+    }
+
+    pub fn is_raw(&self, object: ObjectId) -> bool {
+        let identity = self.machine.identity(object);
+        let maker = self.op_at(identity.site).and_then(|op| self.callee_name(op));
+        // An array's `dim` is made by the same call, and before it.
+        let is_dim = identity.site.ordinal == 0
+            && maker.is_some_and(|maker| maker.ends_with("Matrix") || maker.ends_with("Array"));
+        let is_new = self.own_objects.contains(&object.0) && !is_dim;
+        is_new && !identity.many && !identity.is_summary && maker.is_some_and(|maker| MAKERS.contains(&maker))
+    }
+
+    /// Where any of some writes may have happened, whatever the loops and the data did.
+    pub fn where_written(&mut self, writes: &[Write]) -> Cond {
+        writes.iter().fold(Cond::FALSE, |any, write| {
+            let path = self.path(write.at);
+            let path = self.machine.algebra.conds.without_symbols_after(path, 0);
+            self.machine.or(any, path)
+        })
+    }
+
+    /// The loops that are open at a moment, and began after an object was made.
+    pub fn loops_around(&self, at: Moment, object: ObjectId) -> Vec<Term> {
+        let around = self
+            .cycles
+            .iter()
+            .filter(|(_, cycle)| (cycle.start..cycle.end).contains(&at) && self.events[cycle.start].objects > object.0);
+        let mut counts: Vec<Term> = around.map(|entry| *entry.0).collect();
+        counts.sort_unstable();
+        counts
+    }
+}
