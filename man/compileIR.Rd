@@ -5,6 +5,7 @@
 \title{Load Code as a Module}
 \description{
 \code{compileIR} compiles source code with clang and loads it. \code{parseIR} loads LLVM IR, as text or as bitcode.
+A lone C++ file with exports of \pkg{Rcpp} or \pkg{cpp11} is built as they would build it, without running it.
 }
 \usage{
 compileIR(file, flags = character(), runConfigure = FALSE, cache = TRUE,

@@ -11,7 +11,8 @@ Start with \code{\link{analyzePackage}} for a whole package, or with \code{\link
 \code{\link{compReturnType}} for one routine. \link{RType} describes the results. \code{\link{inferParamTypes}},
 \code{\link{requirements}}, \code{\link{relatedLengths}}, \code{\link{routineEffects}}, \code{\link{pointerOrigins}} and
 \code{\link{localTypes}} say what a routine needs and does. \code{\link{influentialInputs}} says which inputs decide
-its loops and branches.
+its loops and branches. \code{\link{checkPackage}} finds faults, and \code{\link{htmlReport}},
+\code{\link{exportRoxygen}} and \code{\link{diffReports}} put reports to use.
 
 Every error that the package raises has the class \code{"sextantError"}.
 

@@ -8,7 +8,8 @@ use serde_json::Value;
 const PASSED: &[(&str, &str)] = &[
     ("f$ <- function() F(1L, 'a')", "x: integer[1] = 1, y: character[1] in (\"a\")"),
     ("f$ <- function(a, b) F(as.double(a), b)", "~ x: double"),
-    ("f$ <- function(a, b) { storage.mode(a) <- 'double'; F(a, b) }", "x: double"),
+    ("f$ <- function(a, b) { storage.mode(a) <- 'double'; F(a, b) }", "~ x: double"),
+    ("f$ <- function(a, b) { stopifnot(is.atomic(a)); storage.mode(a) <- 'double'; F(a, b) }", "x: double"),
     ("f$ <- function(a, b) { stopifnot(is.double(a), is.null(b) || is.raw(b)); F(a, b) }", "x: double, y: NULL|raw"),
     ("f$ <- function(a, b) { if (!is.numeric(a) || length(a) != 1) stop('no'); F(a, b) }", "~ x: integer|double[1]"),
     ("f$ <- function(a, b) { if (typeof(a) != 'list') return(); F(a, b) }", "x: list"),

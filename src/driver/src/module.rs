@@ -242,7 +242,9 @@ impl Module {
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
         let mut report = self.report_with(names, Extra::explanation_if(explain), cancel)?;
-        self.with_subject(&mut report, |_| ())?;
+        if let Err(error) = self.with_subject(&mut report, |_| ()) {
+            report.problems.push(Problem::new("error", format!("what the R code passes is not shown: {error}")));
+        }
         Ok(report)
     }
 

@@ -31,7 +31,7 @@ pub struct Guarantee {
     /// Each of its elements is one of these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub strings: Vec<String>,
-    /// It holds only for calls in which no method stands in for a base function, and no vector is long.
+    /// It holds only if no method stands in for a base function, no vector is long, and no symbol or call is used as one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub barring_methods: bool,
 }

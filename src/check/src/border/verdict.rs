@@ -77,16 +77,23 @@ impl<'a> Border<'a> {
     /// How sure it is that a call meets the condition, if anything in the R code says so.
     pub fn judge(&self, site: &Site<'a>, condition: &Condition) -> Option<Verdict<'a>> {
         // The outcomes when one argument is of a certain kind.
-        let outcomes = |slot: usize, types: Types, length: Option<i64>| {
+        let outcomes = |slot: usize, expected: Option<Expected>| {
             let mut heap = self.heap.at(&site.state);
             let arguments = condition.arguments(&mut heap, site);
-            heap.narrow(arguments[slot], types, false);
-            length.into_iter().for_each(|it| heap.learn_equal(heap.get(arguments[slot]).length, Number::constant(it)));
+            if let Some(expected) = expected {
+                let value = heap.get(arguments[slot]);
+                heap.narrow(arguments[slot], expected.ty.into(), false);
+                expected.length.into_iter().for_each(|length| heap.learn_equal(value.length, Number::constant(length)));
+                if expected.is_zero {
+                    heap.learn_equal(value.first, Number::constant(0));
+                    heap.refine(arguments[slot], |value| value.is_whole = true);
+                }
+            }
             (!heap.state.is_dead).then(|| condition.outcomes(&mut heap, &arguments))
         };
         let value = |position: usize| Some(self.heap.get_in(&site.state, site.arguments.get(position)?.value));
         let position = condition.culprit.or(condition.params.first().map(|param| param.1))?;
-        match outcomes(0, Types::ANY, None).filter(|_| condition.is_exact)? {
+        match outcomes(0, None).filter(|_| condition.is_exact)? {
             _ if condition.params.iter().any(|param| value(param.1).is_some_and(|it| it.is_doubted)) => return None,
             [true, false] => {
                 let severity = if site.is_certain { Severity::Error } else { Severity::Note };
@@ -107,7 +114,7 @@ impl<'a> Border<'a> {
         for (slot, &(_, position)) in suspects {
             for expected in value(position).iter().flat_map(|value| value.expectations(site.state.region)) {
                 let decides = || self.type_decides(site, condition, slot, expected.ty.into());
-                let goes_wrong = match outcomes(slot, expected.ty.into(), expected.length) {
+                let goes_wrong = match outcomes(slot, Some(expected)) {
                     Some([true, false]) => true,
                     Some([true, true]) => is_free && condition.blames_type && decides(),
                     _ => false,

@@ -9,7 +9,7 @@ use sextant_shape::Type;
 /// A test that lets more types through, such as `is.vector()`, shows none of them to be expected.
 const MOST_EXPECTED: u32 = 3;
 /// Each `||` inside a `&&` doubles the work.
-const DEEPEST_TEST: u32 = 12;
+const DEEPEST_TEST: u32 = 8;
 
 impl<'a> Heap<'a> {
     /// Goes on along the path on which a logical value's first element is `outcome`.

@@ -397,9 +397,10 @@ impl<'a> Evaluator<'a, '_> {
             "storage.mode" | "mode" => {
                 let ty = atomic_mode(self.string_in(given?)?)?;
                 let new = self.converted(&old, ty).shaped_as(&old);
-                // Unlike `mode<-`, it calls no generic.
+                // Unlike `mode<-`, it calls no generic. It does turn a symbol into `NULL`.
                 let is_sure = setter == "storage.mode" && new.length.literal().is_none();
-                let trusts_methods = if is_sure { false } else { new.trusts_methods };
+                let is_symbol = old.types.has(Type::Symbol) || old.trusts_methods;
+                let trusts_methods = if is_sure { is_symbol } else { new.trusts_methods };
                 Value {
                     is_plain: old.is_plain && !old.trusts_methods,
                     trusts_methods,

@@ -8,6 +8,9 @@ use super::value::{Id, Meaning, Test, Value};
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;
 
+/// Of a chain of `&&` or `||`.
+const MOST_PARTS: usize = 64;
+
 impl<'a> Evaluator<'a, '_> {
     /// `None` if the function isn't one of those that choose which of their arguments to evaluate.
     pub fn control(&mut self, node: &'a Node, name: &str, arguments: &'a [Argument]) -> Option<Id> {
@@ -141,6 +144,16 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     pub fn connect(&mut self, node: &Node, is_and: bool, parts: std::rc::Rc<[Id]>) -> Id {
+        // A chain stays flat, since tests are followed only to some depth.
+        let spread = |&part: &Id| match (&self.heap.get(part).meaning, is_and) {
+            (Meaning::Test(Test::All(inner)), true) | (Meaning::Test(Test::Any(inner)), false) => inner.to_vec(),
+            _ => vec![part],
+        };
+        let parts: std::rc::Rc<[Id]> = parts.iter().flat_map(spread).take(MOST_PARTS + 1).collect();
+        if parts.len() > MOST_PARTS {
+            let value = self.heap.scalar(Type::Logical);
+            return self.make(node, value);
+        }
         let trusts_methods = parts.iter().any(|&part| self.heap.get(part).trusts_methods);
         let meaning = Meaning::Test(if is_and { Test::All(parts) } else { Test::Any(parts) });
         let value = Value { meaning, trusts_methods, ..self.heap.scalar(Type::Logical) };

@@ -34,7 +34,7 @@ pub struct Value<'a> {
     /// It has no class, so no method is dispatched on it.
     pub is_plain: bool,
     pub is_no_factor: bool,
-    /// The rest holds only if no method stood in for a base function, and no vector is long.
+    /// The rest holds only if no method stood in for a base function, no vector is long and no operand is code.
     pub trusts_methods: bool,
     /// Each of its elements is one of these.
     pub among: Option<Strings<'a>>,

@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule {
 R sets the address to null when a handle is saved and loaded, or sent to another process, as `R_ClearExternalPtr()` does.
 The next use crashes R.
 
-It is a warning if the routine checks that it has an external pointer, and otherwise a note. It is also a note if the
-package's handles never outlive a call.",
+It is a warning. It is a note if the use depends on conditions that may rule the null pointer out, or if the package's
+handles never outlive a call.",
     faulty: "\
 SEXP tick(SEXP handle)
 {
