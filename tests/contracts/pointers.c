@@ -165,6 +165,7 @@ static void keep_node(void *node, SEXP nodes)
 
 // > nodes: any
 // > makes pointer: from caller, tag node
+// > mutates nodes
 SEXP from_a_callback(SEXP nodes)
 {
     tree_visit(NULL, keep_node, nodes);
