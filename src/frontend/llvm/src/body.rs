@@ -2,8 +2,7 @@
 
 use crate::constant::Constants;
 use crate::debug::DebugInfo;
-use crate::raw::{self, IntPredicate, Node, Opcode, Opcode::*, Value, ValueKind};
-use crate::version;
+use crate::raw::{self, IntPredicate, Mention, Node, Opcode, Opcode::*, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
     BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Predicate, Terminator, Ty,
@@ -80,10 +79,11 @@ impl<'a> Lowering<'a> {
         let mut start = 0;
         for block in self.function.function_blocks() {
             for inst in block.insts() {
-                if self.is_kept(inst) {
-                    let ty = self.constants.ty(inst.ty());
-                    body.insts.push(Inst { op: self.op(inst, ty), ty, place: debug.inst_place(inst, home) });
-                } else if let Some((variable, value)) = self.binding(inst, debug) {
+                let is_own = |mention: &Mention| mention.location.is_some_and(|at| at.location_inlined_at().is_none());
+                for Mention { variable, holder, .. } in
+                    raw::mentions(inst, self.marker(inst), &debug.nodes).filter(is_own)
+                {
+                    let value = holder.and_then(|holder| self.values.get(&holder).copied());
                     let param = if let Some(Operand::Param(index)) = value { Some(index) } else { None };
                     bindings.push(Binding { variable, param });
                     match value {
@@ -96,6 +96,10 @@ impl<'a> Lowering<'a> {
                         _ => {}
                     }
                 }
+                if self.is_kept(inst) {
+                    let ty = self.constants.ty(inst.ty());
+                    body.insts.push(Inst { op: self.op(inst, ty), ty, place: debug.inst_place(inst, home) });
+                }
             }
             let (end, last) = (body.insts.len() as u32, block.terminator());
             let place = debug.inst_place(last, home);
@@ -103,20 +107,6 @@ impl<'a> Lowering<'a> {
             start = end;
         }
         (body, bindings)
-    }
-
-    /// The variable that a debug marker is about, and the value or the `alloca` that holds it.
-    fn binding(&self, inst: Value, debug: &DebugInfo) -> Option<(Node, Option<Operand>)> {
-        let marker = self.marker(inst)?.strip_prefix("llvm.dbg.").filter(|&marker| marker != "label")?;
-        if inst.inst_location()?.location_inlined_at().is_some() {
-            return None;
-        }
-        let address = (marker == "assign").then(|| inst.operand(4).metadata_local()).flatten();
-        let plain = inst.operand(2).metadata_node() == debug.nodes.empty_expression;
-        let value = address.or_else(|| inst.operand(0).metadata_local()).filter(|&value| {
-            plain || (value.kind() == ValueKind::LLVMInstructionValueKind && value.inst_opcode() == LLVMAlloca)
-        });
-        Some((inst.operand(1).metadata_node(), value.and_then(|value| self.values.get(&value).copied())))
     }
 
     fn operand(&self, value: Value) -> Operand {
@@ -189,7 +179,7 @@ impl<'a> Lowering<'a> {
             }
             (LLVMInvoke, &[normal, unwind]) => Terminator::Invoke { normal, unwind },
             (LLVMSwitch, &[default, ref others @ ..]) => {
-                let case = |(&target, successor)| match self.operand(version::case_value(inst, successor)) {
+                let case = |(&target, successor)| match self.operand(raw::case_value(inst, successor)) {
                     Operand::Int(value) => Some((value, target)),
                     _ => None,
                 };

@@ -84,6 +84,6 @@ pub fn clean(module: &Module) -> Result<(), String> {
     for pipeline in inline::choose(module).then_some(inline::PIPELINE).into_iter().chain([version::PIPELINE]) {
         raw::run_passes(module, pipeline).map_err(|error| format!("LLVM's passes failed on it: {error}"))?;
     }
-    raw::use_debug_intrinsics(module);
+    raw::expose_variables(module);
     Ok(())
 }

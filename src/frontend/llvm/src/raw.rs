@@ -3,6 +3,10 @@
 //! No handle outlives the lowering of its module. LLVM doesn't check kinds, so a method that is named for a kind of
 //! value, type or node must be called on that kind alone.
 
+#[cfg_attr(not(feature = "llvm22"), path = "raw/intrinsics.rs")]
+#[cfg_attr(feature = "llvm22", path = "raw/records.rs")]
+mod major;
+
 use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::*;
@@ -12,7 +16,6 @@ use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, error, support};
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
-use inkwell::values::AsValueRef;
 use std::ffi::{CStr, c_char};
 use std::iter::successors;
 use std::ptr::null_mut;
@@ -23,6 +26,8 @@ pub use inkwell::llvm_sys::{
     LLVMIntPredicate as IntPredicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMTypeKind as TypeKind,
     LLVMValueKind as ValueKind,
 };
+
+pub use major::{case_value, expose_variables, hoist_declarations, mentions};
 
 pub fn set_options(options: &[&CStr]) {
     static ONCE: Once = Once::new();
@@ -48,30 +53,12 @@ pub fn run_passes(module: &Module, pipeline: &CStr) -> Result<(), String> {
     }
 }
 
-/// The C API can't read debug records.
-pub fn use_debug_intrinsics(module: &Module) {
-    unsafe { LLVMSetIsNewDbgInfoFormat(module.as_mut_ptr(), 0) }
-}
-
-/// Moves each variable's declaration up to its `alloca`, since one in an empty block goes when that block does.
-pub fn hoist_declarations(module: &Module) {
-    use_debug_intrinsics(module);
-    let Some(declare) = module.get_function("llvm.dbg.declare") else { return };
-    let builder = module.get_context().create_builder();
-    unsafe {
-        let uses: Vec<_> = chain(LLVMGetFirstUse(declare.as_value_ref()), LLVMGetNextUse).collect();
-        for marker in uses.into_iter().map(|used| LLVMGetUser(used)) {
-            let local = Value(marker).operand(0).metadata_local();
-            let Some(Value(alloca)) = local.filter(|local| !LLVMIsAAllocaInst(local.0).is_null()) else { continue };
-            let home = LLVMGetInstructionParent(alloca);
-            if home != LLVMGetInstructionParent(marker) {
-                LLVMInstructionRemoveFromParent(marker);
-                LLVMPositionBuilderBefore(builder.as_mut_ptr(), LLVMGetNextInstruction(alloca));
-                builder.unset_current_debug_location();
-                LLVMInsertIntoBuilder(builder.as_mut_ptr(), marker);
-            }
-        }
-    }
+/// What debug info says of a variable at one point of the code.
+pub struct Mention {
+    pub variable: Node,
+    pub location: Option<Node>,
+    /// The value or the `alloca` that holds it.
+    pub holder: Option<Value>,
 }
 
 unsafe fn copied(start: *const c_char, length: usize) -> Vec<u8> {
@@ -228,13 +215,8 @@ impl Value {
         (0..unsafe { LLVMGetNumSuccessors(self.0) }).map(move |index| Block(unsafe { LLVMGetSuccessor(self.0, index) }))
     }
 
-    /// The instruction or parameter that a debug intrinsic's operand wraps.
-    pub fn metadata_local(self) -> Option<Value> {
-        matches!(self.metadata_node().kind(), NodeKind::LLVMLocalAsMetadataMetadataKind).then(|| {
-            let mut value = null_mut();
-            unsafe { LLVMGetMDNodeOperands(self.0, &mut value) };
-            Value(value)
-        })
+    fn is_alloca(self) -> bool {
+        !unsafe { LLVMIsAAllocaInst(self.0) }.is_null()
     }
 }
 

@@ -1,6 +1,5 @@
-//! What differs between the majors of LLVM.
+//! What differs between the majors of LLVM, apart from the functions in `raw`'s own modules.
 
-use crate::raw::Value;
 use std::ffi::CStr;
 
 /// The first option keeps invalid debug info from aborting the reader.
@@ -12,17 +11,13 @@ simplifycfg<no-switch-to-lookup;no-hoist-common-insts;no-sink-common-insts;no-sw
 instsimplify,lcssa)";
 
 // Where debug info nodes keep the fields that the C API has no getter for.
+const COMMON_TYPE_FIELDS: usize = if cfg!(feature = "llvm22") { 5 } else { 3 };
 pub const SUBPROGRAM_TYPE: usize = 4;
 pub const SUBPROGRAM_VARIABLES: usize = 7;
-pub const SIGNATURE_TYPES: usize = 3;
+pub const SIGNATURE_TYPES: usize = COMMON_TYPE_FIELDS;
 pub const TYPE_SCOPE: usize = 1;
 pub const TYPE_NAME: usize = 2;
-pub const TYPE_BASE: usize = 3;
+pub const TYPE_BASE: usize = COMMON_TYPE_FIELDS;
 pub const VARIABLE_SCOPE: usize = 0;
 pub const VARIABLE_NAME: usize = 1;
 pub const VARIABLE_TYPE: usize = 3;
-
-/// The value that leads a `switch` to a successor other than its default, which is successor 0.
-pub fn case_value(switch: Value, successor: u32) -> Value {
-    switch.operand(2 * successor)
-}
