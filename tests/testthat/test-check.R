@@ -57,6 +57,6 @@ test_that("the expectation finds the sources, and fails on faults and on code th
 
 test_that("a signature shows what the R code passes", {
   signature <- analyzePackage(sounding)$summarise
-  expect_equal(signature$passed[[1L]][c("types", "barringMethods")], list(types = list("double"), barringMethods = TRUE))
+  expect_equal(signature$passed, list(list(name = "depths", types = list("double"), barringMethods = TRUE)))
   expect_output(print(signature), "R passes")
 })

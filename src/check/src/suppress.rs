@@ -21,7 +21,8 @@ fn names(line: &[u8], verb: &str, rule: &Rule) -> bool {
     let line = String::from_utf8_lossy(line);
     line.match_indices("sextant:").any(|(at, mark)| {
         let before = line[..at].trim_end();
-        let is_comment = OPENERS.iter().any(|opener| before.ends_with(opener)) && before.matches('"').count() % 2 == 0;
+        let is_comment =
+            OPENERS.iter().any(|opener| before.ends_with(opener)) && before.matches('"').count().is_multiple_of(2);
         match line[at + mark.len()..].trim_start().strip_prefix(verb).filter(|_| is_comment) {
             Some(rest) => match rest.trim_start().strip_prefix('[').and_then(|list| list.split_once(']')) {
                 Some((list, _)) => list.split(',').any(|word| rule.is_called(word.trim())),

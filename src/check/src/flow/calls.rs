@@ -331,9 +331,10 @@ impl<'a> Evaluator<'a, '_> {
 
 /// Whether a function evaluates its arguments where they are written, and returns what its body gives.
 fn is_standard(unit: &Unit) -> bool {
-    let evaluates = ["eval", "eval.parent", "eval_bare", "eval_tidy"].iter().any(|name| unit.callees.contains(name));
-    let quotes = ["substitute", "match.call", "sys.call"].iter().any(|name| unit.callees.contains(name));
-    !(evaluates && quotes) && !["enquo", "enquos", "enexpr", "enexprs"].iter().any(|name| unit.callees.contains(name))
+    let calls = |names: &[&str]| names.iter().any(|name| unit.callees.contains(name));
+    let evaluates = calls(&["eval", "eval.parent", "eval_bare", "eval_tidy"]);
+    let moves_arguments = evaluates && calls(&["substitute", "match.call", "sys.call"]);
+    !(moves_arguments || calls(&["enquo", "enquos", "enexpr", "enexprs"]))
 }
 
 #[cfg(test)]
