@@ -15,6 +15,12 @@ Exit status:
   4    `check` has findings, or `diff` a breaking change
   130  interrupted";
 
+const EXAMPLES: &str = "\
+Examples:
+  sextant analyze mypackage
+  sextant check mypackage
+  sextant help check";
+
 const ANALYZE_EXAMPLES: &str = "\
 Examples:
   sextant analyze mypackage
@@ -30,7 +36,7 @@ Examples:
 
 /// Infers what the native routines of R packages take and return.
 #[derive(Parser)]
-#[command(name = "sextant", version, after_help = EXIT_STATUS)]
+#[command(name = "sextant", version, after_help = format!("{EXAMPLES}\n\n{EXIT_STATUS}"))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -45,7 +51,7 @@ pub enum Command {
     #[command(after_help = crate::check::HELP)]
     Check(crate::check::Check),
     /// Describe one of the rules of `check`, or list them
-    #[command(alias = "rules")]
+    #[command(alias = "rules", after_help = "Examples:\n  sextant rule\n  sextant rule wrong-type")]
     Rule {
         /// A rule, or a set of rules
         #[arg(default_value = "all", value_parser = crate::check::rule_word)]
@@ -63,6 +69,15 @@ pub enum Command {
     /// Print which inputs decide each loop, branch and indirect call
     #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::inputs::EXAMPLES))]
     Inputs(crate::inputs::Inputs),
+    /// Show the LLVM, clang and R that were found, and try them
+    #[command(after_help = crate::setup::DOCTOR_HELP)]
+    Doctor,
+    /// Print a script that completes this command's words in a shell
+    #[command(after_help = crate::setup::COMPLETIONS_HELP)]
+    Completions {
+        /// The shell that reads the script
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod check;
 mod diff;
 mod export;
 mod inputs;
+mod setup;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -69,6 +70,8 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
         Command::Rule { name } => check::describe(&name),
         Command::Diff(arguments) => diff::run(arguments, cancel),
         Command::Export(arguments) => export::run(arguments, cancel).map(Status::from),
+        Command::Doctor => setup::doctor(cancel),
+        Command::Completions { shell } => setup::completions(shell),
         Command::Inputs(arguments) => inputs::run(arguments, cancel).map(Status::from),
     }
 }

@@ -6,6 +6,7 @@
 mod batch;
 mod calls;
 mod contract_text;
+mod doctor;
 mod effects;
 mod error;
 mod explain;
@@ -26,6 +27,7 @@ mod text;
 pub use batch::Batch;
 pub use calls::{CallGraph, ErrorMessage, Node};
 pub use contract_text::{contract_lines, effect_lines, handle_kind_lines, handle_line, length_group_line, usage_lines};
+pub use doctor::Diagnosis;
 pub use effects::Effects;
 pub use error::Error;
 pub use explain::{Explanation, NamedValue};

@@ -6,6 +6,7 @@
 mod checks;
 mod contracts;
 mod convert;
+mod doctor;
 mod exports;
 mod jobs;
 mod module;
@@ -34,6 +35,7 @@ extendr_module! {
     mod sextant;
     use checks;
     use contracts;
+    use doctor;
     use exports;
     use jobs;
     use module;
