@@ -2,7 +2,7 @@
 LIBRARY := $(CURDIR)/target/library
 RSCRIPT := R_LIBS="$(LIBRARY)" Rscript
 EXAMPLE := inst/examples/sounding
-PACKAGES ?= $(EXAMPLE)
+PACKAGES ?= small generated
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
@@ -31,9 +31,8 @@ lint: build
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(RSCRIPT) -e 'lints <- lintr::lint_dir(pattern = "[.]R$$"); print(lints); quit(status = length(lints) > 0)'
 
-bench:
-	tools/require build
-	cargo bench --bench analysis -- $(PACKAGES) -- $(FLAGS)
+bench: build
+	R_LIBS="$(LIBRARY)" cargo bench --bench analysis -- $(PACKAGES) -- $(FLAGS)
 
 clean:
 	rm -rf target src/*.o src/*.so src/Makevars

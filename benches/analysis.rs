@@ -1,100 +1,161 @@
-//! Prints the time that inference takes, for return types, for contracts and for a check, apart from clang's and LLVM's.
+//! Prints what each kind of work costs, through the command and through R, beside the cost of compiling the same files.
 //!
-//! usage: cargo bench --bench analysis -- PACKAGE... [-- CLANG_FLAGS]
+//! usage: cargo bench --bench analysis -- [PACKAGE | small | generated]... [-- CLANG_FLAGS]
 
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
-use sextant_check::Selection;
+#[allow(dead_code)]
+#[path = "../tests/cli/programs.rs"]
+mod programs;
+mod support;
+
+use nix::sys::resource::UsageWho::RUSAGE_SELF;
 use sextant_driver::{Cancel, Code, Module, Options};
-use std::error::Error;
+use sextant_frontend::{Loaded, Toolchain};
+use std::fs;
 use std::hint::black_box;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use support::{Cost, HEADERS, Outcome, measuring};
 
-fn cpu_seconds(who: UsageWho) -> f64 {
-    let usage = getrusage(who).expect("the arguments are valid");
-    (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
+const BINARY: &str = env!("CARGO_BIN_EXE_sextant");
+/// Makes this program infer one package and print the cost.
+const INFER: &str = "--infer";
+/// Ten times the files and the routines of stats.
+const GENERATED: (usize, usize) = (550, 4);
+/// The makefiles of R's own packages reach this far above their folders.
+const LEVELS_ABOVE: usize = 3;
+
+const IN_R: &str = r#"
+ms <- function(work) { start <- Sys.time(); force(work); 1000 * as.double(Sys.time() - start, units = "secs") }
+cat(sprintf("  in R: library() %.0f ms", ms(library(sextant))))
+path <- commandArgs(TRUE)[[1]]
+flags <- commandArgs(TRUE)[-1]
+cat(sprintf(", analyzePackage() again %.0f ms", c(ms(analyzePackage(path, flags)), ms(analyzePackage(path, flags)))[[2]]))
+cat(sprintf(", compileIR() again %.0f ms", ms(module <- suppressWarnings(compileIR(path, flags)))))
+routines <- Filter(function(routine) !routine$interface %in% c("C", "Fortran"), as.list(module))
+times <- vapply(routines, function(routine) ms(try(compReturnType(routine), silent = TRUE)), 0)
+cat(sprintf(", compReturnType() median %.2f ms\n", median(times)))
+"#;
+
+/// Wall and CPU time of inference alone, and the memory of this process, which holds neither clang nor LLVM.
+fn infer(package: &str, flags: &[String]) -> Outcome {
+    let options = Options { binary: BINARY.into(), flags: flags.into(), ..Options::default() };
+    let code = Code::load(package.as_ref(), &options, &Cancel::default())?;
+    let start = Instant::now();
+    let (before, module) = (Cost::so_far(RUSAGE_SELF, start)?, Module::new(code)?);
+    black_box(module.routines().iter().map(|routine| module.contract(routine)).collect::<Vec<_>>());
+    let after = Cost::so_far(RUSAGE_SELF, start)?;
+    Cost { cpu: after.cpu - before.cpu, ..after }.print();
+    Ok(())
 }
 
-/// Each way of inferring is timed so often, in turns, and its best time counts.
-const ROUNDS: usize = 3;
-
-#[derive(Clone, Copy)]
-enum Work {
-    Returns,
-    Contracts,
-    Check,
-}
-
-/// The CPU time from the linked program to a report.
-fn time_inference(code: Code, work: Work) -> Result<f64, Box<dyn Error>> {
-    let start = cpu_seconds(UsageWho::RUSAGE_SELF);
-    let module = Module::new(code)?;
-    match work {
-        Work::Returns => {
-            let returns: Vec<_> = module.routines().iter().map(|routine| module.returns(routine)).collect();
-            black_box((returns, module.call_graph(module.routines())));
+/// Something to analyse that the benchmark may edit. A package is copied, among links to what surrounds it.
+fn lay_out(name: &str, scratch: &Path) -> Outcome<PathBuf> {
+    let mut copy = scratch.join("code");
+    fs::create_dir(&copy)?;
+    match name {
+        "small" => {
+            copy.push("small.c");
+            fs::write(&copy, HEADERS.to_owned() + &programs::long_routine(13))?;
         }
-        Work::Contracts => _ = black_box(module.report(&[], false, &Cancel::default())?),
-        Work::Check => _ = black_box(module.check(&Selection::new(&[], &[])?, &Cancel::default())?),
+        "generated" => {
+            fs::create_dir(copy.join("src"))?;
+            fs::write(copy.join("DESCRIPTION"), "Package: generated\n")?;
+            for file in 0..GENERATED.0 {
+                let routine = |index| programs::long_routine(4 + index).replace(" f(", &format!(" f{file}_{index}("));
+                let code: String = (0..GENERATED.1).map(routine).collect();
+                fs::write(copy.join(format!("src/{file}.c")), HEADERS.to_owned() + &code)?;
+            }
+        }
+        _ => {
+            let package = Path::new(name).canonicalize()?;
+            let above: Vec<_> = package.ancestors().filter(|it| it.parent().is_some()).take(LEVELS_ABOVE).collect();
+            for step in above.into_iter().rev() {
+                fs::create_dir_all(&copy)?;
+                for entry in step.with_file_name("").read_dir()?.flatten().filter(|entry| entry.path() != step) {
+                    std::os::unix::fs::symlink(entry.path(), copy.join(entry.file_name()))?;
+                }
+                copy.push(step.file_name().unwrap_or_default());
+            }
+            Command::new("cp").arg("-RL").args([&package, &copy]).status()?;
+        }
     }
-    Ok(cpu_seconds(UsageWho::RUSAGE_SELF) - start)
+    Ok(copy)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let mut parts = arguments.splitn(2, |word| word == "--");
-    let (packages, flags) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    let binary = env!("CARGO_BIN_EXE_sextant").into();
-    // One file at a time, so that the time spent waiting for each tool is close to its CPU time.
-    let options = Options { binary, flags: flags.into(), no_cache: true, jobs: Some(1), ..Options::default() };
-    let cancel = Cancel::default();
+/// What `clang -O2` costs for each file.
+fn baseline(loaded: &Loaded, clang: &Path) -> Outcome<Vec<Cost>> {
+    let compile = |(folder, mut words): (&Path, Vec<String>)| {
+        // This clang may have no omp.h.
+        words.retain(|word| !word.starts_with("-D_OPENMP"));
+        let mut command = measuring(clang)?;
+        Cost::read(
+            command.args(words).args(["-Wno-everything", "-O2", "-c", "-emit-llvm", "-o", "-"]).current_dir(folder),
+        )
+    };
+    loaded.commands().map(compile).collect()
+}
 
-    println!(
-        "Seconds, with no cache. The two ratios divide inference with contracts by returns alone, and by the tools.\n\
-         The last column divides the whole of a check by the whole of an analysis."
-    );
-    let heads = [
-        "routines",
-        "clang wall",
-        "LLVM wall",
-        "tools CPU",
-        "loading CPU",
-        "returns CPU",
-        "contracts CPU",
-        "/ returns",
-        "/ tools",
-        "check CPU",
-        "check/analyze",
-    ];
-    println!("{:<12}{}", "package", heads.map(|head| format!("{head:>14}")).concat());
-    for package in packages {
-        let (children, start) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN), cpu_seconds(UsageWho::RUSAGE_SELF));
-        let code = Code::load(Path::new(package), &options, &cancel)?;
-        let (tools, loaded) = (cpu_seconds(UsageWho::RUSAGE_CHILDREN) - children, cpu_seconds(UsageWho::RUSAGE_SELF));
-        let (clang, llvm) = (code.timing().compile.as_secs_f64(), code.timing().lower.as_secs_f64());
-        let module = Module::new(code)?;
-        let mut best = [f64::INFINITY; 3];
-        for work in [[Work::Returns, Work::Contracts, Work::Check]; ROUNDS].concat() {
-            // Loaded anew, so that no run gains from what another has worked out.
-            let code = Code::load(Path::new(package), &options, &cancel)?;
-            best[work as usize] = best[work as usize].min(time_inference(code, work)?);
-        }
-        let [returns, inference, check] = best;
-        let whole = |inference| tools + loaded - start + inference;
-        let figures = [
-            clang,
-            llvm,
-            tools,
-            loaded - start,
-            returns,
-            inference,
-            inference / returns,
-            inference / tools,
-            check,
-            whole(check) / whole(inference),
-        ];
-        let figures = figures.map(|figure| format!("{figure:>14.3}")).concat();
-        println!("{:<12}{:>14}{figures}", module.name(), module.routines().len());
+fn benchmark(name: &str, flags: &[String]) -> Outcome {
+    let scratch = tempfile::tempdir()?;
+    let (path, cache) = (lay_out(name, scratch.path())?, scratch.path().join("cache"));
+    let sextant = |verb: &str| -> Outcome<Cost> {
+        Cost::read(measuring(BINARY)?.arg(verb).arg(&path).arg("--").args(flags).env("SEXTANT_CACHE", &cache))
+    };
+    let mut rows = vec![("empty cache", sextant("analyze")?), ("nothing changed", sextant("analyze")?)];
+    let mut inference = Command::new(std::env::current_exe()?);
+    rows.push((
+        "inference alone",
+        Cost::read(inference.arg(INFER).arg(&path).arg("--").args(flags).env("SEXTANT_CACHE", &cache))?,
+    ));
+    rows.extend([
+        ("check, compiled", sextant("check")?),
+        ("check again", sextant("check")?),
+        ("inputs, compiled", sextant("inputs")?),
+    ]);
+
+    let options = sextant_frontend::Options {
+        flags: flags.into(),
+        cache: Some(cache.clone()),
+        ..sextant_frontend::Options::new(BINARY)
+    };
+    let loaded = sextant_frontend::load(&path, &options)?;
+    let files = baseline(&loaded, &Toolchain::find(&options)?.clang)?;
+    let add = |all: Cost, file: &Cost| Cost {
+        cpu: all.cpu + file.cpu,
+        wall: all.wall + file.wall,
+        megabytes: all.megabytes.max(file.megabytes),
+    };
+    let whole = files.iter().fold(Cost::default(), add);
+    let mut by_cost: Vec<_> = files.iter().zip(&loaded.sources).collect();
+    by_cost.sort_by(|one, other| one.0.cpu.total_cmp(&other.0.cpu));
+    let &(median, edited) = by_cost.get(by_cost.len() / 2).ok_or("it has no C or C++ file")?;
+    // A file that is linked from elsewhere is not the benchmark's to edit.
+    if edited.canonicalize()?.starts_with(scratch.path().canonicalize()?) {
+        writeln!(fs::File::options().append(true).open(edited)?, "\nint edited_by_the_benchmark;")?;
+        rows.extend([("one file edited", sextant("analyze")?), ("that file at -O2", *median)]);
+    }
+
+    let heading = format!("{}, {} files", Path::new(name).file_name().unwrap_or_default().display(), files.len());
+    println!("\n{heading:<26}{:>9}{:>9}{:>9}{:>7}", "CPU s", "/ B", "wall s", "MB");
+    for (work, Cost { cpu, wall, megabytes }) in [("B: clang -O2", whole)].into_iter().chain(rows) {
+        println!("  {work:<24}{cpu:>9.3}{:>9.3}{wall:>9.3}{megabytes:>7.0}", cpu / whole.cpu);
+    }
+    let script = scratch.path().join("bench.R");
+    fs::write(&script, IN_R)?;
+    if !Command::new("Rscript").arg(script).arg(&path).args(flags).env("SEXTANT_CACHE", &cache).status()?.success() {
+        return Err("R failed; `make bench` installs the package first".into());
     }
     Ok(())
+}
+
+fn main() -> Outcome {
+    let Some(arguments) = support::arguments()? else { return Ok(()) };
+    let mut parts = arguments.splitn(2, |word| word == "--");
+    match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
+        ([flag, package], flags) if flag == INFER => infer(package, flags),
+        ([], flags) => ["small", "generated"].into_iter().try_for_each(|name| benchmark(name, flags)),
+        (packages, flags) => packages.iter().try_for_each(|name| benchmark(name, flags)),
+    }
 }

@@ -4,15 +4,10 @@
 
 #[path = "../tests/cli/programs.rs"]
 mod programs;
+mod support;
 
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
-use std::error::Error;
 use std::fs;
-use std::process::{Command, Stdio};
-
-/// Peak memory is only known over all of a process's children, so each run is measured by a process of its own.
-const MEASURE: &str = "--measure";
+use support::{Cost, HEADERS, Outcome, measuring};
 
 /// A package's C files, at a size.
 type Sources = fn(usize) -> Vec<String>;
@@ -27,40 +22,22 @@ const CASES: [(&str, usize, Sources); 7] = [
     ("mutual recursion", 1000, |count| vec![programs::knot(count)]),
 ];
 
-fn measure_here(package: &str) -> Result<(), Box<dyn Error>> {
-    let mut sextant = Command::new(env!("CARGO_BIN_EXE_sextant"));
-    let status = sextant.args(["analyze", package, "--no-cache", "--quiet"]).stdout(Stdio::null()).status()?;
-    if !matches!(status.code(), Some(0 | 3)) {
-        return Err(format!("the analysis ended with {status}").into());
-    }
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    let seconds = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
-    let units_in_a_megabyte = if cfg!(target_os = "macos") { 1e6 } else { 1e3 };
-    println!("{seconds} {}", usage.max_rss() as f64 / units_in_a_megabyte);
-    Ok(())
-}
-
 /// Seconds of CPU, and the megabytes of the largest process.
-fn measure(sources: Vec<String>) -> Result<(f64, f64), Box<dyn Error>> {
+fn measure(sources: Vec<String>) -> Outcome<(f64, f64)> {
     let folder = tempfile::tempdir()?;
-    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text);
     fs::create_dir(folder.path().join("src"))?;
-    write("DESCRIPTION", "Package: sample\n")?;
+    fs::write(folder.path().join("DESCRIPTION"), "Package: sample\n")?;
     for (index, code) in sources.iter().enumerate() {
-        write(&format!("src/{index}.c"), &format!("#include <Rinternals.h>\n#include <R_ext/Rdynload.h>\n{code}"))?;
+        fs::write(folder.path().join(format!("src/{index}.c")), format!("{HEADERS}{code}"))?;
     }
-    let output =
-        Command::new(std::env::current_exe()?).arg(MEASURE).arg(folder.path()).stderr(Stdio::inherit()).output()?;
-    let output = String::from_utf8(output.stdout)?;
-    let (seconds, megabytes) = output.trim().split_once(' ').ok_or("a run failed")?;
-    Ok((seconds.parse()?, megabytes.parse()?))
+    let cost =
+        Cost::read(measuring(env!("CARGO_BIN_EXE_sextant"))?.args(["analyze", "--no-cache"]).arg(folder.path()))?;
+    Ok((cost.cpu, cost.megabytes))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    if let [_, flag, package] = &std::env::args().collect::<Vec<_>>()[..]
-        && flag == MEASURE
-    {
-        return measure_here(package);
+fn main() -> Outcome {
+    if support::arguments()?.is_none() {
+        return Ok(());
     }
     println!(
         "{:<22}{:>7}{:>9}{:>9}{:>7}{:>8}{:>8}{:>7}",

@@ -12,22 +12,31 @@ const CAUSES_SHOWN: usize = 5;
 
 pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
     let options = Options { compile_commands: arguments.compile_commands, ..arguments.shared.options()? };
-    let module = Module::new(Code::load(&arguments.path, &options, cancel)?)?;
-    let mut report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
-        // The routine that can't be found may be in a file that was skipped.
-        module.problems().iter().for_each(|problem| eprintln!("note: {problem}"));
-    })?;
-    if arguments.locals {
-        module.add_locals(&mut report, cancel)?;
-    }
+    let mut page = String::new();
+    let mut answer = |module: &Module| -> Outcome<Report> {
+        let mut report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
+            // The routine that can't be found may be in a file that was skipped.
+            module.problems().iter().for_each(|problem| eprintln!("note: {problem}"));
+        })?;
+        if arguments.locals {
+            module.add_locals(&mut report, cancel)?;
+        }
+        if matches!(arguments.format, ReportFormat::Html) {
+            page = html(&[Annotated::of_module(module, &arguments.routine, cancel)?], false);
+        }
+        Ok(report)
+    };
+    let question = ("analyze", &arguments.routine, arguments.explain, arguments.locals);
+    let report = match arguments.format {
+        ReportFormat::Html => answer(&Module::new(Code::load(&arguments.path, &options, cancel)?)?)?,
+        _ => Module::answer(&arguments.path, &options, cancel, question, answer)?,
+    };
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     match arguments.format {
         ReportFormat::Json => writeln!(out, "{}", report.to_json())?,
         ReportFormat::Text => write_text(&mut out, &report, arguments.details)?,
-        ReportFormat::Html => {
-            write!(out, "{}", html(&[Annotated::of_module(&module, &arguments.routine, cancel)?], false))?
-        }
+        ReportFormat::Html => write!(out, "{page}")?,
     }
     out.flush()?;
     if !arguments.shared.quiet || report.status == ReportStatus::Failed {

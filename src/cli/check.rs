@@ -7,6 +7,7 @@ use sextant_check::{Rule, Selection, Severity};
 use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
 use sextant_driver::{findings_text, github_lines, sarif, summary_lines};
 use sextant_export::{Annotated, html};
+use sextant_frontend::source_stamp;
 use std::io::Write;
 use std::path::PathBuf;
 use std::task::Poll;
@@ -16,6 +17,7 @@ pub const HELP: &str = "\
 Examples:
   sextant check mypackage
   sextant check mypackage --notes --select border,wrong-deallocator
+  sextant check mypackage --watch
   sextant check mypackage --write-baseline known.json
   sextant check mypackage --baseline known.json --format github
   sextant check sources --format sarif > sextant.sarif
@@ -57,6 +59,9 @@ pub struct Check {
     /// Accept the present findings, and write them to this file
     #[arg(long, value_name = "FILE")]
     write_baseline: Option<PathBuf>,
+    /// Check again whenever a source file is saved, until Ctrl-C
+    #[arg(long, conflicts_with = "write_baseline")]
+    watch: bool,
     /// Among several packages, give up on one after this long
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
@@ -90,8 +95,39 @@ pub fn rule_word(word: &str) -> Result<String, sextant_check::ChoiceError> {
 }
 
 pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
+    if arguments.watch { watch(&arguments, cancel) } else { check(&arguments, cancel) }
+}
+
+/// An error doesn't end it, since code that is being edited often doesn't compile.
+fn watch(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
+    const PAUSE: Duration = Duration::from_millis(150);
+    if let Some(absent) = arguments.paths.iter().find(|path| !path.exists()) {
+        return Err(sextant_frontend::Error::NotFound(absent.clone()).into());
+    }
+    let named = [arguments.baseline.clone(), arguments.compile_commands.clone(), arguments.shared.options()?.models];
+    let watched: Vec<_> = arguments.paths.iter().cloned().chain(named.into_iter().flatten()).collect();
+    loop {
+        // Taken first, so that a save during the check leads to another.
+        let stamp = source_stamp(&watched);
+        match check(arguments, cancel) {
+            Err(error) if error.is::<std::io::Error>() || cancel.check().is_err() => return Err(error),
+            Err(error) => eprintln!("error: {error}"),
+            Ok(_) => {}
+        }
+        eprintln!("Waiting for a change; Ctrl-C stops.");
+        while source_stamp(&watched) == stamp {
+            cancel.check()?;
+            std::thread::sleep(PAUSE);
+        }
+        // An editor may save in several steps.
+        std::thread::sleep(PAUSE);
+        eprintln!();
+    }
+}
+
+fn check(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
     let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (mut reports, module) = reports(&arguments, cancel)?;
+    let (mut reports, module) = reports(arguments, cancel)?;
     let failing = [Severity::Error, Severity::Warning, Severity::Note][arguments.fail_on as usize];
     // A run that checked nothing mustn't empty the file.
     let file = arguments.write_baseline.as_ref().filter(|_| Verdict::of(&reports, Severity::Note) != Verdict::Failed);
@@ -109,7 +145,7 @@ pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
         let lines = match arguments.format {
             Format::Text => findings_text(report, shown, Style::Coloured).into_iter().map(|it| it + "\n").collect(),
             Format::Github => github_lines(report, shown),
-            Format::Json if module.is_none() => vec![report.to_json()],
+            Format::Json if is_batch(arguments) => vec![report.to_json()],
             Format::Json => vec![Report { path: None, ..report.clone() }.to_json()],
             Format::Sarif | Format::Html => Vec::new(),
         };
@@ -141,15 +177,24 @@ pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
     })
 }
 
-/// In the order of the paths, with the code unless they stand for a batch.
+fn is_batch(arguments: &Check) -> bool {
+    arguments.paths.len() > 1 || Batch::packages(arguments.paths.clone()) != arguments.paths
+}
+
+/// In the order of the paths, with the code if there is one package to make a page of.
 fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
     let options = Options { compile_commands: arguments.compile_commands.clone(), ..arguments.shared.options()? };
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
     let paths = Batch::packages(arguments.paths.clone());
-    if let ([path], true) = (&paths[..], paths == arguments.paths) {
-        let module = Module::new(Code::load(path, &options, cancel)?)?;
-        let report = module.check(&selection, cancel)?;
-        return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], Some(module)));
+    if let ([path], false) = (&paths[..], is_batch(arguments)) {
+        let check = |module: &Module| module.check(&selection, cancel);
+        let load = || Module::new(Code::load(path, &options, cancel)?);
+        let module = (arguments.format == Format::Html).then(load).transpose()?;
+        let report = match &module {
+            Some(module) => check(module)?,
+            None => Module::answer(path, &options, cancel, ("check", selection.names()), check)?,
+        };
+        return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], module));
     }
     let order: Vec<_> = paths.iter().map(|path| Some(Batch::identify(path))).collect();
     let task = Batch { options: Options { rules: selection.names(), ..options }, timeout: Some(arguments.timeout) }

@@ -179,3 +179,46 @@ fn an_archives_report_never_names_its_scratch_folder() {
     assert!(report["problems"].to_string().contains("inc/bad.h"));
     assert_eq!(report, folder.report("one.tgz", &[], 3));
 }
+
+#[test]
+fn a_stored_report_never_outlives_what_it_came_from() {
+    let folder = Folder::new();
+    folder.package("one", "#include <size.h>\nSEXP f(SEXP x) { return allocVector(INTSXP, SIZE); }");
+    folder
+        .write("one/src/Makevars", "PKG_CPPFLAGS = -Ifirst -I../../outside\n")
+        .write("outside/size.h", "#define SIZE 1");
+    let changes = [
+        ("one/README", "", "f(x) -> integer[1]"),
+        ("outside/size.h", "#define SIZE 2", "integer[2]"),
+        ("one/src/first/size.h", "#ifndef SIZE\n#define SIZE 3\n#endif", "integer[3]"),
+        ("one/src/Makevars", "PKG_CPPFLAGS = -Ifirst -DSIZE=4\n", "integer[4]"),
+        ("one/R/code.R", "g <- function() .External('f')", "[.External]"),
+        ("one/src/more.c", "#include <Rinternals.h>\nSEXP more(void) { return R_NilValue; }", "more() -> NULL"),
+    ];
+    for (file, text, expected) in changes {
+        let fresh = folder.write(file, text).run(&["analyze", "one"]).out;
+        assert!(fresh.contains(expected), "after {file}: {fresh}");
+        assert_eq!(folder.run(&["analyze", "one"]).out, fresh);
+    }
+    assert_eq!(folder.run(&["analyze", "one", "--routine", "more"]).out, "more() -> NULL\n");
+}
+
+#[test]
+fn watching_checks_again_on_a_save_and_outlasts_an_error() {
+    let folder = Folder::new();
+    let log = fs::File::create(folder.package("one", ANSWER).path("one/log")).unwrap();
+    let mut command = folder.command(&["check", "one", "--watch"]);
+    let mut child = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+    let said = || fs::read_to_string(folder.path("one/log")).unwrap();
+    let faulty = "SEXP f(void) { return VECTOR_ELT(allocVector(VECSXP, 1), 1); }";
+    for (code, expected) in [(None, "Waiting"), (Some("not C"), "does not compile"), (Some(faulty), "src/code.c:3")] {
+        let start = said().len() * usize::from(code.is_some());
+        if let Some(code) = code {
+            folder.c("one/src/code.c", code);
+        }
+        eventually(expected, || said()[start..].contains(expected) && said().ends_with("stops.\n"));
+    }
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(said().contains("index-out-of-range"), "{}", said());
+}

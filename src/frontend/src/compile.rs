@@ -6,7 +6,7 @@ mod program;
 pub use program::Compiled;
 
 use crate::cache::{self, Cache};
-use crate::inputs::{Inputs, Snapshot};
+use crate::inputs::{Inputs, Snapshot, Union};
 use crate::tree::{Tree, file_names};
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
@@ -39,7 +39,8 @@ const BITCODE_FLAGS: [&str; 11] = [
 ];
 /// With the last of those, it keeps the passes from deleting the very paths that go wrong.
 const C_FLAG: &str = "-fno-delete-null-pointer-checks";
-const CLANG_VARIABLES: [&str; 5] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
+pub const CLANG_VARIABLES: [&str; 5] =
+    ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
 const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
 /// In the scratch folder.
 const OWN_HEADERS: &str = "sextant-include";
@@ -56,6 +57,7 @@ pub struct Compiler<'a> {
     snapshot: Snapshot<'a>,
     scratch: OnceLock<Scratch>,
     headers: Headers,
+    read: Mutex<Union>,
 }
 
 /// What a run of clang gave.
@@ -66,9 +68,14 @@ struct Output {
 
 impl<'a> Compiler<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a Options, tree: &'a Tree) -> Self {
-        let (timing, scratch, headers) = Default::default();
+        let (timing, scratch, headers, read) = Default::default();
         let (cache, snapshot) = (Cache::new(options.cache.as_deref()), Snapshot::new(tree));
-        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers }
+        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, read }
+    }
+
+    /// All that has been read for the results so far.
+    pub fn take_inputs(&self) -> Option<Inputs> {
+        std::mem::take(&mut *self.read.lock().unwrap()).sealed(&self.snapshot)
     }
 
     /// A run that finds everything in the cache needs none.
@@ -116,10 +123,12 @@ impl<'a> Compiler<'a> {
         if let Some((inputs, value)) = self.cache.get::<(Inputs, T)>(key)
             && self.snapshot.is_current(&inputs)
         {
+            self.read.lock().unwrap().add(&inputs);
             return Ok((value, inputs.files));
         }
         let (value, mut inputs) = make()?;
         self.store(key, &mut inputs, &value);
+        self.read.lock().unwrap().add(&inputs);
         Ok((value, inputs.files))
     }
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 /// Paths are relative where they are inside the tree.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Inputs {
     pub files: Vec<PathBuf>,
     /// Where a header may have been looked for, and under which names. A new file there could change the result.
@@ -35,6 +35,32 @@ impl Inputs {
             names.extend(searched.iter().filter_map(|at| Some(file.strip_prefix(folder.join(at)).ok()?.into())));
         }
         Inputs { files, folders, names, state: None }
+    }
+}
+
+/// The inputs of many runs of clang.
+#[derive(Default)]
+pub struct Union {
+    files: BTreeSet<PathBuf>,
+    folders: BTreeSet<PathBuf>,
+    names: BTreeSet<PathBuf>,
+    has_unsealed: bool,
+}
+
+impl Union {
+    pub fn add(&mut self, inputs: &Inputs) {
+        self.files.extend(inputs.files.iter().cloned());
+        self.folders.extend(inputs.folders.iter().cloned());
+        self.names.extend(inputs.names.iter().cloned());
+        self.has_unsealed |= inputs.state.is_none();
+    }
+
+    /// Inputs that are current only while all of those are.
+    pub fn sealed(self, snapshot: &Snapshot) -> Option<Inputs> {
+        let Union { files, folders, names, has_unsealed } = self;
+        let mut inputs = Inputs { files: files.into_iter().collect(), folders, names, state: None };
+        inputs.state = snapshot.state(&inputs.files, &snapshot.candidates(&inputs));
+        Some(inputs).filter(|_| !has_unsealed)
     }
 }
 

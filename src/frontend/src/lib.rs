@@ -5,6 +5,7 @@
 
 mod attributes;
 pub mod cache;
+mod changes;
 mod compile;
 mod constants;
 mod error;
@@ -22,6 +23,7 @@ mod process;
 pub mod protocol;
 pub mod rcode;
 mod reach;
+mod recall;
 mod roles;
 mod search;
 mod toolchain;
@@ -31,6 +33,7 @@ mod watchdog;
 mod worker;
 mod wrappers;
 
+pub use changes::source_stamp;
 pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
 pub use error::{Error, Problem, ProblemKind};
 pub use load::{Loaded, Timing, load};
@@ -38,5 +41,6 @@ pub use options::{Options, default_cache_dir};
 pub use package::{Package, packages_in};
 pub use protocol::WORKER_COMMAND;
 pub use rcode::{DynLib, NativeCall};
+pub use recall::recall;
 pub use toolchain::Toolchain;
 pub use watchdog::{Scratch, Watchdog};

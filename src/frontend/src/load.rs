@@ -4,6 +4,7 @@ use crate::compile::{Compiled, Compiler};
 use crate::constants::{self, R_HEADER};
 use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
 use crate::protocol::Task;
+use crate::recall::{self, Basis};
 use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
@@ -40,7 +41,8 @@ pub struct Loaded {
     built: Vec<Built>,
     tree: Tree,
     pub(crate) toolchain: Toolchain,
-    options: Options,
+    pub(crate) options: Options,
+    pub(crate) basis: Option<Basis>,
 }
 
 /// Times are summed over the files.
@@ -95,6 +97,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         tree,
         toolchain,
         options: options.clone(),
+        basis: None,
     };
     match plan {
         Some(plan) => loaded.add_package(plan, &workers)?,
@@ -133,6 +136,15 @@ impl Loaded {
         constants::visible_in(&unit, &Compiler::new(&self.toolchain, &self.options, &self.tree))
     }
 
+    /// For each file, the folder in which it is compiled, and its flags followed by its name.
+    pub fn commands(&self) -> impl Iterator<Item = (&Path, Vec<String>)> {
+        self.built.iter().map(|Built { unit, .. }| {
+            let language =
+                ["-x", if unit.is_cxx { "c++" } else { "c" }, &unit.file.to_string_lossy()].map(String::from);
+            (unit.folder.as_path(), [&unit.flags[..], &language].concat())
+        })
+    }
+
     fn add_ir(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
         let start = Instant::now();
         limits::check_size(path, path, limits::IR_BYTES)?;
@@ -167,6 +179,7 @@ impl Loaded {
     fn add_package(&mut self, mut plan: Plan, workers: &Workers) -> Result<(), Error> {
         let tree = &self.tree;
         let compiler = Compiler::new(&self.toolchain, &self.options, tree);
+        let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain));
         preamble::assign(&mut plan.units);
         let is_complete = !plan.problems.iter().any(|problem| problem.kind.loses_code());
         let compile_all = || build_all(&plan.units, is_complete, &compiler, workers);
@@ -210,6 +223,9 @@ impl Loaded {
         self.sources = built.iter().map(|built| tree.shown(&built.unit.path())).collect();
         self.constants = r_constants(&built, &compiler)?;
         self.timing = *compiler.timing.lock().unwrap();
+        if let Some((build, inputs)) = build.and_then(|build| Some((build, compiler.take_inputs()?))) {
+            self.basis = Some(Basis { greeting: workers.greeting(&self.options)?, build, inputs });
+        }
         self.built = built;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Finding clang and R, without starting R.
 
 use crate::options::path_variable;
+use crate::protocol::Greeting;
 use crate::worker::Workers;
 use crate::{Error, Options, process};
 use std::path::{Path, PathBuf};
@@ -27,7 +28,10 @@ impl Toolchain {
     }
 
     pub(crate) fn find_with(workers: &Workers, options: &Options) -> Result<Toolchain, Error> {
-        let greeting = workers.greeting(options)?;
+        Toolchain::for_worker(&workers.greeting(options)?, options)
+    }
+
+    pub(crate) fn for_worker(greeting: &Greeting, options: &Options) -> Result<Toolchain, Error> {
         let llvm_major = greeting.llvm_version.0;
         let clang = find_clang(llvm_major, options)?;
         let r_home = find_r_home();

@@ -1,11 +1,33 @@
 //! Keeps the routines' reports in the cache, so that a second run on unchanged code infers nothing.
 
-use super::{Extra, Module};
-use crate::{Error, Routine, RoutineReport};
+use super::{Code, Extra, Module};
+use crate::{Cancel, Error, Options, Report, Routine, RoutineReport};
 use sextant_frontend::cache::{self, Cache};
 use sextant_infer::Observations;
+use std::path::Path;
 
 impl Module {
+    /// What `answer` gives for the code at a path, which isn't even loaded if nothing has changed since the last time.
+    ///
+    /// `question` must tell all the choices that `answer` depends on.
+    pub fn answer<E: From<Error>>(
+        path: &Path,
+        options: &Options,
+        cancel: &Cancel,
+        question: impl std::fmt::Debug,
+        answer: impl FnOnce(&Module) -> Result<Report, E>,
+    ) -> Result<Report, E> {
+        let question = (question, options.read_models()?);
+        let known = sextant_frontend::recall(path, &options.frontend(cancel), &question);
+        if let Some(report) = known.and_then(|json| serde_json::from_str(&json).ok()) {
+            return Ok(report);
+        }
+        let module = Module::new(Code::load(path, options, cancel)?)?;
+        let report = answer(&module)?;
+        module.code.loaded.remember(path, &question, &report.to_json());
+        Ok(report)
+    }
+
     pub(super) fn cached_reports(
         &self,
         routines: &[Routine],
