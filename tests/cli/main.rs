@@ -19,5 +19,6 @@ mod ordinary;
 mod packages;
 mod programs;
 mod rules;
+mod setup;
 mod support;
 mod wrappers;
