@@ -6,7 +6,7 @@ use crate::module::relative;
 use crate::routines::{defined, users_function};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
@@ -59,7 +59,7 @@ impl CallGraph {
 pub(crate) struct Functions {
     keys: Vec<String>,
     messages: Messages,
-    links: Vec<OnceCell<Links>>,
+    links: Vec<OnceLock<Links>>,
 }
 
 /// What one function does itself, without those that it calls.
@@ -91,7 +91,7 @@ impl Functions {
         for (id, _) in defined(program) {
             keys[id.index()] = keys[users_function(program, id).index()].clone();
         }
-        let links = keys.iter().map(|_| OnceCell::new()).collect();
+        let links = keys.iter().map(|_| OnceLock::new()).collect();
         Self { keys, messages: Messages::new(program), links }
     }
 

@@ -10,13 +10,14 @@ use crate::explain::Sources;
 use crate::routines::{defined, discover, likely_interface, require_sexp, users_function};
 use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+use rayon::prelude::*;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
 use sextant_ir::{Function, FunctionId, Place, Program};
 use sextant_shape::Shape;
-use std::cell::{OnceCell, RefCell};
+
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// The interpreter recurses as deep as the analysed calls do. Pages that it never touches cost nothing.
 const STACK_BYTES: usize = 256 << 20;
@@ -26,12 +27,18 @@ fn with_room<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
 }
 
+/// A pool of its own, since the threads of the global one don't survive a fork.
+fn thread_pool(threads: usize, stack_bytes: usize) -> Result<rayon::ThreadPool, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).stack_size(stack_bytes).build();
+    pool.map_err(|error| Error::Internal(error.to_string()))
+}
+
 /// The enum constants and `#define`s of a header.
 pub fn read_constants(header: &Path, options: &Options, cancel: &Cancel) -> Result<Vec<Constant>, Error> {
     Ok(with_room(|| sextant_frontend::read_constants(header, &options.frontend(cancel)))?)
 }
 
-/// Code that is compiled and linked. Unlike a `Module`, it can move between threads.
+/// Code that is compiled and linked.
 pub struct Code {
     name: String,
     loaded: Loaded,
@@ -42,10 +49,8 @@ pub struct Code {
 impl Code {
     pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Self, Error> {
         let models = options.read_models()?;
-        // A pool of its own, since the threads of the global one don't survive a fork.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs()).stack_size(STACK_BYTES / 8).build();
-        let pool = pool.map_err(|error| Error::Internal(error.to_string()))?;
-        let loaded = pool.install(|| sextant_frontend::load(path, &options.frontend(cancel)))?;
+        let pool = thread_pool(options.jobs(), STACK_BYTES / 8)?;
+let loaded = pool.install(|| sextant_frontend::load(path, &options.frontend(cancel)))?;
         let package = loaded.package.as_ref();
         let setting = Setting {
             constants: loaded.constants.clone(),
@@ -93,12 +98,11 @@ impl Extra {
 pub struct Module {
     code: Code,
     program: Arc<Program>,
-    /// Empty after a panic, which may have left it half updated.
-    analyzer: RefCell<Option<Analyzer>>,
+    analyzer: Analyzer,
     routines: Vec<Routine>,
     has_read_tables: bool,
-    functions: OnceCell<Functions>,
-    sources: RefCell<Sources>,
+    functions: OnceLock<Functions>,
+    sources: Mutex<Sources>,
 }
 
 impl Module {
@@ -111,7 +115,7 @@ impl Module {
         Ok(Self {
             code,
             program,
-            analyzer: RefCell::new(Some(analyzer)),
+            analyzer,
             routines,
             has_read_tables,
             functions,
@@ -216,7 +220,7 @@ impl Module {
     pub fn explain(&self, routine: &Routine) -> Result<Vec<Explanation>, Error> {
         let entry = self.entry(routine)?;
         let steps = self.with_analyzer(|analyzer| analyzer.explain(&entry))?;
-        let mut sources = self.sources.borrow_mut();
+        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(steps.into_iter().map(|step| sources.explain(step, &self.program, &self.code.loaded)).collect())
     }
 
@@ -254,8 +258,8 @@ impl Module {
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(&chosen);
-        let each = chosen.iter().map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
-        let infer = || with_room(|| each.collect());
+        let each = chosen.par_iter().with_max_len(1).map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
+        let infer = || thread_pool(loaded.threads.min(chosen.len()), STACK_BYTES)?.install(|| each.collect());
         // An explanation quotes the source, which may change while the program doesn't.
         report.routines =
             if extra == Extra::Explanation { infer() } else { self.cached_reports(&chosen, extra, infer) }?;
@@ -370,17 +374,8 @@ impl Module {
     }
 
     fn with_analyzer<T>(&self, work: impl FnOnce(&Analyzer) -> T) -> Result<T, Error> {
-        let run = || {
-            let analyzer = match self.analyzer.take() {
-                Some(analyzer) => analyzer,
-                None => Analyzer::new(self.program.clone(), &self.code.setting)?,
-            };
-            let result = work(&analyzer);
-            self.analyzer.replace(Some(analyzer));
-            Ok(result)
-        };
-        with_room(|| contained(run))?
-    }
+        with_room(|| contained(|| work(&self.analyzer)))
+}
 
     fn functions(&self) -> &Functions {
         self.functions.get_or_init(|| Functions::new(&self.program, &self.code.loaded.root))

@@ -24,22 +24,21 @@ use machine::Machine;
 use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
 use sextant_shape::TypeCodes;
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// What one routine may spend.
 const ROUTINE_STEPS: usize = 40_000;
 /// And when its accesses are followed too.
 const CONTRACT_STEPS: usize = 48_000;
-/// A program as it stands once R has loaded it. It is not `Send`.
+/// A program as it stands once R has loaded it. Threads may share it.
 pub struct Analyzer {
-    loaded: Rc<Machine>,
+    loaded: Arc<Machine>,
 }
 
 impl Analyzer {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Self, SettingError> {
         let types = TypeCodes::from_constants(&setting.constants).map_err(SettingError::MissingConstant)?;
-        let code = Rc::new(Code::new(program, setting)?);
+        let code = Arc::new(Code::new(program, setting)?);
         let defined = |function: &FunctionId| code.body(*function).is_some();
         let name = |function: FunctionId| code.program[function].name.as_str();
         let mut loaders: Vec<FunctionId> =
@@ -56,9 +55,9 @@ impl Analyzer {
         };
         let on_load: Vec<FunctionId> = setting.on_load.iter().filter_map(find).collect();
         let routines: Vec<FunctionId> = registered.iter().map(|entry| entry.function).collect();
-        machine.writers = Rc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
+        machine.writers = Arc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
         on_load.iter().for_each(|&loader| machine.load_with(loader));
-        Ok(Self { loaded: Rc::new(machine.into_loaded()) })
+        Ok(Self { loaded: Arc::new(machine.into_loaded()) })
     }
 
     /// The routines that the program's `R_init_*` functions register.

@@ -6,8 +6,8 @@ use crate::models::is_object;
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, Param, Ty};
 use sextant_shape::{Cause, Cond, Range, Type};
-use std::cell::RefCell;
-use std::rc::Rc;
+
+use std::sync::{Arc, Mutex, OnceLock};
 
 const STEPS: usize = 5_000;
 /// A function that returns more types than this is as good as unknown.
@@ -16,11 +16,14 @@ const MAX_TYPES: usize = 6;
 /// A type, with the length if that is constant.
 type Outline = (Type, Option<i64>);
 
+/// Worked out by the first thread that asks.
+type Answer = OnceLock<Option<Vec<Outline>>>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Results {
     /// The loaded package, from which each function's types are worked out afresh, so that order can't matter.
-    pub loaded: Option<Rc<Machine>>,
-    known: Rc<RefCell<FxHashMap<FunctionId, Option<Vec<Outline>>>>>,
+    pub loaded: Option<Arc<Machine>>,
+    known: Arc<Mutex<FxHashMap<FunctionId, Arc<Answer>>>>,
     /// While a function's types are worked out: those found so far, which its recursive calls give.
     assumed: Option<(FunctionId, Vec<Outline>)>,
 }
@@ -35,7 +38,8 @@ impl Results {
             return (*assumed == function).then(|| types.clone());
         }
         let loaded = self.loaded.as_ref()?;
-        self.known.borrow_mut().entry(function).or_insert_with(|| least_types(loaded, function)).clone()
+        let answer = self.known.lock().expect("nothing panics under the lock").entry(function).or_default().clone();
+        answer.get_or_init(|| least_types(loaded, function)).clone()
     }
 }
 
@@ -102,7 +106,7 @@ impl Machine {
         object.kind = self.each(outlines.clone(), |machine, outline| machine.type_code(outline.0));
         object.length = self
             .each(outlines, |machine, outline| outline.1.map_or(object.length.clone(), |length| machine.int(length)));
-        self.identities[id.0 as usize].initial = Some(Rc::new(object));
+        self.identities[id.0 as usize].initial = Some(Arc::new(object));
         self.reference(id)
     }
 

@@ -6,7 +6,7 @@ use crate::domain::{Leaf, ObjectId, Origin, Role, State, Value};
 use crate::machine::{Machine, layout};
 use sextant_ir::Ty;
 use sextant_shape::{Cond, Form, Op, Range, Term, Type};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Further needs on one path are dropped, which only says less.
 const MAX_NEEDS: usize = 64;
@@ -153,7 +153,7 @@ impl Machine {
         needs.retain(|entry| entry.1 != Cond::FALSE);
         if needs.len() < MAX_NEEDS && self.is_useful(guard) {
             needs.push((need, guard));
-            self.state.needs = Rc::new(needs);
+            self.state.needs = Arc::new(needs);
         }
     }
 
@@ -163,8 +163,8 @@ impl Machine {
         a: &State,
         b: &State,
         mut first: impl FnMut(&mut Machine) -> Cond,
-    ) -> Rc<Vec<(Need, Cond)>> {
-        if Rc::ptr_eq(&a.needs, &b.needs) {
+    ) -> Arc<Vec<(Need, Cond)>> {
+        if Arc::ptr_eq(&a.needs, &b.needs) {
             return a.needs.clone();
         }
         let guard_in = |state: &State, need: Need| {
@@ -184,7 +184,7 @@ impl Machine {
             }
             merged.extend((guard != Cond::FALSE).then_some((need, guard)));
         }
-        Rc::new(merged)
+        Arc::new(merged)
     }
 
     /// What holds on the current paths whatever the symbols after a mark are.

@@ -3,7 +3,7 @@
 use super::{Cells, Value, Why};
 use sextant_ir::{FunctionId, GlobalId, InstId};
 use sextant_shape::{Name, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ObjectId(pub u32);
@@ -135,7 +135,7 @@ pub(crate) struct Identity {
     /// It stands for objects from earlier iterations of a loop, and so for different ones at different times.
     pub is_summary: bool,
     /// What it is like in a state that hasn't changed it; `None` if it exists only once allocated.
-    pub initial: Option<Rc<Object>>,
+    pub initial: Option<Arc<Object>>,
     /// For a duplicate of something that may be of a type that R never copies: the original, which it then is.
     pub original: Option<ObjectId>,
     /// For a foreign object that no parameter leads to, where it came from.

@@ -4,7 +4,7 @@ use super::table::Table;
 use super::{Facets, ObjectId, Why};
 use crate::contract::Need;
 use sextant_shape::{Cond, Name, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Spread {
@@ -38,10 +38,10 @@ pub(crate) struct State {
     pub path: Cond,
     pub heap: Table,
     /// Sorted: the objects in `heap` that a pointer of unknown origin may lead to.
-    pub exposed: Rc<Vec<ObjectId>>,
-    pub mutations: Rc<Vec<Mutation>>,
+    pub exposed: Arc<Vec<ObjectId>>,
+    pub mutations: Arc<Vec<Mutation>>,
     /// Each with a condition under which its access is sure to have happened.
-    pub needs: Rc<Vec<(Need, Cond)>>,
+    pub needs: Arc<Vec<(Need, Cond)>>,
 }
 
 impl State {
@@ -49,9 +49,9 @@ impl State {
         State {
             path: Cond::TRUE,
             heap: Table::default(),
-            exposed: Rc::default(),
-            mutations: Rc::default(),
-            needs: Rc::default(),
+            exposed: Arc::default(),
+            mutations: Arc::default(),
+            needs: Arc::default(),
         }
     }
 
@@ -62,14 +62,14 @@ impl State {
     /// Returns whether that is news.
     pub fn expose(&mut self, id: ObjectId) -> bool {
         let position = self.exposed.binary_search(&id).err();
-        position.inspect(|&position| Rc::make_mut(&mut self.exposed).insert(position, id)).is_some()
+        position.inspect(|&position| Arc::make_mut(&mut self.exposed).insert(position, id)).is_some()
     }
 
     /// Returns whether that is news.
     pub fn record(&mut self, mutation: Mutation) -> bool {
         let is_new = !self.mutations.contains(&mutation);
         if is_new {
-            Rc::make_mut(&mut self.mutations).push(mutation);
+            Arc::make_mut(&mut self.mutations).push(mutation);
         }
         is_new
     }

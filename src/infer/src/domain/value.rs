@@ -4,7 +4,7 @@ use super::ObjectId;
 use sextant_ir::{FunctionId, GlobalId};
 use sextant_shape::{Cond, Term};
 use smallvec::{SmallVec, smallvec};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The reason for an unknown. Reasons never tell two values apart, so all of them compare equal.
 #[derive(Clone, Copy, Debug)]
@@ -74,9 +74,9 @@ pub(crate) enum Value {
     Nothing,
     One(Leaf),
     /// On any path exactly one condition holds.
-    Exact(Rc<[(Cond, Leaf)]>),
+    Exact(Arc<[(Cond, Leaf)]>),
     /// Only in the heap and at loop headers: it is one of the leaves whose condition holds.
-    Loose(Rc<[(Cond, Leaf)]>),
+    Loose(Arc<[(Cond, Leaf)]>),
 }
 
 impl Value {

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
 use sextant_shape::{Cond, Printer, Term};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// An index into the trace. Its length stands for the moment at which the routine returns.
 pub(super) type Moment = usize;
@@ -29,7 +30,7 @@ pub(super) struct Cycle {
 
 pub(super) struct Judge<'a> {
     pub machine: &'a mut Machine,
-    pub code: Rc<Code>,
+    pub code: Arc<Code>,
     pub entry: &'a Entry,
     pub printer: Printer,
     pub events: Rc<[Event]>,

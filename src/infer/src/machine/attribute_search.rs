@@ -8,7 +8,7 @@ use super::{Exhausted, Machine, layout};
 use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Role, Value};
 use sextant_ir::{Loop, Ty};
 use sextant_shape::{Cause, Cond, Name, Type};
-use std::rc::Rc;
+use std::sync::Arc;
 
 impl Machine {
     /// If the loop is such a search, gives it that shorter list, and returns true.
@@ -56,7 +56,7 @@ impl Machine {
         let mut object = Object::clone(&self.object(id));
         links.iter().for_each(|(offset, value)| self.place(&mut object.cells, *offset, Ty::Ptr, value.clone()));
         // Changes to other outsiders, made before it was reached, don't bear on it.
-        self.state.heap.set(id, Some(Rc::new(object)));
+        self.state.heap.set(id, Some(Arc::new(object)));
         self.state.expose(id);
         id
     }

@@ -6,7 +6,7 @@ use crate::domain::{
 };
 use crate::objects::BY_REFERENCE;
 use sextant_shape::{Cause, Cond, Name, Op, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 impl Machine {
     pub fn register(&mut self, origin: Origin, initial: Option<Object>, why: Option<Why>) -> ObjectId {
@@ -16,7 +16,7 @@ impl Machine {
             many: false,
             is_summary: false,
             original: None,
-            initial: initial.map(Rc::new),
+            initial: initial.map(Arc::new),
             why,
         });
         ObjectId(self.identities.len() as u32 - 1)
@@ -25,7 +25,7 @@ impl Machine {
     pub fn allocate(&mut self, origin: Origin, object: Object) -> ObjectId {
         let id = self.register(origin, None, None);
         self.site.ordinal += 1;
-        self.state.heap.set(id, Some(Rc::new(object)));
+        self.state.heap.set(id, Some(Arc::new(object)));
         id
     }
 
@@ -36,21 +36,21 @@ impl Machine {
         // It is known before it is described, as `NULL` refers to itself.
         let id = self.register(Origin::Constant(constant), None, None);
         self.constants.insert(constant, id);
-        self.identities[id.0 as usize].initial = Some(Rc::new(self.constant_object(constant)));
+        self.identities[id.0 as usize].initial = Some(Arc::new(self.constant_object(constant)));
         id
     }
 
-    pub fn object(&mut self, id: ObjectId) -> Rc<Object> {
+    pub fn object(&mut self, id: ObjectId) -> Arc<Object> {
         match self.state.heap.get(id) {
             Some(object) => object.clone(),
             None => self.object_in(&self.state.clone(), id).unwrap_or_else(|| {
-                Rc::new(Object::memory(self.unknown(Cause::Data, "it is read after its function has returned")))
+                Arc::new(Object::memory(self.unknown(Cause::Data, "it is read after its function has returned")))
             }),
         }
     }
 
     /// `None` if the object doesn't exist in that state.
-    pub fn object_in(&mut self, state: &State, id: ObjectId) -> Option<Rc<Object>> {
+    pub fn object_in(&mut self, state: &State, id: ObjectId) -> Option<Arc<Object>> {
         if let Some(object) = state.heap.get(id) {
             return Some(object.clone());
         }
@@ -58,7 +58,7 @@ impl Machine {
         if let Origin::Foreign(path, Role::Object | Role::Raw) = self.identity(id).origin {
             for mutation in state.mutations.iter().filter(|mutation| self.shows_in(mutation, path)).collect::<Vec<_>>()
             {
-                self.blur(Rc::make_mut(&mut object), mutation.facets, mutation.attribute, mutation.why);
+                self.blur(Arc::make_mut(&mut object), mutation.facets, mutation.attribute, mutation.why);
             }
         }
         Some(object)
@@ -94,7 +94,7 @@ impl Machine {
     }
 
     /// Stores an object's new contents, as far as the case being handled and the object's identity allow.
-    pub fn put(&mut self, id: ObjectId, old: &Rc<Object>, mut new: Object) {
+    pub fn put(&mut self, id: ObjectId, old: &Arc<Object>, mut new: Object) {
         let identity = self.identity(id);
         let origin = identity.origin;
         if matches!(origin, Origin::Constant(_)) || new == **old {
@@ -116,7 +116,7 @@ impl Machine {
             self.state.expose(id);
         }
         let children = if is_global || self.state.is_exposed(id) { new.children() } else { Vec::new() };
-        self.state.heap.set(id, Some(Rc::new(new)));
+        self.state.heap.set(id, Some(Arc::new(new)));
         self.escape_objects(children);
     }
 

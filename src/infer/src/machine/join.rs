@@ -4,7 +4,7 @@ use super::Machine;
 use crate::domain::{Cases, Cell, Cells, Leaf, Object, ObjectId, State, Value};
 use sextant_ir::Ty;
 use sextant_shape::{Cond, Op, Range, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A path condition with more tests than this is weakened.
 const MAX_PATH_TESTS: usize = 96;
@@ -195,7 +195,7 @@ impl Machine {
             let merged = if left == right {
                 left
             } else {
-                Rc::new(self.combine(&left, &right, &mut |machine, a, b| join.value(machine, a, b)))
+                Arc::new(self.combine(&left, &right, &mut |machine, a, b| join.value(machine, a, b)))
             };
             self.state.heap.set(id, Some(merged));
         }
@@ -208,10 +208,10 @@ impl Machine {
     }
 
     fn absorb_changes(&mut self, other: &State) {
-        if !Rc::ptr_eq(&self.state.exposed, &other.exposed) {
+        if !Arc::ptr_eq(&self.state.exposed, &other.exposed) {
             other.exposed.iter().for_each(|&id| _ = self.state.expose(id));
         }
-        if !Rc::ptr_eq(&self.state.mutations, &other.mutations) {
+        if !Arc::ptr_eq(&self.state.mutations, &other.mutations) {
             other.mutations.iter().for_each(|&mutation| _ = self.state.record(mutation));
         }
     }

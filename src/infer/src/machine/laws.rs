@@ -10,7 +10,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sextant_shape::{Cond, Range, Term, Type, TypeCodes};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Two inputs, each from 0 to 2, make nine points.
 const POINTS: usize = 9;
@@ -55,7 +55,7 @@ impl Grid {
     fn new() -> Grid {
         let constants = Type::ALL.iter().zip(0..).map(|(ty, code)| (ty.constant().to_owned(), code)).collect();
         let types = TypeCodes::from_constants(&constants).unwrap();
-        let code = Rc::new(Code::new(Default::default(), &Setting::default()).unwrap());
+        let code = Arc::new(Code::new(Default::default(), &Setting::default()).unwrap());
         let mut machine = Machine::new(code.clone(), Writers::find(&code, &[], &[]), types);
         let inputs = [(); 2].map(|()| machine.algebra.terms.symbol(Range::new(0, 2)));
         let point = |point: i64| {

@@ -8,7 +8,7 @@ use crate::domain::{Cases, Facets, Leaf, Object, ObjectId, Origin, Role, Site, V
 use crate::plan::Writers;
 use rustc_hash::FxHashMap;
 use sextant_shape::{Cond, Term, Type};
-use std::rc::Rc;
+use std::sync::Arc;
 
 struct Transfer {
     from: Machine,
@@ -50,7 +50,7 @@ impl Machine {
         }
         while let Some((old, new)) = transfer.pending.pop() {
             let object = transfer.object(old);
-            transfer.to.state.heap.set(new, Some(Rc::new(object)));
+            transfer.to.state.heap.set(new, Some(Arc::new(object)));
         }
         let mut loaded = transfer.to;
         for (global, id) in loaded
@@ -66,7 +66,7 @@ impl Machine {
                 .get(&global)
                 .is_some_and(|&old| transfer.from.state.heap.get(old).is_some());
             loaded.identities[id.0 as usize].initial =
-                Some(Rc::new(loaded.changing_global(global, was_set.then_some(id))));
+                Some(Arc::new(loaded.changing_global(global, was_set.then_some(id))));
             loaded.state.heap.set(id, None);
         }
         loaded.loaded_objects = Some(loaded.identities.len() as u32);

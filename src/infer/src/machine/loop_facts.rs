@@ -7,7 +7,7 @@ use super::{Machine, layout};
 use crate::contract::Ending;
 use crate::domain::{Leaf, Object, ObjectId, State, Value};
 use sextant_shape::{Cause, Cond, Op, Range, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// How many symbols deep an upper limit is sought.
 const MAX_CEILING_DEPTH: u32 = 6;
@@ -218,6 +218,6 @@ impl Machine {
         left.iter_mut().for_each(|case| case.0 = self.algebra.conds.without(case.0, covered));
         left.retain(|case| self.possible(case.0));
         object.cells.initial = self.gather(left, true);
-        self.state.heap.set(sweep.object, Some(Rc::new(object)));
+        self.state.heap.set(sweep.object, Some(Arc::new(object)));
     }
 }

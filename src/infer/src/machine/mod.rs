@@ -40,7 +40,7 @@ use crate::{Entry, objects};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{FunctionId, GlobalId};
 use sextant_shape::{Algebra, Cause, Cond, Name, Range, Term, Type, TypeCodes};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Why something is unknown. A `{}` in the text stands for the subject.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ pub(crate) struct Exhausted;
 #[derive(Clone, Default)]
 pub(crate) struct Notes {
     /// Shared, since each routine starts from a copy of the machine.
-    pub registered: Rc<Vec<Entry>>,
+    pub registered: Arc<Vec<Entry>>,
     /// A registration table has an entry that can't be read.
     pub unread_table: bool,
     /// For each parameter of a `.External` routine that is read, the first variable that receives it.
@@ -91,8 +91,8 @@ pub(crate) struct Notes {
 
 #[derive(Clone)]
 pub(crate) struct Machine {
-    pub code: Rc<Code>,
-    pub writers: Rc<Writers>,
+    pub code: Arc<Code>,
+    pub writers: Arc<Writers>,
     pub algebra: Algebra,
     pub state: State,
     /// Narrows `state.path` while one case of a value is handled. Changes to the heap hold only under it.
@@ -143,11 +143,11 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub fn new(code: Rc<Code>, writers: Writers, types: TypeCodes) -> Machine {
+    pub fn new(code: Arc<Code>, writers: Writers, types: TypeCodes) -> Machine {
         let mut algebra = Algebra::new(types);
         Machine {
             code,
-            writers: Rc::new(writers),
+            writers: Arc::new(writers),
             zero: algebra.terms.int(0),
             algebra,
             state: State::new(),

@@ -6,7 +6,7 @@ use super::Machine;
 use super::widen::Marks;
 use crate::domain::{Cell, Leaf, Object, ObjectId, Origin, State, Value};
 use sextant_shape::Term;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A cell that each iteration changes by the same amount.
 pub(super) struct Stepper {
@@ -29,7 +29,7 @@ impl Stepper {
         let mut object = Object::clone(old);
         let is_it = |cell: &&mut Cell| (cell.offset, cell.ty) == (self.first.offset, self.first.ty);
         object.cells.known.iter_mut().find(is_it).into_iter().for_each(|cell| cell.value = value.clone());
-        state.heap.set(self.holder, Some(Rc::new(object)));
+        state.heap.set(self.holder, Some(Arc::new(object)));
     }
 }
 

@@ -8,7 +8,7 @@ use super::join::Flow;
 use crate::domain::{Cases, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, State, Value, Why};
 use rustc_hash::FxHashMap;
 use sextant_shape::{Cause, Cond, Op, Range, Term};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A variable that takes more values than this is no flag, and becomes unknown.
 const MAX_NUMBERS: usize = 6;
@@ -126,7 +126,7 @@ impl Widening<'_> {
         !several.is_empty()
     }
 
-    fn absorb(&mut self, machine: &mut Machine, id: ObjectId, old: Option<Rc<Object>>, new: &Object) -> bool {
+    fn absorb(&mut self, machine: &mut Machine, id: ObjectId, old: Option<Arc<Object>>, new: &Object) -> bool {
         let mut widened = match &old {
             Some(old) => machine.combine(old, new, &mut |machine, old, new| self.value(machine, old, new)),
             None => {
@@ -149,7 +149,7 @@ impl Widening<'_> {
         });
         let changed = old.is_none_or(|old| *old != widened);
         if changed {
-            machine.state.heap.set(id, Some(Rc::new(widened)));
+            machine.state.heap.set(id, Some(Arc::new(widened)));
         }
         changed
     }

@@ -7,7 +7,7 @@ use crate::machine::{Machine, Text};
 use crate::{Entry, Interface};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Name};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A table that doesn't end by here has no end.
 const MAX_ROUTINES: i64 = 100_000;
@@ -75,7 +75,7 @@ fn read_entry(machine: &mut Machine, table: Leaf, offset: i64, mut interface: In
     let arity = machine.as_constant(&arity).and_then(|arity| u32::try_from(arity).ok());
     let entry = Entry { name: name.as_str().into(), function, interface, arity };
     if !machine.notes.registered.iter().any(|known| (&known.name, known.interface) == (&entry.name, interface)) {
-        Rc::make_mut(&mut machine.notes.registered).push(entry);
+        Arc::make_mut(&mut machine.notes.registered).push(entry);
     }
     Some(())
 }

@@ -4,7 +4,7 @@ use crate::domain::{Constant, Facets, Leaf, Object, ObjectId, Origin, Role, Shar
 use crate::machine::Machine;
 use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The attributes that R treats specially.
 pub(crate) mod names {
@@ -25,9 +25,9 @@ const MAX_CLASSES: i64 = 16;
 #[derive(Clone)]
 pub(crate) struct AttributeList {
     list: ObjectId,
-    owner: Rc<Object>,
+    owner: Arc<Object>,
     /// The owner itself, with its contents then; `None` for a copy of the list.
-    source: Option<(ObjectId, Rc<Object>)>,
+    source: Option<(ObjectId, Arc<Object>)>,
 }
 
 impl Machine {
@@ -259,7 +259,7 @@ impl Machine {
     }
 
     /// Gives `target` the attributes of `source` in place of its own.
-    pub fn adopt_attributes(&mut self, target: &Value, source: &Rc<Object>, deep: bool) {
+    pub fn adopt_attributes(&mut self, target: &Value, source: &Arc<Object>, deep: bool) {
         let mut attributes = Object { cells: Object::memory(Value::Nothing).cells, ..Object::clone(source) };
         if deep {
             attributes = self.with_copied_children(&attributes, false, &mut Vec::new(), 0);
@@ -302,13 +302,13 @@ impl Machine {
     }
 
     /// The object as far as its list of attributes goes. A pairlist's names aren't in that list.
-    fn attribute_carrier(&mut self, id: ObjectId) -> Rc<Object> {
+    fn attribute_carrier(&mut self, id: ObjectId) -> Arc<Object> {
         let mut object = self.object(id);
         let is_chain = self.object_has_type(id, Type::CHAINS);
         if self.possible(is_chain) && self.identity(id).origin != Origin::Cons {
             let (nil, names) = (self.nil(), object.stored_attribute(*names::NAMES).clone());
             let names = self.pick(is_chain, nil, names);
-            Rc::make_mut(&mut object).put_attribute(*names::NAMES, names);
+            Arc::make_mut(&mut object).put_attribute(*names::NAMES, names);
         }
         object
     }
@@ -415,7 +415,7 @@ impl Machine {
             match known {
                 _ if machine.identity(list).origin == Origin::Constant(Constant::Nil) => {
                     let bare = machine.plain(Value::Nothing, Value::Nothing, Value::Nothing);
-                    machine.adopt_attributes(target, &Rc::new(bare), false);
+                    machine.adopt_attributes(target, &Arc::new(bare), false);
                 }
                 Some(AttributeList { owner, source, .. }) => {
                     machine.adopt_attributes(target, &owner, false);

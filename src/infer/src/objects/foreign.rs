@@ -6,7 +6,7 @@ use crate::machine::{Machine, layout};
 use crate::models::{RGlobal, r_global};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Cond, Name, Op, Range, Term, Type};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A longer path or index into an argument is more than anyone would read.
 const MAX_PATH_SIZE: u32 = 40;
@@ -52,7 +52,7 @@ impl Machine {
             self.identities[id.0 as usize]
                 .initial
                 .iter_mut()
-                .for_each(|initial| Rc::make_mut(initial).kind = kind.clone());
+                .for_each(|initial| Arc::make_mut(initial).kind = kind.clone());
         }
         self.reference(id)
     }

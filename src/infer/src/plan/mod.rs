@@ -17,9 +17,8 @@ use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
 use sextant_ir::{Body, FunctionId, GlobalId, InstId, Mangled, Op, Operand, Program, Ty};
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A program with what is known about each of its functions.
 pub(crate) struct Code {
@@ -32,7 +31,7 @@ pub(crate) struct Code {
     /// What each function may change in a call that returns.
     pub summaries: Vec<Summary>,
     /// And in any call.
-    summaries_with_errors: OnceCell<Vec<Summary>>,
+    summaries_with_errors: OnceLock<Vec<Summary>>,
     /// What can happen to an object that code out of view isn't handed: a resize or a change of type needs the
     /// means to be in the program.
     pub possible_changes: Facets,
@@ -46,16 +45,16 @@ pub(crate) struct Code {
     /// For each function, whether it may go on after an error.
     catches_errors: Vec<bool>,
     /// Without and with accesses.
-    plans: Vec<[OnceCell<Plan>; 2]>,
+    plans: Vec<[OnceLock<Plan>; 2]>,
     /// The globals that each function or its callees may write.
-    written: Vec<OnceCell<BTreeSet<GlobalId>>>,
+    written: Vec<OnceLock<BTreeSet<GlobalId>>>,
 }
 
 impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
         let models = models::for_program(&program, setting)?;
         let plans = program.functions.iter().map(|_| Default::default()).collect();
-        let written = vec![OnceCell::new(); program.functions.len()];
+        let written = vec![OnceLock::new(); program.functions.len()];
         let sets_s4_flag =
             program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
         let means = models
@@ -76,7 +75,7 @@ impl Code {
             catches_errors: Vec::new(),
             simplified: Vec::new(),
             statics: Vec::new(),
-            summaries_with_errors: OnceCell::new(),
+            summaries_with_errors: OnceLock::new(),
             possible_changes,
             sets_s4_flag,
             program,

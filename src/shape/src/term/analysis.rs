@@ -7,19 +7,19 @@ use super::polynomial::Polynomial;
 use super::range::Range;
 use egg::{Analysis, DidMerge, Id};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) type Graph = egg::EGraph<Node, Normalizer>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Normalizer {
-    pub classes: FxHashMap<Rc<Polynomial>, Id>,
+    pub classes: FxHashMap<Arc<Polynomial>, Id>,
     pub type_range: Range,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
-    pub polynomial: Rc<Polynomial>,
+    pub polynomial: Arc<Polynomial>,
     /// The class's first node.
     pub node: Node,
     pub range: Range,
@@ -45,7 +45,7 @@ impl Analysis<Node> for Normalizer {
             _ => None,
         };
         let mut facts = Facts {
-            polynomial: Rc::new(polynomial.clone().unwrap_or_else(|| Polynomial::atom(id))),
+            polynomial: Arc::new(polynomial.clone().unwrap_or_else(|| Polynomial::atom(id))),
             node: node.clone(),
             range: node_range(graph, node),
             newest_symbol: if let Op::Symbol(index, _) = node.op { index + 1 } else { 0 },
