@@ -65,11 +65,9 @@ impl Machine {
         for (value, types) in equals {
             let Some(other) = cases.iter().position(|case| case.1 == Leaf::Number(value)) else { continue };
             // A `default` also takes in the numbers that no type has.
-            let others: Vec<Type> = Type::ALL
-                .iter()
-                .copied()
-                .filter(|&ty| !types.contains(&ty) && !(is_argument && ty == Type::Char))
-                .collect();
+            let can_occur = |ty: &Type| !is_argument || *ty != Type::Char;
+            let others: Vec<Type> =
+                Type::ALL.iter().copied().filter(can_occur).filter(|ty| !types.contains(ty)).collect();
             let (has_other_type, guard) = (self.algebra.has_type(object, &others), cases[other].0);
             if !self.under(guard, |machine| machine.possible(has_other_type)) {
                 cases[position].0 = self.or(cases[position].0, guard);
