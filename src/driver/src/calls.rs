@@ -6,9 +6,9 @@ use crate::module::relative;
 use crate::routines::{defined, users_function};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
-use std::sync::OnceLock;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
+use std::sync::OnceLock;
 
 /// The functions that have a body, by name; static ones and overloads that share a name by `name@file`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -50,7 +50,7 @@ impl Code {
     pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Self, Error> {
         let models = options.read_models()?;
         let pool = thread_pool(options.jobs(), STACK_BYTES / 8)?;
-let loaded = pool.install(|| sextant_frontend::load(path, &options.frontend(cancel)))?;
+        let loaded = pool.install(|| sextant_frontend::load(path, &options.frontend(cancel)))?;
         let package = loaded.package.as_ref();
         let setting = Setting {
             constants: loaded.constants.clone(),
@@ -112,15 +112,7 @@ impl Module {
         let routines = discover(&program, &code.loaded, &analyzer);
         let has_read_tables = analyzer.has_read_all_tables();
         let (functions, sources) = Default::default();
-        Ok(Self {
-            code,
-            program,
-            analyzer,
-            routines,
-            has_read_tables,
-            functions,
-            sources,
-        })
+        Ok(Self { code, program, analyzer, routines, has_read_tables, functions, sources })
     }
 
     pub fn name(&self) -> &str {
@@ -258,7 +250,10 @@ impl Module {
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(&chosen);
-        let each = chosen.par_iter().with_max_len(1).map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
+        let each = chosen
+            .par_iter()
+            .with_max_len(1)
+            .map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
         let infer = || thread_pool(loaded.threads.min(chosen.len()), STACK_BYTES)?.install(|| each.collect());
         // An explanation quotes the source, which may change while the program doesn't.
         report.routines =
@@ -375,7 +370,7 @@ impl Module {
 
     fn with_analyzer<T>(&self, work: impl FnOnce(&Analyzer) -> T) -> Result<T, Error> {
         with_room(|| contained(|| work(&self.analyzer)))
-}
+    }
 
     fn functions(&self) -> &Functions {
         self.functions.get_or_init(|| Functions::new(&self.program, &self.code.loaded.root))
