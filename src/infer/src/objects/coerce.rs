@@ -75,9 +75,12 @@ impl Machine {
             object.put_attribute(*name, self.pick(keeps_all, value.clone(), nil.clone()));
         }
         if !self.certain(keeps_all) {
-            let only_names = |machine: &mut Machine| {
-                machine.choose(keeps_names, |machine| machine.object_attribute(id, *names::NAMES, true), Machine::nil)
+            // Of a pairlist it is the tags that are kept, even where dimnames hide them.
+            let kept_names = |machine: &mut Machine| match machine.identity(id).origin {
+                Origin::Cons => machine.names_from_tags(id),
+                _ => machine.object_attribute(id, *names::NAMES, true),
             };
+            let only_names = |machine: &mut Machine| machine.choose(keeps_names, kept_names, Machine::nil);
             let names = self.choose(keeps_all, |_| source.stored_attribute(*names::NAMES).clone(), only_names);
             object.put_attribute(*names::NAMES, names);
         }

@@ -84,13 +84,18 @@ impl Machine {
             let symbol = Value::number(self.symbol(Range::LENGTH, *why));
             self.unguarded(|machine| machine.update(id, |_, object| object.length = symbol));
         }
-        let stored = self.object(id).length.clone();
-        let stored = self.unless_relinked(id, stored);
-        let stored = self.unless_rebound(id, stored);
+        let stored = self.stored_length(id);
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Unknown(why) => Value::number(machine.symbol(Range::LENGTH, why)),
             leaf => Value::One(leaf),
         })
+    }
+
+    /// The length that an object was last given, unless it has changed in a way that isn't stored.
+    pub fn stored_length(&mut self, id: ObjectId) -> Value {
+        let stored = self.object(id).length.clone();
+        let stored = self.unless_relinked(id, stored);
+        self.unless_rebound(id, stored)
     }
 
     pub fn length(&mut self, object: &Value) -> Value {
