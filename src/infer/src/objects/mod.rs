@@ -19,7 +19,7 @@ use crate::contract::Use;
 use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
 use crate::machine::{Machine, Text, layout};
 use sextant_ir::Ty;
-use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Type};
+use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Term, Type};
 
 impl Machine {
     pub fn nil(&mut self) -> Value {
@@ -191,7 +191,9 @@ impl Machine {
             let reads_alike = machine.is_among(&object.kind, same_reading);
             match object.cells.initial {
                 Value::One(Leaf::Entry(source, sharing))
-                    if untouched && (sharing != Sharing::Converted || machine.certain(reads_alike)) =>
+                    if untouched
+                        && (sharing != Sharing::Converted || machine.certain(reads_alike))
+                        && machine.has_first_of(&object.length, source) =>
                 {
                     return match (wanted, machine.algebra.terms.newest_symbol(source)) {
                         (Type::Double, 1..) => Value::unknown(machine.why_unstated(source)),
@@ -212,6 +214,18 @@ impl Machine {
                 false => machine.identity(id).why.map_or_else(|| machine.data_dependent(), Value::unknown),
             }
         })
+    }
+
+    /// Whether an object of this length, with an argument's contents, has a first element if the argument had one.
+    fn has_first_of(&mut self, length: &Value, source: Term) -> bool {
+        let original = self.foreign(source, Role::Object);
+        let Some(original) = self.identity(original).initial.clone() else { return false };
+        if *length == original.length {
+            return true;
+        }
+        let [has, had] = [length, &original.length].map(|length| self.within(length, Range::at_least(1)));
+        let lost = self.algebra.conds.without(had, has);
+        !self.possible(lost)
     }
 
     /// `mkChar`
