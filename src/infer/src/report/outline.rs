@@ -182,9 +182,8 @@ impl Machine {
 
     /// The lengths that an object may have, with those that depend on the data as one.
     fn lengths(&mut self, id: ObjectId) -> Split<Size> {
-        let stored = self.object(id).length.clone();
-        let length =
-            if stored.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_))) { stored } else { self.object_length(id) };
+        let has_unknown = self.object(id).length.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_)));
+        let length = if has_unknown { self.stored_length(id) } else { self.object_length(id) };
         let mut sizes = self.sizes(&length);
         self.absorb_equal_sizes(&mut sizes);
         sizes
