@@ -76,7 +76,7 @@ impl Sources {
         let lines = self.lines(file);
         let bytes = lines.get((line as usize).wrapping_sub(1));
         let before = bytes.and_then(|bytes| bytes.get(..(byte as usize).checked_sub(1)?));
-        let column = before.map(|before| String::from_utf8_lossy(before).chars().count() as u32 + 1);
+        let column = before.map(|before| sextant_frontend::decode(before).chars().count() as u32 + 1);
         self.span(file, line, column, None)
     }
 
@@ -86,7 +86,7 @@ impl Sources {
         let mut spot = Spot { file: Some(shown), line: Some(line), ..Spot::default() };
         let lines = self.lines(file);
         let Some(bytes) = lines.get((line as usize).wrapping_sub(1)) else { return spot };
-        let source = String::from_utf8_lossy(bytes).trim_end().to_owned();
+        let source = sextant_frontend::decode(bytes).trim_end().to_owned();
         let text: Vec<char> = source.chars().collect();
         let (start, end) = match column.map(|column| column as usize - 1).filter(|&start| start < text.len()) {
             Some(start) => (start, end.map_or_else(|| term_end(&text, start), |end| end as usize - 1)),

@@ -75,9 +75,7 @@ impl SourceFile {
         let Some(Ok(bytes)) = path.is_file().then(|| std::fs::read(path)) else { return Self::default() };
         let constants = loaded.constants_in(path).unwrap_or_default().into_iter();
         let constants = constants.map(|constant| (constant.name, (constant.value, constant.origin == Origin::Own)));
-        // Lines must count as they do for clang, to which a lone CR ends one too.
-        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-        Self { text: text.trim_start_matches('\u{feff}').into(), constants: constants.collect() }
+        Self { text: sextant_frontend::decode_file(&bytes), constants: constants.collect() }
     }
 
     fn annotate(&self, explanation: &mut Explanation, line: usize, cases: &[i64]) {

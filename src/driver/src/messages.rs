@@ -217,5 +217,5 @@ fn string_at(program: &Program, global: GlobalId, offset: i64) -> Option<String>
     let (start, piece) = program[global].initializer.as_ref()?.pieces.iter().rfind(|(start, _)| *start <= offset)?;
     let Piece::Bytes(bytes) = piece else { return None };
     let text = bytes.get(usize::try_from(offset - start).ok()?..)?.split(|&byte| byte == 0).next()?;
-    Some(String::from_utf8_lossy(text).into())
+    Some(sextant_frontend::decode(text))
 }

@@ -52,15 +52,11 @@ pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending)) && path.is_file()
 }
 
-/// A text file without its byte order mark, and with Unix line ends. Bytes that aren't UTF-8 are replaced.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
     // A pipe or a device might never end.
     let file = path.metadata()?;
     if !file.is_file() || file.len() > TEXT_BYTES {
         return Err(std::io::Error::other(format!("it is not a plain file of at most {} MB", TEXT_BYTES >> 20)));
     }
-    Ok(String::from_utf8_lossy(&std::fs::read(path)?)
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    Ok(crate::decode_file(&std::fs::read(path)?))
 }

@@ -84,10 +84,5 @@ fn read(root: &Path, file: &str) -> Option<String> {
     let path = root.join(file).canonicalize().ok().filter(|path| path.is_file())?;
     let is_code = path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)));
     let bytes = (is_code || path.starts_with(root.canonicalize().ok()?)).then(|| std::fs::read(path).ok())??;
-    // Bytes that aren't UTF-8 are Latin-1.
-    let text: String = bytes
-        .utf8_chunks()
-        .flat_map(|it| it.valid().chars().chain(it.invalid().iter().copied().map(char::from)))
-        .collect();
-    Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Some(sextant_frontend::decode_file(&bytes))
 }
