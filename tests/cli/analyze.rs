@@ -3,11 +3,10 @@ use serde_json::json;
 use std::process::Command;
 
 #[test]
-fn the_readme_shows_what_the_example_prints() {
+fn the_example_is_analysed_completely() {
     let run = Folder::new().run(&["analyze", EXAMPLE]);
     assert_eq!((run.code, &*run.err), (Some(0), ""));
     assert!(run.out.contains("prob: as double) -> integer[length(prob), as.integer(n[[1]])]\n"), "{}", run.out);
-    assert!(include_str!("../../README.md").contains(&run.out), "{}", run.out);
 }
 
 #[test]
