@@ -163,7 +163,6 @@ impl Machine {
             && self.open_counts.is_empty()
             && self.is_of_library(function);
         let allowance = match is_main {
-            _ if is_conversion && nesting == 0 => left.max(CONVERSION_STEPS),
             _ if is_numerical => ACCESS_STEPS,
             true => (left - left / 8).max(outer.reserve),
             false
@@ -174,6 +173,7 @@ impl Machine {
             }
             false => side_steps.min(left / 2),
         };
+        let allowance = if is_conversion && nesting == 0 { allowance.max(CONVERSION_STEPS) } else { allowance };
         if self.active.len() >= MAX_DEPTH || (allowance < MIN_STEPS && body.insts.len() > SHORT_BODY) {
             return self.skip_costly(function, arguments, ty);
         }

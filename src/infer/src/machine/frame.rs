@@ -305,7 +305,7 @@ impl Machine {
             }
             Op::Load { address } => {
                 let address = self.operand(frame, address);
-                self.load(&address, inst.ty)
+                self.load_or_give_up(&address, inst.ty)
             }
             Op::Store { address, value, ty } => {
                 let value = if let Ty::Float(_) = ty { self.data_dependent() } else { self.operand(frame, value) };

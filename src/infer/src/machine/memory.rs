@@ -80,6 +80,23 @@ impl Machine {
         })
     }
 
+    /// A load through one of so many addresses that their conditions overflow costs only its own value.
+    pub(super) fn load_or_give_up(&mut self, address: &Value, ty: Ty) -> Value {
+        if matches!(address, Value::One(_)) || self.algebra.conds.has_overflowed() {
+            return self.load(address, ty);
+        }
+        let (before, mark) = (self.state.clone(), self.trace_mark());
+        let loaded = self.load(address, ty);
+        let loaded = self.settle(loaded, ty);
+        if !self.algebra.conds.take_overflow() {
+            return loaded;
+        }
+        self.state = before;
+        self.rewind_trace(mark);
+        self.escape(address);
+        self.unknown(Cause::Limit, "it has too many possible values")
+    }
+
     /// Reads an object's contents. `role` is what a pointer there is known to be.
     pub fn read(&mut self, id: ObjectId, offset: Option<Term>, ty: Ty, role: Option<Role>) -> Value {
         let object = self.object(id);
