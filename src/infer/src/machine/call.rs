@@ -147,33 +147,7 @@ impl Machine {
         if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
             return self.skip_recursive(function, arguments, ty);
         }
-        let caller = self.site.inst.zip(code.body(self.site.function));
-        let is_returned = caller
-            .is_some_and(|(inst, body)| code.plan(self.site.function, body, self.with_contracts).is_returned(inst));
-        let is_main = nesting == 0
-            && (is_returned
-                || self.is_main_in_cpp(function)
-                || self.carries_objects(arguments)
-                || (self.is_loading() && !code.written_globals(function).is_empty()));
-        let side_steps =
-            SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { self.step_factor() } else { 1 };
-        // What a library does with R objects is short, and it is how the result is put together at the end.
-        let is_conversion = code.summaries[function.index()].uses_objects
-            && code.is_cpp
-            && self.open_counts.is_empty()
-            && self.is_of_library(function);
-        let allowance = match is_main {
-            _ if is_numerical => ACCESS_STEPS,
-            true => (left - left / 8).max(outer.reserve),
-            false
-                if self.spent.get(&function).is_some_and(|&spent| spent >= side_steps)
-                    && body.insts.len() > SHORT_BODY =>
-            {
-                0
-            }
-            false => side_steps.min(left / 2),
-        };
-        let allowance = if is_conversion && nesting == 0 { allowance.max(CONVERSION_STEPS) } else { allowance };
+        let allowance = self.allowance(function, body, arguments, nesting > 0, left);
         if self.active.len() >= MAX_DEPTH || (allowance < MIN_STEPS && body.insts.len() > SHORT_BODY) {
             return self.skip_costly(function, arguments, ty);
         }
@@ -207,6 +181,45 @@ impl Machine {
             Err(Exhausted) if is_numerical => self.skip_numerical(function, arguments),
             Err(Exhausted) => self.skip_costly(function, arguments, ty),
         }
+    }
+
+    /// The steps that a call may spend, when its caller has some left.
+    fn allowance(
+        &mut self,
+        function: FunctionId,
+        body: &Body,
+        arguments: &[Value],
+        is_nested: bool,
+        left: usize,
+    ) -> usize {
+        let code = self.code.clone();
+        let caller = self.site.inst.zip(code.body(self.site.function));
+        let is_returned = caller
+            .is_some_and(|(inst, body)| code.plan(self.site.function, body, self.with_contracts).is_returned(inst));
+        let is_main = !is_nested
+            && (is_returned
+                || self.is_main_in_cpp(function)
+                || self.carries_objects(arguments)
+                || (self.is_loading() && !code.written_globals(function).is_empty()));
+        let side_steps =
+            SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { self.step_factor() } else { 1 };
+        // What a library does with R objects is short, and it is how the result is put together at the end.
+        let is_conversion = code.summaries[function.index()].uses_objects
+            && code.is_cpp
+            && self.open_counts.is_empty()
+            && self.is_of_library(function);
+        let allowance = match is_main {
+            _ if code.is_numerical(function) => ACCESS_STEPS,
+            true => (left - left / 8).max(self.budget.reserve),
+            false
+                if self.spent.get(&function).is_some_and(|&spent| spent >= side_steps)
+                    && body.insts.len() > SHORT_BODY =>
+            {
+                0
+            }
+            false => side_steps.min(left / 2),
+        };
+        if is_conversion && !is_nested { allowance.max(CONVERSION_STEPS) } else { allowance }
     }
 
     /// C++ returns objects through parameters, and so does the function that a generated wrapper stands for.

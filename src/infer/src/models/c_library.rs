@@ -1,7 +1,7 @@
 //! The C library, R's allocators and arithmetic, and LLVM's intrinsics.
 
 use super::Yields::{Copy, Empty, First, Nothing, Part};
-use super::{Behaviour, Model, Table, helper, inert, writer};
+use super::{Model, Table, helper, inert, stopper, writer};
 use crate::domain::{Constant, Facets, Leaf, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::{BinaryOp, Function, Predicate, Ty};
@@ -43,7 +43,7 @@ pub(super) fn add(table: &mut Table) {
     table.add(
         "abort exit _exit _Exit longjmp _longjmp siglongjmp __longjmp_chk __assert_fail __stack_chk_fail Rf_error Rf_errorcall UNIMPLEMENTED \
          WrongArgCount R_ContinueUnwind R_Suicide Rf_jump_to_toplevel VECTOR_PTR R_BadLongVector R_signal_protect_error UNIMPLEMENTED_TYPE",
-        Model { behaviour: Behaviour::Stops, pure: false, ..inert() },
+        stopper(),
     );
 
     table.add("Rf_imax2", helper(Nothing, |m, a| extreme(m, Op::Max, a)).pure());
@@ -99,7 +99,7 @@ pub(super) fn intrinsic(name: &str, function: &Function) -> Model {
             let entry = m.indexed(&a[0], &a[1], 1);
             m.load(&entry, Ty::Ptr)
         }),
-        "trap" => Model { behaviour: Behaviour::Stops, pure: false, ..inert() },
+        "trap" => stopper(),
         "invariant" | "stacksave" | "stackrestore" | "prefetch" | "objectsize" | "va_end" => inert(),
         _ if function.params.iter().any(|param| param.ty == Ty::Ptr) => writer(Facets::CONTENTS),
         _ => inert(),

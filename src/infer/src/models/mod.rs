@@ -121,6 +121,11 @@ fn inert() -> Model {
     }
 }
 
+/// A function that never returns.
+fn stopper() -> Model {
+    Model { behaviour: Behaviour::Stops, pure: false, ..inert() }
+}
+
 /// A function that returns an R object from elsewhere, which may be an argument or hold one.
 fn opaque(types: &'static [Type], cause: Cause) -> Model {
     Model {

@@ -1,7 +1,7 @@
 //! The support of C++'s own constructs, and the compiled part of its standard library.
 
 use super::super::Yields::{Any, Empty, First, Nothing};
-use super::super::{Behaviour, Model, Table, helper, inert, writer};
+use super::super::{Model, Table, helper, inert, stopper, writer};
 use crate::domain::{Facets, Leaf, Origin, Value};
 use crate::machine::Machine;
 use sextant_ir::{Function, Ty};
@@ -11,13 +11,12 @@ use sextant_shape::{Cause, Range};
 const CALLING_BACK: [&str; 5] = ["thread", "future", "once", "rethrow", "terminate"];
 
 pub(super) fn add(table: &mut Table) {
-    let stops = Model { behaviour: Behaviour::Stops, pure: false, ..inert() };
     table.add("_Znwm _Znam _ZnwmSt11align_val_t", helper(Empty, |m, _| m.new_memory(false, false)).throwing());
     table.add("_ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t", helper(Empty, |m, _| m.new_memory(false, true)));
     table.add("_ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t _ZdlPvRKSt9nothrow_t", Model { pure: false, ..inert() });
     table.add("__cxa_allocate_exception", helper(Empty, |m, _| m.new_memory(false, false)));
-    table.add("__cxa_throw __cxa_rethrow __cxa_bad_cast __cxa_bad_typeid", stops.clone().throwing());
-    table.add("__cxa_pure_virtual __cxa_call_unexpected", stops);
+    table.add("__cxa_throw __cxa_rethrow __cxa_bad_cast __cxa_bad_typeid", stopper().throwing());
+    table.add("__cxa_pure_virtual __cxa_call_unexpected", stopper());
     table.add("__cxa_begin_catch __cxa_get_exception_ptr", Model { pure: false, ..inert() }.yielding(Any));
     table.add("__cxa_end_catch __cxa_free_exception __cxa_guard_abort __cxa_atexit __cxa_thread_atexit", inert());
     table.add("__dynamic_cast", inert().yielding(First));
@@ -64,7 +63,7 @@ pub(super) fn standard(function: &Function) -> Option<Model> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match () {
         _ if CALLING_BACK.iter().any(|word| name.contains(word)) => return None,
-        _ if function.no_return => Model { behaviour: Behaviour::Stops, pure: false, ..inert() }.throwing(),
+        _ if function.no_return => stopper().throwing(),
         _ if starts(&["_ZNSa", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime_rehash_policy"]) => inert(),
         _ if name.ends_with("D1Ev") || name.ends_with("D2Ev") => inert(),
         _ if starts(&["_ZSt18_Rb_tree_increment", "_ZSt18_Rb_tree_decrement"]) => inert().yielding(Any),
