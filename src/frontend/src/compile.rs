@@ -1,9 +1,10 @@
 //! Running clang on a unit, through the cache.
 
+mod batch;
 mod precompiled;
 mod program;
 
-pub use program::Compiled;
+pub use program::{Compiled, Outcome};
 
 use crate::cache::{self, Cache};
 use crate::inputs::{Inputs, Snapshot, Union};
@@ -98,19 +99,15 @@ impl<'a> Compiler<'a> {
         arguments: &[&OsStr],
         make: impl FnOnce(String) -> Result<T, Error>,
     ) -> Result<(T, Vec<PathBuf>), Error> {
-        self.remembered(purpose, unit, || {
-            let output = self.run(unit, arguments)?;
-            Ok((make(output.text)?, output.inputs))
-        })
+        if let Some(recalled) = self.recalled(purpose, unit)? {
+            return Ok(recalled);
+        }
+        let output = self.run(unit, false, arguments)?;
+        Ok(self.keep(purpose, unit, make(output.text)?, output.inputs))
     }
 
-    /// Also gives the files that the value was made from, in their portable form.
-    fn remembered<T: Serialize + DeserializeOwned>(
-        &self,
-        purpose: &str,
-        unit: &Unit,
-        make: impl FnOnce() -> Result<(T, Inputs), Error>,
-    ) -> Result<(T, Vec<PathBuf>), Error> {
+    /// What `keep` was given, with the files that it was made from, in their portable form.
+    fn recalled<T: DeserializeOwned>(&self, purpose: &str, unit: &Unit) -> Result<Option<(T, Vec<PathBuf>)>, Error> {
         let shown = self.tree.shown(&unit.path());
         if unit.file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
             return Err(Error::bad_file(
@@ -119,17 +116,17 @@ impl<'a> Compiler<'a> {
             ));
         }
         limits::check_size(&unit.path(), &shown, limits::SOURCE_BYTES)?;
-        let key = self.key(purpose, unit);
-        if let Some((inputs, value)) = self.cache.get::<(Inputs, T)>(key)
-            && self.snapshot.is_current(&inputs)
-        {
+        let stored = self.cache.get::<(Inputs, T)>(self.key(purpose, unit));
+        Ok(stored.filter(|(inputs, _)| self.snapshot.is_current(inputs)).map(|(inputs, value)| {
             self.read.lock().unwrap().add(&inputs);
-            return Ok((value, inputs.files));
-        }
-        let (value, mut inputs) = make()?;
-        self.store(key, &mut inputs, &value);
+            (value, inputs.files)
+        }))
+    }
+
+    fn keep<T: Serialize>(&self, purpose: &str, unit: &Unit, value: T, mut inputs: Inputs) -> (T, Vec<PathBuf>) {
+        self.store(self.key(purpose, unit), &mut inputs, &value);
         self.read.lock().unwrap().add(&inputs);
-        Ok((value, inputs.files))
+        (value, inputs.files)
     }
 
     fn store(&self, key: cache::Digest, inputs: &mut Inputs, value: &impl Serialize) {
@@ -153,15 +150,37 @@ impl<'a> Compiler<'a> {
         (&self.toolchain.identity, CLANG_VARIABLES.map(std::env::var_os))
     }
 
-    fn run(&self, unit: &Unit, arguments: &[&OsStr]) -> Result<Output, Error> {
-        let mut source: Vec<OsString> = vec!["-x".into(), if unit.is_cxx { "c++" } else { "c" }.into()];
-        source.push(unit.file.clone().into());
-        if let Some(text) = &unit.text {
-            let mut replacement = unit.file.clone().into_os_string();
-            replacement.extend([";".as_ref(), self.scratch()?.write(text)?.as_os_str()]);
-            source.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), replacement]);
+    fn run(&self, unit: &Unit, skips_preamble: bool, arguments: &[&OsStr]) -> Result<Output, Error> {
+        let replacement = self.replacement(unit, skips_preamble)?;
+        let input = replacement.iter().map(OsString::as_os_str).chain(source(unit));
+        self.run_on(None, unit, input.chain(arguments.iter().copied()))
+    }
+
+    /// The arguments that have clang read another text under the file's name, if it should.
+    fn replacement(&self, unit: &Unit, skips_preamble: bool) -> Result<Vec<OsString>, Error> {
+        let text = match (unit.preamble.as_ref().filter(|_| skips_preamble), &unit.text) {
+            (Some(preamble), _) => preamble.skipped_in(&unit.contents().map_err(Error::io(&unit.path()))?),
+            (None, Some(text)) => text.clone(),
+            (None, None) => return Ok(Vec::new()),
+        };
+        let mut pair = unit.file.clone().into_os_string();
+        pair.extend([";".as_ref(), self.scratch()?.write(text)?.as_os_str()]);
+        Ok(vec!["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair])
+    }
+
+    /// Clang with the unit's flags, set to list its search path and to write a make rule for `target`.
+    fn clang(&self, unit: &Unit, target: &str, rule: &Path) -> Result<Command, Error> {
+        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
+        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(self.scratch()?.path().join(OWN_HEADERS));
+        clang.args([search::LIST_FOLDERS, "-MD", "-MT", target, "-MF"]).arg(rule);
+        Ok(clang)
+    }
+
+    fn inputs(&self, mut read: Vec<PathBuf>, mut searched: Vec<PathBuf>, unit: &Unit) -> Inputs {
+        for paths in [&mut read, &mut searched] {
+            paths.retain(|path| !path.ends_with(OWN_HEADERS) && !path.ends_with(OPENMP_HEADER));
         }
-        self.run_on(None, unit, source.iter().map(OsString::as_os_str).chain(arguments.iter().copied()))
+        Inputs::new(&read, &searched, &unit.folder, self.tree)
     }
 
     /// Runs clang with the unit's flags. A failure becomes a message about the unit's file.
@@ -173,9 +192,8 @@ impl<'a> Compiler<'a> {
     ) -> Result<Output, Error> {
         let scratch = self.scratch()?;
         let rule = scratch.new_path();
-        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
-        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(scratch.path().join(OWN_HEADERS));
-        clang.args([search::LIST_FOLDERS, "-MD", "-MT", "out", "-MF"]).arg(&rule).args(arguments);
+        let mut clang = self.clang(unit, "out", &rule)?;
+        clang.args(arguments);
         let run = |clang: &mut Command| {
             let input = input.map(File::open).transpose().map_err(Error::Scratch)?;
             process::run_on(input.map_or(Stdio::null(), Stdio::from), clang, self.options)
@@ -188,16 +206,12 @@ impl<'a> Compiler<'a> {
             finished = run(clang.arg("-idirafter").arg(&folder))?;
             guessed.push(folder);
         }
-        let mut searched = search::take_folders(&mut finished.stderr);
+        let searched = search::take_folders(&mut finished.stderr);
         let Some(rule) = finished.succeeded().then(|| std::fs::read(&rule).ok()).flatten() else {
             scratch.check_space(&finished.stderr)?;
             return Err(Error::bad_file(&self.tree.shown(&unit.path()), self.failure(&finished)));
         };
-        let mut read = search::parse_rule(&rule);
-        for paths in [&mut read, &mut searched] {
-            paths.retain(|path| !path.ends_with(OWN_HEADERS) && !path.ends_with(OPENMP_HEADER));
-        }
-        Ok(Output { text: finished.stdout, inputs: Inputs::new(&read, &searched, &unit.folder, self.tree) })
+        Ok(Output { text: finished.stdout, inputs: self.inputs(search::parse_rule(&rule), searched, unit) })
     }
 
     fn failure(&self, finished: &process::Finished) -> String {
@@ -221,6 +235,10 @@ impl<'a> Compiler<'a> {
             _ => format!("clang failed on it ({status}); check that {} works", self.toolchain.clang.display()),
         }
     }
+}
+
+fn source(unit: &Unit) -> [&OsStr; 3] {
+    ["-x".as_ref(), unit.language().as_ref(), unit.file.as_ref()]
 }
 
 /// The one folder of a system library, such as /usr/include/libxml2, that has the header that clang missed.

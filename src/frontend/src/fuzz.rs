@@ -151,6 +151,6 @@ fn the_start_of_a_cxx_file() {
     each_mutant("/* a */\n// b\n#define A 1\n#include <Rcpp.h>\n#include \"RcppEigen.h\" // c\nint x;\n", |text| {
         let mut units = [Unit { text: Some(text.into()), ..unit.clone() }];
         preamble::assign(&mut units);
-        units[0].preamble.as_ref().inspect(|found| assert_eq!(text[found.bytes - 1], b'\n')).is_some()
+        units[0].preamble.as_ref().inspect(|found| assert_eq!(text[found.bytes.end - 1], b'\n')).is_some()
     });
 }

@@ -12,7 +12,7 @@ use crate::{
     Constant, Error, Options, Problem, ProblemKind, Toolchain, attributes, limits, preamble, reach, roles, wrappers,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{Linkage, Program};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -139,8 +139,7 @@ impl Loaded {
     /// For each file, the folder in which it is compiled, and its flags followed by its name.
     pub fn commands(&self) -> impl Iterator<Item = (&Path, Vec<String>)> {
         self.built.iter().map(|Built { unit, .. }| {
-            let language =
-                ["-x", if unit.is_cxx { "c++" } else { "c" }, &unit.file.to_string_lossy()].map(String::from);
+            let language = ["-x", unit.language(), &unit.file.to_string_lossy()].map(String::from);
             (unit.folder.as_path(), [&unit.flags[..], &language].concat())
         })
     }
@@ -161,7 +160,7 @@ impl Loaded {
         preamble::assign(&mut lone.units);
         let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree);
         let build = |unit: Unit| {
-            let (compiled, inputs) = compiler.compile(&unit, false, workers)?;
+            let (compiled, inputs) = compiler.compile(&unit, workers)?;
             Ok((compiler.finish(&unit, compiled, Vec::new(), workers)?, Built { unit, inputs }))
         };
         let results: Vec<Result<_, Error>> = lone.units.into_par_iter().map(build).collect();
@@ -238,31 +237,22 @@ fn build_all(
     compiler: &Compiler,
     workers: &Workers,
 ) -> Vec<Result<(Program, Vec<PathBuf>), Error>> {
-    // The first user of a preamble starts at once, and the files that would have to wait for it come last.
-    let mut seen = FxHashSet::default();
-    let mut order: Vec<_> = units.iter().enumerate().collect();
-    order.sort_by_cached_key(|(_, unit)| {
-        unit.preamble.as_ref().map_or(1, |it| if seen.insert(&it.text) { 0 } else { 2 })
-    });
-    let compile = |(index, unit): (usize, &Unit)| (index, compiler.compile(unit, unit.is_cxx, workers));
-    let mut compiled: Vec<_> = order.into_iter().par_bridge().map(compile).collect();
-    compiled.sort_by_key(|(index, _)| *index);
-
+    let compiled = compiler.compile_all(units, workers);
     let (mut outlines, mut named, none) = (Vec::new(), Vec::new(), Vec::new());
-    for (_, result) in &compiled {
+    for result in &compiled {
         outlines.push(if let Ok((Compiled::Outlined { outline, .. }, _)) = result { outline } else { &none });
         if let Ok((Compiled::Lowered(program), _)) = result {
             named.extend(program.functions.iter().map(|function| function.name.as_str()));
         }
     }
-    let unreached = match is_complete && compiled.iter().all(|(_, result)| result.is_ok()) {
+    let unreached = match is_complete && compiled.iter().all(Result::is_ok) {
         true => reach::unreached(&outlines, named.into_iter()),
         false => vec![Vec::new(); units.len()],
     };
-    let each = compiled.into_par_iter().zip(unreached).with_max_len(1);
-    each.map(|((index, result), unreached)| {
+    let each = compiled.into_par_iter().zip(units).zip(unreached).with_max_len(1);
+    each.map(|((result, unit), unreached)| {
         let (compiled, inputs) = result?;
-        Ok((compiler.finish(&units[index], compiled, unreached, workers)?, inputs))
+        Ok((compiler.finish(unit, compiled, unreached, workers)?, inputs))
     })
     .collect()
 }
@@ -276,10 +266,11 @@ fn strong_names(program: &Program) -> impl Iterator<Item = &str> {
 
 /// Drops a file whose definitions are already in the program through a file that includes it.
 fn without_fragments(compiled: Vec<(Built, Program)>, tree: &Tree) -> impl Iterator<Item = (Built, Program)> + use<> {
-    let paths: FxHashSet<_> = compiled.iter().flat_map(|(built, _)| built.inputs.iter().skip(1)).collect();
+    let mut readers = FxHashMap::<&Path, usize>::default();
+    compiled.iter().flat_map(|(built, _)| &built.inputs).for_each(|file| *readers.entry(file).or_default() += 1);
     let is_fragment = |(built, program): &(Built, Program)| {
         let path = built.unit.path();
-        paths.contains(&PathBuf::from(tree.portable(&path)))
+        readers.get(tree.portable(&path)).is_some_and(|&count| count > 1)
             && compiled.iter().filter(|(other, _)| other.includes(&path, tree)).any(|(_, includer)| {
                 let defined: FxHashSet<_> = strong_names(includer).collect();
                 strong_names(program).all(|name| defined.contains(name))

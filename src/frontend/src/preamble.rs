@@ -1,4 +1,4 @@
-//! The lines that start a C++ file and bring in Rcpp or cpp11, which take most of its time to compile.
+//! The lines that start a file and bring in Rcpp, cpp11 or R's headers, which take most of its time to compile.
 //!
 //! Clang precompiles exactly those directives, with the file's own flags, and then starts on the file just after
 //! them. So the compiler is in the state that it would have reached anyway, whatever the directives are.
@@ -9,11 +9,16 @@ use crate::unit::Unit;
 use rayon::prelude::*;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
 /// Headers that so many files start with that they are worth keeping for the next package.
 const COMMON_HEADERS: [&str; 5] = ["Rcpp.h", "RcppArmadillo.h", "RcppEigen.h", "cpp11.hpp", "cpp11/declarations.hpp"];
+/// What most of a short C file's time goes to.
+const SLOW_C_HEADERS: [&str; 5] = ["R.h", "Rinternals.h", "Rdefines.h", "Rmath.h", "math.h"];
+/// With fewer C files to share it, precompiling costs more than it saves.
+const FEWEST_C_USERS: usize = 8;
 /// How far a package's own headers are followed in search of those.
 const DEEPEST_HEADER: usize = 3;
 
@@ -21,21 +26,31 @@ const DEEPEST_HEADER: usize = 3;
 pub struct Preamble {
     /// The directives, one a line, without the comments between them.
     pub text: String,
-    /// How much of the file they stand for.
-    pub bytes: usize,
+    /// The part of the file that they stand for.
+    pub bytes: Range<usize>,
     /// A name in quotes is first looked for beside the file.
     pub has_quoted_name: bool,
     is_common: bool,
+}
+
+impl Preamble {
+    /// The file as clang should read it after the precompiled lines. They still count where it is itself included.
+    pub fn skipped_in(&self, source: &[u8]) -> Vec<u8> {
+        // It may have been saved since it was scanned.
+        let Some(lines) = source.get(self.bytes.clone()) else { return source.into() };
+        let end = format!("#endif\n#line {}\n", 1 + memchr::memchr_iter(b'\n', lines).count());
+        [b"#if __INCLUDE_LEVEL__\n#line 1\n", lines, end.as_bytes(), &source[self.bytes.end..]].concat()
+    }
 }
 
 /// Gives a preamble to each unit for which one pays. That never depends on what the cache holds.
 pub fn assign(units: &mut [Unit]) {
     units.par_iter_mut().for_each(|unit| unit.preamble = find(unit));
     let mut users = FxHashMap::<_, usize>::default();
-    let key = |unit: &Unit| Some((unit.preamble.as_ref()?.text.clone(), unit.flags.clone()));
+    let key = |unit: &Unit| Some((unit.preamble.as_ref()?.text.clone(), unit.is_cxx, unit.flags.clone()));
     units.iter().filter_map(key).for_each(|key| *users.entry(key).or_default() += 1);
     for unit in units {
-        let is_shared = key(unit).is_some_and(|key| users[&key] > 1);
+        let is_shared = key(unit).is_some_and(|key| users[&key] >= if unit.is_cxx { 2 } else { FEWEST_C_USERS });
         unit.preamble.take_if(|preamble| !preamble.is_common && !is_shared);
     }
 }
@@ -44,11 +59,11 @@ fn find(unit: &Unit) -> Option<Preamble> {
     // A forced include would be read twice, and the other flags may do anything.
     let is_forcing = |flag: &String| ["-include", "-imacros", "-X", "@", "--"].iter().any(|it| flag.starts_with(it));
     let is_small = unit.path().metadata().is_ok_and(|file| file.len() <= crate::limits::SOURCE_BYTES);
-    if !unit.is_cxx || unit.lacks_flags || unit.flags.iter().any(is_forcing) || !is_small {
+    if unit.lacks_flags || unit.flags.iter().any(is_forcing) || !is_small {
         return None;
     }
-    let source = unit.text.clone().or_else(|| std::fs::read(unit.path()).ok())?;
-    let preamble = scan(&source, |name| leads_to_library(name, &unit.folder, unit, 0))?;
+    let is_slow = |name: &str| is_slow_itself(name, unit) || leads_to_slow(name, &unit.folder, unit, 0);
+    let preamble = scan(&unit.contents().ok()?, is_slow)?;
     // The directives are compiled in the unit's folder.
     Some(preamble).filter(|preamble| !preamble.has_quoted_name || unit.path().parent() == Some(&unit.folder))
 }
@@ -57,8 +72,12 @@ fn is_librarys(header: &str) -> bool {
     COMMON_HEADERS.contains(&header) || header.starts_with("cpp11/") || header.starts_with("RcppArmadillo")
 }
 
+fn is_slow_itself(header: &str, unit: &Unit) -> bool {
+    if unit.is_cxx { is_librarys(header) } else { SLOW_C_HEADERS.contains(&header) }
+}
+
 /// A guess, which only decides where the preamble ends.
-fn leads_to_library(header: &str, beside: &Path, unit: &Unit, depth: usize) -> bool {
+fn leads_to_slow(header: &str, beside: &Path, unit: &Unit, depth: usize) -> bool {
     static INCLUDE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?-u)#[ \t]*include[ \t]*["<]([!-~]+?)[">]"#).expect("the pattern is valid"));
     let own = search_folders(&unit.flags).filter(|folder| Path::new(folder).is_relative());
@@ -67,8 +86,8 @@ fn leads_to_library(header: &str, beside: &Path, unit: &Unit, depth: usize) -> b
     let text = read_text(&path).unwrap_or_default();
     let names: Vec<_> =
         INCLUDE.captures_iter(text.as_bytes()).map(|it| String::from_utf8_lossy(&it[1]).into_owned()).collect();
-    names.iter().any(|name| is_librarys(name))
-        || names.iter().any(|name| leads_to_library(name, path.parent().unwrap_or(beside), unit, depth + 1))
+    names.iter().any(|name| is_slow_itself(name, unit))
+        || names.iter().any(|name| leads_to_slow(name, path.parent().unwrap_or(beside), unit, depth + 1))
 }
 
 /// Reads up to the first header that is slow, and on through the libraries' headers that directly follow it.
@@ -83,11 +102,11 @@ fn scan(source: &[u8], is_slow: impl Fn(&str) -> bool) -> Option<Preamble> {
         ) [\ \t]* )?
         (?: // (?<comment> [^\r\n]* ) )? \r?\n"#;
     static PLAIN_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(LINE).expect("the pattern is valid"));
-    let mut so_far = Preamble { text: String::new(), bytes: 0, has_quoted_name: false, is_common: true };
-    so_far.bytes = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let mut so_far = Preamble { text: String::new(), bytes: start..start, has_quoted_name: false, is_common: true };
     let mut found: Option<Preamble> = None;
-    while let Some(line) = PLAIN_LINE.captures(&source[so_far.bytes..]) {
-        so_far.bytes += line[0].len();
+    while let Some(line) = PLAIN_LINE.captures(&source[so_far.bytes.end..]) {
+        so_far.bytes.end += line[0].len();
         let part = |name| line.name(name).map(|part| String::from_utf8_lossy(part.as_bytes()));
         if part("comment").is_some_and(|text| text.trim_end().ends_with('\\') || text.trim_end().ends_with("??/")) {
             break;
@@ -117,7 +136,7 @@ mod tests {
     use super::*;
 
     fn split(source: &str) -> Option<(String, &str)> {
-        scan(source.as_bytes(), |name| name == "own.h").map(|found| (found.text, &source[found.bytes..]))
+        scan(source.as_bytes(), |name| name == "own.h").map(|found| (found.text, &source[found.bytes.end..]))
     }
 
     #[test]

@@ -15,14 +15,14 @@ use std::time::{Duration, Instant};
 /// How often a wait looks at the cancel flag.
 pub const POLL: Duration = Duration::from_millis(50);
 
-pub struct Finished {
+pub struct Finished<Output = String> {
     /// `None` if it ran out of time.
     pub status: Option<ExitStatus>,
-    pub stdout: String,
+    pub stdout: Output,
     pub stderr: String,
 }
 
-impl Finished {
+impl<Output> Finished<Output> {
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }
@@ -37,11 +37,15 @@ impl Capture {
         pair.map_err(Error::Scratch)
     }
 
-    pub fn text(&mut self) -> std::io::Result<String> {
+    fn bytes(&mut self) -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.0.rewind()?;
         self.0.read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
+    }
+
+    pub fn text(&mut self) -> std::io::Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).into_owned())
     }
 }
 
@@ -62,6 +66,11 @@ pub fn run(command: &mut Command, options: &Options) -> Result<Finished, Error> 
 }
 
 pub fn run_on(input: Stdio, command: &mut Command, options: &Options) -> Result<Finished, Error> {
+    let Finished { status, stdout, stderr } = run_for_bytes(input, command, options)?;
+    Ok(Finished { status, stdout: String::from_utf8_lossy(&stdout).into_owned(), stderr })
+}
+
+pub fn run_for_bytes(input: Stdio, command: &mut Command, options: &Options) -> Result<Finished<Vec<u8>>, Error> {
     if options.is_cancelled() {
         return Err(Error::Cancelled);
     }
@@ -86,7 +95,8 @@ pub fn run_on(input: Stdio, command: &mut Command, options: &Options) -> Result<
     if options.is_cancelled() {
         return Err(Error::Cancelled);
     }
-    (|| Ok(Finished { status: status?, stdout: stdout.text()?, stderr: stderr.text()? }))().map_err(Error::io(&program))
+    (|| Ok(Finished { status: status?, stdout: stdout.bytes()?, stderr: stderr.text()? }))()
+        .map_err(Error::io(&program))
 }
 
 /// A command that runs in `folder` and sees it under that very name.

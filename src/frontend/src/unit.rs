@@ -81,6 +81,15 @@ impl Unit {
         Unit::new(folder, name.as_ref(), is_cxx, flags, options)
     }
 
+    /// As clang's `-x` names it.
+    pub fn language(&self) -> &'static str {
+        if self.is_cxx { "c++" } else { "c" }
+    }
+
+    pub fn contents(&self) -> std::io::Result<Vec<u8>> {
+        self.text.clone().map_or_else(|| std::fs::read(self.path()), Ok)
+    }
+
     pub fn path(&self) -> PathBuf {
         self.folder.join(&self.file).clean()
     }

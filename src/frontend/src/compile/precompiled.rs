@@ -4,7 +4,7 @@ use super::{BITCODE_FLAGS, Compiler, OPENMP_HEADER};
 use crate::cache::{self, Digest};
 use crate::flags::search_folders;
 use crate::inputs::Inputs;
-use crate::preamble::Preamble;
+
 use crate::unit::Unit;
 use rustc_hash::FxHashMap;
 use std::ffi::OsStr;
@@ -12,20 +12,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// The cache judges headers by their contents, so clang need not look at their dates.
-const HEADER_FLAGS: [&str; 6] =
-    ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header", "-"];
+const HEADER_FLAGS: [&str; 3] = ["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"];
 
 #[derive(Default)]
 pub struct Headers(Mutex<FxHashMap<Digest, Arc<OnceLock<Option<PathBuf>>>>>);
 
 impl Compiler<'_> {
-    /// `None` if it doesn't compile, which the file's own compilation will explain.
-    pub(super) fn precompiled(&self, unit: &Unit, preamble: &Preamble) -> Option<PathBuf> {
+    /// The unit's preamble. `None` also if that doesn't compile, which the file's own compilation will explain.
+    pub(super) fn precompiled(&self, unit: &Unit) -> Option<PathBuf> {
+        let preamble = unit.preamble.as_ref()?;
         let is_own = |folder: &str| Path::new(folder).is_relative() || Path::new(folder).starts_with(&self.tree.work);
         let is_local = preamble.has_quoted_name || search_folders(&unit.flags).any(is_own);
         // Otherwise the folder makes no difference, and other packages can use the result.
         let folder = if is_local { &unit.folder } else { &self.toolchain.r_include };
-        let key = cache::key(&("preamble", self.tools(), folder, &unit.flags, &preamble.text));
+        let key = cache::key(&("preamble", self.tools(), folder, unit.is_cxx, &unit.flags, &preamble.text));
         let header = self.headers.0.lock().unwrap().entry(key).or_default().clone();
         // The result names its headers by their paths, which a scratch copy doesn't keep.
         let may_keep = !is_local || self.tree.scratch.is_empty();
@@ -38,7 +38,9 @@ impl Compiler<'_> {
             let (source, output) = (scratch.write(&preamble.text).ok()?, scratch.new_path());
             // The result outlives the scratch folder.
             let embed = format!("-fmodules-embed-file={}", scratch.path().join(OPENMP_HEADER).display());
-            let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(["-Xclang", &embed, "-o"]).map(OsStr::new);
+            let language = format!("{}-header", unit.language());
+            let rest = ["-x", &language, "-", "-Xclang", &embed, "-o"];
+            let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(rest).map(OsStr::new);
             let unit = Unit { folder: folder.clone(), ..unit.clone() };
             let mut inputs = self.run_on(Some(&source), &unit, flags.chain([output.as_ref()])).ok()?.inputs;
             if let Some(contents) = may_keep.then(|| self.cache.put_file(&output)).flatten() {

@@ -23,29 +23,48 @@ pub enum Compiled {
     },
 }
 
+/// With the files that the unit read.
+pub type Outcome = Result<(Compiled, Vec<PathBuf>), Error>;
+
+const PROGRAM: &str = "program";
+const OUTLINE: &str = "outline";
+
+pub(super) fn bitcode_flags<'a>(unit: &Unit, output: &'a Path, header: Option<&'a Path>) -> Vec<&'a OsStr> {
+    let flags = BITCODE_FLAGS.into_iter().chain((!unit.is_cxx).then_some(C_FLAG)).chain(["-c", "-emit-llvm", "-o"]);
+    let header = header.into_iter().flat_map(|header| ["-include-pch".as_ref(), header.as_os_str()]);
+    flags.map(OsStr::new).chain([output.as_os_str()]).chain(header).collect()
+}
+
 impl Compiler<'_> {
-    /// Compiles a unit, and lowers it unless `outline` is set. Also gives the files that it read.
-    pub fn compile(&self, unit: &Unit, outline: bool, workers: &Workers) -> Result<(Compiled, Vec<PathBuf>), Error> {
-        let mut bitcode = None;
-        let compiled = if outline {
-            let ((outline, contents), files) = self.remembered("outline", unit, || {
-                let (path, inputs) = self.bitcode(unit)?;
-                let outline = self.ask(workers, Task::Outline, &path, unit)?;
-                let bytes = std::fs::read(bitcode.insert(path)).map_err(Error::Scratch)?;
-                let contents = cache::digest(&bytes);
-                self.cache.put(contents, &bytes);
-                Ok(((outline, contents), inputs))
-            })?;
-            (Compiled::Outlined { outline, contents, bitcode: bitcode.clone() }, files)
-        } else {
-            let (program, files) = self.remembered("program", unit, || {
-                let (path, inputs) = self.bitcode(unit)?;
-                Ok((self.lower(workers, bitcode.insert(path), Vec::new(), unit)?, inputs))
-            })?;
-            (Compiled::Lowered(program), files)
-        };
-        self.timing.lock().unwrap().cached += usize::from(bitcode.is_none());
-        Ok(compiled)
+    /// Compiles a unit and lowers it.
+    pub fn compile(&self, unit: &Unit, workers: &Workers) -> Outcome {
+        self.recalled_program(unit)?.map_or_else(|| self.lower_and_keep(unit, self.bitcode(unit)?, workers), Ok)
+    }
+
+    pub(super) fn recalled_program(&self, unit: &Unit) -> Result<Option<(Compiled, Vec<PathBuf>)>, Error> {
+        let recalled = self.recalled(PROGRAM, unit)?;
+        self.timing.lock().unwrap().cached += usize::from(recalled.is_some());
+        Ok(recalled.map(|(program, files)| (Compiled::Lowered(program), files)))
+    }
+
+    pub(super) fn lower_and_keep(&self, unit: &Unit, (path, inputs): (PathBuf, Inputs), workers: &Workers) -> Outcome {
+        let (program, files) = self.keep(PROGRAM, unit, self.lower(workers, &path, Vec::new(), unit)?, inputs);
+        Ok((Compiled::Lowered(program), files))
+    }
+
+    /// Compiles a unit, and leaves the lowering for later.
+    pub(super) fn outline(&self, unit: &Unit, workers: &Workers) -> Outcome {
+        if let Some(((outline, contents), files)) = self.recalled(OUTLINE, unit)? {
+            self.timing.lock().unwrap().cached += 1;
+            return Ok((Compiled::Outlined { outline, contents, bitcode: None }, files));
+        }
+        let (path, inputs) = self.bitcode(unit)?;
+        let outline = self.ask(workers, Task::Outline, &path, unit)?;
+        let bytes = std::fs::read(&path).map_err(Error::Scratch)?;
+        let contents = cache::digest(&bytes);
+        self.cache.put(contents, &bytes);
+        let ((outline, contents), files) = self.keep(OUTLINE, unit, (outline, contents), inputs);
+        Ok((Compiled::Outlined { outline, contents, bitcode: Some(path) }, files))
     }
 
     /// The unit's program, without the functions that are `unreached`.
@@ -84,20 +103,11 @@ impl Compiler<'_> {
         }
     }
 
-    fn bitcode(&self, unit: &Unit) -> Result<(PathBuf, Inputs), Error> {
+    pub(super) fn bitcode(&self, unit: &Unit) -> Result<(PathBuf, Inputs), Error> {
         let (path, start) = (self.scratch()?.new_path(), Instant::now());
-        let flags = BITCODE_FLAGS
-            .into_iter()
-            .chain((!unit.is_cxx).then_some(C_FLAG))
-            .chain(["-c", "-emit-llvm", "-o"])
-            .map(OsStr::new);
-        let flags: Vec<_> = flags.chain([path.as_ref()]).collect();
-        let with_header = unit.preamble.as_ref().and_then(|preamble| {
-            let (header, skip) = (self.precompiled(unit, preamble)?, format!("-preamble-bytes={},1", preamble.bytes));
-            let more = ["-include-pch".as_ref(), header.as_os_str(), "-Xclang".as_ref(), skip.as_ref()];
-            self.run(unit, &[&flags[..], &more].concat()).ok()
-        });
-        let output = with_header.map_or_else(|| self.run(unit, &flags), Ok)?;
+        let run = |header: Option<&Path>| self.run(unit, header.is_some(), &bitcode_flags(unit, &path, header));
+        let with_header = self.precompiled(unit).and_then(|header| run(Some(&header)).ok());
+        let output = with_header.map_or_else(|| run(None), Ok)?;
         self.timing.lock().unwrap().compile += start.elapsed();
         Ok((path, output.inputs))
     }

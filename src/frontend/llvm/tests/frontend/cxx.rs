@@ -21,11 +21,6 @@ fn project(files: &[(&str, &str)]) -> Project {
     project
 }
 
-fn precompiled(project: &Project) -> Vec<std::path::PathBuf> {
-    let entries = project.folder.path().join("cache/entries/large").read_dir();
-    entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
-}
-
 fn names(loaded: &Loaded) -> Vec<&str> {
     let bodies = loaded.program.functions.iter().filter(|function| function.body.is_some());
     let mut names: Vec<_> = bodies.map(|function| function.source_name()).collect();
@@ -65,18 +60,18 @@ fn each_file_has_its_role() {
 fn packages_share_a_precompiled_header_and_keep_their_lines() {
     let project = project(&[("src/a.cpp", &format!("\u{feff}// one\r\n\r\n{USE}"))]);
     assert_eq!(function(&project.load("").program, "use").place.unwrap().line, 4);
-    let first = precompiled(&project);
+    let first = project.precompiled();
     project.write("../other/DESCRIPTION", "Package: other\nLinkingTo: Rcpp\n");
     project.write("../other/src/b.cpp", USE);
     assert_eq!(names(&project.load("../other")), ["Rcpp::plain", "use"]);
-    assert_eq!((first.len(), precompiled(&project)), (1, first));
+    assert_eq!((first.len(), project.precompiled()), (1, first));
 }
 
 #[test]
 fn a_stored_header_serves_a_later_run_and_a_damaged_one_is_replaced() {
     let project = project(&[("src/a.cpp", USE)]);
     project.load("");
-    let stored = precompiled(&project).remove(0);
+    let stored = project.precompiled().remove(0);
     let clang = Toolchain::find(&project.options).unwrap().clang;
     let include = project.root.join("../library/Rcpp/include").canonicalize().unwrap();
     let mut compile = std::process::Command::new(clang);
@@ -97,7 +92,7 @@ fn a_stored_header_serves_a_later_run_and_a_damaged_one_is_replaced() {
     fs::write(&stored, &whole[..whole.len() / 2]).unwrap();
     project.write("src/a.cpp", format!("{USE}\n"));
     assert_eq!(names(&project.load("")), ["Rcpp::plain", "use"]);
-    assert!(precompiled(&project).iter().any(|file| file.metadata().unwrap().len() > whole.len() as u64 * 3 / 4));
+    assert!(project.precompiled().iter().any(|file| file.metadata().unwrap().len() > whole.len() as u64 * 3 / 4));
 }
 
 #[test]
@@ -125,7 +120,7 @@ fn a_change_behind_a_precompiled_header_is_noticed() {
     let project = project(&[("src/a.cpp", &file("a")), ("src/b.cpp", &file("b")), ("src/own.h", "#include <Rcpp.h>")]);
     let assert_name = |name: &str| assert_eq!(names(&project.load("")), [&format!("Rcpp::{name}"), "a", "b"]);
     assert_name("plain");
-    assert_eq!(precompiled(&project).len(), 1);
+    assert_eq!(project.precompiled().len(), 1);
     project.write("../library/Rcpp/include/Rcpp.h", HEADER.replace("plain", "newer"));
     assert_name("newer");
     project.write("src/own.h", "#define NAME mine\n#include \"Rcpp.h\"");

@@ -1,6 +1,7 @@
 //! The front end from the outside, with real clang, LLVM and R headers.
 
 mod bad_input;
+mod batches;
 mod builds;
 mod cache;
 mod constants;
@@ -54,6 +55,11 @@ impl Project {
 
     fn error(&self, name: &str) -> String {
         self.try_load(name).map(|loaded| loaded.problems).expect_err("it should fail").to_string()
+    }
+
+    fn precompiled(&self) -> Vec<PathBuf> {
+        let entries = self.folder.path().join("cache/entries/large").read_dir();
+        entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
     }
 
     /// Runs clang as a user would to make IR.

@@ -1,0 +1,160 @@
+//! Compiling many C files in few runs of clang, whose start costs as much as a file does.
+//!
+//! Clang's compiler proper takes several files, and gives each a preprocessor and a module of its own. Whatever a batch
+//! fails to deliver is compiled alone, so all messages come from runs on one file.
+
+use super::program::bitcode_flags;
+use super::{Compiler, Outcome, source};
+use crate::inputs::Inputs;
+use crate::unit::Unit;
+use crate::worker::Workers;
+use crate::{process, search};
+use memchr::{memchr_iter, memmem};
+use path_clean::PathClean;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Instant;
+
+/// After each file clang writes the make rules of all so far, and it frees no memory.
+const MOST_FILES: usize = 32;
+const FEWEST_FILES: usize = 4;
+const BATCHES_A_THREAD: usize = 2;
+
+impl Compiler<'_> {
+    /// As `compile` on each C file, and `outline` on each C++ file.
+    pub fn compile_all(&self, units: &[Unit], workers: &Workers) -> Vec<Outcome> {
+        let recall = |unit: &Unit| if unit.is_cxx { None } else { self.recalled_program(unit).transpose() };
+        let recalled: Vec<_> = units.par_iter().map(recall).collect();
+        let missing: Vec<usize> = (0..units.len()).filter(|&index| recalled[index].is_none()).collect();
+        let run = |batch: Vec<usize>| -> Vec<(usize, Outcome)> {
+            if let [index] = batch[..] {
+                let compile = if units[index].is_cxx { Self::outline } else { Self::compile };
+                return vec![(index, compile(self, &units[index], workers))];
+            }
+            let members: Vec<_> = batch.iter().map(|&index| &units[index]).collect();
+            let mut delivered = self.bitcode_together(&members).unwrap_or_default();
+            delivered.resize_with(batch.len(), || None);
+            let lower = |(index, bitcode): (usize, Option<_>)| {
+                let bitcode = bitcode.map_or_else(|| self.bitcode(&units[index]), Ok);
+                (index, bitcode.and_then(|bitcode| self.lower_and_keep(&units[index], bitcode, workers)))
+            };
+            batch.into_par_iter().zip(delivered).with_max_len(1).map(lower).collect()
+        };
+        let batches = batches(units, &missing, rayon::current_num_threads());
+        let mut outcomes: Vec<_> = batches.into_iter().par_bridge().flat_map_iter(run).collect();
+        outcomes.extend(recalled.into_iter().enumerate().filter_map(|(index, outcome)| Some((index, outcome?))));
+        outcomes.sort_by_key(|(index, _)| *index);
+        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
+    /// The bitcode of the units up to the first that fails, but for those that sharing the run may have affected.
+    fn bitcode_together(&self, units: &[&Unit]) -> Option<Vec<Option<(PathBuf, Inputs)>>> {
+        let (last, scratch, start) = (units.last()?, self.scratch().ok()?, Instant::now());
+        // Bitcode and make rules share the output, and no bitcode holds this target's name.
+        let target = format!("rule-of-{}", blake3::hash(scratch.path().as_os_str().as_encoded_bytes()));
+        let header = self.precompiled(last);
+        let mut clang = self.clang(last, &target, "-".as_ref()).ok()?;
+        clang.args(bitcode_flags(last, "-".as_ref(), header.as_deref()));
+        for unit in units {
+            clang.args(self.replacement(unit, header.is_some()).ok()?);
+        }
+        // The driver would start a process for each file that it is given.
+        clang.args(units[..units.len() - 1].iter().flat_map(|unit| ["-Xclang".as_ref(), unit.file.as_os_str()]));
+        let mut finished = process::run_for_bytes(Stdio::null(), clang.args(source(last)), self.options).ok()?;
+        let (searched, mut parts) = (search::take_folders(&mut finished.stderr), split(&finished.stdout, &target));
+        if !finished.succeeded() {
+            // It may be cut short, or have a later file's rule.
+            parts.pop();
+        }
+        let mut names = Names::default();
+        let deliver = |(unit, (bitcode, rule)): (&&Unit, (&[u8], &[u8]))| {
+            let read = search::parse_rule(rule);
+            let is_sound = names.are_consistent(&unit.folder, &read);
+            (is_sound && read.iter().any(|file| unit.folder.join(file).clean() == unit.path())).then_some(())?;
+            Some((scratch.write(bitcode).ok()?, self.inputs(read, searched.clone(), unit)))
+        };
+        let delivered = units.iter().zip(parts).map(deliver).collect();
+        self.timing.lock().unwrap().compile += start.elapsed();
+        Some(delivered)
+    }
+}
+
+/// The units that can share a run, in the order to start in.
+fn batches(units: &[Unit], missing: &[usize], threads: usize) -> Vec<Vec<usize>> {
+    let mut groups = BTreeMap::<_, Vec<usize>>::new();
+    for &index in missing {
+        let unit = &units[index];
+        let alone = unit.is_cxx.then_some(index);
+        let preamble = unit.preamble.as_ref().map(|preamble| &preamble.text);
+        groups.entry((alone, &unit.folder, &unit.flags, preamble)).or_default().push(index);
+    }
+    let size = missing.len().div_ceil(threads * BATCHES_A_THREAD).clamp(FEWEST_FILES, MOST_FILES);
+    let bytes = |index: &usize| units[*index].path().metadata().map_or(0, |file| file.len());
+    let mut batches = Vec::new();
+    for mut group in groups.into_values() {
+        // Dealt out by size, so that the batches take about as long.
+        group.sort_by_cached_key(bytes);
+        let count = group.len().div_ceil(size);
+        batches.extend((0..count).map(|hand| group.iter().copied().skip(hand).step_by(count).collect::<Vec<_>>()));
+    }
+    // The first user of a preamble starts at once, and the files that would have to wait for it come last.
+    let mut seen = FxHashSet::default();
+    batches.sort_by_cached_key(|batch| {
+        units[batch[0]].preamble.as_ref().map_or(1, |preamble| if seen.insert(&preamble.text) { 0 } else { 2 })
+    });
+    batches
+}
+
+/// Each file's bitcode and make rule.
+///
+/// Before or after its bitcode, a file has a rule of its own and one more for each earlier file, which lists more.
+fn split<'a>(output: &'a [u8], target: &str) -> Vec<(&'a [u8], &'a [u8])> {
+    let (mut modules, mut rules, mut rest) = (Vec::new(), Vec::<&[u8]>::new(), output);
+    loop {
+        let (bitcode, later) = rest.split_at(memmem::find(rest, target.as_bytes()).unwrap_or(rest.len()));
+        modules.extend(Some(bitcode).filter(|bytes| !bytes.is_empty()));
+        let Some(end) = memchr_iter(b'\n', later).find(|&end| later[end - 1] != b'\\') else { break };
+        match rules.last_mut().filter(|_| bitcode.is_empty()) {
+            Some(shortest) => *shortest = std::cmp::min_by_key(*shortest, &later[..end], |rule| rule.len()),
+            None => rules.push(&later[..end]),
+        }
+        rest = &later[end + 1..];
+    }
+    modules.into_iter().zip(rules).collect()
+}
+
+/// The names under which a run has read each file. Clang keeps a file's first, and looks for its includes beside that.
+#[derive(Default)]
+struct Names {
+    first: FxHashMap<(u64, u64), PathBuf>,
+    verdicts: FxHashMap<PathBuf, bool>,
+}
+
+impl Names {
+    fn are_consistent(&mut self, folder: &Path, read: &[PathBuf]) -> bool {
+        let mut is_consistent = |name: &PathBuf| {
+            *self.verdicts.entry(name.clone()).or_insert_with(|| {
+                let path = crate::tree::located(folder, name);
+                let Ok(file) = path.metadata() else { return false };
+                *self.first.entry((file.dev(), file.ino())).or_insert_with(|| path.clone()) == path
+            })
+        };
+        read.iter().filter(|name| !is_consistent(name)).count() == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_module_gets_its_own_rule_whichever_comes_first() {
+        let expected: [(&[u8], &[u8]); 2] = [(b"BC\n1", b"T: a.c \\\n a.h"), (b"BC2", b"T: b.c")];
+        assert_eq!(split(b"BC\n1T: a.c \\\n a.h\nBC2T: a.c a.h b.c\nT: b.c\n", "T:"), expected);
+        assert_eq!(split(b"T: a.c \\\n a.h\nBC\n1T: b.c\nT: a.c a.h b.c\nBC2", "T:"), expected);
+    }
+}
