@@ -190,14 +190,14 @@ impl Shell<'_> {
         if command.split_whitespace().next().is_some_and(|name| ["echo", "rm", "printf"].contains(&name)) {
             return true;
         }
-        let mut words = self.words(command, context);
-        words.retain(|word| !["export", "env", "exec"].contains(&word.as_str()));
+        let mut words = without_redirections(self.words(command, context));
         let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
         let setting = |word: &String| {
             word.split_once('=').filter(|(name, _)| is_name(name)).map(|(name, value)| (name.into(), value.into()))
         };
-        let settings: Vec<(String, String)> = words.iter().map_while(setting).collect();
-        let words = words.split_off(settings.len());
+        let is_prefix = |word: &&String| setting(word).is_some() || ["export", "env", "exec"].contains(&word.as_str());
+        let prefixes = words.iter().take_while(is_prefix).count();
+        let settings: Vec<(String, String)> = words.drain(..prefixes).filter_map(|word| setting(&word)).collect();
         match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] => context.environment.extend(settings),
             ["cd", folder] => context.folder = path_of(&context.folder, folder),
@@ -213,6 +213,20 @@ impl Shell<'_> {
     }
 }
 
+/// Without the likes of `> log`, `2>&1` and `<input`, whose file would read as an operand.
+fn without_redirections(words: Vec<String>) -> Vec<String> {
+    let (mut kept, mut words) = (Vec::new(), words.into_iter());
+    while let Some(word) = words.next() {
+        let operator = word.trim_start_matches(|digit: char| digit.is_ascii_digit());
+        match operator.trim_start_matches(['<', '>']) {
+            file if file == operator => kept.push(word),
+            "" => drop(words.next()),
+            _ => {}
+        }
+    }
+    kept
+}
+
 /// `None` where the answer isn't known. What an earlier build left behind counts for nothing.
 fn holds(test: &[&str], context: &Context) -> Option<bool> {
     match *test {
@@ -226,5 +240,37 @@ fn holds(test: &[&str], context: &Context) -> Option<bool> {
             Some(!name.ends_with(".a") && !name.ends_with(".o") && path_of(&context.folder, name).exists())
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+
+    /// Each command with its folder and its variables.
+    fn started(line: &str) -> Vec<String> {
+        let options = Options::new("");
+        let context = Context { folder: "/src".into(), environment: Environment::new() };
+        let shown = |Started { words, context }| {
+            format!("{} {:?} {}", context.folder.display(), context.environment, words.join(" "))
+        };
+        commands(line, context, &Host::new("Makevars".as_ref(), false, &options)).into_iter().map(shown).collect()
+    }
+
+    #[test]
+    fn a_redirection_is_no_operand() {
+        for line in ["make > /dev/null", "make >log 2>&1", "make 2>> log < input"] {
+            assert_eq!(started(line), ["/src {} make"], "{line}");
+        }
+        assert_eq!(started("make -j 2 'TEST=a>b'"), ["/src {} make -j 2 TEST=a>b"]);
+    }
+
+    #[test]
+    fn a_folder_may_be_named_like_a_prefix() {
+        assert_eq!(
+            started("cd env && A=1 env B=2 make -C export"),
+            [r#"/src/env {"A": "1", "B": "2"} make -C export"#]
+        );
     }
 }

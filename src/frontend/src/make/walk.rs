@@ -161,7 +161,7 @@ fn sub_make(arguments: &[String], Context { folder, environment }: Context, pare
             make.folder = path_of(&make.folder, &folder);
         } else if let Some(file) = value("-f", "--file=") {
             make.files.push(file);
-        } else if argument.starts_with(['-', '>']) || argument.starts_with(|first: char| first.is_ascii_digit()) {
+        } else if argument.starts_with('-') || argument.starts_with(|first: char| first.is_ascii_digit()) {
             continue;
         } else if argument.contains('=') {
             make.assignments.push(argument.clone());
