@@ -1,47 +1,84 @@
-//! `sextant analyze`: results go to standard output, and notes about them to standard error.
+//! `sextant analyze`: the signatures of the routines in a package or a file.
 
 use crate::Outcome;
-use crate::arguments::{Analyze, ReportFormat};
-use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus, Summary};
+use crate::arguments::Build;
+use crate::load::load;
+use crate::output::{print_loading_problems, print_notes};
+use clap::{Args, ValueEnum};
+use sextant_driver::{Cancel, Module, Report};
 use sextant_driver::{contract_lines, explanation_lines, handle_kind_lines, signature_line};
 use sextant_export::{Annotated, html};
 use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
-/// How many causes of unknowns a summary lists.
-const CAUSES_SHOWN: usize = 5;
+pub const EXAMPLES: &str = "\
+Examples:
+  sextant analyze mypackage
+  sextant analyze mypackage_1.0.tar.gz --format json
+  sextant analyze mypackage --format html > mypackage.html
+  sextant analyze mypackage --routine fit --details --locals
+  sextant analyze fit.c --routine fit --explain -- -Iinclude -DUSE_LAPACK";
 
-pub fn run(arguments: Analyze, cancel: &Cancel) -> Outcome {
-    let options = Options { compile_commands: arguments.compile_commands, ..arguments.shared.options()? };
+#[derive(Args)]
+pub struct Arguments {
+    /// A package's folder, its src folder or its .tar.gz; a C, C++ or LLVM IR file; or a compile_commands.json
+    path: PathBuf,
+    /// Only this routine, or any function by its C name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    routine: Vec<String>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Show each routine's whole contract: how it treats each parameter, related lengths, effects and error messages
+    #[arg(long)]
+    details: bool,
+    /// Add each SEXP variable with its scope, line and shape
+    #[arg(long)]
+    locals: bool,
+    /// Show the path from each return back to the allocations
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    build: Build,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// One self-contained page, with the sources and the findings
+    Html,
+}
+
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+    let options = arguments.build.options()?;
     let mut page = String::new();
     let mut answer = |module: &Module| -> Outcome<Report> {
-        let mut report = module.report(&arguments.routine, arguments.explain, cancel).inspect_err(|_| {
-            // The routine that can't be found may be in a file that was skipped.
-            module.problems().iter().for_each(|problem| eprintln!("note: {problem}"));
-        })?;
+        let mut report = module
+            .report(&arguments.routine, arguments.explain, cancel)
+            .inspect_err(|_| print_loading_problems(module))?;
         if arguments.locals {
             module.add_locals(&mut report, cancel)?;
         }
-        if matches!(arguments.format, ReportFormat::Html) {
+        if arguments.format == Format::Html {
             page = html(&[Annotated::of_module(module, &arguments.routine, cancel)?], false);
         }
         Ok(report)
     };
     let question = ("analyze", &arguments.routine, arguments.explain, arguments.locals);
     let report = match arguments.format {
-        ReportFormat::Html => answer(&Module::new(Code::load(&arguments.path, &options, cancel)?)?)?,
+        Format::Html => answer(&load(&arguments.path, &options, cancel)?)?,
         _ => Module::answer(&arguments.path, &options, cancel, question, answer)?,
     };
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     match arguments.format {
-        ReportFormat::Json => writeln!(out, "{}", report.to_json())?,
-        ReportFormat::Text => write_text(&mut out, &report, arguments.details)?,
-        ReportFormat::Html => write!(out, "{page}")?,
+        Format::Json => writeln!(out, "{}", report.to_json())?,
+        Format::Text => write_text(&mut out, &report, arguments.details)?,
+        Format::Html => write!(out, "{page}")?,
     }
     out.flush()?;
-    if !arguments.shared.quiet || report.status == ReportStatus::Failed {
-        print_notes(&report);
-    }
+    print_notes(&report, arguments.build.shared.quiet);
     Ok(report.status)
 }
 
@@ -62,16 +99,4 @@ fn write_text(out: &mut impl Write, report: &Report, details: bool) -> std::io::
         }
     }
     Ok(())
-}
-
-pub fn print_notes(report: &Report) {
-    let label = if report.status == ReportStatus::Failed { "error" } else { "note" };
-    report.problems.iter().for_each(|problem| eprintln!("{label}: {problem}"));
-    if report.status != ReportStatus::Complete && !report.routines.is_empty() {
-        let summary = Summary::of(&report.routines);
-        eprintln!("{}: {summary}", report.package);
-        for count in summary.causes.iter().filter(|count| count.gap).take(CAUSES_SHOWN) {
-            eprintln!("{:>6}  {}", count.routines, count.reason);
-        }
-    }
 }

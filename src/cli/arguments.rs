@@ -1,4 +1,4 @@
-//! The command line and its help.
+//! The list of commands, and the options that they share. Each command's own are in its file.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sextant_driver::Options;
@@ -21,23 +21,14 @@ Examples:
   sextant check mypackage
   sextant help check";
 
-const ANALYZE_EXAMPLES: &str = "\
-Examples:
-  sextant analyze mypackage
-  sextant analyze mypackage_1.0.tar.gz --format json
-  sextant analyze mypackage --format html > mypackage.html
-  sextant analyze mypackage --routine fit --details --locals
-  sextant analyze fit.c --routine fit --explain -- -Iinclude -DUSE_LAPACK";
-
-const BATCH_EXAMPLES: &str = "\
-Examples:
-  sextant batch sources --output reports.jsonl
-  sextant batch sources --format html --output index.html";
+fn with_status(examples: &str) -> String {
+    format!("{examples}\n\n{EXIT_STATUS}")
+}
 
 /// Infers what the native routines of R packages take and return.
 #[derive(Parser)]
-#[command(name = "sextant", version, after_help = format!("{EXAMPLES}\n\n{EXIT_STATUS}"))]
-pub struct Arguments {
+#[command(name = "sextant", version, after_help = with_status(EXAMPLES))]
+pub struct CommandLine {
     #[command(subcommand)]
     pub command: Command,
 }
@@ -45,30 +36,30 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Print the signatures of the routines in a package or a file
-    #[command(alias = "analyse", after_help = format!("{ANALYZE_EXAMPLES}\n\n{EXIT_STATUS}"))]
-    Analyze(Analyze),
+    #[command(alias = "analyse", after_help = with_status(crate::analyze::EXAMPLES))]
+    Analyze(crate::analyze::Arguments),
     /// Find the faults that crash R or give wrong results
     #[command(after_help = crate::check::HELP)]
-    Check(crate::check::Check),
+    Check(crate::check::Arguments),
     /// Describe one of the rules of `check`, or list them
     #[command(alias = "rules", after_help = "Examples:\n  sextant rule\n  sextant rule wrong-type")]
     Rule {
         /// A rule, or a set of rules
-        #[arg(default_value = "all", value_parser = crate::check::rule_word)]
+        #[arg(default_value = "all", value_parser = crate::rule::rule_word)]
         name: String,
     },
     /// Analyse many packages, and write one line of JSON for each
-    #[command(after_help = format!("{BATCH_EXAMPLES}\n\n{EXIT_STATUS}"))]
-    Batch(Batch),
+    #[command(after_help = with_status(crate::batch::EXAMPLES))]
+    Batch(crate::batch::Arguments),
     /// Compare the signatures of two versions, and fail if a caller may break
     #[command(after_help = crate::diff::HELP)]
-    Diff(crate::diff::Diff),
+    Diff(crate::diff::Arguments),
     /// Make roxygen text, stopifnot() guards, type stubs, a call graph or a web page
-    #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::export::EXAMPLES))]
-    Export(crate::export::Export),
+    #[command(after_help = with_status(crate::export::EXAMPLES))]
+    Export(crate::export::Arguments),
     /// Print which inputs decide each loop, branch and indirect call
-    #[command(after_help = format!("{}\n\n{EXIT_STATUS}", crate::inputs::EXAMPLES))]
-    Inputs(crate::inputs::Inputs),
+    #[command(after_help = with_status(crate::inputs::EXAMPLES))]
+    Inputs(crate::inputs::Arguments),
     /// Show the LLVM, clang and R that were found, and try them
     #[command(after_help = crate::setup::DOCTOR_HELP)]
     Doctor,
@@ -80,69 +71,10 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-pub struct Analyze {
-    /// A package's folder, its src folder or its .tar.gz; a C, C++ or LLVM IR file; or a compile_commands.json
-    pub path: PathBuf,
-    /// Only this routine, or any function by its C name; may be repeated
-    #[arg(long, value_name = "NAME")]
-    pub routine: Vec<String>,
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
-    pub format: ReportFormat,
-    /// Show each routine's whole contract: how it treats each parameter, related lengths, effects and error messages
-    #[arg(long)]
-    pub details: bool,
-    /// Add each SEXP variable with its scope, line and shape
-    #[arg(long)]
-    pub locals: bool,
-    /// Show the path from each return back to the allocations
-    #[arg(long)]
-    pub explain: bool,
-    /// Take each file's flags from this compilation database
-    #[arg(long, value_name = "FILE")]
-    pub compile_commands: Option<PathBuf>,
-    #[command(flatten)]
-    pub shared: Shared,
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ReportFormat {
-    Text,
-    Json,
-    /// One self-contained page, with the sources and the findings
-    Html,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum BatchFormat {
-    Json,
-    /// One self-contained page with an index, at the end; --output then names the page
-    Html,
-}
-
-#[derive(Args)]
-pub struct Batch {
-    /// Package folders, .tar.gz files, or folders that hold them
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// Add the lines to this file, and skip the packages that it already holds unless they failed
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// How to write the reports
-    #[arg(long, value_enum, default_value_t = BatchFormat::Json)]
-    pub format: BatchFormat,
-    /// Give up on a package after this long
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
-    pub timeout: Duration,
-    #[command(flatten)]
-    pub shared: Shared,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -187,5 +119,20 @@ impl Shared {
             jobs: self.jobs.map(usize::from),
             ..Options::default()
         })
+    }
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// Take each file's flags from this compilation database
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+impl Build {
+    pub fn options(&self) -> std::io::Result<Options> {
+        Ok(Options { compile_commands: self.compile_commands.clone(), ..self.shared.options()? })
     }
 }

@@ -1,17 +1,50 @@
 //! `sextant batch`.
 
 use crate::Outcome;
-use crate::arguments::{self, BatchFormat};
-use crate::export::deliver_page;
+use crate::arguments::{Shared, seconds};
+use crate::output::deliver_page;
+use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use sextant_driver::{Batch, Cancel, Journal, ReportStatus};
 use std::io::Write;
+use std::path::PathBuf;
 use std::task::Poll;
+use std::time::Duration;
 
-pub fn run(arguments: arguments::Batch, cancel: &Cancel) -> Outcome {
+pub const EXAMPLES: &str = "\
+Examples:
+  sextant batch sources --output reports.jsonl
+  sextant batch sources --format html --output index.html";
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Package folders, .tar.gz files, or folders that hold them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Add the lines to this file, and skip the packages that it already holds unless they failed
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How to write the reports
+    #[arg(long, value_enum, default_value_t = Format::Json)]
+    format: Format,
+    /// Give up on a package after this long
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    timeout: Duration,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Json,
+    /// One self-contained page with an index, at the end; --output then names the page
+    Html,
+}
+
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     let quiet = arguments.shared.quiet;
     let mut paths = Batch::packages(arguments.paths);
-    let mut for_page = (arguments.format == BatchFormat::Html).then(Vec::new);
+    let mut for_page = (arguments.format == Format::Html).then(Vec::new);
     let (output, page) = if for_page.is_some() { (None, arguments.output) } else { (arguments.output, None) };
     page.iter().try_for_each(|file| sextant_export::check_destination(file, &[]))?;
     let resumed = output.map(|file| Journal::resume(&file, &paths)).transpose()?;

@@ -1,10 +1,13 @@
-//! `sextant check` and `sextant rule`. Findings go to standard output, and the summary to standard error.
+//! `sextant check`. Findings go to standard output, and the summary to standard error.
 
-use crate::arguments::{Shared, seconds};
+use crate::arguments::{Build, seconds};
+use crate::load::load;
+use crate::output::deliver_page;
+use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
-use sextant_check::{Rule, Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
+use sextant_check::{Selection, Severity};
+use sextant_driver::{Baseline, Batch, Cancel, Module, Options, Report, Style, Verdict};
 use sextant_driver::{findings_text, github_lines, sarif, summary_lines};
 use sextant_export::{Annotated, html};
 use sextant_frontend::source_stamp;
@@ -31,7 +34,7 @@ Exit status:
   130  interrupted";
 
 #[derive(Args)]
-pub struct Check {
+pub struct Arguments {
     /// A package's folder, its src folder or its .tar.gz; a C, C++ or LLVM IR file; or a folder of packages
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -65,11 +68,8 @@ pub struct Check {
     /// Among several packages, give up on one after this long
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
-    /// Take each file's flags from this compilation database
-    #[arg(long, value_name = "FILE")]
-    compile_commands: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    build: Build,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -90,21 +90,18 @@ enum Level {
     Note,
 }
 
-pub fn rule_word(word: &str) -> Result<String, sextant_check::ChoiceError> {
-    Rule::called(word.trim()).map(|_| word.trim().into())
-}
-
-pub fn run(arguments: Check, cancel: &Cancel) -> Outcome<Status> {
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome<Status> {
     if arguments.watch { watch(&arguments, cancel) } else { check(&arguments, cancel) }
 }
 
 /// An error doesn't end it, since code that is being edited often doesn't compile.
-fn watch(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
+fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
     const PAUSE: Duration = Duration::from_millis(150);
     if let Some(absent) = arguments.paths.iter().find(|path| !path.exists()) {
         return Err(sextant_frontend::Error::NotFound(absent.clone()).into());
     }
-    let named = [arguments.baseline.clone(), arguments.compile_commands.clone(), arguments.shared.options()?.models];
+    let Options { compile_commands, models, .. } = arguments.build.options()?;
+    let named = [arguments.baseline.clone(), compile_commands, models];
     let watched: Vec<_> = arguments.paths.iter().cloned().chain(named.into_iter().flatten()).collect();
     loop {
         // Taken first, so that a save during the check leads to another.
@@ -125,10 +122,14 @@ fn watch(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
     }
 }
 
-fn check(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
+fn check(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
     let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let (mut reports, module) = reports(arguments, cancel)?;
-    let failing = [Severity::Error, Severity::Warning, Severity::Note][arguments.fail_on as usize];
+    let failing = match arguments.fail_on {
+        Level::Error => Severity::Error,
+        Level::Warning => Severity::Warning,
+        Level::Note => Severity::Note,
+    };
     // A run that checked nothing mustn't empty the file.
     let file = arguments.write_baseline.as_ref().filter(|_| Verdict::of(&reports, Severity::Note) != Verdict::Failed);
     let written = file.map(|file| {
@@ -151,7 +152,7 @@ fn check(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
         };
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         out.flush()?;
-        if !arguments.shared.quiet || !report.is_fully_checked() {
+        if !arguments.build.shared.quiet || !report.is_fully_checked() {
             let has_all = matches!(arguments.format, Format::Json | Format::Sarif | Format::Html);
             summary_lines(report, if has_all { Severity::Note } else { shown })
                 .iter()
@@ -166,7 +167,7 @@ fn check(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
             let page = html(&[Annotated::of_report(module, reports[0].clone(), cancel)?], false);
             std::io::stdout().write_all(page.as_bytes())?;
         }
-        (Format::Html, None) => crate::export::deliver_page(reports.clone(), true, None)?,
+        (Format::Html, None) => deliver_page(reports.clone(), true, None)?,
         _ => {}
     }
     Ok(match Verdict::of(&reports, failing) {
@@ -177,19 +178,18 @@ fn check(arguments: &Check, cancel: &Cancel) -> Outcome<Status> {
     })
 }
 
-fn is_batch(arguments: &Check) -> bool {
+fn is_batch(arguments: &Arguments) -> bool {
     arguments.paths.len() > 1 || Batch::packages(arguments.paths.clone()) != arguments.paths
 }
 
 /// In the order of the paths, with the code if there is one package to make a page of.
-fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
-    let options = Options { compile_commands: arguments.compile_commands.clone(), ..arguments.shared.options()? };
+fn reports(arguments: &Arguments, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
+    let options = arguments.build.options()?;
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
     let paths = Batch::packages(arguments.paths.clone());
     if let ([path], false) = (&paths[..], is_batch(arguments)) {
         let check = |module: &Module| module.check(&selection, cancel);
-        let load = || Module::new(Code::load(path, &options, cancel)?);
-        let module = (arguments.format == Format::Html).then(load).transpose()?;
+        let module = (arguments.format == Format::Html).then(|| load(path, &options, cancel)).transpose()?;
         let report = match &module {
             Some(module) => check(module)?,
             None => Module::answer(path, &options, cancel, ("check", selection.names()), check)?,
@@ -210,21 +210,4 @@ fn reports(arguments: &Check, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<M
     }
     reports.sort_by_cached_key(|report: &Report| order.iter().position(|path| *path == report.path));
     Ok((reports, None))
-}
-
-/// Describes one rule, or lists several.
-pub fn describe(word: &str) -> Outcome<Status> {
-    let mut out = std::io::stdout().lock();
-    match &Rule::called(word)?[..] {
-        [rule] if rule.name == word => {
-            write!(out, "# {} (set: {})\n\n{}", rule.name, rule.set.name(), rule.description())?
-        }
-        rules => {
-            let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
-            rules
-                .iter()
-                .try_for_each(|it| writeln!(out, "{:<8}  {:<width$}  {}", it.set.name(), it.name, it.summary))?;
-        }
-    }
-    Ok(Status::Complete)
 }

@@ -1,7 +1,7 @@
 //! `sextant diff`: the changes between the signatures of two versions.
 
 use crate::arguments::{Format, Shared};
-use crate::export::report_on;
+use crate::load::report_on;
 use crate::{Outcome, Status};
 use clap::Args;
 use sextant_driver::Cancel;
@@ -23,7 +23,7 @@ Exit status:
   130  interrupted";
 
 #[derive(Args)]
-pub struct Diff {
+pub struct Arguments {
     /// The earlier version: anything that `analyze` takes, or a stored JSON report
     old: PathBuf,
     /// The later version
@@ -38,7 +38,7 @@ pub struct Diff {
     shared: Shared,
 }
 
-pub fn run(arguments: Diff, cancel: &Cancel) -> Outcome<Status> {
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome<Status> {
     let options = arguments.shared.options()?;
     let (old, new) =
         (report_on(&arguments.old, &[], &options, cancel)?, report_on(&arguments.new, &[], &options, cancel)?);

@@ -1,13 +1,13 @@
-//! `sextant export`, and the reading of code or stored reports that it shares with `sextant diff`.
+//! `sextant export`: a report in the form that another tool reads.
 
 use crate::Outcome;
-use crate::analyze::print_notes;
-use crate::arguments::Shared;
+use crate::arguments::Build;
+use crate::load::{load, report_on};
+use crate::output::{deliver, deliver_page, print_notes};
 use clap::{Args, ValueEnum};
-use sextant_driver::{Cancel, Code, Module, Options, Report, ReportStatus};
-use sextant_export::{Annotated, check_destination, html, is_stored, keep_routines, read_reports};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use sextant_driver::{Cancel, Report, ReportStatus};
+use sextant_export::{Annotated, check_destination, html, is_stored, read_reports};
+use std::path::PathBuf;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +18,7 @@ Examples:
   sextant export html reports.jsonl --output index.html";
 
 #[derive(Args)]
-pub struct Export {
+pub struct Arguments {
     /// What to make
     #[arg(value_enum)]
     kind: Kind,
@@ -36,11 +36,8 @@ pub struct Export {
     /// In the call graph, also draw the functions of R and of other libraries
     #[arg(long)]
     external: bool,
-    /// Take each file's flags from this compilation database
-    #[arg(long, value_name = "FILE")]
-    compile_commands: Option<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
+    build: Build,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,10 +54,10 @@ enum Kind {
     Html,
 }
 
-pub fn run(arguments: Export, cancel: &Cancel) -> Outcome {
-    let Export { path, routine, output, strict, external, .. } = &arguments;
+pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
+    let Arguments { path, routine, output, strict, external, .. } = &arguments;
     output.iter().try_for_each(|file| check_destination(file, &[path]))?;
-    let options = Options { compile_commands: arguments.compile_commands.clone(), ..arguments.shared.options()? };
+    let options = arguments.build.options()?;
     let export = match arguments.kind {
         Kind::Roxygen => sextant_export::Export::Roxygen,
         Kind::Guards => sextant_export::Export::Guards { strict: *strict },
@@ -74,7 +71,7 @@ pub fn run(arguments: Export, cancel: &Cancel) -> Outcome {
         Kind::Html => {
             let page = match is_stored(path) {
                 true => report_on(path, routine, &options, cancel)?.into(),
-                false => Annotated::of_module(&Module::new(Code::load(path, &options, cancel)?)?, routine, cancel)?,
+                false => Annotated::of_module(&load(path, &options, cancel)?, routine, cancel)?,
             };
             return finish(&arguments, &page.report, &html(std::slice::from_ref(&page), false));
         }
@@ -83,38 +80,11 @@ pub fn run(arguments: Export, cancel: &Cancel) -> Outcome {
     finish(&arguments, &report, &export.of(&report)?)
 }
 
-fn finish(arguments: &Export, report: &Report, text: &str) -> Outcome {
+fn finish(arguments: &Arguments, report: &Report, text: &str) -> Outcome {
     // A run that found nothing mustn't empty the file.
     if report.status != ReportStatus::Failed {
         deliver(text, arguments.output.as_deref())?;
     }
-    if !arguments.shared.quiet || report.status == ReportStatus::Failed {
-        print_notes(report);
-    }
+    print_notes(report, arguments.build.shared.quiet);
     Ok(report.status)
-}
-
-/// The one report that a file holds, or else a new one on the code at the path.
-pub fn report_on(path: &Path, routines: &[String], options: &Options, cancel: &Cancel) -> Outcome<Report> {
-    if !is_stored(path) {
-        return Ok(Module::new(Code::load(path, options, cancel)?)?.report(routines, false, cancel)?);
-    }
-    let [(mut report, _)] = <[_; 1]>::try_from(read_reports(path)?).map_err(|all| {
-        format!("{} holds {} reports, one on each line; give a file with one of them", path.display(), all.len())
-    })?;
-    keep_routines(&mut report, routines)?;
-    Ok(report)
-}
-
-/// The page of reports whose sources aren't at hand.
-pub fn deliver_page(reports: Vec<Report>, is_batch: bool, output: Option<&Path>) -> Outcome<()> {
-    deliver(&html(&reports.into_iter().map(Annotated::from).collect::<Vec<_>>(), is_batch), output)
-}
-
-fn deliver(text: &str, output: Option<&Path>) -> Outcome<()> {
-    match output {
-        Some(file) => sextant_export::write(file, text)?,
-        None => std::io::stdout().write_all(text.as_bytes())?,
-    }
-    Ok(())
 }

@@ -7,9 +7,12 @@ mod check;
 mod diff;
 mod export;
 mod inputs;
+mod load;
+mod output;
+mod rule;
 mod setup;
 
-use arguments::{Arguments, Command};
+use arguments::{Command, CommandLine};
 use clap::Parser;
 use sextant_driver::{Cancel, ReportStatus};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -42,7 +45,7 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == sextant_frontend::WORKER_COMMAND) {
         return sextant_llvm::serve();
     }
-    let command = Arguments::parse().command;
+    let command = CommandLine::parse().command;
     let cancel = Cancel::default();
     match run(command, &cancel) {
         _ if cancel.check().is_err() => INTERRUPTED.into(),
@@ -67,7 +70,7 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
         Command::Analyze(arguments) => analyze::run(arguments, cancel).map(Status::from),
         Command::Batch(arguments) => batch::run(arguments, cancel).map(Status::from),
         Command::Check(arguments) => check::run(arguments, cancel),
-        Command::Rule { name } => check::describe(&name),
+        Command::Rule { name } => rule::describe(&name),
         Command::Diff(arguments) => diff::run(arguments, cancel),
         Command::Export(arguments) => export::run(arguments, cancel).map(Status::from),
         Command::Doctor => setup::doctor(cancel),

@@ -1,6 +1,6 @@
 //! `sextant doctor` and `sextant completions`.
 
-use crate::arguments::Arguments;
+use crate::arguments::CommandLine;
 use crate::{Outcome, Status};
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -29,7 +29,7 @@ pub fn doctor(cancel: &Cancel) -> Outcome<Status> {
 pub fn completions(shell: Shell) -> Outcome<Status> {
     // The generator panics if its reader goes away.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "sextant", &mut script);
+    clap_complete::generate(shell, &mut CommandLine::command(), "sextant", &mut script);
     std::io::stdout().write_all(&script)?;
     Ok(Status::Complete)
 }

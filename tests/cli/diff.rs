@@ -1,4 +1,4 @@
-use crate::support::{EXAMPLE, Folder, each};
+use crate::support::{ANSWER, EXAMPLE, Folder, each};
 use serde_json::{Value, json};
 use std::process::Command;
 
@@ -305,4 +305,16 @@ fn bad_input_is_refused_with_its_cause() {
     ] {
         folder.run(&["diff", "good.json", file]).assert_refused(&[words]);
     }
+}
+
+#[test]
+fn a_routine_that_two_files_define_is_not_called_removed() {
+    let folder = Folder::new();
+    let more = "SEXP more(void) { return R_NilValue; }";
+    for name in ["old", "new"] {
+        folder.package(name, ANSWER).c(&format!("{name}/src/more.c"), more);
+    }
+    folder.c("new/src/again.c", more);
+    let diff = diff(&folder, "old", "new", 3);
+    assert_eq!(each(&diff["changes"], "impact"), ["unsure"]);
 }

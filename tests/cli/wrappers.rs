@@ -17,6 +17,14 @@ const PASSED: &[(&str, &str)] = &[
         "f$ <- function(a, b) { stopifnot(length(a) == length(b), length(a) > 1); F(a, b) }",
         "~ x: any[>= 2], y: any[length(x)]",
     ),
+    (
+        "f$ <- function(a) { stopifnot(typeof(a) == 'integer'); F(as.vector(a), matrix(a)) }",
+        "~ x: integer|character, y: integer|character matrix",
+    ),
+    (
+        "f$ <- function(a, b) { stopifnot(is.integer(a), typeof(b) == 'integer'); F(as.matrix(a), as.matrix(b)) }",
+        "~ x: integer matrix, y: integer|character matrix",
+    ),
     ("f$ <- function(a) { n <- length(a); F(a, n) }", "~ y: integer[1] = length(x)"),
     ("f$ <- function(a, w) { if (length(w) != length(a)) w <- double(length(a)); F(a, w) }", "~ y: any[length(x)]"),
     ("f$ <- function(a) { stopifnot(is.matrix(a)); F(a, nrow(a)) }", "~ x: any matrix, y: integer[1] = nrow(x)"),

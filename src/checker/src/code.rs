@@ -68,8 +68,3 @@ pub fn path(program: &Program, from: FunctionId, is_sought: impl Fn(&Function) -
 pub fn reaches(program: &Program, from: FunctionId, names: &[&str]) -> bool {
     path(program, from, |function| names.contains(&function.name.as_str())).is_some()
 }
-
-/// Such as `1 argument` or `2 arguments`.
-pub fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
-}

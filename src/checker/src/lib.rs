@@ -13,14 +13,15 @@ mod rules;
 mod source;
 mod subject;
 mod suppress;
+mod words;
 
 pub use border::{Guarantee, guarantees};
 pub use finding::{Finding, Related, Severity, Spot};
 pub use reference::reference_page;
-pub use rule::{ChoiceError, Rule, Selection, Set};
+pub use rule::{Rule, Selection, SelectionError, Set};
 pub use rules::RULES;
-pub use source::Sources;
 pub use subject::{Routine, Subject};
+pub use words::counted;
 
 pub struct Findings {
     /// In the order of the sources.

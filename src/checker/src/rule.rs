@@ -45,7 +45,7 @@ pub struct Rule {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ChoiceError {
+pub enum SelectionError {
     #[error("there is no rule or set named `{name}`; did you mean `{nearest}`? `sextant rule` lists them all")]
     Unknown { name: String, nearest: &'static str },
     #[error("no rule is left to run; ignore fewer, or select more")]
@@ -54,12 +54,12 @@ pub enum ChoiceError {
 
 impl Rule {
     /// The rules that a word stands for: one rule, a set or `all`.
-    pub fn called(word: &str) -> Result<Vec<&'static Rule>, ChoiceError> {
+    pub fn called(word: &str) -> Result<Vec<&'static Rule>, SelectionError> {
         let rules: Vec<_> = RULES.iter().copied().filter(|rule| rule.is_called(word)).collect();
-        if rules.is_empty() && !Set::ALL.map(Set::name).contains(&word) {
+        if rules.is_empty() {
             let words = RULES.iter().flat_map(|rule| rule.words());
             let nearest = words.max_by(|a, b| strsim::jaro(word, a).total_cmp(&strsim::jaro(word, b)));
-            return Err(ChoiceError::Unknown { name: word.into(), nearest: nearest.unwrap_or_default() });
+            return Err(SelectionError::Unknown { name: word.into(), nearest: nearest.unwrap_or_default() });
         }
         Ok(rules)
     }
@@ -79,12 +79,12 @@ pub struct Selection(Vec<&'static Rule>);
 
 impl Selection {
     /// The rules in `select`, or all if it is empty, without those in `ignore`.
-    pub fn new(select: &[String], ignore: &[String]) -> Result<Self, ChoiceError> {
+    pub fn new(select: &[String], ignore: &[String]) -> Result<Self, SelectionError> {
         select.iter().chain(ignore).try_for_each(|word| Rule::called(word).map(drop))?;
         let is_in = |words: &[String], rule: &Rule| words.iter().any(|word| rule.is_called(word));
         let is_chosen = |rule: &&Rule| (select.is_empty() || is_in(select, rule)) && !is_in(ignore, rule);
         let rules: Vec<_> = RULES.iter().copied().filter(is_chosen).collect();
-        if rules.is_empty() { Err(ChoiceError::Nothing) } else { Ok(Self(rules)) }
+        if rules.is_empty() { Err(SelectionError::Nothing) } else { Ok(Self(rules)) }
     }
 
     pub fn names(&self) -> Vec<String> {

@@ -26,12 +26,12 @@ impl Sources {
         }
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         &self.root
     }
 
     /// As clang counts them, so a lone CR ends one too. IR may outlive its source, which then has none.
-    pub(crate) fn lines(&self, file: &Path) -> Lines {
+    pub fn lines(&self, file: &Path) -> Lines {
         let read = |path: &PathBuf| {
             let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
             let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
@@ -42,20 +42,20 @@ impl Sources {
     }
 
     /// The lines that may turn rules off for a whole file.
-    pub(crate) fn directives(&self, file: &Path) -> Lines {
+    pub fn directives(&self, file: &Path) -> Lines {
         let has_one = |line: &&Vec<u8>| line.windows(11).any(|part| part == b"ignore-file");
         let find = || self.lines(file).iter().filter(has_one).cloned().collect();
         self.directives.borrow_mut().entry(file.into()).or_insert_with(find).clone()
     }
 
     /// The first line, from a given one on, that has a word.
-    pub(crate) fn find_word(&self, file: &Path, word: &str, from: u32) -> Option<u32> {
+    pub fn find_word(&self, file: &Path, word: &str, from: u32) -> Option<u32> {
         let has_word = |line: &[u8]| words(line).any(|part| part == word.as_bytes());
         (1..).zip(self.lines(file).iter()).find(|(number, line)| *number >= from && has_word(line)).map(|line| line.0)
     }
 
     /// Whether a word stands in any source under `src`, even in one that isn't compiled.
-    pub(crate) fn is_in_native_code(&self, word: &str) -> bool {
+    pub fn is_in_native_code(&self, word: &str) -> bool {
         const ENDINGS: [&str; 13] = ["c", "cc", "cpp", "h", "hpp", "inc", "in", "f", "f90", "f95", "m", "mm", "rs"];
         let words = self.native_words.get_or_init(|| {
             let files = walkdir::WalkDir::new(self.root.join("src")).into_iter().flatten().map(|it| it.into_path());
@@ -72,7 +72,7 @@ impl Sources {
     }
 
     /// `byte` counts from 1, as clang does. With 0, the spot is the line's code as a whole.
-    pub(crate) fn spot(&self, file: &Path, line: u32, byte: u32) -> Spot {
+    pub fn spot(&self, file: &Path, line: u32, byte: u32) -> Spot {
         let lines = self.lines(file);
         let bytes = lines.get((line as usize).wrapping_sub(1));
         let before = bytes.and_then(|bytes| bytes.get(..(byte as usize).checked_sub(1)?));
@@ -81,7 +81,7 @@ impl Sources {
     }
 
     /// Columns count characters. Without an end, it is that of the name or the call that starts there.
-    pub(crate) fn span(&self, file: &Path, line: u32, column: Option<u32>, end: Option<u32>) -> Spot {
+    pub fn span(&self, file: &Path, line: u32, column: Option<u32>, end: Option<u32>) -> Spot {
         let shown = file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into();
         let mut spot = Spot { file: Some(shown), line: Some(line), ..Spot::default() };
         let lines = self.lines(file);

@@ -1,11 +1,12 @@
 //! What rules are given to look at.
 
+use crate::Spot;
 use crate::border::{Border, Subroutine, Subroutines};
 use crate::flow::{Location, Site};
-use crate::{Sources, Spot};
+use crate::source::Sources;
 use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Interface, Observations};
-use sextant_ir::{FunctionId, Place, Program, Ty};
+use sextant_ir::{Function, FunctionId, Place, Program, Ty};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -23,7 +24,7 @@ pub struct Subject<'a> {
     pub routines: Vec<Routine<'a>>,
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,
-    pub sources: Sources,
+    pub(crate) sources: Sources,
 }
 
 /// A routine, with what its one run of the engine tells. That is nothing where its code couldn't be analysed.
@@ -86,6 +87,10 @@ impl<'a> Subject<'a> {
         self.subroutines.get_or_init(|| Subroutines::of(self))
     }
 
+    pub(crate) fn c_code(&self, routine: &Routine) -> Option<&'a Function> {
+        routine.function.map(|id| &self.program[id]).filter(|function| function.body.is_some())
+    }
+
     /// The Fortran code of a routine that has no C code.
     pub(crate) fn subroutine(&self, routine: &Routine) -> Option<&Subroutine> {
         let function = routine.function.map(|id| &self.program[id]);
@@ -100,7 +105,7 @@ impl<'a> Subject<'a> {
 
     /// How many parameters a routine's definition has, and where that is.
     pub(crate) fn defined_arity(&self, routine: &Routine) -> Option<(usize, Spot)> {
-        match routine.function.map(|id| &self.program[id]).filter(|function| function.body.is_some()) {
+        match self.c_code(routine) {
             // A struct that is passed by value may count as several.
             Some(function) if function.variadic || function.params.iter().any(|param| param.ty != Ty::Ptr) => None,
             Some(function) => Some((function.params.len(), self.definition(routine))),

@@ -1,6 +1,7 @@
 //! Comments that turn findings off: `sextant: ignore[names]` and `sextant: ignore-file[names]`.
 
-use crate::{Finding, Rule, Sources};
+use crate::source::Sources;
+use crate::{Finding, Rule};
 use std::path::Path;
 
 const OPENERS: [&str; 4] = ["//", "/*", "#", "!"];

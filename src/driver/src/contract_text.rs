@@ -223,7 +223,7 @@ fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a String>, params: &[
 /// What goes under a signature. Without `details`, only what a caller can get wrong or must clean up.
 pub fn contract_lines(routine: &RoutineReport, details: bool) -> Vec<String> {
     let params = routine.params.as_deref().unwrap_or_default();
-    let conditions = routine.requires.iter().chain(&routine.requires_each);
+    let conditions = routine.conditions();
     let conditions = if details { conditions.cloned().collect() } else { brief_conditions(conditions, params) };
     let requires = conditions.iter().map(|condition| plain(&format!("requires {condition}")));
     let mut lines = Vec::new();

@@ -2,7 +2,7 @@
 
 use crate::module::relative;
 use crate::routines::users_function;
-use regex_lite::Regex;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sextant_frontend::{Loaded, Origin, Value};
 use sextant_infer::Step;
@@ -112,7 +112,7 @@ impl SourceFile {
 /// The words, braces and colons of C code, outside comments and literals.
 fn tokens(code: &str) -> impl Iterator<Item = &str> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)/\*.*?(?:\*/|$)|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[{}:]"#)
+        Regex::new(r#"(?s)/\*.*?(?:\*/|$)|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?-u:\w)+|[{}:]"#)
             .expect("it is valid")
     });
     TOKEN.find_iter(code).map(|token| token.as_str()).filter(|token| !token.starts_with(['/', '"', '\'']))

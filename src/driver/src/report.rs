@@ -166,6 +166,25 @@ impl Report {
 }
 
 impl RoutineReport {
+    /// Its name as its author wrote it.
+    pub fn label(&self) -> &str {
+        self.written_as.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Its key in the report's `functions`.
+    pub fn function_key(&self) -> &str {
+        self.function.as_ref().unwrap_or(if self.symbol.is_empty() { &self.name } else { &self.symbol })
+    }
+
+    /// All that it requires, in the order in which to test it.
+    pub fn conditions(&self) -> impl Iterator<Item = &RCode> {
+        self.requires.iter().chain(&self.requires_each)
+    }
+
+    pub fn param_names(&self) -> Vec<&str> {
+        self.params.iter().flatten().map(|param| param.name.as_str()).collect()
+    }
+
     /// What is known of a routine before its code is read.
     pub(crate) fn listing(routine: &Routine, key: &str, file: Option<String>, line: Option<u32>) -> Self {
         Self {
@@ -235,6 +254,11 @@ impl ReportStatus {
 }
 
 impl Problem {
+    /// Whether a routine may be missing from the report because of it, though it is in the code.
+    pub fn may_hide_routines(&self) -> bool {
+        ["file-failed", "duplicate-symbol", "unread-table"].contains(&self.kind.as_str())
+    }
+
     pub(crate) fn new(kind: &str, message: impl Into<String>) -> Self {
         Self { kind: kind.into(), file: None, message: message.into() }
     }

@@ -42,7 +42,7 @@ impl Routine {
 
     /// Whether R takes a value from it, unlike a `.C` or `.Fortran` routine.
     pub fn has_result(&self) -> bool {
-        !matches!(self.interface, Interface::C | Interface::Fortran)
+        self.interface.returns_object()
     }
 }
 

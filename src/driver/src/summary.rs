@@ -4,6 +4,7 @@ use crate::report::unknowns;
 use crate::text::unknown_place;
 use crate::{RoutineReport, RoutineStatus};
 use serde::Serialize;
+use sextant_check::counted;
 use sextant_shape::Cause;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -63,8 +64,7 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { analysed, partial, failed, .. } = self;
-        let total = analysed + partial + failed;
-        let plural = if total == 1 { "" } else { "s" };
-        write!(out, "{total} routine{plural}: {analysed} analysed, {partial} partial, {failed} failed")
+        let routines = counted(analysed + partial + failed, "routine");
+        write!(out, "{routines}: {analysed} analysed, {partial} partial, {failed} failed")
     }
 }

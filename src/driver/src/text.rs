@@ -2,7 +2,7 @@
 
 use crate::contract_text::brief_param;
 use crate::report::unknowns;
-use crate::{Explanation, Problem, RoutineReport, RoutineStatus};
+use crate::{Explanation, Problem, ReportStatus, RoutineReport, RoutineStatus};
 use sextant_infer::Interface;
 use sextant_shape::{Shape, Unknown, notation};
 use std::fmt;
@@ -40,7 +40,7 @@ pub fn signature_line(routine: &RoutineReport) -> String {
         Some(params) => params.iter().map(brief_param).collect::<Vec<_>>().join(", "),
         None => "...".into(),
     };
-    let mut line = format!("{}({params})", routine.written_as.as_ref().unwrap_or(&routine.name));
+    let mut line = format!("{}({params})", routine.label());
     if routine.interface != Interface::Call {
         line += &format!(" [.{:?}]", routine.interface);
     }
@@ -84,6 +84,13 @@ pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
         }
     }
     lines.iter().map(|line| plain(line)).collect()
+}
+
+impl Problem {
+    /// For a report with this status.
+    pub fn line(&self, status: ReportStatus) -> String {
+        format!("{}: {self}", if status == ReportStatus::Failed { "error" } else { "note" })
+    }
 }
 
 impl fmt::Display for Problem {

@@ -1,12 +1,11 @@
 //! The call graph in Graphviz's language.
 
-use crate::{function_key, label};
-use sextant_driver::{Report, plain};
+use sextant_driver::{Report, RoutineReport, plain};
 use std::collections::BTreeSet;
 
 pub fn graph(report: &Report, external: bool) -> String {
     let functions = &report.functions.0;
-    let roots: BTreeSet<&str> = report.routines.iter().map(function_key).collect();
+    let roots: BTreeSet<&str> = report.routines.iter().map(RoutineReport::function_key).collect();
     let own: BTreeSet<&str> = report.functions.reach(roots.iter().copied()).into_iter().collect();
     let (mut others, mut edges) = (BTreeSet::new(), Vec::new());
     for &caller in &own {
@@ -20,7 +19,8 @@ pub fn graph(report: &Report, external: bool) -> String {
     let mut lines =
         vec![format!("digraph {} {{", quoted(&report.package)), "  rankdir=LR;".into(), "  node [shape=box];".into()];
     for &root in &roots {
-        let names: Vec<&str> = report.routines.iter().filter(|it| function_key(it) == root).map(label).collect();
+        let names: Vec<&str> =
+            report.routines.iter().filter(|it| it.function_key() == root).map(RoutineReport::label).collect();
         let name = if names == [root] { String::new() } else { format!(", label={}", quoted(&names.join(", "))) };
         lines.push(format!("  {} [style=filled, fillcolor=lightblue{name}];", quoted(root)));
     }

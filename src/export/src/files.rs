@@ -4,11 +4,11 @@ use crate::Error;
 use serde::Deserialize;
 use serde_json::Value;
 use sextant_driver::Report;
+use sextant_frontend::decode_file;
 use std::io::Read;
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
 const SOURCE_FOLDERS: [&str; 3] = ["src", "R", "man"];
 const SOURCE_ENDINGS: [&str; 9] = ["c", "cc", "cpp", "cxx", "h", "hpp", "ll", "bc", "gz"];
 
@@ -19,7 +19,7 @@ pub fn is_stored(path: &Path) -> bool {
     }
     let mut start = Vec::new();
     drop(std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start)));
-    match String::from_utf8_lossy(&start).trim_start_matches(BYTE_ORDER_MARK).trim_start().chars().next() {
+    match decode_file(&start).trim_start().chars().next() {
         Some('{') => true,
         Some('[') => false,
         _ => path.extension().is_some_and(|ending| ending == "json" || ending == "jsonl"),
@@ -30,8 +30,8 @@ pub fn is_stored(path: &Path) -> bool {
 pub fn read_reports(path: &Path) -> Result<Vec<(Report, Value)>, Error> {
     let bytes = std::fs::read(path).map_err(|source| Error::Io { action: "read", path: path.into(), source })?;
     let refusal = |problem: &dyn ToString| Error::NotReport { path: path.into(), problem: problem.to_string() };
-    let text = String::from_utf8_lossy(&bytes);
-    let values = serde_json::Deserializer::from_str(text.trim_start_matches(BYTE_ORDER_MARK)).into_iter::<Value>();
+    let text = decode_file(&bytes);
+    let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     let reports = values.map(|value| {
         let value = value.map_err(|error| refusal(&error))?;
         if let Some(format) = value["format"].as_u64().filter(|&format| format != u64::from(Report::FORMAT)) {

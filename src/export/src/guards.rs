@@ -1,34 +1,32 @@
 //! An R function for each routine, which tests the routine's contract with `stopifnot()`.
 
+use crate::Error;
 use crate::logic::{Answer, implies};
+use crate::names::{Names, slug};
+use crate::shapes::takes_any_type;
 use crate::term::{Term, is_function};
-use crate::{Error, Names, label, param_names, slug};
 use sextant_driver::{Report, RoutineReport, plain};
-use sextant_shape::{Handling, identifier, quoted};
+use sextant_shape::{identifier, quoted};
 
 pub fn functions(report: &Report, strict: bool) -> Result<String, Error> {
     let mut names = Names::default();
     let each = report.routines.iter().map(|routine| {
         if routine.params.is_none() {
-            return Ok(format!("# {}: its code wasn't read, so it has no guard.\n", plain(label(routine))));
+            return Ok(format!("# {}: its code wasn't read, so it has no guard.\n", plain(routine.label())));
         }
-        function(routine, &names.fresh(&format!("check_{}", slug(label(routine)))), strict)
+        function(routine, &names.fresh(&format!("check_{}", slug(routine.label()))), strict)
     });
     Ok(each.collect::<Result<Vec<_>, _>>()?.join("\n"))
 }
 
 fn function(routine: &RoutineReport, name: &str, strict: bool) -> Result<String, Error> {
-    let params = param_names(routine);
+    let params = routine.param_names();
     let read = |code: &String| {
         let term = Term::parse(code).filter(|term| term.names().iter().all(|name| params.contains(&name.as_str())));
         term.ok_or_else(|| Error::ForeignCode { routine: routine.name.clone(), code: code.clone() })
     };
-    let proved: Vec<Term> =
-        routine.requires.iter().chain(&routine.requires_each).map(read).collect::<Result<_, _>>()?;
-    let typed =
-        routine.params.iter().flatten().filter(|param| {
-            strict && !param.types.is_empty() && !param.coerced && param.handling != Some(Handling::Tests)
-        });
+    let proved: Vec<Term> = routine.conditions().map(read).collect::<Result<_, _>>()?;
+    let typed = routine.params.iter().flatten().filter(|param| strict && !takes_any_type(param));
     let assumed = typed.map(|param| Term::has_type(Term::Name(param.name.clone()), &param.types));
     let assumed: Vec<Term> = assumed.filter(|test| implies(&proved, test) != Answer::Yes).collect();
 

@@ -1,9 +1,9 @@
 //! `@param` and `@return` text for each routine. It reads the same with roxygen's Markdown on or off.
 
+use crate::names::slug;
+use crate::shapes::{element_name, is_sized};
 use crate::term::{Term, numbers_in};
-use crate::{label, slug};
 use sextant_driver::{Report, RoutineReport, plain};
-use sextant_infer::Interface;
 use sextant_shape::{Direction, Form, Handling, Shape, Type, Usage, notation, quoted};
 use std::collections::BTreeSet;
 
@@ -24,14 +24,14 @@ fn block(routine: &RoutineReport) -> String {
         let names = Term::parse(code)?.names();
         params.iter().rposition(|param| names.contains(&param.name))
     };
-    let conditions: Vec<_> = routine.requires.iter().chain(&routine.requires_each).map(|it| (owner(it), it)).collect();
+    let conditions: Vec<_> = routine.conditions().map(|it| (owner(it), it)).collect();
     for (position, param) in params.iter().enumerate() {
         let own = conditions.iter().filter(|(owner, _)| *owner == Some(position)).map(|(_, code)| *code);
         lines.extend(tagged(&format!("@param {}", slug(&param.name)), param_lines(routine, param, own.collect())));
     }
     lines.extend(tagged("@return", result_lines(routine)));
     let lines: String = lines.iter().map(|line| format!("#' {line}\n")).collect();
-    format!("# {}\n{lines}", plain(label(routine)))
+    format!("# {}\n{lines}", plain(routine.label()))
 }
 
 fn tagged(tag: &str, lines: Vec<String>) -> Vec<String> {
@@ -109,7 +109,7 @@ fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&String>)
 
 fn result_lines(routine: &RoutineReport) -> Vec<String> {
     let Some(shapes) = &routine.returns else {
-        let gives_arguments = matches!(routine.interface, Interface::C | Interface::Fortran);
+        let gives_arguments = !routine.interface.returns_object();
         return vec![
             if gives_arguments { "A list of the arguments, as the routine left them." } else { "Not known." }.into(),
         ];
@@ -168,9 +168,7 @@ fn described(shape: &Shape, when: Option<&String>, depth: usize) -> Vec<String> 
     match (&shape.elements, &shape.each) {
         (Some(elements), _) if !elements.is_empty() => {
             let items = elements.iter().enumerate().flat_map(|(position, element)| {
-                let name =
-                    shape.names.as_ref().and_then(|names| names.get(position)?.as_deref()).filter(|it| !it.is_empty());
-                let name = match name {
+                let name = match element_name(shape, position) {
                     Some(name) if slug(name) == name => code(name),
                     Some(name) => string(name),
                     None => code(&format!("[[{}]]", position + 1)),
@@ -226,11 +224,10 @@ fn outline(shape: &Shape) -> String {
         (None, None) if shape.s4 => "an S4 object".into(),
         (None, None) => "an object of unknown type".into(),
     };
-    let is_sized = shape.type_name.as_deref().and_then(Type::named).is_none_or(Type::is_sized);
     let size = |size: &Option<String>| size.as_deref().map_or("an unknown number".into(), code);
     let mut facts = Vec::new();
     match (extents, &shape.length) {
-        ([], Some(length)) if is_sized => facts.push(format!("of length {}", code(length))),
+        ([], Some(length)) if is_sized(shape) != Some(false) => facts.push(format!("of length {}", code(length))),
         ([], _) => {}
         _ => facts.push(format!("of extents {}", extents.iter().map(size).collect::<Vec<_>>().join(" by "))),
     }

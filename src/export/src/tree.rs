@@ -1,8 +1,9 @@
 //! A type as a tree, for the page and for R's `plot()`.
 
+use crate::shapes::{element_name, is_sized, listed_strings};
 use crate::term::numbers_in;
 use serde::Serialize;
-use sextant_shape::{LengthGroup, Shape, Type, identifier, quoted};
+use sextant_shape::{LengthGroup, Shape, identifier, quoted};
 
 /// One value, or a choice between its branches.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -92,12 +93,11 @@ impl Branch {
             (.., Some(object)) => format!("typeof({object})"),
             _ => if shape.s4 { "object" } else { "unknown" }.into(),
         };
-        let is_sized = shape.type_name.as_deref().and_then(Type::named).map(Type::is_sized);
         let sizes = match (&shape.is, &shape.dim, &shape.length) {
             (Some(object), ..) => vec![colours.size(Some(&format!("length({object})")))],
             (_, Some(dim), _) => dim.iter().map(|extent| colours.size(extent.as_deref())).collect(),
             _ if shape.elements.is_some() => Vec::new(),
-            (.., length) if is_sized.unwrap_or(length.is_some()) => vec![colours.size(length.as_deref())],
+            (.., length) if is_sized(shape).unwrap_or(length.is_some()) => vec![colours.size(length.as_deref())],
             _ => Vec::new(),
         };
         let unknown = shape.unknown.as_ref().map(sextant_driver::unknown_text);
@@ -108,7 +108,7 @@ impl Branch {
         let row = Row { label, depth, ..Self::top(shape, colours) };
         let mut branches = Vec::new();
         for (position, element) in shape.elements.iter().flatten().enumerate() {
-            let name = shape.names.as_ref().and_then(|names| names.get(position)?.as_ref()).filter(|it| !it.is_empty());
+            let name = element_name(shape, position);
             let label = name.map_or_else(|| format!("[[{}]]", position + 1), |name| format!("${}", identifier(name)));
             branches.push(Self::of(label, element, depth + 1, colours));
         }
@@ -124,11 +124,8 @@ impl Branch {
 }
 
 fn facts(shape: &Shape) -> Vec<String> {
-    let listed = |what: &str, texts: &Option<Vec<Option<String>>>| {
-        let texts: Vec<String> =
-            texts.as_ref()?.iter().map(|text| text.as_deref().map_or("?".into(), quoted)).collect();
-        Some(format!("{what}{}", texts.join(", ")))
-    };
+    let listed =
+        |what: &str, texts: &Option<Vec<Option<String>>>| Some(format!("{what}{}", listed_strings(texts.as_ref()?)));
     let names = listed("names ", &shape.names).filter(|_| shape.elements.is_none());
     let mut facts: Vec<String> =
         [listed("class ", &shape.class), names, listed("", &shape.strings)].into_iter().flatten().collect();

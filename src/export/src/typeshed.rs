@@ -3,8 +3,9 @@
 //! A stub's type that names no class says that there is none. So a value whose class isn't known is `opaque`.
 
 use crate::logic::{Answer, implies};
+use crate::names::Names;
+use crate::shapes::{is_null, lacks_attribute};
 use crate::term::Term;
-use crate::{Names, param_names};
 use serde::Serialize;
 use serde_json::{Value, json};
 use sextant_driver::{Report, RoutineReport};
@@ -59,10 +60,10 @@ fn signature(routine: &RoutineReport) -> Value {
         stub
     });
     let params: Vec<Value> = params.chain((!is_closed).then(|| json!("..."))).collect();
-    let names = param_names(routine);
+    let names = routine.param_names();
     let first = names.first().map(|name| identifier(name));
     let result = match routine.returns.as_deref() {
-        None if matches!(routine.interface, Interface::C | Interface::Fortran) => {
+        None if !routine.interface.returns_object() => {
             json!(Stub {
                 class: Some(Vec::new()),
                 note: Some("the arguments, after the call".into()),
@@ -98,16 +99,12 @@ fn mode(type_name: &str) -> Option<&'static str> {
 
 /// The class, which is empty if there is none, or `None` if that isn't known.
 fn class_of(shape: &Shape) -> Option<Vec<String>> {
-    let is_null = |shape: &Shape| shape.type_name.as_deref() == Some("NULL");
     if let Some(class) = &shape.class {
         return class.iter().cloned().collect();
     }
     let is_absent = match shape.attributes.get("class") {
         Some(alternatives) => alternatives.iter().all(is_null),
-        None => {
-            let mut sources = shape.copies.iter().chain(&shape.may_copy);
-            shape.closed && shape.is.is_none() && sources.all(|copies| copies.except.iter().any(|name| name == "class"))
-        }
+        None => shape.is.is_none() && lacks_attribute(shape, "class"),
     };
     (is_null(shape) || (is_absent && !shape.s4)).then(Vec::new)
 }

@@ -3,11 +3,12 @@
 use crate::convert::to_r;
 use crate::{Failure, Reply};
 use extendr_api::prelude::*;
-use sextant_driver::{Code, Module, Routine};
+use serde::Serialize;
+use sextant_driver::{Code, Error, Module, Routine};
 
 pub fn describe(code: Code) -> Reply {
     let module = Module::new(code)?;
-    let routines: Vec<String> = module.routines().iter().map(|routine| routine.label.clone()).collect();
+    let routines = labels(&module);
     let (name, problems) = (module.name().to_owned(), to_r(&module.problems())?);
     Ok(list!(name = name, routines = routines, problems = problems, pointer = ExternalPtr::new(module)).into())
 }
@@ -19,9 +20,23 @@ pub fn live(pointer: &Robj) -> Reply<ExternalPtr<Module>> {
     pointer.try_into().map_err(|_| Failure(message.into()))
 }
 
+/// The answer to a question about one routine.
+fn ask<T: Serialize>(
+    module: &Robj,
+    name: &str,
+    question: fn(&Module, &Routine) -> std::result::Result<T, Error>,
+) -> Reply {
+    let module = live(module)?;
+    to_r(&question(&module, &module.find(name)?)?)
+}
+
+fn labels(module: &Module) -> Vec<String> {
+    module.routines().iter().map(|routine| routine.label.clone()).collect()
+}
+
 #[extendr]
 fn routine_labels(module: Robj) -> Reply<Vec<String>> {
-    Ok(live(&module)?.routines().iter().map(|routine| routine.label.clone()).collect())
+    Ok(labels(&*live(&module)?))
 }
 
 #[extendr]
@@ -34,33 +49,28 @@ fn find_routine(module: Robj, name: &str) -> Reply {
 
 #[extendr]
 fn infer_returns(module: Robj, name: &str) -> Reply {
-    let module = live(&module)?;
-    to_r(&module.returns(&module.find(name)?)?)
+    ask(&module, name, Module::returns)
 }
 
 #[extendr]
 fn infer_contract(module: Robj, name: &str) -> Reply {
-    let module = live(&module)?;
-    to_r(&module.contract(&module.find(name)?)?)
+    ask(&module, name, Module::contract)
 }
 
 /// As in a report, a routine that can't be analysed is no error.
 #[extendr]
 fn report_routine(module: Robj, name: &str) -> Reply {
-    let module = live(&module)?;
-    to_r(&module.routine_report(&module.find(name)?, false))
+    ask(&module, name, |module, routine| Ok(module.routine_report(routine, false)))
 }
 
 #[extendr]
 fn infer_locals(module: Robj, name: &str) -> Reply {
-    let module = live(&module)?;
-    to_r(&module.locals(&module.find(name)?)?)
+    ask(&module, name, Module::locals)
 }
 
 #[extendr]
 fn explain_routine(module: Robj, name: &str) -> Reply {
-    let module = live(&module)?;
-    to_r(&module.explain(&module.find(name)?)?)
+    ask(&module, name, Module::explain)
 }
 
 #[extendr]

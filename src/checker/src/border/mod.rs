@@ -1,15 +1,17 @@
 //! Which routine each native call in the R code reaches.
 
+mod findings;
 mod fortran;
 mod guarantees;
 mod tables;
 mod verdict;
 mod weigh;
 
+pub use findings::most_local;
 pub use fortran::{Storage, Subroutine, Subroutines};
 pub use guarantees::{Guarantee, guarantees};
 pub use tables::Tables;
-pub use verdict::{Condition, most_local};
+pub use verdict::Condition;
 pub use weigh::weighed;
 
 use crate::Routine;
@@ -100,8 +102,13 @@ impl<'a> Border<'a> {
     }
 }
 
+/// Whether a routine gets all its arguments in one pairlist.
+pub fn takes_list(interface: Interface) -> bool {
+    matches!(interface, Interface::External | Interface::External2)
+}
+
 fn share_table(a: Interface, b: Interface) -> bool {
-    a == b || [a, b].iter().all(|interface| matches!(interface, Interface::External | Interface::External2))
+    a == b || (takes_list(a) && takes_list(b))
 }
 
 /// Looks routines up as R does.

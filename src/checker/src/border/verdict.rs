@@ -1,10 +1,9 @@
 //! Holds the condition under which a routine goes wrong against what one R call passes.
 
-use super::Border;
-use crate::flow::{self, Expected, Heap, Id, Number, Reason, Site, Types};
-use crate::{Finding, Severity, Subject};
+use super::{Border, takes_list};
+use crate::Severity;
+use crate::flow::{self, Expected, Heap, Id, Number, Site, Types};
 use sextant_frontend::rcode::ast::Node;
-use sextant_infer::Interface;
 
 /// R code over a routine's parameters.
 pub struct Condition<'c> {
@@ -28,6 +27,12 @@ pub struct Verdict<'a> {
     pub position: usize,
     /// For a warning, the kind of value for which it goes wrong.
     pub expected: Option<Expected<'a>>,
+}
+
+impl Verdict<'_> {
+    pub fn verb(self) -> &'static str {
+        if self.severity == Severity::Error { "passes" } else { "may pass" }
+    }
 }
 
 impl<'c> Condition<'c> {
@@ -57,7 +62,7 @@ impl<'c> Condition<'c> {
     /// The values of the parameters that it names.
     fn arguments(&self, heap: &mut Heap, site: &Site) -> Vec<Id> {
         // The list of a `.External` call ends in `NULL`, whose `CAR` is `NULL` again.
-        let ends = !site.is_open_ended && matches!(site.interface, Interface::External | Interface::External2);
+        let ends = !site.is_open_ended && takes_list(site.interface);
         let argument = |&(_, position): &(&str, usize)| match site.arguments.get(position) {
             Some(passed) => passed.value,
             None if ends => heap.null(),
@@ -139,76 +144,5 @@ impl<'a> Border<'a> {
             heap.refine(arguments[slot], |value| value.types = ty.into());
             !condition.outcomes(&mut heap, &arguments)[0]
         })
-    }
-}
-
-/// Leaves out each verdict for which a function nearer to the native call already has one as grave.
-pub fn most_local<'s, 'a, T>(judged: Vec<(&'s Site<'a>, Severity, T)>) -> Vec<(&'s Site<'a>, Severity, T)> {
-    let nearest: Vec<_> = judged.iter().map(|(site, severity, _)| (*site, *severity)).collect();
-    let is_covered = |site: &Site, severity| {
-        nearest.iter().any(|&(other, grave)| {
-            other.at == site.at
-                && other.path.len() < site.path.len()
-                && site.path.ends_with(&other.path)
-                && grave <= severity
-        })
-    };
-    judged.into_iter().filter(|(site, severity, _)| !is_covered(site, *severity)).collect()
-}
-
-impl Subject<'_> {
-    /// A finding in the R function from which a call starts, at the argument or at the call that leads to it.
-    pub(crate) fn finding_at(
-        &self,
-        site: &Site,
-        position: Option<usize>,
-        severity: Severity,
-        message: String,
-    ) -> Finding {
-        let own = position.and_then(|position| site.arguments.get(position)).map_or(site.at, |passed| passed.at);
-        let mut places = site.path.iter().copied().chain([if site.path.is_empty() { own } else { site.at }]);
-        let first = places.next().unwrap_or(own);
-        let mut finding = Finding::new(severity, site.start.name, self.spot_in_r(first), message);
-        finding.routine.take_if(|name| name.is_empty());
-        let finding = places.fold(finding, |finding, place| finding.related(self.spot_in_r(place), "it goes on here"));
-        let is_apart = site.path.is_empty() && site.at.span.start.0 != own.span.start.0;
-        if is_apart { finding.related(self.spot_in_r(site.at), "in this call") } else { finding }
-    }
-
-    /// Says what the blamed argument is, and why it is taken to be so.
-    pub(crate) fn finding_of(&self, site: &Site, verdict: Verdict, message: String) -> Finding {
-        let finding = self.finding_at(site, Some(verdict.position), verdict.severity, message);
-        let Some(passed) = site.arguments.get(verdict.position) else {
-            return finding.label("the call gives no such argument");
-        };
-        let value = self.border.heap.get_in(&site.state, passed.value);
-        let sized = |length: Option<i64>| length.map(|length| format!(" of length {length}")).unwrap_or_default();
-        match (verdict.expected, verdict.severity) {
-            (Some(expected), _) => {
-                let kind =
-                    expected.ty.name().to_owned() + &sized(expected.length.filter(|_| Types::VECTOR.has(expected.ty)));
-                let reason = match expected.reason {
-                    Reason::Guard => format!("this test lets {kind} through"),
-                    Reason::Default => format!("the default is {kind}"),
-                    Reason::Made => format!("this is {kind}"),
-                };
-                let finding = finding.label(format!("may be {kind}"));
-                if expected.at == passed.at { finding } else { finding.related(self.spot_in_r(expected.at), reason) }
-            }
-            (None, Severity::Note) if let Some(source) = value.source => {
-                finding.label(format!("nothing checks `{source}` for this"))
-            }
-            (None, _) if value.types.count() <= 2 => {
-                let kind = value.types.words() + &sized(site.state.orders.range(value.length).single());
-                let finding = finding.label(if site.path.is_empty() {
-                    format!("this is {kind}")
-                } else {
-                    format!("it passes {kind}")
-                });
-                let made = value.made_at.filter(|&at| at != passed.at && Some(at.span.start.0) != finding.spot.line);
-                made.into_iter().fold(finding, |finding, at| finding.related(self.spot_in_r(at), "it is made here"))
-            }
-            (None, _) => finding,
-        }
     }
 }

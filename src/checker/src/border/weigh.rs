@@ -1,7 +1,7 @@
 //! Lets the R calls of a routine silence or raise a finding in its C code.
 
 use super::{Condition, most_local};
-use crate::{Finding, Related, Set, Severity, Subject};
+use crate::{Finding, Related, Set, Subject};
 
 /// The finding, unless no R call can bring it about, and one at each R call that may.
 pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
@@ -20,22 +20,19 @@ pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
     {
         return Vec::new();
     }
-    let judged = border.sites_of(at).filter_map(|site| {
+    let raised = border.sites_of(at).filter_map(|site| {
         let verdict = border.judge(site, &condition)?;
-        Some((site, verdict.severity, verdict))
-    });
-    let raised = most_local(judged.collect()).into_iter().map(|(site, severity, verdict)| {
         let param = &routine.params[verdict.position].name;
-        let verb = if severity == Severity::Error { "passes" } else { "may pass" };
+        let verb = verdict.verb();
         let message =
             format!("this call {verb} `{}` a `{param}` for which it goes wrong: {}", routine.name, finding.message);
         let mut raised = subject.finding_of(site, verdict, message);
         let message = finding.label.clone().unwrap_or_else(|| "it goes wrong here".into());
         raised.related.extend(finding.spot.line.map(|_| Related { spot: finding.spot.clone(), message }));
         let help = format!("convert or check the argument before the call, so that this is never true: {when}");
-        Finding { rule: finding.rule.clone(), ..raised.help(help) }
+        Some((site, Finding { rule: finding.rule.clone(), ..raised.help(help) }))
     });
-    let mut findings: Vec<Finding> = raised.collect();
+    let mut findings = most_local(raised);
     findings.push(finding);
     findings
 }

@@ -1,14 +1,14 @@
-//! Base R's functions that make and convert vectors. Each of them evaluates all its arguments.
+//! Which of base R's functions are known, and the model that each call goes to. Each evaluates all its arguments.
 
-use super::calls::positions;
+use super::arguments::positions;
 use super::evaluate::Evaluator;
-use super::numbers::Number;
 use super::operators::BINARY;
 use super::predicates::type_predicate;
 use super::types::Types;
-use super::value::{Expected, Id, Meaning, Value};
+use super::value::{Id, Meaning};
+use super::vectors::atomic_mode;
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
-use sextant_shape::{Range, Type};
+use sextant_shape::Type;
 
 const INSPECTORS: [&str; 18] = [
     "NCOL",
@@ -92,9 +92,6 @@ const STANDARD: [&str; 22] = [
     "unlist",
     "vapply",
 ];
-/// From the lowest to the highest, as `c()` and `[<-` promote them.
-const PROMOTION: [Type; 5] = [Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character];
-
 pub fn is_standard(name: &str) -> bool {
     STANDARD.contains(&name) || MAKERS.contains(&name)
 }
@@ -108,19 +105,6 @@ pub fn result_type(name: &str) -> Option<Type> {
         "any" | "anyNA" | "is.finite" | "nzchar" => Type::Logical,
         _ => return None,
     })
-}
-
-/// The atomic type that `vector()` knows by this name.
-fn atomic_mode(mode: &str) -> Option<Type> {
-    Type::ATOMIC.iter().copied().find(|ty| ty.spellings().any(|spelling| spelling == mode))
-}
-
-fn promoted(a: Types, b: Types) -> Types {
-    if !(a | b).within(Types::of(&PROMOTION) | Types::NULL) {
-        return Types::ANY;
-    }
-    let rank = |ty: &Type| PROMOTION.iter().position(|known| known == ty);
-    a.iter().flat_map(|a| b.iter().map(move |b| std::cmp::max_by_key(a, b, rank))).collect()
 }
 
 impl<'a> Evaluator<'a, '_> {
@@ -176,253 +160,10 @@ impl<'a> Evaluator<'a, '_> {
         self.heap.is_scalar(&value) && value.types.within(Type::Logical) && value.is_plain
     }
 
-    fn string_in(&self, id: Id) -> Option<&'a str> {
+    pub fn string_in(&self, id: Id) -> Option<&'a str> {
         match self.heap.get(id).meaning {
             Meaning::Strings(ref strings) if strings.len() == 1 => Some(strings[0]),
             _ => None,
         }
-    }
-
-    /// The length that a value asks for.
-    fn length_from(&mut self, id: Option<Id>, default: i64) -> Number {
-        let Some(value) = id.map(|id| self.heap.get(id)) else { return Number::constant(default) };
-        let is_known =
-            value.holds_whole_numbers() && self.heap.is_scalar(&value) && self.heap.range(value.first).low >= 0;
-        if is_known { value.first } else { self.heap.blank().length }
-    }
-
-    fn made(&mut self, name: &str, arguments: &[Argument], ids: &[Id]) -> Option<Value<'a>> {
-        fn taken<const N: usize>(names: [&str; N], arguments: &[Argument], ids: &[Id]) -> Option<[Option<Id>; N]> {
-            Some(positions(names, arguments)?.map(|at| Some(ids[at?])))
-        }
-        let values: Vec<_> = ids.iter().map(|&id| self.heap.get(id)).collect();
-        let trusts_methods = values.iter().any(|value| value.may_dispatch());
-        let blank = Value { trusts_methods, ..self.heap.blank() };
-        let only = if let [only] = &values[..] { Some(&**only) } else { None };
-        let zeros = |this: &mut Self, ty, length: Option<Id>| {
-            if let Some(size) = length.map(|id| this.heap.get(id)).filter(|size| size.holds_whole_numbers()) {
-                // Anything else is an error.
-                this.heap.learn(Number::constant(0), size.first);
-                this.heap.learn_equal(size.length, Number::constant(1));
-            }
-            let source = length.and_then(|id| this.heap.get(id).source);
-            let length = this.length_from(length, 0);
-            // Only a literal length depends on nothing that a method could have told.
-            let trusts_methods = trusts_methods && length.literal().is_some();
-            Value { meaning: Meaning::Zeros, trusts_methods, source, ..this.heap.vector(ty, length) }
-        };
-        if let Some(ty) = atomic_mode(name).filter(|_| {
-            ids.len() <= 1 && arguments.iter().all(|it| it.name.as_deref().is_none_or(|name| name.starts_with('l')))
-        }) {
-            return Some(zeros(self, ty, ids.first().copied()));
-        }
-        if let Some(ty) = name.strip_prefix("as.").and_then(atomic_mode) {
-            return Some(self.converted(only?, ty));
-        }
-        Some(match name {
-            "vector" => {
-                let [mode, length] = taken(["mode", "length"], arguments, ids)?;
-                let mode = self.string_in(mode?)?;
-                zeros(self, atomic_mode(mode).or((mode == "list").then_some(Type::List))?, length)
-            }
-            "as.vector" => match taken(["x", "mode"], arguments, ids)?.map(|id| id.map(|id| (id, self.heap.get(id)))) {
-                [Some((_, value)), Some((mode, _))]
-                    if value.types.within(Types::ATOMIC) || self.string_in(mode) != Some("character") =>
-                {
-                    self.converted(&value, atomic_mode(self.string_in(mode)?)?)
-                }
-                [Some((_, value)), None] if value.types.within(Types::ATOMIC) => {
-                    Self::like(&value, blank).flat(value.length)
-                }
-                _ => return None,
-            },
-            "as.list" => Value { types: Type::List.into(), trusts_methods: true, ..blank },
-            "list" => {
-                ids.iter().for_each(|&id| self.heap.expose(id, Types::NONE));
-                self.heap.vector(Type::List, Number::constant(ids.len() as i64))
-            }
-            "new.env" => Value { types: Type::Environment.into(), trusts_methods: false, ..blank },
-            "paste" | "paste0" | "path.expand" => {
-                Value { types: Type::Character.into(), trusts_methods: false, ..blank }
-            }
-            "enc2utf8" | "enc2native" => {
-                Value { types: Type::Character.into(), trusts_methods: only?.trusts_methods, ..blank.shaped_as(only?) }
-            }
-            "c" if arguments.iter().all(|it| !matches!(it.name.as_deref(), Some("recursive" | "use.names"))) => {
-                self.combined(ids, blank)
-            }
-            "seq_along" => Value { trusts_methods: true, ..self.heap.vector(Type::Integer, only?.length) },
-            "seq_len" => {
-                let length = self.length_from(ids.first().copied(), 0);
-                Value { trusts_methods: true, ..self.heap.vector(Type::Integer, length) }
-            }
-            "unname" => Self::like(only?, blank).shaped_as(only?),
-            "abs" if only?.types.within(Types::NUMERIC) => Self::like(only?, blank).shaped_as(only?),
-            "sqrt" | "exp" | "log" => {
-                let types = Types::one(Type::Double) | (only?.types & Type::Complex.into());
-                Value { types, is_plain: only?.is_plain, ..blank.shaped_as(only?) }
-            }
-            // From R 4.4 on they may keep an integer as it is.
-            "floor" | "ceiling" | "round" | "trunc"
-                if only?.types.within(Types::of(&[Type::Double, Type::Complex])) =>
-            {
-                Self::like(only?, blank).shaped_as(only?)
-            }
-            "max" | "min" => self.extreme(name == "max", arguments, &values, blank)?,
-            "t" if only?.types.within(Types::ATOMIC) => {
-                Value { length: only?.length, rank: Number::constant(2), ..Self::like(only?, blank) }
-            }
-            "as.matrix" => {
-                let value = only?;
-                let like = if value.types.within(Types::ATOMIC) { Self::like(value, blank) } else { blank };
-                let is_matrix = self.heap.state.orders.are_equal(value.rank, Number::constant(2));
-                let like = if is_matrix { like.shaped_as(value) } else { like };
-                Value {
-                    rank: Number::constant(2),
-                    trusts_methods: true,
-                    source: value.source,
-                    has_free_type: value.has_free_type,
-                    ..like
-                }
-            }
-            "matrix" => {
-                let [data, rows, columns, ..] = taken(["data", "nrow", "ncol", "byrow", "dimnames"], arguments, ids)?;
-                let data = self.heap.get(data?);
-                let mut result = if data.types.within(Types::ATOMIC) { Self::like(&data, blank) } else { blank };
-                for (extent, given) in result.extents.iter_mut().zip([rows, columns]) {
-                    *extent = if given.is_some() { self.length_from(given, 1) } else { *extent };
-                }
-                let is_zero = data.is_zero();
-                Value {
-                    rank: Number::constant(2),
-                    meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
-                    ..result
-                }
-            }
-            "rep" | "rep.int" | "rep_len" => {
-                let [data, times, length, each] = match name {
-                    "rep_len" => {
-                        taken(["x", "length.out"], arguments, ids).map(|[data, length]| [data, None, length, None])
-                    }
-                    _ => taken(["x", "times", "length.out", "each"], arguments, ids),
-                }?;
-                let data = Some(self.heap.get(data?)).filter(|data| data.types.within(Types::VECTOR))?;
-                let is_times = self.heap.is_scalar(&data) && each.is_none() && length.is_none();
-                let is_filled = self.heap.range(data.length).low > 0 || name == "rep_len";
-                let length = match length.filter(|_| is_filled).or(times.filter(|_| is_times)) {
-                    Some(length) => self.length_from(Some(length), 1),
-                    None => blank.length,
-                };
-                let is_zero = data.is_zero();
-                Value {
-                    meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
-                    ..Self::like(&data, blank).flat(length)
-                }
-            }
-            _ => return None,
-        })
-    }
-
-    /// A new value with the type of another.
-    fn like(old: &Value<'a>, new: Value<'a>) -> Value<'a> {
-        let expected = old.expected.iter().map(|&it| Expected { length: None, ..it }).collect();
-        Value { types: old.types, is_plain: old.is_plain, has_free_type: old.has_free_type, expected, ..new }
-    }
-
-    fn converted(&mut self, old: &Value<'a>, ty: Type) -> Value<'a> {
-        let mut new =
-            Value { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.vector(ty, old.length) };
-        let sized = old.expected.iter().filter(|it| it.length.is_some());
-        new.expected = sized.map(|&it| Expected { ty, ..it }).collect();
-        if (old.types.within(Types::REAL | Types::NULL) && Types::NUMERIC.has(ty)) || old.types.within(ty) {
-            (new.first, new.is_whole) = (old.first, old.holds_whole_numbers());
-        }
-        new.is_doubted = old.is_doubted;
-        if old.types.within(ty) || old.meaning == Meaning::Zeros {
-            (new.among, new.meaning) = (old.among.clone(), old.meaning.clone());
-        }
-        new
-    }
-
-    fn combined(&mut self, ids: &[Id], blank: Value<'a>) -> Value<'a> {
-        let strings: Option<Vec<&str>> = ids.iter().map(|&id| self.string_in(id)).collect();
-        if let Some(strings) = strings.filter(|strings| !strings.is_empty()) {
-            return self.strings(strings.into());
-        }
-        let values: Vec<_> = ids.iter().map(|&id| self.heap.get(id)).collect();
-        ids.iter().for_each(|&id| self.heap.expose(id, if values.len() == 1 { Types::REAL } else { Types::NONE }));
-        let types = values.iter().fold(Types::NULL, |types, value| promoted(types, value.types));
-        if types == Types::ANY {
-            return blank;
-        }
-        let range = values.iter().fold(Range::point(0), |range, value| range.plus(self.heap.range(value.length)));
-        let length = match (&values[..], values.iter().map(|value| value.length.literal()).sum()) {
-            ([only], _) => only.length,
-            (_, Some(length)) => Number::constant(length),
-            _ => self.heap.count(range),
-        };
-        Value { types, is_plain: true, ..blank }.flat(length)
-    }
-
-    fn extreme(
-        &mut self,
-        is_max: bool,
-        arguments: &[Argument],
-        values: &[std::rc::Rc<Value<'a>>],
-        blank: Value<'a>,
-    ) -> Option<Value<'a>> {
-        let is_number = |value: &Value| value.types.within(Types::NUMERIC) && self.heap.is_scalar(value);
-        if values.is_empty() || !values.iter().all(|it| is_number(it)) || arguments.iter().any(|it| it.name.is_some()) {
-            return None;
-        }
-        let types = values.iter().fold(Types::NULL, |types, value| promoted(types, value.types));
-        let is_whole = values.iter().all(|value| value.holds_whole_numbers());
-        let result = Value { types, is_whole, is_plain: true, trusts_methods: true, ..blank }.flat(Number::constant(1));
-        // An operand without limits may be `NA`.
-        if is_whole && values.iter().all(|value| self.heap.range(value.first) != Range::ALL) {
-            for value in values {
-                let (lesser, greater) = if is_max { (value.first, result.first) } else { (result.first, value.first) };
-                self.heap.learn(lesser, greater);
-            }
-        }
-        Some(result)
-    }
-
-    /// What a replacement function makes of a value. `given` is the right side, unless that goes to a part of a part.
-    pub fn replaced(&mut self, setter: &str, old: Id, indices: &[Argument], given: Option<Id>) -> Option<Value<'a>> {
-        let old = self.heap.get(old);
-        let blank = Value { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.blank() };
-        let is_vector = old.types.within(Types::VECTOR);
-        Some(match setter {
-            "storage.mode" | "mode" => {
-                let ty = atomic_mode(self.string_in(given?)?)?;
-                let new = self.converted(&old, ty).shaped_as(&old);
-                // Unlike `mode<-`, it calls no generic. It does turn a symbol into `NULL`.
-                let is_sure = setter == "storage.mode" && new.length.literal().is_none();
-                let is_symbol = old.types.has(Type::Symbol) || old.trusts_methods;
-                let trusts_methods = if is_sure { is_symbol } else { new.trusts_methods };
-                Value {
-                    is_plain: old.is_plain && !old.trusts_methods,
-                    trusts_methods,
-                    meaning: Meaning::Nothing,
-                    among: None,
-                    ..new
-                }
-            }
-            "names" | "dimnames" | "rownames" | "colnames" => Self::like(&old, blank).shaped_as(&old),
-            "dim" if is_vector => Value { length: old.length, ..Self::like(&old, blank) },
-            "attr" | "attributes" if is_vector => {
-                Value { length: old.length, is_plain: false, ..Self::like(&old, blank) }
-            }
-            "[" if old.types.within(Types::ATOMIC) => {
-                let new = self.heap.get(given?);
-                let (types, trusts_methods) =
-                    (promoted(old.types, new.types), blank.trusts_methods || new.trusts_methods);
-                let result = Value { types, trusts_methods, is_plain: old.is_plain, source: None, ..blank };
-                // With one index, the vector may grow.
-                if indices.len() > 1 && types != Types::ANY { result.shaped_as(&old) } else { result }
-            }
-            _ => return None,
-        })
     }
 }

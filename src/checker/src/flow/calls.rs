@@ -1,14 +1,14 @@
-//! Calls of native code, of the package's own functions, and of functions that aren't known.
+//! Calls of the package's own functions, and of functions that aren't known.
 
+use super::Passed;
+use super::arguments::{is_spread, match_names};
 use super::evaluate::{Evaluator, Frame, Function, Setting};
 use super::index::{Unit, interface_called};
 use super::scope::Scope;
 use super::state::Fork;
 use super::types::Types;
-use super::value::{Id, Meaning, Reason, Value};
-use super::{Passed, Site, Target};
+use super::value::{Id, Reason, Value};
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
-use sextant_infer::Interface;
 use std::rc::Rc;
 
 const DEEPEST_CALL: usize = 4;
@@ -76,45 +76,6 @@ const NUMERICAL: [&str; 29] = [
     "[[",
 ];
 
-/// For each parameter, the position of its argument, as R matches them; then those that go to `...`.
-fn match_names(parameters: &[&str], names: &[Option<&str>]) -> Option<(Vec<Option<usize>>, Vec<usize>)> {
-    let dots = parameters.iter().position(|&parameter| parameter == "...");
-    let before_dots = dots.unwrap_or(parameters.len());
-    let mut taken: Vec<Option<usize>> =
-        parameters.iter().map(|&parameter| names.iter().position(|&name| name == Some(parameter))).collect();
-    let mut rest = Vec::new();
-    let (named, unnamed): (Vec<usize>, Vec<usize>) =
-        (0..names.len()).filter(|&at| !taken.contains(&Some(at))).partition(|&at| names[at].is_some());
-    for at in named.into_iter().chain(unnamed) {
-        let fits = |slot: &usize| taken[*slot].is_none() && parameters[*slot].starts_with(names[at].unwrap_or(""));
-        match (0..before_dots).find(fits) {
-            Some(slot) => taken[slot] = Some(at),
-            None => rest.push(at),
-        }
-    }
-    rest.sort();
-    (dots.is_some() || rest.is_empty()).then_some((taken, rest))
-}
-
-fn is_spread(argument: &Argument) -> bool {
-    matches!(argument.value.kind, Kind::Dots | Kind::Piped)
-        || argument.value.call().is_some_and(|(name, operands)| {
-            // rlang's `!!!`.
-            name == "!" && operands.iter().all(|operand| matches!(operand.value.call(), Some(("!", _))))
-        })
-}
-
-/// The position of the argument for each parameter of a base function.
-pub fn positions<const N: usize>(parameters: [&str; N], arguments: &[Argument]) -> Option<[Option<usize>; N]> {
-    let names: Vec<_> = arguments.iter().map(|argument| argument.name.as_deref()).collect();
-    let (taken, _) = match_names(&parameters, &names).filter(|_| !arguments.iter().any(is_spread))?;
-    Some(std::array::from_fn(|slot| taken[slot].filter(|&at| arguments[at].value.kind != Kind::Missing)))
-}
-
-pub fn matched<'a, const N: usize>(parameters: [&str; N], arguments: &'a [Argument]) -> Option<[Option<&'a Node>; N]> {
-    Some(positions(parameters, arguments)?.map(|at| Some(&arguments[at?].value)))
-}
-
 impl<'a> Evaluator<'a, '_> {
     pub fn call(&mut self, node: &'a Node, callee: &'a Callee, arguments: &'a [Argument]) -> Id {
         let function = self.function_called(callee);
@@ -179,7 +140,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// The arguments with `...` spelt out, up to the first that can't be, and whether there is such a one.
-    fn spread(
+    pub fn spread(
         &mut self,
         arguments: &'a [Argument],
         evaluate: fn(&mut Self, &'a Node) -> Id,
@@ -201,67 +162,6 @@ impl<'a> Evaluator<'a, '_> {
             passed.iter().enumerate().filter(|(at, one)| position(*at, one)).map(|(_, one)| *one).collect(),
             known.is_some(),
         )
-    }
-
-    fn native_do_call(&mut self, node: &'a Node, arguments: &'a [Argument]) -> Option<Id> {
-        let [what, list, ..] = matched(["what", "args", "quote", "envir"], arguments)?;
-        let interface = interface_called(what?.name()?)?;
-        match list?.call() {
-            Some(("list", arguments)) if matches!(self.function_named("list"), Function::Base(_)) => {
-                self.native_call(node, interface, arguments)
-            }
-            _ => {
-                self.evaluate(list?);
-                self.native_call(node, interface, &[])
-            }
-        }
-    }
-
-    fn native_call(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument]) -> Option<Id> {
-        let at = self.locate(node)?;
-        let (mut passed, mut is_open_ended) = self.spread(arguments, Self::evaluate);
-        let string_in = |passed: &Passed| match self.heap.get(passed.value).among.as_deref() {
-            Some(&[only]) => Some(only),
-            _ => None,
-        };
-        let mut package = passed.iter().find(|it| it.name == Some("PACKAGE")).and_then(string_in);
-        let is_option =
-            |name| name == "PACKAGE" || (!interface.returns_object() && ["NAOK", "DUP", "ENCODING"].contains(&name));
-        passed.retain(|passed| !passed.name.is_some_and(is_option));
-        let routine = (!passed.is_empty()).then(|| passed.remove(0));
-        let target = match (routine, arguments.first().and_then(|first| first.value.call())) {
-            (_, Some(("::" | ":::", [owner, variable]))) => {
-                package = owner.value.name();
-                variable.value.name().map_or(Target::Unknown, Target::Variable)
-            }
-            (Some(routine), _) => match self.heap.get(routine.value).meaning {
-                Meaning::Global(variable) => Target::Variable(variable),
-                _ => string_in(&routine).map_or(Target::Unknown, Target::Name),
-            },
-            (None, _) => Target::Unknown,
-        };
-        if self.frame.setting == Setting::Quoted || arguments.is_empty() {
-            (passed, is_open_ended) = (Vec::new(), true);
-        }
-        if !self.heap.state.is_dead {
-            let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
-            let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
-            self.sites.push(Site {
-                interface,
-                target,
-                package,
-                at,
-                arguments,
-                is_open_ended,
-                start,
-                path,
-                is_certain,
-                state,
-            });
-        }
-        // The routine may refuse them.
-        passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
-        Some(self.heap.unknown())
     }
 
     /// Evaluates a call of one of the package's functions, if that is worth it and can be done exactly.
@@ -335,16 +235,4 @@ fn is_standard(unit: &Unit) -> bool {
     let evaluates = calls(&["eval", "eval.parent", "eval_bare", "eval_tidy"]);
     let moves_arguments = evaluates && calls(&["substitute", "match.call", "sys.call"]);
     !(moves_arguments || calls(&["enquo", "enquos", "enexpr", "enexprs"]))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::match_names;
-
-    #[test]
-    fn arguments_match_by_name_then_by_prefix_then_by_position() {
-        let matched = match_names(&["x", "weights", "...", "na.rm"], &[None, Some("na"), Some("w"), None]);
-        assert_eq!(matched, Some((vec![Some(0), Some(2), None, None], vec![1, 3])));
-        assert_eq!(match_names(&["x"], &[None, None]), None);
-    }
 }

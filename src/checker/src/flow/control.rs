@@ -251,7 +251,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn match_arg(&mut self, node: &Node, arguments: &'a [Argument]) -> Option<Id> {
-        let [argument, choices, several] = super::calls::matched(["arg", "choices", "several.ok"], arguments)?;
+        let [argument, choices, several] = super::arguments::matched(["arg", "choices", "several.ok"], arguments)?;
         let parameter = |name| self.frame.parameters.iter().find(|it| it.name.as_deref() == Some(name));
         let choices = choices.or_else(|| Some(&parameter(argument?.symbol()?)?.value))?;
         self.evaluate(argument?);

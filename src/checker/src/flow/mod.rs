@@ -3,12 +3,14 @@
 //! Evaluation starts at each function that can be called from outside, with unknown arguments, and enters the helpers
 //! on the way to native code. A helper that isn't entered from every call becomes such a start itself.
 
+mod arguments;
 mod assume;
 mod base;
 mod calls;
 mod control;
 mod evaluate;
 mod index;
+mod native;
 mod numbers;
 mod operators;
 mod predicates;
@@ -16,6 +18,7 @@ mod scope;
 mod state;
 mod types;
 mod value;
+mod vectors;
 
 pub use index::Index;
 pub use numbers::Number;

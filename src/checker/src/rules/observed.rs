@@ -13,9 +13,9 @@ pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
 pub fn string_findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
     let all = |fault| subject.routines.iter().flat_map(move |routine| observations(routine, fault));
     let takes = all(Fault::StringKind).any(|seen| seen.certainty == Certainty::Expected && seen.param.is_some());
-    let deals = takes && all(Fault::ReturnedChar).next().is_some();
+    let deals = takes && all(Fault::ReturnedCharsxp).next().is_some();
     let mut found = findings(subject, fault, help);
-    let crosses = |finding: &&mut Finding| fault == Fault::ReturnedChar || finding.severity == Severity::Warning;
+    let crosses = |finding: &&mut Finding| fault == Fault::ReturnedCharsxp || finding.severity == Severity::Warning;
     found.iter_mut().filter(|_| deals).filter(crosses).for_each(|finding| finding.severity = Severity::Note);
     found
 }

@@ -3,7 +3,7 @@
 use crate::{Error, Report};
 use serde::{Deserialize, Serialize};
 use sextant_check::{Finding, Severity};
-use sextant_frontend::cache;
+use sextant_frontend::{cache, decode_file};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -77,8 +77,7 @@ impl Baseline {
         let refusal = |problem: String| BaselineError::Contents { path: path.into(), problem };
         let bytes = std::fs::read(path).map_err(Error::io("read the baseline", path))?;
         let json: serde_json::Value =
-            serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
-                .map_err(|error| refusal(error.to_string()))?;
+            serde_json::from_str(&decode_file(&bytes)).map_err(|error| refusal(error.to_string()))?;
         match json["baseline"].as_u64() {
             Some(format) if format != FORMAT => {
                 Err(refusal(format!("its format is {format}, which needs a newer Sextant")))

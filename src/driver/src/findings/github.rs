@@ -1,6 +1,6 @@
 //! Findings as the workflow commands of GitHub Actions.
 
-use crate::{Report, ReportStatus};
+use crate::Report;
 use sextant_check::{Severity, Spot};
 
 /// A line for each finding from the severity `least` up, and for each part that couldn't be checked.
@@ -15,14 +15,11 @@ pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
             [finding.message.clone()].into_iter().chain(finding.label.clone()).chain(related).chain(help).collect();
         command(report, &level, &finding.spot, &finding.rule, &lines.join("\n"))
     });
-    let unchecked = report.unchecked().iter().map(|unchecked| {
-        let message = format!("`{}` was not checked in full: {}", report.label(&unchecked.routine), unchecked.reason);
-        command(report, "warning", &unchecked.spot, "not checked", &message)
-    });
+    let unchecked =
+        report.unchecked_notices().map(|(spot, message)| command(report, "warning", spot, "not checked", &message));
     let problems = report.problems.iter().filter(|_| !report.is_fully_checked()).map(|problem| {
-        let level = if report.status == ReportStatus::Failed { "error" } else { "warning" };
-        let spot = Spot { file: problem.file.clone(), ..Spot::default() };
-        command(report, level, &spot, &problem.kind, &format!("{}: {}", report.package, problem.message))
+        let (level, spot, message) = report.problem_notice(problem);
+        command(report, level, &spot, &problem.kind, &message)
     });
     findings.chain(unchecked).chain(problems).collect()
 }

@@ -10,7 +10,7 @@ pub use github::github_lines;
 pub use sarif::sarif;
 pub use text::{Style, findings_text, summary_lines};
 
-use crate::{Report, ReportStatus};
+use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};
 use sextant_check::{Finding, Severity, Spot};
 use std::path::{Path, PathBuf};
@@ -96,10 +96,23 @@ impl Report {
 
     /// A routine's name as its author wrote it.
     fn label<'a>(&'a self, name: &'a str) -> &'a str {
-        self.routines
+        self.routines.iter().find(|routine| routine.name == name).map_or(name, RoutineReport::label)
+    }
+
+    /// The place and the message of each routine that wasn't checked in full.
+    fn unchecked_notices(&self) -> impl Iterator<Item = (&Spot, String)> {
+        self.unchecked()
             .iter()
-            .find(|routine| routine.name == name)
-            .and_then(|it| it.written_as.as_deref())
-            .unwrap_or(name)
+            .map(|it| (&it.spot, format!("`{}` was not checked in full: {}", self.label(&it.routine), it.reason)))
+    }
+
+    /// The level, the place and the message of a problem. SARIF and GitHub name these levels alike.
+    fn problem_notice(&self, problem: &Problem) -> (&'static str, Spot, String) {
+        let level = if self.status == ReportStatus::Failed { "error" } else { "warning" };
+        (
+            level,
+            Spot { file: problem.file.clone(), ..Spot::default() },
+            format!("{}: {}", self.package, problem.message),
+        )
     }
 }

@@ -88,18 +88,8 @@ fn results(report: &Report) -> Vec<Value> {
 }
 
 fn notifications(report: &Report) -> Vec<Value> {
-    let notification = |level: &str, spot: &Spot, text: String| json!({"level": level, "message": message(&text), "locations": Vec::from_iter(location(report, spot))});
-    let level = if report.status == ReportStatus::Failed { "error" } else { "warning" };
-    let problems = report.problems.iter().map(|problem| {
-        let spot = Spot { file: problem.file.clone(), ..Spot::default() };
-        notification(level, &spot, format!("{}: {}", report.package, problem.message))
-    });
-    let unchecked = report.unchecked().iter().map(|it| {
-        notification(
-            "warning",
-            &it.spot,
-            format!("`{}` was not checked in full: {}", report.label(&it.routine), it.reason),
-        )
-    });
-    problems.chain(unchecked).collect()
+    let problems = report.problems.iter().map(|problem| report.problem_notice(problem));
+    let unchecked = report.unchecked_notices().map(|(spot, text)| ("warning", spot.clone(), text));
+    let notification = |(level, spot, text): (&str, Spot, String)| json!({"level": level, "message": message(&text), "locations": Vec::from_iter(location(report, &spot))});
+    problems.chain(unchecked).map(notification).collect()
 }

@@ -1,9 +1,9 @@
 //! Findings in the manner of rustc's.
 
 use crate::text::{place, plain};
-use crate::{Report, ReportStatus, RoutineStatus};
+use crate::{Report, RoutineStatus};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use sextant_check::{Finding, Severity, Spot};
+use sextant_check::{Finding, Severity, Spot, counted};
 
 /// How many routines a list names.
 const NAMES_SHOWN: usize = 5;
@@ -71,14 +71,9 @@ fn listed(names: &[&str]) -> String {
     shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// What couldn't be checked, and then a line with the counts.
 pub fn summary_lines(report: &Report, least: Severity) -> Vec<String> {
-    let label = if report.status == ReportStatus::Failed { "error" } else { "note" };
-    let mut lines: Vec<String> = report.problems.iter().map(|problem| format!("{label}: {problem}")).collect();
+    let mut lines: Vec<String> = report.problems.iter().map(|problem| problem.line(report.status)).collect();
     lines.extend(report.unchecked().iter().map(|it| {
         let place = place(it.spot.file.as_deref(), it.spot.line, None).map(|place| format!(" ({place})"));
         plain(&format!(

@@ -3,9 +3,10 @@
 use super::results::Misfit;
 use super::version::Version;
 use crate::logic::{Answer, implies, normal};
+use crate::shapes::takes_any_type;
 use crate::term::Term;
 use sextant_driver::RoutineStatus;
-use sextant_shape::{Direction, Handling, Usage, quoted};
+use sextant_shape::{Direction, Usage, quoted};
 
 /// Each demand of `asking` that a call of `other` needn't meet, worded without a tense.
 pub fn demands(asking: &Version, other: &Version) -> Vec<Misfit> {
@@ -13,7 +14,7 @@ pub fn demands(asking: &Version, other: &Version) -> Vec<Misfit> {
     let is_fully_read = other.routine.status == RoutineStatus::Analysed;
     let mut found = Vec::new();
     let mut unmet = Vec::new();
-    for (code, condition) in asking.conditions().zip(&asking.requires) {
+    for (code, condition) in asking.routine.conditions().zip(&asking.requires) {
         let answer = implies(&other.requires, condition);
         if answer != Answer::Yes {
             found.push(Misfit { is_certain: answer == Answer::No && is_fully_read, text: format!("requires {code}") });
@@ -61,10 +62,6 @@ pub fn mutations(changing: &Version, other: &Version) -> Vec<String> {
     more.retain(|(object, _)| known.iter().all(|(other, _)| other != object));
     more.dedup();
     more.into_iter().map(|(_, code)| format!("changes {code} in place")).collect()
-}
-
-fn takes_any_type(usage: &Usage) -> bool {
-    usage.types.is_empty() || usage.coerced || usage.handling == Some(Handling::Tests)
 }
 
 /// The parameters and all their parts, each with the object that it speaks of.

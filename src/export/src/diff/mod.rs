@@ -5,15 +5,13 @@ mod results;
 mod text;
 mod version;
 
-use crate::{Error, counted, label};
+use crate::Error;
 use results::{Misfit, fits};
 use serde::{Deserialize, Serialize};
+use sextant_check::counted;
 use sextant_driver::{Report, ReportStatus, RoutineReport, RoutineStatus, signature_line};
 use sextant_infer::Interface;
 use version::Version;
-
-/// The problems after which a routine may be missing from a report, though it is in the code.
-const HIDING_PROBLEMS: [&str; 2] = ["file-failed", "unread-table"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diff {
@@ -93,7 +91,7 @@ impl Diff {
             }
         }
         let pairs = paired(&old.routines, &new.routines);
-        let may_hide = new.problems.iter().any(|problem| HIDING_PROBLEMS.contains(&problem.kind.as_str()));
+        let may_hide = new.problems.iter().any(|problem| problem.may_hide_routines());
         let mut groups: Vec<Vec<Change>> = pairs.iter().map(|&(old, new)| changes(old, new, may_hide)).collect();
         let unchanged = groups.iter().filter(|group| group.is_empty()).count();
         groups.sort_by_key(|group| group.first().map(|change| change.impact));
@@ -122,7 +120,7 @@ fn paired<'a>(old: &'a [RoutineReport], new: &'a [RoutineReport]) -> Vec<Pair<'a
     let tests: [fn(&RoutineReport, &RoutineReport) -> bool; 3] = [
         |a, b| a.name == b.name && a.interface == b.interface,
         |a, b| a.name == b.name,
-        |a, b| a.written_as.is_some() && a.written_as == b.written_as && a.name != label(a) && b.name != label(b),
+        |a, b| a.written_as.is_some() && a.written_as == b.written_as && a.name != a.label() && b.name != b.label(),
     ];
     let mut pairs: Vec<Pair> = old.iter().map(|routine| (Some(routine), None)).collect();
     let mut unpaired: Vec<&RoutineReport> = new.iter().collect();
@@ -147,7 +145,7 @@ fn changes(old: Option<&RoutineReport>, new: Option<&RoutineReport>, may_hide: b
     found.sort_by_key(|(_, impact, _)| *impact);
     let Some(routine) = new.or(old) else { return Vec::new() };
     let change = |(kind, impact, message)| Change {
-        routine: label(routine).into(),
+        routine: routine.label().into(),
         kind,
         impact,
         message,
@@ -227,7 +225,7 @@ fn compare_contracts(before: &Version, after: &Version) -> Vec<Found> {
 fn notes(old: &Report, new: &Report, pairs: &[Pair]) -> Vec<String> {
     let mut notes = Vec::new();
     for (side, report) in [("old", old), ("new", new)] {
-        let hiding = report.problems.iter().filter(|problem| HIDING_PROBLEMS.contains(&problem.kind.as_str()));
+        let hiding = report.problems.iter().filter(|problem| problem.may_hide_routines());
         let first_line = |text: String| text.lines().next().unwrap_or_default().to_owned();
         notes.extend(hiding.map(|it| format!("the {side} version wasn't read whole: {}", first_line(it.to_string()))));
     }

@@ -1,7 +1,6 @@
 //! One version of a routine, with its expressions put in terms that both versions share.
 
 use crate::logic::normal;
-use crate::param_names;
 use crate::term::{Term, is_number};
 use sextant_driver::RoutineReport;
 use sextant_shape::Shape;
@@ -16,13 +15,9 @@ pub struct Version<'a> {
 
 impl<'a> Version<'a> {
     pub fn new(routine: &'a RoutineReport, side: &'static str) -> Self {
-        let mut version = Self { routine, side, params: param_names(routine), requires: Vec::new() };
-        version.requires = version.conditions().map(|code| version.term(code)).collect();
+        let mut version = Self { routine, side, params: routine.param_names(), requires: Vec::new() };
+        version.requires = routine.conditions().map(|code| version.term(code)).collect();
         version
-    }
-
-    pub fn conditions(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        self.routine.requires.iter().chain(&self.routine.requires_each)
     }
 
     /// Parameters go by their positions. What can't be parsed is equal only to the same text.

@@ -26,7 +26,7 @@ impl Annotated {
         let mut report = checked(module, cancel)?;
         if let Some(chosen) = chosen {
             report = Report { diagnostics: report.diagnostics, check: report.check, ..chosen };
-            crate::drop_stray_findings(&mut report);
+            crate::subset::drop_stray_findings(&mut report);
         }
         Self::of_report(module, report, cancel)
     }
@@ -47,7 +47,7 @@ impl Annotated {
         if report.diagnostics.is_none() {
             (report.diagnostics, report.check) = (fresh.diagnostics, fresh.check);
             if report.routines.len() < fresh.routines.len() {
-                crate::drop_stray_findings(&mut report);
+                crate::subset::drop_stray_findings(&mut report);
             }
         }
         Self::of_report(module, report, cancel).map(Some)

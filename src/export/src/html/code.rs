@@ -1,6 +1,6 @@
 //! Source files as lines of coloured tokens.
 
-use regex_lite::Regex;
+use regex::Regex;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ static C_TOKEN: LazyLock<Regex> = LazyLock::new(|| tokens_with(r#"/\*(?s:.*?)(?:
 static R_TOKEN: LazyLock<Regex> = LazyLock::new(|| tokens_with("#.*"));
 
 fn tokens_with(comments: &str) -> Regex {
-    Regex::new(&format!(r#"{comments}|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+"#)).expect("it is valid")
+    Regex::new(&format!(r#"{comments}|"(?:\\(?s:.)|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?-u:\w)+"#)).expect("it is valid")
 }
 
 #[derive(Clone, Debug)]

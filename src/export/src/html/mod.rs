@@ -8,14 +8,15 @@ mod routine;
 
 pub use annotated::Annotated;
 
+use crate::names::{Names, slug};
+use crate::shapes;
 use crate::term::numbers_in;
-use crate::{Names, slug};
 use askama::Template;
 use excerpts::Excerpt;
 use package::Package;
 use sextant_check::Severity;
 use sextant_driver::{CauseCount, Report, Summary};
-use sextant_shape::{Cause, Shape, Type};
+use sextant_shape::{Cause, Shape};
 
 /// A batch with more routines gives only their signatures, or a browser would take long to open it.
 const MAX_ROUTINE_PAGES: usize = 4000;
@@ -63,7 +64,7 @@ impl Figures {
         let routines = || reports.iter().flat_map(|report| &report.routines);
         let results = || routines().filter_map(|routine| routine.returns.as_ref());
         let is_typed = |it: &Shape| it.type_name.is_some() || it.type_of.is_some() || it.is.is_some();
-        let has_no_size = |it: &Shape| it.type_name.as_deref().and_then(Type::named).is_some_and(|it| !it.is_sized());
+        let has_no_size = |it: &Shape| shapes::is_sized(it) == Some(false);
         let is_over_params = |code: &String| numbers_in(code).next().is_none();
         let is_sized = |it: &Shape| {
             is_typed(it) && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))

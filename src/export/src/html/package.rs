@@ -4,8 +4,8 @@ use super::code::Listing;
 use super::excerpts::{Excerpt, Listings, excerpts};
 use super::routine::Routine;
 use super::{Annotated, Figures, anchor};
+use crate::names::{Names, slug};
 use crate::tree::Colours;
-use crate::{Names, slug};
 use serde_json::json;
 use sextant_check::Finding;
 use sextant_driver::{Report, ReportStatus, handle_kind_lines};
@@ -35,7 +35,7 @@ impl<'a> Package<'a> {
         let mut ids = Names::default();
         let routines = report.routines.iter().map(|routine| {
             let findings = report.findings().iter().filter(|it| it.routine.as_ref() == Some(&routine.name)).collect();
-            Routine::new(routine, format!("{id}/{}", ids.fresh(&slug(crate::label(routine)))), findings, &listings)
+            Routine::new(routine, format!("{id}/{}", ids.fresh(&slug(routine.label()))), findings, &listings)
         });
         let mut routines: Vec<Routine> = routines.collect();
         routines.sort_by_cached_key(|routine| routine.name.to_lowercase());

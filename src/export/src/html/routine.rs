@@ -2,7 +2,6 @@
 
 use super::excerpts::{Excerpt, Listings, excerpts};
 use crate::tree::{Branch, Colours};
-use crate::{function_key, label};
 use sextant_check::{Finding, Severity};
 use sextant_driver::{Explanation, RoutineReport, RoutineStatus};
 use sextant_driver::{effect_lines, handle_line, length_group_line, signature_line, usage_lines};
@@ -46,7 +45,7 @@ impl<'a> Routine<'a> {
         }
         let mut contract = vec![
             ("Parameters", report.params.iter().flatten().flat_map(usage_lines).collect::<Vec<_>>()),
-            ("Requires", [&report.requires[..], &report.requires_each].concat()),
+            ("Requires", report.conditions().cloned().collect()),
             ("Related lengths", report.related_lengths.iter().map(length_group_line).collect()),
             ("External pointers", report.handles.iter().map(handle_line).collect()),
             ("Effects", report.effects.iter().flat_map(effect_lines).collect()),
@@ -55,8 +54,8 @@ impl<'a> Routine<'a> {
         Self {
             report,
             id,
-            name: label(report),
-            function: function_key(report),
+            name: report.label(),
+            function: report.function_key(),
             takes: signature_line(&bare),
             returns: report.returns.as_deref().map(sextant_shape::notation),
             remark,

@@ -86,7 +86,7 @@ impl Judge<'_> {
         let [(guard, term)] = self.numbers(size)[..] else { return None };
         let (path, negative) = (self.machine.state.path, self.machine.algebra.within(term, Range::at_most(-1)));
         let inputs = self.inputs(&[term]).filter(|_| self.machine.certain(guard) && self.machine.possible(negative))?;
-        let size = inputs.iter().find(|&&input| matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns)))?;
+        let size = inputs.iter().find(|&&input| self.is_size(input))?;
         let object = self.child(*size);
         let example = self.example_of_case(path, negative, &[term]).filter(|_| !self.is_slot(object))?;
         let (check, reach) = (self.expects_short(call.at, &inputs, false), self.reach(call.at, &inputs));
@@ -94,7 +94,7 @@ impl Judge<'_> {
         let message =
             format!("`{}()` is given a negative size{}", spoken_name(call.name), self.instance(&example, &inputs));
         let draft =
-            Draft::new(Fault::ShortInput, certainty, call.site, message).label(format!("size {}", self.text(term)));
+            Draft::new(Fault::EmptyInput, certainty, call.site, message).label(format!("size {}", self.text(term)));
         let draft = draft.related(check.and_then(|check| self.place_at(check)), "this check lets it through");
         let when = self.when(call.at, negative, reach);
         self.report(Draft { when, ..draft });

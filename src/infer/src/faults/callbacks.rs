@@ -2,8 +2,7 @@
 
 use super::judge::{Judge, Moment};
 use super::trace::Step;
-use crate::domain::Role;
-use crate::domain::{ObjectId, Origin};
+use crate::domain::{ObjectId, Origin, Role};
 use crate::machine::layout;
 use sextant_shape::Op;
 

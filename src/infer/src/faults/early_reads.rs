@@ -57,7 +57,7 @@ impl Judge<'_> {
         let written = self.where_written(&writes);
         let missing = self.machine.not(written);
         let gap = self.gap(at, missing)?;
-        let verb = if gap.certainty == Certainty::Always || gap.dispatched.is_some() { "is" } else { "may be" };
+        let verb = gap.verb();
         let draft = self.gap_draft(
             at,
             Fault::UnassignedVariable,

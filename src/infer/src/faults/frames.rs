@@ -1,8 +1,8 @@
 //! Data frames whose columns and row names differ in length.
 
 use super::Fault;
-use super::attributes::Mismatch;
 use super::judge::{Call, Draft, Judge, Moment};
+use super::mismatch::Mismatch;
 use super::trace::Step;
 use crate::domain::{Constant, ObjectId, Origin, Role, Value};
 use crate::objects::names;

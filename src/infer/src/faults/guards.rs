@@ -112,7 +112,7 @@ impl Judge<'_> {
     pub fn expects_short(&mut self, at: Moment, inputs: &[Term], needs_several: bool) -> Option<Moment> {
         let &[input] = inputs else { return None };
         let object = self.owner(input).filter(|&object| self.is_param(object))?;
-        let is_size = matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns));
+        let is_size = self.is_size(input);
         let own_check = self.first_test(at, |judge, edge, term| term == input && judge.rules_out_small(edge, input));
         own_check.or_else(|| {
             (is_size && !needs_several && self.is_measured(object)).then(|| self.is_type_checked(at, object))?

@@ -50,7 +50,7 @@ impl Judge<'_> {
         self.first_test(at, |_, _, term| choice.contains(&term)).is_some()
     }
 
-    pub fn routine_as_argument(&mut self, call: Call) -> Option<()> {
+    pub fn external_first_cell(&mut self, call: Call) -> Option<()> {
         if !matches!(self.entry.interface, Interface::External | Interface::External2) || !READERS.contains(&call.name)
         {
             return None;
@@ -71,10 +71,10 @@ impl Judge<'_> {
                 "`{}()` reads the first cell of the arguments, which holds the routine itself",
                 models::spoken_name(call.name)
             );
-            let draft = Draft::new(Fault::RoutineAsArgument, certainty, call.site, message)
+            let draft = Draft::new(Fault::ExternalFirstCell, certainty, call.site, message)
                 .related(self.place(site), "the cell is read here");
             let draft = draft.related(start.and_then(|start| self.place_at(start)), "this loop starts at that cell");
-            if !self.has(Fault::RoutineAsArgument) {
+            if !self.has(Fault::ExternalFirstCell) {
                 self.report(draft);
             }
         }

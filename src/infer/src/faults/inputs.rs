@@ -38,6 +38,11 @@ impl Judge<'_> {
         self.machine.algebra.terms.child(term, 0)
     }
 
+    /// Whether it is an object's length or one of its extents.
+    pub fn is_size(&self, term: Term) -> bool {
+        matches!(self.op(term), Some(Op::Length | Op::Rows | Op::Columns))
+    }
+
     pub fn is_count(&self, term: Term) -> bool {
         self.cycles.contains_key(&term)
     }

@@ -210,7 +210,7 @@ impl Judge<'_> {
                 if self.is_users(site) {
                     self.null_arguments(call);
                     self.argument_types(call);
-                    self.routine_as_argument(call);
+                    self.external_first_cell(call);
                     self.attribute_sizes(call);
                     self.name_table(call);
                     self.unused_allocation(call);
@@ -312,8 +312,8 @@ impl Judge<'_> {
         self.found.iter().any(|entry| entry.1.fault == fault)
     }
 
-    pub fn has_message(&self, start: &str) -> bool {
-        self.found.iter().any(|entry| entry.1.message.starts_with(start) && entry.1.message.contains("assigned"))
+    pub fn is_reported_unassigned(&self, variable: &str) -> bool {
+        self.found.iter().any(|entry| entry.1.message.starts_with(variable) && entry.1.message.contains("assigned"))
     }
 
     pub fn report(&mut self, draft: Draft) {

@@ -39,6 +39,12 @@ pub(super) struct Gap {
     pub when: Option<String>,
 }
 
+impl Gap {
+    pub fn verb(&self) -> &'static str {
+        if self.certainty == Certainty::Always || self.dispatched.is_some() { "is" } else { "may be" }
+    }
+}
+
 impl Judge<'_> {
     pub fn null_case(&mut self, value: &Value) -> Option<Cond> {
         let null = Leaf::Number(self.machine.zero);
@@ -109,11 +115,11 @@ impl Judge<'_> {
             let function = spoken_name(call.name);
             if missing == Cond::TRUE && call.name.contains("ExternalPtr") && position > 0 {
                 let message = format!("`{function}()` is given C's `NULL` where it needs an R object");
-                self.report(Draft::new(Fault::CNullField, Certainty::Always, call.site, message));
+                self.report(Draft::new(Fault::CNullTag, Certainty::Always, call.site, message));
             } else if let Some(gap) = self.gap(call.at, missing) {
                 let name =
                     self.operand_name(call.site, position).map_or("its argument".into(), |name| format!("`{name}`"));
-                let verb = if gap.certainty == Certainty::Always || gap.dispatched.is_some() { "is" } else { "may be" };
+                let verb = gap.verb();
                 let draft = self.gap_draft(
                     call.at,
                     Fault::CNullObject,

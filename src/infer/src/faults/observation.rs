@@ -48,6 +48,7 @@ impl Certainty {
     }
 }
 
+/// Each is named after the rule that reports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fault {
     WrongType,
@@ -58,12 +59,12 @@ pub enum Fault {
     CallbackResult,
     NullAttribute,
     CNullObject,
-    ReturnedChar,
+    ReturnedCharsxp,
     ReturnedCNull,
     UnstableType,
 
     IndexOutOfRange,
-    ShortInput,
+    EmptyInput,
     LengthRelation,
     MatrixStride,
     NamesLength,
@@ -83,7 +84,7 @@ pub enum Fault {
     /// The address in an argument's external pointer is used, with no test for the null pointer before.
     UntestedAddress,
     /// C's `NULL` becomes an external pointer's tag or protected value.
-    CNullField,
+    CNullTag,
     /// The first cell of a `.External` call, which holds the routine itself, is read as an argument.
-    RoutineAsArgument,
+    ExternalFirstCell,
 }

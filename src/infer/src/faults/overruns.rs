@@ -72,7 +72,7 @@ impl Judge<'_> {
         } else if usual.is_none() {
             guard =
                 self.expects_short(at, &inputs, is_fixed && self.machine.algebra.terms.constant(furthest) != Some(0));
-            (Fault::ShortInput, Certainty::expected_if(guard.is_some()))
+            (Fault::EmptyInput, Certainty::expected_if(guard.is_some()))
         } else if self.are_tied(on_inputs, furthest, length) && self.has_no_example(safe, &[furthest, length]) {
             (Fault::IndexOutOfRange, Certainty::Expected)
         } else if self.are_tied(on_inputs, furthest, length) && self.has_no_example(far, &[length, furthest]) {
@@ -81,10 +81,7 @@ impl Judge<'_> {
         } else {
             let guards: Option<Vec<Moment>> = inputs
                 .iter()
-                .map(|&input| {
-                    let is_size = matches!(self.op(input), Some(Op::Length | Op::Rows | Op::Columns));
-                    is_size.then(|| self.is_type_checked(at, self.child(input)))?
-                })
+                .map(|&input| self.is_size(input).then(|| self.is_type_checked(at, self.child(input)))?)
                 .collect();
             guard = guards.and_then(|guards| guards.into_iter().max());
             (Fault::LengthRelation, Certainty::expected_if(guard.is_some()))
@@ -149,8 +146,8 @@ impl Judge<'_> {
         let [Some(driving), Some(own)] = [index, length].map(|term| self.inputs(&[term])) else { return false };
         let ties: Vec<_> =
             self.tested(path).iter().filter_map(|&term| self.variables(term)).filter(|tie| tie.len() > 1).collect();
-        let is_size = |variable: Term| matches!(self.op(variable), Some(Op::Length | Op::Rows | Op::Columns));
-        let is_kin = |a: Term, b: Term| a == b || (is_size(a) && is_size(b) && self.owner(a) == self.owner(b));
+        let is_kin =
+            |a: Term, b: Term| a == b || (self.is_size(a) && self.is_size(b) && self.owner(a) == self.owner(b));
         let is_tied = |variable: Term, others: &[Term]| {
             others.iter().any(|&other| {
                 is_kin(variable, other) || ties.iter().any(|tie| tie.contains(&variable) && tie.contains(&other))

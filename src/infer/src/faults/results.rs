@@ -165,8 +165,12 @@ impl Judge<'_> {
             }
             let is_sure = self.is_chosen(case, self.end.path) || made.context == 0;
             let certainty = if is_sure { Certainty::Always } else { Certainty::Assumed };
-            let draft =
-                Draft::new(Fault::ReturnedChar, certainty, self.site(self.last()), "a CHARSXP is returned to R".into());
+            let draft = Draft::new(
+                Fault::ReturnedCharsxp,
+                certainty,
+                self.site(self.last()),
+                "a CHARSXP is returned to R".into(),
+            );
             let is_of_this_call = id.0 >= self.own_objects.start;
             let draft = draft
                 .related(self.place(made).filter(|_| is_of_this_call), "it comes from here")

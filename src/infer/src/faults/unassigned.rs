@@ -155,7 +155,7 @@ impl Judge<'_> {
     ) -> Option<()> {
         let variable = body.variables.iter().find(|variable| variable.value == void.phi);
         let name = variable.map_or("a variable".into(), |variable| format!("`{}`", variable.name));
-        if self.ends_unseen(void.edge) || self.has_message(&name) {
+        if self.ends_unseen(void.edge) || self.is_reported_unassigned(&name) {
             return None;
         }
         let skipped = self.control(void.edge);
@@ -175,7 +175,7 @@ impl Judge<'_> {
             }
             None => return None,
         };
-        let verb = if gap.certainty == Certainty::Always || gap.dispatched.is_some() { "is" } else { "may be" };
+        let verb = gap.verb();
         let draft =
             self.gap_draft(at, Fault::UnassignedVariable, gap, format!("{name} {verb} read before it is assigned"));
         let draft = draft.related(variable.and_then(|variable| variable.place), format!("{name} is declared here"));

@@ -6,7 +6,7 @@ use std::iter::successors;
 
 impl Trace<'_> {
     /// The site itself, then the calls that lead to it.
-    fn chain(&self, site: Site) -> impl Iterator<Item = Site> {
+    pub(super) fn chain(&self, site: Site) -> impl Iterator<Item = Site> {
         successors(Some(site), |site| self.frames[site.frame].caller)
     }
 

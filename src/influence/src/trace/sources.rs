@@ -48,8 +48,7 @@ impl<'a> Trace<'a> {
 
     /// Inside a C++ library, the place of the user's call.
     fn place(&self, site: Site) -> Option<Place> {
-        let mut calls = std::iter::successors(Some(site), |site| self.frames[site.frame].caller);
-        let own = calls.find(|site| !self.code.program.is_cxx_library(self.frames[site.frame].function))?;
+        let own = self.chain(site).find(|site| !self.code.program.is_cxx_library(self.frames[site.frame].function))?;
         self.body(own.frame)[own.inst].place
     }
 

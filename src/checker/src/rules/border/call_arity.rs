@@ -1,7 +1,7 @@
-use crate::border::most_local;
-use crate::code::{arguments, is_used};
+use crate::border::{most_local, takes_list};
+use crate::code::is_used;
 use crate::flow::{Site, Target};
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
+use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 
 pub const RULE: Rule = Rule {
@@ -54,23 +54,16 @@ quoted <- function(more) bquote(.Call(C_one, ..(more), 1), splice = TRUE)"],
 
 fn check(subject: &Subject) -> Vec<Finding> {
     let each = subject.routines.iter().enumerate().flat_map(|(at, routine)| {
-        let judged = subject.border.sites_of(at).filter_map(|site| {
-            let finding = fault(subject, routine, site)?;
-            Some((site, finding.severity, finding))
-        });
-        most_local(judged.collect())
-    });
-    each.map(|(_, _, finding)| finding).collect()
+        most_local(subject.border.sites_of(at).filter_map(|site| Some((site, fault(subject, routine, site)?)))) }); each.collect()
 }
 
 fn fault(subject: &Subject, routine: &Routine, site: &Site) -> Option<Finding> {
     let given = site.arguments.len();
     let differs = |&wanted: &usize| if site.is_open_ended { given > wanted } else { given != wanted };
     let registered = routine.arity.map(|arity| arity as usize).filter(differs);
-    let is_list = matches!(routine.interface, Interface::External | Interface::External2);
-    let (defined, definition) = subject.defined_arity(routine).filter(|_| !is_list).unzip();
+    let (defined, definition) = subject.defined_arity(routine).filter(|_| !takes_list(routine.interface)).unzip();
     let defined = defined.filter(differs);
-    let function = routine.function.map(|id| &subject.program[id]).filter(|function| function.body.is_some());
+    let function = subject.c_code(routine);
     let reads_garbage = (given..defined.unwrap_or(0)).any(|at| function.is_none_or(|it| is_used(it, at as u32)));
     let skips_test =
         site.interface == Interface::Call && matches!(site.target, Target::Variable(_)) && site.package.is_none();
@@ -86,7 +79,7 @@ fn fault(subject: &Subject, routine: &Routine, site: &Site) -> Option<Finding> {
         _ => return None,
     };
     let least = if site.is_open_ended { "at least " } else { "" };
-    let message = format!("this call passes {least}{} to `{}`, but {expectation}", arguments(given), routine.name);
+    let message = format!("this call passes {least}{} to `{}`, but {expectation}", counted(given, "argument"), routine.name);
     let option = site.arguments.iter().position(|it| it.name.is_some_and(|name| name.eq_ignore_ascii_case("package")));
     let mut finding = subject.finding_at(site, option, severity, message);
     if option.is_some() {

@@ -92,11 +92,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
             let names: Vec<String> = parameter.accepted.iter().map(|ty| quoted(ty.name())).collect();
             let condition = format!("!(typeof(x) %in% c({}))", names.join(", "));
             let Some(condition) = Condition::new(&condition, [("x", position)], None) else { continue };
-            let judged = sites.iter().filter_map(|&site| {
-                let finding = fault(subject, routine, &parameter, site, &condition)?;
-                Some((site, finding.severity, finding))
-            });
-            findings.extend(most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding));
+            let judged = sites.iter().filter_map(|&site| Some((site, fault(subject, routine, &parameter, site, &condition)?))); findings.extend(most_local(judged));
         }
     }
     findings
@@ -124,8 +120,7 @@ fn fault(
         Some(Direction::Input | Direction::Both) => Severity::Error,
         _ => Severity::Warning,
     };
-    let verb = if verdict.severity == Severity::Error { "passes" } else { "may pass" };
-    let message = format!("this call {verb} `{}` the wrong type: {}", routine.name, wanted.demand);
+    let message = format!("this call {} `{}` the wrong type: {}", verdict.verb(), routine.name, wanted.demand);
     let finding = subject
         .finding_of(site, verdict, message)
         .related(wanted.spot.clone(), format!("`{}` is declared here", wanted.name));
@@ -138,8 +133,7 @@ fn fault(
 }
 
 fn parameter(subject: &Subject, routine: &Routine, position: usize) -> Option<Parameter> {
-    let function = routine.function.map(|id| &subject.program[id]).filter(|function| function.body.is_some());
-    let (name, declared, spot) = match function {
+    let (name, declared, spot) = match subject.c_code(routine) {
         Some(function) => {
             let param = function.params.get(position)?;
             let source = param.source_type.as_ref().filter(|_| is_used(function, position as u32));

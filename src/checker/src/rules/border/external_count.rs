@@ -1,6 +1,5 @@
-use crate::border::most_local;
-use crate::code::arguments;
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
+use crate::border::{most_local, takes_list};
+use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Op, Operand, Place, Program};
 use sextant_shape::Handling;
@@ -46,9 +45,8 @@ void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, ext
 const HELP: &str = "count the CDR()s: the first cell holds the routine, and each argument has one after it";
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let is_external = |routine: &Routine| matches!(routine.interface, Interface::External | Interface::External2);
     let mut findings = Vec::new();
-    for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| is_external(routine)) {
+    for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| takes_list(routine.interface)) {
         let Some(walk) =
             routine.function.and_then(|id| Walk::of(subject.program, &subject.program[id], routine.interface))
         else {
@@ -67,9 +65,9 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let judged = subject.border.sites_of(at).filter(|site| !site.is_open_ended).filter_map(|site| {
             let (severity, message, place) = walk.fault(routine, site.arguments.len(), "this call passes")?;
             let finding = subject.finding_at(site, None, severity, message).help(HELP);
-            Some((site, severity, finding.related(spot(place), "the routine reads its list here")))
+            Some((site, finding.related(spot(place), "the routine reads its list here")))
         });
-        findings.extend(most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding));
+        findings.extend(most_local(judged));
     }
     findings
 }
@@ -114,7 +112,7 @@ impl Walk {
     }
 
     fn fault(&self, routine: &Routine, given: usize, source: &str) -> Option<(Severity, String, Option<Place>)> {
-        let (name, count) = (routine.name, arguments(given));
+        let (name, count) = (routine.name, counted(given, "argument"));
         if let Some(&(number, place)) = self.reads.iter().find(|read| read.0 > given) {
             let param = routine.params.get(number - 1)?;
             let takes_null = param.handling == Some(Handling::Tests) || param.types.iter().any(|ty| ty == "NULL");

@@ -32,5 +32,5 @@ SEXP total(SEXP args)
 SEXP count(SEXP args) { return ScalarInteger(length(args) - 1); }
 --- R/code.R
 total <- function(...) .External(\"total\", ...) / .External(\"count\", ...)"],
-    check: |subject| findings(subject, Fault::RoutineAsArgument, "start at CDR(args)"),
+    check: |subject| findings(subject, Fault::ExternalFirstCell, "start at CDR(args)"),
 };

@@ -1,6 +1,6 @@
-use crate::code::{arguments, is_used};
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
-use sextant_infer::Interface;
+use crate::code::is_used;
+use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
+use crate::border::takes_list;
 
 pub const RULE: Rule = Rule {
     name: "registered-arity",
@@ -59,7 +59,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 
 fn fault(subject: &Subject, at: usize, routine: &Routine) -> Option<Finding> {
     let (registered, (defined, definition)) = (routine.arity? as usize, subject.defined_arity(routine)?);
-    if registered == defined || matches!(routine.interface, Interface::External | Interface::External2) {
+    if registered == defined || takes_list(routine.interface) {
         return None;
     }
     let counts: Vec<usize> = subject.border.sites_of(at).map(|site| site.arguments.len()).collect();
@@ -72,8 +72,8 @@ fn fault(subject: &Subject, at: usize, routine: &Routine) -> Option<Finding> {
         }
         _ => Severity::Warning,
     };
-    let message = format!("`{}` is registered with {}, but takes {defined}", routine.name, arguments(registered));
+    let message = format!("`{}` is registered with {}, but takes {defined}", routine.name, counted(registered, "argument"));
     let spot = Some(subject.registration(routine)).filter(|spot| spot.line.is_some()).unwrap_or(definition.clone());
     let finding = Finding::new(severity, routine.name, spot, message).help(format!("register it with {defined}"));
-    Some(finding.related(definition, format!("it takes {}", arguments(defined))))
+    Some(finding.related(definition, format!("it takes {}", counted(defined, "argument"))))
 }

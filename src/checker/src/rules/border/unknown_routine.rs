@@ -81,9 +81,9 @@ fn check(subject: &Subject) -> Vec<Finding> {
             }
             _ => return None,
         };
-        Some((&call.site, finding.severity, finding))
+        Some((&call.site, finding))
     });
-    most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding).chain(unloadable(subject)).collect()
+    [most_local(judged), unloadable(subject)].concat()
 }
 
 fn is_like(name: &str, other: &str) -> bool {

@@ -44,9 +44,7 @@ d <- function(x) .External2(four, x)"],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let judged =
-        subject.border.calls.iter().filter_map(|call| Some((&call.site, Severity::Error, fault(subject, call)?)));
-    most_local(judged.collect()).into_iter().map(|(_, _, finding)| finding).collect()
+    most_local(subject.border.calls.iter().filter_map(|call| Some((&call.site, fault(subject, call)?))))
 }
 
 fn fault(subject: &Subject, Call { site, link, .. }: &Call) -> Option<Finding> {

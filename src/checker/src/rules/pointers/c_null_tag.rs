@@ -24,5 +24,5 @@ SEXP counter(void)
     tests: &["\
 SEXP empty(void) { return R_MakeExternalPtr(NULL, R_NilValue, R_NilValue); }
 SEXP clear(SEXP handle) { R_SetExternalPtrProtected(handle, 0); return handle; } //~ error"],
-    check: |subject| findings(subject, Fault::CNullField, "write R_NilValue"),
+    check: |subject| findings(subject, Fault::CNullTag, "write R_NilValue"),
 };

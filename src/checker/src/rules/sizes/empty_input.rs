@@ -51,5 +51,5 @@ SEXP at_least_once(SEXP x)
 }
 SEXP scalar(SEXP k) { return ScalarInteger(INTEGER(k)[0]); } //~ note
 SEXP scalar_mended(SEXP k) { return ScalarInteger(asInteger(k) == NA_INTEGER ? 0 : INTEGER(k)[0]); }"#],
-    check: |subject| findings(subject, Fault::ShortInput, HELP),
+    check: |subject| findings(subject, Fault::EmptyInput, HELP),
 };

@@ -35,5 +35,5 @@ SEXP missing(SEXP x)
     return ScalarString(last(x));
 }"#,
     ],
-    check: |subject| string_findings(subject, Fault::ReturnedChar, HELP),
+    check: |subject| string_findings(subject, Fault::ReturnedCharsxp, HELP),
 };

@@ -1,10 +1,14 @@
 //! Whether all that one version may return fits what the other promises.
 
+mod attributes;
+mod sizes;
+
 use super::version::Version;
-use crate::logic::{Answer, are_equal, implies, normal};
+use crate::logic::{Answer, implies, normal};
+use crate::shapes::element_name;
 use crate::term::Term;
-use sextant_shape::{Copies, Shape, Type, notation, quoted};
-use std::collections::{BTreeMap, BTreeSet};
+use sextant_shape::{Copies, Shape, notation, quoted};
+use std::collections::BTreeMap;
 
 /// A longer shape is cut short in a message.
 const MAX_SHOWN: usize = 100;
@@ -50,10 +54,6 @@ fn gravest(fits: impl IntoIterator<Item = Fit>) -> Fit {
 fn shown(shape: &Shape) -> String {
     let text = notation(&[Shape { when: None, ..shape.clone() }]);
     text.char_indices().nth(MAX_SHOWN).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
-}
-
-fn null() -> Vec<Shape> {
-    vec![Shape { type_name: Some("NULL".into()), length: Some("0".into()), closed: true, ..Shape::default() }]
 }
 
 impl Fitting<'_> {
@@ -195,112 +195,6 @@ impl Fitting<'_> {
         self.judge(answer, || format!("is {}, and was {}", shown(given), shown(wanted)))
     }
 
-    fn sizes(&mut self, given: &Shape, wanted: &Shape) -> Fit {
-        if given.type_name.as_deref().and_then(Type::named).is_some_and(|it| !it.is_sized()) && given.length.is_none() {
-            return Ok(());
-        }
-        let mut fits = Vec::new();
-        match (&given.dim, &wanted.dim) {
-            (_, None) => {}
-            (None, _) if self.lacks(given, "dim") => return self.judge(Answer::No, || "has lost its dim".into()),
-            (None, _) => fits.push(self.unstated(given, "dim")),
-            (Some(a), Some(b)) if a.len() != b.len() => {
-                return self.judge(Answer::No, || format!("has {} dimensions, and had {}", a.len(), b.len()));
-            }
-            (Some(a), Some(b)) => {
-                for (axis, (a, b)) in (1..).zip(a.iter().zip(b)) {
-                    fits.push(self.size(given, &format!("extent {axis}"), a.as_deref(), b.as_deref()));
-                }
-            }
-        }
-        let counted = given.elements.as_ref().map(|elements| elements.len().to_string());
-        fits.push(self.size(given, "length", given.length.as_deref().or(counted.as_deref()), wanted.length.as_deref()));
-        gravest(fits)
-    }
-
-    fn size(&mut self, shape: &Shape, what: &str, given: Option<&str>, wanted: Option<&str>) -> Fit {
-        let Some(wanted_code) = wanted else { return Ok(()) };
-        let wanted = self.promise(wanted_code);
-        let open = self.promised.numbers(&wanted);
-        let size = given.map(|code| self.actual.term(code));
-        if let (Term::Name(_), [number]) = (&wanted, &open[..]) {
-            let any = Term::Name(format!("{what} of {}", self.path));
-            self.numbers.insert(number.clone(), size.unwrap_or(any));
-            return Ok(());
-        }
-        let (Some(size), Some(given_code)) = (size, given) else { return self.unstated(shape, what) };
-        let mut fresh = self.actual.numbers(&size);
-        fresh.retain(|number| !self.numbers.values().any(|value| *value == Term::Name(number.clone())));
-        let before = self.numbers.clone();
-        // The numbers may stand in another order.
-        for turn in 0..2 * fresh.len() {
-            if turn == fresh.len() {
-                fresh.reverse()
-            } else {
-                fresh.rotate_left(1)
-            }
-            self.numbers.extend(open.iter().cloned().zip(fresh.iter().cloned().map(Term::Name)));
-            if normal(&self.promise(wanted_code)) == normal(&size) {
-                return Ok(());
-            }
-            self.numbers.clone_from(&before);
-        }
-        let premises = [&self.premises[..], &self.promised.requires].concat();
-        let answer = match are_equal(&premises, &size, &wanted) {
-            Answer::No if !open.is_empty() || self.has_gap => Answer::Unsure,
-            answer => answer,
-        };
-        let is_tied = open.is_empty() && !self.promised.numbers(&self.promised.term(wanted_code)).is_empty();
-        self.judge(answer, || match is_tied {
-            true => format!("has {what} {given_code}, which no longer follows from another size in the result"),
-            false => format!("has {what} {given_code}, and had {wanted_code}"),
-        })
-    }
-
-    fn bounds(&self, wanted: &Shape) -> Fit {
-        let limits = wanted.bounds.iter().flat_map(|(number, bounds)| {
-            [(">=", &bounds.min), ("<=", &bounds.max)].map(|(word, limit)| Some((number, word, limit.as_ref()?)))
-        });
-        gravest(limits.flatten().map(|(number, word, limit)| {
-            let (value, bound) = (self.promise(number), self.promise(limit));
-            // The number stands for a size, so it needs no proof of this.
-            if (word, &bound) == (">=", &Term::Whole(0)) {
-                return Ok(());
-            }
-            let holds = Term::call(word, [value, bound]);
-            let premises = [&self.premises[..], &self.promised.requires].concat();
-            let is_kept = self.premises.contains(&holds)
-                || implies(&premises, &Term::call("!", [Term::call("isFALSE", [holds])])) == Answer::Yes;
-            // Bounds needn't be tight, so a looser one proves nothing.
-            let answer = if is_kept { Answer::Yes } else { Answer::Unsure };
-            self.judge(answer, || format!("isn't known to keep {number} {word} {limit}"))
-        }))
-    }
-
-    fn strings(
-        &self,
-        shape: &Shape,
-        what: &str,
-        given: &Option<Vec<Option<String>>>,
-        wanted: &Option<Vec<Option<String>>>,
-    ) -> Fit {
-        let listed = |texts: &[Option<String>]| {
-            texts.iter().map(|text| text.as_deref().map_or("?".into(), quoted)).collect::<Vec<_>>().join(", ")
-        };
-        let differ = |(a, b): (&Option<String>, &Option<String>)| a.is_some() && b.is_some() && a != b;
-        match (given, wanted) {
-            (_, None) => Ok(()),
-            (None, _) if what != "strings" && self.lacks(shape, what) => {
-                self.judge(Answer::No, || format!("has lost its {what}"))
-            }
-            (Some(a), Some(b)) if a.len() != b.len() || a.iter().zip(b).any(differ) => {
-                self.judge(Answer::No, || format!("has {what} {}, and had {}", listed(a), listed(b)))
-            }
-            (Some(a), Some(b)) if a.iter().zip(b).all(|(a, b)| b.is_none() || a.is_some()) => Ok(()),
-            _ => self.unstated(shape, what),
-        }
-    }
-
     fn part(&mut self, path: String, given: &[Shape], wanted: &[Shape]) -> Fit {
         self.numbers.extend(Self { path, ..self.clone() }.alternatives(given, wanted)?);
         Ok(())
@@ -313,7 +207,7 @@ impl Fitting<'_> {
             let at = |shape: &Shape| {
                 position.and_then(|at| shape.elements.as_ref()?.get(at)).or(shape.each.as_ref()).cloned()
             };
-            let name = position.and_then(|at| wanted.names.as_ref()?.get(at)?.as_deref()).filter(|it| !it.is_empty());
+            let name = position.and_then(|at| element_name(wanted, at));
             let index = name.map(quoted).or(position.map(|at| (at + 1).to_string())).unwrap_or("i".into());
             fits.push(match (at(given), at(wanted)) {
                 (_, None) => Ok(()),
@@ -324,82 +218,4 @@ impl Fitting<'_> {
         }
         gravest(fits)
     }
-
-    fn attributes(&mut self, given: &Shape, wanted: &Shape) -> Fit {
-        let each = wanted.attributes.iter().map(|(name, alternatives)| {
-            let stated = given.attributes.get(name).cloned().or_else(|| spelt_out(given, name));
-            match stated.or_else(|| self.lacks(given, name).then(null)) {
-                Some(value) => self.part(format!("attr({}, {})", self.path, quoted(name)), &value, alternatives),
-                None => self.unstated(given, &format!("attribute {}", quoted(name))),
-            }
-        });
-        gravest(each.collect::<Vec<_>>())
-    }
-
-    /// Whether an attribute that isn't stated is known to be absent.
-    fn lacks(&self, shape: &Shape, name: &str) -> bool {
-        shape.closed && !stated(shape).contains(name) && sources(shape).all(|it| it.except.iter().any(|it| it == name))
-    }
-
-    /// Those that the promise copies from an argument, or rules out.
-    fn other_attributes(&self, given: &Shape, wanted: &Shape) -> Fit {
-        let is_same = |a: &Copies, b: &Copies| self.is_same(&a.from, &b.from);
-        let certain = if self.has_gap { Answer::Unsure } else { Answer::No };
-        let (has, had) = (stated(given), stated(wanted));
-        let mut fits = Vec::new();
-        if let Some(copies) = &wanted.copies {
-            let is_promised = |name: &str| !had.contains(name) && !copies.except.iter().any(|it| it == name);
-            let own = given.copies.as_ref().filter(|own| is_same(own, copies));
-            let is_kept = own
-                .is_some_and(|own| !own.except.iter().map(String::as_str).chain(has.iter().copied()).any(is_promised));
-            let answer = if is_kept {
-                Answer::Yes
-            } else if given.closed {
-                certain
-            } else {
-                Answer::Unsure
-            };
-            fits.push(self.judge(answer, || format!("may not keep the attributes of {} as before", copies.from)));
-        }
-        if wanted.closed && wanted.type_name.as_deref() != Some("NULL") {
-            let is_absent = |name: &str| {
-                given.attributes.get(name).is_some_and(|it| it.iter().all(|it| it.type_name.as_deref() == Some("NULL")))
-            };
-            let gained = has.difference(&had).filter(|name| !is_absent(name));
-            fits.extend(gained.map(|name| self.judge(Answer::No, || format!("has a new attribute {}", quoted(name)))));
-            for own in sources(given) {
-                let copies_no_more =
-                    |it: &Copies| it.except.iter().all(|name| own.except.contains(name) || has.contains(name.as_str()));
-                let is_known = sources(wanted).any(|it| is_same(own, it) && copies_no_more(it));
-                let answer = if is_known { Answer::Yes } else { certain };
-                fits.push(self.judge(answer, || format!("may have more of the attributes of {}", own.from)));
-            }
-            if !given.closed {
-                fits.push(self.unstated(given, "set of attributes"));
-            }
-        }
-        gravest(fits)
-    }
-}
-
-fn sources(shape: &Shape) -> impl Iterator<Item = &Copies> {
-    shape.copies.iter().chain(&shape.may_copy)
-}
-
-/// The names of the attributes that a shape speaks of.
-fn stated(shape: &Shape) -> BTreeSet<&str> {
-    let own = [("names", shape.names.is_some()), ("class", shape.class.is_some()), ("dim", shape.dim.is_some())];
-    own.into_iter().filter(|it| it.1).map(|it| it.0).chain(shape.attributes.keys().map(String::as_str)).collect()
-}
-
-/// An attribute that has a key of its own, as a shape.
-fn spelt_out(shape: &Shape, name: &str) -> Option<Vec<Shape>> {
-    let (type_name, length, strings) = match name {
-        "names" => ("character", shape.names.as_ref()?.len(), shape.names.clone()),
-        "class" => ("character", shape.class.as_ref()?.len(), shape.class.clone()),
-        "dim" => ("integer", shape.dim.as_ref()?.len(), None),
-        _ => return None,
-    };
-    let (type_name, length) = (Some(type_name.into()), Some(length.to_string()));
-    Some(vec![Shape { type_name, length, strings, closed: true, ..Shape::default() }])
 }

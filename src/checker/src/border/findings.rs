@@ -1,0 +1,81 @@
+//! Findings at the R calls of a routine.
+
+use super::verdict::Verdict;
+use crate::flow::{Reason, Site, Types};
+use crate::{Finding, Severity, Subject};
+
+/// Leaves out each finding for which a function nearer to the native call already has one as grave.
+pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s Site<'a>, Finding)>) -> Vec<Finding> {
+    let found: Vec<_> = found.collect();
+    let severities: Vec<_> = found.iter().map(|(site, finding)| (*site, finding.severity)).collect();
+    let is_covered = |site: &Site, severity| {
+        severities.iter().any(|&(other, grave)| {
+            other.at == site.at
+                && other.path.len() < site.path.len()
+                && site.path.ends_with(&other.path)
+                && grave <= severity
+        })
+    };
+    found
+        .into_iter()
+        .filter(|(site, finding)| !is_covered(site, finding.severity))
+        .map(|(_, finding)| finding)
+        .collect()
+}
+
+impl Subject<'_> {
+    /// A finding in the R function from which a call starts, at the argument or at the call that leads to it.
+    pub(crate) fn finding_at(
+        &self,
+        site: &Site,
+        position: Option<usize>,
+        severity: Severity,
+        message: String,
+    ) -> Finding {
+        let own = position.and_then(|position| site.arguments.get(position)).map_or(site.at, |passed| passed.at);
+        let mut places = site.path.iter().copied().chain([if site.path.is_empty() { own } else { site.at }]);
+        let first = places.next().unwrap_or(own);
+        let mut finding = Finding::new(severity, site.start.name, self.spot_in_r(first), message);
+        finding.routine.take_if(|name| name.is_empty());
+        let finding = places.fold(finding, |finding, place| finding.related(self.spot_in_r(place), "it goes on here"));
+        let is_apart = site.path.is_empty() && site.at.span.start.0 != own.span.start.0;
+        if is_apart { finding.related(self.spot_in_r(site.at), "in this call") } else { finding }
+    }
+
+    /// Says what the blamed argument is, and why it is taken to be so.
+    pub(crate) fn finding_of(&self, site: &Site, verdict: Verdict, message: String) -> Finding {
+        let finding = self.finding_at(site, Some(verdict.position), verdict.severity, message);
+        let Some(passed) = site.arguments.get(verdict.position) else {
+            return finding.label("the call gives no such argument");
+        };
+        let value = self.border.heap.get_in(&site.state, passed.value);
+        let sized = |length: Option<i64>| length.map(|length| format!(" of length {length}")).unwrap_or_default();
+        match (verdict.expected, verdict.severity) {
+            (Some(expected), _) => {
+                let kind =
+                    expected.ty.name().to_owned() + &sized(expected.length.filter(|_| Types::VECTOR.has(expected.ty)));
+                let reason = match expected.reason {
+                    Reason::Guard => format!("this test lets {kind} through"),
+                    Reason::Default => format!("the default is {kind}"),
+                    Reason::Made => format!("this is {kind}"),
+                };
+                let finding = finding.label(format!("may be {kind}"));
+                if expected.at == passed.at { finding } else { finding.related(self.spot_in_r(expected.at), reason) }
+            }
+            (None, Severity::Note) if let Some(source) = value.source => {
+                finding.label(format!("nothing checks `{source}` for this"))
+            }
+            (None, _) if value.types.count() <= 2 => {
+                let kind = value.types.words() + &sized(site.state.orders.range(value.length).single());
+                let finding = finding.label(if site.path.is_empty() {
+                    format!("this is {kind}")
+                } else {
+                    format!("it passes {kind}")
+                });
+                let made = value.made_at.filter(|&at| at != passed.at && Some(at.span.start.0) != finding.spot.line);
+                made.into_iter().fold(finding, |finding, at| finding.related(self.spot_in_r(at), "it is made here"))
+            }
+            (None, _) => finding,
+        }
+    }
+}

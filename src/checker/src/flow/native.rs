@@ -1,0 +1,73 @@
+//! Calls of native code, each of which becomes a site.
+
+use super::arguments::matched;
+use super::evaluate::{Evaluator, Function, Setting};
+use super::index::interface_called;
+use super::types::Types;
+use super::value::{Id, Meaning};
+use super::{Passed, Site, Target};
+use sextant_frontend::rcode::ast::{Argument, Node};
+use sextant_infer::Interface;
+
+impl<'a> Evaluator<'a, '_> {
+    pub fn native_do_call(&mut self, node: &'a Node, arguments: &'a [Argument]) -> Option<Id> {
+        let [what, list, ..] = matched(["what", "args", "quote", "envir"], arguments)?;
+        let interface = interface_called(what?.name()?)?;
+        match list?.call() {
+            Some(("list", arguments)) if matches!(self.function_named("list"), Function::Base(_)) => {
+                self.native_call(node, interface, arguments)
+            }
+            _ => {
+                self.evaluate(list?);
+                self.native_call(node, interface, &[])
+            }
+        }
+    }
+
+    pub fn native_call(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument]) -> Option<Id> {
+        let at = self.locate(node)?;
+        let (mut passed, mut is_open_ended) = self.spread(arguments, Self::evaluate);
+        let string_in = |passed: &Passed| match self.heap.get(passed.value).among.as_deref() {
+            Some(&[only]) => Some(only),
+            _ => None,
+        };
+        let mut package = passed.iter().find(|it| it.name == Some("PACKAGE")).and_then(string_in);
+        let is_option =
+            |name| name == "PACKAGE" || (!interface.returns_object() && ["NAOK", "DUP", "ENCODING"].contains(&name));
+        passed.retain(|passed| !passed.name.is_some_and(is_option));
+        let routine = (!passed.is_empty()).then(|| passed.remove(0));
+        let target = match (routine, arguments.first().and_then(|first| first.value.call())) {
+            (_, Some(("::" | ":::", [owner, variable]))) => {
+                package = owner.value.name();
+                variable.value.name().map_or(Target::Unknown, Target::Variable)
+            }
+            (Some(routine), _) => match self.heap.get(routine.value).meaning {
+                Meaning::Global(variable) => Target::Variable(variable),
+                _ => string_in(&routine).map_or(Target::Unknown, Target::Name),
+            },
+            (None, _) => Target::Unknown,
+        };
+        if self.frame.setting == Setting::Quoted || arguments.is_empty() {
+            (passed, is_open_ended) = (Vec::new(), true);
+        }
+        if !self.heap.state.is_dead {
+            let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
+            let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
+            self.sites.push(Site {
+                interface,
+                target,
+                package,
+                at,
+                arguments,
+                is_open_ended,
+                start,
+                path,
+                is_certain,
+                state,
+            });
+        }
+        // The routine may refuse them.
+        passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
+        Some(self.heap.unknown())
+    }
+}

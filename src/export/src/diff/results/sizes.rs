@@ -1,0 +1,91 @@
+//! Whether a result's length and extents fit the promise, and what its data-dependent numbers then stand for.
+
+use super::{Fit, Fitting, gravest};
+use crate::logic::{Answer, are_equal, implies, normal};
+use crate::shapes::{is_sized, lacks_attribute};
+use crate::term::Term;
+use sextant_shape::Shape;
+
+impl Fitting<'_> {
+    pub(super) fn sizes(&mut self, given: &Shape, wanted: &Shape) -> Fit {
+        if is_sized(given) == Some(false) && given.length.is_none() {
+            return Ok(());
+        }
+        let mut fits = Vec::new();
+        match (&given.dim, &wanted.dim) {
+            (_, None) => {}
+            (None, _) if lacks_attribute(given, "dim") => return self.judge(Answer::No, || "has lost its dim".into()),
+            (None, _) => fits.push(self.unstated(given, "dim")),
+            (Some(a), Some(b)) if a.len() != b.len() => {
+                return self.judge(Answer::No, || format!("has {} dimensions, and had {}", a.len(), b.len()));
+            }
+            (Some(a), Some(b)) => {
+                for (axis, (a, b)) in (1..).zip(a.iter().zip(b)) {
+                    fits.push(self.size(given, &format!("extent {axis}"), a.as_deref(), b.as_deref()));
+                }
+            }
+        }
+        let counted = given.elements.as_ref().map(|elements| elements.len().to_string());
+        fits.push(self.size(given, "length", given.length.as_deref().or(counted.as_deref()), wanted.length.as_deref()));
+        gravest(fits)
+    }
+
+    fn size(&mut self, shape: &Shape, what: &str, given: Option<&str>, wanted: Option<&str>) -> Fit {
+        let Some(wanted_code) = wanted else { return Ok(()) };
+        let wanted = self.promise(wanted_code);
+        let open = self.promised.numbers(&wanted);
+        let size = given.map(|code| self.actual.term(code));
+        if let (Term::Name(_), [number]) = (&wanted, &open[..]) {
+            let any = Term::Name(format!("{what} of {}", self.path));
+            self.numbers.insert(number.clone(), size.unwrap_or(any));
+            return Ok(());
+        }
+        let (Some(size), Some(given_code)) = (size, given) else { return self.unstated(shape, what) };
+        let mut fresh = self.actual.numbers(&size);
+        fresh.retain(|number| !self.numbers.values().any(|value| *value == Term::Name(number.clone())));
+        let before = self.numbers.clone();
+        // The numbers may stand in another order.
+        for turn in 0..2 * fresh.len() {
+            if turn == fresh.len() {
+                fresh.reverse()
+            } else {
+                fresh.rotate_left(1)
+            }
+            self.numbers.extend(open.iter().cloned().zip(fresh.iter().cloned().map(Term::Name)));
+            if normal(&self.promise(wanted_code)) == normal(&size) {
+                return Ok(());
+            }
+            self.numbers.clone_from(&before);
+        }
+        let premises = [&self.premises[..], &self.promised.requires].concat();
+        let answer = match are_equal(&premises, &size, &wanted) {
+            Answer::No if !open.is_empty() || self.has_gap => Answer::Unsure,
+            answer => answer,
+        };
+        let is_tied = open.is_empty() && !self.promised.numbers(&self.promised.term(wanted_code)).is_empty();
+        self.judge(answer, || match is_tied {
+            true => format!("has {what} {given_code}, which no longer follows from another size in the result"),
+            false => format!("has {what} {given_code}, and had {wanted_code}"),
+        })
+    }
+
+    pub(super) fn bounds(&self, wanted: &Shape) -> Fit {
+        let limits = wanted.bounds.iter().flat_map(|(number, bounds)| {
+            [(">=", &bounds.min), ("<=", &bounds.max)].map(|(word, limit)| Some((number, word, limit.as_ref()?)))
+        });
+        gravest(limits.flatten().map(|(number, word, limit)| {
+            let (value, bound) = (self.promise(number), self.promise(limit));
+            // The number stands for a size, so it needs no proof of this.
+            if (word, &bound) == (">=", &Term::Whole(0)) {
+                return Ok(());
+            }
+            let holds = Term::call(word, [value, bound]);
+            let premises = [&self.premises[..], &self.promised.requires].concat();
+            let is_kept = self.premises.contains(&holds)
+                || implies(&premises, &Term::call("!", [Term::call("isFALSE", [holds])])) == Answer::Yes;
+            // Bounds needn't be tight, so a looser one proves nothing.
+            let answer = if is_kept { Answer::Yes } else { Answer::Unsure };
+            self.judge(answer, || format!("isn't known to keep {number} {word} {limit}"))
+        }))
+    }
+}

@@ -1,0 +1,48 @@
+//! Tables of names that lack the empty string at their end.
+
+use super::judge::{Call, Draft, Judge};
+use super::{Certainty, Fault};
+use crate::domain::{Leaf, Origin, Value};
+use crate::machine::{Text, layout};
+use crate::models::spoken_name;
+use sextant_ir::Ty;
+
+const MAX_TABLE_NAMES: i64 = 512;
+
+impl Judge<'_> {
+    pub fn name_table(&mut self, call: Call) -> Option<()> {
+        if !["Rf_mkNamed", "R_check_class_etc", "R_check_class_and_super"].contains(&call.name) {
+            return None;
+        }
+        self.go_to(call.at);
+        let [(_, Leaf::Pointer(table, start))] = self.machine.cases(call.arguments.get(1)?)[..] else { return None };
+        let size = match self.machine.identity(table).origin {
+            Origin::Global(global) => self.code.program[global].initializer.as_ref()?.size as i64,
+            Origin::Stack | Origin::Heap { .. } => i64::MAX,
+            _ => return None,
+        };
+        let start = self.machine.algebra.terms.constant(start)?;
+        for count in 0..MAX_TABLE_NAMES {
+            let offset = start + count * layout::POINTER;
+            let at = self.machine.algebra.terms.int(offset);
+            let name = if offset < size { self.machine.read(table, Some(at), Ty::Ptr, None) } else { Value::Nothing };
+            let label = match name {
+                Value::Nothing if count > 0 => format!("{count} names, and nothing after them"),
+                _ if name == self.machine.int(0) => format!("{count} names, and then a null pointer"),
+                _ if self
+                    .machine
+                    .texts(&name)
+                    .iter()
+                    .all(|text| matches!(text.1, Text::Known(text) if !text.as_str().is_empty())) =>
+                {
+                    continue;
+                }
+                _ => return None,
+            };
+            let message = format!("the names that `{}()` is given don't end with \"\"", spoken_name(call.name));
+            self.report(Draft::new(Fault::NamesTerminator, Certainty::Always, call.site, message).label(label));
+            break;
+        }
+        None
+    }
+}
