@@ -22,7 +22,7 @@ analyzePackages <- function(paths, flags = character(), runConfigure = FALSE, ca
   if (!is.null(jobs)) options$jobs <- ceiling(min(check_positive(jobs, "jobs"), .Machine$integer.max))
   timeout <- check_positive(timeout, "timeout")
   if (!is.null(cluster) && !inherits(cluster, "cluster")) fail("`cluster` must come from parallel::makeCluster()")
-  paths <- .Call(wrap__identify_packages, as_utf8(path.expand(check_strings(paths, "paths"))))
+  paths <- identify_packages(paths, "paths")
 
   journal <- NULL
   if (!is.null(output)) {
@@ -47,6 +47,11 @@ analyzePackages <- function(paths, flags = character(), runConfigure = FALSE, ca
   }
   reports <- c(journal$done, fresh)
   as_reports(reports[match(paths, column(reports, "path"))])
+}
+
+# The full path of each package that some paths stand for, as its report will have it.
+identify_packages <- function(paths, name) {
+  .Call(wrap__identify_packages, as_utf8(path.expand(check_strings(paths, name))))
 }
 
 run_batch <- function(paths, options, timeout, receive = identity) {

@@ -12,7 +12,7 @@ graph_of <- function(x) {
   } else if (inherits(x, "SextantReport")) {
     list(functions = header(x, "functions"), roots = vapply(x, key, "", USE.NAMES = FALSE))
   } else {
-    fail("`x` must be a module, a report, or one routine of either")
+    refuse_unloaded()
   }
   if (is.null(graph$functions)) fail("`x` holds no call graph; take a routine out of its report with `$` or `[[`")
   reached <- checked(.Call(wrap__reach, graph$functions, graph$roots))

@@ -9,7 +9,7 @@ checkPackage <- function(path = ".", select = NULL, ignore = NULL, baseline = NU
     if (is.null(baseline)) reports else checked(.Call(wrap__apply_baseline, reports, check_path(baseline, "baseline")))
   }
   without_known(list()) # A bad file shows before the wait.
-  paths <- .Call(wrap__identify_packages, as_utf8(path.expand(check_strings(path, "path"))))
+  paths <- identify_packages(path, "path")
   if (length(paths) == 0L) fail("`path` must name at least one package or file")
 
   reports <- run_batch(paths, options, check_positive(timeout, "timeout"))
@@ -45,7 +45,7 @@ expect_native_clean <- function(path = NULL, ..., failOn = c("warning", "error",
 # The source package that a test's folder lies in, or the copy that R CMD check keeps.
 find_sources <- function(folder) {
   candidates <- c(folder, list.files(file.path(folder, "00_pkg_src"), full.names = TRUE))
-  is_installed <- dir.exists(file.path(candidates, "Meta"))
-  found <- candidates[file.exists(file.path(candidates, "DESCRIPTION")) & !is_installed]
+  is_built <- dir.exists(file.path(candidates, "Meta"))
+  found <- candidates[file.exists(file.path(candidates, "DESCRIPTION")) & !is_built]
   if (length(found) > 0L) found[[1L]] else if (dirname(folder) != folder) find_sources(dirname(folder))
 }

@@ -10,7 +10,7 @@ contract_of <- function(routine) {
   signature_json(routine)
 }
 
-print_lines <- function(x, none) {
+print_lines <- function(x, none = character()) {
   lines <- format(x)
   writeLines(if (length(lines) > 0L) lines else none)
   invisible(x)
@@ -81,7 +81,7 @@ format.REffects <- function(x, ...) {
 }
 
 print.REffects <- function(x, ...) {
-  print_lines(x, character())
+  print_lines(x)
 }
 
 localTypes <- function(routine) {

@@ -10,7 +10,7 @@ format.SextantDiff <- function(x, ...) {
 }
 
 print.SextantDiff <- function(x, ...) {
-  print_lines(x, character())
+  print_lines(x)
 }
 
 as.data.frame.SextantDiff <- function(x, ...) {

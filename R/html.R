@@ -12,7 +12,7 @@ htmlReport <- function(x, file = tempfile("sextant", fileext = ".html"), browse 
 # One package is loaded, since its page shows the sources. Several are checked as a batch.
 code_or_reports <- function(paths, ...) {
   load <- function(path) {
-    is_batch <- !identical(.Call(wrap__identify_packages, path), as_utf8(normalizePath(path, mustWork = FALSE)))
+    is_batch <- !identical(identify_packages(path, "x"), as_utf8(normalizePath(path, mustWork = FALSE)))
     if (length(path) > 1L || (dir.exists(path) && is_batch)) checkPackage(path, ...) else compileIR(path, ...)
   }
   if (length(paths) > 1L) load(check_strings(path.expand(paths), "x")) else read_path(paths, "x", load)

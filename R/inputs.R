@@ -6,15 +6,9 @@ influentialInputs <- function(x, ...) {
   } else if (...length() > 0L) {
     fail("further arguments are for compiling a path, but `x` is loaded already")
   }
-  chosen <- if (inherits(x, "SextantRoutine")) {
-    x$name
-  } else if (inherits(x, "SextantModule")) {
-    # A whole module may have entries that aren't routines, such as `main`.
-    if (identical(names(x), checked(.Call(wrap__routine_labels, .subset2(x, "pointer"))))) character() else names(x)
-  } else {
+  chosen <- module_choice(x) %||%
     fail("`x` must be a module, one routine of a module, or the path of a file or a package")
-  }
-  report <- run_job(.Call(wrap__start_inputs, .subset2(x, "pointer"), chosen))[[1L]]
+  report <- run_job(.Call(wrap__start_inputs, chosen$pointer, chosen$names))[[1L]]
   # Loading has warned of the other problems.
   own <- Filter(function(problem) problem$kind %in% c("cut-short", "routine-failed", "no-routines"), report$problems)
   messages <- column(own, "message")

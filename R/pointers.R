@@ -8,7 +8,7 @@ pointerOrigins <- function(x) {
   } else if (inherits(x, "SextantReport")) {
     routines_json(x)
   } else {
-    fail("`x` must be a module, a report, or one routine of either")
+    refuse_unloaded()
   }
   routines <- Filter(function(routine) length(routine[["handles"]]) > 0L, routines)
   handles <- flatten(lapply(routines, function(routine) lapply(routine[["handles"]], c, routine = routine[["name"]])))

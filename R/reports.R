@@ -28,8 +28,7 @@ format.SextantReports <- function(x, ...) {
 }
 
 print.SextantReports <- function(x, ...) {
-  writeLines(format(x))
-  invisible(x)
+  print_lines(x)
 }
 
 as.data.frame.SextantReports <- function(x, ...) {

@@ -54,8 +54,7 @@ shape_classes <- function(shape) {
 vector_classes <- function(shape) {
   rank <- length(shape[["dim"]])
   class <- unlist(shape[["class"]])
-  atomic <- c("logical", "integer", "double", "complex", "character", "raw")
-  scalar <- rank == 0L && identical(shape[["length"]], "1") && any(shape[["type"]] == atomic)
+  scalar <- rank == 0L && identical(shape[["length"]], "1") && any(shape[["type"]] == atomic_types)
   holds <- c(any(class == "data.frame"), any(class == "factor"), rank == 2L, rank > 0L, scalar)
   c("RDataFrame", "RFactor", "RMatrix", "RArray", "RScalar")[holds]
 }

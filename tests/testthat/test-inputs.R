@@ -24,6 +24,7 @@ test_that("a module, a part of one and a routine can be asked", {
 })
 
 test_that("what can't be asked is refused", {
+  expect_error(influentialInputs(compileIR(sounding)[0L]), "chooses no routine", class = "sextantError")
   expect_error(influentialInputs(1), "must be a module", class = "sextantError")
   expect_error(influentialInputs(write_c("int unused;")), "no routine and no `main`", class = "sextantError")
   expect_error(influentialInputs(compileIR(grid), flags = "-O2"), "loaded already", class = "sextantError")
