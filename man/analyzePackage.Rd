@@ -3,7 +3,8 @@
 \alias{analyzePackages}
 \title{Analyse Whole Packages}
 \description{
-Builds the C and C++ of a source package with the flags that R would use, and infers what each of its routines returns.
+Builds the C and C++ of a source package with the flags that R would use, and infers what each of its routines takes and
+returns.
 Nothing is written into the package, and by default nothing from it is run.
 }
 \usage{
@@ -15,7 +16,7 @@ analyzePackages(paths, flags = character(), runConfigure = FALSE, cache = TRUE,
                 cluster = NULL, progress = interactive())
 }
 \arguments{
-  \item{path, paths}{a package's folder, its \file{src} folder or its \file{.tar.gz}; or a lone C or IR file.
+  \item{path, paths}{a package's folder, its \file{src} folder or its \file{.tar.gz}; or a lone C, C++ or IR file.
     Among \code{paths}, a folder that holds packages stands for them all.}
   \item{flags}{further flags for clang, as for \code{\link{compileIR}}.}
   \item{runConfigure}{whether to run the package's \file{configure} script and the shell commands in its

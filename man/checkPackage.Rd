@@ -33,7 +33,7 @@ writeFindings(x, file, format = c("json", "sarif", "baseline"))
   \item{x}{a result of \code{checkPackage}.}
   \item{file, format}{the file to write, and whether it gets the JSON report, a SARIF 2.1.0 log or a baseline.}
   \item{notes}{whether to show notes too.}
-  \item{...}{not used.}
+  \item{...}{ignored.}
 }
 \details{
 An \emph{error} goes wrong whenever its place is reached. A \emph{warning} goes wrong for an input that the code's own

@@ -14,7 +14,7 @@ colour. The length 1 and unknown lengths are grey.
   \item{x}{a type, or a report's signature, whose result is drawn.}
   \item{main}{a title. That of a signature is by default its name.}
   \item{maxRows}{the most rows to draw. The deepest are left out first.}
-  \item{...}{not used.}
+  \item{...}{ignored.}
 }
 \value{\code{x}, invisibly.}
 \seealso{\code{\link{RType}}, \code{\link{htmlReport}}}

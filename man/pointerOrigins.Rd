@@ -18,7 +18,8 @@ Handles with neither are listed as one kind whose \code{tag} and \code{cType} ar
 A list of three data frames, with \code{NA} for what is unknown:
   \item{made}{each pointer's \code{routine}; the \code{allocator} of its memory, with the \code{file} and \code{line};
     its \code{cType}, \code{tag} and \code{protected} value; its \code{finalizer}, and the \code{deallocator} that this
-    calls. An allocator is a function, or \code{"global"}, \code{"stack"}, \code{"R object"} or \code{"null"}.}
+    calls. An allocator is a function, or \code{"global"}, \code{"stack"}, \code{"R object"}, \code{"null"} or
+    \code{"caller"}.}
   \item{used}{where a \code{routine} \code{"uses"} or \code{"releases"} (the \code{action}) a pointer that it is given
     (the \code{object}).}
   \item{kinds}{each kind's \code{tag} and \code{cType}, and as list columns its \code{allocators} and

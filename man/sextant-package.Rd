@@ -2,7 +2,7 @@
 \alias{sextant}
 \alias{sextant-package}
 \docType{package}
-\title{Infer What the Native Routines of R Packages Return}
+\title{Infer What the Native Routines of R Packages Take and Return}
 \description{
 Sextant reads the C and C++ of an R package and says what each routine takes and returns, without running it.
 }
@@ -11,8 +11,7 @@ Start with \code{\link{analyzePackage}} for a whole package, or with \code{\link
 \code{\link{compReturnType}} for one routine. \link{RType} describes the results. \code{\link{inferParamTypes}},
 \code{\link{requirements}}, \code{\link{relatedLengths}}, \code{\link{routineEffects}}, \code{\link{pointerOrigins}} and
 \code{\link{localTypes}} say what a routine needs and does. \code{\link{influentialInputs}} says which inputs decide
-its loops and branches. \code{\link{checkPackage}} finds faults, and \code{\link{htmlReport}},
-\code{\link{exportRoxygen}} and \code{\link{diffReports}} put reports to use.
+its loops and branches.
 
 \code{\link{checkPackage}} finds faults, and \code{\link{conforms}} and \code{\link{verifyRoutine}} hold claims against
 real calls. \code{\link{htmlReport}}, \code{\link{exportRoxygen}} and its kin, and \code{\link{diffReports}} put the
