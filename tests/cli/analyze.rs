@@ -1,6 +1,5 @@
 use crate::support::{ANSWER, EXAMPLE, Folder, each, routine};
 use serde_json::json;
-use std::process::Command;
 
 #[test]
 fn the_example_is_analysed_completely() {
@@ -116,8 +115,7 @@ fn a_folder_its_src_folder_and_its_archive_give_one_report() {
     let folder = Folder::new();
     folder.package("my pâck", ANSWER).write("my pâck/DESCRIPTION", "Package: pack\nVersion: 1.2\n");
     folder.write("my pâck/NAMESPACE", "useDynLib(pack)\n");
-    let tar = Command::new("tar").args(["czf", "pack_1.2.tar.gz", "my pâck"]).current_dir(folder.path("")).status();
-    assert!(tar.unwrap().success());
+    folder.archive("pack_1.2.tar.gz", "my pâck");
     let report = folder.report("my pâck", &["--explain"], 0);
     assert_eq!(routine(&report, "answer")["file"], "src/code.c");
     assert_eq!(folder.report("my pâck/src", &["--explain"], 0), report);

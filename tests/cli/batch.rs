@@ -4,7 +4,6 @@ use nix::unistd::Pid;
 use serde_json::Value;
 use sextant_driver::{Batch, Options};
 use std::fs;
-use std::process::Command;
 use std::task::Poll;
 
 /// The reports in these lines, by package.
@@ -39,14 +38,7 @@ fn a_folder_of_packages_stands_for_them_all() {
     let folder = Folder::new();
     folder.package("one", ANSWER).package("two", ANSWER).write("all/README", "not a package");
     fs::rename(folder.path("one"), folder.path("all/one")).unwrap();
-    assert!(
-        Command::new("tar")
-            .args(["czf", "all/TWO.TGZ", "two"])
-            .current_dir(folder.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
+    folder.archive("all/TWO.TGZ", "two");
     let run = folder.run(&["batch", "all", "all/one"]);
     assert_eq!(run.code, Some(0), "{}", run.err);
     assert_eq!(each(&reports(&run.out), "package"), ["one", "two"]);

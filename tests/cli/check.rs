@@ -1,8 +1,7 @@
-use crate::support::{ANSWER, EXAMPLE, Folder, Run, each};
+use crate::support::{ANSWER, EXAMPLE, Folder, ROOT, Run, each};
 use serde_json::{Value, json};
 use std::process::Command;
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const LEAK: &str = "void *malloc(size_t);\n\
                     SEXP leak(void) { return R_MakeExternalPtr(malloc(4), R_NilValue, R_NilValue); }";
 const SHORT_CALL: &str = "both <- function(a) .Call(\"both\", a)";

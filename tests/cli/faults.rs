@@ -33,8 +33,11 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_clang_that_crashes_or_writes_nonsense_costs_one_file() {
-    let nonsense =
-        format!("'{}' \"$@\"; for last; do :; done; echo junk >\"$last\"; exit", toolchain().clang.display());
+    let nonsense = format!(
+        "'{}' \"$@\" >/dev/null; until [ \"$1\" = -o ]; do shift; done\n\
+         [ \"$2\" = - ] || exec >\"$2\"; echo junk; exit",
+        toolchain().clang.display()
+    );
     let faults =
         [("kill -SEGV $$", "clang failed on it"), ("exit 0", "clang failed on it"), (&nonsense, "not LLVM IR")];
     for (instead, cause) in faults {
@@ -75,9 +78,7 @@ fn no_signal_leaves_a_process_or_a_scratch_file() {
 fn a_full_disk_is_named() {
     let folder = Folder::new();
     folder.package("one", ANSWER);
-    assert!(
-        Command::new("tar").args(["czf", "one.tgz", "one"]).current_dir(folder.path("")).status().unwrap().success()
-    );
+    folder.archive("one.tgz", "one");
     // With the signal ignored, a write past the limit on a file's size fails as it does on a full disk.
     for (blocks, path) in [(0, "one"), (0, "one.tgz"), (4, "one"), (40, "one")] {
         let mut shell = Command::new("sh");
@@ -172,9 +173,7 @@ fn an_archives_report_never_names_its_scratch_folder() {
     let folder = Folder::new();
     folder.package("one", ANSWER).write("one/src/Makevars", "PKG_CPPFLAGS = -I$(CURDIR)/inc\n");
     folder.write("one/src/inc/bad.h", "not C").c("one/src/bad.c", "#include <bad.h>");
-    assert!(
-        Command::new("tar").args(["czf", "one.tgz", "one"]).current_dir(folder.path("")).status().unwrap().success()
-    );
+    folder.archive("one.tgz", "one");
     let report = folder.report("one.tgz", &[], 3);
     assert!(report["problems"].to_string().contains("inc/bad.h"));
     assert_eq!(report, folder.report("one.tgz", &[], 3));

@@ -1,9 +1,7 @@
 //! Finding the toolchain, and learning the command's words.
 
-use crate::support::{EXAMPLE, Folder, Run};
+use crate::support::{EXAMPLE, Folder, ROOT, Run};
 use std::process::Command;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
 fn doctor_shows_the_toolchain_or_what_is_wrong_with_it() {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/inst/examples/sounding");
 pub const ANSWER: &str = "SEXP answer(void) { return ScalarInteger(42); }";
 
@@ -49,6 +50,11 @@ impl Folder {
         self.write(&format!("{name}/DESCRIPTION"), &format!("Package: {name}\nVersion: 1.2\n"))
             .write(&format!("{name}/NAMESPACE"), &format!("useDynLib({name})\n"))
             .c(&format!("{name}/src/code.c"), code)
+    }
+
+    pub fn archive(&self, name: &str, folder: &str) -> &Self {
+        assert!(Command::new("tar").args(["czf", name, folder]).current_dir(self.0.path()).status().unwrap().success());
+        self
     }
 
     pub fn command(&self, words: &[&str]) -> Command {

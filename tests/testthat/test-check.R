@@ -1,5 +1,4 @@
 faulty <- system.file("examples/faults.c", package = "sextant")
-sounding <- system.file("examples/sounding", package = "sextant")
 chosen <- c("routine-signature", "missing-finalizer")
 
 test_that("findings print, subset, and become a table and a summary", {

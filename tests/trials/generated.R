@@ -50,7 +50,7 @@ trial_summary <- function(table) {
 }
 
 # Tries some seeds in batches. A batch that has a file in `folder` is done, so a run can be stopped and resumed.
-run_generated <- function(first, last, folder, r, batch = 100L, shrinks = TRUE) {
+run_generated <- function(first, last, folder, r, batch = 100L) {
   dir.create(folder, recursive = TRUE, showWarnings = FALSE)
   tables <- lapply(seq(first, last, batch), function(start) {
     seeds <- seq(start, min(start + batch - 1L, last))
@@ -59,7 +59,7 @@ run_generated <- function(first, last, folder, r, batch = 100L, shrinks = TRUE) 
     programs <- lapply(seeds, trials$generate_program)
     table <- try_programs(programs, r)
     writeLines(trials$wrong_lines(table))
-    for (i in which(!is.na(table$why) & shrinks)) {
+    for (i in which(!is.na(table$why))) {
       writeLines(shrunk_fixture(programs[[i]], table[i, ], r), file.path(folder, paste0(table$name[[i]], ".c")))
     }
     saveRDS(table, file)
