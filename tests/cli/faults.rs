@@ -50,6 +50,18 @@ fn a_clang_that_crashes_or_writes_nonsense_costs_one_file() {
 }
 
 #[test]
+fn files_share_runs_of_clang() {
+    let folder = Folder::new();
+    let mut command = with_faulty_clang(&folder, "", &["analyze", "one", "--jobs", "1"]);
+    let script =
+        format!("echo \"$*\" >>'{}'; exec '{}' \"$@\"", folder.path("log").display(), toolchain().clang.display());
+    folder.script("clang", &script);
+    (0..18).for_each(|file| _ = folder.c(&format!("one/src/{file}.c"), &format!("int f{file};")));
+    assert_eq!(Run::of(&mut command).code, Some(0));
+    assert_eq!(fs::read_to_string(folder.path("log")).unwrap().matches("-emit-llvm").count(), 2);
+}
+
+#[test]
 fn a_clang_that_hangs_is_stopped() {
     let folder = Folder::new();
     let mut command = with_faulty_clang(&folder, &hang(&folder), &["analyze", "one/src/bad.c"]);

@@ -63,7 +63,9 @@ struct Built {
 
 impl Built {
     fn includes(&self, file: &Path, tree: &Tree) -> bool {
-        self.unit.path() != file && self.inputs.iter().any(|input| input == tree.portable(file))
+        // The paths are clean, and their text is far quicker to compare than their parts.
+        let portable = tree.portable(file).as_os_str();
+        self.inputs.iter().any(|input| input.as_os_str() == portable) && self.unit.path() != file
     }
 }
 

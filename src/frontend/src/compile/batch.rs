@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Instant;
 
@@ -23,6 +23,8 @@ use std::time::Instant;
 const MOST_FILES: usize = 32;
 const FEWEST_FILES: usize = 4;
 const BATCHES_A_THREAD: usize = 2;
+/// Plain, and in the wrapper that it has on macOS.
+const BITCODE_STARTS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
 impl Compiler<'_> {
     /// As `compile` on each C file, and `outline` on each C++ file.
@@ -73,8 +75,8 @@ impl Compiler<'_> {
         let mut names = Names::default();
         let deliver = |(unit, (bitcode, rule)): (&&Unit, (&[u8], &[u8]))| {
             let read = search::parse_rule(rule);
-            let is_sound = names.are_consistent(&unit.folder, &read);
-            (is_sound && read.iter().any(|file| unit.folder.join(file).clean() == unit.path())).then_some(())?;
+            (names.suit(unit, &read) && read.iter().any(|file| unit.folder.join(file).clean() == unit.path()))
+                .then_some(())?;
             Some((scratch.write(bitcode).ok()?, self.inputs(read, searched.clone(), unit)))
         };
         let delivered = units.iter().zip(parts).map(deliver).collect();
@@ -116,6 +118,10 @@ fn split<'a>(output: &'a [u8], target: &str) -> Vec<(&'a [u8], &'a [u8])> {
     let (mut modules, mut rules, mut rest) = (Vec::new(), Vec::<&[u8]>::new(), output);
     loop {
         let (bitcode, later) = rest.split_at(memmem::find(rest, target.as_bytes()).unwrap_or(rest.len()));
+        if !bitcode.is_empty() && !BITCODE_STARTS.iter().any(|start| bitcode.starts_with(start)) {
+            // Something else prints there too, so there is no telling which part is whose.
+            return Vec::new();
+        }
         modules.extend(Some(bitcode).filter(|bytes| !bytes.is_empty()));
         let Some(end) = memchr_iter(b'\n', later).find(|&end| later[end - 1] != b'\\') else { break };
         match rules.last_mut().filter(|_| bitcode.is_empty()) {
@@ -127,23 +133,30 @@ fn split<'a>(output: &'a [u8], target: &str) -> Vec<(&'a [u8], &'a [u8])> {
     modules.into_iter().zip(rules).collect()
 }
 
-/// The names under which a run has read each file. Clang keeps a file's first, and looks for its includes beside that.
+/// The name under which a run first read each file, and whether that was as a unit. Clang keeps it for `__FILE__`, and
+/// looks for the file's own includes beside it.
 #[derive(Default)]
 struct Names {
-    first: FxHashMap<(u64, u64), PathBuf>,
-    verdicts: FxHashMap<PathBuf, bool>,
+    identities: FxHashMap<PathBuf, Option<Identity>>,
+    first: FxHashMap<Option<Identity>, (PathBuf, bool)>,
 }
 
+/// A device and an inode.
+type Identity = (u64, u64);
+
 impl Names {
-    fn are_consistent(&mut self, folder: &Path, read: &[PathBuf]) -> bool {
-        let mut is_consistent = |name: &PathBuf| {
-            *self.verdicts.entry(name.clone()).or_insert_with(|| {
-                let path = crate::tree::located(folder, name);
-                let Ok(file) = path.metadata() else { return false };
-                *self.first.entry((file.dev(), file.ino())).or_insert_with(|| path.clone()) == path
-            })
-        };
-        read.iter().filter(|name| !is_consistent(name)).count() == 0
+    /// Whether the unit would have first read its files under the same names if it had been alone.
+    fn suit(&mut self, unit: &Unit, read: &[PathBuf]) -> bool {
+        let (mut seen, mut all_suit, main) = (FxHashSet::default(), true, unit.file.clean());
+        for name in read {
+            let identify = || unit.folder.join(name).metadata().ok().map(|file| (file.dev(), file.ino()));
+            let identity = *self.identities.entry(name.clone()).or_insert_with(identify);
+            if seen.insert(identity) {
+                let own = (name.clone(), *name == main);
+                all_suit &= *self.first.entry(identity).or_insert_with(|| own.clone()) == own;
+            }
+        }
+        all_suit
     }
 }
 
@@ -153,8 +166,13 @@ mod tests {
 
     #[test]
     fn each_module_gets_its_own_rule_whichever_comes_first() {
-        let expected: [(&[u8], &[u8]); 2] = [(b"BC\n1", b"T: a.c \\\n a.h"), (b"BC2", b"T: b.c")];
-        assert_eq!(split(b"BC\n1T: a.c \\\n a.h\nBC2T: a.c a.h b.c\nT: b.c\n", "T:"), expected);
-        assert_eq!(split(b"T: a.c \\\n a.h\nBC\n1T: b.c\nT: a.c a.h b.c\nBC2", "T:"), expected);
+        let expected: [(&[u8], &[u8]); 2] = [(b"BC\xc0\xde\n1", b"T: a.c \\\n a.h"), (b"BC\xc0\xde2", b"T: b.c")];
+        assert_eq!(split(b"BC\xc0\xde\n1T: a.c \\\n a.h\nBC\xc0\xde2T: a.c a.h b.c\nT: b.c\n", "T:"), expected);
+        assert_eq!(split(b"T: a.c \\\n a.h\nBC\xc0\xde\n1T: b.c\nT: a.c a.h b.c\nBC\xc0\xde2", "T:"), expected);
+    }
+
+    #[test]
+    fn a_wrapper_that_prints_spoils_the_whole_run() {
+        assert_eq!(split(b"starting clang\nT: a.c\nBC\xc0\xde1T: b.c\nBC\xc0\xde2", "T:"), []);
     }
 }

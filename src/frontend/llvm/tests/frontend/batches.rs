@@ -1,6 +1,7 @@
 //! C files that share a run of clang, or a precompiled header, compile as each would alone.
 
 use crate::*;
+use sextant_ir::Piece;
 
 const FILES: usize = 24;
 
@@ -58,6 +59,22 @@ fn a_file_that_is_also_included_keeps_its_first_lines_there() {
     (0..FILES).for_each(|file| project.write(&format!("src/{file}.c"), code.replace("kept", &format!("kept{file}"))));
     let loaded = project.load("");
     assert_eq!((defined(&loaded), project.precompiled().len()), (vec!["named"; FILES], 1));
+}
+
+#[test]
+fn a_header_has_the_name_by_which_each_file_includes_it() {
+    let project = project("");
+    project.write("src/inner/name.h", "const char *NAME = __FILE__;\n");
+    let spelled = |file: usize| ["inner/name.h", "inner/../inner/name.h"][file / 5 % 2];
+    for file in 0..FILES {
+        project.write(&format!("src/{file}.c"), format!("#define NAME name{file}\n#include \"{}\"\n", spelled(file)));
+    }
+    let program = project.load("").program;
+    for file in 0..FILES {
+        let global = program.globals.iter().find(|global| global.name == format!("name{file}")).unwrap();
+        let Piece::Scalar(_, text) = global.initializer.as_ref().unwrap().pieces[0].1 else { panic!("no pointer") };
+        assert_eq!(program.literal(text).unwrap(), format!("./{}", spelled(file)).as_bytes());
+    }
 }
 
 #[test]
