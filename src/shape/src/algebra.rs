@@ -194,7 +194,6 @@ fn within(terms: &mut Terms, conds: &mut Conds, term: Term, range: Range) -> Con
             return Cond::FALSE;
         }
     }
-    let variable =
-        Variable { age: terms.newest_symbol(affine.base), subject: terms.subject(affine.base), term: affine.base };
+    let variable = Variable::new(terms.newest_symbol(affine.base), terms.subject(affine.base), affine.base);
     conds.interval(variable, Range::new(low, high))
 }

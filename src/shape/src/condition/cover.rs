@@ -53,7 +53,7 @@ impl Conds {
             let open = self.store.edges(cond).iter().map(|edge| edge.1).filter(|&next| next != Cond::FALSE);
             let next = open.min().unwrap_or(Cond::TRUE);
             let holds = self.redirected(cond, |_, other| Cond::from(other == next));
-            cube.insert(0, Literal { term: self.store.test(cond).variable.term, holds });
+            cube.insert(0, Literal { term: self.store.test(cond).variable.term(), holds });
             cond = next;
         }
         cube

@@ -7,12 +7,12 @@ use smallvec::{SmallVec, smallvec};
 impl Conds {
     /// As `Terms::newest_symbol`.
     pub fn newest_symbol(&self, cond: Cond) -> u32 {
-        if cond.is_constant() { 0 } else { self.store.test(cond).variable.age }
+        self.store.test(cond).variable.age()
     }
 
     /// The term that is tested first, and for each of its intervals the highest value and what holds there.
     pub fn first_test(&self, cond: Cond) -> Option<(Term, &[(i64, Cond)])> {
-        (!cond.is_constant()).then(|| (self.store.test(cond).variable.term, self.store.edges(cond)))
+        (!cond.is_constant()).then(|| (self.store.test(cond).variable.term(), self.store.edges(cond)))
     }
 
     pub(super) fn branches(&self, cond: Cond) -> SmallVec<[(Range, Cond); 3]> {
@@ -64,7 +64,7 @@ impl Conds {
     /// The terms that it tests, oldest first.
     pub fn terms(&mut self, cond: Cond) -> Vec<Term> {
         let mut terms: Vec<Term> =
-            self.nodes(cond, usize::MAX).into_iter().map(|node| self.store.test(node).variable.term).collect();
+            self.nodes(cond, usize::MAX).into_iter().map(|node| self.store.test(node).variable.term()).collect();
         terms.sort_unstable();
         terms.dedup();
         terms

@@ -53,33 +53,39 @@ impl Edges {
 /// A walk over the intervals into which two conditions split the highest variable of either.
 struct Split {
     variable: Variable,
-    /// Each condition, with its next edge if it tests the variable.
-    sides: [(Cond, Option<usize>); 2],
+    /// Each condition's current edge. One that doesn't test the variable has a single edge to itself.
+    edges: [Edge; 2],
+    /// The numbers of the edges after those.
+    later: [usize; 2],
     done: bool,
 }
 
 impl Split {
+    #[inline(always)]
     fn new(store: &Store, a: Cond, b: Cond) -> Split {
-        let [top_a, top_b] = [a, b].map(|cond| (!cond.is_constant()).then(|| store.test(cond).variable));
-        let variable = store.test(if top_a >= top_b { a } else { b }).variable;
-        Split {
-            variable,
-            sides: [(a, (top_a == Some(variable)).then_some(0)), (b, (top_b == Some(variable)).then_some(0))],
-            done: false,
-        }
+        let variable = store.test(a).variable.max(store.test(b).variable);
+        let start = |cond: Cond| {
+            let first = store.edge_numbers(cond).start;
+            (if store.test(cond).variable == variable { store.edge(first) } else { (i64::MAX, cond) }, first + 1)
+        };
+        let (a, b) = (start(a), start(b));
+        Split { variable, edges: [a.0, b.0], later: [a.1, b.1], done: false }
     }
 
+    #[inline(always)]
     fn next(&mut self, store: &Store) -> Option<(i64, Cond, Cond)> {
         if self.done {
             return None;
         }
-        let edges = self.sides.map(|(cond, edge)| edge.map_or((i64::MAX, cond), |edge| store.edges(cond)[edge]));
-        let end = edges[0].0.min(edges[1].0);
-        for (side, edge) in self.sides.iter_mut().zip(edges) {
-            side.1 = side.1.map(|index| index + usize::from(edge.0 == end));
-        }
+        let [a, b] = self.edges;
+        let end = a.0.min(b.0);
         self.done = end == i64::MAX;
-        Some((end, edges[0].1, edges[1].1))
+        for (edge, later) in self.edges.iter_mut().zip(&mut self.later) {
+            if edge.0 == end && !self.done {
+                (*edge, *later) = (store.edge(*later), *later + 1);
+            }
+        }
+        Some((end, a.1, b.1))
     }
 }
 
@@ -109,6 +115,7 @@ impl Conds {
     }
 
     /// Runs an operation, or a step of one, unless its result is known.
+    #[inline(always)]
     fn memoized(&mut self, key: Key, compute: impl FnOnce(&mut Self) -> Cond) -> Cond {
         if let Some(known) = self.store.recall(key) {
             return known;
@@ -128,7 +135,7 @@ impl Conds {
 
     /// `term` lies in `range`, where an end that excludes nothing is open.
     pub(crate) fn interval(&mut self, variable: Variable, range: Range) -> Cond {
-        self.store.variables.insert(variable.term, variable);
+        self.store.variables.insert(variable.term(), variable);
         let mut edges = Edges::default();
         if range.low > i64::MIN {
             edges.push(range.low - 1, Cond::FALSE);
@@ -158,6 +165,7 @@ impl Conds {
         })
     }
 
+    #[inline(never)]
     fn combine(
         &mut self,
         operation: Operation,
@@ -168,10 +176,18 @@ impl Conds {
         let key = if operation == Operation::Without { (operation, a, b) } else { (operation, a.min(b), a.max(b)) };
         self.memoized(key, |conds| {
             let (mut split, mut edges) = (Split::new(&conds.store, a, b), Edges::default());
+            // Most often the result is one of the two, which saves looking it up.
+            let (mut is_a, mut is_b) = (true, true);
             while let Some((end, a, b)) = split.next(&conds.store) {
-                edges.push(end, inner(conds, a, b));
+                let result = inner(conds, a, b);
+                (is_a, is_b) = (is_a && result == a, is_b && result == b);
+                edges.push(end, result);
             }
-            conds.store.intern(split.variable, &edges.0)
+            match (is_a, is_b) {
+                (true, _) => a,
+                (_, true) => b,
+                _ => conds.store.intern(split.variable, &edges.0),
+            }
         })
     }
 
@@ -277,7 +293,7 @@ impl Conds {
 
     /// What `cond` says about everything but the terms to be dropped.
     pub fn without_terms(&mut self, cond: Cond, drop: impl Fn(Term) -> bool) -> Cond {
-        self.transform(cond, &mut |conds, node, done| match drop(conds.store.test(node).variable.term) {
+        self.transform(cond, &mut |conds, node, done| match drop(conds.store.test(node).variable.term()) {
             true => conds.for_any_value(node, |_, next| done[&next]),
             false => conds.redirected(node, |_, next| done[&next]),
         })
@@ -287,7 +303,7 @@ impl Conds {
     pub(crate) fn rebuild(&mut self, cond: Cond, literal: &mut dyn FnMut(&mut Self, Term, Range) -> Cond) -> Cond {
         self.transform(cond, &mut |conds, node, done| {
             conds.branches(node).into_iter().fold(Cond::FALSE, |any, (range, next)| {
-                let inside = literal(conds, conds.store.test(node).variable.term, range);
+                let inside = literal(conds, conds.store.test(node).variable.term(), range);
                 let branch = conds.and(inside, done[&next]);
                 conds.or(any, branch)
             })

@@ -3,6 +3,7 @@
 use super::Cond;
 use crate::Term;
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -14,14 +15,25 @@ const MAX_SLOTS: usize = 1 << 16;
 /// An interval's highest value, and what holds in it. A test's last edge reaches `i64::MAX`.
 pub(super) type Edge = (i64, Cond);
 
-/// A term that is tested, with what decides its place in the order. Higher ones are nearer the root.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Variable {
-    /// As `Terms::newest_symbol`.
-    pub age: u32,
-    /// The tests on one object stay together. Interleaved with another's, they would multiply.
-    pub subject: Option<Term>,
-    pub term: Term,
+/// A term that is tested, packed with what decides its place in the order. Higher ones are nearer the root.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variable(u128);
+
+impl Variable {
+    /// `age` is as `Terms::newest_symbol`. The tests on one subject stay together, since interleaved with another's
+    /// they would multiply.
+    pub fn new(age: u32, subject: Option<Term>, term: Term) -> Variable {
+        let subject = subject.map_or(0, |subject| subject.index() + 1);
+        Variable(u128::from(age) << 64 | (subject as u128) << 32 | (term.index() + 1) as u128)
+    }
+
+    pub fn age(self) -> u32 {
+        (self.0 >> 64) as u32
+    }
+
+    pub fn term(self) -> Term {
+        Term::at(self.0 as u32 as usize - 1)
+    }
 }
 
 pub(super) type TermBits = u128;
@@ -57,8 +69,9 @@ pub(super) enum Operation {
 
 pub(super) type Key = (Operation, Cond, Cond);
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Store {
+    /// By the number of each condition. The constants are below every variable.
     tests: Vec<Test>,
     edges: Vec<Edge>,
     /// Each with its hash, so that growing the table reads no test.
@@ -68,6 +81,14 @@ pub(super) struct Store {
     results: Vec<Option<(Key, Cond)>>,
 }
 
+impl Default for Store {
+    fn default() -> Store {
+        let constant = Test { variable: Variable(0), tested: 0, first_edge: 0, edge_count: 0, most_tests: 0, visit: 0 };
+        let (edges, known, variables, results) = Default::default();
+        Store { tests: vec![constant; 2], edges, known, variables, results }
+    }
+}
+
 /// The table looks at both the highest and the lowest bits.
 fn widened(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
@@ -75,16 +96,24 @@ fn widened(hash: u32) -> u64 {
 
 impl Store {
     pub fn test(&self, cond: Cond) -> &Test {
-        &self.tests[cond.0 as usize - 2]
+        &self.tests[cond.0 as usize]
     }
 
     pub fn test_mut(&mut self, cond: Cond) -> &mut Test {
-        &mut self.tests[cond.0 as usize - 2]
+        &mut self.tests[cond.0 as usize]
     }
 
     pub fn edges(&self, cond: Cond) -> &[Edge] {
+        &self.edges[self.edge_numbers(cond)]
+    }
+
+    pub fn edge_numbers(&self, cond: Cond) -> std::ops::Range<usize> {
         let test = self.test(cond);
-        &self.edges[test.first_edge as usize..][..test.edge_count as usize]
+        test.first_edge as usize..(test.first_edge + test.edge_count) as usize
+    }
+
+    pub fn edge(&self, number: usize) -> Edge {
+        self.edges[number]
     }
 
     /// For edges of which no two neighbours lead to the same place.
@@ -92,27 +121,32 @@ impl Store {
         if let [(_, only)] = edges {
             return *only;
         }
-        let hash = FxBuildHasher.hash_one((variable.term, edges)) as u32;
+        let hash = FxBuildHasher.hash_one((variable.term(), edges)) as u32;
+        let (tests, all_edges) = (&mut self.tests, &mut self.edges);
         let is_same = |&(other, known): &(u32, Cond)| {
-            other == hash && self.test(known).variable.term == variable.term && self.edges(known) == edges
+            other == hash && {
+                let test = &tests[known.0 as usize];
+                test.variable == variable && all_edges[test.first_edge as usize..][..test.edge_count as usize] == *edges
+            }
         };
-        if let Some(&(_, known)) = self.known.find(widened(hash), is_same) {
-            return known;
-        }
-        let (first_edge, edge_count) = (self.edges.len() as u32, edges.len() as u32);
+        let place = match self.known.entry(widened(hash), is_same, |entry| widened(entry.0)) {
+            Entry::Occupied(known) => return known.get().1,
+            Entry::Vacant(place) => place,
+        };
+        let (first_edge, edge_count) = (all_edges.len() as u32, edges.len() as u32);
         let mut test =
-            Test { variable, tested: bit_of(variable.term), first_edge, edge_count, most_tests: 1, visit: 0 };
+            Test { variable, tested: bit_of(variable.term()), first_edge, edge_count, most_tests: 1, visit: 0 };
         for (index, &(_, next)) in edges.iter().enumerate() {
-            if !next.is_constant() && !edges[..index].iter().any(|earlier| earlier.1 == next) {
-                let below = self.test(next);
+            if !edges[..index].iter().any(|earlier| earlier.1 == next) {
+                let below = &tests[next.0 as usize];
                 (test.most_tests, test.tested) =
                     (test.most_tests.saturating_add(below.most_tests), test.tested | below.tested);
             }
         }
-        self.tests.push(test);
-        self.edges.extend_from_slice(edges);
-        let cond = Cond(self.tests.len() as u32 + 1);
-        self.known.insert_unique(widened(hash), (hash, cond), |entry| widened(entry.0));
+        let cond = Cond(tests.len() as u32);
+        tests.push(test);
+        all_edges.extend_from_slice(edges);
+        place.insert((hash, cond));
         cond
     }
 
@@ -122,7 +156,8 @@ impl Store {
     }
 
     fn slot(&self, key: Key) -> usize {
-        FxBuildHasher.hash_one(key) as usize & self.results.len().wrapping_sub(1)
+        FxBuildHasher.hash_one((u64::from(key.1.0) << 32 | u64::from(key.2.0)) ^ (key.0 as u64) << 29) as usize
+            & self.results.len().wrapping_sub(1)
     }
 
     pub fn recall(&self, key: Key) -> Option<Cond> {
@@ -131,13 +166,18 @@ impl Store {
 
     pub fn remember(&mut self, key: Key, result: Cond) {
         if self.results.len() <= (2 * self.tests.len()).min(MAX_SLOTS - 1) {
-            let slots = FIRST_SLOTS.max(4 * self.results.len());
-            for (key, result) in std::mem::replace(&mut self.results, vec![None; slots]).into_iter().flatten() {
-                let slot = self.slot(key);
-                self.results[slot] = Some((key, result));
-            }
+            self.grow_results();
         }
         let slot = self.slot(key);
         self.results[slot] = Some((key, result));
+    }
+
+    #[cold]
+    fn grow_results(&mut self) {
+        let slots = FIRST_SLOTS.max(4 * self.results.len());
+        for (key, result) in std::mem::replace(&mut self.results, vec![None; slots]).into_iter().flatten() {
+            let slot = self.slot(key);
+            self.results[slot] = Some((key, result));
+        }
     }
 }

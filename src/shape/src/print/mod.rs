@@ -9,6 +9,7 @@ mod term;
 use crate::{Algebra, Cond, Op, Term};
 
 /// Prints for one routine, so that a data-dependent number has the same name wherever it appears.
+#[derive(Clone)]
 pub struct Printer {
     params: Vec<String>,
     numbered: Vec<Term>,

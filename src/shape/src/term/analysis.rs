@@ -13,13 +13,14 @@ pub(crate) type Graph = egg::EGraph<Node, Normalizer>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Normalizer {
-    pub classes: FxHashMap<Arc<Polynomial>, Id>,
+    /// Those that aren't a lone atom, which names its class itself.
+    pub classes: FxHashMap<Polynomial, Id>,
     pub type_range: Range,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
-    pub polynomial: Arc<Polynomial>,
+    pub polynomial: Polynomial,
     /// The class's first node.
     pub node: Node,
     pub range: Range,
@@ -34,9 +35,9 @@ pub(crate) struct Facts {
 }
 
 impl Analysis<Node> for Normalizer {
-    type Data = Facts;
+    type Data = Arc<Facts>;
 
-    fn make(graph: &mut Graph, node: &Node, id: Id) -> Facts {
+    fn make(graph: &mut Graph, node: &Node, id: Id) -> Arc<Facts> {
         let child = |index: usize| &graph[node.children[index]].data;
         let polynomial = match node.op {
             Op::Int(value) => Some(Polynomial::constant(value)),
@@ -45,7 +46,7 @@ impl Analysis<Node> for Normalizer {
             _ => None,
         };
         let mut facts = Facts {
-            polynomial: Arc::new(polynomial.clone().unwrap_or_else(|| Polynomial::atom(id))),
+            polynomial: Polynomial::default(),
             node: node.clone(),
             range: node_range(graph, node),
             newest_symbol: if let Op::Symbol(index, _) = node.op { index + 1 } else { 0 },
@@ -65,21 +66,22 @@ impl Analysis<Node> for Normalizer {
             }
             None => node.children.iter().copied().for_each(include),
         }
-        facts
+        Arc::new(Facts { polynomial: polynomial.unwrap_or_else(|| Polynomial::atom(id)), ..facts })
     }
 
-    fn merge(&mut self, kept: &mut Facts, other: Facts) -> DidMerge {
+    fn merge(&mut self, kept: &mut Arc<Facts>, other: Arc<Facts>) -> DidMerge {
         // Conditions are built on a class's first range, so it has to stay.
         let simpler = other.size < kept.size;
         if simpler {
-            *kept = Facts { range: kept.range, ..other };
+            *kept = Arc::new(Facts { range: kept.range, ..Facts::clone(&other) });
         }
         DidMerge(simpler, false)
     }
 
     fn modify(graph: &mut Graph, id: Id) {
-        let polynomial = graph[id].data.polynomial.clone();
-        let first = *graph.analysis.classes.entry(polynomial).or_insert(id);
+        let polynomial = &graph[id].data.polynomial;
+        let first = polynomial.as_atom().ok_or_else(|| polynomial.clone());
+        let first = first.unwrap_or_else(|polynomial| *graph.analysis.classes.entry(polynomial).or_insert(id));
         if first != id {
             graph.union(first, id);
         }

@@ -14,27 +14,29 @@ use egg::Id;
 use node::Node;
 use polynomial::Polynomial;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// An e-class. Terms that are equal as polynomials have the same handle, and later terms have higher ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(Id);
 
 impl Term {
+    pub(crate) fn at(index: usize) -> Term {
+        Term(index.into())
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0.into()
     }
 }
 
-/// What is asked of a term most often, kept where no lookup in the e-graph is needed.
-#[derive(Clone, Copy)]
+/// What is known of a class, kept where no lookup in the e-graph is needed.
+#[derive(Clone)]
 struct Brief {
     constant: Option<i64>,
     /// Its operator, if it is an atom.
     atom: Option<Op>,
-    range: Range,
-    newest_symbol: u32,
-    size: u32,
-    real: bool,
+    facts: Arc<Facts>,
 }
 
 /// A term written as `scale * base + offset`, where `base` is the same for all its multiples and shifts.
@@ -63,25 +65,21 @@ impl Terms {
     }
 
     fn facts(&self, term: Term) -> &Facts {
-        &self.graph[term.0].data
+        &self.briefs[term.index()].facts
     }
 
     fn node(&mut self, op: Op, children: &[Term]) -> Term {
         let id = self.graph.add(Node { op, children: children.iter().map(|child| child.0).collect() });
         let term = Term(self.graph.find(id));
         // Even a known class may have just got a simpler node.
-        let Facts { ref polynomial, ref node, range, newest_symbol, size, real, .. } = *self.facts(term);
-        let is_atom = matches!(&polynomial.0[..], [(monomial, 1)] if monomial[..] == [term.0]);
-        let brief = Brief {
-            constant: polynomial.as_constant(),
-            atom: is_atom.then_some(node.op),
-            range,
-            newest_symbol,
-            size,
-            real,
-        };
-        self.briefs.resize(self.briefs.len().max(term.index() + 1), brief);
-        self.briefs[term.index()] = brief;
+        let facts = self.graph[term.0].data.clone();
+        let atom = (facts.polynomial.as_atom() == Some(term.0)).then_some(facts.node.op);
+        let brief = Brief { constant: facts.polynomial.as_constant(), atom, facts };
+        if term.index() >= self.briefs.len() {
+            self.briefs.resize(term.index() + 1, brief);
+        } else {
+            self.briefs[term.index()] = brief;
+        }
         term
     }
 
@@ -109,6 +107,11 @@ impl Terms {
         self.node(Op::Symbol(self.symbols - 1, range), &[])
     }
 
+    /// The operator of each term, oldest first.
+    pub fn operators(&self) -> Vec<Op> {
+        self.briefs.iter().map(|brief| brief.facts.node.op).collect()
+    }
+
     /// How many symbols have been made: a mark for `newest_symbol`.
     pub fn symbol_count(&self) -> u32 {
         self.symbols
@@ -116,7 +119,7 @@ impl Terms {
 
     /// A term holds a symbol made after a mark exactly when this exceeds the mark.
     pub fn newest_symbol(&self, term: Term) -> u32 {
-        self.briefs[term.index()].newest_symbol
+        self.facts(term).newest_symbol
     }
 
     pub(crate) fn subject(&self, term: Term) -> Option<Term> {
@@ -129,7 +132,7 @@ impl Terms {
 
     /// The values that it can take on any path.
     pub fn range(&self, term: Term) -> Range {
-        self.briefs[term.index()].range
+        self.facts(term).range
     }
 
     /// Its range, given narrower ranges for its atoms.
@@ -138,11 +141,11 @@ impl Terms {
     }
 
     pub fn is_real(&self, term: Term) -> bool {
-        self.briefs[term.index()].real
+        self.facts(term).real
     }
 
     pub fn size(&self, term: Term) -> u32 {
-        self.briefs[term.index()].size
+        self.facts(term).size
     }
 
     /// The operator of an atom; `None` for a constant, a sum or a product.
@@ -175,7 +178,7 @@ impl Terms {
     pub fn for_each_atom(&self, term: Term, visit: &mut impl FnMut(Term)) {
         for atom in self.facts(term).polynomial.atoms() {
             visit(Term(atom));
-            self.graph[atom].data.node.children.iter().for_each(|&child| self.for_each_atom(Term(child), visit));
+            self.facts(Term(atom)).node.children.iter().for_each(|&child| self.for_each_atom(Term(child), visit));
         }
     }
 
@@ -326,8 +329,8 @@ impl Terms {
     }
 
     fn intern(&mut self, polynomial: &Polynomial) -> Term {
-        match self.graph.analysis.classes.get(polynomial) {
-            Some(&id) => Term(id),
+        match polynomial.as_atom().or_else(|| self.graph.analysis.classes.get(polynomial).copied()) {
+            Some(id) => Term(id),
             None => self.evaluate(polynomial, &mut |_, atom| atom),
         }
     }

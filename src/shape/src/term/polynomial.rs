@@ -34,6 +34,11 @@ impl Polynomial {
         self.variable_terms().next().is_none().then(|| self.constant_term())
     }
 
+    pub fn as_atom(&self) -> Option<Id> {
+        let [(monomial, 1)] = &self.0[..] else { return None };
+        if let [atom] = monomial[..] { Some(atom) } else { None }
+    }
+
     pub fn atoms(&self) -> impl Iterator<Item = Id> {
         self.0.iter().flat_map(|(monomial, _)| monomial.iter().copied())
     }

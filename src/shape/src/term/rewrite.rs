@@ -68,7 +68,8 @@ impl Terms {
             .with_iter_limit(MAX_ITERATIONS)
             .with_node_limit(MAX_NODES)
             .with_time_limit(Duration::MAX);
-        let runner = RULES.with(|rules| runner.run(rules));
+        // Egg times its work, and its real clock takes tens of milliseconds to calibrate.
+        let runner = quanta::with_clock(&quanta::Clock::mock().0, || RULES.with(|rules| runner.run(rules)));
         let (_, best) = Extractor::new(&runner.egraph, AstSize).find_best(root.0);
         let mut built: Vec<Term> = Vec::new();
         for node in best.as_ref() {
