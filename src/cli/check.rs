@@ -8,7 +8,7 @@ use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
 use sextant_driver::{Baseline, Batch, Cancel, Module, Options, Report, Style, Verdict};
-use sextant_driver::{findings_text, github_lines, sarif, summary_lines};
+use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
 use sextant_frontend::source_stamp;
 use std::io::Write;
@@ -154,7 +154,7 @@ fn check(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
         out.flush()?;
         if !arguments.build.shared.quiet || !report.is_fully_checked() {
             let has_all = matches!(arguments.format, Format::Json | Format::Sarif | Format::Html);
-            summary_lines(report, if has_all { Severity::Note } else { shown })
+            findings_summary(report, if has_all { Severity::Note } else { shown })
                 .iter()
                 .for_each(|line| eprintln!("{line}"));
         }

@@ -99,6 +99,15 @@ fn explanations_show_source_lines_and_name_the_packages_constants() {
 }
 
 #[test]
+fn a_number_keeps_its_name_through_an_explanation() {
+    let code = "int count(void);\nSEXP pair(void) {\n  int a = count(), b = count();\n  \
+                SEXP out = PROTECT(allocVector(VECSXP, 2));\n  SET_VECTOR_ELT(out, 0, allocVector(INTSXP, a));\n  \
+                SET_VECTOR_ELT(out, 1, allocVector(REALSXP, b));\n  UNPROTECT(1);\n  return out;\n}";
+    let out = Folder::new().c("pair.c", code).run(&["analyze", "pair.c", "--explain"]).out;
+    assert!(out.matches("double[.n2]").count() > 2 && !out.contains("double[.n1]"), "{out}");
+}
+
+#[test]
 fn explanations_are_the_same_with_any_line_ending() {
     let folder = Folder::new();
     let explain = |ending| {

@@ -29,6 +29,15 @@ fn code_of_any_shape_gets_a_true_answer_and_spares_its_neighbours() {
 }
 
 #[test]
+fn a_long_helper_is_followed_though_it_may_call_back() {
+    let helper = programs::long_routine(250)
+        .replace(" f(SEXP x) {", " helper(SEXP x) {\n  if (isS4(x)) return eval(x, R_BaseEnv);");
+    let code = format!("static {helper}SEXP f(SEXP x) {{ return helper(x); }}");
+    let report = Folder::new().c("long.c", &code).report("long.c", &[], 0);
+    assert!(each(&routine(&report, "f")["returns"], "length").contains(&"length(x)"), "{report}");
+}
+
+#[test]
 fn a_table_may_hold_many_routines() {
     let report = Folder::new().package("many", &programs::routines(300, "many")).report("many", &[], 0);
     assert_eq!(each(&routine(&report, "f299")["returns"], "length"), ["length(x) + 299"]);

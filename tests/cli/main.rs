@@ -9,6 +9,7 @@ mod contracts;
 mod cpp_faults;
 mod cxx;
 mod diff;
+mod edits;
 mod effects;
 mod export;
 mod faults;

@@ -32,7 +32,7 @@ pub use effects::Effects;
 pub use error::Error;
 pub use explain::{Explanation, NamedValue};
 pub use findings::{Baseline, BaselineError, Coverage, Style, Unchecked, Verdict};
-pub use findings::{findings_text, github_lines, sarif, summary_lines};
+pub use findings::{findings_summary, findings_text, github_lines, sarif};
 pub use handles::HandleKind;
 pub use inputs_text::inputs_lines;
 pub use journal::Journal;
@@ -44,3 +44,7 @@ pub use routines::{Routine, suggestion};
 pub use summary::{CauseCount, Summary};
 pub use task::{Cancel, Task};
 pub use text::{explanation_lines, plain, signature_line, type_lines, unknown_text};
+
+/// Inference makes and drops small values all the time, and each routine starts afresh. Both fronts get it from here.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

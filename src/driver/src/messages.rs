@@ -1,7 +1,7 @@
 //! The messages with which functions raise R errors.
 
 use crate::ErrorMessage;
-use sextant_ir::{Body, FunctionId, GlobalId, Inst, Op, Operand, Piece, Program};
+use sextant_ir::{Body, FunctionId, Inst, Op, Operand, Program};
 use std::collections::{BTreeSet, HashMap};
 
 /// Functions with the position of their message, format or untranslated text.
@@ -130,7 +130,9 @@ fn thrown(program: &Program, body: &Body, exception: Operand) -> Vec<Source> {
 fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<Option<String>> {
     let string = start_of(body, string);
     if let Operand::Global(global, offset) = string {
-        return vec![string_at(program, global, offset).filter(|_| program[global].constant)];
+        return vec![
+            program[global].string_at(offset).map(sextant_frontend::decode).filter(|_| program[global].constant),
+        ];
     }
     let piece = |part: &Operand| pieces(program, body, *part, depth + 1);
     let own_call = match string {
@@ -178,7 +180,7 @@ fn trace(program: &Program, body: &Body, start: Option<&Operand>) -> Vec<Source>
         match operand {
             Operand::Param(index) => sources.push(Source::Param(index as usize)),
             Operand::Global(global, offset) if program[global].constant => {
-                sources.extend(string_at(program, global, offset).map(Source::Text));
+                sources.extend(program[global].string_at(offset).map(sextant_frontend::decode).map(Source::Text));
             }
             Operand::Global(..) => pending.extend(formats_into(operand)),
             Operand::Inst(id) => match &body[id].op {
@@ -210,12 +212,4 @@ fn start_of(body: &Body, operand: Operand) -> Operand {
         },
         _ => operand,
     }
-}
-
-fn string_at(program: &Program, global: GlobalId, offset: i64) -> Option<String> {
-    let offset = u64::try_from(offset).ok()?;
-    let (start, piece) = program[global].initializer.as_ref()?.pieces.iter().rfind(|(start, _)| *start <= offset)?;
-    let Piece::Bytes(bytes) = piece else { return None };
-    let text = bytes.get(usize::try_from(offset - start).ok()?..)?.split(|&byte| byte == 0).next()?;
-    Some(sextant_frontend::decode(text))
 }

@@ -10,6 +10,7 @@ use crate::explain::Sources;
 use crate::routines::{defined, discover, likely_interface, require_sexp, users_function};
 use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
+use cached::Contracts;
 use rayon::prelude::*;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
@@ -168,13 +169,16 @@ impl Module {
 
     /// All that one run tells of what the routine takes, needs, does and returns.
     pub fn contract(&self, routine: &Routine) -> Result<RoutineReport, Error> {
-        self.run(routine, Extra::Nothing)
+        self.run(routine, Extra::Nothing, None)
     }
 
-    fn run(&self, routine: &Routine, extra: Extra) -> Result<RoutineReport, Error> {
+    fn run(&self, routine: &Routine, extra: Extra, known: Option<&Contracts>) -> Result<RoutineReport, Error> {
         let entry = self.entry(routine)?;
         let run = if extra == Extra::Observations { Analyzer::examine } else { Analyzer::contract };
-        let mut contract = self.with_analyzer(|analyzer| run(analyzer, &entry))?;
+        let mut contract = self.with_analyzer(|analyzer| match known {
+            Some(known) => known.get_or_infer(analyzer.fingerprint(&entry), || run(analyzer, &entry)),
+            None => run(analyzer, &entry),
+        })?;
         contract.signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
         for handle in &mut contract.handles {
             self.shorten_path(&mut handle.file);
@@ -250,14 +254,13 @@ impl Module {
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(&chosen);
-        let each = chosen
-            .par_iter()
-            .with_max_len(1)
-            .map(|routine| cancel.check().map(|()| self.routine_report_with(routine, extra)));
-        let infer = || thread_pool(loaded.threads.min(chosen.len()), STACK_BYTES)?.install(|| each.collect());
-        // An explanation quotes the source, which may change while the program doesn't.
-        report.routines =
-            if extra == Extra::Explanation { infer() } else { self.cached_reports(&chosen, extra, infer) }?;
+        let known = Contracts::open(&self.code, names, extra);
+        let report_on = |routine| cancel.check().map(|()| self.routine_report_with(routine, extra, known.as_ref()));
+        let each = chosen.par_iter().with_max_len(1).map(report_on);
+        let routines: Result<_, Error> =
+            thread_pool(loaded.threads.min(chosen.len()), STACK_BYTES)?.install(|| each.collect());
+        report.routines = routines?;
+        known.into_iter().for_each(Contracts::close);
         report.handle_kinds = HandleKind::all_in(&report.routines);
 
         let lost_code = loaded.problems.iter().any(|problem| problem.kind.loses_code());
@@ -298,11 +301,11 @@ impl Module {
 
     /// The contract, or else the reason why there is none.
     pub fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
-        self.routine_report_with(routine, Extra::explanation_if(explain))
+        self.routine_report_with(routine, Extra::explanation_if(explain), None)
     }
 
-    fn routine_report_with(&self, routine: &Routine, extra: Extra) -> RoutineReport {
-        let mut report = self.run(routine, extra).unwrap_or_else(|error| {
+    fn routine_report_with(&self, routine: &Routine, extra: Extra, known: Option<&Contracts>) -> RoutineReport {
+        let mut report = self.run(routine, extra, known).unwrap_or_else(|error| {
             let mut report = self.listing(routine);
             if !self.is_fortran(routine) {
                 report.fail(&error, routine.has_result());

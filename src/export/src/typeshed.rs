@@ -52,7 +52,7 @@ fn signature(routine: &RoutineReport) -> Value {
     let mut names = Names::default();
     let params = routine.params.iter().flatten().map(|param| {
         let name = names.fresh(if ["", "..."].contains(&param.name.as_str()) { "arg" } else { &param.name });
-        let is_required = !matches!(routine.interface, Interface::External | Interface::External2);
+        let is_required = !routine.interface.takes_list();
         let mut stub = json!({ "name": name, "required": is_required });
         if let Some(required) = required_type(param, &requires) {
             stub["type"] = json!(required);

@@ -48,6 +48,11 @@ pub enum Interface {
 }
 
 impl Interface {
+    /// Whether a routine gets all its arguments in one pairlist.
+    pub fn takes_list(self) -> bool {
+        matches!(self, Interface::External | Interface::External2)
+    }
+
     pub fn returns_object(self) -> bool {
         !matches!(self, Interface::C | Interface::Fortran)
     }
@@ -64,7 +69,7 @@ pub struct Entry {
     pub arity: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
     /// The names of what R code passes, in order.
     pub params: Vec<String>,
@@ -73,7 +78,7 @@ pub struct Signature {
 }
 
 /// A signature with all that the same run tells of what the routine needs and does.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contract {
     pub signature: Signature,
     /// One for each of the signature's parameters.

@@ -17,10 +17,11 @@ mod report;
 
 pub use api::*;
 pub use faults::{Certainty, Fault, Observation, Observations};
+pub use machine::Fingerprint;
 pub use models::{has_shape_effect, is_modelled, may_call_out, neutral_functions};
 
 use domain::Value;
-use machine::Machine;
+use machine::{Fingerprints, Machine};
 use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
 use sextant_shape::TypeCodes;
@@ -33,6 +34,7 @@ const CONTRACT_STEPS: usize = 48_000;
 /// A program as it stands once R has loaded it. Threads may share it.
 pub struct Analyzer {
     loaded: Arc<Machine>,
+    fingerprints: Fingerprints,
 }
 
 impl Analyzer {
@@ -57,7 +59,8 @@ impl Analyzer {
         let routines: Vec<FunctionId> = registered.iter().map(|entry| entry.function).collect();
         machine.writers = Arc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
         on_load.iter().for_each(|&loader| machine.load_with(loader));
-        Ok(Self { loaded: Arc::new(machine.into_loaded()) })
+        let loaded = Arc::new(machine.into_loaded());
+        Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded })
     }
 
     /// The routines that the program's `R_init_*` functions register.
@@ -68,6 +71,11 @@ impl Analyzer {
     /// Whether every entry of every table could be read.
     pub fn has_read_all_tables(&self) -> bool {
         !self.loaded.notes.unread_table
+    }
+
+    /// Two routines with the same one have the same contract, even in different programs.
+    pub fn fingerprint(&self, entry: &Entry) -> Fingerprint {
+        self.fingerprints.of(entry)
     }
 
     /// What a routine returns. It costs less than `contract`.

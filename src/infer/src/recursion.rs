@@ -9,7 +9,7 @@ use sextant_shape::{Cause, Cond, Range, Type};
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-const STEPS: usize = 5_000;
+const STEPS: usize = 2_500;
 /// A function that returns more types than this is as good as unknown.
 const MAX_TYPES: usize = 6;
 
@@ -37,7 +37,7 @@ impl Results {
         if let Some((assumed, types)) = &self.assumed {
             return (*assumed == function).then(|| types.clone());
         }
-        let loaded = self.loaded.as_ref()?;
+        let loaded = self.loaded.as_ref().filter(|loaded| !loaded.code.may_return_r_code(function))?;
         let answer = self.known.lock().expect("nothing panics under the lock").entry(function).or_default().clone();
         answer.get_or_init(|| least_types(loaded, function)).clone()
     }

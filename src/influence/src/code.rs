@@ -158,12 +158,4 @@ impl<'a> Code<'a> {
         let global = &self.program[global];
         !self.setting.whole && !global.constant && global.linkage != Linkage::Internal && global.initializer.is_some()
     }
-
-    pub fn text(&self, operand: Operand) -> Option<&'a [u8]> {
-        let Operand::Global(id, 0) = operand else { return None };
-        match &self.program[id].initializer.as_ref().filter(|_| self.program[id].constant)?.pieces[..] {
-            [(0, Piece::Bytes(bytes))] => bytes.split(|&byte| byte == 0).next(),
-            _ => None,
-        }
-    }
 }

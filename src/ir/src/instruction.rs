@@ -191,35 +191,6 @@ pub enum Terminator {
     Unreachable,
 }
 
-impl Op {
-    /// Calls `visit` on each operand.
-    pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
-        match self {
-            Op::Phi(incoming) => incoming.iter().for_each(|&(_, value)| visit(value)),
-            Op::Select { condition, then, otherwise } => [*condition, *then, *otherwise].into_iter().for_each(visit),
-            Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => {
-                [*left, *right].into_iter().for_each(visit)
-            }
-            Op::Cast { value, .. } | Op::Load { address: value } | Op::Extract { aggregate: value, .. } => {
-                visit(*value)
-            }
-            Op::Alloca => {}
-            Op::Offset { base, scaled, .. } => {
-                visit(*base);
-                scaled.iter().for_each(|&(index, _)| visit(index));
-            }
-            Op::Store { address: target, value, .. } | Op::Insert { aggregate: target, value, .. } => {
-                [*target, *value].into_iter().for_each(visit);
-            }
-            Op::Call { callee, arguments } => {
-                visit(*callee);
-                arguments.iter().copied().for_each(visit);
-            }
-            Op::Other { operands, .. } => operands.iter().copied().for_each(visit),
-        }
-    }
-}
-
 impl Terminator {
     /// The blocks that may come next; one may be listed twice.
     pub fn successors(&self) -> Vec<BlockId> {

@@ -8,6 +8,7 @@ mod libraries;
 mod link;
 mod mangled;
 mod names;
+mod operands;
 mod program;
 
 pub use flow::{ControlFlow, Loop, Region};

@@ -1,6 +1,6 @@
 //! Joining translation units into one program.
 
-use crate::{Body, FileId, FunctionId, GlobalId, Linkage, Op, Operand, Piece, Place, Program, Terminator};
+use crate::{Body, FileId, FunctionId, GlobalId, Linkage, Operand, Place, Program};
 use rustc_hash::FxHashMap;
 
 #[derive(Debug)]
@@ -52,7 +52,8 @@ pub fn link(units: Vec<Program>) -> Linked {
             if chosen {
                 function.body.take_if(|_| choice.is_disputed());
                 renumbering.place(&mut function.place);
-                function.body.iter_mut().for_each(|body| renumbering.body(body));
+                function.body.iter_mut().for_each(|body| renumbering.places(body));
+                function.for_each_operand_mut(|operand| renumbering.operand(operand));
                 kept_functions.push((id, function));
             }
         }
@@ -61,11 +62,7 @@ pub fn link(units: Vec<Program>) -> Linked {
             if choice.source == (index, position) {
                 global.initializer.take_if(|_| choice.is_disputed());
                 renumbering.place(&mut global.place);
-                for (_, piece) in global.initializer.iter_mut().flat_map(|initializer| &mut initializer.pieces) {
-                    if let Piece::Scalar(_, value) | Piece::Relative(value) = piece {
-                        renumbering.operand(value);
-                    }
-                }
+                global.for_each_operand_mut(|operand| renumbering.operand(operand));
                 kept_globals.push((id, global));
             }
         }
@@ -166,42 +163,10 @@ impl Renumbering {
         }
     }
 
-    fn body(&self, body: &mut Body) {
-        for inst in &mut body.insts {
-            self.place(&mut inst.place);
-            self.op(&mut inst.op);
-        }
-        for block in &mut body.blocks {
-            self.place(&mut block.place);
-            if let Terminator::Return(Some(value))
-            | Terminator::Branch { condition: value, .. }
-            | Terminator::Switch { value, .. } = &mut block.terminator
-            {
-                self.operand(value);
-            }
-        }
+    fn places(&self, body: &mut Body) {
+        body.insts.iter_mut().for_each(|inst| self.place(&mut inst.place));
+        body.blocks.iter_mut().for_each(|block| self.place(&mut block.place));
         body.variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
         body.param_variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
-    }
-
-    fn op(&self, op: &mut Op) {
-        let renumber = |operand| self.operand(operand);
-        match op {
-            Op::Alloca => {}
-            Op::Cast { value, .. } | Op::Load { address: value } | Op::Extract { aggregate: value, .. } => {
-                renumber(value)
-            }
-            Op::Binary { left, right, .. }
-            | Op::Compare { left, right, .. }
-            | Op::Store { address: left, value: right, .. }
-            | Op::Insert { aggregate: left, value: right, .. } => [left, right].into_iter().for_each(renumber),
-            Op::Select { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(renumber),
-            Op::Phi(incoming) => incoming.iter_mut().map(|(_, value)| value).for_each(renumber),
-            Op::Offset { base, scaled, .. } => {
-                scaled.iter_mut().map(|(index, _)| index).chain([base]).for_each(renumber)
-            }
-            Op::Call { callee, arguments } => arguments.iter_mut().chain([callee]).for_each(renumber),
-            Op::Other { operands, .. } => operands.iter_mut().for_each(renumber),
-        }
     }
 }

@@ -31,10 +31,6 @@ pub enum Known<'a> {
 }
 
 impl<'a> Mangled<'a> {
-    pub fn is_cpp(self) -> bool {
-        self.0.starts_with("_Z")
-    }
-
     /// The symbol from its outermost namespace on.
     fn scoped(self) -> &'a str {
         self.0.strip_prefix("_Z").unwrap_or_default().trim_start_matches(['Z', 'N', 'V', 'K', 'R', 'O'])

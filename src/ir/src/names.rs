@@ -1,6 +1,6 @@
 //! Functions by name.
 
-use crate::{Function, Linkage, Ty};
+use crate::{Function, Linkage, Mangled, Ty};
 use cpp_demangle::{DemangleNodeType, DemangleOptions, DemangleWrite, ParseOptions, Symbol};
 use std::fmt;
 use std::sync::OnceLock;
@@ -15,7 +15,8 @@ pub struct Demangled(OnceLock<String>);
 impl Function {
     /// Whether C++ has changed its name, so that R can't look it up.
     pub fn is_mangled(&self) -> bool {
-        self.source_name() != self.name
+        // Most such functions are the libraries', and demangling is slow.
+        Mangled(&self.name).is_of_library() || self.source_name() != self.name
     }
 
     /// See [`source_name`].

@@ -61,6 +61,13 @@ impl Program {
         self.roles.get(file.index()).copied().unwrap_or(FileRole::User)
     }
 
+    /// The string that an operand points at, if it is in a constant that holds nothing else.
+    pub fn literal(&self, operand: Operand) -> Option<&[u8]> {
+        let Operand::Global(global, offset) = operand else { return None };
+        let is_text = self[global].constant && self[global].initializer.as_ref()?.pieces.len() == 1;
+        self[global].string_at(offset).filter(|_| is_text)
+    }
+
     pub fn is_users(&self, file: FileId) -> bool {
         self.role(file) == FileRole::User
     }
@@ -71,11 +78,6 @@ impl Program {
 
     pub fn is_library(&self, file: FileId) -> bool {
         self.role(file) == FileRole::Library
-    }
-
-    /// Whether a library's header defines the function.
-    pub fn is_from_library(&self, function: FunctionId) -> bool {
-        self[function].place.is_some_and(|place| self.is_library(place.file))
     }
 }
 
@@ -182,6 +184,16 @@ pub struct Global {
     pub place: Option<Place>,
     /// `None` for a declaration.
     pub initializer: Option<Initializer>,
+}
+
+impl Global {
+    /// The C string that its initializer has at an offset, without the terminator.
+    pub fn string_at(&self, offset: i64) -> Option<&[u8]> {
+        let offset = u64::try_from(offset).ok()?;
+        let (start, piece) = self.initializer.as_ref()?.pieces.iter().rfind(|(start, _)| *start <= offset)?;
+        let Piece::Bytes(bytes) = piece else { return None };
+        bytes.get(usize::try_from(offset - start).ok()?..)?.split(|&byte| byte == 0).next()
+    }
 }
 
 /// A global's first contents. Bytes that no piece covers are zero.

@@ -20,7 +20,7 @@ fn findings_text(reports: Robj, least: Robj) -> Reply<Vec<String>> {
 #[extendr]
 fn findings_summary(reports: Robj, least: Robj) -> Reply<Vec<String>> {
     let (reports, least): (Vec<Report>, Severity) = (from_r(&reports)?, from_r(&least)?);
-    Ok(reports.iter().flat_map(|report| driver::summary_lines(report, least)).collect())
+    Ok(reports.iter().flat_map(|report| driver::findings_summary(report, least)).collect())
 }
 
 #[extendr]

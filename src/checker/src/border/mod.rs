@@ -102,13 +102,8 @@ impl<'a> Border<'a> {
     }
 }
 
-/// Whether a routine gets all its arguments in one pairlist.
-pub fn takes_list(interface: Interface) -> bool {
-    matches!(interface, Interface::External | Interface::External2)
-}
-
 fn share_table(a: Interface, b: Interface) -> bool {
-    a == b || (takes_list(a) && takes_list(b))
+    a == b || (a.takes_list() && b.takes_list())
 }
 
 /// Looks routines up as R does.

@@ -1,6 +1,6 @@
 //! Holds the condition under which a routine goes wrong against what one R call passes.
 
-use super::{Border, takes_list};
+use super::Border;
 use crate::Severity;
 use crate::flow::{self, Expected, Heap, Id, Number, Site, Types};
 use sextant_frontend::rcode::ast::Node;
@@ -62,7 +62,7 @@ impl<'c> Condition<'c> {
     /// The values of the parameters that it names.
     fn arguments(&self, heap: &mut Heap, site: &Site) -> Vec<Id> {
         // The list of a `.External` call ends in `NULL`, whose `CAR` is `NULL` again.
-        let ends = !site.is_open_ended && takes_list(site.interface);
+        let ends = !site.is_open_ended && site.interface.takes_list();
         let argument = |&(_, position): &(&str, usize)| match site.arguments.get(position) {
             Some(passed) => passed.value,
             None if ends => heap.null(),

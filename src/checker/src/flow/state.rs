@@ -163,9 +163,12 @@ impl<'a> Heap<'a> {
             orders: own.orders.common(&other.orders),
             trusts_methods: own.trusts_methods || other.trusts_methods,
             region: fork.region,
+            refined: own.refined.clone(),
             ..State::default()
         };
-        for &id in own.refined.keys().chain(other.refined.keys().filter(|id| !own.refined.contains_key(id))) {
+        let differs = |(id, ours): &(&Id, &Rc<Value<'a>>)| other.refined.get(id).is_none_or(|it| !Rc::ptr_eq(it, ours));
+        let only_theirs = other.refined.iter().filter(|(id, _)| !own.refined.contains_key(id));
+        for (&id, _) in own.refined.iter().filter(differs).chain(only_theirs) {
             let value = self.merged([(&own, id), (&other, id)], fork);
             self.state.refined.insert(id, value);
         }

@@ -8,7 +8,7 @@ mod text;
 pub use baseline::{Baseline, BaselineError};
 pub use github::github_lines;
 pub use sarif::sarif;
-pub use text::{Style, findings_text, summary_lines};
+pub use text::{Style, findings_summary, findings_text};
 
 use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};

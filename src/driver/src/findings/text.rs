@@ -72,7 +72,7 @@ fn listed(names: &[&str]) -> String {
 }
 
 /// What couldn't be checked, and then a line with the counts.
-pub fn summary_lines(report: &Report, least: Severity) -> Vec<String> {
+pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let mut lines: Vec<String> = report.problems.iter().map(|problem| problem.line(report.status)).collect();
     lines.extend(report.unchecked().iter().map(|it| {
         let place = place(it.spot.file.as_deref(), it.spot.line, None).map(|place| format!(" ({place})"));

@@ -1,10 +1,12 @@
-//! Keeps the routines' reports in the cache, so that a second run on unchanged code infers nothing.
+//! Keeps reports in the cache: whole ones for unchanged code, and each routine's contract for after an edit.
 
 use super::{Code, Extra, Module};
-use crate::{Cancel, Error, Options, Report, Routine, RoutineReport};
-use sextant_frontend::cache::{self, Cache};
-use sextant_infer::Observations;
+use crate::{Cancel, Error, Options, Report};
+use sextant_frontend::cache::{self, Cache, Digest};
+use sextant_infer::{Contract, Fingerprint};
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Mutex;
 
 impl Module {
     /// What `answer` gives for the code at a path, which isn't even loaded if nothing has changed since the last time.
@@ -27,35 +29,44 @@ impl Module {
         module.code.loaded.remember(path, &question, &report.to_json());
         Ok(report)
     }
+}
 
-    pub(super) fn cached_reports(
-        &self,
-        routines: &[Routine],
-        extra: Extra,
-        infer: impl FnOnce() -> Result<Vec<RoutineReport>, Error>,
-    ) -> Result<Vec<RoutineReport>, Error> {
-        let Some(folder) = &self.code.cache else { return infer() };
-        let (cache, program) = (Cache::new(Some(folder)), cache::digest_of(&*self.program));
-        let key = cache::key(&(
-            env!("ANALYSIS_FINGERPRINT"),
-            program,
-            &self.code.setting,
-            &self.code.loaded.root,
-            routines,
-            extra,
-        ));
-        // As JSON, since the cache's own format can't leave out absent keys.
-        let stored: Option<Vec<(RoutineReport, Observations)>> =
-            cache.get::<String>(key).and_then(|json| serde_json::from_str(&json).ok());
-        if let Some(stored) = stored {
-            return Ok(stored
-                .into_iter()
-                .map(|(report, observations)| RoutineReport { observations, ..report })
-                .collect());
+/// As JSON, since the cache's own format can't leave out absent keys.
+type Stored = BTreeMap<Fingerprint, String>;
+
+/// The contracts of the last report that asked the same of the code at this place, and those of the one being made.
+pub(super) struct Contracts {
+    cache: Cache,
+    key: Digest,
+    earlier: Stored,
+    current: Mutex<Stored>,
+}
+
+impl Contracts {
+    /// `None` without a cache.
+    pub fn open(code: &Code, named: &[String], extra: Extra) -> Option<Self> {
+        let cache = Cache::new(Some(code.cache.as_deref()?));
+        let observes = extra == Extra::Observations;
+        let key = cache::key(&(env!("ANALYSIS_FINGERPRINT"), &code.loaded.root, &code.name, named, observes));
+        let earlier = cache.get(key).unwrap_or_default();
+        Some(Self { earlier, cache, key, current: Mutex::default() })
+    }
+
+    pub fn get_or_infer(&self, fingerprint: Fingerprint, infer: impl FnOnce() -> Contract) -> Contract {
+        let known = self.earlier.get(&fingerprint);
+        let known = known.and_then(|json| Some((json.clone(), serde_json::from_str(json).ok()?)));
+        let (json, contract) = known.unwrap_or_else(|| {
+            let contract = infer();
+            (serde_json::to_string(&contract).expect("a contract holds only strings and numbers"), contract)
+        });
+        self.current.lock().expect("nothing panics under the lock").insert(fingerprint, json);
+        contract
+    }
+
+    pub fn close(self) {
+        let current = self.current.into_inner().expect("nothing panics under the lock");
+        if current != self.earlier {
+            self.cache.put(self.key, &current);
         }
-        let reports = infer()?;
-        let stored: Vec<_> = reports.iter().map(|report| (report, &report.observations)).collect();
-        cache.put(key, &serde_json::to_string(&stored).expect("a report holds only strings and numbers"));
-        Ok(reports)
     }
 }

@@ -10,7 +10,6 @@ use results::{Misfit, fits};
 use serde::{Deserialize, Serialize};
 use sextant_check::counted;
 use sextant_driver::{Report, ReportStatus, RoutineReport, RoutineStatus, signature_line};
-use sextant_infer::Interface;
 use version::Version;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -164,7 +163,7 @@ fn compare(old: &RoutineReport, new: &RoutineReport) -> Vec<Found> {
     }
     let mut found = Vec::new();
     // A `.External` routine's parameters are only the cells that it is seen to read.
-    let is_open = matches!(old.interface, Interface::External | Interface::External2);
+    let is_open = old.interface.takes_list();
     let declared = |routine: &RoutineReport| routine.arity.map(|arity| arity as usize);
     let listed = |routine: &RoutineReport| routine.params.as_ref().map(Vec::len);
     let counts = if is_open { declared(old).zip(declared(new)) } else { None };

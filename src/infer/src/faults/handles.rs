@@ -51,8 +51,7 @@ impl Judge<'_> {
     }
 
     pub fn external_first_cell(&mut self, call: Call) -> Option<()> {
-        if !matches!(self.entry.interface, Interface::External | Interface::External2) || !READERS.contains(&call.name)
-        {
+        if !self.entry.interface.takes_list() || !READERS.contains(&call.name) {
             return None;
         }
         self.go_to(call.at);

@@ -3,6 +3,7 @@
 use super::judge::{Judge, Moment};
 use super::trace::{Access, Step, Width};
 use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
+use crate::machine::Reason;
 use crate::objects::names;
 use sextant_ir::Ty;
 use sextant_shape::{Cond, Op, Term};
@@ -78,7 +79,7 @@ impl Judge<'_> {
     /// The most that a count of some of a loop's iterations can be.
     pub fn tally_limit(&mut self, term: Term) -> Option<Term> {
         let why = matches!(self.op(term), Some(Op::Symbol(..))).then(|| self.machine.why_unstated(term))?;
-        let is_tally = !self.is_count(term) && self.machine.reason(why).text.contains("how a loop runs");
+        let is_tally = !self.is_count(term) && self.machine.reason(why).text == Reason::LOOP;
         is_tally.then(|| self.machine.ceiling(term))?
     }
 

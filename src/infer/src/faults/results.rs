@@ -6,6 +6,7 @@ use super::reach::Reach;
 use super::trace::Step;
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Value};
+use crate::machine::Reason;
 use sextant_ir::{Op as Instruction, Operand, Place, Terminator};
 use sextant_shape::{Cause, Cond, Op, Term, Type};
 
@@ -218,8 +219,7 @@ impl Judge<'_> {
                 let reason = self.machine.reason(why);
                 reason.cause == Cause::Data
                     && reason.subject.is_none()
-                    && !reason.text.contains("class")
-                    && !reason.text.contains("flags")
+                    && ![Reason::CLASS, Reason::CHOSEN_PROTOTYPE, Reason::FLAGS].contains(&reason.text)
             }
             Some(Op::Length | Op::Rows | Op::Columns) => self.is_param(self.child(atom)),
             Some(Op::RealLess | Op::RealEqual | Op::IsNaN) => true,

@@ -8,7 +8,7 @@ use sextant_shape::{Cause, Cond, Name, Term};
 
 impl Machine {
     /// Makes some facets of an object unknown. The caller sees to it that what the object held has escaped.
-    pub fn blur(&mut self, object: &mut Object, facets: Facets, attribute: Option<Name>, why: Why) {
+    pub fn blur(&self, object: &mut Object, facets: Facets, attribute: Option<Name>, why: Why) {
         let unknown = Value::unknown(why);
         let is_r_object = object.kind != Value::Nothing;
         for (facet, field) in [(Facets::TYPE, &mut object.kind), (Facets::LENGTH, &mut object.length)] {

@@ -1,6 +1,6 @@
 //! Raw access to R objects, as R's own packages have it once `TYPEOF`, `XLENGTH` and the like are inlined.
 
-use super::Machine;
+use super::{Machine, Reason};
 use crate::domain::{Facets, Leaf, ObjectId, Value};
 use sextant_ir::{BinaryOp, CastOp, Ty};
 use sextant_shape::{Cause, Range};
@@ -116,7 +116,7 @@ impl Machine {
             rest &= !class_bit;
         }
         if rest != 0 {
-            let why = self.why(Cause::Data, "it depends on an object's flags");
+            let why = self.why(Cause::Data, Reason::FLAGS);
             let low = rest.trailing_zeros();
             let flags = self.symbol(Range::new(0, (rest >> low) as i64), why);
             parts.push(Value::number(self.algebra.terms.scale(flags, 1i64.wrapping_shl(low))));

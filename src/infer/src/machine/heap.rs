@@ -41,23 +41,19 @@ impl Machine {
     }
 
     pub fn object(&mut self, id: ObjectId) -> Arc<Object> {
-        match self.state.heap.get(id) {
-            Some(object) => object.clone(),
-            None => self.object_in(&self.state.clone(), id).unwrap_or_else(|| {
-                Arc::new(Object::memory(self.unknown(Cause::Data, "it is read after its function has returned")))
-            }),
-        }
+        self.object_in(&self.state, id).unwrap_or_else(|| {
+            Arc::new(Object::memory(self.unknown(Cause::Data, "it is read after its function has returned")))
+        })
     }
 
     /// `None` if the object doesn't exist in that state.
-    pub fn object_in(&mut self, state: &State, id: ObjectId) -> Option<Arc<Object>> {
+    pub fn object_in(&self, state: &State, id: ObjectId) -> Option<Arc<Object>> {
         if let Some(object) = state.heap.get(id) {
             return Some(object.clone());
         }
         let mut object = self.identity(id).initial.clone()?;
         if let Origin::Foreign(path, Role::Object | Role::Raw) = self.identity(id).origin {
-            for mutation in state.mutations.iter().filter(|mutation| self.shows_in(mutation, path)).collect::<Vec<_>>()
-            {
+            for mutation in state.mutations.iter().filter(|mutation| self.shows_in(mutation, path)) {
                 self.blur(Arc::make_mut(&mut object), mutation.facets, mutation.attribute, mutation.why);
             }
         }

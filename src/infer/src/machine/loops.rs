@@ -4,7 +4,7 @@ use super::frame::{Frame, Outcome};
 use super::join::Flow;
 use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
-use super::{Exhausted, Machine};
+use super::{Exhausted, Machine, Reason};
 use crate::domain::{Leaf, Value, Why};
 use crate::plan::{LoopPlan, Step};
 
@@ -111,7 +111,7 @@ impl Machine {
         for _ in 0..MAX_UNROLLED_ITERATIONS {
             about.tests.iter().for_each(|test| frame.outcomes[test.index()] = Outcome::Unvisited);
             self.run_regions(frame, &cycle.regions[..1])?;
-            if !is_short && about.tests == [cycle.header] && frame.outcomes[cycle.header.index()] == Outcome::Open {
+            if !is_short && self.is_open_ended(frame, cycle, about) {
                 break;
             }
             self.run_regions(frame, &cycle.regions[1..])?;
@@ -125,6 +125,20 @@ impl Machine {
         }
         cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
         Ok(false)
+    }
+
+    /// Whether the header, which has just been run, will leave open in some iteration whether the loop goes on.
+    fn is_open_ended(&mut self, frame: &Frame, cycle: &Loop, about: &LoopPlan) -> bool {
+        if frame.outcomes[cycle.header.index()] == Outcome::Open {
+            return about.tests == [cycle.header] || about.bound.is_some();
+        }
+        // A check may have shown that there is a first iteration, but not how many.
+        let stays = cycle.blocks.iter().any(|block| frame.waiting[block.index()].is_some());
+        about.bound.filter(|_| stays).is_some_and(|sides| {
+            let [left, right] = sides.map(|side| self.operand(frame, side));
+            let gap = self.compute(BinaryOp::Sub, &left, &right);
+            self.as_constant(&gap).is_none()
+        })
     }
 
     /// Evaluates an arbitrary iteration, widening the header's state until that iteration adds nothing to it.
@@ -152,7 +166,7 @@ impl Machine {
             self.state = head.state.clone();
             self.site.inst = frame.body[cycle.header].inst_ids().last().or(self.site.inst);
             let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };
-            let why = self.why(Cause::Data, "it depends on how a loop runs");
+            let why = self.why(Cause::Data, Reason::LOOP);
             let mut iteration = Iteration { marks, count: self.symbol(Range::LENGTH, why), partial_counts: Vec::new() };
             self.advance_steppers(&steppers, iteration.count);
             let (mut values, mut goes_on) = (head.values.clone(), Cond::TRUE);

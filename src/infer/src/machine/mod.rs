@@ -5,10 +5,12 @@
 
 mod arithmetic;
 mod attribute_search;
+mod budget;
 mod call;
 mod choice;
 mod compare;
 mod copying;
+mod fingerprint;
 mod floats;
 mod forget;
 mod frame;
@@ -29,6 +31,8 @@ mod strings;
 mod unseen;
 mod widen;
 
+pub use fingerprint::Fingerprint;
+pub(crate) use fingerprint::Fingerprints;
 pub(crate) use header::layout;
 pub(crate) use strings::Text;
 
@@ -52,6 +56,11 @@ pub(crate) struct Reason {
 }
 
 impl Reason {
+    // The rules tell these from other data.
+    pub const LOOP: &str = "it depends on how a loop runs";
+    pub const FLAGS: &str = "it depends on an object's flags";
+    pub const CLASS: &str = "it depends on an object's class";
+    pub const CHOSEN_PROTOTYPE: &str = "it comes from the prototype of an S4 class that is chosen at run time";
     pub fn sentence(&self) -> String {
         self.text.replace("{}", self.subject.map_or("", |subject| subject.as_str()))
     }
@@ -133,10 +142,9 @@ pub(crate) struct Machine {
     /// While a call is evaluated whose exceptions may be caught: where it has had cause to throw one.
     raising: Option<Cond>,
     instructions: usize,
-    budget: call::Budget,
+    budget: budget::Budget,
     active: Vec<FunctionId>,
-    /// The steps that each function has taken in calls that weren't cheap.
-    spent: FxHashMap<FunctionId, usize>,
+    spent: FxHashMap<FunctionId, budget::Spent>,
     pub results: crate::recursion::Results,
     pub notes: Notes,
     pub zero: Term,
@@ -177,9 +185,10 @@ impl Machine {
             has_distinct_arguments: false,
             raising: None,
             instructions: 0,
-            budget: call::Budget::default(),
+            budget: budget::Budget::default(),
             active: Vec::new(),
             spent: FxHashMap::default(),
+
             results: crate::recursion::Results::default(),
             notes: Notes::default(),
         }

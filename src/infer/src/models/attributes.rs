@@ -4,7 +4,7 @@ use super::Yields::{Empty, First, Nothing, Part};
 use super::{Model, Run, Table, Yields, action, api};
 use crate::contract::Use;
 use crate::domain::{Constant, Facets, Role, Value};
-use crate::machine::{Machine, Text};
+use crate::machine::{Machine, Reason, Text};
 use crate::objects::names;
 use sextant_shape::{Cause, Name, Range, Type};
 
@@ -205,7 +205,7 @@ fn class_index(machine: &mut Machine, arguments: &[Value]) -> Value {
         [(_, table)] => machine.name_table(table).map(|names| names.len() as i64),
         _ => None,
     };
-    let why = machine.why(Cause::Data, "it depends on an object's class");
+    let why = machine.why(Cause::Data, Reason::CLASS);
     Value::number(machine.symbol(Range::new(-1, count.map_or(Range::INT.high, |count| count - 1)), why))
 }
 

@@ -88,7 +88,7 @@ fn keep(machine: &mut Machine, arguments: &[Value]) {
 fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
     note_roles(machine, "Rf_eval", arguments);
     let why = machine.why(RCode, "it comes from R code, through eval");
-    let is_by_library = machine.is_of_library(machine.site.function);
+    let is_by_library = machine.code.program.is_from_library(machine.site.function);
     is_by_library.then(|| evaluate_known_call(machine, &arguments[0], why)).flatten().unwrap_or_else(|| {
         keep(machine, &arguments[..2]);
         machine.run_r_code(why);

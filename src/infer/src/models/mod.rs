@@ -21,7 +21,7 @@ use crate::domain::{Facets, Value};
 use crate::machine::Machine;
 use crate::{Setting, SettingError, UserModel};
 use rustc_hash::FxHashMap;
-use sextant_ir::{Function, Linkage, Mangled, Param, Program, Ty};
+use sextant_ir::{Function, Linkage, Param, Program, Ty};
 use sextant_shape::{Cause, Type};
 use smallvec::SmallVec;
 use std::sync::LazyLock;
@@ -371,7 +371,7 @@ pub(crate) fn of_user(name: &str, setting: &Setting) -> Option<Model> {
 }
 
 fn for_function(program: &Program, function: &Function, setting: &Setting) -> Option<Model> {
-    if Mangled(&function.name).is_cpp() {
+    if function.is_mangled() {
         let forwarded = || built_in(&cpp::forwarded_callable(program, function)?);
         if let Some(model) = cpp::by_name(function).or_else(forwarded) {
             return Some(model);
@@ -389,7 +389,7 @@ fn for_function(program: &Program, function: &Function, setting: &Setting) -> Op
     }
     // A name that ends as Fortran's do is C after all if it takes R objects.
     let is_c = function.name.ends_with('_')
-        && !Mangled(&function.name).is_cpp()
+        && !function.is_mangled()
         && (function.params.iter().any(is_object) || function.returns == Ty::Ptr);
     let only_numbers = || (function.body.is_none() && c_library::is_numerical(function)).then(inert);
     built_in(&function.name).filter(|model| !is_c && !model.calls_out).or_else(only_numbers)

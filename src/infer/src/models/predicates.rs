@@ -3,7 +3,7 @@
 use super::Yields::Nothing;
 use super::{Table, api};
 use crate::domain::Value;
-use crate::machine::{Machine, Text};
+use crate::machine::{Machine, Reason, Text};
 use sextant_shape::Type::*;
 use sextant_shape::{Cause, Cond, Form, Range, Type};
 
@@ -59,7 +59,7 @@ pub(super) fn add(table: &mut Table) {
         api(Nothing, |m, a| {
             // It gives the flag's own bit, so all that is known is whether that is zero.
             let (is_s4, zero) = (m.test_objects(&a[0], Machine::is_s4), m.int(0));
-            let why = m.why(Cause::Data, "it depends on an object's flags");
+            let why = m.why(Cause::Data, Reason::FLAGS);
             let set = Value::number(m.symbol(Range::new(1, 1 << 16), why));
             m.pick(is_s4, set, zero)
         }),

@@ -2,7 +2,7 @@
 
 use super::names;
 use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Value};
-use crate::machine::{Machine, Text, layout};
+use crate::machine::{Machine, Reason, Text, layout};
 use sextant_ir::{BinaryOp, Ty};
 use sextant_shape::{Cause, Name, Op, Range, Type};
 
@@ -183,7 +183,7 @@ impl Machine {
             |machine: &Machine, class: Option<Name>| Type::named(machine.code.setting.s4_types.get(class?.as_str())?);
         let why = match classes.iter().find(|entry| declared(self, entry.1).is_none()).unwrap_or(&classes[0]).1 {
             class @ Some(_) => self.why_about(Cause::RCode, "it comes from the prototype of the S4 class {}", class),
-            None => self.why(Cause::Data, "it comes from the prototype of an S4 class that is chosen at run time"),
+            None => self.why(Cause::Data, Reason::CHOSEN_PROTOTYPE),
         };
         let unknown = Value::unknown(why);
         let kind = self.each(classes.clone(), |machine, class| {

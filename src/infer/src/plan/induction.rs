@@ -212,3 +212,44 @@ fn tail_of(code: &Code, body: &Body, value: Operand, depth: u32) -> Option<Opera
         _ => None,
     }
 }
+
+/// See `LoopPlan::bound`.
+pub(super) fn bound(
+    body: &Body,
+    cycle: &Loop,
+    block_of: &[BlockId],
+    counters: &[Counter],
+    tests: &[BlockId],
+) -> Option<[Operand; 2]> {
+    let reads_data = |test: &BlockId| {
+        let mut pending = Vec::from_iter(body[*test].terminator.operand());
+        (0..MAX_DEPTH).any(|_| match pending.pop() {
+            Some(Operand::Inst(inst)) if cycle.contains(block_of[inst.index()]) => match &body[inst].op {
+                Op::Load { .. } | Op::Call { .. } => true,
+                Op::Phi(_) => false,
+                op => {
+                    op.for_each_operand(|operand| pending.push(operand));
+                    false
+                }
+            },
+            _ => false,
+        })
+    };
+    let is_counter = |operand: &Operand| {
+        let plain = match *operand {
+            Operand::Inst(inst) => {
+                if let Op::Cast { value, .. } = body[inst].op {
+                    value
+                } else {
+                    *operand
+                }
+            }
+            other => other,
+        };
+        counters.iter().any(|counter| Operand::Inst(counter.phi) == plain)
+    };
+    let Some(Operand::Inst(test)) = body[cycle.header].terminator.operand() else { return None };
+    let Op::Compare { left, right, ty: Ty::Int(_), .. } = body[test].op else { return None };
+    let is_alone = tests.contains(&cycle.header) && tests.iter().all(|test| *test == cycle.header || reads_data(test));
+    (is_alone && [left, right].iter().any(is_counter)).then_some([left, right])
+}

@@ -4,6 +4,7 @@ mod accesses;
 mod effects;
 mod exceptions;
 mod induction;
+mod results;
 mod slice;
 mod statics;
 mod writers;
@@ -16,7 +17,7 @@ pub(crate) use writers::Writers;
 use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
-use sextant_ir::{Body, FunctionId, GlobalId, InstId, Mangled, Op, Operand, Program, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, InstId, Op, Operand, Program, Ty};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -48,6 +49,8 @@ pub(crate) struct Code {
     plans: Vec<[OnceLock<Plan>; 2]>,
     /// The globals that each function or its callees may write.
     written: Vec<OnceLock<BTreeSet<GlobalId>>>,
+    /// Whether each may return the result of R code.
+    r_results: Vec<OnceLock<bool>>,
 }
 
 impl Code {
@@ -69,6 +72,7 @@ impl Code {
             .iter()
             .any(|function| function.name.contains("4Rcpp") || function.name.contains("5cpp11"));
         let mut code = Code {
+            r_results: vec![OnceLock::new(); program.functions.len()],
             is_cpp,
             throws_errors: program.globals.iter().any(|global| global.name == exceptions::CPP11_ERROR),
             has_handles,
@@ -93,6 +97,30 @@ impl Code {
         code.catches_errors = catches_errors;
         code.summaries = effects::summarize(&code, false);
         Ok(code)
+    }
+
+    /// What any routine's result may depend on, and that isn't about one function or global.
+    pub fn about_the_whole(&self) -> impl std::fmt::Debug {
+        // Each field is named, so that a new one can't be forgotten.
+        let Code {
+            program,
+            setting,
+            possible_changes,
+            sets_s4_flag,
+            has_handles,
+            is_cpp,
+            throws_errors,
+            models: _,
+            simplified: _,
+            statics: _,
+            summaries: _,
+            summaries_with_errors: _,
+            catches_errors: _,
+            plans: _,
+            written: _,
+            r_results: _,
+        } = self;
+        (&program.files, &program.roles, setting, possible_changes, [sets_s4_flag, has_handles, is_cpp, throws_errors])
     }
 
     pub fn model(&self, function: FunctionId) -> Option<&Model> {
@@ -139,7 +167,7 @@ impl Code {
         summary.has_float_loop
             && !summary.uses_objects
             && about.returns != Ty::Ptr
-            && !(Mangled(&about.name).is_cpp() && sets_pointers())
+            && !(about.is_mangled() && sets_pointers())
     }
 
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {

@@ -31,6 +31,8 @@ pub(crate) struct LoopPlan {
     pub walkers: Vec<InstId>,
     /// The blocks whose branch may leave the loop, depending on its own variables. They decide if it can be unrolled.
     pub tests: Vec<BlockId>,
+    /// The counter and the limit that the header compares, if only the data can end the loop otherwise.
+    pub bound: Option<[Operand; 2]>,
     /// Values that are used outside it without passing through a phi, as can happen in a loop with several entries.
     pub leaked: Vec<InstId>,
 }
@@ -51,14 +53,16 @@ impl Plan {
             block.inst_ids().for_each(|inst| block_of[inst.index()] = BlockId(index as u32));
         }
         let loops = flow.loops.iter().map(|cycle| {
-            let counters = induction::counters(body, cycle, &block_of);
+            let (counters, tests) =
+                (induction::counters(body, cycle, &block_of), induction::tests(body, cycle, &block_of));
             LoopPlan {
                 only_fills: filled_pointers(code, body, cycle, &block_of)
                     .filter(|_| !cycle.blocks.iter().any(has_accesses)),
                 computed: induction::computed(body, cycle, &block_of, &counters),
+                bound: induction::bound(body, cycle, &block_of, &counters, &tests),
                 counters,
                 walkers: induction::walkers(code, body, cycle),
-                tests: induction::tests(body, cycle, &block_of),
+                tests,
                 leaked: leaked(body, &flow, cycle, &block_of),
             }
         });

@@ -1,6 +1,7 @@
 //! The backward path from a routine's returns to the allocations behind its result.
 
-use super::{describe, place_of};
+use super::describe::describe_with;
+use super::place_of;
 use crate::Step;
 use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
@@ -17,12 +18,13 @@ const MAX_GUARDS: usize = 3;
 struct Explainer<'a> {
     machine: &'a mut Machine,
     params: &'a [String],
+    printer: Printer,
     steps: Vec<Step>,
 }
 
 pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value, params: &[String]) -> Vec<Step> {
     let code = machine.code.clone();
-    let mut explainer = Explainer { machine, params, steps: Vec::new() };
+    let mut explainer = Explainer { machine, params, printer: Printer::new(params), steps: Vec::new() };
     if explainer.machine.state.path == Cond::FALSE {
         explainer.push(0, "never returns".into(), routine, code.program[routine].place);
         return explainer.steps;
@@ -31,7 +33,7 @@ pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value
         let outer = explainer.machine.narrow(guard);
         let when = {
             let path = explainer.machine.state.path;
-            Printer::new(params).necessary(&mut explainer.machine.algebra, guard, path)
+            explainer.printer.necessary(&mut explainer.machine.algebra, guard, path)
         };
         let text =
             format!("returns {}{}", explainer.shape_of(leaf), when.map_or(String::new(), |when| format!(" if {when}")));
@@ -109,7 +111,7 @@ impl Explainer<'_> {
     }
 
     fn shape_of(&mut self, leaf: Leaf) -> String {
-        notation(&describe(self.machine, &Value::One(leaf), self.params).shapes)
+        notation(&describe_with(self.machine, &Value::One(leaf), self.params, &mut self.printer).shapes)
     }
 
     fn source_operand(&self, leaf: Leaf) -> Source {

@@ -11,9 +11,7 @@ pub(crate) fn parameter_names(machine: &Machine, entry: &Entry) -> Vec<String> {
         Interface::External | Interface::External2 => machine.notes.received.clone(),
         _ => machine.code.program[entry.function].params.iter().map(|param| param.name.clone()).collect(),
     };
-    if matches!(entry.interface, Interface::External | Interface::External2)
-        || machine.code.program[entry.function].body.is_none()
-    {
+    if entry.interface.takes_list() || machine.code.program[entry.function].body.is_none() {
         given.resize(given.len().max(entry.arity.unwrap_or(0) as usize), None);
     }
     let mut names: Vec<String> = Vec::new();

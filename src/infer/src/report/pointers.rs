@@ -110,8 +110,9 @@ impl Machine {
             .reachable([routine])
             .into_iter()
             .flat_map(|function| code.summaries[function.index()].addressed.iter().copied());
-        for callback in addressed.filter(makes).filter(|callback| !has_run(callback)).collect::<BTreeSet<FunctionId>>()
-        {
+        // By name, since an edit elsewhere may change the order of their numbers.
+        let callbacks = addressed.filter(makes).filter(|callback| !has_run(callback));
+        for (_, callback) in callbacks.map(|id| (&code.program[id].name, id)).collect::<BTreeSet<_>>() {
             let mut machine = loaded.clone();
             machine.site = Site { function: callback, inst: None, ..machine.site };
             let arguments = machine.arbitrary_arguments(callback);

@@ -39,7 +39,7 @@ pub struct Object {
 impl Trace<'_> {
     pub(super) fn pointer_to(&mut self, origin: Origin) -> Value {
         // Text holds no input and no address, so a pointer to it needn't lead anywhere.
-        if matches!(origin, Origin::Global(id) if self.code.text(Operand::Global(id, 0)).is_some()) {
+        if matches!(origin, Origin::Global(id) if self.code.program.literal(Operand::Global(id, 0)).is_some()) {
             return Value::default();
         }
         let origin = if self.detail == Detail::Pooled && self.is_pooled(origin) { Origin::Pool } else { origin };

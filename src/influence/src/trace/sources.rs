@@ -182,7 +182,7 @@ impl<'a> Trace<'a> {
     }
 
     pub(super) fn scan(&mut self, site: Site, name: &str, format: usize, reads: bool, arguments: &[Value]) -> Value {
-        let text = self.argument_operand(site, format).and_then(|operand| self.code.text(operand));
+        let text = self.argument_operand(site, format).and_then(|operand| self.code.program.literal(operand));
         let sizes = text.map(scanned_sizes).unwrap_or_default();
         let (given, targets) = arguments.split_at(arguments.len().min(format + 1));
         let stream = if reads { self.advance(site, format.checked_sub(1), given) } else { None };

@@ -1,4 +1,4 @@
-use crate::border::{most_local, takes_list};
+use crate::border::{most_local};
 use crate::code::is_used;
 use crate::flow::{Site, Target};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
@@ -61,7 +61,7 @@ fn fault(subject: &Subject, routine: &Routine, site: &Site) -> Option<Finding> {
     let given = site.arguments.len();
     let differs = |&wanted: &usize| if site.is_open_ended { given > wanted } else { given != wanted };
     let registered = routine.arity.map(|arity| arity as usize).filter(differs);
-    let (defined, definition) = subject.defined_arity(routine).filter(|_| !takes_list(routine.interface)).unzip();
+    let (defined, definition) = subject.defined_arity(routine).filter(|_| !routine.interface.takes_list()).unzip();
     let defined = defined.filter(differs);
     let function = subject.c_code(routine);
     let reads_garbage = (given..defined.unwrap_or(0)).any(|at| function.is_none_or(|it| is_used(it, at as u32)));

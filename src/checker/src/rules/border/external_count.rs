@@ -1,4 +1,4 @@
-use crate::border::{most_local, takes_list};
+use crate::border::{most_local};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Op, Operand, Place, Program};
@@ -46,7 +46,7 @@ const HELP: &str = "count the CDR()s: the first cell holds the routine, and each
 
 fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| takes_list(routine.interface)) {
+    for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| routine.interface.takes_list()) {
         let Some(walk) =
             routine.function.and_then(|id| Walk::of(subject.program, &subject.program[id], routine.interface))
         else {

@@ -1,6 +1,5 @@
 use crate::code::is_used;
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
-use crate::border::takes_list;
 
 pub const RULE: Rule = Rule {
     name: "registered-arity",
@@ -59,7 +58,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 
 fn fault(subject: &Subject, at: usize, routine: &Routine) -> Option<Finding> {
     let (registered, (defined, definition)) = (routine.arity? as usize, subject.defined_arity(routine)?);
-    if registered == defined || takes_list(routine.interface) {
+    if registered == defined || routine.interface.takes_list() {
         return None;
     }
     let counts: Vec<usize> = subject.border.sites_of(at).map(|site| site.arguments.len()).collect();

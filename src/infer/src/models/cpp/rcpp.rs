@@ -3,7 +3,7 @@
 use super::super::Yields::Nothing;
 use super::super::{Table, action, api, inert, opaque};
 use crate::domain::Facets;
-use sextant_ir::{Function, Op, Operand, Piece, Program, Ty};
+use sextant_ir::{Function, Op, Operand, Program, Ty};
 use sextant_shape::{Cause, Type};
 
 /// Each of these is a function of R's API under another name.
@@ -60,13 +60,7 @@ pub(super) fn add(table: &mut Table) {
 
 /// `package::name`, if all that a function does is to look that up once and to pass its arguments on to it.
 pub(in crate::models) fn forwarded_callable(program: &Program, function: &Function) -> Option<String> {
-    let text = |operand: &Operand| {
-        let Operand::Global(global, 0) = *operand else { return None };
-        match &program[global].initializer.as_ref().filter(|_| program[global].constant)?.pieces[..] {
-            [(0, Piece::Bytes(bytes))] => std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok(),
-            _ => None,
-        }
-    };
+    let text = |operand: &Operand| std::str::from_utf8(program.literal(*operand)?).ok();
     let (mut name, mut forwards) = (None, false);
     for inst in &function.body.as_ref()?.insts {
         match &inst.op {

@@ -5,7 +5,7 @@ use crate::domain::Facets;
 use crate::models::{Behaviour, Model, Yields};
 use crate::plan::Code;
 use rustc_hash::FxHashMap;
-use sextant_ir::{Body, FunctionId, GlobalId, Mangled, Op, Operand, Piece, Terminator, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
 use std::collections::BTreeSet;
 
 /// Parameters from this index on share one bit.
@@ -361,7 +361,7 @@ impl Scan<'_> {
     /// Whether it is a call that only raises an error or prepares its message, and so changes nothing that is seen again.
     fn is_futile(&mut self, op: &Op) -> bool {
         let Op::Call { callee, arguments } = op else { return false };
-        let is_of_c = |function: FunctionId| !Mangled(&self.code.program[function].name).is_cpp();
+        let is_of_c = |function: FunctionId| !self.code.program[function].is_mangled();
         let is_api =
             matches!(*callee, Operand::Function(callee) if self.code.model(callee).is_some() && is_of_c(callee));
         let is_constant =

@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 6;
 const MAX_SHAPES: usize = 1500;
 struct Describer<'a> {
     machine: &'a mut Machine,
-    printer: Printer,
+    printer: &'a mut Printer,
     params: &'a [String],
     /// The atoms of the sizes printed so far.
     atoms: Vec<Term>,
@@ -50,14 +50,26 @@ pub(crate) struct Description {
 }
 
 pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String]) -> Description {
+    describe_with(machine, result, params, &mut Printer::new(params))
+}
+
+/// The numbers that the printer has named already keep their names.
+pub(super) fn describe_with(
+    machine: &mut Machine,
+    result: &Value,
+    params: &[String],
+    printer: &mut Printer,
+) -> Description {
     let before = machine.state.clone();
     let attempts = if machine.algebra.conds.take_overflow() { 0 } else { 2 };
     // Without the path's condition, less can be said, but at less cost.
     for path in [before.path, Cond::TRUE].into_iter().take(attempts) {
         machine.state.path = path;
-        let description = attempt(machine, result, params);
+        let mut trial = printer.clone();
+        let description = attempt(machine, result, params, &mut trial);
         machine.state = before.clone();
         if !machine.algebra.conds.take_overflow() {
+            *printer = trial;
             return description;
         }
     }
@@ -65,7 +77,7 @@ pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String])
     Description { shapes: vec![Shape { unknown: Some(machine.explained(why)), ..Shape::default() }], atoms: Vec::new() }
 }
 
-fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Description {
+fn attempt(machine: &mut Machine, result: &Value, params: &[String], printer: &mut Printer) -> Description {
     if machine.state.path == Cond::FALSE {
         return Description::default();
     }
@@ -75,7 +87,7 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String]) -> Descript
     let mark = machine.algebra.terms.symbol_count();
     let mut describer = Describer {
         machine,
-        printer: Printer::new(params),
+        printer,
         params,
         atoms: Vec::new(),
         mark,
