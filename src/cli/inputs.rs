@@ -2,10 +2,10 @@
 
 use crate::Outcome;
 use crate::arguments::{Build, Format};
-use crate::load::load;
+
 use crate::output::{print_loading_problems, print_problems};
 use clap::Args;
-use sextant_driver::{Cancel, inputs_lines};
+use sextant_driver::{Cancel, Module, inputs_lines};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
@@ -30,8 +30,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     let options = arguments.build.options()?;
-    let module = load(&arguments.path, &options, cancel)?;
-    let report = module.inputs(&arguments.routine, cancel).inspect_err(|_| print_loading_problems(&module))?;
+    let answer =
+        |module: &Module| module.inputs(&arguments.routine, cancel).inspect_err(|_| print_loading_problems(module));
+    let report = Module::answer(&arguments.path, &options, cancel, ("inputs", &arguments.routine), answer)?;
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     match arguments.format {

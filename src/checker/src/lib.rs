@@ -15,7 +15,7 @@ mod subject;
 mod suppress;
 mod words;
 
-pub use border::{Guarantee, guarantees};
+pub use border::{Followed, Guarantee, guarantees};
 pub use finding::{Finding, Related, Severity, Spot};
 pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};

@@ -1,7 +1,7 @@
 //! What rules are given to look at.
 
 use crate::Spot;
-use crate::border::{Border, Subroutine, Subroutines};
+use crate::border::{Border, Followed, Subroutine, Subroutines};
 use crate::flow::{Location, Site};
 use crate::source::Sources;
 use sextant_frontend::{Loaded, Package};
@@ -42,12 +42,18 @@ pub struct Routine<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(program: &'a Program, loaded: &'a Loaded, routines: Vec<Routine<'a>>, has_read_tables: bool) -> Self {
+    pub fn new(
+        program: &'a Program,
+        loaded: &'a Loaded,
+        r_code: Option<Followed<'a>>,
+        routines: Vec<Routine<'a>>,
+        has_read_tables: bool,
+    ) -> Self {
         let package = loaded.package.as_ref();
         Self {
             constants: &loaded.constants,
             fortran: &loaded.fortran,
-            border: Border::new(program, package, &routines),
+            border: Border::new(program, r_code, &routines),
             subroutines: OnceCell::new(),
             program,
             package,

@@ -12,6 +12,7 @@ use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion}
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use cached::Contracts;
 use rayon::prelude::*;
+use sextant_check::{Followed, Subject};
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
 use sextant_ir::{Function, FunctionId, Place, Program};
@@ -241,25 +242,50 @@ impl Module {
 
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
-        let mut report = self.report_with(names, Extra::explanation_if(explain), cancel)?;
-        if let Err(error) = self.with_subject(&mut report, |_| ()) {
+        let (mut report, passed) = self.report_with(names, Extra::explanation_if(explain), cancel, |_| ())?;
+        if let Err(error) = passed {
             report.problems.push(Problem::new("error", format!("what the R code passes is not shown: {error}")));
         }
         Ok(report)
     }
 
-    fn report_with(&self, names: &[String], extra: Extra, cancel: &Cancel) -> Result<Report, Error> {
+    /// The report, and what `look` makes of it together with the R code.
+    fn report_with<T: Send>(
+        &self,
+        names: &[String],
+        extra: Extra,
+        cancel: &Cancel,
+        look: impl FnOnce(&Subject) -> T + Send,
+    ) -> Result<(Report, Result<T, Error>), Error> {
         let chosen = if names.is_empty() { self.routines.clone() } else { self.choose(names)? };
+        let loaded = &self.code.loaded;
+        thread_pool(loaded.threads.min(chosen.len() + 1), STACK_BYTES)?.install(|| {
+            let mut report = Err(Error::Cancelled);
+            // What is known of the R code can't leave its thread, which joins the others afterwards.
+            let r_code = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| report = self.native_report(&chosen, names, extra, cancel));
+                contained(|| Followed::of(loaded.package.as_ref()?, !self.routines.is_empty()))
+            });
+            let mut report = report?;
+            let seen = r_code.and_then(|r_code| self.with_subject(&mut report, r_code, look));
+            Ok((report, seen))
+        })
+    }
+
+    fn native_report(
+        &self,
+        chosen: &[Routine],
+        names: &[String],
+        extra: Extra,
+        cancel: &Cancel,
+    ) -> Result<Report, Error> {
         let loaded = &self.code.loaded;
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
-        report.functions = self.call_graph(&chosen);
+        report.functions = self.call_graph(chosen);
         let known = Contracts::open(&self.code, names, extra);
         let report_on = |routine| cancel.check().map(|()| self.routine_report_with(routine, extra, known.as_ref()));
-        let each = chosen.par_iter().with_max_len(1).map(report_on);
-        let routines: Result<_, Error> =
-            thread_pool(loaded.threads.min(chosen.len()), STACK_BYTES)?.install(|| each.collect());
-        report.routines = routines?;
+        report.routines = chosen.par_iter().with_max_len(1).map(report_on).collect::<Result<_, _>>()?;
         known.into_iter().for_each(Contracts::close);
         report.handle_kinds = HandleKind::all_in(&report.routines);
 

@@ -183,10 +183,7 @@ impl Loaded {
         let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain));
         preamble::assign(&mut plan.units);
         let is_complete = !plan.problems.iter().any(|problem| problem.kind.loses_code());
-        let compile_all = || build_all(&plan.units, is_complete, &compiler, workers);
-        let (results, (package, unreadable)): (Vec<_>, _) =
-            rayon::join(compile_all, || package::describe(tree, &compiler.cache));
-        plan.problems.extend(unreadable);
+        let results = build_all(&plan.units, is_complete, &compiler, workers);
 
         let (mut compiled, mut failed) = (Vec::new(), Vec::new());
         for (unit, result) in plan.units.iter().cloned().zip(results) {
@@ -200,11 +197,17 @@ impl Loaded {
             return Err(Error::bad_file(&tree.shown(file), message));
         }
         failed.retain(|(file, _)| !compiled.iter().any(|(built, _)| built.includes(file, tree)));
+        let first_failure = plan.problems.len();
         let failures = failed.iter().map(|(file, message)| Problem::new(ProblemKind::FileFailed, file, message));
         plan.problems.extend(failures);
 
         let (built, programs): (Vec<_>, Vec<_>) = without_fragments(compiled, tree).unzip();
-        let linked = sextant_ir::link(programs);
+        // Linking and the constants take one thread, and the R files the rest.
+        let ((linked, constants), (package, unreadable)) = rayon::join(
+            || (sextant_ir::link(programs), r_constants(&built, &compiler)),
+            || package::describe(tree, &compiler.cache),
+        );
+        plan.problems.splice(first_failure..first_failure, unreadable);
         for conflict in linked.conflicts {
             let files: Vec<_> = conflict.units.iter().map(|&unit| built[unit].unit.path()).collect();
             let names: Vec<_> = files.iter().map(|file| tree.portable(file).to_string_lossy()).collect();
@@ -222,7 +225,7 @@ impl Loaded {
         self.package = Some(package);
         self.fortran = plan.fortran.iter().map(|file| tree.shown(file)).collect();
         self.sources = built.iter().map(|built| tree.shown(&built.unit.path())).collect();
-        self.constants = r_constants(&built, &compiler)?;
+        self.constants = constants?;
         self.timing = *compiler.timing.lock().unwrap();
         if let Some((build, inputs)) = build.and_then(|build| Some((build, compiler.take_inputs()?))) {
             self.basis = Some(Basis { greeting: workers.greeting(&self.options)?, build, inputs });

@@ -55,11 +55,11 @@ pub fn recall(path: &Path, options: &Options, question: &impl Debug) -> Option<S
 
 impl Loaded {
     /// Keeps an answer that depends on nothing but this code and the question.
-    pub fn remember(&self, path: &Path, question: &impl Debug, answer: &str) {
+    pub fn remember(&self, path: &Path, question: &impl Debug, answer: impl FnOnce() -> String) {
         let key = path.canonicalize().ok().and_then(|path| key(&path, &self.options, question));
         // What failed to compile may do so next time.
         if let (Some(key), Some(Basis { greeting, build, inputs }), true) = (key, &self.basis, self.whole) {
-            Cache::new(self.options.cache.as_deref()).put(key, &(greeting, build, inputs, answer));
+            Cache::new(self.options.cache.as_deref()).put(key, &(greeting, build, inputs, answer()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What callers give to the analysis and get from it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Place};
 use sextant_shape::TypeCodes;
 
@@ -57,7 +57,7 @@ pub struct Input {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DecisionKind {
     Loop,
@@ -78,7 +78,7 @@ pub struct Decision {
 }
 
 /// How many rounds a loop makes each time that it is entered.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trips {
     /// An R expression.
     pub count: String,
@@ -91,7 +91,7 @@ pub struct Trips {
 }
 
 /// What the names in a trip count stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Vocabulary {
     /// The entry's inputs, as they arrive.

@@ -59,14 +59,27 @@ pub enum Break {
     NamesRefused,
 }
 
-impl<'a> Border<'a> {
-    pub fn new(program: &Program, package: Option<&'a Package>, routines: &[Routine]) -> Self {
-        let tables = Tables::of(program);
-        let Some(package) = package.filter(|package| !package.dyn_libs.is_empty() || !routines.is_empty()) else {
-            return Self { tables, ..Self::default() };
-        };
-        let index = Index::of(&package.scripts);
+/// A package's R code, followed to its native calls. That needs nothing of the routines, so it need not wait for them.
+pub struct Followed<'a> {
+    package: &'a Package,
+    index: Index<'a>,
+    sites: Vec<Site<'a>>,
+    heap: Heap<'a>,
+}
+
+impl<'a> Followed<'a> {
+    /// `None` if there is no native code to call.
+    pub fn of(package: &'a Package, has_routines: bool) -> Option<Self> {
+        let index = (has_routines || !package.dyn_libs.is_empty()).then(|| Index::of(&package.scripts))?;
         let (sites, heap) = flow::follow(&index);
+        Some(Self { package, index, sites, heap })
+    }
+}
+
+impl<'a> Border<'a> {
+    pub fn new(program: &Program, r_code: Option<Followed<'a>>, routines: &[Routine]) -> Self {
+        let tables = Tables::of(program);
+        let Some(Followed { package, index, sites, heap }) = r_code else { return Self { tables, ..Self::default() } };
         let linker = Linker { package, routines, tables: &tables, index: &index };
         let calls = sites.into_iter().map(|site| linker.link(site)).collect();
         // As in `call <- .Call`, after which any routine that the code names may be called.

@@ -1,7 +1,9 @@
 //! Keeps reports in the cache: whole ones for unchanged code, and each routine's contract for after an edit.
 
 use super::{Code, Extra, Module};
-use crate::{Cancel, Error, Options, Report};
+use crate::{Cancel, Error, Options};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sextant_frontend::cache::{self, Cache, Digest};
 use sextant_infer::{Contract, Fingerprint};
 use std::collections::BTreeMap;
@@ -12,13 +14,13 @@ impl Module {
     /// What `answer` gives for the code at a path, which isn't even loaded if nothing has changed since the last time.
     ///
     /// `question` must tell all the choices that `answer` depends on.
-    pub fn answer<E: From<Error>>(
+    pub fn answer<T: Serialize + DeserializeOwned, E: From<Error>>(
         path: &Path,
         options: &Options,
         cancel: &Cancel,
         question: impl std::fmt::Debug,
-        answer: impl FnOnce(&Module) -> Result<Report, E>,
-    ) -> Result<Report, E> {
+        answer: impl FnOnce(&Module) -> Result<T, E>,
+    ) -> Result<T, E> {
         let question = (question, options.read_models()?);
         let known = sextant_frontend::recall(path, &options.frontend(cancel), &question);
         if let Some(report) = known.and_then(|json| serde_json::from_str(&json).ok()) {
@@ -26,7 +28,8 @@ impl Module {
         }
         let module = Module::new(Code::load(path, options, cancel)?)?;
         let report = answer(&module)?;
-        module.code.loaded.remember(path, &question, &report.to_json());
+        let json = || serde_json::to_string(&report).expect("a report has only string keys");
+        module.code.loaded.remember(path, &question, json);
         Ok(report)
     }
 }

@@ -4,14 +4,15 @@ use super::{Extra, Module};
 use crate::error::contained;
 use crate::findings::{Coverage, Unchecked};
 use crate::{Cancel, Error, Report, Routine, RoutineReport, RoutineStatus};
-use sextant_check::{Selection, Spot, Subject};
+use sextant_check::{Followed, Selection, Spot, Subject};
 use sextant_frontend::ProblemKind;
 
 impl Module {
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
-        let mut report = self.report_with(&[], Extra::Observations, cancel)?;
-        let findings = self.with_subject(&mut report, |subject| sextant_check::check(subject, selection))?;
+        let (mut report, findings) =
+            self.report_with(&[], Extra::Observations, cancel, |subject| sextant_check::check(subject, selection))?;
+        let findings = findings?;
         // With no file missing, a name that only R code uses has no code to check.
         let has_code = |(routine, _): &(&Routine, _)| routine.function.is_some() || !self.code.loaded.whole;
         let with_code = self.routines.iter().zip(&report.routines).filter(has_code);
@@ -32,8 +33,13 @@ impl Module {
         Ok(report)
     }
 
-    /// Follows the R code, gives each routine of the report what that passes, and lets `work` look at both.
-    pub(super) fn with_subject<T>(&self, report: &mut Report, work: impl FnOnce(&Subject) -> T) -> Result<T, Error> {
+    /// Gives each routine of the report what the R code passes, and lets `work` look at both.
+    pub(super) fn with_subject<T>(
+        &self,
+        report: &mut Report,
+        r_code: Option<Followed>,
+        work: impl FnOnce(&Subject) -> T,
+    ) -> Result<T, Error> {
         let position = |routine: &Routine| {
             report.routines.iter().position(|it| (&it.name, it.interface) == (&routine.name, routine.interface))
         };
@@ -54,10 +60,11 @@ impl Module {
             }
         });
         let run = || {
-            let subject = Subject::new(&self.program, &self.code.loaded, routines.collect(), self.has_read_tables);
+            let subject =
+                Subject::new(&self.program, &self.code.loaded, r_code, routines.collect(), self.has_read_tables);
             (sextant_check::guarantees(&subject), work(&subject))
         };
-        let (guarantees, result) = super::with_room(|| contained(run))?;
+        let (guarantees, result) = contained(run)?;
         for (at, guarantees) in positions.into_iter().zip(guarantees) {
             at.into_iter().for_each(|at| report.routines[at].passed.clone_from(&guarantees));
         }

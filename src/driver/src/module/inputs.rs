@@ -6,7 +6,7 @@ use crate::library::LibraryCall;
 use crate::routines::{defined, users_function};
 use crate::{Cancel, Error, Problem, ReportStatus, Routine, Task};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sextant_infer::{Interface, SettingError, is_modelled, may_call_out};
 use sextant_influence::{
     Analysis, Decision, DecisionKind, Entry, EntryKind, Influence, Input, Library, Setting, Trips,
@@ -15,7 +15,7 @@ use sextant_ir::Linkage;
 use sextant_shape::TypeCodes;
 use std::task::Poll;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputsReport {
     pub format: u32,
     pub package: String,
@@ -24,7 +24,7 @@ pub struct InputsReport {
     pub routines: Vec<RoutineInputs>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RoutineInputs {
     pub name: String,
     #[serde(rename = "writtenAs", skip_serializing_if = "Option::is_none")]
@@ -33,7 +33,7 @@ pub struct RoutineInputs {
     pub decisions: Vec<DecisionReport>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputReport {
     pub name: String,
     pub source: String,
@@ -45,7 +45,7 @@ pub struct InputReport {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DecisionReport {
     pub kind: DecisionKind,
     pub function: String,
@@ -57,7 +57,7 @@ pub struct DecisionReport {
     pub inputs: Vec<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trips: Option<Trips>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
 }
 

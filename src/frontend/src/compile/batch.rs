@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 /// After each file clang writes the make rules of all so far, and it frees no memory.
@@ -32,25 +33,28 @@ impl Compiler<'_> {
         let recall = |unit: &Unit| if unit.is_cxx { None } else { self.recalled_program(unit).transpose() };
         let recalled: Vec<_> = units.par_iter().map(recall).collect();
         let missing: Vec<usize> = (0..units.len()).filter(|&index| recalled[index].is_none()).collect();
-        let run = |batch: Vec<usize>| -> Vec<(usize, Outcome)> {
-            if let [index] = batch[..] {
-                let compile = if units[index].is_cxx { Self::outline } else { Self::compile };
-                return vec![(index, compile(self, &units[index], workers))];
-            }
-            let members: Vec<_> = batch.iter().map(|&index| &units[index]).collect();
-            let mut delivered = self.bitcode_together(&members).unwrap_or_default();
-            delivered.resize_with(batch.len(), || None);
-            let lower = |(index, bitcode): (usize, Option<_>)| {
-                let bitcode = bitcode.map_or_else(|| self.bitcode(&units[index]), Ok);
-                (index, bitcode.and_then(|bitcode| self.lower_and_keep(&units[index], bitcode, workers)))
-            };
-            batch.into_par_iter().zip(delivered).with_max_len(1).map(lower).collect()
-        };
-        let batches = batches(units, &missing, rayon::current_num_threads());
-        let mut outcomes: Vec<_> = batches.into_iter().par_bridge().flat_map_iter(run).collect();
-        outcomes.extend(recalled.into_iter().enumerate().filter_map(|(index, outcome)| Some((index, outcome?))));
-        outcomes.sort_by_key(|(index, _)| *index);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        let outcomes: Vec<_> =
+            recalled.into_iter().map(|outcome| outcome.map_or_else(OnceLock::new, OnceLock::from)).collect();
+        let deliver = &|index: usize, outcome| outcomes[index].set(outcome).ok().expect("each unit is in one batch");
+        // Clang's runs come first, and the short jobs of lowering fill the time until the last has ended.
+        rayon::scope(|later| {
+            batches(units, &missing, rayon::current_num_threads()).into_iter().par_bridge().for_each(|batch| {
+                if let [index] = batch[..] {
+                    let compile = if units[index].is_cxx { Self::outline } else { Self::compile };
+                    return deliver(index, compile(self, &units[index], workers));
+                }
+                let members: Vec<_> = batch.iter().map(|&index| &units[index]).collect();
+                let mut delivered = self.bitcode_together(&members).unwrap_or_default().into_iter();
+                for (index, unit) in batch.into_iter().zip(members) {
+                    let bitcode = delivered.next().flatten();
+                    later.spawn(move |_| {
+                        let bitcode = bitcode.map_or_else(|| self.bitcode(unit), Ok);
+                        deliver(index, bitcode.and_then(|bitcode| self.lower_and_keep(unit, bitcode, workers)));
+                    });
+                }
+            });
+        });
+        outcomes.into_iter().map(|outcome| outcome.into_inner().expect("each unit is in one batch")).collect()
     }
 
     /// The bitcode of the units up to the first that fails, but for those that sharing the run may have affected.
@@ -103,6 +107,7 @@ fn batches(units: &[Unit], missing: &[usize], threads: usize) -> Vec<Vec<usize>>
         let count = group.len().div_ceil(size);
         batches.extend((0..count).map(|hand| group.iter().copied().skip(hand).step_by(count).collect::<Vec<_>>()));
     }
+    batches.sort_by_key(|batch| std::cmp::Reverse(batch.len()));
     // The first user of a preamble starts at once, and the files that would have to wait for it come last.
     let mut seen = FxHashSet::default();
     batches.sort_by_cached_key(|batch| {
