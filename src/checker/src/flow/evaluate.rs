@@ -28,6 +28,8 @@ pub struct Evaluator<'a, 'e> {
     /// How often a path has left by `return`, `break` or `next`.
     pub departures: usize,
     pub sites: Vec<Site<'a>>,
+    /// The heap's size at the last of them. They can't speak of later values.
+    pub needed: usize,
     /// The units that must be evaluated with unknown arguments.
     pub opened: Vec<usize>,
 }
@@ -71,17 +73,31 @@ pub enum Function<'a> {
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub fn new(index: Option<&'e Index<'a>>, heap: &'e mut Heap<'a>) -> Self {
         let (frame, start, path, sites, opened) = Default::default();
-        Self { index, heap, frame, start, path, outer_region: 0, dispatched: 0, steps: 0, departures: 0, sites, opened }
+        Self {
+            index,
+            heap,
+            frame,
+            start,
+            path,
+            outer_region: 0,
+            dispatched: 0,
+            steps: 0,
+            departures: 0,
+            sites,
+            needed: 0,
+            opened,
+        }
     }
 
     pub fn start_at(&mut self, unit: &Unit<'a>, is_trial: bool) {
         (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
-        (self.heap.state, self.dispatched) = (State::default(), unit.dispatched);
+        self.dispatched = unit.dispatched;
         self.frame = Frame { file: Some(unit.file), ..Frame::default() };
         if !matches!(unit.code.kind, Kind::Function(..)) {
             self.frame.scopes.push(Rc::new(Scope::of(unit.code)));
         }
         self.evaluate(unit.code);
+        self.heap.cut_back(self.needed);
     }
 
     pub fn locate(&self, node: &Node) -> Option<Location<'a>> {

@@ -53,6 +53,7 @@ impl<'a> Evaluator<'a, '_> {
         if !self.heap.state.is_dead {
             let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
             let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
+            self.needed = self.heap.size();
             self.sites.push(Site {
                 interface,
                 target,

@@ -88,6 +88,16 @@ impl<'a> Heap<'a> {
         Id((self.earlier.len() + self.made.len()) as u32 - 1)
     }
 
+    pub fn size(&self) -> usize {
+        self.made.len()
+    }
+
+    /// Drops the state, and the values that were made since it had this size.
+    pub fn cut_back(&mut self, size: usize) {
+        self.made.truncate(size);
+        self.state = State::default();
+    }
+
     pub fn unknown(&mut self) -> Id {
         let value = self.blank();
         self.add(value)

@@ -146,10 +146,10 @@ impl Copier<'_> {
 
     fn copy(&self, expression: Expr, depth: usize) -> Node {
         let mut kind = (depth < DEEPEST_NESTING).then(|| self.kind(expression, depth + 1)).flatten();
-// Most calls have one or two arguments, and the spare room would be half of the tree.
-if let Some(Kind::Call(_, arguments)) = &mut kind {
-    arguments.shrink_to_fit();
-}
+        // Most calls have one or two arguments, and the spare room would be half of the tree.
+        if let Some(Kind::Call(_, arguments)) = &mut kind {
+            arguments.shrink_to_fit();
+        }
         Node { kind: kind.unwrap_or(Kind::Broken), span: self.span(expression) }
     }
 

@@ -14,6 +14,7 @@ use egg::Id;
 use node::Node;
 use polynomial::Polynomial;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// An e-class. Terms that are equal as polynomials have the same handle, and later terms have higher ones.
@@ -69,7 +70,9 @@ impl Terms {
     }
 
     fn node(&mut self, op: Op, children: &[Term]) -> Term {
-        let id = self.graph.add(Node { op, children: children.iter().map(|child| child.0).collect() });
+        let mut ids = SmallVec::new();
+        children.iter().for_each(|child| ids.push(child.0));
+        let id = self.graph.add(Node { op, children: ids });
         let term = Term(self.graph.find(id));
         // Even a known class may have just got a simpler node.
         let facts = self.graph[term.0].data.clone();
@@ -200,7 +203,9 @@ impl Terms {
             (Some(0), _) => b,
             (_, Some(0)) => a,
             (Some(a), Some(b)) if a.checked_add(b).is_some() => self.int(a + b),
-            _ => self.node(Op::Add, &[a, b]),
+            _ => self
+                .known(self.facts(a).polynomial.plus(&self.facts(b).polynomial))
+                .unwrap_or_else(|| self.node(Op::Add, &[a, b])),
         }
     }
 
@@ -224,8 +229,10 @@ impl Terms {
     }
 
     pub fn sub(&mut self, a: Term, b: Term) -> Term {
-        let negated = self.scale(b, -1);
-        self.add(a, negated)
+        self.known(self.facts(a).polynomial.minus(&self.facts(b).polynomial)).unwrap_or_else(|| {
+            let negated = self.scale(b, -1);
+            self.add(a, negated)
+        })
     }
 
     /// `a / b`, if it is plain that nothing remains.
@@ -329,10 +336,17 @@ impl Terms {
     }
 
     fn intern(&mut self, polynomial: &Polynomial) -> Term {
-        match polynomial.as_atom().or_else(|| self.graph.analysis.classes.get(polynomial).copied()) {
-            Some(id) => Term(id),
-            None => self.evaluate(polynomial, &mut |_, atom| atom),
-        }
+        self.class_of(polynomial).unwrap_or_else(|| self.evaluate(polynomial, &mut |_, atom| atom))
+    }
+
+    fn class_of(&self, polynomial: &Polynomial) -> Option<Term> {
+        polynomial.as_atom().or_else(|| self.graph.analysis.classes.get(polynomial).copied()).map(Term)
+    }
+
+    /// The term for a result that needs no new node. The e-graph would make a class, only to merge it away.
+    fn known(&mut self, result: Option<Polynomial>) -> Option<Term> {
+        let result = result?;
+        result.as_constant().map(|value| self.int(value)).or_else(|| self.class_of(&result))
     }
 
     /// For a term that isn't constant.

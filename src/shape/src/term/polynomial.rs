@@ -45,7 +45,28 @@ impl Polynomial {
 
     /// `None` if it would overflow or grow too large.
     pub fn plus(&self, other: &Self) -> Option<Self> {
-        Self::collect(self.0.iter().chain(&other.0).cloned().collect())
+        self.plus_scaled(other, 1)
+    }
+
+    pub fn minus(&self, other: &Self) -> Option<Self> {
+        self.plus_scaled(other, -1)
+    }
+
+    /// Merges the two sorted lists.
+    fn plus_scaled(&self, other: &Self, scale: i64) -> Option<Self> {
+        let (mut sum, mut own) = (Self::default(), self.0.iter().peekable());
+        for (monomial, coefficient) in &other.0 {
+            while let Some(earlier) = own.next_if(|entry| entry.0 < *monomial) {
+                sum.0.push(earlier.clone());
+            }
+            let same = own.next_if(|entry| entry.0 == *monomial).map_or(0, |entry| entry.1);
+            let total = same.checked_add(coefficient.checked_mul(scale)?)?;
+            if total != 0 {
+                sum.0.push((Monomial::from_slice(monomial), total));
+            }
+        }
+        own.for_each(|later| sum.0.push(later.clone()));
+        (sum.0.len() <= MAX_MONOMIALS).then_some(sum)
     }
 
     pub fn times(&self, other: &Self) -> Option<Self> {

@@ -2,7 +2,7 @@
 
 use super::analysis::{Graph, Normalizer, polynomial_range};
 use super::node::{Node, Op};
-use super::polynomial::Polynomial;
+
 use super::{Range, Term, Terms};
 use egg::{AstSize, Extractor, Id, Rewrite, Runner, Subst, Var, rewrite};
 use std::time::Duration;
@@ -43,8 +43,7 @@ fn within(name: &str, range: Range) -> impl Fn(&mut Graph, Id, &Subst) -> bool +
 fn at_least(larger: &str, smaller: &str) -> impl Fn(&mut Graph, Id, &Subst) -> bool + use<> {
     let (larger, smaller) = (variable(larger), variable(smaller));
     move |graph, _, found| {
-        let negated = graph[found[smaller]].data.polynomial.times(&Polynomial::constant(-1));
-        let gap = negated.and_then(|negated| negated.plus(&graph[found[larger]].data.polynomial));
+        let gap = graph[found[larger]].data.polynomial.minus(&graph[found[smaller]].data.polynomial);
         gap.is_some_and(|gap| polynomial_range(&gap, |atom| graph[atom].data.range).low >= 0)
     }
 }
