@@ -11,6 +11,9 @@ use std::hash::BuildHasher;
 /// stay in the processor's cache.
 const FIRST_SLOTS: usize = 1 << 10;
 const MAX_SLOTS: usize = 1 << 16;
+/// A store that outgrows the one gets room for the other at once. Doubling would leave as much garbage as it holds.
+const FEW_TESTS: usize = 1 << 11;
+const MANY_TESTS: usize = 1 << 17;
 
 /// An interval's highest value, and what holds in it. A test's last edge reaches `i64::MAX`.
 pub(super) type Edge = (i64, Cond);
@@ -144,6 +147,10 @@ impl Store {
             }
         }
         let cond = Cond(tests.len() as u32);
+        if tests.len() == FEW_TESTS {
+            tests.reserve(MANY_TESTS);
+            all_edges.reserve(3 * MANY_TESTS);
+        }
         tests.push(test);
         all_edges.extend_from_slice(edges);
         place.insert((hash, cond));
