@@ -23,6 +23,11 @@ const GRACE_STEPS: usize = 2_000;
 /// A long body whose result is returned gets this much for each instruction instead.
 const GRACE_AN_INSTRUCTION: usize = 10;
 
+/// How far past its hard limit one block may take a call. A join of large buffers could use up its callers' steps too.
+const OVERSHOOT_STEPS: usize = 5_000;
+/// Operations on conditions are cheaper than instructions.
+const WORK_A_STEP: usize = 4;
+
 /// C++ takes about this many times the steps of C to say the same, and far longer to compile.
 const CPP_FACTOR: usize = 4;
 
@@ -55,7 +60,7 @@ pub(super) struct Grant {
 
 impl Machine {
     pub fn steps(&self) -> usize {
-        self.instructions + self.algebra.conds.work() / 4
+        self.instructions + self.algebra.conds.work() / WORK_A_STEP
     }
 
     /// Whether the call has spent its allowance, and should finish with less precision.
@@ -65,6 +70,8 @@ impl Machine {
 
     pub(super) fn check_budget(&mut self) -> Result<(), Exhausted> {
         self.instructions += 1;
+        let room = self.budget.hard.saturating_sub(self.steps()) + OVERSHOOT_STEPS;
+        self.algebra.conds.allow_work(Some(WORK_A_STEP * room));
         if self.algebra.conds.take_overflow() || self.steps() > self.budget.hard { Err(Exhausted) } else { Ok(()) }
     }
 

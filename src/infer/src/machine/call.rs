@@ -129,6 +129,7 @@ impl Machine {
         let before = self.state.clone();
         self.active.push(function);
         let mut outcome = self.run_body(function, body, arguments);
+        self.algebra.conds.allow_work(None);
         if self.algebra.conds.take_overflow() {
             outcome = Err(Exhausted);
         }

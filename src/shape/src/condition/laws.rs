@@ -155,3 +155,17 @@ fn a_comparison_and_its_mirror_are_one_condition() {
     let unequal = algebra.conds.or(less, greater);
     assert_eq!(algebra.conds.not(unequal), equal);
 }
+
+#[test]
+fn past_the_work_allowed_operations_overflow_and_leave_no_trace() {
+    let mut algebra = algebra();
+    let [oldest, newer @ ..] = [(); 20].map(|()| algebra.choice());
+    let conds = &mut algebra.conds;
+    let all = newer.into_iter().fold(Cond::TRUE, |all, choice| conds.and(all, choice));
+    conds.allow_work(Some(10));
+    conds.and(all, oldest);
+    assert!(conds.take_overflow());
+    conds.allow_work(None);
+    let both = conds.and(all, oldest);
+    assert!(conds.terms(both).len() == 20 && !conds.take_overflow());
+}

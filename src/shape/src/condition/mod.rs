@@ -95,6 +95,8 @@ pub struct Conds {
     work: usize,
     /// While an operation runs: the amount of `work` at which it is given up.
     limit: Option<usize>,
+    /// The amount at which every operation is.
+    ceiling: Option<usize>,
     overflowed: bool,
     visits: u32,
 }
@@ -103,6 +105,11 @@ impl Conds {
     /// A count that grows with the time spent here.
     pub fn work(&self) -> usize {
         self.work
+    }
+
+    /// Lets all operations overflow once they have taken this much more work, or never.
+    pub fn allow_work(&mut self, more: Option<usize>) {
+        self.ceiling = more.map(|more| self.work + more);
     }
 
     /// Whether an operation was given up since this was last asked. If so, all that came of it has to be discarded.
@@ -122,7 +129,7 @@ impl Conds {
         }
         self.work += 1;
         let outer = self.limit;
-        let limit = *self.limit.get_or_insert(self.work + MAX_OPERATION_WORK);
+        let limit = *self.limit.get_or_insert((self.work + MAX_OPERATION_WORK).min(self.ceiling.unwrap_or(usize::MAX)));
         let result = if self.work < limit { compute(self) } else { Cond::FALSE };
         self.limit = outer;
         if self.work >= limit {
