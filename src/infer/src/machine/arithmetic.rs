@@ -9,7 +9,7 @@ use sextant_ir::{BinaryOp, Body, CastOp, InstId, Op as Instruction, Operand, Ty}
 use sextant_shape::{Cause, Cond, Op, Range, Term};
 
 /// Larger terms are more than anyone would read, and become unknown.
-const MAX_TERM_SIZE: u32 = 60;
+pub(super) const MAX_TERM_SIZE: u32 = 60;
 /// A term with at most this many values, such as a type's number, can be worked through value by value.
 const MAX_ENUMERATED: usize = 32;
 /// Sizes are added to and scaled in 64 bits without overflow. Larger constants suggest a hash, which does wrap.
@@ -331,28 +331,5 @@ impl Machine {
         let negative = self.wrapped_within(term, Range::at_most(-1));
         let wrapped = Value::number(self.algebra.terms.shift(term, 1 << bits.min(62)));
         self.pick(negative, wrapped, Value::number(term))
-    }
-
-    /// `pointer + index * stride`
-    pub fn indexed(&mut self, pointer: &Value, index: &Value, stride: i64) -> Value {
-        self.map(index, |machine, leaf| match leaf {
-            Leaf::Number(index) if machine.algebra.terms.size(index) <= MAX_TERM_SIZE => {
-                let amount = machine.algebra.terms.scale(index, stride);
-                machine.advanced(pointer, amount)
-            }
-            _ => {
-                machine.escape(&Value::One(leaf));
-                machine.somewhere_in(pointer)
-            }
-        })
-    }
-
-    /// A pointer to an unknown offset in whatever this one points into.
-    pub fn somewhere_in(&mut self, pointer: &Value) -> Value {
-        self.map(pointer, |machine, leaf| match leaf.object() {
-            Some(id) => Value::One(Leaf::Inside(id)),
-            None if matches!(leaf, Leaf::Unknown(_)) || machine.constant_of(leaf) == Some(0) => Value::One(leaf),
-            None => machine.data_dependent(),
-        })
     }
 }

@@ -2,10 +2,10 @@
 
 use super::join::Flow;
 use super::{Exhausted, Machine};
-use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Site, Value};
+use crate::domain::{Leaf, ObjectId, Site, Value};
 use crate::plan::Plan;
-use sextant_ir::{BinaryOp, BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
-use sextant_shape::{Cause, Cond, Range};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Region, Terminator, Ty};
+use sextant_shape::{Cond, Range};
 
 /// How a block's branch went when it was last evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +25,8 @@ pub(super) struct Frame<'code> {
     pub outcomes: Vec<Outcome>,
     /// The loops that couldn't be unrolled, which isn't tried again.
     pub rolled: Vec<bool>,
-    arguments: Vec<Value>,
-    locals: Vec<ObjectId>,
+    pub arguments: Vec<Value>,
+    pub locals: Vec<ObjectId>,
     returned: Option<Flow>,
 }
 
@@ -199,7 +199,7 @@ impl Machine {
     }
 
     /// Where a bit may be set, and where it may be clear. An unknown bit may be either, and adds nothing to the path.
-    fn branch_conditions(&mut self, bit: &Value) -> [Cond; 2] {
+    pub(super) fn branch_conditions(&mut self, bit: &Value) -> [Cond; 2] {
         let mut sides = [Cond::from(*bit == Value::Nothing); 2];
         for (guard, leaf) in bit.cases() {
             let clear = if let Leaf::Number(term) = leaf { Some(self.algebra.is(term, 0)) } else { None };
@@ -231,157 +231,6 @@ impl Machine {
             self.may_raise(cond);
         }
         path != Cond::FALSE
-    }
-
-    /// An operand, which may be undefined.
-    fn register_value(&mut self, frame: &Frame, operand: Operand) -> Value {
-        match operand {
-            Operand::Inst(inst) => frame.registers[inst.index()].clone(),
-            Operand::Param(index) => frame.arguments.get(index as usize).cloned().unwrap_or(Value::Nothing),
-            constant => self.constant_operand(constant),
-        }
-    }
-
-    pub(super) fn operand(&mut self, frame: &Frame, operand: Operand) -> Value {
-        match self.register_value(frame, operand) {
-            Value::Nothing => self.unknown(Cause::Data, "it is read before it is assigned"),
-            value => value,
-        }
-    }
-
-    fn operands(&mut self, frame: &Frame, operands: &[Operand]) -> Vec<Value> {
-        operands.iter().map(|&operand| self.operand(frame, operand)).collect()
-    }
-
-    fn evaluate(&mut self, frame: &mut Frame, id: InstId) -> Value {
-        let inst = &frame.body[id];
-        let value = match inst.op {
-            Op::Phi(_) => Value::Nothing,
-            Op::Select { condition, then, otherwise } => {
-                let condition = self.operand(frame, condition);
-                let (then, otherwise) = (self.register_value(frame, then), self.register_value(frame, otherwise));
-                let [yes, no] = self.branch_conditions(&condition);
-                self.select_between([yes, no], then, otherwise, inst.ty)
-            }
-            Op::Binary { op, left, right, no_wrap } => match self.widened_in_place(frame.body, id) {
-                Some(narrow) => {
-                    let narrow = self.operand(frame, narrow);
-                    self.cast(sextant_ir::CastOp::Truncate, &narrow, Ty::Int(64), Ty::Int(32))
-                }
-                None => {
-                    let (left, right) = (self.operand(frame, left), self.operand(frame, right));
-                    // A pointer to a member function has its lowest bit set only if that is virtual.
-                    let is_function = |leaf| matches!(leaf, Leaf::Function(_));
-                    match op == BinaryOp::And && left.leaves().all(is_function) && right == self.int(1) {
-                        true => self.int(0),
-                        false => self.binary(op, &left, &right, inst.ty, no_wrap),
-                    }
-                }
-            },
-            Op::Compare { predicate, left, right, ty } => {
-                let (left, right) = (self.operand(frame, left), self.operand(frame, right));
-                if self.with_contracts && predicate.less == predicate.greater {
-                    self.note_comparison(&left, &right);
-                }
-                self.compare(predicate, &left, &right, ty)
-            }
-            Op::Cast { op, value, from } => {
-                let value = self.operand(frame, value);
-                self.cast(op, &value, from, inst.ty)
-            }
-            Op::Alloca => {
-                let local = self.allocate(Origin::Stack, Object::memory(Value::Nothing));
-                frame.locals.push(local);
-                self.reference(local)
-            }
-            Op::Offset { base, bytes, ref scaled } => {
-                let mut pointer = self.operand(frame, base);
-                for &(index, stride) in scaled {
-                    let index = self.operand(frame, index);
-                    pointer = self.element_of(&pointer, &index, stride);
-                }
-                let bytes = self.algebra.terms.int(bytes);
-                self.advanced(&pointer, bytes)
-            }
-            Op::Load { address } => {
-                let address = self.operand(frame, address);
-                self.load_or_give_up(&address, inst.ty)
-            }
-            Op::Store { address, value, ty } => {
-                let value = if let Ty::Float(_) = ty { self.data_dependent() } else { self.operand(frame, value) };
-                let address = self.operand(frame, address);
-                self.store(&address, &value, ty);
-                return Value::Nothing;
-            }
-            Op::Call { callee, ref arguments } => {
-                let (callee, arguments) = (self.operand(frame, callee), self.operands(frame, arguments));
-                self.call(&callee, &arguments, inst.ty)
-            }
-            Op::Extract { aggregate, offset } => {
-                let aggregate = self.operand(frame, aggregate);
-                let field = self.field(&aggregate, offset.into());
-                self.load(&field, inst.ty)
-            }
-            Op::Insert { aggregate, offset, value, ty } => {
-                let (aggregate, value) = (self.register_value(frame, aggregate), self.operand(frame, value));
-                let copy = self.copy_to_stack(&aggregate, inst.ty.bytes().into());
-                let field = self.field(&copy, offset.into());
-                self.store(&field, &value, ty);
-                copy
-            }
-            Op::Other { ref operands, writes } => {
-                let why = self.why(Cause::NotModelled, "it comes from an instruction that isn't modelled");
-                for operand in self.operands(frame, operands) {
-                    self.escape(&operand);
-                    self.forget_through(
-                        &operand,
-                        if writes { Facets::CONTENTS } else { Facets::NONE },
-                        Facets::NONE,
-                        why,
-                    );
-                }
-                Value::unknown(why)
-            }
-        };
-        if inst.ty == Ty::Void { Value::Nothing } else { self.settle(value, inst.ty) }
-    }
-
-    /// The null pointer has no elements, so the index can only be 0 where an empty container's data is null.
-    fn element_of(&mut self, array: &Value, index: &Value, stride: i64) -> Value {
-        let null = Leaf::Number(self.zero);
-        let is_stated = |leaf| matches!(leaf, Leaf::Number(index) if self.algebra.terms.newest_symbol(index) == 0);
-        if !array.leaves().any(|leaf| leaf == null) || index.leaves().all(is_stated) {
-            return self.indexed(array, index, stride);
-        }
-        self.map(
-            array,
-            |machine, leaf| {
-                if leaf == null { Value::One(leaf) } else { machine.indexed(&Value::One(leaf), index, stride) }
-            },
-        )
-    }
-
-    /// The address that is some bytes on from another.
-    pub fn field(&mut self, aggregate: &Value, offset: i64) -> Value {
-        let offset = self.algebra.terms.int(offset);
-        self.advanced(aggregate, offset)
-    }
-
-    fn select_between(&mut self, [yes, no]: [Cond; 2], then: Value, otherwise: Value, ty: Ty) -> Value {
-        match (self.possible(yes), self.possible(no)) {
-            (true, false) => then,
-            (false, _) => otherwise,
-            _ if self.algebra.conds.intersects(yes, no) => match ty {
-                Ty::Float(_) => self.data_dependent(),
-                _ => {
-                    let choice = self.algebra.choice();
-                    let lost = self.and(no, choice);
-                    let taken = self.algebra.conds.without(yes, lost);
-                    self.pick(taken, then, otherwise)
-                }
-            },
-            _ => self.join_on(yes).value(self, &then, &otherwise),
-        }
     }
 
     fn equals_constant(&mut self, value: &Value, constant: i64) -> Cond {

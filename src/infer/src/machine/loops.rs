@@ -5,7 +5,7 @@ use super::join::Flow;
 use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine, Reason};
-use crate::domain::{Leaf, Value, Why};
+use crate::domain::{Value, Why};
 use crate::plan::{LoopPlan, Step};
 
 use sextant_ir::{BinaryOp, Loop, Operand, Ty};
@@ -241,18 +241,5 @@ impl Machine {
         let total = self.symbol(step.times(Range::LENGTH), why);
         iteration.partial_counts.push((total, step.high));
         total
-    }
-
-    /// A number or a pointer, plus an amount.
-    pub fn advanced(&mut self, value: &Value, amount: Term) -> Value {
-        let mut cases = value.cases();
-        for (_, leaf) in &mut cases {
-            match leaf {
-                Leaf::Number(term) | Leaf::Pointer(_, term) => *term = self.algebra.terms.add(*term, amount),
-                Leaf::Header { .. } | Leaf::Function(_) => return self.data_dependent(),
-                _ => {}
-            }
-        }
-        Value::of(&cases, value.is_loose())
     }
 }

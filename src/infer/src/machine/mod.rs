@@ -3,6 +3,7 @@
 //! It keeps one state for each point of the code. Where paths meet, values that differ become sets of leaves guarded
 //! by the conditions that tell the paths apart, so the work grows with the code and not with the number of paths.
 
+mod addresses;
 mod arithmetic;
 mod attribute_search;
 mod budget;
@@ -18,6 +19,7 @@ mod gather;
 mod globals;
 mod header;
 mod heap;
+mod instructions;
 mod join;
 #[cfg(test)]
 mod laws;

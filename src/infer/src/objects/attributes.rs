@@ -1,10 +1,9 @@
-//! Reading attributes, and copying them in bulk.
+//! Reading and storing one attribute, and the tests that rest on attributes.
 
-use crate::domain::{Constant, Facets, Leaf, Object, ObjectId, Origin, Role, Sharing, Value};
+use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
 use crate::machine::Machine;
 use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
-use std::sync::Arc;
 
 /// The attributes that R treats specially.
 pub(crate) mod names {
@@ -20,15 +19,6 @@ pub(crate) mod names {
 
 /// A class vector longer than this isn't searched.
 const MAX_CLASSES: i64 = 16;
-
-/// The pairlist that `ATTRIB` gave, and the object that it came from as that was then.
-#[derive(Clone)]
-pub(crate) struct AttributeList {
-    list: ObjectId,
-    owner: Arc<Object>,
-    /// The owner itself, with its contents then; `None` for a copy of the list.
-    source: Option<(ObjectId, Arc<Object>)>,
-}
 
 impl Machine {
     /// `getAttrib`, for the code to keep and perhaps change.
@@ -57,7 +47,7 @@ impl Machine {
         row_names
     }
 
-    fn followed_attribute(&mut self, id: ObjectId, name: Name, to_keep: bool) -> Value {
+    pub(super) fn followed_attribute(&mut self, id: ObjectId, name: Name, to_keep: bool) -> Value {
         let stored = self.object(id).stored_attribute(name).clone();
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Entry(source, sharing) => {
@@ -256,197 +246,5 @@ impl Machine {
             machine.forget(id, Facets::ATTRIBUTES, why);
             machine.spread(id, Facets::ATTRIBUTES, None);
         });
-    }
-
-    /// Gives `target` the attributes of `source` in place of its own.
-    pub fn adopt_attributes(&mut self, target: &Value, source: &Arc<Object>, deep: bool) {
-        let mut attributes = Object { cells: Object::memory(Value::Nothing).cells, ..Object::clone(source) };
-        if deep {
-            attributes = self.with_copied_children(&attributes, false, &mut Vec::new(), 0);
-        }
-        self.for_objects(target, |machine, id| {
-            machine.note_edit(id, || "copies attributes to it".into());
-            let names = machine.names_after_adoption(id, &attributes);
-            machine.change(id, Facets::ATTRIBUTES, None, |_, object| {
-                (object.attributes, object.other_attributes) =
-                    (attributes.attributes.clone(), attributes.other_attributes.clone());
-                object.instance = attributes.instance;
-                names.into_iter().for_each(|names| object.put_attribute(*names::NAMES, names));
-            });
-        });
-    }
-
-    /// A pairlist keeps its tags, and so its names. `None` where the donor's names are all there is to it.
-    fn names_after_adoption(&mut self, target: ObjectId, donor: &Object) -> Option<Value> {
-        let is_chain = self.object_has_type(target, Type::CHAINS);
-        if self.identity(target).origin == Origin::Cons || !self.possible(is_chain) {
-            return None;
-        }
-        let (old, given, nil) = (self.object(target), donor.stored_attribute(*names::NAMES), self.nil());
-        let tags = old.stored_attribute(*names::NAMES);
-        if tags == given {
-            return None;
-        }
-        // A one-dimensional array's dimnames hide the tags.
-        let is_plain = [donor, &old].iter().all(|object| *object.stored_attribute(*names::DIMNAMES) == nil);
-        let kept = if is_plain { tags.clone() } else { self.unknown(Cause::Data, "they are the tags of a pairlist") };
-        Some(self.pick(is_chain, kept, given.clone()))
-    }
-
-    /// `DUPLICATE_ATTRIB`
-    pub fn copy_attributes(&mut self, target: &Value, source: &Value, deep: bool) {
-        self.for_objects(source, |machine, id| {
-            let source = machine.attribute_carrier(id);
-            machine.adopt_attributes(target, &source, deep);
-        });
-    }
-
-    /// The object as far as its list of attributes goes. A pairlist's names aren't in that list.
-    fn attribute_carrier(&mut self, id: ObjectId) -> Arc<Object> {
-        let mut object = self.object(id);
-        let is_chain = self.object_has_type(id, Type::CHAINS);
-        if self.possible(is_chain) && self.identity(id).origin != Origin::Cons {
-            let (nil, names) = (self.nil(), object.stored_attribute(*names::NAMES).clone());
-            let names = self.pick(is_chain, nil, names);
-            Arc::make_mut(&mut object).put_attribute(*names::NAMES, names);
-        }
-        object
-    }
-
-    /// `copyMostAttrib`: adds the attributes of `source` to those of `target`, but for some.
-    pub fn copy_most_attributes(&mut self, target: &Value, source: &Value, except: &[Name]) {
-        self.for_objects(source, |machine, from| {
-            machine.for_objects(target, |machine, to| {
-                let (old, donor) = (machine.object(to), machine.object(from));
-                let (nil, mut new) = (machine.nil(), Object::clone(&old));
-                let stated = old.attributes.iter().chain(&donor.attributes).map(|entry| entry.0);
-                for name in stated.chain(except.iter().copied()) {
-                    let own = old.stored_attribute(name).clone();
-                    let value = match donor.stored_attribute(name) {
-                        _ if except.contains(&name) => own,
-                        given if own == nil => given.clone(),
-                        _ => {
-                            let given = machine.object_attribute(from, name, true);
-                            let absent = machine.is_null(&given);
-                            machine.pick(absent, own, given)
-                        }
-                    };
-                    new.put_attribute(name, value);
-                }
-                new.other_attributes = machine.map(&old.other_attributes, |machine, own| {
-                    machine.map(&donor.other_attributes, |machine, given| match (Value::One(own), Value::One(given)) {
-                        (own, given) if own == nil || own == given => given,
-                        (own, given) if given == nil => own,
-                        _ => machine.unknown(Cause::NotModelled, "it has the attributes of two objects"),
-                    })
-                });
-                new.instance = donor.instance;
-                machine.note_edit(to, || "copies attributes to it".into());
-                machine.put(to, &old, new);
-                machine.spread(to, Facets::ATTRIBUTES, None);
-            });
-        });
-    }
-
-    /// `ATTRIB`
-    pub fn attribute_list(&mut self, id: ObjectId) -> Value {
-        let (owner, nil) = (self.attribute_carrier(id), self.nil());
-        if owner.other_attributes == nil && owner.attributes.iter().all(|entry| entry.1 == nil) {
-            return nil;
-        }
-        // Through the list, the code can reach the attributes' values and change the object.
-        self.escape_objects(vec![id]);
-        let list =
-            self.outsider_of(&[Type::Null, Type::Pairlist], Cause::Data, "it is taken from a list of attributes");
-        let known = AttributeList { list: self.objects(&list)[0].1, owner, source: Some((id, self.object(id))) };
-        self.attribute_lists.push(known);
-        list
-    }
-
-    /// The object whose attributes these still are.
-    pub fn attribute_list_owner(&mut self, list: ObjectId) -> Option<ObjectId> {
-        let (owner, then) = self.attribute_lists.iter().rev().find(|known| known.list == list)?.source.clone()?;
-        (self.object(owner) == then && !self.identity(owner).many).then_some(owner)
-    }
-
-    /// An attribute as `ATTRIB` has it, which for a few isn't what `getAttrib` gives.
-    pub fn listed_attribute(&mut self, owner: ObjectId, name: Name) -> Value {
-        let value = self.followed_attribute(owner, name, true);
-        let differs = match name.as_str() {
-            "names" => {
-                let (is_chain, is_column) =
-                    (self.object_has_type(owner, Type::CHAINS), self.has_rank(&self.reference(owner), Range::point(1)));
-                self.or(is_chain, is_column)
-            }
-            "row.names" => {
-                let absent = self.is_null(&value);
-                self.not(absent)
-            }
-            _ => Cond::FALSE,
-        };
-        let types: &[Type] =
-            if name == *names::NAMES { &[Type::Null, Type::Character] } else { &[Type::Integer, Type::Character] };
-        self.choose(
-            differs,
-            |machine| machine.outsider_of(types, Cause::Data, "it is an attribute as R stores it"),
-            |_| value,
-        )
-    }
-
-    /// Lets the duplicate of what `ATTRIB` gave stand for the same attributes.
-    pub(super) fn share_attribute_list(&mut self, original: ObjectId, copy: &Value) {
-        if let Some(owner) =
-            self.attribute_lists.iter().rev().find(|known| known.list == original).map(|known| known.owner.clone())
-        {
-            self.attribute_lists.extend(copy.leaves().filter_map(|leaf| leaf.object()).map(|list| AttributeList {
-                list,
-                owner: owner.clone(),
-                source: None,
-            }));
-        }
-    }
-
-    /// `SET_ATTRIB`
-    pub fn replace_attributes(&mut self, target: &Value, list: &Value) {
-        let had_class = self.has_attribute(target, *names::CLASS);
-        self.for_objects(list, |machine, list| {
-            let untouched = !machine.state.mutations.iter().any(|mutation| mutation.facets.overlaps(Facets::POINTERS));
-            let known = machine.attribute_lists.iter().find(|known| known.list == list).filter(|_| untouched).cloned();
-            match known {
-                _ if machine.identity(list).origin == Origin::Constant(Constant::Nil) => {
-                    let bare = machine.plain(Value::Nothing, Value::Nothing, Value::Nothing);
-                    machine.adopt_attributes(target, &Arc::new(bare), false);
-                }
-                Some(AttributeList { owner, source, .. }) => {
-                    machine.adopt_attributes(target, &owner, false);
-                    let targets = target.leaves().filter_map(Leaf::object);
-                    machine.shared_attributes.extend(
-                        targets
-                            .filter_map(|target| Some([source.as_ref()?.0, target]))
-                            .filter(|pair| pair[0] != pair[1]),
-                    );
-                }
-                None => machine.adopt_pairlist(target, list),
-            }
-        });
-        let has_class = self.has_attribute(target, *names::CLASS);
-        self.hidden.has_loose_flags |= self.possible(had_class) || self.possible(has_class);
-    }
-
-    /// The pairlist may share cells with the attributes of any object whose list the code has had in hand.
-    fn adopt_pairlist(&mut self, target: &Value, list: ObjectId) {
-        let why = self.why(Cause::Data, "it is a list of attributes, which R changes in place");
-        let cells = if self.identity(list).origin == Origin::Cons { self.possible_cells(list) } else { None };
-        self.escape(&self.reference(list));
-        cells.into_iter().flatten().for_each(|cell| self.forget(cell, Facets::POINTERS, why));
-        self.forget_attributes(target, Cause::NotModelled, "its attributes are set from a pairlist");
-        let owners = self.attribute_lists.iter().filter_map(|known| Some(known.source.as_ref()?.0));
-        let others: Vec<ObjectId> = owners.chain(self.hidden.raw_holders.iter().copied()).collect();
-        for target in target.leaves().filter_map(Leaf::object) {
-            if !self.hidden.raw_holders.contains(&target) {
-                self.hidden.raw_holders.push(target);
-                self.shared_attributes.extend(others.iter().filter(|&&id| id != target).map(|&id| [id, target]));
-            }
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! Objects that the code is given: parameters, what lies inside them, and outsiders, which come from elsewhere.
 
 use super::names;
-use crate::domain::{Cells, Constant, Facets, Leaf, Object, ObjectId, Origin, Role, Sharing, Spread, Value, Why};
+use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Role, Sharing, Value, Why};
 use crate::machine::{Machine, layout};
-use crate::models::{RGlobal, r_global};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Cond, Name, Op, Range, Term, Type};
 use std::sync::Arc;
@@ -132,44 +131,6 @@ impl Machine {
             _ => {}
         }
         Object { kind, length, other_attributes: entry.clone(), referenced: true, ..Object::memory(entry) }
-    }
-
-    pub fn constant_object(&mut self, constant: Constant) -> Object {
-        let unknown = self.unknown(Cause::State, "it is part of R's own state");
-        let (ty, length, attributes) = match constant {
-            Constant::Nil => (Type::Null, Some(0), self.nil()),
-            Constant::Symbol(_) => (Type::Symbol, Some(1), self.nil()),
-            Constant::String(text) => (Type::Char, Some(text.as_str().len() as i64), self.nil()),
-            Constant::ClassDefinition(_) => (Type::S4, Some(1), unknown.clone()),
-            Constant::Special(name) => match r_global(name.as_str()) {
-                Some(RGlobal::Object(Some(ty))) => (ty, (ty == Type::Character).then_some(1), unknown.clone()),
-                _ => {
-                    return Object {
-                        kind: unknown.clone(),
-                        length: unknown.clone(),
-                        other_attributes: unknown.clone(),
-                        ..Object::memory(unknown)
-                    };
-                }
-            },
-            Constant::Sink | Constant::Callable(_) => return Object::memory(unknown),
-        };
-        let length = length.map_or_else(|| unknown.clone(), |length| self.int(length));
-        let contents = if constant == Constant::Nil { self.nil() } else { unknown };
-        let mut object =
-            Object { kind: self.type_code(ty), length, other_attributes: attributes, ..Object::memory(contents) };
-        match constant {
-            Constant::Symbol(text) => {
-                let name = self.constant_reference(Constant::String(text));
-                self.place(&mut object.cells, layout::CAR, Ty::Ptr, name);
-            }
-            Constant::String(text) => {
-                let first = self.int(text.as_str().bytes().next().map_or(0, |byte| byte as i8).into());
-                self.place(&mut object.cells, layout::DATA, Ty::Int(8), first);
-            }
-            _ => {}
-        }
-        object
     }
 
     /// Follows an `Entry` leaf in the contents of `holder`.
@@ -313,67 +274,6 @@ impl Machine {
                 machine.found_copies.insert(copy, path);
             }
             machine.reference(copy)
-        })
-    }
-
-    /// Whether something inside the object at this path, or something that may be it, was changed in shape.
-    pub fn is_disturbed(&self, path: Term) -> bool {
-        let has_outsider_root = self.algebra.terms.newest_symbol(path) > 0;
-        self.state.mutations.iter().any(|mutation| {
-            let in_attribute = mutation.path.is_some_and(|changed| self.attribute_path(changed).is_some())
-                && mutation.spread == Spread::Aliases;
-            let shapes = mutation.facets.without(Facets::NUMBERS) != Facets::NONE || in_attribute;
-            shapes
-                && match (mutation.spread, mutation.path) {
-                    (Spread::Outsiders, _) => has_outsider_root,
-                    (Spread::Aliases, Some(changed)) => !self.is_within(path, changed),
-                    (Spread::Itself, Some(changed)) => changed != path && self.is_within(changed, path),
-                    (Spread::Below, Some(changed)) => self.is_within(changed, path) || self.is_within(path, changed),
-                    _ => true,
-                }
-        })
-    }
-
-    /// The path of the foreign object that this one is, or is a copy of, if it is still just as that was on entry.
-    pub fn unchanged_source(&mut self, object: &Object) -> Option<Term> {
-        let source = self.attribute_source(object)?;
-        let original = self.foreign(source, Role::Object);
-        let original = self.identity(original).initial.clone()?;
-        let Cells { known, initial, written, spoiled, .. } = &object.cells;
-        let is_entry = |machine: &mut Machine, value: &Value| {
-            machine
-                .cases(value)
-                .iter()
-                .all(|case| matches!(case.1, Leaf::Entry(other, Sharing::Shared | Sharing::Copied) if other == source))
-        };
-        let same_contents = spoiled.is_none()
-            && self.cases(written).is_empty()
-            && [initial].into_iter().chain(known.iter().map(|cell| &cell.value)).all(|value| is_entry(self, value));
-        let same_attributes =
-            object.attributes.iter().all(|(name, value)| self.is_entry_attribute(value, source, *name));
-        let mut same = |a: &Value, b: &Value| a == b || self.cases(a) == self.cases(b);
-        let same_outline = same(&object.kind, &original.kind) && same(&object.length, &original.length);
-        (same_contents && same_attributes && same_outline && !self.is_disturbed(source)).then_some(source)
-    }
-
-    fn attribute_source(&mut self, object: &Object) -> Option<Term> {
-        let [(_, Leaf::Entry(source, _))] = self.cases(&object.other_attributes)[..] else { return None };
-        Some(source)
-    }
-
-    /// Whether a stored attribute is the one that `source` had on entry.
-    pub fn is_entry_attribute(&mut self, stored: &Value, source: Term, name: Name) -> bool {
-        self.cases(stored).into_iter().all(|(guard, leaf)| match leaf {
-            Leaf::Entry(other, _) => other == source,
-            Leaf::Pointer(id, _) => {
-                let object = self.object(id);
-                self.under(guard, |machine| {
-                    // The path is tested first: it grows with each step, so this ends even if an object holds itself.
-                    let path = machine.attribute_source(&object).and_then(|path| machine.attribute_path(path));
-                    path == Some((source, name)) && machine.unchanged_source(&object).is_some()
-                })
-            }
-            _ => false,
         })
     }
 }

@@ -1,16 +1,21 @@
 //! What R's objects are and how they behave. The models are written in these terms.
 
+mod attribute_copies;
+mod attribute_lists;
 mod attributes;
 mod chains;
 mod coerce;
+mod constants;
 mod create;
 mod duplicate;
 mod foreign;
 mod hidden;
 mod lookup;
 mod setters;
+mod unchanged;
 
-pub(crate) use attributes::{AttributeList, names};
+pub(crate) use attribute_lists::AttributeList;
+pub(crate) use attributes::names;
 pub(crate) use duplicate::BY_REFERENCE;
 pub(crate) use hidden::Hidden;
 pub(crate) use lookup::Lookup;
@@ -22,15 +27,6 @@ use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Term, Type};
 
 impl Machine {
-    pub fn nil(&mut self) -> Value {
-        self.constant_reference(Constant::Nil)
-    }
-
-    pub fn constant_reference(&mut self, constant: Constant) -> Value {
-        let id = self.constant(constant);
-        self.reference(id)
-    }
-
     pub fn object_kind(&mut self, id: ObjectId) -> Value {
         match self.object(id).kind.clone() {
             Value::Nothing => self.unknown(Cause::NotModelled, "C memory is used as an R object"),

@@ -4,6 +4,7 @@ use super::describe;
 use crate::Local;
 use crate::domain::{Leaf, Site, State, Value};
 use crate::machine::Machine;
+use crate::models::is_sexp;
 use sextant_ir::{Body, FunctionId, InstId};
 use sextant_shape::Cond;
 
@@ -51,9 +52,7 @@ pub(crate) fn locals(machine: &mut Machine, routine: FunctionId, arguments: &[Va
             .into_iter()
             .flat_map(|body| &body.variables)
             .filter(|variable| Some(variable.value) == site.inst);
-        for variable in variables
-            .filter(|variable| variable.source_type.as_ref().is_none_or(|ty| ty.resolved == "struct SEXPREC *"))
-        {
+        for variable in variables.filter(|variable| variable.source_type.as_ref().is_none_or(is_sexp)) {
             let shapes = describe(machine, &value, params).shapes;
             let is_param = |local: &Local| {
                 site.function == routine

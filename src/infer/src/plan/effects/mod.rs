@@ -1,12 +1,13 @@
 //! What each function may change, in any context. This stands in for a call that isn't evaluated.
 
+mod roots;
 mod scan;
 
 use super::Code;
 use crate::domain::Facets;
 use sextant_ir::{Block, FunctionId, GlobalId, Op, Operand, Ty};
 
-use scan::Roots;
+use roots::Roots;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// Changes to what a pointer points at, and to what can be reached from there.

@@ -1,5 +1,6 @@
 //! One pass over a function's body, which follows where each pointer may come from.
 
+use super::roots::{LAST_BIT, Roots, bit, members};
 use super::{Reach, Summary};
 use crate::domain::Facets;
 use crate::models::{Behaviour, Model, Yields};
@@ -8,56 +9,13 @@ use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
 use std::collections::BTreeSet;
 
-/// Parameters from this index on share one bit.
-const LAST_BIT: usize = 63;
-
-/// Where a pointer may come from. Each mask has a bit for each parameter or global.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Roots {
-    params: u64,
-    below_params: u64,
-    globals: u64,
-    below_globals: u64,
-    /// Memory or an object that the function made itself.
-    own: bool,
-    wild: bool,
-}
-
-impl Roots {
-    const OWN: Roots = Roots { params: 0, below_params: 0, globals: 0, below_globals: 0, own: true, wild: false };
-    const WILD: Roots = Roots { own: false, wild: true, ..Roots::OWN };
-
-    fn or(self, other: Roots) -> Roots {
-        Roots {
-            params: self.params | other.params,
-            below_params: self.below_params | other.below_params,
-            globals: self.globals | other.globals,
-            below_globals: self.below_globals | other.below_globals,
-            own: self.own || other.own,
-            wild: self.wild || other.wild,
-        }
-    }
-
-    fn is_shared(self) -> bool {
-        Roots { own: false, ..self } != Roots::default()
-    }
-}
-
-fn bit(index: usize) -> u64 {
-    1 << index.min(LAST_BIT)
-}
-
-fn members(mask: u64, count: usize) -> impl Iterator<Item = usize> {
-    (0..if mask == 0 { 0 } else { count }).filter(move |&index| mask & bit(index) != 0)
-}
-
 /// A function's number of parameters, and whether it returns a pointer.
 pub(super) type Prototype = (usize, bool);
 
 struct Scan<'a> {
     code: &'a Code,
     summaries: &'a [Summary],
-    /// The outlines of the functions whose address is taken and that resize or retype what they are given.
+    /// The prototypes of the functions whose address is taken and that resize or retype what they are given.
     resizers: &'a BTreeSet<Prototype>,
     summary: Summary,
     roots: Vec<Roots>,
@@ -95,6 +53,12 @@ pub(super) fn scan(
         initialising: None,
     };
     scan.run(function, body, catches || with_errors)
+}
+
+/// What a call through a pointer may do to each argument.
+fn indirect(may_resize: bool) -> Reach {
+    let facets = if may_resize { Facets::ALL } else { Facets::CONTENTS | Facets::ATTRIBUTES };
+    Reach { direct: facets, deep: facets, kept: true, read: true }
 }
 
 impl Scan<'_> {
@@ -272,17 +236,10 @@ impl Scan<'_> {
         result
     }
 
-    /// What a call through a pointer may do to each argument.
-    fn indirect(&self, may_resize: bool) -> Reach {
-        let facets = if may_resize { Facets::ALL } else { Facets::CONTENTS | Facets::ATTRIBUTES };
-        Reach { direct: facets, deep: facets, kept: true, read: true }
-    }
-
     fn call(&mut self, callee: Operand, operands: &[Operand], ty: Ty) -> Roots {
         let arguments: Vec<Roots> = operands.iter().map(|&operand| self.of(operand)).collect();
         let Operand::Function(function) = callee else {
-            return self
-                .call_unseen(&arguments, self.indirect(self.resizers.contains(&(arguments.len(), ty == Ty::Ptr))));
+            return self.call_unseen(&arguments, indirect(self.resizers.contains(&(arguments.len(), ty == Ty::Ptr))));
         };
         match self.code.model(function) {
             Some(Model { behaviour: Behaviour::Stops, .. }) => Roots::default(),
@@ -299,7 +256,7 @@ impl Scan<'_> {
                         .iter()
                         .filter_map(is_callback)
                         .any(|callback| callback.facets().overlaps(Facets::LENGTH | Facets::TYPE));
-                    self.call_unseen(&arguments, self.indirect(may_resize));
+                    self.call_unseen(&arguments, indirect(may_resize));
                 }
                 self.call_model(function, model, &arguments)
             }
