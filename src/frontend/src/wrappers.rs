@@ -1,6 +1,6 @@
 //! Finds the user's function behind each wrapper that Rcpp or cpp11 generated.
 
-use sextant_ir::{Function, FunctionId, Linkage, Op, Operand, Program};
+use sextant_ir::{Function, FunctionId, Linkage, Program};
 
 /// With `Rcpp::interfaces(r, cpp)`, the wrapper leaves the work to a second one that has this after its name.
 const INNER_SUFFIX: &str = "_try";
@@ -31,10 +31,7 @@ fn is_generated(program: &Program, function: &Function) -> bool {
 }
 
 fn callees(function: &Function) -> impl Iterator<Item = FunctionId> {
-    function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match inst.op {
-        Op::Call { callee: Operand::Function(callee), .. } => Some(callee),
-        _ => None,
-    })
+    function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| inst.op.callee())
 }
 
 /// Both tools end a wrapper's name in an underscore and the function's.

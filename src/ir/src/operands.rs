@@ -1,8 +1,13 @@
 //! Walks over the operands of instructions, functions and globals.
 
-use crate::{Function, Global, Op, Operand, Piece, Terminator};
+use crate::{Body, Function, FunctionId, Global, Op, Operand, Piece, Terminator};
 
 impl Op {
+    /// The function that it calls by name.
+    pub fn callee(&self) -> Option<FunctionId> {
+        if let Op::Call { callee: Operand::Function(callee), .. } = *self { Some(callee) } else { None }
+    }
+
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         match self {
             Op::Phi(incoming) => incoming.iter().for_each(|&(_, value)| visit(value)),
@@ -43,6 +48,15 @@ impl Op {
             Op::Call { callee, arguments } => arguments.iter_mut().chain([callee]).for_each(visit),
             Op::Other { operands, .. } => operands.iter_mut().for_each(visit),
         }
+    }
+}
+
+impl Body {
+    /// What its `return`s give.
+    pub fn results(&self) -> impl Iterator<Item = Operand> {
+        self.blocks
+            .iter()
+            .filter_map(|block| if let Terminator::Return(result) = block.terminator { result } else { None })
     }
 }
 

@@ -42,7 +42,7 @@ impl Machine {
         if !self.with_contracts || !self.is_vector_data(id, offset) {
             return;
         }
-        let is_first = offset.and_then(|offset| self.algebra.terms.constant(offset)) == Some(layout::DATA);
+        let is_first = self.constant_offset(offset) == Some(layout::DATA);
         self.note_form(id, if is_first { Form::Scalar } else { Form::Vector });
         self.note_raw_read(id, ty);
         self.note_extent_read(id, offset);
@@ -77,8 +77,7 @@ impl Machine {
     }
 
     fn is_vector_data(&self, id: ObjectId, offset: Option<Term>) -> bool {
-        let in_header =
-            offset.and_then(|offset| self.algebra.terms.constant(offset)).is_some_and(|offset| offset < layout::DATA);
+        let in_header = self.constant_offset(offset).is_some_and(|offset| offset < layout::DATA);
         !in_header && matches!(self.identity(id).origin, Origin::Made | Origin::Foreign(_, Role::Object))
     }
 

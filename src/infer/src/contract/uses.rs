@@ -140,16 +140,11 @@ impl Machine {
 
     /// Reading from `dim` makes its owner a matrix, or beyond the second extent, an array.
     pub(super) fn note_extent_read(&mut self, id: ObjectId, offset: Option<Term>) {
-        let owner = self
-            .argument_behind(id)
-            .and_then(|(path, _)| self.attribute_path(path))
-            .filter(|path| path.1 == *names::DIM);
-        let is_matrix = offset
-            .and_then(|offset| self.algebra.terms.constant(offset))
-            .is_some_and(|offset| offset < layout::DATA + 8);
-        owner
-            .into_iter()
-            .for_each(|(owner, _)| self.note_use(owner, Use::Form(if is_matrix { Form::Matrix } else { Form::Array })));
+        let owner = self.argument_behind(id).and_then(|(path, _)| self.attribute_owner(path, *names::DIM));
+        let is_matrix = self.constant_offset(offset).is_some_and(|offset| offset < layout::DATA + 8);
+        if let Some(owner) = owner {
+            self.note_use(owner, Use::Form(if is_matrix { Form::Matrix } else { Form::Array }));
+        }
     }
 
     /// Inlined accessors check nothing, so the load itself is all that tells the type.

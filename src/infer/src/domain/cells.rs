@@ -42,6 +42,11 @@ impl Cells {
         first..self.known.partition_point(|cell| cell.offset < end).max(first)
     }
 
+    /// Whether it holds just what it held at first.
+    pub fn is_untouched(&self) -> bool {
+        self.known.is_empty() && self.spoiled.is_none() && self.written == Value::Nothing
+    }
+
     pub fn spoil(&mut self, facets: Facets, why: Why) {
         let facets = facets & Facets::NUMBERS;
         if facets != Facets::NONE {

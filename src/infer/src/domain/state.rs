@@ -32,6 +32,13 @@ pub(crate) struct Mutation {
     pub why: Why,
 }
 
+impl Mutation {
+    /// A change to an object that isn't known.
+    pub fn anywhere(facets: Facets, spread: Spread, why: Why) -> Mutation {
+        Mutation { path: None, facets, attribute: None, spread, why }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct State {
     /// What holds on these paths.

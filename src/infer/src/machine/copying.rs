@@ -51,7 +51,7 @@ impl Machine {
 
     fn store_pieces(&mut self, target: &Value, pieces: Vec<Cell>) {
         self.through(target, |machine, id, offset| {
-            let start = offset.and_then(|offset| machine.algebra.terms.constant(offset));
+            let start = machine.constant_offset(offset);
             let is_memory =
                 matches!(machine.identity(id).origin, Origin::Stack | Origin::Heap { .. } | Origin::Global(_));
             match start.filter(|_| is_memory) {
@@ -64,8 +64,7 @@ impl Machine {
                 None => {
                     let base = Value::One(offset.map_or(Leaf::Inside(id), |offset| Leaf::Pointer(id, offset)));
                     for piece in &pieces {
-                        let at = machine.algebra.terms.int(piece.offset);
-                        let address = machine.advanced(&base, at);
+                        let address = machine.field(&base, piece.offset);
                         machine.store(&address, &piece.value, piece.ty);
                     }
                 }
@@ -77,7 +76,7 @@ impl Machine {
     /// Overwrites up to some bytes from `target` on, with any numbers and with these pointers.
     fn scribble(&mut self, target: &Value, pointers: &Value, bytes: &Value) {
         self.through(target, |machine, id, offset| {
-            let start = offset.and_then(|offset| machine.algebra.terms.constant(offset));
+            let start = machine.constant_offset(offset);
             if let Some(start) = start.filter(|_| machine.identity(id).origin == Origin::Stack) {
                 let end = start.saturating_add(machine.highest(bytes));
                 machine.scatter_within(id, Range::new(start, end.max(start + 1) - 1), pointers);
@@ -114,7 +113,7 @@ impl Machine {
 
     /// The contents of some bytes, with offsets counted from their start. Together they cover all of the bytes.
     fn pieces(&mut self, id: ObjectId, offset: Option<Term>, count: i64) -> Option<Vec<Cell>> {
-        let start = self.algebra.terms.constant(offset?)?;
+        let start = self.constant_offset(offset)?;
         let (end, object) = (start + count, self.object(id));
         let mut places: Vec<(i64, Ty)> = object.cells.known.iter().map(|cell| (cell.offset, cell.ty)).collect();
         match self.identity(id).origin {
@@ -126,7 +125,7 @@ impl Machine {
                 }]);
             }
             Origin::Global(global) if object.cells.initial == Value::One(Leaf::Initializer(global)) => {
-                if !places.is_empty() || object.cells.spoiled.is_some() || object.cells.written != Value::Nothing {
+                if !object.cells.is_untouched() {
                     return None;
                 }
                 for (at, piece) in &self.code.program[global].initializer.as_ref()?.pieces {

@@ -121,13 +121,7 @@ impl Machine {
             });
             if holds_arguments {
                 let why = self.why(Cause::Data, "an object that may be the same one is changed in place");
-                self.state.record(Mutation {
-                    path: None,
-                    facets: deep.as_seen(),
-                    attribute: None,
-                    spread: Spread::Aliases,
-                    why,
-                });
+                self.state.record(Mutation::anywhere(deep.as_seen(), Spread::Aliases, why));
                 self.forget_exposed(Facets::NONE, deep.as_seen(), why);
             }
         }
@@ -178,13 +172,7 @@ impl Machine {
             self.blur_in_place(id, facets, None, why);
         }
         if in_objects != Facets::NONE {
-            self.state.record(Mutation {
-                path: None,
-                facets: in_objects,
-                attribute: None,
-                spread: Spread::Outsiders,
-                why,
-            });
+            self.state.record(Mutation::anywhere(in_objects, Spread::Outsiders, why));
         }
     }
 }

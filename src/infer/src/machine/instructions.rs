@@ -74,8 +74,7 @@ impl Machine {
                     let index = self.operand(frame, index);
                     pointer = self.element_of(&pointer, &index, stride);
                 }
-                let bytes = self.algebra.terms.int(bytes);
-                self.advanced(&pointer, bytes)
+                self.field(&pointer, bytes)
             }
             Op::Load { address } => {
                 let address = self.operand(frame, address);

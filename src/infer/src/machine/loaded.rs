@@ -144,7 +144,7 @@ impl Transfer {
             Origin::Global(global) => Leaf::Pointer(self.to.global(global), self.to.zero),
             Origin::Foreign(path, role) => {
                 let kind = self.from.object_kind(id);
-                let ty = self.from.as_constant(&kind).and_then(|code| self.from.algebra.types.decode(code));
+                let ty = self.from.as_type(&kind);
                 match (self.unknown(path), role) {
                     (Leaf::Unknown(why), Role::Object | Role::String) if !identity.many => {
                         let types: &[Type] = ty.as_slice();

@@ -49,6 +49,10 @@ impl Machine {
         })
     }
 
+    pub fn constant_offset(&self, offset: Option<Term>) -> Option<i64> {
+        self.algebra.terms.constant(offset?)
+    }
+
     /// The index of the element at a byte offset in an R vector.
     pub fn index_at(&mut self, offset: Term, element_bytes: i64) -> Option<Term> {
         let terms = &mut self.algebra.terms;
@@ -57,7 +61,7 @@ impl Machine {
     }
 
     fn header_offset(&self, id: ObjectId, offset: Option<Term>) -> Option<i64> {
-        let offset = self.algebra.terms.constant(offset?)?;
+        let offset = self.constant_offset(offset)?;
         (self.identity(id).is_r_object() && (0..layout::DATA).contains(&offset)).then_some(offset)
     }
 
@@ -101,7 +105,7 @@ impl Machine {
     pub fn read(&mut self, id: ObjectId, offset: Option<Term>, ty: Ty, role: Option<Role>) -> Value {
         let object = self.object(id);
         let cells = &object.cells;
-        let constant = offset.and_then(|offset| self.algebra.terms.constant(offset));
+        let constant = self.constant_offset(offset);
         let stored = match (constant, &cells.latest) {
             (Some(offset), _) => self.stored_at(cells, offset, ty),
             (None, Some((latest, value))) if offset == Some(*latest) && may_hold_pointer(ty) => value.clone(),
@@ -240,7 +244,7 @@ impl Machine {
             Ty::Int(64) | Ty::Other(_) if is_number && object.kind != Value::Nothing => Facets::NUMBERS,
             ty => Facets::stored(ty),
         };
-        let constant = offset.and_then(|offset| self.algebra.terms.constant(offset));
+        let constant = self.constant_offset(offset);
         let exact = constant.filter(|_| object.cells.known.len() < MAX_CELLS);
         let spoiled = object.cells.spoiled.is_some_and(|(spoiled, _)| spoiled & facets == facets);
         let is_float = matches!(ty, Ty::Float(_));

@@ -58,8 +58,7 @@ impl Machine {
     pub fn name_table(&mut self, array: Leaf) -> Option<Vec<Value>> {
         let mut names = Vec::new();
         for index in 0..MAX_TABLE_NAMES {
-            let offset = self.algebra.terms.int(index * layout::POINTER);
-            let address = self.advanced(&Value::One(array), offset);
+            let address = self.field(&Value::One(array), index * layout::POINTER);
             let name = self.load(&address, Ty::Ptr);
             let is_end =
                 |text: &(_, Text)| if let Text::Known(text) = text.1 { Some(text.as_str().is_empty()) } else { None };

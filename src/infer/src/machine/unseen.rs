@@ -106,7 +106,7 @@ impl Machine {
         self.forget_exposed(summary.wild, summary.wild, why);
         if summary.facets().overlaps(Facets::LINKS) {
             for facets in [Facets::LENGTH, Facets::ATTRIBUTES] {
-                self.state.record(Mutation { path: None, facets, attribute: None, spread: Spread::Chains, why });
+                self.state.record(Mutation::anywhere(facets, Spread::Chains, why));
             }
         }
         if summary.calls_out {
@@ -182,7 +182,7 @@ impl Machine {
         {
             self.hand_over(&self.reference(id), facets, Facets::NONE, why);
         }
-        self.state.record(Mutation { path: None, facets: changed, attribute: None, spread: Spread::Aliases, why });
+        self.state.record(Mutation::anywhere(changed, Spread::Aliases, why));
         self.run_r_code(why);
     }
 }

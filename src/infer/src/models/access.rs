@@ -197,7 +197,7 @@ fn translate(machine: &mut Machine, arguments: &[Value]) -> Value {
 }
 
 fn type_name(machine: &mut Machine, arguments: &[Value]) -> Value {
-    let ty = machine.as_constant(&arguments[0]).and_then(|code| machine.algebra.types.decode(code));
+    let ty = machine.as_type(&arguments[0]);
     let name = machine.string_of(ty.map_or(Text::Unknown, |ty| Text::Known(ty.name().into())));
     machine.data(&name)
 }

@@ -58,7 +58,7 @@ pub(super) fn add(table: &mut Table) {
     table.add(
         "Rf_coerceVector",
         api(Either, |m, a| {
-            let target = m.as_constant(&a[1]).and_then(|code| m.algebra.types.decode(code));
+            let target = m.as_type(&a[1]);
             m.note_uses(&a[0], [Use::Coerced(target)]);
             m.coerce(&a[0], &a[1])
         }),

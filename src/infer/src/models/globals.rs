@@ -8,7 +8,7 @@ pub(crate) enum RGlobal {
     Symbol(&'static str),
     BlankString,
     /// Some other object of R's own.
-    Object(Option<Type>),
+    Object(Type),
     NaInteger,
     Double(f64),
     /// The protection stack, which inlined `PROTECT`s write to.
@@ -67,13 +67,13 @@ pub(crate) fn r_global(name: &str) -> Option<RGlobal> {
     Some(match name {
         "R_NilValue" => RGlobal::Nil,
         "R_BlankString" => RGlobal::BlankString,
-        "R_NaString" => RGlobal::Object(Some(Type::Char)),
-        "R_BlankScalarString" => RGlobal::Object(Some(Type::Character)),
+        "R_NaString" => RGlobal::Object(Type::Char),
+        "R_BlankScalarString" => RGlobal::Object(Type::Character),
         "R_GlobalEnv" | "R_EmptyEnv" | "R_BaseEnv" | "R_BaseNamespace" | "R_NamespaceRegistry" => {
-            RGlobal::Object(Some(Type::Environment))
+            RGlobal::Object(Type::Environment)
         }
-        "R_UnboundValue" | "R_MissingArg" | "R_RestartToken" => RGlobal::Object(Some(Type::Symbol)),
-        "R_TrueValue" | "R_FalseValue" | "R_LogicalNAValue" => RGlobal::Object(Some(Type::Logical)),
+        "R_UnboundValue" | "R_MissingArg" | "R_RestartToken" => RGlobal::Object(Type::Symbol),
+        "R_TrueValue" | "R_FalseValue" | "R_LogicalNAValue" => RGlobal::Object(Type::Logical),
         "R_NaInt" => RGlobal::NaInteger,
         "R_NaReal" | "R_NaN" => RGlobal::Double(f64::NAN),
         "R_PosInf" => RGlobal::Double(f64::INFINITY),

@@ -122,7 +122,7 @@ fn allocate(machine: &mut Machine, ty: Type, length: &Value) -> Value {
 }
 
 fn allocate_node(machine: &mut Machine, arguments: &[Value]) -> Value {
-    match machine.as_constant(&arguments[0]).and_then(|code| machine.algebra.types.decode(code)) {
+    match machine.as_type(&arguments[0]) {
         Some(Type::Null) => machine.nil(),
         Some(ty) if Type::CHAINS.contains(&ty) => {
             let nil = machine.nil();

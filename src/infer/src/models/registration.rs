@@ -54,8 +54,7 @@ fn register(machine: &mut Machine, arguments: &[Value]) -> Value {
 /// `None` at the end of the table.
 fn read_entry(machine: &mut Machine, table: Leaf, offset: i64, mut interface: Interface) -> Option<()> {
     let mut field = |at: i64, ty: Ty| {
-        let at = machine.algebra.terms.int(offset + at);
-        let address = machine.advanced(&Value::One(table), at);
+        let address = machine.field(&Value::One(table), offset + at);
         machine.load(&address, ty)
     };
     let (name, function, arity) = (field(0, Ty::Ptr), field(8, Ty::Ptr), field(16, Ty::Int(32)));

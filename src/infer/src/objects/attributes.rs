@@ -109,7 +109,7 @@ impl Machine {
         self.map_objects(stored, |machine, id| {
             let (value, object) = (machine.reference(id), machine.object(id));
             if let Value::One(Leaf::Entry(source, _)) = object.cells.initial
-                && machine.attribute_path(source).is_some_and(|path| path.1 == *names::ROW_NAMES)
+                && machine.attribute_owner(source, *names::ROW_NAMES).is_some()
                 && object.cells.known.is_empty()
             {
                 return value;
@@ -154,11 +154,7 @@ impl Machine {
             let (object, dim) = (machine.reference(id), machine.object_attribute(id, *names::DIM, false));
             machine.map_objects(&dim, |machine, dim| {
                 let (length, contents) = (machine.object_length(id), machine.object(dim));
-                let owner = machine
-                    .unchanged_source(&contents)
-                    .and_then(|path| machine.attribute_path(path))
-                    .filter(|path| path.1 == *names::DIM);
-                if let Some((owner, _)) = owner
+                if let Some(owner) = machine.original_owner(&contents, *names::DIM)
                     && (axis == 1 || length == Value::number(machine.algebra.terms.apply(Op::Length, &[owner])))
                 {
                     return Value::number(
@@ -190,11 +186,7 @@ impl Machine {
             machine.test_objects(&classes, |machine, classes| {
                 let (vector, contents) = (machine.reference(classes), machine.object(classes));
                 let absent = machine.is_null(&vector);
-                if let Some((owner, _)) = machine
-                    .unchanged_source(&contents)
-                    .and_then(|path| machine.attribute_path(path))
-                    .filter(|path| path.1 == *names::CLASS)
-                {
+                if let Some(owner) = machine.original_owner(&contents, *names::CLASS) {
                     let text = machine.algebra.terms.text(class);
                     let inherits = machine.algebra.fact(Op::Inherits, &[owner, text]);
                     // R's `inherits` also goes by the implicit class, where C's doesn't.

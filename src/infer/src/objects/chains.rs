@@ -108,20 +108,14 @@ impl Machine {
         // The cell may belong to a list of attributes.
         if matches!(origin, Origin::Foreign(..)) && !self.attribute_lists.is_empty() {
             self.forget_exposed(Facets::NONE, Facets::ATTRIBUTES, why);
-            self.state.record(Mutation {
-                path: None,
-                facets: Facets::ATTRIBUTES,
-                attribute: None,
-                spread: Spread::Aliases,
-                why,
-            });
+            self.state.record(Mutation::anywhere(Facets::ATTRIBUTES, Spread::Aliases, why));
         }
         let facets = match offset {
             layout::CDR if origin != Origin::Cons || many || self.object(id).length != Value::Nothing => Facets::LENGTH,
             layout::TAG if origin != Origin::Cons => Facets::ATTRIBUTES,
             _ => return,
         };
-        self.state.record(Mutation { path: None, facets, attribute: None, spread: Spread::Chains, why });
+        self.state.record(Mutation::anywhere(facets, Spread::Chains, why));
     }
 
     /// A stored length or names, which for a pairlist hold only while no cell has been relinked.
@@ -268,12 +262,8 @@ impl Machine {
         let [remains, has_next] = [1, 2].map(|least| self.within(&left, Range::at_least(least)));
         let why = self.why(Cause::Data, "it is a part of an argument that is chosen at run time");
         let cell = |machine: &mut Machine| {
-            let tail = machine.choose(
-                has_next,
-                |machine| machine.outsider_with(&[Type::Pairlist, Type::Language, Type::Dots], why),
-                Machine::nil,
-            );
-            let cell = machine.outsider_with(&[Type::Pairlist, Type::Language, Type::Dots], why);
+            let tail = machine.choose(has_next, |machine| machine.outsider_with(Type::CHAINS, why), Machine::nil);
+            let cell = machine.outsider_with(Type::CHAINS, why);
             let id = machine.objects(&cell)[0].1;
             let mut object = Object::clone(&machine.object(id));
             machine.place(&mut object.cells, layout::CDR, Ty::Ptr, tail);

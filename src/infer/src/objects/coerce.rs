@@ -92,9 +92,7 @@ impl Machine {
         let object = self.object(id);
         let cells = &object.cells;
         match cells.initial {
-            Value::One(Leaf::Entry(source, sharing))
-                if cells.known.is_empty() && cells.spoiled.is_none() && cells.written == Value::Nothing =>
-            {
+            Value::One(Leaf::Entry(source, sharing)) if cells.is_untouched() => {
                 (sharing != Sharing::Converted).then_some((source, sharing))
             }
             _ => None,
@@ -146,7 +144,7 @@ impl Machine {
 
     fn convert_to_other(&mut self, id: ObjectId, kind: &Value) -> Value {
         self.escape(&self.reference(id));
-        let types: &[Type] = match self.as_constant(kind).and_then(|code| self.algebra.types.decode(code)) {
+        let types: &[Type] = match self.as_type(kind) {
             Some(Type::Pairlist) => &[Type::Null, Type::Pairlist],
             Some(Type::Expression) => &[Type::Expression],
             Some(Type::Symbol) => &[Type::Symbol],

@@ -24,7 +24,7 @@ impl Machine {
             Constant::String(text) => (Type::Char, Some(text.as_str().len() as i64), self.nil()),
             Constant::ClassDefinition(_) => (Type::S4, Some(1), unknown.clone()),
             Constant::Special(name) => match r_global(name.as_str()) {
-                Some(RGlobal::Object(Some(ty))) => (ty, (ty == Type::Character).then_some(1), unknown.clone()),
+                Some(RGlobal::Object(ty)) => (ty, (ty == Type::Character).then_some(1), unknown.clone()),
                 _ => {
                     return Object {
                         kind: unknown.clone(),

@@ -71,6 +71,11 @@ impl Machine {
         Some((terms.child(path, 0), name))
     }
 
+    /// The object, if a path's last step takes this attribute from one.
+    pub fn attribute_owner(&self, path: Term, name: Name) -> Option<Term> {
+        self.attribute_path(path).filter(|step| step.1 == name).map(|step| step.0)
+    }
+
     /// A pairlist's path as its first cell's, if it isn't a `.External` call's, and the number of cells skipped.
     fn chain_position(&self, path: Term) -> (Option<Term>, u32) {
         match self.algebra.terms.op(path) {
@@ -148,7 +153,7 @@ impl Machine {
                 .entry_number(holder, source, offset, ty)
                 .unwrap_or_else(|| Value::unknown(self.why_unstated(source)));
         }
-        let constant = offset.and_then(|offset| self.algebra.terms.constant(offset));
+        let constant = self.constant_offset(offset);
         let is_tail = constant == Some(layout::CDR);
         let value = match constant {
             _ if sharing == Sharing::Converted => return self.converted_element(holder),
@@ -237,7 +242,7 @@ impl Machine {
         if !self.certain(fits) && (!self.possible(fits) || self.has_known_type(holder, here)) {
             return None;
         }
-        let dimensioned = self.attribute_path(source).filter(|path| path.1 == *names::DIM).map(|path| path.0);
+        let dimensioned = self.attribute_owner(source, *names::DIM);
         let term = match (ty, dimensioned, self.algebra.terms.constant(index)) {
             (Ty::Int(32), Some(owner), Some(0)) => self.algebra.terms.apply(Op::Rows, &[owner]),
             (Ty::Int(32), Some(owner), Some(1)) => self.algebra.terms.apply(Op::Columns, &[owner]),

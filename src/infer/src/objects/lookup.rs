@@ -51,7 +51,7 @@ impl Machine {
         let (string, name) =
             (terms.op(tested) == Some(Op::Spells)).then(|| (terms.child(tested, 0), terms.child(tested, 1)))?;
         let names = (terms.op(string) == Some(Op::Element)).then(|| terms.child(string, 0))?;
-        let (list, _) = self.attribute_path(names).filter(|path| path.1 == *names::NAMES)?;
+        let list = self.attribute_owner(names, *names::NAMES)?;
         // R's `[[` never finds the empty name.
         (terms.op(name) != Some(Op::Text("".into()))).then(|| (list, terms.child(string, 1), name))
     }

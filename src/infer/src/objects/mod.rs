@@ -39,6 +39,11 @@ impl Machine {
         self.map_objects(object, Machine::object_kind)
     }
 
+    /// The type that a number stands for, if it is the same on every path that leads here.
+    pub fn as_type(&mut self, kind: &Value) -> Option<Type> {
+        self.as_constant(kind).and_then(|code| self.algebra.types.decode(code))
+    }
+
     /// The condition under which a type's number is that of one of `types`.
     pub fn is_among(&mut self, kind: &Value, types: &[Type]) -> Cond {
         self.test(kind, |machine, leaf| match leaf {
@@ -179,9 +184,7 @@ impl Machine {
         };
         self.map_objects(object, |machine, id| {
             let object = machine.object(id);
-            let untouched = object.cells.known.is_empty()
-                && object.cells.spoiled.is_none()
-                && object.cells.written == Value::Nothing;
+            let untouched = object.cells.is_untouched();
             let same_reading: &[Type] =
                 if wanted == Type::Integer { &[Type::Integer, Type::Double] } else { &[wanted] };
             let reads_alike = machine.is_among(&object.kind, same_reading);

@@ -71,13 +71,11 @@ impl Machine {
         self.map_objects(&expanded, |machine, id| {
             let (given, object, is_integer) =
                 (machine.reference(id), machine.object(id), machine.object_has_type(id, &[Type::Integer]));
-            let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
+            let owner = machine.original_owner(&object, *names::ROW_NAMES);
             if machine.possible(is_integer) {
                 machine.note_rebuilt(&given);
             }
-            if source.is_some_and(|path| path.1 == *names::ROW_NAMES)
-                || (object.attributes.is_empty() && object.other_attributes == machine.nil())
-            {
+            if owner.is_some() || (object.attributes.is_empty() && object.other_attributes == machine.nil()) {
                 return given;
             }
             let length = machine.object_length(id);
@@ -219,10 +217,10 @@ impl Machine {
             let regular = machine.and(complete, is_list);
             let reshaped = |machine: &mut Machine| machine.converted_vector(Type::List, &rank, &given);
             let vanishes = machine.algebra.conds.without(empty, removes);
-            let source = machine.unchanged_source(&object).and_then(|path| machine.attribute_path(path));
+            let owner = machine.original_owner(&object, *names::DIMNAMES);
             let stored = match machine.as_constant(&length).filter(|&count| count <= MAX_DIMNAMES) {
                 // What was once accepted as dimnames needs no more conversion.
-                _ if source.is_some_and(|path| path.1 == *names::DIMNAMES) => {
+                _ if owner.is_some() => {
                     let kept = machine.or(regular, removes);
                     machine.choose(kept, |_| given.clone(), reshaped)
                 }
@@ -271,8 +269,8 @@ impl Machine {
                     .unchanged_source(&object)
                     .filter(|&path| machine.algebra.terms.op(path) == Some(Op::Element));
                 if source
-                    .and_then(|path| machine.attribute_path(machine.algebra.terms.child(path, 0)))
-                    .is_some_and(|path| path.1 == *names::DIMNAMES)
+                    .and_then(|path| machine.attribute_owner(machine.algebra.terms.child(path, 0), *names::DIMNAMES))
+                    .is_some()
                 {
                     return given;
                 }

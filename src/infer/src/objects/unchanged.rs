@@ -45,6 +45,12 @@ impl Machine {
         (same_contents && same_attributes && same_outline && !self.is_disturbed(source)).then_some(source)
     }
 
+    /// The path of the foreign object that had this object, just as it is, as an attribute on entry.
+    pub(super) fn original_owner(&mut self, attribute: &Object, name: Name) -> Option<Term> {
+        let path = self.unchanged_source(attribute)?;
+        self.attribute_owner(path, name)
+    }
+
     fn attribute_source(&mut self, object: &Object) -> Option<Term> {
         let [(_, Leaf::Entry(source, _))] = self.cases(&object.other_attributes)[..] else { return None };
         Some(source)

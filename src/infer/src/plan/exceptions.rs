@@ -75,7 +75,7 @@ fn drop_impossible_throws(body: &mut Cow<Body>, throws: &[bool]) {
     for index in 0..body.blocks.len() {
         if let Terminator::Invoke { normal, .. } = body.blocks[index].terminator
             && let Some(call) = body.blocks[index].inst_ids().last()
-            && matches!(body[call].op, Op::Call { callee: Operand::Function(callee), .. } if !throws[callee.index()])
+            && body[call].op.callee().is_some_and(|callee| !throws[callee.index()])
         {
             body.to_mut().blocks[index].terminator = Terminator::Jump(normal);
         }

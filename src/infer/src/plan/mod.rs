@@ -17,7 +17,7 @@ pub(crate) use writers::Writers;
 use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
-use sextant_ir::{Body, FunctionId, GlobalId, InstId, Op, Operand, Program, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, InstId, Program, Ty};
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -139,10 +139,7 @@ impl Code {
 
     /// The symbol of the function that an instruction calls by name, or else nothing.
     pub fn callee_name(&self, body: &Body, inst: InstId) -> &str {
-        match body[inst].op {
-            Op::Call { callee: Operand::Function(callee), .. } => &self.program[callee].name,
-            _ => "",
-        }
+        body[inst].op.callee().map_or("", |callee| &self.program[callee].name)
     }
 
     /// What a function may have changed when it is left in any way that the program can go on from.

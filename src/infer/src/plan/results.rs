@@ -1,7 +1,7 @@
 //! Which functions may hand on the result of R code, of which no number of steps will tell anything.
 
 use super::Code;
-use sextant_ir::{Body, FunctionId, Op, Operand, Terminator};
+use sextant_ir::{Body, FunctionId, Op, Operand};
 
 impl Code {
     /// Never in C++, whose libraries call R for plain conversions.
@@ -26,8 +26,7 @@ impl Code {
 
     /// The functions whose result a body may return as it is.
     fn returned_calls(&self, body: &Body) -> Vec<FunctionId> {
-        let returns = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Return(_)));
-        let mut pending: Vec<Operand> = returns.filter_map(|block| block.terminator.operand()).collect();
+        let mut pending: Vec<Operand> = body.results().collect();
         let (mut seen, mut callees) = (vec![false; body.insts.len()], Vec::new());
         while let Some(operand) = pending.pop() {
             let Operand::Inst(inst) = operand else { continue };

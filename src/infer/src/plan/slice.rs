@@ -198,8 +198,7 @@ impl Plan {
 
 fn returned(body: &Body) -> Vec<bool> {
     let mut found = vec![false; body.insts.len()];
-    let returns = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Return(_)));
-    let mut pending: Vec<Operand> = returns.filter_map(|block| block.terminator.operand()).collect();
+    let mut pending: Vec<Operand> = body.results().collect();
     while let Some(operand) = pending.pop() {
         let Operand::Inst(inst) = operand else { continue };
         if body[inst].ty == Ty::Ptr && !std::mem::replace(&mut found[inst.index()], true) {
@@ -284,10 +283,7 @@ fn is_float(body: &Body, inst: InstId) -> bool {
 fn has_effect(code: &Code, op: &Op) -> bool {
     match op {
         Op::Store { .. } | Op::Other { writes: true, .. } => true,
-        Op::Call { callee: Operand::Function(function), .. } => {
-            !code.model(*function).is_some_and(|model| model.is_pure())
-        }
-        Op::Call { .. } => true,
+        Op::Call { .. } => !op.callee().and_then(|callee| code.model(callee)).is_some_and(|model| model.is_pure()),
         _ => false,
     }
 }

@@ -150,12 +150,8 @@ impl Explainer<'_> {
             leaf.object().and_then(|id| self.machine.identity(id).why)
         };
         for (index, &site) in chain.iter().enumerate() {
-            let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| match body[inst].op {
-                Op::Call { callee: Operand::Function(callee), .. } => {
-                    Some(spoken_name(code.program[callee].source_name()))
-                }
-                _ => None,
-            });
+            let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| body[inst].op.callee());
+            let callee = callee.map(|callee| spoken_name(code.program[callee].source_name()));
             let made =
                 leaf.object().is_some_and(|id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Cons));
             let text = match (chain.get(index + 1), why) {

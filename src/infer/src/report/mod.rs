@@ -28,3 +28,7 @@ fn place_of(program: &Program, site: Site) -> Option<Place> {
     let own = site.inst.zip(function.body.as_ref()).and_then(|(inst, body)| body[inst].place);
     own.or(function.place)
 }
+
+fn file_and_line(program: &Program, site: Site) -> (Option<String>, Option<u32>) {
+    place_of(program, site).map(|place| (program[place.file].to_string_lossy().into_owned(), place.line)).unzip()
+}

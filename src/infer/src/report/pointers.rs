@@ -1,6 +1,6 @@
 //! Who allocated the memory behind an external pointer, and who releases it.
 
-use super::{describe, place_of};
+use super::{describe, file_and_line};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
 use crate::models::spoken_name;
@@ -16,9 +16,7 @@ const MAKING_WORDS: &[&str] = &[
 ];
 
 fn located(machine: &Machine, site: Site) -> (Option<String>, Option<u32>) {
-    let program = &machine.code.program;
-    let place = place_of(program, machine.user_site(site));
-    (place.map(|place| program[place.file].to_string_lossy().into_owned()), place.map(|place| place.line))
+    file_and_line(&machine.code.program, machine.user_site(site))
 }
 
 impl Machine {

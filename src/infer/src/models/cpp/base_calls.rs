@@ -5,14 +5,13 @@ use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, Role, Value, Why};
 use crate::machine::{Machine, Text, layout};
 use crate::objects::names;
 use sextant_ir::BinaryOp;
-use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
+use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type, identifier};
 
 /// A data frame with more columns than this isn't followed column by column.
 const MAX_COLUMNS: i64 = 64;
 
-/// `make.names` changes these, and `data.frame` takes the last ones for its own arguments.
-const RESERVED: &str = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA NA_integer_ \
-    NA_real_ NA_character_ NA_complex_ row.names check.rows check.names fix.empty.names stringsAsFactors";
+/// `data.frame` takes these for its own arguments.
+const ARGUMENTS: [&str; 5] = ["row.names", "check.rows", "check.names", "fix.empty.names", "stringsAsFactors"];
 
 /// The result of `eval`, if a library's own code evaluates a call of a function that is understood.
 pub(in crate::models) fn evaluate_known_call(machine: &mut Machine, call: &Value, why: Why) -> Option<Value> {
@@ -143,17 +142,17 @@ fn columns_of(machine: &mut Machine, id: ObjectId) -> Option<(Vec<Value>, Option
             let string = machine.element_at(&given, index, Role::String);
             let bytes = machine.data(&string);
             let [(_, Text::Known(label))] = machine.texts(&bytes)[..] else { return None };
-            (is_syntactic(label.as_str()) && !labels.contains(&label)).then(|| labels.push(label))?;
+            (is_kept_as_label(label.as_str()) && !labels.contains(&label)).then(|| labels.push(label))?;
             Some(labels)
         });
     }
     Some((columns, labels))
 }
 
-fn is_syntactic(name: &str) -> bool {
+fn is_kept_as_label(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._".contains(letter))
-        && !RESERVED.split_whitespace().any(|word| word == name)
+        && identifier(name) == name
+        && !ARGUMENTS.contains(&name)
 }
 
 /// Shorter columns are recycled. One that isn't may be the very object that was given.

@@ -49,7 +49,7 @@ impl Machine {
     /// The object is each of these classes' first field.
     fn trust_class(&mut self, holder: &Value, types: &[Type]) {
         self.through(holder, |machine, id, offset| {
-            let offset = offset.and_then(|offset| machine.algebra.terms.constant(offset));
+            let offset = machine.constant_offset(offset);
             let is_own = matches!(machine.identity(id).origin, Origin::Stack | Origin::Heap { .. });
             let Some(offset) = offset.filter(|_| is_own && !machine.identity(id).many) else { return Value::Nothing };
             let cells = machine.object(id).cells.clone();

@@ -352,10 +352,7 @@ impl Scan<'_> {
                 break;
             }
         }
-        let returned = body.blocks.iter().filter(|block| matches!(block.terminator, Terminator::Return(_)));
-        let result = returned
-            .filter_map(|block| block.terminator.operand())
-            .fold(Roots::default(), |all, value| all.or(self.of(value)));
+        let result = body.results().fold(Roots::default(), |all, value| all.or(self.of(value)));
         for (mask, below) in [(result.globals, false), (result.below_globals, true)] {
             self.summary.result_globals.extend(
                 members(mask, self.globals.len())

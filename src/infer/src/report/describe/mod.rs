@@ -3,8 +3,8 @@
 mod parts;
 mod sizes;
 
+use super::file_and_line;
 use super::outline::{Kind, Outline, Size, Split, Strings};
-use super::place_of;
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
 use crate::machine::Machine;
 use sextant_shape::{Cause, Cond, Op, Printer, Range, Shape, Term, Type, Unknown};
@@ -388,13 +388,13 @@ impl Machine {
     fn explained(&self, why: Why) -> Unknown {
         let (reason, program) = (self.reason(why), &self.code.program);
         let site = self.user_site(reason.site);
-        let place = place_of(program, site);
+        let (file, line) = file_and_line(program, site);
         Unknown {
             cause: reason.cause,
             reason: reason.sentence(),
             function: Some(program[site.function].source_name().into()),
-            file: place.map(|place| program[place.file].to_string_lossy().into_owned()),
-            line: place.map(|place| place.line),
+            file,
+            line,
         }
     }
 
