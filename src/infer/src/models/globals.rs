@@ -36,7 +36,7 @@ const SYMBOLS: &[(&str, &str)] = &[
     ("R_DropSymbol", "drop"),
     ("R_EvalSymbol", "eval"),
     ("R_FunctionSymbol", "function"),
-    ("R_LastvalueSymbol", ".Given.value"),
+    ("R_LastvalueSymbol", ".Last.value"),
     ("R_LevelsSymbol", "levels"),
     ("R_ModeSymbol", "mode"),
     ("R_NaRmSymbol", "na.rm"),
