@@ -110,7 +110,7 @@ impl Build<'_> {
             make.assignments.push(format!("OBJECTS={}", objects(files)));
         }
         let required = self.description.field("SystemRequirements").unwrap_or_default();
-        let chosen = assigned("CXX_STD").and_then(|standard| standard.trim().strip_prefix("CXX")?.get(..2));
+        let chosen = assigned("CXX_STD").and_then(chosen_standard);
         if let Some(year) = chosen.or_else(|| standard(required, "C++", &["26", "23", "20", "17", "14", "11"])) {
             make.assignments.push(format!("CXX=c++ -std=gnu++{year}"));
         }
@@ -123,6 +123,11 @@ impl Build<'_> {
         make.postscript += LINK_RULES;
         make
     }
+}
+
+/// The year in a value of `CXX_STD`. R ignores one that has none, such as the `CXX1X` of old packages.
+fn chosen_standard(value: &str) -> Option<&str> {
+    value.trim().strip_prefix("CXX")?.get(..2).filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The first of the years that SystemRequirements has an entry for.
@@ -142,4 +147,14 @@ fn sources(folder: &Path) -> Vec<String> {
 
 fn objects(sources: &[String]) -> String {
     sources.iter().map(|name| make::word(&Path::new(name).with_extension("o"))).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::chosen_standard;
+
+    #[test]
+    fn only_a_year_chooses_a_standard() {
+        assert_eq!([" CXX17 ", " CXX1X", " CXX$(YEAR)", " CXX"].map(chosen_standard), [Some("17"), None, None, None]);
+    }
 }
