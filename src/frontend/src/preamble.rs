@@ -59,7 +59,7 @@ fn find(unit: &Unit) -> Option<Preamble> {
     // A forced include would be read twice, and the other flags may do anything.
     let is_forcing = |flag: &String| ["-include", "-imacros", "-X", "@", "--"].iter().any(|it| flag.starts_with(it));
     let is_small = unit.path().metadata().is_ok_and(|file| file.len() <= crate::limits::SOURCE_BYTES);
-    if unit.lacks_flags || unit.flags.iter().any(is_forcing) || !is_small {
+    if unit.flags.iter().any(is_forcing) || !is_small {
         return None;
     }
     let is_slow = |name: &str| is_slow_itself(name, unit) || leads_to_slow(name, &unit.folder, unit, 0);

@@ -41,7 +41,8 @@ impl Compiler<'_> {
             let language = format!("{}-header", unit.language());
             let rest = ["-x", &language, "-", "-Xclang", &embed, "-o"];
             let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(rest).map(OsStr::new);
-            let unit = Unit { folder: folder.clone(), ..unit.clone() };
+            // No folder is guessed for it, since its users would not search there.
+            let unit = Unit { folder: folder.clone(), lacks_flags: false, ..unit.clone() };
             let mut inputs = self.run_on(Some(&source), &unit, flags.chain([output.as_ref()])).ok()?.inputs;
             if let Some(contents) = may_keep.then(|| self.cache.put_file(&output)).flatten() {
                 self.store(key, &mut inputs, &contents);

@@ -31,6 +31,14 @@ fn each_file_keeps_its_own_names_and_lines() {
 }
 
 #[test]
+fn a_configure_script_that_is_not_run_leaves_the_header_shared() {
+    let project = project("#include <R.h>\n");
+    project.write("configure", "#!/bin/sh\n");
+    project.write("src/Makevars.in", "PKG_CPPFLAGS = @FLAGS@\n");
+    assert_eq!((defined(&project.load("")).len(), project.precompiled().len()), (FILES, 1));
+}
+
+#[test]
 fn a_file_that_fails_costs_only_itself() {
     let project = project("#include <R.h>\n");
     project.write("src/7.c", "#include <R.h>\nint f7(void) { return missing; }\n");
