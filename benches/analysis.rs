@@ -134,7 +134,9 @@ fn benchmark(name: &str, flags: &[String]) -> Outcome {
     // A file that is linked from elsewhere is not the benchmark's to edit.
     if edited.canonicalize()?.starts_with(scratch.path().canonicalize()?) {
         writeln!(fs::File::options().append(true).open(edited)?, "\nint edited_by_the_benchmark;")?;
-        rows.extend([("one file edited", sextant("analyze")?), ("that file at -O2", *median)]);
+        rows.push(("one file added to", sextant("analyze")?));
+        fs::write(edited, [b"\n", &fs::read(edited)?[..]].concat())?;
+        rows.extend([("all of that file moved", sextant("analyze")?), ("that file at -O2", *median)]);
     }
 
     let heading = format!("{}, {} files", Path::new(name).file_name().unwrap_or_default().display(), files.len());

@@ -125,10 +125,7 @@ impl<'a> Code<'a> {
             if self.model(function).is_none() && !std::mem::replace(&mut seen[function.index()], true) {
                 let insts = &self.body(function).insts;
                 size += insts.len();
-                pending.extend(insts.iter().filter_map(|inst| match inst.op {
-                    Op::Call { callee: Operand::Function(callee), .. } => Some(callee),
-                    _ => None,
-                }));
+                pending.extend(insts.iter().filter_map(|inst| inst.op.callee()));
             }
         }
         size

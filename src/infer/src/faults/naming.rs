@@ -71,8 +71,7 @@ impl Judge<'_> {
     }
 
     pub fn callee_name(&self, op: &Op) -> Option<&str> {
-        let Op::Call { callee: Operand::Function(callee), .. } = op else { return None };
-        Some(&self.code.program[*callee].name)
+        Some(&self.code.program[op.callee()?].name)
     }
 
     /// The variable that receives an instruction's value, or else whether it is returned.

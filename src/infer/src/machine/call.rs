@@ -3,7 +3,7 @@
 use super::join::Flow;
 use super::{Exhausted, Machine};
 use crate::domain::{Constant, Leaf, Origin, Site, Value, Why};
-use sextant_ir::{Body, FunctionId, Inst, Op, Operand, Ty};
+use sextant_ir::{Body, FunctionId, Ty};
 use sextant_shape::{Cause, Cond};
 
 /// Calls deeper than this are summarised.
@@ -84,12 +84,10 @@ impl Machine {
         if is_numerical && !(nesting == 0 && self.is_worth_its_accesses(function, arguments)) {
             return self.skip_numerical(function, arguments);
         }
-        let is_recursive_call = |inst: &&Inst| matches!(inst.op, Op::Call { callee: Operand::Function(callee), .. } if callee == function || self.active.contains(&callee));
-        let may_recurse = code.summaries[function.index()]
-            .callees
-            .iter()
-            .any(|callee| *callee == function || self.active.contains(callee));
-        let walks_tree = may_recurse && body.insts.iter().filter(is_recursive_call).count() > MAX_RECURSIVE_CALLS;
+        let is_active = |callee: &FunctionId| *callee == function || self.active.contains(callee);
+        let calls = body.insts.iter().filter_map(|inst| inst.op.callee());
+        let walks_tree = code.summaries[function.index()].callees.iter().any(is_active)
+            && calls.filter(is_active).count() > MAX_RECURSIVE_CALLS;
         let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && !self.has_few_types(function)));
         if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
             return self.skip_recursive(function, arguments, ty);

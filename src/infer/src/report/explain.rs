@@ -101,8 +101,12 @@ fn way_back(body: &Body, target: Option<InstId>, source: Source) -> (Option<Plac
 
 impl Explainer<'_> {
     fn push(&mut self, depth: usize, text: String, function: FunctionId, place: Option<Place>) {
+        self.add(Step { depth, text, function, place, cases: Vec::new() });
+    }
+
+    fn add(&mut self, step: Step) {
         if self.steps.len() < MAX_STEPS {
-            self.steps.push(Step { depth, text, function, place, cases: Vec::new() });
+            self.steps.push(step);
         }
     }
 
@@ -207,13 +211,7 @@ impl Explainer<'_> {
                     Terminator::Switch { .. } => ("in the default case of this switch", Vec::new()),
                     _ => ("on one side of this test", Vec::new()),
                 };
-                self.steps.push(Step {
-                    depth,
-                    text: text.into(),
-                    function: site.function,
-                    place: body[from].place,
-                    cases,
-                });
+                self.add(Step { depth, text: text.into(), function: site.function, place: body[from].place, cases });
                 shown += 1;
             }
             block = from;

@@ -127,7 +127,7 @@ fn dereference(program: &Program, function: &Function) -> Option<Place> {
             return None;
         };
         let Operand::Inst(source) = address else { return None };
-        let Op::Call { callee: Operand::Function(callee), .. } = body[source].op else { return None };
+        let callee = body[source].op.callee()?;
         inst.place.filter(|_| program[callee].name == "R_ExternalPtrAddr")
     })
 }
