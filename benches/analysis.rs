@@ -133,7 +133,8 @@ fn benchmark(name: &str, flags: &[String]) -> Outcome {
     let &(median, edited) = by_cost.get(by_cost.len() / 2).ok_or("it has no C or C++ file")?;
     // A file that is linked from elsewhere is not the benchmark's to edit.
     if edited.canonicalize()?.starts_with(scratch.path().canonicalize()?) {
-        writeln!(fs::File::options().append(true).open(edited)?, "\nint edited_by_the_benchmark;")?;
+        // Weak, since a file may be compiled twice.
+        writeln!(fs::File::options().append(true).open(edited)?, "\n__attribute__((weak)) int edited;")?;
         rows.push(("one file added to", sextant("analyze")?));
         fs::write(edited, [b"\n", &fs::read(edited)?[..]].concat())?;
         rows.extend([("all of that file moved", sextant("analyze")?), ("that file at -O2", *median)]);
