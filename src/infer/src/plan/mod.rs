@@ -50,7 +50,7 @@ pub(crate) struct Code {
     /// The globals that each function or its callees may write.
     written: Vec<OnceLock<BTreeSet<GlobalId>>>,
     /// Whether each may return the result of R code.
-    r_results: Vec<OnceLock<bool>>,
+    r_results: OnceLock<Vec<bool>>,
 }
 
 impl Code {
@@ -72,7 +72,7 @@ impl Code {
             .iter()
             .any(|function| function.name.contains("4Rcpp") || function.name.contains("5cpp11"));
         let mut code = Code {
-            r_results: vec![OnceLock::new(); program.functions.len()],
+            r_results: OnceLock::new(),
             is_cpp,
             throws_errors: program.globals.iter().any(|global| global.name == exceptions::CPP11_ERROR),
             has_handles,

@@ -6,22 +6,23 @@ use sextant_ir::{Body, FunctionId, Op, Operand};
 impl Code {
     /// Never in C++, whose libraries call R for plain conversions.
     pub fn may_return_r_code(&self, function: FunctionId) -> bool {
-        !self.is_cpp
-            && *self.r_results[function.index()].get_or_init(|| {
-                let (mut seen, mut pending) = (vec![function], vec![function]);
-                while let Some(next) = pending.pop() {
-                    if self.program[next].name == "Rf_eval" {
-                        return true;
-                    }
-                    for callee in self.body(next).map(|body| self.returned_calls(body)).unwrap_or_default() {
-                        if !seen.contains(&callee) {
-                            seen.push(callee);
-                            pending.push(callee);
-                        }
-                    }
-                }
-                false
-            })
+        !self.is_cpp && self.r_results.get_or_init(|| self.find_r_results())[function.index()]
+    }
+
+    fn find_r_results(&self) -> Vec<bool> {
+        let mut handers_on = vec![Vec::new(); self.program.functions.len()];
+        for (function, body) in self.functions().filter_map(|function| Some((function, self.body(function)?))) {
+            self.returned_calls(body).into_iter().for_each(|callee| handers_on[callee.index()].push(function));
+        }
+        let mut found = vec![false; handers_on.len()];
+        let mut pending: Vec<_> =
+            self.functions().filter(|&function| self.program[function].name == "Rf_eval").collect();
+        while let Some(function) = pending.pop() {
+            if !std::mem::replace(&mut found[function.index()], true) {
+                pending.extend(&handers_on[function.index()]);
+            }
+        }
+        found
     }
 
     /// The functions whose result a body may return as it is.
