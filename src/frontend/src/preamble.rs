@@ -38,7 +38,9 @@ impl Preamble {
     pub fn skipped_in(&self, source: &[u8]) -> Vec<u8> {
         // It may have been saved since it was scanned.
         let Some(lines) = source.get(self.bytes.clone()) else { return source.into() };
-        let end = format!("#endif\n#line {}\n", 1 + memchr::memchr_iter(b'\n', lines).count());
+        // A lone carriage return ends a line too.
+        let ends = memchr::memchr2_iter(b'\n', b'\r', lines).filter(|&at| !lines[at..].starts_with(b"\r\n"));
+        let end = format!("#endif\n#line {}\n", 1 + ends.count());
         [b"#if __INCLUDE_LEVEL__\n#line 1\n", lines, end.as_bytes(), &source[self.bytes.end..]].concat()
     }
 }

@@ -19,7 +19,8 @@ fn project(start: &str) -> Project {
 
 #[test]
 fn each_file_keeps_its_own_names_and_lines() {
-    for (start, headers) in [("\n\n", 0), ("\u{feff}/* a */\r\n#include \"own.h\"\r\n", 1)] {
+    let shared = ["\u{feff}/* a */\r\n#include \"own.h\"\r\n", "/* a\r */ #include <R.h>\n"];
+    for (start, headers) in [("\n\n", 0), (shared[0], 1), (shared[1], 1)] {
         let project = project(start);
         let program = project.load("").program;
         for file in 0..FILES {
