@@ -152,7 +152,7 @@ impl<'a> Compiler<'a> {
 
     fn run(&self, unit: &Unit, skips_preamble: bool, arguments: &[&OsStr]) -> Result<Output, Error> {
         let replacement = self.replacement(unit, skips_preamble)?;
-        let input = replacement.iter().map(OsString::as_os_str).chain(source(unit));
+        let input = replacement.iter().map(OsString::as_os_str).chain(unit.as_arguments());
         self.run_on(None, unit, input.chain(arguments.iter().copied()))
     }
 
@@ -235,10 +235,6 @@ impl<'a> Compiler<'a> {
             _ => format!("clang failed on it ({status}); check that {} works", self.toolchain.clang.display()),
         }
     }
-}
-
-fn source(unit: &Unit) -> [&OsStr; 3] {
-    ["-x".as_ref(), unit.language().as_ref(), unit.file.as_ref()]
 }
 
 /// The one folder of a system library, such as /usr/include/libxml2, that has the header that clang missed.

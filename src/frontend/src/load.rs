@@ -141,7 +141,7 @@ impl Loaded {
     /// For each file, the folder in which it is compiled, and its flags followed by its name.
     pub fn commands(&self) -> impl Iterator<Item = (&Path, Vec<String>)> {
         self.built.iter().map(|Built { unit, .. }| {
-            let language = ["-x", unit.language(), &unit.file.to_string_lossy()].map(String::from);
+            let language = unit.as_arguments().map(|word| word.to_string_lossy().into_owned());
             (unit.folder.as_path(), [&unit.flags[..], &language].concat())
         })
     }

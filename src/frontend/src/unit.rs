@@ -3,6 +3,7 @@
 use crate::preamble::Preamble;
 use crate::{Options, Toolchain, flags};
 use path_clean::PathClean;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +85,11 @@ impl Unit {
     /// As clang's `-x` names it.
     pub fn language(&self) -> &'static str {
         if self.is_cxx { "c++" } else { "c" }
+    }
+
+    /// What names it and its language to clang.
+    pub fn as_arguments(&self) -> [&OsStr; 3] {
+        ["-x".as_ref(), self.language().as_ref(), self.file.as_ref()]
     }
 
     pub fn contents(&self) -> std::io::Result<Vec<u8>> {

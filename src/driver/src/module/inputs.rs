@@ -1,6 +1,6 @@
 //! Which inputs decide each loop, branch and indirect call: the report of `sextant inputs`.
 
-use super::{Module, STACK_BYTES};
+use super::{Module, STACK_BYTES, thread_pool};
 use crate::error::contained;
 use crate::library::LibraryCall;
 use crate::routines::{defined, users_function};
@@ -111,9 +111,7 @@ impl Module {
         let entries: Vec<_> = chosen.iter().map(|routine| self.influence_entry(routine)).collect();
         let (program, threads) = (self.program.clone(), self.code.loaded.threads);
         let task = Task::start(move |cancel| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-            let (pool, analysis) =
-                (pool.map_err(|error| Error::Internal(error.to_string()))?, Analysis::new(&program, setting));
+            let (pool, analysis) = (thread_pool(threads, STACK_BYTES)?, Analysis::new(&program, setting));
             let each = entries
                 .into_par_iter()
                 .with_max_len(1)

@@ -4,7 +4,7 @@
 //! fails to deliver is compiled alone, so all messages come from runs on one file.
 
 use super::program::bitcode_flags;
-use super::{Compiler, Outcome, source};
+use super::{Compiler, Outcome};
 use crate::inputs::Inputs;
 use crate::unit::Unit;
 use crate::worker::Workers;
@@ -39,12 +39,12 @@ impl Compiler<'_> {
         // Clang's runs come first, and the short jobs of lowering fill the time until the last has ended.
         rayon::scope(|later| {
             batches(units, &missing, rayon::current_num_threads()).into_iter().par_bridge().for_each(|batch| {
-                if let [index] = batch[..] {
-                    let compile = if units[index].is_cxx { Self::outline } else { Self::compile };
-                    return deliver(index, compile(self, &units[index], workers));
+                if units[batch[0]].is_cxx {
+                    return deliver(batch[0], self.outline(&units[batch[0]], workers));
                 }
                 let members: Vec<_> = batch.iter().map(|&index| &units[index]).collect();
-                let mut delivered = self.bitcode_together(&members).unwrap_or_default().into_iter();
+                let together = (members.len() > 1).then(|| self.bitcode_together(&members)).flatten();
+                let mut delivered = together.unwrap_or_default().into_iter();
                 for (index, unit) in batch.into_iter().zip(members) {
                     let bitcode = delivered.next().flatten();
                     later.spawn(move |_| {
@@ -70,7 +70,7 @@ impl Compiler<'_> {
         }
         // The driver would start a process for each file that it is given.
         clang.args(units[..units.len() - 1].iter().flat_map(|unit| ["-Xclang".as_ref(), unit.file.as_os_str()]));
-        let mut finished = process::run_for_bytes(Stdio::null(), clang.args(source(last)), self.options).ok()?;
+        let mut finished = process::run_for_bytes(Stdio::null(), clang.args(last.as_arguments()), self.options).ok()?;
         let (searched, mut parts) = (search::take_folders(&mut finished.stderr), split(&finished.stdout, &target));
         if !finished.succeeded() {
             // It may be cut short, or have a later file's rule.
