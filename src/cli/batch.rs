@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::arguments::{Shared, seconds};
-use crate::output::deliver_page;
+use crate::output::{deliver_page, say};
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use sextant_driver::{Batch, Cancel, Journal, ReportStatus};
@@ -75,7 +75,9 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
             _ => bar.suspend(|| writeln!(std::io::stdout(), "{}", report.to_json()))?,
         }
         if report.status == ReportStatus::Failed && !quiet {
-            bar.suspend(|| report.problems.iter().for_each(|problem| eprintln!("{}: {problem}", report.package)));
+            bar.suspend(|| {
+                report.problems.iter().for_each(|problem| say(format_args!("{}: {problem}", report.package)))
+            });
         }
         statuses.push(report.status);
         bar.set_message(report.package);
@@ -91,7 +93,7 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     let [complete, partial, failed] = [ReportStatus::Complete, ReportStatus::Partial, ReportStatus::Failed].map(count);
     if !quiet {
         let resumed = if earlier > 0 { format!(" ({earlier} from an earlier run)") } else { String::new() };
-        eprintln!("packages: {complete} complete, {partial} partial, {failed} failed{resumed}");
+        say(format_args!("packages: {complete} complete, {partial} partial, {failed} failed{resumed}"));
     }
     Ok(ReportStatus::of(complete == statuses.len(), failed == statuses.len()))
 }

@@ -2,7 +2,7 @@
 
 use crate::arguments::{Build, seconds};
 use crate::load::load;
-use crate::output::deliver_page;
+use crate::output::{deliver_page, say};
 use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
@@ -108,17 +108,17 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
         let stamp = source_stamp(&watched);
         match check(arguments, cancel) {
             Err(error) if error.is::<std::io::Error>() || cancel.check().is_err() => return Err(error),
-            Err(error) => eprintln!("error: {error}"),
+            Err(error) => say(format_args!("error: {error}")),
             Ok(_) => {}
         }
-        eprintln!("Waiting for a change; Ctrl-C stops.");
+        say("Waiting for a change; Ctrl-C stops.");
         while source_stamp(&watched) == stamp {
             cancel.check()?;
             std::thread::sleep(PAUSE);
         }
         // An editor may save in several steps.
         std::thread::sleep(PAUSE);
-        eprintln!();
+        say("");
     }
 }
 
@@ -154,9 +154,7 @@ fn check(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
         out.flush()?;
         if !arguments.build.shared.quiet || !report.is_fully_checked() {
             let has_all = matches!(arguments.format, Format::Json | Format::Sarif | Format::Html);
-            findings_summary(report, if has_all { Severity::Note } else { shown })
-                .iter()
-                .for_each(|line| eprintln!("{line}"));
+            findings_summary(report, if has_all { Severity::Note } else { shown }).iter().for_each(say);
         }
     }
     if arguments.format == Format::Sarif {

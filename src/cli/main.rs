@@ -1,5 +1,8 @@
 //! The `sextant` command.
 
+// These macros panic when their stream is closed or full.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod analyze;
 mod arguments;
 mod batch;
@@ -15,8 +18,8 @@ mod setup;
 use arguments::{Command, CommandLine};
 use clap::Parser;
 use sextant_driver::{Cancel, ReportStatus};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use std::io::ErrorKind;
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 const INTERRUPTED: u8 = 130;
@@ -45,15 +48,19 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == sextant_frontend::WORKER_COMMAND) {
         return sextant_llvm::serve();
     }
-    let command = CommandLine::parse().command;
     let cancel = Cancel::default();
-    match run(command, &cancel) {
+    let outcome = match CommandLine::try_parse() {
+        Ok(line) => run(line.command, &cancel),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => help.print().map(|()| Status::Complete).map_err(Into::into),
+    };
+    match outcome.and_then(|status| Ok(std::io::stdout().flush().map(|()| status)?)) {
         _ if cancel.check().is_err() => INTERRUPTED.into(),
         Ok(status) => (status as u8).into(),
         Err(error) => {
             // A reader such as `head` has had enough.
             if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != ErrorKind::BrokenPipe) {
-                eprintln!("error: {error}");
+                output::say(format_args!("error: {error}"));
             }
             (Status::Failed as u8).into()
         }
@@ -66,6 +73,8 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
         signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), cancel.flag())?;
         signal_hook::flag::register(signal, cancel.flag())?;
     }
+    // A file that outgrows its limit then gives an error, after which nothing half-written is left.
+    signal_hook::flag::register(SIGXFSZ, Default::default())?;
     match command {
         Command::Analyze(arguments) => analyze::run(arguments, cancel).map(Status::from),
         Command::Batch(arguments) => batch::run(arguments, cancel).map(Status::from),

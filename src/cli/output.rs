@@ -3,11 +3,17 @@
 use crate::Outcome;
 use sextant_driver::{Module, Problem, Report, ReportStatus, Summary};
 use sextant_export::{Annotated, html};
+use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 
 /// How many causes of unknowns a summary lists.
 const CAUSES_SHOWN: usize = 5;
+
+/// Prints a line on standard error. If that is closed or full, the results and the exit status still stand.
+pub fn say(line: impl Display) {
+    writeln!(std::io::stderr(), "{line}").ok();
+}
 
 pub fn deliver(text: &str, output: Option<&Path>) -> Outcome<()> {
     match output {
@@ -25,7 +31,7 @@ pub fn deliver_page(reports: Vec<Report>, is_batch: bool, output: Option<&Path>)
 /// Even a quiet run says why it failed.
 pub fn print_problems(problems: &[Problem], status: ReportStatus, quiet: bool) {
     if !quiet || status == ReportStatus::Failed {
-        problems.iter().for_each(|problem| eprintln!("{}", problem.line(status)));
+        problems.iter().for_each(|problem| say(problem.line(status)));
     }
 }
 
@@ -40,9 +46,9 @@ pub fn print_notes(report: &Report, quiet: bool) {
     let is_worth_it = report.status == ReportStatus::Failed || (report.status == ReportStatus::Partial && !quiet);
     if is_worth_it && !report.routines.is_empty() {
         let summary = Summary::of(&report.routines);
-        eprintln!("{}: {summary}", report.package);
+        say(format_args!("{}: {summary}", report.package));
         for count in summary.causes.iter().filter(|count| count.gap).take(CAUSES_SHOWN) {
-            eprintln!("{:>6}  {}", count.routines, count.reason);
+            say(format_args!("{:>6}  {}", count.routines, count.reason));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A batch's output file: one report a line, from which an interrupted batch resumes.
 
-use crate::{Batch, Error, Report, ReportStatus};
+use crate::output::file_behind;
+use crate::{Batch, Error, Report, ReportStatus, replace_file};
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::{Read, Write};
@@ -21,7 +22,7 @@ impl Journal {
     pub fn resume(path: &Path, packages: &[PathBuf]) -> Result<(Self, Vec<Report>), Error> {
         let mut journal = Self::open(path)?;
         let mut bytes = Vec::new();
-        if path.is_file() {
+        if file_behind(path).is_ok_and(|file| file.is_some()) {
             journal.file.read_to_end(&mut bytes).map_err(Error::io("read", path))?;
         }
         let mut wanted: HashSet<String> = packages.iter().map(|package| Batch::identify(package)).collect();
@@ -44,7 +45,7 @@ impl Journal {
             }
         }
         if kept != bytes {
-            replace(path, &kept).map_err(Error::io("rewrite", path))?;
+            replace_file(path, &kept)?;
             journal = Self::open(path)?;
         }
         Ok((journal, done))
@@ -58,16 +59,13 @@ impl Journal {
         }
     }
 
+    /// Adds the whole line or none of it.
     pub fn append(&mut self, report: &Report) -> Result<(), Error> {
-        self.file.write_all((report.to_json() + "\n").as_bytes()).map_err(Error::io("write", &self.path))
+        let before = self.file.metadata();
+        let written = self.file.write_all((report.to_json() + "\n").as_bytes());
+        if written.is_err() {
+            before.and_then(|before| self.file.set_len(before.len())).ok();
+        }
+        written.map_err(Error::io("write", &self.path))
     }
-}
-
-/// Replaces a file's contents in one step, so that a kill loses nothing.
-fn replace(path: &Path, contents: &[u8]) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(contents)?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    Ok(file.persist(&path).map(drop)?)
 }

@@ -63,5 +63,5 @@ pub fn check_destination(path: &Path, inputs: &[&Path]) -> Result<(), Error> {
 
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {
     check_destination(path, &[])?;
-    std::fs::write(path, text).map_err(|source| Error::Io { action: "write", path: path.into(), source })
+    Ok(sextant_driver::replace_file(path, text)?)
 }

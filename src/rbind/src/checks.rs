@@ -1,7 +1,7 @@
 //! Choosing rules, and wording and storing the findings that R holds as lists.
 
+use crate::Reply;
 use crate::convert::{from_r, to_r};
-use crate::{Failure, Reply};
 use extendr_api::prelude::*;
 use sextant_check::{Selection, Severity};
 use sextant_driver::{self as driver, Baseline, Report, Style, Verdict};
@@ -43,7 +43,7 @@ fn write_baseline(reports: Robj, file: &str) -> Reply<()> {
 #[extendr]
 fn write_sarif(reports: Robj, file: &str) -> Reply<()> {
     let log = driver::sarif(&from_r::<Vec<Report>>(&reports)?);
-    std::fs::write(file, log + "\n").map_err(|error| Failure(format!("can't write {file}: {error}")))
+    Ok(driver::replace_file(file.as_ref(), log + "\n")?)
 }
 
 extendr_module! {

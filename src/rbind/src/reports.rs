@@ -1,7 +1,7 @@
 //! Reading, writing and wording results that R holds as lists.
 
+use crate::Reply;
 use crate::convert::{from_r, to_r, value_from_r, value_to_r};
-use crate::{Failure, Reply};
 use extendr_api::prelude::*;
 use sextant_driver::{self as driver, CallGraph, Explanation, Problem, RoutineReport, Summary};
 use sextant_shape::{Shape, notation};
@@ -57,8 +57,7 @@ fn read_reports(file: &str) -> Reply {
 #[extendr]
 fn write_reports(reports: List, file: &str) -> Reply<()> {
     let lines = reports.values().map(|report| Ok(format!("{}\n", value_from_r(&report)?)));
-    std::fs::write(file, lines.collect::<Reply<String>>()?)
-        .map_err(|error| Failure(format!("can't write {file}: {error}")))
+    Ok(driver::replace_file(file.as_ref(), lines.collect::<Reply<String>>()?)?)
 }
 
 extendr_module! {

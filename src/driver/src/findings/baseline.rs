@@ -1,6 +1,7 @@
 //! A file of findings that are known, so that a check fails only on new ones.
 
-use crate::{Error, Report};
+use crate::output::file_behind;
+use crate::{Error, Report, replace_file};
 use serde::{Deserialize, Serialize};
 use sextant_check::{Finding, Severity};
 use sextant_frontend::{cache, decode_file};
@@ -88,11 +89,11 @@ impl Baseline {
 
     /// It replaces only an empty file or another baseline.
     pub fn write(&self, path: &Path) -> Result<(), BaselineError> {
-        if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        if file_behind(path).ok().flatten().is_some_and(|file| file.metadata().is_ok_and(|file| file.len() > 0)) {
             Self::read(path)?;
         }
         let json = serde_json::to_string_pretty(self).expect("a baseline has only string keys");
-        Ok(std::fs::write(path, json + "\n").map_err(Error::io("write", path))?)
+        Ok(replace_file(path, json + "\n")?)
     }
 
     /// Takes the known findings out of a report. One that has become graver stays.
