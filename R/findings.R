@@ -47,8 +47,10 @@ as.data.frame.SextantFindings <- function(x, ...) {
     as_table(
       unclass(x),
       rule = NA_character_, severity = NA_character_, routine = NA_character_, file = NA_character_,
-      line = NA_integer_, column = NA_integer_, message = NA_character_, label = NA_character_, help = NA_character_
-    )
+      line = NA_integer_, column = NA_integer_, message = NA_character_, label = NA_character_, help = NA_character_,
+      `function` = NA_character_
+    ),
+    check.names = FALSE
   )
 }
 

@@ -18,6 +18,7 @@ mod inputs;
 mod limits;
 mod ordinary;
 mod packages;
+mod places;
 mod programs;
 mod rules;
 mod setup;

@@ -41,6 +41,9 @@ pub struct Spot {
     /// Just past the last character, on the same line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_column: Option<u32>,
+    /// The function that it lies in, under its name in the source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
     /// The line's text, so that a finding can be shown without the sources.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,

@@ -72,7 +72,8 @@ impl Made<'_> {
         let (allocation, wrapping) =
             (self.allocation(subject), subject.line(self.handle.file.as_deref(), self.handle.line));
         // Of a local variable, only its function is known.
-        let spot = if self.allocator == Allocator::Stack { wrapping.clone() } else { allocation };
+        let spot =
+            if self.allocator == Allocator::Stack || allocation.line.is_none() { wrapping.clone() } else { allocation };
         let mut finding = Finding::new(severity, self.routine.name, spot, message);
         if finding.spot != wrapping {
             finding = finding
@@ -92,7 +93,7 @@ impl Made<'_> {
 
     pub fn with_finalizer(&self, subject: &Subject, finding: Finding) -> Finding {
         let Some(finalizer) = self.finalizer(subject) else { return finding };
-        let finding = finding.related(subject.spot(finalizer.place), "this is the finalizer");
+        let finding = finding.related(subject.start_of(finalizer), "this is the finalizer");
         let releases = |name: &str| ["free", "R_chk_free"].contains(&name) || name.starts_with("_Zd");
         let release = crate::code::calls(finalizer)
             .find(|(callee, _)| callee.is_some_and(|id| releases(&subject.program[id].name)));

@@ -4,6 +4,7 @@
 
 mod border;
 mod code;
+mod enclosing;
 mod finding;
 mod flow;
 mod handles;
@@ -35,6 +36,7 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
     for rule in selection.rules() {
         let is_off = |finding: &Finding| suppress::is_suppressed(finding, rule, &subject.sources);
         for finding in (rule.check)(subject) {
+            let finding = subject.placed(finding);
             // What is turned off in the C code isn't raised at its R calls either.
             let is_off_in_c = is_off(&finding);
             for finding in border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding }) {

@@ -1,12 +1,13 @@
 //! What rules are given to look at.
 
-use crate::Spot;
 use crate::border::{Border, Followed, Subroutine, Subroutines};
+use crate::enclosing::{NativeFunctions, RFunctions};
 use crate::flow::{Location, Site};
 use crate::source::Sources;
+use crate::{Finding, Spot};
 use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Interface, Observations};
-use sextant_ir::{Function, FunctionId, Place, Program, Ty};
+use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -18,6 +19,8 @@ pub struct Subject<'a> {
     pub fortran: &'a [PathBuf],
     pub(crate) border: Border<'a>,
     subroutines: OnceCell<Subroutines>,
+    native_functions: OnceCell<NativeFunctions<'a>>,
+    r_functions: OnceCell<RFunctions<'a>>,
     pub program: &'a Program,
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
@@ -55,6 +58,8 @@ impl<'a> Subject<'a> {
             fortran: &loaded.fortran,
             border: Border::new(program, r_code, &routines),
             subroutines: OnceCell::new(),
+            native_functions: OnceCell::new(),
+            r_functions: OnceCell::new(),
             program,
             package,
             routines,
@@ -66,16 +71,41 @@ impl<'a> Subject<'a> {
     /// A stretch of R code, as far as it lies on its first line.
     pub(crate) fn spot_in_r(&self, Location { file, span }: Location) -> Spot {
         let end = if span.end.0 == span.start.0 { span.end.1 } else { u32::MAX };
-        self.sources.span(file, span.start.0, Some(span.start.1), Some(end))
+        let functions = self.package.map(|package| self.r_functions.get_or_init(|| RFunctions::of(&package.scripts)));
+        let function = functions.and_then(|functions| functions.at(file, span.start)).map(String::from);
+        Spot { function, ..self.sources.span(file, span.start.0, Some(span.start.1), Some(end)) }
     }
 
     pub fn spot(&self, place: Option<Place>) -> Spot {
-        place.map(|place| self.sources.spot(&self.program[place.file], place.line, place.column)).unwrap_or_default()
+        self.spot_from(None, place)
+    }
+
+    /// Where several functions share the place, it is taken to lie in the nearest one that `start` reaches.
+    pub fn spot_from(&self, start: Option<FunctionId>, place: Option<Place>) -> Spot {
+        let Some(place) = place else { return Spot::default() };
+        let holders = self.native_functions.get_or_init(|| NativeFunctions::of(self.program)).at(place);
+        let is_shared = holders.iter().any(|holder| holder.function != holders[0].function);
+        let reached = start.filter(|_| is_shared).and_then(|start| {
+            let holder_for = |it: &Function| holders.iter().find(|at| std::ptr::eq(&self.program[at.function], it));
+            let found = std::cell::Cell::new(None);
+            crate::code::path(self.program, start, |function| {
+                found.set(holder_for(function));
+                found.get().is_some()
+            });
+            found.get()
+        });
+        let function = reached.or(holders.first()).map(|holder| holder.name());
+        Spot { function, ..self.sources.spot(&self.program[place.file], place.line, place.column) }
     }
 
     /// A whole line, given as reports give it.
     pub fn line(&self, file: Option<&str>, line: Option<u32>) -> Spot {
-        file.zip(line).map(|(file, line)| self.sources.spot(Path::new(file), line, 0)).unwrap_or_default()
+        let Some((file, line)) = file.zip(line) else { return Spot::default() };
+        let path = self.sources.root().join(file);
+        match self.program.files.iter().position(|known| *known == path) {
+            Some(at) => self.spot(Some(Place { file: FileId(at as u32), line, column: 0 })),
+            None => self.sources.spot(Path::new(file), line, 0),
+        }
     }
 
     /// The calls from a routine down to the function that has a line.
@@ -131,6 +161,22 @@ impl<'a> Subject<'a> {
     /// Where a routine is defined.
     pub fn definition(&self, routine: &Routine) -> Spot {
         let function = routine.function.map(|id| self.program[id].wraps.unwrap_or(id));
-        self.spot(function.and_then(|function| self.program[function].place))
+        function.map(|function| self.start_of(&self.program[function])).unwrap_or_default()
+    }
+
+    /// A finding whose own place isn't known stands at its routine.
+    pub(crate) fn placed(&self, finding: Finding) -> Finding {
+        let mut routines = self.routines.iter().take_while(|_| finding.spot.line.is_none());
+        let Some(routine) = routines.find(|it| Some(it.name) == finding.routine.as_deref()) else { return finding };
+        let definition = self.definition(routine);
+        let others = finding.related.iter().map(|related| related.spot.clone()).chain([self.registration(routine)]);
+        let spot = [definition.clone()].into_iter().chain(others).find(|spot| spot.line.is_some());
+        Finding { spot: spot.unwrap_or(definition), ..finding }
+    }
+
+    /// The line on which a function's definition starts.
+    pub fn start_of(&self, function: &Function) -> Spot {
+        let spot = function.place.map(|place| self.sources.spot(&self.program[place.file], place.line, 0));
+        Spot { function: function.body.as_ref().map(|_| function.source_name().into()), ..spot.unwrap_or_default() }
     }
 }

@@ -166,6 +166,10 @@ impl Renumbering {
     fn places(&self, body: &mut Body) {
         body.insts.iter_mut().for_each(|inst| self.place(&mut inst.place));
         body.blocks.iter_mut().for_each(|block| self.place(&mut block.place));
+        let inlined = body.inlined.iter_mut().flat_map(|function| &mut function.1);
+        for place in body.returns.iter_mut().map(|statement| &mut statement.1).chain(inlined) {
+            place.file = self.files[place.file.index()];
+        }
         body.variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
         body.param_variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
     }

@@ -149,6 +149,17 @@ pub struct Body {
     pub variables: Vec<Variable>,
     /// Likewise those that receive a parameter, by its index: the parameter's own variable, and any copy of it.
     pub param_variables: Vec<Variable<u32>>,
+    /// The `return` statements that share its exit, each with the block that runs it. Optimised code has none.
+    pub returns: Vec<(BlockId, Place)>,
+    /// The symbols of the functions that were inlined into it from its own file, with the places of their code.
+    pub inlined: Vec<(String, Vec<Place>)>,
+}
+
+impl Body {
+    /// The place of the `return` statement that a block runs.
+    pub fn return_in(&self, block: BlockId) -> Option<Place> {
+        self.returns.iter().find(|statement| statement.0 == block).map(|statement| statement.1)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

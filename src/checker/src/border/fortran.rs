@@ -59,7 +59,8 @@ impl Subroutines {
                 };
                 let body = statements[at + 1..].iter().map(|statement| statement.1.as_str());
                 let params = (!list.contains('(')).then(|| declared(list, body));
-                let subroutine = params.map(|params| Subroutine { spot: subject.sources.spot(file, *line, 0), params });
+                let spot = || Spot { function: Some(name.into()), ..subject.sources.spot(file, *line, 0) };
+                let subroutine = params.map(|params| Subroutine { spot: spot(), params });
                 all.entry(name.to_owned()).and_modify(|known| *known = None).or_insert(subroutine);
             }
         }

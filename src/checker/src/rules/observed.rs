@@ -30,8 +30,9 @@ fn finding(subject: &Subject, routine: &Routine, seen: &Observation, help: &str)
         Certainty::Expected => Severity::Warning,
         Certainty::Assumed => Severity::Note,
     };
-    let finding = Finding::new(severity, routine.name, subject.spot(seen.place), &seen.message);
+    let spot = |place| subject.spot_from(routine.function, place);
+    let finding = Finding::new(severity, routine.name, spot(seen.place), &seen.message);
     let finding = Finding { label: seen.label.clone(), ..finding }.when(seen.when.clone()).param(seen.param);
     let finding = finding.help(seen.help.as_deref().unwrap_or(help));
-    seen.related.iter().fold(finding, |finding, (place, text)| finding.related(subject.spot(Some(*place)), text))
+    seen.related.iter().fold(finding, |finding, (place, text)| finding.related(spot(Some(*place)), text))
 }

@@ -55,7 +55,11 @@ fn location(report: &Report, spot: &Spot) -> Option<Value> {
             column.into_iter().for_each(|column| place["region"][key] = column.into());
         }
     }
-    Some(json!({"physicalLocation": place}))
+    let mut location = json!({"physicalLocation": place});
+    if let Some(function) = &spot.function {
+        location["logicalLocations"] = json!([{"name": function, "kind": "function"}]);
+    }
+    Some(location)
 }
 
 fn results(report: &Report) -> Vec<Value> {
@@ -65,6 +69,9 @@ fn results(report: &Report) -> Vec<Value> {
         let mut names = routines.clone();
         names.sort();
         names.dedup();
+        names.retain(|name| Some(*name) != finding.spot.function.as_deref());
+        // The function that it lies in comes before the routines from which it is reached.
+        names.splice(..0, finding.spot.function.as_deref());
         place["logicalLocations"] = names.iter().map(|name| json!({"name": name, "kind": "function"})).collect();
         let related = finding.related.iter().zip(1..).filter_map(|(related, id)| {
             let mut place = location(report, &related.spot)?;

@@ -3,9 +3,10 @@
 use crate::constant::Constants;
 use crate::debug::DebugInfo;
 use crate::raw::{self, IntPredicate, Mention, Node, Opcode, Opcode::*, Value, ValueKind};
+use crate::returns;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
-    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Predicate, Terminator, Ty,
+    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Place, Predicate, Terminator, Ty,
 };
 use std::cell::RefCell;
 
@@ -13,7 +14,7 @@ use std::cell::RefCell;
 pub type Markers = FxHashMap<Value, String>;
 
 pub fn is_marker(name: &str) -> bool {
-    ["llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.scope.decl"]
+    ["llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.scope.decl", returns::MARKER]
         .iter()
         .any(|prefix| name.starts_with(prefix))
 }
@@ -76,7 +77,13 @@ impl<'a> Lowering<'a> {
     fn body(&self, home: Option<FileId>, debug: &mut DebugInfo, insts: Vec<Inst>) -> (Body, Vec<Binding>) {
         let mut body = Body { insts, ..Body::default() };
         let (mut bindings, mut named) = (Vec::new(), FxHashSet::default());
-        let mut start = 0;
+        let (mut start, mut inlined) = (0, FxHashMap::<Node, (usize, Vec<Place>)>::default());
+        let mut place_of = |inst, debug: &mut DebugInfo| {
+            let (place, scope) = debug.inst_place(inst, home);
+            let count = inlined.len();
+            scope.into_iter().for_each(|scope| inlined.entry(scope).or_insert((count, Vec::new())).1.extend(place));
+            place
+        };
         for block in self.function.function_blocks() {
             for inst in block.insts() {
                 let is_own = |mention: &Mention| mention.location.is_some_and(|at| at.location_inlined_at().is_none());
@@ -98,14 +105,19 @@ impl<'a> Lowering<'a> {
                 }
                 if self.is_kept(inst) {
                     let ty = self.constants.ty(inst.ty());
-                    body.insts.push(Inst { op: self.op(inst, ty), ty, place: debug.inst_place(inst, home) });
+                    body.insts.push(Inst { op: self.op(inst, ty), ty, place: place_of(inst, debug) });
+                } else if self.marker(inst) == Some(returns::MARKER) {
+                    body.returns.extend(place_of(inst, debug).map(|place| (self.blocks[&block], place)));
                 }
             }
             let (end, last) = (body.insts.len() as u32, block.terminator());
-            let place = debug.inst_place(last, home);
+            let place = place_of(last, debug);
             body.blocks.push(Block { insts: start..end, terminator: self.terminator(last), place });
             start = end;
         }
+        let mut scopes = Vec::from_iter(inlined);
+        scopes.sort_by_key(|scope| scope.1.0);
+        body.inlined = scopes.into_iter().filter_map(|(scope, it)| Some((debug.scope_symbol(scope)?, it.1))).collect();
         (body, bindings)
     }
 

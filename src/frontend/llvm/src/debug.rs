@@ -53,16 +53,27 @@ impl DebugInfo {
         self.place(variable.variable_file(), variable.variable_line(), 0)
     }
 
-    /// The innermost place in the file `home`, else the outermost one.
-    pub fn inst_place(&mut self, inst: Value, home: Option<FileId>) -> Option<Place> {
-        let mut place = None;
+    fn location_place(&mut self, at: Node) -> Option<Place> {
+        self.place(at.location_scope().scope_file(), at.location_line(), at.location_column())
+    }
+
+    /// The innermost place in the file `home`, else the outermost one, with its scope if that was inlined.
+    pub fn inst_place(&mut self, inst: Value, home: Option<FileId>) -> (Option<Place>, Option<Node>) {
+        let mut found = (None, None);
         for at in successors(inst.inst_location(), |at| at.location_inlined_at()) {
-            place = self.place(at.location_scope().scope_file(), at.location_line(), at.location_column());
-            if place.is_some_and(|place| Some(place.file) == home) {
+            found = (self.location_place(at), at.location_inlined_at().map(|_| at.location_scope()));
+            if found.0.is_some_and(|place| Some(place.file) == home) {
                 break;
             }
         }
-        place
+        found
+    }
+
+    /// The symbol of the function that a scope is in.
+    pub fn scope_symbol(&self, scope: Node) -> Option<String> {
+        let mut outward = successors(Some(scope), |&scope| self.nodes.field(scope, BLOCK_SCOPE));
+        let function = outward.find(|scope| matches!(scope.kind(), NodeKind::LLVMDISubprogramMetadataKind))?;
+        self.nodes.text(function, SUBPROGRAM_SYMBOL).or_else(|| self.nodes.text(function, SUBPROGRAM_NAME))
     }
 
     pub fn variable_name(&self, variable: Node) -> Option<String> {

@@ -13,6 +13,7 @@ mod outline;
 mod prepare;
 #[allow(unsafe_code)]
 mod raw;
+mod returns;
 mod version;
 
 use inkwell::context::Context;

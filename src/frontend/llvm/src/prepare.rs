@@ -1,6 +1,6 @@
 //! Reading a module, refusing what can't be analysed, and running the passes.
 
-use crate::{inline, raw, version};
+use crate::{inline, raw, returns, version};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
@@ -81,6 +81,7 @@ pub fn clean(module: &Module) -> Result<(), String> {
         function.remove_enum_attribute(AttributeLoc::Function, optnone);
     }
     raw::hoist_declarations(module);
+    returns::mark(module);
     for pipeline in inline::choose(module).then_some(inline::PIPELINE).into_iter().chain([version::PIPELINE]) {
         raw::run_passes(module, pipeline).map_err(|error| format!("LLVM's passes failed on it: {error}"))?;
     }

@@ -53,6 +53,18 @@ pub fn run_passes(module: &Module, pipeline: &CStr) -> Result<(), String> {
     }
 }
 
+/// Calls an intrinsic that takes nothing, just before an instruction and at its place in the source.
+pub fn call_before(module: &Module, inst: Value, intrinsic: &str) {
+    let builder = module.get_context().create_builder();
+    unsafe {
+        let id = LLVMLookupIntrinsicID(intrinsic.as_ptr().cast(), intrinsic.len());
+        let callee = LLVMGetIntrinsicDeclaration(module.as_mut_ptr(), id, null_mut(), 0);
+        LLVMPositionBuilderBefore(builder.as_mut_ptr(), inst.0);
+        LLVMSetCurrentDebugLocation2(builder.as_mut_ptr(), LLVMInstructionGetDebugLoc(inst.0));
+        LLVMBuildCall2(builder.as_mut_ptr(), LLVMGlobalGetValueType(callee), callee, null_mut(), 0, c"".as_ptr());
+    }
+}
+
 /// What debug info says of a variable at one point of the code.
 pub struct Mention {
     pub variable: Node,
@@ -215,7 +227,11 @@ impl Value {
         (0..unsafe { LLVMGetNumSuccessors(self.0) }).map(move |index| Block(unsafe { LLVMGetSuccessor(self.0, index) }))
     }
 
-    fn is_alloca(self) -> bool {
+    pub fn is_load(self) -> bool {
+        !unsafe { LLVMIsALoadInst(self.0) }.is_null()
+    }
+
+    pub fn is_alloca(self) -> bool {
         !unsafe { LLVMIsAAllocaInst(self.0) }.is_null()
     }
 }

@@ -12,6 +12,9 @@ instsimplify,lcssa)";
 
 // Where debug info nodes keep the fields that the C API has no getter for.
 const COMMON_TYPE_FIELDS: usize = if cfg!(feature = "llvm22") { 5 } else { 3 };
+pub const BLOCK_SCOPE: usize = 1;
+pub const SUBPROGRAM_NAME: usize = 2;
+pub const SUBPROGRAM_SYMBOL: usize = 3;
 pub const SUBPROGRAM_TYPE: usize = 4;
 pub const SUBPROGRAM_VARIABLES: usize = 7;
 pub const SIGNATURE_TYPES: usize = COMMON_TYPE_FIELDS;

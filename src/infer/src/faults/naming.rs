@@ -29,7 +29,9 @@ impl Judge<'_> {
     }
 
     pub fn is_users(&self, site: Site) -> bool {
-        self.own_place(site).is_none_or(|place| self.code.program.is_users(place.file))
+        // Beside code with debug info, a function that has none was made up by the compiler.
+        let program = &self.code.program;
+        self.own_place(site).map_or(program[self.entry.function].place.is_none(), |place| program.is_users(place.file))
     }
 
     /// Whether a library does no more here than reach the element that the user's code names.
@@ -51,7 +53,9 @@ impl Judge<'_> {
     pub fn place_at(&self, at: Moment) -> Option<Place> {
         let site = self.site(at);
         let branch = match self.events.get(at).map(|event| &event.step) {
-            Some(&Step::Edge { from, .. }) => self.code.body(site.function).and_then(|body| body[from].place),
+            Some(&Step::Edge { from, .. }) => {
+                self.code.body(site.function).and_then(|body| body.return_in(from).or(body[from].place))
+            }
             _ => None,
         };
         branch.filter(|place| place.line > 0 && self.code.program.is_users(place.file)).or_else(|| self.place(site))

@@ -69,16 +69,17 @@ impl Judge<'_> {
         })
     }
 
-    fn return_place(&self) -> Option<Place> {
-        let program = &self.code.program;
-        let body = self.code.body(program[self.entry.function].wraps.unwrap_or(self.entry.function))?;
-        body.blocks.iter().find(|block| matches!(block.terminator, Terminator::Return(_)))?.place
-    }
-
-    /// Where a case of the result is returned.
+    /// The `return` statement by which the user's function gives a case of the result.
     fn returning(&mut self, case: Cond) -> Option<Place> {
-        let cond = self.and(self.end.path, case);
-        self.way_out(cond, |_| true).and_then(|edge| self.place_at(edge)).or(self.return_place())
+        let (code, cond) = (self.code.clone(), self.and(self.end.path, case));
+        let function = code.program[self.entry.function].wraps.unwrap_or(self.entry.function);
+        let body = code.body(function)?;
+        let statement = (0..self.last()).rev().find_map(|at| {
+            let Step::Block(block) = self.events[at].step else { return None };
+            let place = (self.events[at].site.function == function).then(|| body.return_in(block))??;
+            self.machine.algebra.conds.intersects(self.events[at].path, cond).then_some(place)
+        });
+        statement.or(body.blocks.iter().find(|block| matches!(block.terminator, Terminator::Return(_)))?.place)
     }
 
     fn returned_null(&mut self, missing: Cond) -> Option<()> {
@@ -116,11 +117,10 @@ impl Judge<'_> {
                 }
             }
         };
-        draft.place = edge
-            .filter(|_| draft.fault == Fault::ReturnedCNull)
-            .and_then(|edge| self.place_at(edge))
-            .or(self.return_place());
-        self.report(draft.related(self.return_place(), "the routine returns here"));
+        let statement = self.returning(missing);
+        draft.place =
+            edge.filter(|_| draft.fault == Fault::ReturnedCNull).and_then(|edge| self.place_at(edge)).or(statement);
+        self.report(draft.related(statement, "the routine returns here"));
         None
     }
 
@@ -196,10 +196,8 @@ impl Judge<'_> {
         let code = self.machine.algebra.terms.apply(Op::TypeOf, &[gap.dispatched?]);
         (self.types_under(code, cond) != [Type::Null]).then_some(())?;
         let draft = self.gap_draft(self.last(), Fault::TypeSwitchGap, gap, "the result is left `NULL`".into());
-        self.report(Draft {
-            place: self.place_at(edge),
-            ..draft.related(self.return_place(), "the routine returns here")
-        });
+        let statement = self.returning(case);
+        self.report(Draft { place: self.place_at(edge), ..draft.related(statement, "the routine returns here") });
         None
     }
 

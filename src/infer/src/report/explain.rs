@@ -2,11 +2,12 @@
 
 use super::describe::describe_with;
 use super::place_of;
+use super::way_back::{Source, way_back};
 use crate::Step;
-use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
+use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
 use crate::models::spoken_name;
-use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Op, Operand, Place, Terminator, Ty};
+use sextant_ir::{BlockId, ControlFlow, FunctionId, Place, Terminator, Ty};
 use sextant_shape::{Cond, Printer, notation};
 
 /// Elements and attributes are followed this deep.
@@ -38,9 +39,8 @@ pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value
         let text =
             format!("returns {}{}", explainer.shape_of(leaf), when.map_or(String::new(), |when| format!(" if {when}")));
         let target = explainer.call_chain(leaf).first().and_then(|site| site.inst);
-        let (place, way) = code
-            .body(routine)
-            .map_or((None, Vec::new()), |body| way_back(body, target, explainer.source_operand(leaf)));
+        let source = target.map_or_else(|| explainer.source_operand(leaf), Source::Inst);
+        let (place, way) = way_back(&code.program, routine, source);
         explainer.push(0, text, routine, place.or(code.program[routine].place));
         for inst in way {
             explainer.push_at(
@@ -53,50 +53,6 @@ pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value
         explainer.machine.restore(outer);
     }
     explainer.steps
-}
-
-/// What is returned in place of an allocation.
-enum Source {
-    Param(u32),
-    Global,
-    Other,
-}
-
-/// The place of the `return` that gives the value of `target`, and the selections and calls that it passes through.
-fn way_back(body: &Body, target: Option<InstId>, source: Source) -> (Option<Place>, Vec<InstId>) {
-    let returns = body.blocks.iter().filter_map(|block| match block.terminator {
-        Terminator::Return(Some(value)) => Some((value, block.place, true, Vec::new())),
-        _ => None,
-    });
-    let mut pending: std::collections::VecDeque<(Operand, Option<Place>, bool, Vec<InstId>)> = returns.collect();
-    let (fallback, mut seen) = (pending.front().and_then(|entry| entry.1), Vec::new());
-    while let Some((operand, place, at_return, way)) = pending.pop_front() {
-        let inst = match (operand, &source) {
-            (Operand::Param(index), Source::Param(wanted)) if index == *wanted => return (place, way),
-            (Operand::Inst(inst), _) if Some(inst) == target => return (place, way),
-            (Operand::Inst(inst), _) if !seen.contains(&inst) => inst,
-            _ => continue,
-        };
-        seen.push(inst);
-        let through = [&way[..], &[inst]].concat();
-        match &body[inst].op {
-            // Each `return` statement jumps to one shared block, so the jump has the statement's place.
-            Op::Phi(incoming) => {
-                pending.extend(incoming.iter().map(|&(from, value)| {
-                    (value, body[from].place.filter(|_| at_return).or(place), false, way.clone())
-                }));
-            }
-            Op::Select { then, otherwise, .. } => {
-                pending.extend([*then, *otherwise].map(|value| (value, place, false, through.clone())))
-            }
-            Op::Call { arguments, .. } if body[inst].ty == Ty::Ptr => {
-                pending.extend(arguments.first().map(|&value| (value, place, false, way.clone())));
-            }
-            Op::Load { address: Operand::Global(..) } if matches!(source, Source::Global) => return (place, way),
-            _ => {}
-        }
-    }
-    (fallback, Vec::new())
 }
 
 impl Explainer<'_> {
@@ -120,7 +76,8 @@ impl Explainer<'_> {
 
     fn source_operand(&self, leaf: Leaf) -> Source {
         match leaf.object().map(|id| self.machine.identity(id).origin) {
-            Some(Origin::Constant(_)) => Source::Global,
+            Some(Origin::Constant(Constant::Special(name))) => Source::Global(Some(name)),
+            Some(Origin::Constant(_)) => Source::Global(None),
             Some(Origin::Foreign(path, _)) => match self.machine.algebra.terms.op(path) {
                 Some(sextant_shape::Op::Param(index)) => Source::Param(index),
                 _ => Source::Other,

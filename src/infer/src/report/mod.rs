@@ -10,6 +10,7 @@ mod pointers;
 mod related;
 mod requires;
 mod usage;
+mod way_back;
 
 pub(crate) use describe::describe;
 pub(crate) use explain::explain;

@@ -138,7 +138,7 @@ fn parameter(subject: &Subject, routine: &Routine, position: usize) -> Option<Pa
             let param = function.params.get(position)?;
             let source = param.source_type.as_ref().filter(|_| is_used(function, position as u32));
             let declared = source.and_then(|ty| Some((pointee(&ty.resolved)?, ty.written.as_str())));
-            (param.name.clone()?, declared, subject.spot(function.place))
+            (param.name.clone()?, declared, subject.start_of(function))
         }
         None => {
             let subroutine = subject.subroutine(routine)?;

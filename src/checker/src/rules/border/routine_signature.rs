@@ -67,7 +67,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let severity =
             if call.is_some() || subject.border.calls.is_empty() { Severity::Error } else { Severity::Warning };
         if let Some((message, help)) = faults(routine.name, function, routine.interface).into_iter().next() {
-            let finding = Finding::new(severity, routine.name, subject.spot(function.place), message).help(help);
+            let finding = Finding::new(severity, routine.name, subject.start_of(function), message).help(help);
             let finding = finding.related(subject.registration(routine), "it is registered here");
             let called = call.map(|call| subject.spot_in_r(call.site.at)).unwrap_or_default();
             findings.push(finding.related(called, "R calls it here"));
@@ -91,7 +91,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
             {
                 let finding = |(message, help): (String, &str)| {
                     let help = format!("{help}; if R never calls it, make it static");
-                    Finding::new(severity, &function.name, subject.spot(function.place), message).help(help)
+                    Finding::new(severity, &function.name, subject.start_of(function), message).help(help)
                 };
                 findings.extend(faults(&function.name, function, Interface::Call).into_iter().next().map(finding));
             }

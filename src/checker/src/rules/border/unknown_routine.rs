@@ -123,7 +123,7 @@ fn broken(subject: &Subject, call: &Call, cause: Break) -> Option<Finding> {
                 && function.and_then(|it| it.place).is_none_or(|it| it.file != table.file || it.line < table.line)
         })
     });
-    let definition = function.map(|it| subject.spot(it.place)).or(in_fortran.map(|it| it.spot.clone()));
+    let definition = function.map(|it| subject.start_of(it)).or(in_fortran.map(|it| it.spot.clone()));
     let finding = match (function, &definition) {
         _ if is_in_table_text.is_some() || (definition.is_none() && subject.sources.is_in_native_code(name)) => {
             let message = format!("`{name}` is no routine as the package is compiled here");
