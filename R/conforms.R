@@ -205,10 +205,19 @@ is_alike <- function(a, b, with_values = FALSE) {
   names <- attribute_names(a)
   if (typeof(a) != typeof(b) || !setequal(names, attribute_names(b))) return(FALSE)
   same_attribute <- function(name) is_alike(raw_attr(a, name), raw_attr(b, name), TRUE)
-  all(vapply(names, same_attribute, NA)) && (!typeof(a) %in% sized_types || has_like_contents(a, b, with_values))
+  all(vapply(names, same_attribute, NA)) && has_like_contents(a, b, with_values)
+}
+
+# A function that has come from another process has a copy of its environment, unless that has a name.
+is_same_closure <- function(a, b) {
+  is_alike(formals(a), formals(b), TRUE) && is_alike(body(a), body(b), TRUE) &&
+    identical(environmentName(environment(a)), environmentName(environment(b)))
 }
 
 has_like_contents <- function(a, b, with_values) {
+  if (typeof(a) == "closure") return(is_same_closure(a, b))
+  if (is.symbol(a) || is.primitive(a)) return(identical(a, b))
+  if (!typeof(a) %in% sized_types) return(TRUE)
   if (raw_length(a) != raw_length(b)) return(FALSE)
   if (is.atomic(a)) return(!with_values || identical(as.vector(unclass(a)), as.vector(unclass(b))))
   all(as.logical(Map(is_alike, raw_elements(a), raw_elements(b), with_values)))

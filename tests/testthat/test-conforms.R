@@ -43,6 +43,19 @@ test_that("bad input to conforms() is named", {
   expect_error(conforms(as_type(one(length = "length(x)")), 1, list(1)), "name each element")
 })
 
+test_that("a function or a symbol that is claimed to be an argument must be the same one", {
+  is_same <- function(value, x) as.vector(conforms(as_type(one(is = "x")), value, list(x = x)))
+  made <- function(code, home = new.env()) eval(str2lang(code), home)
+  expect_true(is_same(made("function(a, b = 2) a"), made("function(a, b = 2) a")))
+  expect_false(is_same(made("function(a) 1L"), made("function(a) a")))
+  expect_false(is_same(made("function(a) a + 1"), made("function(a) a + 2")))
+  expect_false(is_same(made("function(a = 1) a"), made("function(a) a")))
+  expect_false(is_same(made("function(a) a", baseenv()), made("function(a) a", globalenv())))
+  expect_false(is_same(list(made("function() 1")), list(made("function() 2"))))
+  expect_false(is_same(sum, max))
+  expect_false(is_same(quote(f(a)), quote(f(b))))
+})
+
 test_that("a wrong type or condition is rejected", {
   expect_fit(1, type = "double", typeOf = "x", when = "n[[1]] == 3")
   expect_misfit("the type is integer, not double", 1L, type = "double")
