@@ -37,13 +37,14 @@ bench: build
 clean:
 	rm -rf target src/*.o src/*.so src/Makevars
 
-# Longer trials than the tests make. TRIAL_R is the Rscript of the R to probe.
+# Longer trials than the tests make. TRIAL_R is the Rscript of the R to probe, and KIND is c, cpp or ir.
 TRIAL_R ?= Rscript
-SEEDS ?= 1 20000
+KIND ?= c
+SEEDS ?= 1 5000
 
 probes: build
 	SEXTANT_R_INCLUDE="$$("$(TRIAL_R)" -e 'cat(R.home("include"))')" cargo test --test api
 	$(RSCRIPT) tests/trials/run.R probes "$(TRIAL_R)"
 
 generated: build
-	$(RSCRIPT) tests/trials/run.R generated $(SEEDS) target/generated
+	$(RSCRIPT) tests/trials/run.R $(KIND) $(SEEDS) target/generated

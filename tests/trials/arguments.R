@@ -22,3 +22,25 @@ trial_counts <- expression(
   0L, 1L, 2L, 3L, 4L, 1, 2, 3, 2.5, TRUE, FALSE, -1L, NA_integer_, NA_real_, "2", "a", integer(), NULL, list(2L),
   c(2L, 3L)
 )
+
+# Only generated routines get these: numbers that wrap around, lists of vectors, and R code with effects.
+large_counts <- expression(2000000000L, 65537L, -2000000000L)
+active_objects <- expression(
+  c(3L, 1L), c(3, 1, 2), c(2, 2, 2), matrix(c(4, 3, 2, 1), 2L), NA_character_, list(c(3, 1), c(2, 5)),
+  list(c(3L, 1L), 2L), pairlist(c(3L, 1L), c(2, 1)), structure(1, unit = c(3L, 1L)),
+  structure(2L, unit = as.name("\001NULL\001")), list2env(list(v = c(3L, 1L)), parent = baseenv()),
+  new.env(FALSE, baseenv()), quote(dim(v) <- c(1L, length(v))), quote(w <- 1), quote(class(v) <- "span"),
+  quote(v[1L] <- 2L), quote(sample.int(3L)),
+  as.function(alist(a = , class(a) <- "span"), baseenv()), as.function(alist(a = , a[["w"]] <- 1), baseenv()),
+  as.function(alist(a = , eval.parent(quote(attr(v, "unit") <- 1))), baseenv()),
+  as.function(alist(a = , sample.int(3L)), baseenv())
+)
+
+# Code that makes the arguments share objects.
+argument_links <- expression(
+  none = NULL, twice = y <- x, y <- list(x, 1), x <- list(y, y), k <- x, if (is.vector(y)) attr(y, "unit") <- x
+)
+
+argument_code <- c(trial_objects, trial_counts, large_counts, active_objects)
+argument_values <- lapply(argument_code, eval, asNamespace("stats"))
+argument_bytes <- lapply(argument_values, serialize, NULL, version = 2L)

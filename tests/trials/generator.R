@@ -2,7 +2,9 @@
 #
 # Every function has the same variables, set at its start, so any statement can be left out of a program. A statement
 # is a line, or a block with a `head`, a `body` and perhaps an `otherwise`. `scope$kinds` guesses at each variable's
-# type, so that most calls return; checked.h refuses the rest.
+# type, so that most calls return; checked.h refuses the rest. The grammar goes on in the folder `rules`.
+
+trials <- environment()
 
 # Evaluates just one of its arguments.
 pick <- function(...) ...elt(sample.int(...length(), 1L))
@@ -43,6 +45,9 @@ small_number <- function(scope) {
     sprintf("length(%s)", object(scope)), sprintf("length(%s)", object(scope)), rare_number(scope)
   )
 }
+
+# A number that an earlier statement may have changed.
+watched_number <- function(scope) any_one(c(if (length(scope$watched) == 0L) "n", utils::tail(scope$watched, 3L)))
 
 rare_number <- function(scope) {
   x <- object(scope)
@@ -380,6 +385,7 @@ loop <- function(scope, depth) {
 
 statements <- function(scope, count, depth) {
   statement <- function(ignored) {
+    if (chance(scope$effect_share)) return(trials$derive(scope, "effect"))
     as.list(pick(
       allocation(scope), conversion(scope), element_access(scope), attribute_change(scope), attribute_change(scope),
       memory_access(scope), pick(helper_call(scope), element_access(scope)),
@@ -391,25 +397,53 @@ statements <- function(scope, count, depth) {
   as.list(do.call(c, lapply(seq_len(count), statement)))
 }
 
-generate_function <- function(name, own_name, callees, count) {
-  scope <- list2env(list(
-    name = name, own_name = own_name, callees = callees, is_helper = own_name != name, counters = character(),
-    kinds = c(a = "NILSXP", b = "NILSXP", c = "NILSXP"), last = "a"
+# What the rules may ask for.
+c_terminals <- list(
+  object = object, index = index, small = small_number, attribute = function(scope) attribute(),
+  condition = condition, watched = watched_number, type = function(scope) any_one(vector_types),
+  word = function(scope) word(),
+  latest = function(scope) if (scope$kinds[[scope$last]] == "NILSXP") "x" else scope$last
+)
+c_rules <- trials$read_rules("effects", "libraries", "callbacks")
+
+c_scope <- function(name, ...) {
+  list2env(list(
+    name = name, rules = c_rules, terminals = c_terminals, counters = character(), last = "a",
+    kinds = c(a = "NILSXP", b = "NILSXP", c = "NILSXP"), ...
   ))
-  body <- c(as.list(pick(allocation(scope), conversion(scope, object(scope)))), statements(scope, count, 2L))
-  together <- sprintf("return DONE(both(%s, %s));", scope$last, object(scope))
-  counted <- sprintf("return DONE(both(%s, KEEP(count(%s))));", scope$last, pick("n", "m", number(scope, 2L)))
-  list(body = body, ending = pick(leave(scope), leave(scope), together, counted))
 }
 
-generate_program <- function(seed) {
-  withr::local_seed(seed, .rng_kind = "Mersenne-Twister", .rng_sample_kind = "Rejection")
-  name <- paste0("routine_", seed)
-  functions <- list()
-  for (helper in sprintf("%s_helper_%d", name, seq_len(any_one(c(0L, 0L, 1L, 1L, 2L))))) {
-    functions[[helper]] <- generate_function(name, helper, names(functions), any_one(0:3))
+generate_function <- function(name, own_name, callees, count, effect_share) {
+  scope <- c_scope(name, own_name = own_name, callees = callees, is_helper = own_name != name,
+                   effect_share = effect_share)
+  start <- if (!chance(effect_share)) pick(allocation(scope), conversion(scope, object(scope)))
+  body <- c(as.list(start), statements(scope, count, 2L))
+  together <- sprintf("return DONE(both(%s, %s));", scope$last, object(scope))
+  counted <- function(size) sprintf("return DONE(both(%s, KEEP(count(%s))));", scope$last, size)
+  ending <- if (length(scope$watched) > 0L && chance(0.8)) {
+    sprintf("return DONE(measured(%s, %s, %s));", scope$last, watched_number(scope), watched_number(scope))
+  } else {
+    pick(leave(scope), leave(scope), together, counted(pick("n", "m", number(scope, 2L))))
   }
-  functions[[name]] <- generate_function(name, name, names(functions), any_one(c(2:7, 2:7, 14L)))
-  list(name = name, seed = seed, functions = functions,
-       loaded = sprintf("allocVector(%s, %d)", any_one(vector_types), any_one(0:3)))
+  list(role = if (scope$is_helper) "helper" else "routine", body = body, ending = ending)
+}
+
+# A function may name only those before it. Some routines have many effects and are short, since one call that the
+# analysis can't follow would hide the rest.
+c_program <- function(name) {
+  effect_share <- any_one(c(0, 0.15, 0.3, 0.6, 1, 1))
+  roles <- setdiff(names(trials$c_roles), c("helper", "routine"))
+  functions <- lapply(roles, function(role) {
+    list(role = role, body = trials$derive(c_scope(name), paste0("body_", role)))
+  })
+  names(functions) <- paste0(name, "_", roles)
+  helpers <- sprintf("%s_helper_%d", name, seq_len(any_one(c(0L, 0L, 1L, 1L, 2L))))
+  for (i in seq_along(helpers)) {
+    functions[[helpers[[i]]]] <- generate_function(name, helpers[[i]], helpers[seq_len(i - 1L)], any_one(0:3),
+                                                   effect_share)
+  }
+  count <- any_one(if (effect_share > 0.5) c(1L, 1L, 2L, 3L) else c(2:7, 2:7, 14L))
+  functions[[name]] <- generate_function(name, name, helpers, count, effect_share)
+  list(functions = functions, loaded = trials$derive_text(c_scope(name), "loaded")$text,
+       is_set_on_load = chance(0.3), is_reset_registered = chance(0.5))
 }

@@ -39,9 +39,9 @@ offered_functions <- function(r) {
 
 probe_program <- function(name, code) {
   parts <- strsplit(code, "; ", fixed = TRUE)[[1L]]
-  definition <- list(body = as.list(sprintf("%s;", utils::head(parts, -1L))),
+  definition <- list(role = "routine", body = as.list(sprintf("%s;", utils::head(parts, -1L))),
                      ending = sprintf("return DONE(%s);", utils::tail(parts, 1L)))
-  list(name = name, functions = structure(list(definition), names = name))
+  list(name = name, language = "c", functions = structure(list(definition), names = name))
 }
 
 # Every combination of the arguments that a probe reads, or an even sample of them.
@@ -52,6 +52,8 @@ probe_plan <- function(name, code, most_calls) {
   if (!grepl("(k)", code, fixed = TRUE)) ranges$k <- 3L
   ranges$k <- ranges$k + length(trials$trial_objects)
   calls <- as.matrix(expand.grid(ranges))
+  link <- match(ifelse(calls[, "x"] == calls[, "y"], "twice", "none"), names(trials$argument_links))
+  calls <- cbind(calls, link, setter = 0L)
   list(name = name, calls = calls[withr::with_seed(1L, sample.int(nrow(calls))), , drop = FALSE], enough = most_calls)
 }
 
@@ -70,7 +72,7 @@ run_probes <- function(r, most_calls) {
   }
   programs <- Map(probe_program, probes$name, probes$code)
   text <- function(checked) c(sprintf("#include <%s>", probe_headers), trials$file_lines(programs, "trial", checked))
-  table <- trials$run_trial(text(FALSE), text(TRUE), plans, r, "source")
+  table <- trials$run_trial(list(language = "c", plain = text(FALSE), checked = text(TRUE)), plans, r, "source")
   table$why[table$returned == 0L & seq_len(nrow(table)) <= on_argument] <- "no call returned"
   table$why[table$crashed] <- "R crashed"
   cbind(table, probes[c("model", "code")])

@@ -1,21 +1,25 @@
 # Holds Sextant's claims against a real R, at length. It needs the sextant package, and exits with 1 on a wrong claim.
 #
-#   Rscript tests/trials/run.R generated FIRST LAST FOLDER   tries these seeds, and leaves shrunk failures in FOLDER
-#   Rscript tests/trials/run.R probes [RSCRIPT]              probes each model over the whole grid, in that R
+#   Rscript tests/trials/run.R KIND FIRST LAST FOLDER   tries these seeds, and leaves shrunk failures in FOLDER
+#   Rscript tests/trials/run.R probes [RSCRIPT]         probes each model over the whole grid, in that R
+#
+# KIND is `c` or `cpp` for routines that are analysed from source, or `ir` for C at each level of optimisation too.
 
 words <- commandArgs(TRUE)
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 trials <- new.env()
 sys.source(file.path(dirname(script), "load.R"), trials, chdir = TRUE)
 
-if (identical(words[1L], "generated") && length(words) == 4L) {
-  table <- trials$run_generated(as.integer(words[[2L]]), as.integer(words[[3L]]), words[[4L]], trials$trial_r())
+if (words[1L] %in% names(trials$trial_kinds) && length(words) == 4L) {
+  r <- trials$trial_r()
+  table <- trials$run_generated(words[[1L]], as.integer(words[[2L]]), as.integer(words[[3L]]), words[[4L]], r)
   writeLines(trials$trial_summary(table))
+  for (i in which(!is.na(table$why))) trials$write_shrunk(table[i, ], words[[4L]], r)
 } else if (identical(words[1L], "probes") && length(words) <= 2L) {
   r <- do.call(trials$trial_r, as.list(words[-1L]))
   table <- trials$run_probes(r, Inf)
   writeLines(c(trials$wrong_lines(table), r$version, trials$probe_summary(table)))
 } else {
-  stop("usage: run.R generated FIRST LAST FOLDER, or run.R probes [RSCRIPT]")
+  stop("usage: run.R c|cpp|ir FIRST LAST FOLDER, or run.R probes [RSCRIPT]")
 }
 quit(status = as.integer(any(!is.na(table$why))))
