@@ -1,8 +1,10 @@
 //! Loaded code, and the questions that can be asked of it.
 
+mod alone;
 mod cached;
 mod check;
 pub(crate) mod inputs;
+mod ways;
 
 use crate::calls::Functions;
 use crate::error::contained;
@@ -286,6 +288,9 @@ impl Module {
         let known = Contracts::open(&self.code, names, extra);
         let report_on = |routine| cancel.check().map(|()| self.routine_report_with(routine, extra, known.as_ref()));
         report.routines = chosen.par_iter().with_max_len(1).map(report_on).collect::<Result<_, _>>()?;
+        if extra == Extra::Observations {
+            report.check = Some(self.check_leftovers(&mut report.routines, known.as_ref(), cancel)?);
+        }
         known.into_iter().for_each(Contracts::close);
         report.handle_kinds = HandleKind::all_in(&report.routines);
 

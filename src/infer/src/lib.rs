@@ -3,6 +3,7 @@
 //! `plan` slices each function backward and sums up its effects; `machine` evaluates the slice over `domain`'s
 //! values; `objects` and `models` hold all that is known of R; `report` turns the last state into shapes.
 
+mod alone;
 mod api;
 mod contract;
 mod domain;
@@ -15,8 +16,9 @@ mod plan;
 mod recursion;
 mod report;
 
+pub use alone::Leftover;
 pub use api::*;
-pub use faults::{Certainty, Fault, Observation, Observations};
+pub use faults::{Certainty, Fault, Followed, Observation, Observations};
 pub use machine::Fingerprint;
 pub use models::{has_shape_effect, is_modelled, may_call_out, neutral_functions};
 
@@ -25,7 +27,7 @@ use machine::{Fingerprints, Machine};
 use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
 use sextant_shape::TypeCodes;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What one routine may spend.
 const ROUTINE_STEPS: usize = 40_000;
@@ -34,6 +36,8 @@ const CONTRACT_STEPS: usize = 48_000;
 /// A program as it stands once R has loaded it. Threads may share it.
 pub struct Analyzer {
     loaded: Arc<Machine>,
+    /// The same program with nothing known of its globals.
+    unloaded: OnceLock<Machine>,
     fingerprints: Fingerprints,
 }
 
@@ -60,7 +64,7 @@ impl Analyzer {
         machine.writers = Arc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
         on_load.iter().for_each(|&loader| machine.load_with(loader));
         let loaded = Arc::new(machine.into_loaded());
-        Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded })
+        Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded, unloaded: OnceLock::new() })
     }
 
     /// The routines that the program's `R_init_*` functions register.
@@ -93,7 +97,11 @@ impl Analyzer {
 
     /// The same contract, with its `observations`.
     pub fn examine(&self, entry: &Entry) -> Contract {
-        self.contract_with(entry, true)
+        let mut contract = self.contract_with(entry, true);
+        if contract.observations.cut_short.is_some() {
+            self.examine_again(entry, &mut contract.observations);
+        }
+        contract
     }
 
     fn contract_with(&self, entry: &Entry, observes: bool) -> Contract {
@@ -129,7 +137,15 @@ impl Analyzer {
             handles: report::handle_uses(machine, entry.function, &params),
             // Last, so that it has no bearing on the rest.
             observations: trace
-                .map(|trace| faults::judge(machine, entry, trace, end, &result, &params))
+                .map(|trace| faults::Run {
+                    entry,
+                    scope: faults::Scope::Routine,
+                    trace,
+                    end,
+                    result: &result,
+                    params: &params,
+                })
+                .map(|run| faults::judge(machine, run).observations)
                 .unwrap_or_default(),
             signature: Signature { params, returns },
         }

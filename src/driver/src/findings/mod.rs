@@ -12,21 +12,39 @@ pub use text::{Style, findings_summary, findings_text};
 
 use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};
-use sextant_check::{Finding, Severity, Spot};
+use sextant_check::{Finding, Severity, Spot, counted};
+use sextant_infer::Observation;
 use std::path::{Path, PathBuf};
 
 /// How far a check went.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Coverage {
-    /// No code is missing, and no routine is among the unchecked.
+    /// No code is missing, and nothing is among the unchecked.
     pub complete: bool,
     pub rules: Vec<String>,
+    /// How many functions the package's own C and C++ code defines. Older reports don't say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub functions: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub functions_checked: Option<usize>,
     pub unchecked: Vec<Unchecked>,
     /// The number of findings that comments turn off.
     pub suppressed: usize,
     /// The number that a baseline holds.
     pub baselined: usize,
+    /// What the rules read of the functions that no routine reaches. It is no part of the JSON.
+    #[serde(skip)]
+    pub(crate) unreached: Vec<Observation>,
+}
+
+impl Coverage {
+    /// Such as "199 of 200 functions checked (99.5%)". The share is rounded down, so that 100% means all.
+    pub fn share(&self) -> Option<String> {
+        let (all, checked) = self.functions.zip(self.functions_checked)?;
+        let percent = (1000 * checked).checked_div(all)? as f64 / 10.0;
+        Some(format!("{checked} of {} checked ({percent}%)", counted(all, "function")))
+    }
 }
 
 /// A routine whose code wasn't followed, or not to its end.

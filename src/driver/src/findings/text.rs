@@ -106,6 +106,10 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let (left_out, routines) =
         (phrases[..2].concat(), counted(report.routines.len(), "routine") + &phrases[2..].concat());
     let missing = if coverage.complete || !coverage.unchecked.is_empty() { "" } else { "; some code is missing" };
-    lines.push(plain(&format!("{}: {errors}, {warnings}, {notes}{left_out}; {routines}{missing}", report.package)));
+    let share = coverage.share().map(|share| format!("; {share}")).unwrap_or_default();
+    lines.push(plain(&format!(
+        "{}: {errors}, {warnings}, {notes}{left_out}; {routines}{share}{missing}",
+        report.package
+    )));
     lines
 }

@@ -5,7 +5,7 @@ use crate::{Cancel, Error, Options};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sextant_frontend::cache::{self, Cache, Digest};
-use sextant_infer::{Contract, Fingerprint};
+use sextant_infer::Fingerprint;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
@@ -38,6 +38,7 @@ impl Module {
 type Stored = BTreeMap<Fingerprint, String>;
 
 /// The contracts of the last report that asked the same of the code at this place, and those of the one being made.
+/// What is found in the functions that are checked alone is kept with them.
 pub(super) struct Contracts {
     cache: Cache,
     key: Digest,
@@ -55,7 +56,11 @@ impl Contracts {
         Some(Self { earlier, cache, key, current: Mutex::default() })
     }
 
-    pub fn get_or_infer(&self, fingerprint: Fingerprint, infer: impl FnOnce() -> Contract) -> Contract {
+    pub fn get_or_infer<T: Serialize + DeserializeOwned>(
+        &self,
+        fingerprint: Fingerprint,
+        infer: impl FnOnce() -> T,
+    ) -> T {
         let known = self.earlier.get(&fingerprint);
         let known = known.and_then(|json| Some((json.clone(), serde_json::from_str(json).ok()?)));
         let (json, contract) = known.unwrap_or_else(|| {

@@ -2,9 +2,9 @@
 
 use super::{Extra, Module};
 use crate::error::contained;
-use crate::findings::{Coverage, Unchecked};
-use crate::{Cancel, Error, Report, Routine, RoutineReport, RoutineStatus};
-use sextant_check::{Followed, Selection, Spot, Subject};
+use crate::findings::Coverage;
+use crate::{Cancel, Error, Report, Routine};
+use sextant_check::{Followed, Selection, Subject};
 use sextant_frontend::ProblemKind;
 
 impl Module {
@@ -13,21 +13,17 @@ impl Module {
         let (mut report, findings) =
             self.report_with(&[], Extra::Observations, cancel, |subject| sextant_check::check(subject, selection))?;
         let findings = findings?;
-        // With no file missing, a name that only R code uses has no code to check.
-        let has_code = |(routine, _): &(&Routine, _)| routine.function.is_some() || !self.code.loaded.whole;
-        let with_code = self.routines.iter().zip(&report.routines).filter(has_code);
-        let unchecked: Vec<Unchecked> = with_code.filter_map(|(_, routine)| unchecked(routine)).collect();
+        let coverage = report.check.take().unwrap_or_default();
         let mut problems = self.code.loaded.problems.iter();
         let lacks_code = problems.any(|problem| problem.kind.loses_code() || problem.kind == ProblemKind::Unreadable);
         report.check = Some(Coverage {
-            complete: unchecked.is_empty()
+            complete: coverage.unchecked.is_empty()
                 && !lacks_code
                 && self.has_read_tables
                 && report.status != crate::ReportStatus::Failed,
             rules: selection.names(),
-            unchecked,
             suppressed: findings.suppressed,
-            baselined: 0,
+            ..coverage
         });
         report.diagnostics = Some(findings.found);
         Ok(report)
@@ -70,11 +66,4 @@ impl Module {
         }
         Ok(result)
     }
-}
-
-fn unchecked(routine: &RoutineReport) -> Option<Unchecked> {
-    let failure = routine.reason.as_ref().filter(|_| routine.status == RoutineStatus::Failed);
-    let reason = failure.or(routine.observations.cut_short.as_ref())?.clone();
-    let spot = Spot { file: routine.file.clone(), line: routine.line, ..Spot::default() };
-    Some(Unchecked { routine: routine.name.clone(), reason, spot })
 }

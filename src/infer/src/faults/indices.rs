@@ -2,6 +2,7 @@
 
 use super::bounds::Reaching;
 use super::judge::{Draft, Judge};
+use super::scope::Scope;
 use super::trace::Step;
 use super::{Certainty, Fault};
 use sextant_ir::{Op as Instruction, Operand, Ty};
@@ -28,6 +29,8 @@ impl Judge<'_> {
 
     /// A position that is checked against the length, but not against 0.
     pub fn negative_position(&mut self, access: Reaching, wrong: Cond) -> Option<()> {
+        // C code, unlike a user, doesn't pass a negative one.
+        (self.scope == Scope::Routine).then_some(())?;
         let [position] = self.variables(access.index).filter(|_| wrong != Cond::FALSE)?[..] else { return None };
         let sizes = self
             .inputs(&[access.length, position])

@@ -1,6 +1,8 @@
 //! Going through a trace, and collecting what is found in it.
 
+use super::followed::{Blocks, Followed};
 use super::reach::Reach;
+use super::scope::Scope;
 use super::trace::{Event, Step, Trace};
 use super::{Certainty, Fault, Observation, Observations};
 use crate::Entry;
@@ -32,6 +34,7 @@ pub(super) struct Judge<'a> {
     pub machine: &'a mut Machine,
     pub code: Arc<Code>,
     pub entry: &'a Entry,
+    pub scope: Scope<'a>,
     pub printer: Printer,
     pub events: Rc<[Event]>,
     /// The state in which the routine returns.
@@ -67,6 +70,7 @@ pub(super) struct Memo {
 
 /// A fault is reported once for each place, and an assumption once for each thing that it is about.
 struct Key {
+    site: Site,
     place: Option<Place>,
     subject: Option<String>,
 }
@@ -123,14 +127,25 @@ impl Call<'_> {
     }
 }
 
-pub(crate) fn judge(
-    machine: &mut Machine,
-    entry: &Entry,
-    trace: Trace,
-    end: State,
-    result: &Value,
-    params: &[String],
-) -> Observations {
+pub(crate) const TOO_MANY_STEPS: &str = "it takes too many steps to follow";
+
+/// A run that is over.
+pub(crate) struct Run<'a> {
+    pub entry: &'a Entry,
+    pub scope: Scope<'a>,
+    pub trace: Trace,
+    pub end: State,
+    pub result: &'a Value,
+    pub params: &'a [String],
+}
+
+pub(crate) struct Judged {
+    pub observations: Observations,
+    /// The blocks of the outermost function that the run has come to.
+    pub begun: Blocks,
+}
+
+pub(crate) fn judge(machine: &mut Machine, Run { entry, scope, trace, end, result, params }: Run) -> Judged {
     let events = trace.events;
     let code = machine.code.clone();
     let returns = |event: &Event| match (&event.step, code.body(entry.function)) {
@@ -140,7 +155,7 @@ pub(crate) fn judge(
         _ => false,
     };
     let is_given_up = end.path != Cond::FALSE && code.body(entry.function).is_some() && !events.iter().any(returns);
-    let cut_short = is_given_up.then(|| "it takes too many steps to follow".into());
+    let cut_short = is_given_up.then(|| TOO_MANY_STEPS.into());
     let own_objects = events.first().map_or(0, |first| first.objects)..events.last().map_or(0, |last| last.objects);
     let events: Rc<[Event]> = super::second_look::with_numerical_code(machine, events).into();
     let (cycles, visits, data, memo, found) = Default::default();
@@ -152,6 +167,7 @@ pub(crate) fn judge(
         machine,
         code,
         entry,
+        scope,
         printer,
         events,
         end,
@@ -164,17 +180,34 @@ pub(crate) fn judge(
         memo,
         found,
     };
-    judge.index();
-    (0..judge.events.len()).for_each(|at| judge.step(at));
-    judge.unassigned_variables();
-    if entry.interface.returns_object() && judge.end.path != Cond::FALSE && cut_short.is_none() {
+    judge.go_through(0..judge.last());
+    let has_result = scope == Scope::Routine && entry.interface.returns_object();
+    if has_result && judge.end.path != Cond::FALSE && cut_short.is_none() {
         judge.result(result);
     }
-    Observations { faults: judge.found.into_iter().map(|entry| entry.1).collect(), cut_short }
+    // They come last, so that they have no bearing on what is found in the rest.
+    if let Some((events, moments)) = super::error_paths::with_error_paths(judge.machine, &judge.events) {
+        judge.events = events.into();
+        judge.go_through(moments.into_iter().flatten());
+    }
+    let admitted = std::mem::take(&mut judge.found).into_iter().filter(|(key, seen)| {
+        scope.admits(seen, judge.stack(key.site).pop().and_then(|outermost| judge.block_of(outermost)))
+    });
+    let faults = admitted.map(|entry| entry.1).collect();
+    let followed = (scope == Scope::Routine).then(|| Followed::in_full(&judge.code, &judge.events));
+    let observations = Observations { faults, cut_short, followed: followed.unwrap_or_default() };
+    Judged { observations, begun: Followed::outermost(&judge.events) }
 }
 
 impl Judge<'_> {
+    fn go_through(&mut self, moments: impl Iterator<Item = Moment>) {
+        self.index();
+        moments.for_each(|at| self.step(at));
+        self.unassigned_variables();
+    }
+
     fn index(&mut self) {
+        (self.cycles, self.visits, self.memo.decisions) = Default::default();
         for (at, event) in self.events.clone().iter().enumerate() {
             match event.step {
                 Step::Block(block) => {
@@ -323,7 +356,7 @@ impl Judge<'_> {
         }
         let Draft { fault, certainty, site, subject, message, label, help, when, .. } = draft;
         let place = draft.place.or_else(|| self.place(site));
-        let key = Key { place, subject: subject.map(|id| self.name(id)) };
+        let key = Key { site, place, subject: subject.map(|id| self.name(id)) };
         let is_same = |(other, found): &(Key, Observation)| {
             let repeats = key.subject.is_some() && other.subject == key.subject;
             let is_assumed = [found.certainty, certainty].contains(&Certainty::Assumed);

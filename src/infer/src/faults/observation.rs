@@ -7,8 +7,10 @@ use sextant_shape::RCode;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Observations {
     pub faults: Vec<Observation>,
-    /// Why the routine's own body wasn't followed to its end, if it wasn't.
+    /// Why the function's own body wasn't followed to its end, if it wasn't.
     pub cut_short: Option<String>,
+    /// Only of a routine.
+    pub followed: super::Followed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +31,25 @@ pub struct Observation {
     pub param: Option<u32>,
     /// The allocation, the guard, and the calls from the routine down.
     pub related: Vec<(Place, String)>,
+}
+
+impl Observations {
+    /// Takes in what another run of the same code has found.
+    pub(crate) fn include(&mut self, other: Observations) {
+        let news = other.faults.into_iter().filter(|seen| !self.faults.iter().any(|known| known.covers(seen)));
+        let news: Vec<Observation> = news.collect();
+        self.faults.retain(|known| !news.iter().any(|seen| seen.covers(known)));
+        self.faults.extend(news);
+        self.followed.include(&other.followed);
+    }
+}
+
+impl Observation {
+    /// Whether it makes another one needless.
+    pub fn covers(&self, other: &Observation) -> bool {
+        let is_same_place = self.place == other.place && (self.place.is_some() || self.message == other.message);
+        self.fault == other.fault && is_same_place && self.certainty <= other.certainty
+    }
 }
 
 /// The surest comes first.

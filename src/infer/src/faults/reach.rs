@@ -2,6 +2,7 @@
 
 use super::Certainty;
 use super::judge::{Judge, Moment, Spot};
+use super::scope::Scope;
 use super::trace::Step;
 use crate::domain::{Leaf, Origin, Role, Site, Value};
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
@@ -48,8 +49,19 @@ impl Judge<'_> {
     pub fn controllers(&mut self, function: FunctionId, block: BlockId) -> Vec<BlockId> {
         let code = self.code.clone();
         let Some(body) = code.body(function) else { return Vec::new() };
-        let direct = self.memo.controllers.entry(function);
-        let direct = direct.or_insert_with(|| Rc::new(code.plan(function, body, true).flow.controllers(body))).clone();
+        let find = || {
+            let flow = &code.plan(function, body, true).flow;
+            let mut direct = flow.controllers(body);
+            // On the way to an error, every branch before has a say.
+            let written = code.own_body(function).map(|body| &code.stretch_plan(function, body).flow.predecessors);
+            for (index, ways) in written.into_iter().flatten().enumerate() {
+                if !flow.is_live(BlockId(index as u32)) {
+                    direct[index].clone_from(ways);
+                }
+            }
+            Rc::new(direct)
+        };
+        let direct = self.memo.controllers.entry(function).or_insert_with(find).clone();
         let (mut all, mut pending) = (Vec::new(), direct[block.index()].clone());
         while let Some(next) = pending.pop() {
             if !all.contains(&next) {
@@ -89,7 +101,8 @@ impl Judge<'_> {
             matches!(event.step, Step::Edge { from, .. } if (event.site.context, event.site.function, from) == spot)
         };
         let first = (visit..self.last()).find(leaves).unwrap_or(self.last());
-        let is_part = |at: &Moment| leaves(at) || matches!(self.events[*at].step, Step::Weakened(_));
+        let is_part =
+            |at: &Moment| leaves(at) || matches!(self.events[*at].step, Step::Weakened(_) | Step::ErrorPath(_));
         first..(first..self.last()).find(|at| !is_part(at)).unwrap_or(self.last())
     }
 
@@ -98,9 +111,8 @@ impl Judge<'_> {
         if let Some(&known) = self.memo.decisions.get(&edges.start).filter(|_| !edges.is_empty()) {
             return known;
         }
-        let Some(body) = code.body(spot.1).filter(|body| body[spot.2].terminator.operand().is_some()) else {
-            return Reach::Sure;
-        };
+        let written = code.program[spot.1].body.as_ref();
+        let Some(body) = written.filter(|body| body[spot.2].terminator.operand().is_some()) else { return Reach::Sure };
         let (mut reach, mut earlier, mut ways) = (Reach::Sure, Cond::FALSE, 0);
         for event in &self.events.clone()[edges.clone()] {
             let Step::Edge { cond, .. } = event.step else { continue };
@@ -113,7 +125,7 @@ impl Judge<'_> {
         }
         let is_on_floats = matches!(body[spot.2].terminator.operand(), Some(Operand::Inst(test))
             if matches!(body[test].op, Instruction::Compare { ty: Ty::Float(_), .. }));
-        let is_decided = code.plan(spot.1, body, true).decides(spot.2) || is_on_floats;
+        let is_decided = self.is_in_slice(spot) || is_on_floats;
         // A dispatch on something unknown is on a type or an option more often than on the data.
         let is_dispatch = reach != Reach::Sure && matches!(body[spot.2].terminator, Terminator::Switch { .. });
         let is_decided = is_decided && !is_dispatch;
@@ -125,6 +137,16 @@ impl Judge<'_> {
             Reach::Blind
         };
         *self.memo.decisions.entry(edges.start).or_insert(reach)
+    }
+
+    /// Whether a block's branch was evaluated.
+    fn is_in_slice(&self, (context, function, block): Spot) -> bool {
+        self.code.body(function).is_none_or(|body| match self.scope {
+            _ if self.is_fatal(function, block) => true,
+            Scope::Stretch if context == 0 => true,
+            Scope::Function(_) if context == 0 => self.code.lone_plan(function, body).decides(block),
+            _ => self.code.plan(function, body, true).decides(block),
+        })
     }
 
     /// Whether a condition tests the type of an object that the analysis lost sight of.

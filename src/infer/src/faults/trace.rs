@@ -3,15 +3,16 @@
 //! Nothing here builds a term or a condition, so it costs no steps and can't change a result.
 
 use crate::domain::{ObjectId, Origin, Role, Site, State, Value};
-use crate::machine::Machine;
+use crate::machine::{Machine, Start};
 use sextant_ir::{BinaryOp, BlockId, FunctionId, Ty};
 use sextant_shape::{Cond, Term};
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub(crate) struct Trace {
     /// In the order of evaluation, with only the last pass of each loop.
     pub events: Vec<Event>,
-    /// Numerical code that the run skipped is being followed for its accesses.
+    /// Code that the run skipped is being followed for its faults.
     pub is_second_look: bool,
 }
 
@@ -66,6 +67,20 @@ pub(crate) enum Step {
     },
     /// This path's condition is too large to keep whole.
     Weakened(Cond),
+    /// The edge before leads only to an error, and isn't followed for now.
+    ErrorPath(Arc<ErrorPath>),
+}
+
+impl Step {
+    pub fn is_part_of_branch(&self) -> bool {
+        matches!(self, Step::Edge { .. } | Step::Weakened(_) | Step::ErrorPath(_))
+    }
+}
+
+pub(crate) struct ErrorPath {
+    pub start: Start,
+    pub state: State,
+    pub open_counts: Vec<Term>,
 }
 
 #[derive(Clone)]
@@ -122,6 +137,12 @@ impl Machine {
 
     pub fn observe_edge(&mut self, function: FunctionId, from: BlockId, to: BlockId, cond: Cond) {
         self.observe_in(function, Step::Edge { from, to, cond });
+    }
+
+    pub fn observe_error_path(&mut self, start: Start, path: Cond) {
+        let (function, mut state, open_counts) = (start.function, self.state.clone(), self.open_counts.clone());
+        state.path = path;
+        self.observe_in(function, Step::ErrorPath(Arc::new(ErrorPath { start, state, open_counts })));
     }
 
     pub fn observe_loop_start(&mut self, function: FunctionId, header: BlockId, count: Term) {

@@ -2,7 +2,7 @@
 
 use super::{Exhausted, Machine};
 use crate::domain::{Leaf, Origin, Value};
-use sextant_ir::{Body, FunctionId};
+use sextant_ir::{Body, FunctionId, Inst, Op};
 
 /// What a call may spend if its caller doesn't return its result, or if it is recursive.
 const SIDE_CALL_STEPS: usize = 6_000;
@@ -23,6 +23,13 @@ const GRACE_STEPS: usize = 2_000;
 /// A long body whose result is returned gets this much for each instruction instead.
 const GRACE_AN_INSTRUCTION: usize = 10;
 
+/// Code that is checked by itself gives each of its calls this much, as each callee is checked too.
+const LONE_CALL_STEPS: usize = 300;
+/// And it has this much for each of its instructions.
+const LONE_STEPS_AN_INSTRUCTION: usize = 20;
+/// And this much more when it is tried again with its calls summarised.
+const LAST_RESORT_STEPS: usize = 300_000;
+
 /// How far past its hard limit one block may take a call. A join of large buffers could use up its callers' steps too.
 const OVERSHOOT_STEPS: usize = 5_000;
 /// Operations on conditions are cheaper than instructions.
@@ -39,6 +46,8 @@ pub(super) struct Budget {
     hard: usize,
     /// What a call whose result is returned may spend even then.
     reserve: usize,
+    /// In code that is checked by itself: what each of its calls may spend.
+    each_call: Option<usize>,
 }
 
 /// What a function's calls have cost so far.
@@ -81,7 +90,23 @@ impl Machine {
 
     pub fn allow_steps(&mut self, steps: usize) {
         let (now, steps) = (self.steps(), steps * self.step_factor());
-        self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4 };
+        self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4, each_call: None };
+    }
+
+    /// The allowance grows with the code, so that its last call is followed as far as its first.
+    pub(super) fn allow_steps_alone<'a>(&mut self, insts: impl Iterator<Item = &'a Inst>, follows_calls: bool) {
+        let steps =
+            |inst: &Inst| if let Op::Call { .. } = inst.op { LONE_CALL_STEPS } else { LONE_STEPS_AN_INSTRUCTION };
+        self.allow_steps(GRACE_STEPS + insts.map(steps).sum::<usize>());
+        self.budget.each_call = Some(LONE_CALL_STEPS * self.step_factor());
+        if !follows_calls {
+            // Pressed from the start, it also keeps its conditions small.
+            (self.budget.soft, self.budget.hard) = (self.steps(), self.budget.hard + LAST_RESORT_STEPS);
+        }
+    }
+
+    pub(super) fn is_alone(&self) -> bool {
+        self.budget.each_call.is_some()
     }
 
     fn steps_left(&self) -> usize {
@@ -109,9 +134,12 @@ impl Machine {
         if allowance > left {
             outer.reserve /= 2;
         }
-        let grace = GRACE_STEPS.max(if is_main { GRACE_AN_INSTRUCTION * body.insts.len() } else { 0 });
+        let grace = match self.is_alone() {
+            true => MIN_STEPS,
+            false => GRACE_STEPS.max(if is_main { GRACE_AN_INSTRUCTION * body.insts.len() } else { 0 }),
+        };
         let hard = outer.hard.min(start + 2 * allowance + grace);
-        self.budget = Budget { soft: start + allowance, hard, reserve: allowance / 4 };
+        self.budget = Budget { soft: start + allowance, hard, reserve: allowance / 4, each_call: None };
         Some(Grant { start, allowance, outer })
     }
 
@@ -129,6 +157,9 @@ impl Machine {
 
     fn allowance(&self, function: FunctionId, body: &Body, is_main: bool) -> usize {
         let (code, left) = (&self.code, self.steps_left());
+        if let Some(steps) = self.budget.each_call {
+            return steps.min(left);
+        }
         let side_steps =
             SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { self.step_factor() } else { 1 };
         // However far such a function is followed, its result stays unknown.

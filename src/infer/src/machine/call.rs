@@ -29,6 +29,14 @@ impl Machine {
         }
     }
 
+    /// Calls a function that is checked by itself; `None` if it isn't followed to its end.
+    pub fn call_alone(&mut self, function: FunctionId, arguments: &[Value], follows_calls: bool) -> Option<Value> {
+        let code = self.code.clone();
+        let body = code.body(function)?;
+        self.allow_steps_alone(body.insts.iter(), follows_calls);
+        self.enter(function, body, arguments).ok()
+    }
+
     pub fn call(&mut self, callee: &Value, arguments: &[Value], ty: Ty) -> Value {
         let mut targets = self.cases(callee);
         targets.retain(|case| case.1 != Leaf::Number(self.zero));
@@ -67,7 +75,8 @@ impl Machine {
         self.observe_call(function, arguments);
         let may_throw = code.model(function).map_or(code.body(function).is_none(), |model| code.may_throw(model));
         self.may_raise((may_throw || code.program[function].no_return).into());
-        if code.program[function].no_return {
+        // What the package's own function does on the way to its error matters only to the rules.
+        if code.program[function].no_return && !(self.is_second_look() && code.own_body(function).is_some()) {
             self.state.path = Cond::FALSE;
             return Value::Nothing;
         }

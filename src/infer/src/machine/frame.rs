@@ -30,17 +30,9 @@ pub(super) struct Frame<'code> {
     returned: Option<Flow>,
 }
 
-impl Machine {
-    /// Runs a body from the current state, and leaves the state in which it returns.
-    pub(super) fn run_body(
-        &mut self,
-        function: FunctionId,
-        body: &Body,
-        arguments: &[Value],
-    ) -> Result<Value, Exhausted> {
-        let code = self.code.clone();
-        let plan = code.plan(function, body, self.with_contracts);
-        let mut frame = Frame {
+impl<'code> Frame<'code> {
+    pub fn new(function: FunctionId, body: &'code Body, plan: &'code Plan, arguments: &[Value]) -> Self {
+        Frame {
             function,
             body,
             plan,
@@ -51,13 +43,31 @@ impl Machine {
             arguments: arguments.to_vec(),
             locals: Vec::new(),
             returned: None,
+        }
+    }
+}
+
+impl Machine {
+    /// Runs a body from the current state, and leaves the state in which it returns.
+    pub(super) fn run_body(
+        &mut self,
+        function: FunctionId,
+        body: &Body,
+        arguments: &[Value],
+    ) -> Result<Value, Exhausted> {
+        let code = self.code.clone();
+        let plan = match self.is_alone() {
+            true => code.lone_plan(function, body),
+            false => code.plan(function, body, self.with_contracts),
         };
+        let mut frame = Frame::new(function, body, plan, arguments);
         for (argument, param) in frame.arguments.iter_mut().zip(&code.program[function].params) {
             if let Some(bytes) = param.copied_bytes {
                 *argument = self.copy_to_stack(argument, bytes as i64);
             }
         }
         self.may_raise((!plan.flow.is_live(BlockId(0))).into());
+        self.note_error_path(&frame, None, BlockId(0), self.state.path);
         frame.waiting[0] = Some(Flow { state: self.state.clone(), values: Vec::new() });
         self.run_regions(&mut frame, &plan.flow.regions)?;
         let Some(Flow { state, mut values }) = frame.returned else {
@@ -217,7 +227,7 @@ impl Machine {
     pub(super) fn send(&mut self, frame: &mut Frame, from: BlockId, to: BlockId, cond: Cond) -> bool {
         self.observe_edge(frame.function, from, to, cond);
         let path = self.and(self.state.path, cond);
-        if path != Cond::FALSE && frame.plan.flow.is_live(to) {
+        if path != Cond::FALSE && frame.plan.enters(to) {
             let mut values = Vec::new();
             for inst in frame.body[to].inst_ids() {
                 let Op::Phi(incoming) = &frame.body[inst].op else { break };
@@ -228,6 +238,7 @@ impl Machine {
             state.path = self.weakened(path);
             self.merge_into(&mut frame.waiting[to.index()], Flow { state, values });
         } else {
+            self.note_error_path(frame, Some(from), to, path);
             self.may_raise(cond);
         }
         path != Cond::FALSE

@@ -29,6 +29,7 @@ mod loops;
 mod memory;
 mod places;
 mod stepping;
+mod stretch;
 mod strings;
 mod unseen;
 mod widen;
@@ -36,6 +37,7 @@ mod widen;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::Fingerprints;
 pub(crate) use header::layout;
+pub(crate) use stretch::Start;
 pub(crate) use strings::Text;
 
 use crate::contract::{Handles, Use};

@@ -7,17 +7,20 @@ mod induction;
 mod results;
 mod slice;
 mod statics;
+mod targets;
 mod writers;
 
 pub(crate) use effects::Summary;
 pub(crate) use induction::Step;
 pub(crate) use slice::{LoopPlan, Plan};
+pub(crate) use targets::{Target, Targets, inputs, normal_successors};
 pub(crate) use writers::Writers;
 
 use crate::domain::Facets;
 use crate::models::{self, Model};
 use crate::{Setting, SettingError};
 use sextant_ir::{Body, FunctionId, GlobalId, InstId, Program, Ty};
+use slice::Detail;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -45,8 +48,9 @@ pub(crate) struct Code {
     throws_errors: bool,
     /// For each function, whether it may go on after an error.
     catches_errors: Vec<bool>,
-    /// Without and with accesses.
-    plans: Vec<[OnceLock<Plan>; 2]>,
+    /// For each level of detail.
+    plans: Vec<[OnceLock<Plan>; 4]>,
+    targets: Vec<OnceLock<Option<Targets>>>,
     /// The globals that each function or its callees may write.
     written: Vec<OnceLock<BTreeSet<GlobalId>>>,
     /// Whether each may return the result of R code.
@@ -57,6 +61,7 @@ impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
         let models = models::for_program(&program, setting)?;
         let plans = program.functions.iter().map(|_| Default::default()).collect();
+        let targets = program.functions.iter().map(|_| OnceLock::new()).collect();
         let written = vec![OnceLock::new(); program.functions.len()];
         let sets_s4_flag =
             program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
@@ -87,6 +92,7 @@ impl Code {
             models,
             summaries: Vec::new(),
             plans,
+            targets,
             written,
         };
         code.simplified = exceptions::simplified_bodies(&code);
@@ -117,6 +123,7 @@ impl Code {
             summaries_with_errors: _,
             catches_errors: _,
             plans: _,
+            targets: _,
             written: _,
             r_results: _,
         } = self;
@@ -152,7 +159,27 @@ impl Code {
     }
 
     pub fn plan(&self, function: FunctionId, body: &Body, with_accesses: bool) -> &Plan {
-        self.plans[function.index()][usize::from(with_accesses)].get_or_init(|| Plan::new(self, body, with_accesses))
+        self.plan_in(function, body, if with_accesses { Detail::Accesses } else { Detail::Shapes })
+    }
+
+    /// For a function that is checked by itself.
+    pub fn lone_plan(&self, function: FunctionId, body: &Body) -> &Plan {
+        self.plan_in(function, body, Detail::Targets)
+    }
+
+    /// For a part of a body as it is written.
+    pub fn stretch_plan(&self, function: FunctionId, body: &Body) -> &Plan {
+        self.plan_in(function, body, Detail::Everything)
+    }
+
+    fn plan_in(&self, function: FunctionId, body: &Body, detail: Detail) -> &Plan {
+        self.plans[function.index()][detail as usize].get_or_init(|| Plan::new(self, function, body, detail))
+    }
+
+    /// `None` unless the function is the package's own.
+    pub fn targets(&self, function: FunctionId) -> Option<&Targets> {
+        let find = || Some(Targets::new(self, function, self.own_body(function)?));
+        self.targets[function.index()].get_or_init(find).as_ref()
     }
 
     /// Whether it is numerical code, whose summary says all that matters.

@@ -3,8 +3,8 @@
 //! It holds no R semantics. Floating-point work drops out of it, and with it whole numerical loops.
 
 use super::induction::{self, Counter};
-use super::{Code, accesses};
-use sextant_ir::{BlockId, Body, ControlFlow, InstId, Loop, Op, Operand, Terminator, Ty};
+use super::{Code, Target, accesses};
+use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty};
 
 /// How many operations deep a test of a size in doubles is recognised.
 const MAX_SIZE_DEPTH: u32 = 4;
@@ -12,9 +12,24 @@ const MAX_SIZE_DEPTH: u32 = 4;
 /// In a body this short, even the accesses that the data decides are followed, for the faults that they may show.
 const MAX_WHOLE_BODY: usize = 120;
 
+/// What a slice is for. Each level holds the one before.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Detail {
+    Shapes,
+    /// Those that can lead to a requirement.
+    Accesses,
+    /// And all others that a rule may judge.
+    Targets,
+    /// Even the blocks that lead to no return, but no loop as such.
+    Everything,
+}
+
 pub(crate) struct Plan {
     pub flow: ControlFlow,
     pub loops: Vec<LoopPlan>,
+    detail: Detail,
+    /// For each block: whether its accesses are followed.
+    regular: Vec<bool>,
     needed: Vec<bool>,
     deciding: Vec<bool>,
     returned: Vec<bool>,
@@ -38,13 +53,22 @@ pub(crate) struct LoopPlan {
 }
 
 impl Plan {
-    pub fn new(code: &Code, body: &Body, with_accesses: bool) -> Plan {
-        let flow = ControlFlow::of(body);
+    pub(super) fn new(code: &Code, function: FunctionId, body: &Body, detail: Detail) -> Plan {
+        let (flow, with_accesses) = (ControlFlow::of(body), detail != Detail::Shapes);
+        if detail == Detail::Everything {
+            let (needed, deciding) = (vec![true; body.insts.len()], vec![true; body.blocks.len()]);
+            let (loops, regular) = (Vec::new(), deciding.clone());
+            return Plan { flow, loops, detail, regular, needed, deciding, returned: returned(body) };
+        }
         let controllers = flow.controllers(body);
-        let regular = match with_accesses && body.insts.len() > MAX_WHOLE_BODY {
+        let mut regular = match with_accesses && body.insts.len() > MAX_WHOLE_BODY {
             true => accesses::regular_blocks(body, &flow, &controllers),
             false => vec![with_accesses; body.blocks.len()],
         };
+        if let Some(targets) = (detail == Detail::Targets).then(|| code.targets(function)).flatten() {
+            let accessing = targets.blocks().filter(|&block| targets.in_block(block) == Target::Access);
+            accessing.for_each(|block| regular[block.index()] = true);
+        }
         let has_accesses = |block: &BlockId| {
             regular[block.index()] && body[*block].inst_ids().any(|inst| accesses::address(body, inst).is_some())
         };
@@ -66,8 +90,8 @@ impl Plan {
                 leaked: leaked(body, &flow, cycle, &block_of),
             }
         });
-        let mut plan =
-            Plan { loops: loops.collect(), needed: Vec::new(), deciding: Vec::new(), returned: returned(body), flow };
+        let (loops, needed, deciding) = (loops.collect(), Vec::new(), Vec::new());
+        let mut plan = Plan { flow, loops, detail, regular: Vec::new(), needed, deciding, returned: returned(body) };
 
         // A loop has to be evaluated after all once a value of its own turns out to be needed.
         loop {
@@ -80,9 +104,18 @@ impl Plan {
                 }
             }
             if settled {
-                return plan;
+                return Plan { regular, ..plan };
             }
         }
+    }
+
+    /// Whether a path goes on once it comes to a block.
+    pub fn enters(&self, block: BlockId) -> bool {
+        self.detail == Detail::Everything || self.flow.is_live(block)
+    }
+
+    pub fn follows_accesses(&self, block: BlockId) -> bool {
+        self.regular[block.index()]
     }
 
     pub fn is_needed(&self, inst: InstId) -> bool {

@@ -1,0 +1,64 @@
+//! Following the code on the way to an error, which a run leaves out since no result comes of it.
+//!
+//! That is done afterwards, from the states that the trace keeps, so it has no bearing on types or contracts.
+
+use super::judge::Moment;
+use super::trace::{Event, Step, Trace};
+use crate::machine::Machine;
+use rustc_hash::FxHashSet;
+use sextant_ir::{BlockId, FunctionId};
+use std::ops::Range;
+
+/// What all the error paths of one run may spend. Those that are left are checked with their functions.
+const STEPS: usize = 6_000;
+/// With this much spent, one that was followed for another call is passed by.
+const REPEAT_STEPS: usize = 2_000;
+/// How many functions deep one error leads to the next.
+const MAX_DEPTH: usize = 2;
+
+/// The trace with its error paths, and where those lie in it; `None` if it has none.
+pub(super) fn with_error_paths(machine: &mut Machine, events: &[Event]) -> Option<(Vec<Event>, Vec<Range<Moment>>)> {
+    events.iter().find(|event| matches!(event.step, Step::ErrorPath(_)))?;
+    let mut follower = Follower { start: machine.steps(), machine, followed: FxHashSet::default() };
+    Some(follower.spliced(events, 0))
+}
+
+struct Follower<'a> {
+    machine: &'a mut Machine,
+    start: usize,
+    followed: FxHashSet<(FunctionId, BlockId)>,
+}
+
+impl Follower<'_> {
+    fn spliced(&mut self, events: &[Event], depth: usize) -> (Vec<Event>, Vec<Range<Moment>>) {
+        let (mut all, mut ranges, mut pending) = (Vec::with_capacity(events.len()), Vec::new(), Vec::new());
+        for (at, event) in events.iter().enumerate() {
+            all.push(event.clone());
+            // They count as made when the path began, so that objects are still found by their age.
+            let inner = self.follow(event, depth).into_iter().flatten();
+            pending.extend(inner.map(|inner| Event { objects: event.objects, ..inner }));
+            // The edges of one branch stay together.
+            if !pending.is_empty() && !events.get(at + 1).is_some_and(|next| next.step.is_part_of_branch()) {
+                ranges.push(all.len()..all.len() + pending.len());
+                all.append(&mut pending);
+            }
+        }
+        (all, ranges)
+    }
+
+    fn follow(&mut self, event: &Event, depth: usize) -> Option<Vec<Event>> {
+        let Step::ErrorPath(path) = &event.step else { return None };
+        let (machine, place) = (&mut *self.machine, (path.start.function, path.start.block));
+        let limit = if self.followed.contains(&place) { REPEAT_STEPS } else { STEPS };
+        (depth <= MAX_DEPTH && machine.steps() < self.start + limit).then_some(())?;
+        self.followed.insert(place);
+        machine.algebra.conds.take_overflow();
+        (machine.state, machine.site) = (path.state.clone(), event.site);
+        machine.open_counts.clone_from(&path.open_counts);
+        machine.notes.trace = Some(Trace { events: Vec::new(), is_second_look: true });
+        machine.run_stretch(&path.start);
+        machine.open_counts.clear();
+        let events = machine.notes.trace.take()?.events;
+        Some(self.spliced(&events, depth + 1).0)
+    }
+}

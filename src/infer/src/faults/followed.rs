@@ -1,0 +1,84 @@
+//! Which blocks of the package's own functions a run has followed.
+
+use super::trace::{Event, Step};
+use crate::plan::{Code, Target};
+use serde::{Deserialize, Serialize};
+use sextant_ir::{BlockId, FunctionId};
+use std::collections::BTreeMap;
+
+/// A set of one function's blocks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Blocks(Vec<u64>);
+
+impl Blocks {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn contains(&self, block: BlockId) -> bool {
+        self.0.get(block.index() / 64).is_some_and(|word| word >> (block.0 % 64) & 1 == 1)
+    }
+
+    pub fn insert(&mut self, block: BlockId) {
+        self.0.resize(self.0.len().max(block.index() / 64 + 1), 0);
+        self.0[block.index() / 64] |= 1 << (block.0 % 64);
+    }
+
+    pub fn include(&mut self, other: &Blocks) {
+        self.0.resize(self.0.len().max(other.0.len()), 0);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
+    }
+}
+
+/// By the functions' keys, which outlast an edit elsewhere.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Followed(BTreeMap<u64, Blocks>);
+
+impl Followed {
+    /// What a routine's run has followed as far as a run of each function by itself would.
+    pub(super) fn in_full(code: &Code, events: &[Event]) -> Followed {
+        let (mut followed, mut open) = (Followed::default(), BTreeMap::<u32, (FunctionId, BlockId)>::new());
+        let mut close = |(function, block): (FunctionId, BlockId)| {
+            let (Some(targets), Some(body)) = (code.targets(function), code.body(function)) else { return };
+            let plan = code.plan(function, body, true);
+            if targets.in_block(block) != Target::Access || plan.follows_accesses(block) || !plan.flow.is_live(block) {
+                followed.0.entry(targets.key).or_default().insert(block);
+            }
+        };
+        let skips_objects = |event: &Event| {
+            let call = code.body(event.site.function).zip(event.site.inst);
+            let callee = call.and_then(|(body, inst)| body[inst].op.callee());
+            callee.is_some_and(|callee| code.body(callee).is_some() && code.summaries[callee.index()].uses_objects)
+        };
+        for event in events {
+            match event.step {
+                Step::Block(block) => {
+                    open.insert(event.site.context, (event.site.function, block)).into_iter().for_each(&mut close)
+                }
+                Step::Handed { .. } if skips_objects(event) => _ = open.remove(&event.site.context),
+                _ => {}
+            }
+        }
+        open.into_values().for_each(close);
+        followed
+    }
+
+    /// The blocks that a run has begun in the call that it starts with.
+    pub(super) fn outermost(events: &[Event]) -> Blocks {
+        let mut blocks = Blocks::default();
+        for event in events.iter().filter(|event| event.site.context == 0) {
+            if let Step::Block(block) = event.step {
+                blocks.insert(block);
+            }
+        }
+        blocks
+    }
+
+    pub fn include(&mut self, other: &Followed) {
+        other.0.iter().for_each(|(&key, blocks)| self.0.entry(key).or_default().include(blocks));
+    }
+
+    pub(crate) fn of(&self, key: u64) -> Blocks {
+        self.0.get(&key).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,41 @@
+//! Which findings can be believed of a run that doesn't start at a routine, and so knows nothing of its callers.
+
+use super::followed::Blocks;
+use super::{Certainty, Fault, Observation};
+use sextant_ir::BlockId;
+
+/// What a run has evaluated.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope<'a> {
+    Routine,
+    /// A function with unknown arguments. These of its blocks were followed from routines.
+    Function(&'a Blocks),
+    /// A part of a function, without the tests on the way to it.
+    Stretch,
+}
+
+impl Scope<'_> {
+    /// `block` is where the outermost function is when it goes wrong.
+    pub(super) fn admits(self, seen: &Observation, block: Option<BlockId>) -> bool {
+        use Fault::*;
+        let followed = match self {
+            Scope::Routine => return true,
+            // These are wrong only in what R code passes.
+            _ if matches!(seen.fault, MutatedArgument | UntestedAddress) => return false,
+            _ if seen.certainty == Certainty::Always => return true,
+            Scope::Stretch => return seen.fault == UnusedAllocation,
+            Scope::Function(followed) if block.is_some_and(|block| followed.contains(block)) => return false,
+            Scope::Function(followed) => followed,
+        };
+        match (seen.fault, seen.certainty) {
+            (UnusedAllocation, _) => true,
+            (CallbackResult, _) => followed.is_empty(),
+            (_, Certainty::Assumed) => false,
+            // A helper may be meant for small sizes only, and a list's elements are no strings.
+            (SizeOverflow | StringKind, _) => false,
+            // Where a routine leads here, its run knows better which types do.
+            (LooseGuard | TypeSwitchGap | WrongType, _) => followed.is_empty(),
+            _ => true,
+        }
+    }
+}

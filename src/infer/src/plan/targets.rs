@@ -1,0 +1,175 @@
+//! The blocks of the package's own functions in which a rule may find something.
+//!
+//! Code that only computes with numbers, and with arrays of whose extent it knows nothing, has none.
+
+use super::{Code, accesses};
+use rustc_hash::FxHasher;
+use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Operand, Terminator, Ty};
+use std::hash::{Hash, Hasher};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Target {
+    Nothing,
+    /// Every slice keeps it.
+    Use,
+    /// A slice may leave it out.
+    Access,
+}
+
+pub(crate) struct Targets {
+    /// Stands for the function in any program, and is the same for the copies that files have of a header's function.
+    pub key: u64,
+    blocks: Vec<Target>,
+    /// For each block: whether it only leads to an error, and passes a target on the way.
+    error_paths: Vec<bool>,
+    /// The values that those blocks take from the others.
+    pub error_inputs: Vec<InstId>,
+}
+
+impl Code {
+    /// The body as it is written, if the function is the package's own.
+    pub fn own_body(&self, function: FunctionId) -> Option<&Body> {
+        let (program, about) = (&self.program, &self.program[function]);
+        let is_own = about.linkage != Linkage::InlineCopy
+            && about.place.is_none_or(|place| program.is_users(place.file))
+            && !program.is_from_library(function)
+            && !program.is_cxx_library(function);
+        about.body.as_ref().filter(|_| is_own)
+    }
+}
+
+impl Targets {
+    pub(super) fn new(code: &Code, function: FunctionId, body: &Body) -> Targets {
+        let (flow, made) = (ControlFlow::of(body), made_pointers(code, body));
+        let ids = || (0..body.blocks.len() as u32).map(BlockId);
+        let resumes = ids().filter(|&id| matches!(body[id].terminator, Terminator::Resume));
+        // On an exception's way out there are only destructors, which are checked themselves.
+        let is_cleanup = leading_to(body, &flow, resumes.collect());
+        let target = |id: BlockId| match id.0 > 0 && flow.predecessors[id.index()].is_empty() {
+            false if !is_cleanup[id.index()] => {
+                let each = body[id].inst_ids().map(|inst| target(code, body, inst, &made));
+                each.fold(Target::Nothing, |most, this| if this > most { this } else { most })
+            }
+            _ => Target::Nothing,
+        };
+        let blocks: Vec<Target> = ids().map(target).collect();
+        let fatal = ids().filter(|&id| !flow.is_live(id) && blocks[id.index()] != Target::Nothing);
+        let mut error_paths = leading_to(body, &flow, fatal.collect());
+        ids().for_each(|id| error_paths[id.index()] &= !flow.is_live(id));
+        let on_paths: Vec<BlockId> = ids().filter(|id| error_paths[id.index()]).collect();
+        Targets { key: key(code, function, body), blocks, error_paths, error_inputs: inputs(body, &on_paths) }
+    }
+
+    pub fn in_block(&self, block: BlockId) -> Target {
+        self.blocks[block.index()]
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        (0..self.blocks.len() as u32).map(BlockId).filter(|&block| self.in_block(block) != Target::Nothing)
+    }
+
+    pub fn starts_error_path(&self, block: BlockId) -> bool {
+        self.error_paths[block.index()]
+    }
+}
+
+/// The blocks that may come next if nothing is thrown.
+pub(crate) fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
+    match body[block].terminator {
+        Terminator::Invoke { normal, .. } => vec![normal],
+        ref other => other.successors(),
+    }
+}
+
+/// The values that some blocks use and don't define.
+pub(crate) fn inputs(body: &Body, blocks: &[BlockId]) -> Vec<InstId> {
+    let mut own: Vec<_> = blocks.iter().map(|&block| &body[block].insts).filter(|range| !range.is_empty()).collect();
+    own.sort_by_key(|range| range.start);
+    let is_own = |inst: InstId| {
+        own.get(own.partition_point(|range| range.end <= inst.0)).is_some_and(|range| range.contains(&inst.0))
+    };
+    let mut found = Vec::new();
+    let mut note = |operand| match operand {
+        Operand::Inst(inst) if !is_own(inst) => found.push(inst),
+        _ => {}
+    };
+    for &block in blocks {
+        body[block].inst_ids().for_each(|inst| body[inst].op.for_each_operand(&mut note));
+        body[block].terminator.operand().into_iter().for_each(&mut note);
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// For each block: whether it is one of some, or leads to one if nothing is thrown.
+fn leading_to(body: &Body, flow: &ControlFlow, mut pending: Vec<BlockId>) -> Vec<bool> {
+    let mut leads = vec![false; body.blocks.len()];
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut leads[block.index()], true) {
+            let is_normal = |from: &&BlockId| !matches!(body[**from].terminator, Terminator::Invoke { normal, .. } if normal != block);
+            pending.extend(flow.predecessors[block.index()].iter().filter(is_normal));
+        }
+    }
+    leads
+}
+
+fn is_among(operand: Operand, insts: &[bool]) -> bool {
+    matches!(operand, Operand::Inst(inst) if insts[inst.index()])
+}
+
+/// For each instruction: whether it may point into something whose extent the function can know, as a call gave it.
+fn made_pointers(code: &Code, body: &Body) -> Vec<bool> {
+    let is_source = |op: &Op| match *op {
+        Op::Call { .. } => !op.callee().and_then(|callee| code.model(callee)).is_some_and(|model| model.is_pure()),
+        // A call may have set it.
+        Op::Load { address: Operand::Inst(variable) } => matches!(body[variable].op, Op::Alloca),
+        _ => false,
+    };
+    let mut made: Vec<bool> = body.insts.iter().map(|inst| inst.ty == Ty::Ptr && is_source(&inst.op)).collect();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (index, inst) in body.insts.iter().enumerate().filter(|entry| entry.1.ty == Ty::Ptr) {
+            let mut follows = false;
+            inst.op.for_each_operand(|operand| follows |= is_among(operand, &made));
+            if follows && !made[index] && !matches!(inst.op, Op::Call { .. }) {
+                (made[index], changed) = (true, true);
+            }
+        }
+    }
+    made
+}
+
+fn target(code: &Code, body: &Body, inst: InstId, made: &[bool]) -> Target {
+    let uses_objects = |callee: FunctionId| match code.model(callee) {
+        Some(model) => model.uses_objects,
+        // A C++ library does no more with them than say what is wrong.
+        None if code.program[callee].no_return && code.own_body(callee).is_none() => false,
+        None => code.summaries[callee.index()].uses_objects,
+    };
+    let is_use = match &body[inst].op {
+        _ if accesses::address(body, inst).is_some_and(|address| is_among(address, made)) => return Target::Access,
+        op @ Op::Call { arguments, .. } => {
+            op.callee().is_some_and(uses_objects) || arguments.iter().any(|&argument| is_among(argument, made))
+        }
+        Op::Phi(incoming) => incoming.iter().any(|entry| entry.1 == Operand::Undefined),
+        Op::Load { address: Operand::Inst(variable) } => matches!(body[*variable].op, Op::Alloca),
+        _ => false,
+    };
+    if is_use { Target::Use } else { Target::Nothing }
+}
+
+/// A file may be compiled twice with other macros, so the name and the place aren't enough.
+fn key(code: &Code, function: FunctionId, body: &Body) -> u64 {
+    let (program, mut hasher) = (&code.program, FxHasher::default());
+    (&program[function].name, program[function].place, body.blocks.len()).hash(&mut hasher);
+    for inst in &body.insts {
+        (std::mem::discriminant(&inst.op), inst.ty).hash(&mut hasher);
+        inst.op.for_each_operand(|operand| match operand {
+            Operand::Int(value) => value.hash(&mut hasher),
+            Operand::Function(callee) => program[callee].name.hash(&mut hasher),
+            _ => {}
+        });
+    }
+    hasher.finish()
+}
