@@ -63,11 +63,15 @@ summary.SextantFindings <- function(object, ...) {
     rules = table(rule = findings$rule, severity = factor(findings$severity, severities)),
     packages = data.frame(
       package = column(reports, "package"),
-      as_table(coverage, complete = FALSE, suppressed = 0L, baselined = 0L)
+      as_table(
+        coverage,
+        complete = FALSE, suppressed = 0L, baselined = 0L, functions = NA_integer_, functionsChecked = NA_integer_
+      )
     ),
     unchecked = as_table(
       unchecked,
-      package = NA_character_, routine = NA_character_, file = NA_character_, line = NA_integer_, reason = NA_character_
+      package = NA_character_, routine = NA_character_, file = NA_character_, line = NA_integer_,
+      reason = NA_character_, `function` = NA_character_
     )
   )
   structure(result, reports = reports, class = "SextantFindingsSummary")

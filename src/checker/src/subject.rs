@@ -6,7 +6,7 @@ use crate::flow::{Location, Site};
 use crate::source::Sources;
 use crate::{Finding, Spot};
 use sextant_frontend::{Loaded, Package};
-use sextant_infer::{Interface, Observations};
+use sextant_infer::{Interface, Observation, Observations};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::cell::OnceCell;
@@ -25,6 +25,8 @@ pub struct Subject<'a> {
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
     pub routines: Vec<Routine<'a>>,
+    /// What the engine found in the functions that no routine reaches.
+    pub unreached: &'a [Observation],
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,
     pub(crate) sources: Sources,
@@ -50,6 +52,7 @@ impl<'a> Subject<'a> {
         loaded: &'a Loaded,
         r_code: Option<Followed<'a>>,
         routines: Vec<Routine<'a>>,
+        unreached: &'a [Observation],
         has_read_tables: bool,
     ) -> Self {
         let package = loaded.package.as_ref();
@@ -63,6 +66,7 @@ impl<'a> Subject<'a> {
             program,
             package,
             routines,
+            unreached,
             whole: loaded.whole && has_read_tables,
             sources: Sources::new(&loaded.root),
         }

@@ -73,7 +73,12 @@ impl Analyzer {
     /// Gives a routine whose run was given up another, which spends little on its calls.
     pub(crate) fn examine_again(&self, entry: &Entry, observations: &mut Observations) {
         let mut lone = LoneRun::new(&self.loaded, entry, |machine| machine.entry_arguments(entry));
-        let found = lone.whole(Scope::Routine).observations;
+        let Judged { observations: mut found, begun } = lone.whole(Scope::Routine);
+        self.loaded
+            .code
+            .targets(entry.function)
+            .into_iter()
+            .for_each(|targets| found.followed.insert(targets.key, &begun));
         observations.cut_short.clone_from(&found.cut_short);
         observations.include(found);
     }

@@ -1,12 +1,19 @@
-//! Findings from what the engine observed as it followed a routine.
+//! Findings from what the engine observed as it followed a routine, or a function by itself.
 
 use crate::{Finding, Routine, Severity, Subject};
 use sextant_infer::{Certainty, Fault, Observation};
 
-/// Every routine's findings of one kind. `help` serves where the engine has nothing more exact to say.
+/// All the findings of one kind. `help` serves where the engine has nothing more exact to say.
 pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
-    let of_routine = |routine| observations(routine, fault).map(move |seen| finding(subject, routine, seen, help));
-    subject.routines.iter().flat_map(of_routine).collect()
+    let of_routine =
+        |routine| observations(routine, fault).map(move |seen| finding(subject, Some(routine), seen, help));
+    let unreached = subject.unreached.iter().filter(|seen| seen.fault == fault);
+    subject
+        .routines
+        .iter()
+        .flat_map(of_routine)
+        .chain(unreached.map(|seen| finding(subject, None, seen, help)))
+        .collect()
 }
 
 /// As `findings`, but only notes on what crosses the border in a package that deals in `CHARSXP`s on purpose.
@@ -24,15 +31,16 @@ fn observations<'a>(routine: &Routine<'a>, fault: Fault) -> impl Iterator<Item =
     routine.observations.faults.iter().filter(move |seen| seen.fault == fault)
 }
 
-fn finding(subject: &Subject, routine: &Routine, seen: &Observation, help: &str) -> Finding {
+fn finding(subject: &Subject, routine: Option<&Routine>, seen: &Observation, help: &str) -> Finding {
     let severity = match seen.certainty {
         Certainty::Always => Severity::Error,
         Certainty::Expected => Severity::Warning,
         Certainty::Assumed => Severity::Note,
     };
-    let spot = |place| subject.spot_from(routine.function, place);
-    let finding = Finding::new(severity, routine.name, spot(seen.place), &seen.message);
-    let finding = Finding { label: seen.label.clone(), ..finding }.when(seen.when.clone()).param(seen.param);
+    let spot = |place| subject.spot_from(routine.and_then(|routine| routine.function), place);
+    let finding = Finding::new(severity, "", spot(seen.place), &seen.message);
+    let routine = routine.map(|routine| routine.name.into());
+    let finding = Finding { routine, label: seen.label.clone(), ..finding }.when(seen.when.clone()).param(seen.param);
     let finding = finding.help(seen.help.as_deref().unwrap_or(help));
     seen.related.iter().fold(finding, |finding, (place, text)| finding.related(spot(Some(*place)), text))
 }

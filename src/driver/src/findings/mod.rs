@@ -47,10 +47,11 @@ impl Coverage {
     }
 }
 
-/// A routine whose code wasn't followed, or not to its end.
+/// A routine or another function whose code wasn't followed, or not to its end.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unchecked {
-    pub routine: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub routine: Option<String>,
     pub reason: String,
     #[serde(flatten)]
     pub spot: Spot,
@@ -117,11 +118,17 @@ impl Report {
         self.routines.iter().find(|routine| routine.name == name).map_or(name, RoutineReport::label)
     }
 
-    /// The place and the message of each routine that wasn't checked in full.
+    /// What to call a routine or a function that wasn't checked in full.
+    pub fn unchecked_name<'a>(&'a self, unchecked: &'a Unchecked) -> &'a str {
+        let routine = unchecked.routine.as_deref().map(|routine| self.label(routine));
+        routine.or(unchecked.spot.function.as_deref()).unwrap_or_default()
+    }
+
+    /// The place and the message of each function that wasn't checked in full.
     fn unchecked_notices(&self) -> impl Iterator<Item = (&Spot, String)> {
         self.unchecked()
             .iter()
-            .map(|it| (&it.spot, format!("`{}` was not checked in full: {}", self.label(&it.routine), it.reason)))
+            .map(|it| (&it.spot, format!("`{}` was not checked in full: {}", self.unchecked_name(it), it.reason)))
     }
 
     /// The level, the place and the message of a problem. SARIF and GitHub name these levels alike.

@@ -1,7 +1,7 @@
 //! Findings as a SARIF 2.1.0 log.
 
 use super::baseline::fingerprint;
-use crate::{Report, ReportStatus};
+use crate::{Coverage, Report, ReportStatus};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sextant_check::{RULES, Severity, Spot};
@@ -25,12 +25,16 @@ pub fn sarif(reports: &[Report]) -> String {
     });
     let notifications: Vec<Value> = reports.iter().flat_map(notifications).collect();
     let is_successful = reports.iter().all(|report| report.status != ReportStatus::Failed);
+    let total = |count: fn(&Coverage) -> Option<usize>| {
+        reports.iter().filter_map(|report| count(report.check.as_ref()?)).reduce(|a, b| a + b)
+    };
     let log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "Sextant", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
             "invocations": [{"executionSuccessful": is_successful, "toolExecutionNotifications": notifications}],
+            "properties": {"functions": total(|it| it.functions), "functionsChecked": total(|it| it.functions_checked)},
             "columnKind": "unicodeCodePoints",
             "results": reports.iter().flat_map(results).collect::<Vec<_>>(),
         }],

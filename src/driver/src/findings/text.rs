@@ -38,8 +38,12 @@ fn block<'a>(report: &Report, finding: &Finding, routines: &[&str]) -> Group<'a>
             marks.extract_if(.., |mark| (&mark.0.file, mark.0.line) == (&first.file, first.line)).collect();
         group = group.elements(excerpt(report, first, &same_line));
     }
+    let unreached = || {
+        let function = finding.spot.function.as_deref().filter(|_| finding.routine.is_none())?;
+        Some(Level::NOTE.message(format!("in `{}`", plain(function))))
+    };
     let notes = [
-        (!routines.is_empty()).then(|| Level::NOTE.message(format!("in {}", listed(routines)))),
+        (!routines.is_empty()).then(|| Level::NOTE.message(format!("in {}", listed(routines)))).or_else(unreached),
         finding.help.as_deref().map(|help| Level::HELP.message(plain(help))),
     ];
     group.elements(notes.into_iter().flatten())
@@ -78,7 +82,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         let place = place(it.spot.file.as_deref(), it.spot.line, None).map(|place| format!(" ({place})"));
         plain(&format!(
             "not checked in full: `{}`{}: {}",
-            report.label(&it.routine),
+            report.unchecked_name(it),
             place.unwrap_or_default(),
             it.reason
         ))
@@ -99,7 +103,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         (coverage.baselined, "in the baseline"),
         (in_fortran, "in Fortran, checked only at the border"),
         (report.count(RoutineStatus::Partial), "with a result that is partly unknown"),
-        (coverage.unchecked.len(), "not checked in full"),
+        (coverage.unchecked.iter().filter(|it| it.routine.is_some()).count(), "not checked in full"),
     ];
     let phrases = extras.map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
     let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);

@@ -4,6 +4,7 @@ use super::Module;
 use super::cached::Contracts;
 use super::ways::Ways;
 use crate::findings::{Coverage, Unchecked};
+use crate::routines::users_function;
 use crate::{Cancel, Error, Routine, RoutineReport, RoutineStatus};
 use rayon::prelude::*;
 use sextant_check::Spot;
@@ -31,22 +32,18 @@ impl Module {
         let mut unchecked: HashSet<FunctionId> = HashSet::new();
         for (routine, report) in self.routines.iter().zip(&*reports) {
             if let Some(reason) = self.why_unchecked(routine, report) {
-                let spot = Spot { file: report.file.clone(), line: report.line, ..Spot::default() };
-                coverage.unchecked.push(Unchecked { routine: report.name.clone(), reason, spot });
-                unchecked.extend(routine.function.map(|id| self.program[id].wraps.unwrap_or(id)));
+                let function = self.body_of(routine).map(|id| users_function(&self.program, id));
+                let spot = function.map(|id| self.definition(id)).unwrap_or_default();
+                let spot = Spot { file: report.file.clone(), line: report.line, ..spot };
+                coverage.unchecked.push(Unchecked { routine: Some(report.name.clone()), reason, spot });
+                unchecked.extend(function);
             }
         }
         let ways = Ways::from(&self.program, self.routines.iter().map(|routine| routine.function));
         for (&Leftover { function, .. }, Observations { faults, cut_short, .. }) in leftovers.iter().zip(examined) {
             let (routine, steps) = ways.to(function).unzip();
             if let Some(reason) = cut_short.filter(|_| unchecked.insert(function)) {
-                let (file, line) = self.spot(self.program[function].place);
-                let spot = Spot { file, line, ..Spot::default() };
-                coverage.unchecked.push(Unchecked {
-                    routine: self.program[function].source_name().into(),
-                    reason,
-                    spot,
-                });
+                coverage.unchecked.push(Unchecked { routine: None, reason, spot: self.definition(function) });
             }
             for mut seen in faults {
                 let lists = reports.iter_mut().map(|report| &mut report.observations.faults);
@@ -71,6 +68,11 @@ impl Module {
             None => analyzer.examine_alone(leftover),
         });
         examined.unwrap_or_else(|error| Observations { cut_short: Some(error.to_string()), ..Observations::default() })
+    }
+
+    fn definition(&self, id: FunctionId) -> Spot {
+        let (file, line) = self.spot(self.program[id].place);
+        Spot { file, line, function: Some(self.program[id].source_name().into()), ..Spot::default() }
     }
 
     fn why_unchecked(&self, routine: &Routine, report: &RoutineReport) -> Option<String> {

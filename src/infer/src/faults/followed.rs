@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use sextant_ir::{BlockId, FunctionId};
 use std::collections::BTreeMap;
 
+/// A longer function wouldn't be followed from a caller that is checked alone.
+const MAX_CALLEE: usize = 200;
+
 /// A set of one function's blocks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Blocks(Vec<u64>);
@@ -45,17 +48,21 @@ impl Followed {
                 followed.0.entry(targets.key).or_default().insert(block);
             }
         };
-        let skips_objects = |event: &Event| {
-            let call = code.body(event.site.function).zip(event.site.inst);
-            let callee = call.and_then(|(body, inst)| body[inst].op.callee());
-            callee.is_some_and(|callee| code.body(callee).is_some() && code.summaries[callee.index()].uses_objects)
+        // A call that was begun and given up would fare no better in a run of its caller alone.
+        let is_passed_by = |before: &Event| match before.step {
+            Step::Call { function, .. } => {
+                code.body(function).is_some_and(|body| body.insts.len() <= MAX_CALLEE)
+                    && code.summaries[function.index()].uses_objects
+            }
+            _ => false,
         };
-        for event in events {
+        for (at, event) in events.iter().enumerate() {
+            let context = event.site.context;
             match event.step {
                 Step::Block(block) => {
-                    open.insert(event.site.context, (event.site.function, block)).into_iter().for_each(&mut close)
+                    open.insert(context, (event.site.function, block)).into_iter().for_each(&mut close)
                 }
-                Step::Handed { .. } if skips_objects(event) => _ = open.remove(&event.site.context),
+                Step::Handed { .. } if events[..at].last().is_some_and(is_passed_by) => _ = open.remove(&context),
                 _ => {}
             }
         }
@@ -75,7 +82,11 @@ impl Followed {
     }
 
     pub fn include(&mut self, other: &Followed) {
-        other.0.iter().for_each(|(&key, blocks)| self.0.entry(key).or_default().include(blocks));
+        other.0.iter().for_each(|(&key, blocks)| self.insert(key, blocks));
+    }
+
+    pub(crate) fn insert(&mut self, key: u64, blocks: &Blocks) {
+        self.0.entry(key).or_default().include(blocks);
     }
 
     pub(crate) fn of(&self, key: u64) -> Blocks {

@@ -27,8 +27,8 @@ const GRACE_AN_INSTRUCTION: usize = 10;
 const LONE_CALL_STEPS: usize = 300;
 /// And it has this much for each of its instructions.
 const LONE_STEPS_AN_INSTRUCTION: usize = 20;
-/// And this much more when it is tried again with its calls summarised.
-const LAST_RESORT_STEPS: usize = 300_000;
+/// Each of its loops may spend this much on finding a fixed point.
+const LONE_LOOP_STEPS: usize = 8_000;
 
 /// How far past its hard limit one block may take a call. A join of large buffers could use up its callers' steps too.
 const OVERSHOOT_STEPS: usize = 5_000;
@@ -98,11 +98,26 @@ impl Machine {
         let steps =
             |inst: &Inst| if let Op::Call { .. } = inst.op { LONE_CALL_STEPS } else { LONE_STEPS_AN_INSTRUCTION };
         self.allow_steps(GRACE_STEPS + insts.map(steps).sum::<usize>());
-        self.budget.each_call = Some(LONE_CALL_STEPS * self.step_factor());
-        if !follows_calls {
-            // Pressed from the start, it also keeps its conditions small.
-            (self.budget.soft, self.budget.hard) = (self.steps(), self.budget.hard + LAST_RESORT_STEPS);
+        self.budget.each_call = Some(if follows_calls { LONE_CALL_STEPS * self.step_factor() } else { 0 });
+    }
+
+    /// Whether a loop's own allowance was enough for it. If not, what it has spent isn't held against the rest.
+    pub(super) fn attempt_loop(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<(), Exhausted>,
+    ) -> Result<bool, Exhausted> {
+        let (start, outer) = (self.steps(), self.budget);
+        let own = start + LONE_LOOP_STEPS * self.step_factor();
+        self.budget.hard = outer.hard.min(own);
+        let is_done = run(self).is_ok();
+        let refund = if is_done { self.budget.soft - outer.soft } else { self.steps() - start };
+        self.budget = Budget { soft: outer.soft + refund, hard: outer.hard + refund, ..outer };
+        self.algebra.conds.allow_work(None);
+        if !is_done && outer.hard < own && self.steps() > outer.hard {
+            self.budget = outer;
+            return Err(Exhausted);
         }
+        Ok(is_done)
     }
 
     pub(super) fn is_alone(&self) -> bool {

@@ -25,6 +25,8 @@ pub(super) struct Frame<'code> {
     pub outcomes: Vec<Outcome>,
     /// The loops that couldn't be unrolled, which isn't tried again.
     pub rolled: Vec<bool>,
+    /// Likewise those that took too many steps.
+    pub costly: Vec<bool>,
     pub arguments: Vec<Value>,
     pub locals: Vec<ObjectId>,
     returned: Option<Flow>,
@@ -40,6 +42,7 @@ impl<'code> Frame<'code> {
             waiting: vec![None; body.blocks.len()],
             outcomes: vec![Outcome::Unvisited; body.blocks.len()],
             rolled: vec![false; plan.loops.len()],
+            costly: vec![false; plan.loops.len()],
             arguments: arguments.to_vec(),
             locals: Vec::new(),
             returned: None,
@@ -105,6 +108,9 @@ impl Machine {
             }
             self.instructions += 1;
             self.site = Site { function: frame.function, inst: Some(inst), ordinal: 0, ..self.site };
+            if inst.0 + 1 == block.insts.end {
+                self.note_handler(frame, id);
+            }
             let value = match (phi, &block.terminator) {
                 (Some(Value::Nothing), _) => Value::Nothing,
                 (Some(value), _) => self.settle(value, frame.body[inst].ty),

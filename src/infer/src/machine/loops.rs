@@ -40,7 +40,11 @@ impl Machine {
             if !may_unroll || !self.unroll(frame, cycle, about, entry.clone(), is_short)? {
                 frame.rolled[index] = true;
                 self.rewind_trace(mark);
-                self.iterate(frame, cycle, about, entry).inspect_err(|_| self.rewind_trace(mark))?;
+                let outcome = match self.is_alone() {
+                    true => self.iterate_or_forget(frame, index, entry),
+                    false => self.iterate(frame, cycle, about, entry),
+                };
+                outcome.inspect_err(|_| self.rewind_trace(mark))?;
             }
             for (exit, flow) in cycle.exits.iter().zip(earlier) {
                 flow.into_iter().for_each(|flow| self.merge_into(&mut frame.waiting[exit.index()], flow));
@@ -231,6 +235,32 @@ impl Machine {
             }
         }
         Err(Exhausted)
+    }
+
+    /// In a function that is checked by itself, a loop that takes too many steps doesn't cost the code around it.
+    fn iterate_or_forget(&mut self, frame: &mut Frame, index: usize, entry: Flow) -> Result<(), Exhausted> {
+        let (cycle, about, mark) = (&frame.plan.flow.loops[index], &frame.plan.loops[index], self.trace_mark());
+        if !frame.costly[index] {
+            if self.attempt_loop(|machine| machine.iterate(frame, cycle, about, entry.clone()))? {
+                return Ok(());
+            }
+            frame.costly[index] = true;
+            cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
+            self.rewind_trace(mark);
+        }
+        // One pass serves for all, from a state with all forgotten that any may change.
+        let why = self.why(Cause::Limit, "it changes in a loop that takes too many steps to follow");
+        self.state = entry.state;
+        self.return_twice(why);
+        let (count, values) = (self.symbol(Range::LENGTH, why), vec![Value::unknown(why); entry.values.len()]);
+        frame.waiting[cycle.header.index()] = Some(Flow { state: self.state.clone(), values });
+        self.observe_loop_start(frame.function, cycle.header, count);
+        self.open_counts.push(count);
+        let outcome = self.run_regions(frame, &cycle.regions);
+        self.open_counts.pop();
+        let back = frame.waiting[cycle.header.index()].take();
+        self.observe_loop_end(count, back.map_or(Cond::FALSE, |back| back.state.path));
+        outcome
     }
 
     /// How far a counter has come before this iteration.

@@ -6,7 +6,7 @@ use super::join::Flow;
 use crate::domain::Value;
 use crate::plan::{inputs, normal_successors};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator};
 use sextant_shape::{Cause, Cond};
 
 /// Where a stretch starts, and what is known there.
@@ -35,6 +35,14 @@ impl Machine {
         self.observe_error_path(Start { function, block, from, arguments: frame.arguments.clone(), registers }, path);
     }
 
+    /// Likewise for the handler of the call that ends a block, if that handler leads only to an error.
+    pub(super) fn note_handler(&mut self, frame: &Frame, from: BlockId) {
+        let written = self.notes.trace.as_ref().and(self.code.program[frame.function].body.as_ref());
+        if let Some(&Terminator::Invoke { unwind, .. }) = written.map(|body| &body[from].terminator) {
+            self.note_error_path(frame, Some(from), unwind, self.state.path);
+        }
+    }
+
     /// Runs from the current state, and gives the blocks that it has been through.
     pub fn run_stretch(&mut self, start: &Start) -> Vec<BlockId> {
         let (code, function) = (self.code.clone(), start.function);
@@ -48,6 +56,10 @@ impl Machine {
             if frame.registers[inst.index()] == Value::Nothing {
                 frame.registers[inst.index()] = self.settle(unknown.clone(), body[inst].ty);
             }
+        }
+        if start.from.is_some_and(|from| !normal_successors(body, from).contains(&start.block)) {
+            let why = self.why(Cause::NotModelled, "it depends on where a call is left early");
+            self.return_twice(why);
         }
         let phis = body[start.block].inst_ids().map_while(|inst| match &body[inst].op {
             Op::Phi(incoming) => Some(incoming.iter().find(|entry| !is_cyclic && Some(entry.0) == start.from)),

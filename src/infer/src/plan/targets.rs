@@ -7,7 +7,7 @@ use rustc_hash::FxHasher;
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Operand, Terminator, Ty};
 use std::hash::{Hash, Hasher};
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
     Nothing,
     /// Every slice keeps it.
@@ -47,15 +47,22 @@ impl Targets {
         let is_cleanup = leading_to(body, &flow, resumes.collect());
         let target = |id: BlockId| match id.0 > 0 && flow.predecessors[id.index()].is_empty() {
             false if !is_cleanup[id.index()] => {
-                let each = body[id].inst_ids().map(|inst| target(code, body, inst, &made));
-                each.fold(Target::Nothing, |most, this| if this > most { this } else { most })
+                body[id].inst_ids().map(|inst| target(code, body, inst, &made)).fold(Target::Nothing, Ord::max)
             }
             _ => Target::Nothing,
         };
         let blocks: Vec<Target> = ids().map(target).collect();
-        let fatal = ids().filter(|&id| !flow.is_live(id) && blocks[id.index()] != Target::Nothing);
+        let evaluated = code.body(function).filter(|&simpler| !std::ptr::eq(simpler, body)).map(ControlFlow::of);
+        let is_fatal = |id: BlockId| !evaluated.as_ref().unwrap_or(&flow).is_live(id);
+        let fatal = ids().filter(|&id| is_fatal(id) && blocks[id.index()] != Target::Nothing);
         let mut error_paths = leading_to(body, &flow, fatal.collect());
-        ids().for_each(|id| error_paths[id.index()] &= !flow.is_live(id));
+        for id in ids() {
+            error_paths[id.index()] &= is_fatal(id);
+            // The handlers of `END_RCPP` and its kin seem to return, and are no news for any call.
+            if let Terminator::Invoke { unwind, .. } = body[id].terminator {
+                error_paths[unwind.index()] &= !flow.is_live(unwind);
+            }
+        }
         let on_paths: Vec<BlockId> = ids().filter(|id| error_paths[id.index()]).collect();
         Targets { key: key(code, function, body), blocks, error_paths, error_inputs: inputs(body, &on_paths) }
     }
