@@ -30,15 +30,16 @@ active_objects <- expression(
   list(c(3L, 1L), 2L), pairlist(c(3L, 1L), c(2, 1)), structure(1, unit = c(3L, 1L)),
   structure(2L, unit = as.name("\001NULL\001")), list2env(list(v = c(3L, 1L)), parent = baseenv()),
   new.env(FALSE, baseenv()), quote(dim(v) <- c(1L, length(v))), quote(w <- 1), quote(class(v) <- "span"),
-  quote(v[1L] <- 2L), quote(sample.int(3L)),
+  quote(v[1L] <- 2L), quote(sample.int(3L)), as.POSIXlt(.POSIXct(c(0, 1), "UTC")),
   as.function(alist(a = , class(a) <- "span"), baseenv()), as.function(alist(a = , a[["w"]] <- 1), baseenv()),
   as.function(alist(a = , eval.parent(quote(attr(v, "unit") <- 1))), baseenv()),
   as.function(alist(a = , sample.int(3L)), baseenv())
 )
 
-# Code that makes the arguments share objects.
+# Code that makes the arguments share objects. It holds no constant, which a routine might change for later calls.
 argument_links <- expression(
-  none = NULL, twice = y <- x, y <- list(x, 1), x <- list(y, y), k <- x, if (is.vector(y)) attr(y, "unit") <- x
+  none = NULL, twice = y <- x, y <- list(x, numeric(1L)), x <- list(y, y), k <- x,
+  if (is.vector(y)) attr(y, "unit") <- x
 )
 
 argument_code <- c(trial_objects, trial_counts, large_counts, active_objects)

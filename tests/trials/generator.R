@@ -421,7 +421,7 @@ generate_function <- function(name, own_name, callees, count, effect_share) {
   together <- sprintf("return DONE(both(%s, %s));", scope$last, object(scope))
   counted <- function(size) sprintf("return DONE(both(%s, KEEP(count(%s))));", scope$last, size)
   ending <- if (length(scope$watched) > 0L && chance(0.8)) {
-    sprintf("return DONE(measured(%s, %s, %s));", scope$last, watched_number(scope), watched_number(scope))
+    sprintf("return DONE(measured(%s, %s));", scope$last, toString(c(unique(rev(scope$watched)), "0", "0")[1:3]))
   } else {
     pick(leave(scope), leave(scope), together, counted(pick("n", "m", number(scope, 2L))))
   }

@@ -32,10 +32,11 @@ shared_code <- c(
     "    return value == R_UnboundValue ? R_NilValue : value;", "}", sep = "\n"
   ),
   measured = paste(
-    "static SEXP measured(SEXP x, int first, int second) {", "    SEXP list = PROTECT(allocVector(VECSXP, 3));",
-    "    SET_VECTOR_ELT(list, 0, x);", "    SET_VECTOR_ELT(list, 1, allocVector(RAWSXP, first));",
-    "    SET_VECTOR_ELT(list, 2, allocVector(RAWSXP, second));", "    UNPROTECT(1);", "    return list;", "}",
-    sep = "\n"
+    "static SEXP measured(SEXP x, int first, int second, int third) {",
+    "    SEXP list = PROTECT(allocVector(VECSXP, 4));", "    SET_VECTOR_ELT(list, 0, x);",
+    "    SET_VECTOR_ELT(list, 1, allocVector(RAWSXP, first));",
+    "    SET_VECTOR_ELT(list, 2, allocVector(RAWSXP, second));",
+    "    SET_VECTOR_ELT(list, 3, allocVector(RAWSXP, third));", "    UNPROTECT(1);", "    return list;", "}", sep = "\n"
   ),
   integrate = paste(
     "static void integrate(integr_fn *f, void *extra) {",
@@ -66,9 +67,9 @@ declarations <- c(
   owner = "SEXP owner = R_NilValue;", data = "int *data = NULL;", sizes = "int sizes[2] = {1, 2};",
   slots = "SEXP slots[2] = {x, R_NilValue};", box = "struct { int size; SEXP item; } box = {1, y}, spare = {2, x};",
   heap = "int *heap = (int *) S_alloc(2, sizeof(int));", order = "int order[6] = {3, 1, 2, 0, 5, 4};",
-  weights = "double weights[6] = {3, 1, 3, 0, 2, 2};", halves = "double halves[2] = {0.5, 0.5};",
+  weights = "double weights[6] = {3, 3, 1, 0, 2, 2};", halves = "double halves[2] = {0.5, 0.5};",
   len = "int len = 0;", one = "int one = 1;", two = "double two = 2;", cursor = "int *cursor = NULL;",
-  found = "int *found = NULL;",
+  found = "int *found = NULL;", p = "int p = 0;", q = "int q = 0;",
   text = "char text[24] = \"ab\";", end = "char *end = NULL;", weak = "SEXP weak = KEEP(R_NilValue);",
   env = "SEXP env = KEEP(R_NewEnv(R_BaseEnv, 1, 4));"
 )
