@@ -7,10 +7,10 @@ use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Module, Options, Report, Style, Verdict};
+use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
 use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
-use sextant_frontend::source_stamp;
+use sextant_frontend::{Reads, Watch};
 use std::io::Write;
 use std::path::PathBuf;
 use std::task::Poll;
@@ -91,7 +91,7 @@ enum Level {
 }
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome<Status> {
-    if arguments.watch { watch(&arguments, cancel) } else { check(&arguments, cancel) }
+    if arguments.watch { watch(&arguments, cancel) } else { check(&arguments, Reads::default(), cancel) }
 }
 
 /// An error doesn't end it, since code that is being edited often doesn't compile.
@@ -102,17 +102,22 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
     }
     let Options { compile_commands, models, .. } = arguments.build.options()?;
     let named = [arguments.baseline.clone(), compile_commands, models];
-    let watched: Vec<_> = arguments.paths.iter().cloned().chain(named.into_iter().flatten()).collect();
+    let mut watch = Watch::new(arguments.paths.iter().cloned().chain(named.into_iter().flatten()).collect());
     loop {
-        // Taken first, so that a save during the check leads to another.
-        let stamp = source_stamp(&watched);
-        match check(arguments, cancel) {
+        // First, so that a save during the check leads to another.
+        watch.mark();
+        match check(arguments, watch.reads(), cancel) {
             Err(error) if error.is::<std::io::Error>() || cancel.check().is_err() => return Err(error),
             Err(error) => say(format_args!("error: {error}")),
             Ok(_) => {}
         }
+        if is_batch(arguments) {
+            // Other processes have checked these, and have left them in the cache.
+            let options = arguments.build.options()?;
+            Batch::packages(arguments.paths.clone()).iter().for_each(|path| drop(Code::load(path, &options, cancel)));
+        }
         say("Waiting for a change; Ctrl-C stops.");
-        while source_stamp(&watched) == stamp {
+        while !watch.has_changed() {
             cancel.check()?;
             std::thread::sleep(PAUSE);
         }
@@ -122,9 +127,9 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
     }
 }
 
-fn check(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
+fn check(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<Status> {
     let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (mut reports, module) = reports(arguments, cancel)?;
+    let (mut reports, module) = reports(arguments, reads, cancel)?;
     let failing = match arguments.fail_on {
         Level::Error => Severity::Error,
         Level::Warning => Severity::Warning,
@@ -181,8 +186,9 @@ fn is_batch(arguments: &Arguments) -> bool {
 }
 
 /// In the order of the paths, with the code if there is one package to make a page of.
-fn reports(arguments: &Arguments, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
+fn reports(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
     let options = arguments.build.options()?;
+    drop(reads);
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
     let paths = Batch::packages(arguments.paths.clone());
     if let ([path], false) = (&paths[..], is_batch(arguments)) {

@@ -3,9 +3,10 @@
 mod fingerprint;
 
 /// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
-const SOURCES: [&str; 12] = [
+const SOURCES: [&str; 13] = [
     "src/compile",
     "src/preamble.rs",
+    "src/openmp.rs",
     "../ir/src/names.rs",
     "src/compile.rs",
     "src/inputs.rs",

@@ -72,9 +72,12 @@ struct SourceFile {
 impl SourceFile {
     /// IR may outlive its source, or the flags that it was compiled with; the steps then stand alone.
     fn read(path: &Path, loaded: &Loaded) -> Self {
-        let Some(Ok(bytes)) = path.is_file().then(|| std::fs::read(path)) else { return Self::default() };
+        let Some(bytes) = loaded.own().quote(path) else { return Self::default() };
         let constants = loaded.constants_in(path).unwrap_or_default().into_iter();
-        let constants = constants.map(|constant| (constant.name, (constant.value, constant.origin == Origin::Own)));
+        let constants = constants.map(|constant| {
+            let is_own = constant.origin == Origin::Own && loaded.own().has(&constant.file);
+            (constant.name, (constant.value, is_own))
+        });
         Self { text: sextant_frontend::decode_file(&bytes), constants: constants.collect() }
     }
 

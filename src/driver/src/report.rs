@@ -51,6 +51,8 @@ pub struct Problem {
     pub kind: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
     pub message: String,
 }
 
@@ -259,8 +261,13 @@ impl Problem {
         ["file-failed", "duplicate-symbol", "unread-table"].contains(&self.kind.as_str())
     }
 
+    /// Whether it only says what the results hold for, so that nothing is amiss.
+    pub fn is_notice(&self) -> bool {
+        self.kind == "compiler-asked"
+    }
+
     pub(crate) fn new(kind: &str, message: impl Into<String>) -> Self {
-        Self { kind: kind.into(), file: None, message: message.into() }
+        Self { kind: kind.into(), file: None, line: None, message: message.into() }
     }
 
     pub(crate) fn of_loading(problem: &sextant_frontend::Problem, root: &Path) -> Self {
@@ -273,8 +280,12 @@ impl Problem {
             ProblemKind::MissingDependency => "missing-dependency",
             ProblemKind::OtherLibrary => "other-library",
             ProblemKind::Unreadable => "unreadable",
+            ProblemKind::FlagDropped => "flag-dropped",
+            ProblemKind::CompilerAsked => "compiler-asked",
+            ProblemKind::Interposed => "interposed",
         };
-        Self { file: problem.file.as_ref().map(|file| relative(root, file)), ..Self::new(kind, &problem.message) }
+        let file = problem.file.as_ref().map(|file| relative(root, file));
+        Self { file, line: problem.line, ..Self::new(kind, &problem.message) }
     }
 }
 

@@ -89,14 +89,14 @@ pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
 impl Problem {
     /// For a report with this status.
     pub fn line(&self, status: ReportStatus) -> String {
-        format!("{}: {self}", if status == ReportStatus::Failed { "error" } else { "note" })
+        format!("{}: {self}", if status == ReportStatus::Failed && !self.is_notice() { "error" } else { "note" })
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(out, "{}: ", plain(file))?;
+            write!(out, "{}{}: ", plain(file), self.line.map(|line| format!(":{line}")).unwrap_or_default())?;
         }
         out.write_str(&self.message.lines().map(plain).collect::<Vec<_>>().join("\n"))
     }

@@ -1,34 +1,105 @@
 //! Noticing that sources were saved.
 
-use crate::cache::{self, Digest};
-use crate::unit::Language;
+use crate::own::is_code;
+use crate::tree::package_root;
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 use walkdir::{DirEntry, WalkDir};
 
-const ENDINGS: [&str; 14] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "R", "r", "S", "q", "in", "mk"];
+const ENDINGS: [&str; 7] = ["R", "r", "S", "s", "q", "in", "mk"];
 const NAMES: [&str; 5] = ["DESCRIPTION", "NAMESPACE", "Makevars", "Makefile", "configure"];
 
-fn is_source(file: &Path) -> bool {
-    Language::of(file).is_some()
-        || file.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known))
-        || NAMES.iter().any(|name| file.ends_with(name))
+/// Gathers the files that loads read or look for in vain. By default it drops them.
+#[derive(Clone, Debug, Default)]
+pub struct Reads(Option<Arc<Mutex<BTreeSet<PathBuf>>>>);
+
+impl Reads {
+    pub(crate) fn note(&self, files: impl IntoIterator<Item = PathBuf>) {
+        if let Some(noted) = &self.0 {
+            noted.lock().unwrap().extend(files);
+        }
+    }
 }
 
-/// It changes when one of these files does, or a source file beside one, or in one of these folders.
-pub fn source_stamp(paths: &[PathBuf]) -> Digest {
-    let mut files = paths.to_vec();
-    files.retain(|path| !path.is_dir());
-    for path in paths.iter().filter_map(|path| path.canonicalize().ok()) {
-        let parent = path.parent().unwrap_or(&path);
-        let walk = match path.is_dir() {
-            true if path.ends_with("src") && parent.join("DESCRIPTION").is_file() => WalkDir::new(parent),
-            true => WalkDir::new(&path),
-            false => WalkDir::new(parent).max_depth(1),
-        };
-        let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let entries = walk.follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown).flatten();
-        files.extend(entries.map(DirEntry::into_path).filter(|file| is_source(file)));
+/// It changes with any write to a file, even one that keeps its size and date, and when a link is led elsewhere.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Stamp {
+    inode: u64,
+    bytes: u64,
+    modified: Option<SystemTime>,
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(file: &Path) -> Option<Stamp> {
+        let file = file.metadata().ok()?;
+        let changed = (file.ctime(), file.ctime_nsec());
+        Some(Stamp { inode: file.ino(), bytes: file.len(), modified: file.modified().ok(), changed })
     }
-    let stamp = |file: PathBuf| (file.metadata().ok().map(|known| (known.len(), known.modified().ok())), file);
-    cache::key(&files.into_iter().map(stamp).collect::<Vec<_>>())
+}
+
+/// Follows the sources at some paths, and whatever else their builds have read.
+pub struct Watch {
+    paths: Vec<PathBuf>,
+    read: Arc<Mutex<BTreeSet<PathBuf>>>,
+    marked: SystemTime,
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
+}
+
+impl Watch {
+    pub fn new(paths: Vec<PathBuf>) -> Watch {
+        Watch { paths, read: Arc::default(), marked: SystemTime::now(), stamps: BTreeMap::new() }
+    }
+
+    /// For the options of the loads.
+    pub fn reads(&self) -> Reads {
+        Reads(Some(self.read.clone()))
+    }
+
+    /// Takes the files as they are now for unchanged.
+    pub fn mark(&mut self) {
+        self.marked = SystemTime::now();
+        self.stamps = self.files().into_iter().map(|file| (file.clone(), Stamp::of(&file))).collect();
+    }
+
+    pub fn has_changed(&mut self) -> bool {
+        let files = self.files();
+        for file in self.read.lock().unwrap().iter() {
+            if !self.stamps.contains_key(file) {
+                let stamp = Stamp::of(file);
+                let saved = stamp.as_ref().and_then(|stamp| stamp.modified);
+                // It may have been saved after the load that first read it.
+                if saved.is_some_and(|saved| (self.marked..=SystemTime::now()).contains(&saved)) {
+                    return true;
+                }
+                self.stamps.insert(file.clone(), stamp);
+            }
+        }
+        !files.iter().eq(self.stamps.keys()) || self.stamps.iter().any(|(file, stamp)| Stamp::of(file) != *stamp)
+    }
+
+    fn files(&self) -> BTreeSet<PathBuf> {
+        let mut files = self.read.lock().unwrap().clone();
+        files.extend(self.paths.iter().filter(|path| !path.is_dir()).cloned());
+        files.extend(self.paths.iter().filter_map(|path| path.canonicalize().ok()).flat_map(sources_at));
+        files
+    }
+}
+
+/// The files in a folder, or beside a file, that a build may come to read.
+fn sources_at(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let walk = match path.is_dir() {
+        true => WalkDir::new(package_root(&path)),
+        false => WalkDir::new(path.parent().unwrap_or(&path)).max_depth(1),
+    };
+    let is_source = |file: &PathBuf| {
+        is_code(file)
+            || file.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known))
+            || NAMES.iter().any(|name| file.ends_with(name))
+    };
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    walk.follow_links(true).into_iter().filter_entry(is_shown).flatten().map(DirEntry::into_path).filter(is_source)
 }

@@ -1,17 +1,20 @@
 //! Running clang on a unit, through the cache.
 
 mod batch;
+mod failure;
 mod precompiled;
 mod program;
 
 pub use program::{Compiled, Outcome};
 
 use crate::cache::{self, Cache};
-use crate::inputs::{Inputs, Snapshot, Union};
-use crate::tree::{Tree, file_names};
+use crate::inputs::{Inputs, Memory, Snapshot, Union};
+use crate::text::unescaped;
+use crate::tree::Tree;
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
 use crate::{Error, Options, Timing, Toolchain, limits, process, search};
+use failure::library_folder;
 use precompiled::Headers;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,14 +43,21 @@ const BITCODE_FLAGS: [&str; 11] = [
 ];
 /// With the last of those, it keeps the passes from deleting the very paths that go wrong.
 const C_FLAG: &str = "-fno-delete-null-pointer-checks";
-pub const CLANG_VARIABLES: [&str; 5] =
-    ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT", "CCC_OVERRIDE_OPTIONS"];
+pub const CLANG_VARIABLES: [&str; 9] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "SDKROOT",
+    "CCC_OVERRIDE_OPTIONS",
+    "CLANG_NO_DEFAULT_CONFIG",
+    "COMPILER_PATH",
+    "MACOSX_DEPLOYMENT_TARGET",
+    "SOURCE_DATE_EPOCH",
+];
 const INCLUDE_ROOTS: [&str; 3] = ["/usr/include", "/usr/local/include", "/opt/homebrew/include"];
 /// In the scratch folder.
 const OWN_HEADERS: &str = "sextant-include";
 const OPENMP_HEADER: &str = "sextant-include/omp.h";
-const TO_WAIT: &str = "to allow more, set SEXTANT_TIME_LIMIT to a number of seconds";
-const MOST_ERROR_LINES: usize = 12;
 
 pub struct Compiler<'a> {
     pub toolchain: &'a Toolchain,
@@ -59,6 +69,7 @@ pub struct Compiler<'a> {
     scratch: OnceLock<Scratch>,
     headers: Headers,
     read: Mutex<Union>,
+    allowed: Memory<bool>,
 }
 
 /// What a run of clang gave.
@@ -69,9 +80,9 @@ struct Output {
 
 impl<'a> Compiler<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a Options, tree: &'a Tree) -> Self {
-        let (timing, scratch, headers, read) = Default::default();
+        let (timing, scratch, headers, read, allowed) = Default::default();
         let (cache, snapshot) = (Cache::new(options.cache.as_deref()), Snapshot::new(tree));
-        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, read }
+        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, read, allowed }
     }
 
     /// All that has been read for the results so far.
@@ -118,15 +129,20 @@ impl<'a> Compiler<'a> {
         limits::check_size(&unit.path(), &shown, limits::SOURCE_BYTES)?;
         let stored = self.cache.get::<(Inputs, T)>(self.key(purpose, unit));
         Ok(stored.filter(|(inputs, _)| self.snapshot.is_current(inputs)).map(|(inputs, value)| {
-            self.read.lock().unwrap().add(&inputs);
+            self.note(&inputs);
             (value, inputs.files)
         }))
     }
 
     fn keep<T: Serialize>(&self, purpose: &str, unit: &Unit, value: T, mut inputs: Inputs) -> (T, Vec<PathBuf>) {
         self.store(self.key(purpose, unit), &mut inputs, &value);
-        self.read.lock().unwrap().add(&inputs);
+        self.note(&inputs);
         (value, inputs.files)
+    }
+
+    fn note(&self, inputs: &Inputs) {
+        self.read.lock().unwrap().add(inputs);
+        self.options.reads.note(inputs.files.iter().map(|file| self.tree.shown(file)));
     }
 
     fn store(&self, key: cache::Digest, inputs: &mut Inputs, value: &impl Serialize) {
@@ -168,10 +184,16 @@ impl<'a> Compiler<'a> {
         Ok(vec!["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair])
     }
 
+    fn clang_for(&self, unit: &Unit) -> Result<Command, Error> {
+        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
+        clang.args(unit.flags.iter().map(unescaped)).args(COMMON_FLAGS);
+        clang.arg("-idirafter").arg(self.scratch()?.path().join(OWN_HEADERS));
+        Ok(clang)
+    }
+
     /// Clang with the unit's flags, set to list its search path and to write a make rule for `target`.
     fn clang(&self, unit: &Unit, target: &str, rule: &Path) -> Result<Command, Error> {
-        let mut clang = process::command_in(&self.toolchain.clang, &unit.folder);
-        clang.args(&unit.flags).args(COMMON_FLAGS).arg("-idirafter").arg(self.scratch()?.path().join(OWN_HEADERS));
+        let mut clang = self.clang_for(unit)?;
         clang.args([search::LIST_FOLDERS, "-MD", "-MT", target, "-MF"]).arg(rule);
         Ok(clang)
     }
@@ -209,62 +231,8 @@ impl<'a> Compiler<'a> {
         let searched = search::take_folders(&mut finished.stderr);
         let Some(rule) = finished.succeeded().then(|| std::fs::read(&rule).ok()).flatten() else {
             scratch.check_space(&finished.stderr)?;
-            return Err(Error::bad_file(&self.tree.shown(&unit.path()), self.failure(&finished)));
+            return Err(self.failure(unit, &finished, &searched));
         };
         Ok(Output { text: finished.stdout, inputs: self.inputs(search::parse_rule(&rule), searched, unit) })
-    }
-
-    fn failure(&self, finished: &process::Finished) -> String {
-        let Some(status) = finished.status else {
-            return format!("clang was stopped after {:?} on it; {TO_WAIT}", self.options.time_limit);
-        };
-        // An archive's folder has another name in each run.
-        let root = if self.tree.origin.is_file() { Path::new("..") } else { &self.tree.root };
-        let said = finished.stderr.replace(&*self.tree.work.to_string_lossy(), &root.to_string_lossy());
-        let lines = said.lines().filter(|line| !line.starts_with("In file included from"));
-        let lines: Vec<_> = lines.take(MOST_ERROR_LINES).collect();
-        let remedy = match said.contains("file not found") {
-            true => "install the missing header, or pass its folder with -I",
-            false => "mend the code, or pass the flags that it needs",
-        };
-        match status.code() {
-            _ if said.contains("out of memory") => "clang ran out of memory on it; split the file".into(),
-            Some(1) if !lines.is_empty() && !said.contains("PLEASE submit") => {
-                format!("it does not compile; {remedy}\n{}", lines.join("\n"))
-            }
-            _ => format!("clang failed on it ({status}); check that {} works", self.toolchain.clang.display()),
-        }
-    }
-}
-
-/// The one folder of a system library, such as /usr/include/libxml2, that has the header that clang missed.
-fn library_folder(errors: &str, roots: &[&str]) -> Option<PathBuf> {
-    let header = errors.split_once("fatal error: '")?.1.split_once("' file not found")?.0;
-    // One that configure would have written must not be taken from elsewhere.
-    let is_foreign = (header.contains('/') || errors.contains(&format!("<{header}>"))) && !header.contains("config");
-    let folders = roots.iter().map(Path::new).flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
-    let found: Vec<_> = folders.filter(|folder| !folder.ends_with("linux") && folder.join(header).is_file()).collect();
-    <[_; 1]>::try_from(found).ok().filter(|_| is_foreign).map(|[folder]| folder)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_librarys_own_header_is_looked_for() {
-        let root = tempfile::tempdir().unwrap();
-        for file in ["one/lib/tree.h", "one/config.h", "one/local.h", "one/both.h", "two/both.h"] {
-            let path = root.path().join(file);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, "").unwrap();
-        }
-        let found = |spelled: &str| {
-            let errors =
-                format!("fatal error: '{}' file not found\n#include {spelled}", &spelled[1..spelled.len() - 1]);
-            library_folder(&errors, &[root.path().to_str().unwrap()])
-        };
-        assert_eq!(found("<lib/tree.h>"), Some(root.path().join("one")));
-        assert_eq!(["<config.h>", "\"local.h\"", "<both.h>"].map(found), [None, None, None]);
     }
 }

@@ -6,6 +6,10 @@ use std::{fmt, io};
 
 pub(crate) const TO_ALLOW: &str = "if you trust the package, pass --run-configure (in R, runConfigure = TRUE)";
 
+pub(crate) fn outside_hint() -> String {
+    format!("it lies outside the package, or is hidden in it; move it into the package or, {TO_ALLOW}")
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{} does not exist; check the path", .0.display())]
@@ -62,6 +66,7 @@ impl Error {
 pub struct Problem {
     pub kind: ProblemKind,
     pub file: Option<PathBuf>,
+    pub line: Option<u32>,
     pub message: String,
 }
 
@@ -80,6 +85,12 @@ pub enum ProblemKind {
     OtherLibrary,
     /// An R file, a NAMESPACE or a makefile.
     Unreadable,
+    /// A compiler flag that may change what the code means, and that clang is not given.
+    FlagDropped,
+    /// The package's code asks which compiler builds it.
+    CompilerAsked,
+    /// R's process exports a name that the package defines and uses.
+    Interposed,
 }
 
 impl ProblemKind {
@@ -87,11 +98,16 @@ impl ProblemKind {
     pub fn loses_code(self) -> bool {
         matches!(self, ProblemKind::FileFailed | ProblemKind::DuplicateSymbol)
     }
+
+    /// Whether some of the package's code is not read because of it.
+    pub fn leaves_unchecked(self) -> bool {
+        self.loses_code() || matches!(self, ProblemKind::Unreadable | ProblemKind::OtherLibrary)
+    }
 }
 
 impl Problem {
     pub(crate) fn new(kind: ProblemKind, file: &Path, message: impl Into<String>) -> Problem {
-        Problem { kind, file: Some(file.into()), message: message.into() }
+        Problem { kind, file: Some(file.into()), line: None, message: message.into() }
     }
 }
 

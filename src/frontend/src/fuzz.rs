@@ -125,7 +125,7 @@ fn a_packages_r_side() {
 fn compiler_flags() {
     each_mutant("-I inc -DA=1 -U B -include x.h -Xclang -load -fplugin=p @more -std=c99 -isystem /s -o out", |text| {
         let words: Vec<String> = String::from_utf8_lossy(text).split(' ').map(String::from).collect();
-        let kept = flags::screen(&words, false).kept;
+        let kept = flags::screen(&words, "0", false).kept;
         assert!(
             kept.iter().all(|flag| !["@", "-X", "-fplugin"].iter().any(|start| flag.starts_with(start))),
             "{kept:?}"

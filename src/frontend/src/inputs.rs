@@ -2,11 +2,12 @@
 
 use crate::cache::{self, Digest};
 use crate::search;
-use crate::tree::{Tree, file_names, located};
+use crate::tree::{Tree, climb_of, located};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::fs::DirEntry;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -18,6 +19,8 @@ pub struct Inputs {
     /// Where a header may have been looked for, and under which names. A new file there could change the result.
     folders: BTreeSet<PathBuf>,
     names: BTreeSet<PathBuf>,
+    /// The starts of paths that end in `..`, which lead elsewhere when a link before them does.
+    climbs: BTreeSet<PathBuf>,
     /// `None` where a later run could not tell whether anything has changed.
     state: Option<Digest>,
 }
@@ -34,7 +37,9 @@ impl Inputs {
         for file in read.iter().map(|file| folder.join(file)) {
             names.extend(searched.iter().filter_map(|at| Some(file.strip_prefix(folder.join(at)).ok()?.into())));
         }
-        Inputs { files, folders, names, state: None }
+        let climbs = read.iter().chain(searched).filter_map(|path| climb_of(path));
+        let climbs = climbs.map(|climb| tree.portable(&folder.join(climb)).into()).collect();
+        Inputs { files, folders, names, climbs, state: None }
     }
 }
 
@@ -44,6 +49,7 @@ pub struct Union {
     files: BTreeSet<PathBuf>,
     folders: BTreeSet<PathBuf>,
     names: BTreeSet<PathBuf>,
+    climbs: BTreeSet<PathBuf>,
     has_unsealed: bool,
 }
 
@@ -52,14 +58,15 @@ impl Union {
         self.files.extend(inputs.files.iter().cloned());
         self.folders.extend(inputs.folders.iter().cloned());
         self.names.extend(inputs.names.iter().cloned());
+        self.climbs.extend(inputs.climbs.iter().cloned());
         self.has_unsealed |= inputs.state.is_none();
     }
 
     /// Inputs that are current only while all of those are.
     pub fn sealed(self, snapshot: &Snapshot) -> Option<Inputs> {
-        let Union { files, folders, names, has_unsealed } = self;
-        let mut inputs = Inputs { files: files.into_iter().collect(), folders, names, state: None };
-        inputs.state = snapshot.state(&inputs.files, &snapshot.candidates(&inputs));
+        let Union { files, folders, names, climbs, has_unsealed } = self;
+        let mut inputs = Inputs { files: files.into_iter().collect(), folders, names, climbs, state: None };
+        inputs.state = snapshot.state(&inputs, &snapshot.candidates(&inputs));
         Some(inputs).filter(|_| !has_unsealed)
     }
 }
@@ -73,9 +80,9 @@ pub struct Snapshot<'a> {
     listings: Memory<Arc<FxHashSet<OsString>>>,
 }
 
-type Memory<T> = Mutex<FxHashMap<PathBuf, T>>;
+pub type Memory<T> = Mutex<FxHashMap<PathBuf, T>>;
 
-fn remembered<T: Clone>(memory: &Memory<T>, path: &Path, read: impl FnOnce() -> T) -> T {
+pub fn remembered<T: Clone>(memory: &Memory<T>, path: &Path, read: impl FnOnce() -> T) -> T {
     let known = memory.lock().unwrap().get(path).cloned();
     known.unwrap_or_else(|| {
         let value = read();
@@ -96,6 +103,10 @@ impl<'a> Snapshot<'a> {
 
     /// Records the state of the inputs just after clang has run, and gives whether a later run can rely on it.
     pub fn seal(&self, inputs: &mut Inputs) -> bool {
+        // Clang's list of folders is read as text, which loses a name that isn't UTF-8.
+        if inputs.folders.iter().any(|folder| folder.to_string_lossy().contains(char::REPLACEMENT_CHARACTER)) {
+            return false;
+        }
         for file in &inputs.files {
             for probe in remembered(&self.probes, file, || search::probes(&self.read(file).unwrap_or_default())) {
                 // Libraries compute the name in a macro that wraps the operator, and those macros' uses are seen.
@@ -107,13 +118,13 @@ impl<'a> Snapshot<'a> {
         }
         let candidates = self.candidates(inputs);
         if !inputs.files.iter().chain(&candidates).any(|file| self.is_changing(file)) {
-            inputs.state = self.state(&inputs.files, &candidates);
+            inputs.state = self.state(inputs, &candidates);
         }
         inputs.state.is_some()
     }
 
     pub fn is_current(&self, inputs: &Inputs) -> bool {
-        inputs.state.is_some() && inputs.state == self.state(&inputs.files, &self.candidates(inputs))
+        inputs.state.is_some() && inputs.state == self.state(inputs, &self.candidates(inputs))
     }
 
     fn read(&self, file: &Path) -> Option<Vec<u8>> {
@@ -127,7 +138,11 @@ impl<'a> Snapshot<'a> {
     }
 
     fn listing(&self, folder: &Path) -> Arc<FxHashSet<OsString>> {
-        let list = || Arc::new(file_names(&self.tree.work.join(folder)).into_iter().collect());
+        let is_found = |entry: &DirEntry| entry.file_type().is_ok_and(|it| !it.is_symlink()) || entry.path().exists();
+        let list = || {
+            let entries = self.tree.work.join(folder).read_dir().into_iter().flatten().flatten();
+            Arc::new(entries.filter(is_found).map(|entry| entry.file_name()).collect())
+        };
         remembered(&self.listings, folder, list)
     }
 
@@ -148,13 +163,14 @@ impl<'a> Snapshot<'a> {
         found
     }
 
-    fn state(&self, files: &[PathBuf], candidates: &[PathBuf]) -> Option<Digest> {
+    fn state(&self, inputs: &Inputs, candidates: &[PathBuf]) -> Option<Digest> {
         let mut hasher = blake3::Hasher::new();
-        for file in files {
+        for file in &inputs.files {
             hasher.update(&self.content(file)?);
         }
-        for candidate in candidates {
-            hasher.update(candidate.as_os_str().as_encoded_bytes()).update(b"\0");
+        let ends = inputs.climbs.iter().map(|climb| self.tree.portable(&located(&self.tree.work, climb)).into());
+        for path in candidates.iter().cloned().chain(ends) {
+            hasher.update(path.as_os_str().as_encoded_bytes()).update(b"\0");
         }
         Some(hasher.finalize().into())
     }

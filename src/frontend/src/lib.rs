@@ -3,6 +3,7 @@
 //! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
 //! Nothing of an analysed package runs unless [`Options::run_configure`] allows it.
 
+mod asked;
 mod attributes;
 pub mod cache;
 mod changes;
@@ -16,7 +17,9 @@ mod inputs;
 mod limits;
 mod load;
 mod make;
+mod openmp;
 mod options;
+mod own;
 mod package;
 mod preamble;
 mod process;
@@ -26,19 +29,22 @@ mod reach;
 mod recall;
 mod roles;
 mod search;
+mod survey;
 mod text;
 mod toolchain;
 mod tree;
 mod unit;
+mod unread;
 mod watchdog;
 mod worker;
 mod wrappers;
 
-pub use changes::source_stamp;
+pub use changes::{Reads, Watch};
 pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
 pub use error::{Error, Problem, ProblemKind};
 pub use load::{Loaded, Timing, load};
 pub use options::{Options, default_cache_dir};
+pub use own::OwnFiles;
 pub use package::{Package, packages_in};
 pub use protocol::WORKER_COMMAND;
 pub use rcode::{DynLib, NativeCall};

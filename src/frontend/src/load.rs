@@ -9,12 +9,13 @@ use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
 use crate::{
-    Constant, Error, Options, Problem, ProblemKind, Toolchain, attributes, limits, preamble, reach, roles, wrappers,
+    Constant, Error, Options, OwnFiles, Problem, ProblemKind, Toolchain, asked, attributes, limits, preamble, reach,
+    roles, wrappers,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{Linkage, Program};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -80,7 +81,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
     let workers = Workers::default();
     let toolchain = Toolchain::find_with(&workers, options)?;
     let (tree, plan) = match is_ir || is_source {
-        true => (Tree::in_place(path.parent().unwrap_or(path)), None),
+        true => (Tree::around(path), None),
         false => package::open(path, &toolchain, options).map(|(tree, plan)| (tree, Some(plan)))?,
     };
     let mut loaded = Loaded {
@@ -107,6 +108,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         None => loaded.add_source(path, &workers)?,
     }
     loaded.program.roles = roles::of_files(&loaded);
+    loaded.note_compiler_questions();
     wrappers::connect(&mut loaded.program);
     if options.is_cancelled() { Err(Error::Cancelled) } else { Ok(loaded) }
 }
@@ -126,6 +128,23 @@ fn resolve(path: &Path) -> Result<PathBuf, Error> {
 }
 
 impl Loaded {
+    /// The files that results may quote.
+    pub fn own(&self) -> &OwnFiles {
+        &self.tree.own
+    }
+
+    fn note_compiler_questions(&mut self) {
+        let read: BTreeSet<_> = self.built.iter().flat_map(|built| &built.inputs).collect();
+        // The portable form of a library's header is absolute.
+        let near = read.into_iter().filter(|file| file.is_relative() || !roles::is_systems(file));
+        let own = near
+            .map(|file| self.tree.work.join(file))
+            .filter(|file| !roles::is_installed(file) && self.own().has(file));
+        let notices: Vec<_> =
+            own.filter_map(|file| asked::notice(&self.tree.shown(&file), &std::fs::read(&file).ok()?)).collect();
+        self.problems.extend(notices);
+    }
+
     /// The constants that are visible in one of the program's files. This runs clang, unless they are cached.
     pub fn constants_in(&self, file: &Path) -> Result<Vec<Constant>, Error> {
         let read = self.tree.work.join(file.strip_prefix(&self.root).unwrap_or(file));
@@ -149,7 +168,8 @@ impl Loaded {
     fn add_ir(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
         let start = Instant::now();
         limits::check_size(path, path, limits::IR_BYTES)?;
-        self.program = workers.ask(Task::Lower { unreached: Vec::new() }, path, path, &self.options)?;
+        self.program =
+            workers.ask(Task::Lower { unreached: Vec::new(), threading: <_>::default() }, path, path, &self.options)?;
         self.timing.lower = start.elapsed();
         self.program.files.iter_mut().for_each(|file| *file = self.root.join(&file));
         self.sources.push(path.into());
@@ -158,12 +178,12 @@ impl Loaded {
     }
 
     fn add_source(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
-        let mut lone = attributes::plan(path, &self.toolchain, &self.options)?;
+        let mut lone = attributes::plan(path, &self.tree, &self.toolchain, &self.options)?;
         preamble::assign(&mut lone.units);
         let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree);
         let build = |unit: Unit| {
             let (compiled, inputs) = compiler.compile(&unit, workers)?;
-            Ok((compiler.finish(&unit, compiled, Vec::new(), workers)?, Built { unit, inputs }))
+            Ok((compiler.finish(&unit, compiled, &inputs, Vec::new(), workers)?, Built { unit, inputs }))
         };
         let results: Vec<Result<_, Error>> = lone.units.into_par_iter().map(build).collect();
         let programs;
@@ -182,7 +202,7 @@ impl Loaded {
         let compiler = Compiler::new(&self.toolchain, &self.options, tree);
         let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain));
         preamble::assign(&mut plan.units);
-        let is_complete = !plan.problems.iter().any(|problem| problem.kind.loses_code());
+        let is_complete = plan.unfollowed.is_none() && !plan.problems.iter().any(|problem| problem.kind.loses_code());
         let results = build_all(&plan.units, is_complete, &compiler, workers);
 
         let (mut compiled, mut failed) = (Vec::new(), Vec::new());
@@ -207,7 +227,16 @@ impl Loaded {
             || (sextant_ir::link(programs), r_constants(&built, &compiler)),
             || package::describe(tree, &compiler.cache),
         );
+        let is_new = |new: &Problem| {
+            plan.problems.iter().flat_map(|old| &old.file).all(|old| !new.file.iter().any(|it| it.starts_with(old)))
+        };
+        let unreadable: Vec<_> = unreadable.into_iter().filter(is_new).collect();
         plan.problems.splice(first_failure..first_failure, unreadable);
+        let is_read = |file: &Path| {
+            plan.units.iter().any(|unit| unit.path() == file) || built.iter().any(|built| built.includes(file, tree))
+        };
+        let unread = crate::unread::unread_sources(&plan, tree, &linked.program, is_read);
+        plan.problems.extend(unread);
         for conflict in linked.conflicts {
             let files: Vec<_> = conflict.units.iter().map(|&unit| built[unit].unit.path()).collect();
             let names: Vec<_> = files.iter().map(|file| tree.portable(file).to_string_lossy()).collect();
@@ -257,7 +286,7 @@ fn build_all(
     let each = compiled.into_par_iter().zip(units).zip(unreached).with_max_len(1);
     each.map(|((result, unit), unreached)| {
         let (compiled, inputs) = result?;
-        Ok((compiler.finish(unit, compiled, unreached, workers)?, inputs))
+        Ok((compiler.finish(unit, compiled, &inputs, unreached, workers)?, inputs))
     })
     .collect()
 }

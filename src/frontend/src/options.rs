@@ -1,6 +1,6 @@
 //! What a caller can choose.
 
-use crate::Error;
+use crate::{Error, Reads};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +22,7 @@ pub struct Options {
     pub time_limit: Duration,
     /// Setting it ends the child processes and the load.
     pub cancel: Arc<AtomicBool>,
+    pub reads: Reads,
 }
 
 impl Options {
@@ -35,6 +36,7 @@ impl Options {
             libraries: Vec::new(),
             time_limit: Duration::from_secs(300),
             cancel: Arc::default(),
+            reads: Reads::default(),
         }
     }
 

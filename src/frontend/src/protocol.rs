@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::ops::RangeInclusive;
+use std::path::Path;
 
 /// The hidden first argument that makes the `sextant` binary a worker.
 pub const WORKER_COMMAND: &str = "__llvm-worker";
@@ -33,7 +35,45 @@ pub enum Task {
     /// For an [`Outline`].
     Outline,
     /// For a `Program` without these functions, and without what only they use.
-    Lower { unreached: Vec<String> },
+    Lower { unreached: Vec<String>, threading: Threading },
+}
+
+/// What OpenMP's directives say of a file that was compiled without them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Threading {
+    pub constructs: Vec<Construct>,
+    /// The globals of which each thread has its own.
+    pub thread_private: Vec<String>,
+}
+
+/// A directive with its statement.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Construct {
+    pub lines: Vec<Lines>,
+    /// Other code stands on its first or its last line, as it does where a macro holds both.
+    pub shares_lines: bool,
+    /// The variables that its `for` statements declare.
+    pub counters: Vec<String>,
+    /// The variables whose copies last through a thread's whole share of the work.
+    pub copied: Vec<String>,
+    /// The other variables that a clause gives each thread a copy of.
+    pub private: Vec<String>,
+    /// Every thread runs all of it.
+    pub is_replicated: bool,
+    /// The threads take turns at it.
+    pub is_exclusive: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lines {
+    pub file: OsString,
+    pub numbers: RangeInclusive<u32>,
+}
+
+impl Construct {
+    pub fn has(&self, file: &Path, line: u32) -> bool {
+        self.lines.iter().any(|lines| lines.numbers.contains(&line) && lines.file == file.as_os_str())
+    }
 }
 
 /// The symbols of one file, and which use which.

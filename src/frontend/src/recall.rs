@@ -3,12 +3,15 @@
 //! Checking that takes the dry run of make and a hash of each file, but neither LLVM nor the program.
 
 use crate::cache::{self, Cache, Digest};
+use crate::changes::Stamp;
 use crate::compile::CLANG_VARIABLES;
 use crate::inputs::{Inputs, Snapshot};
+use crate::own::Quoted;
 use crate::package::{self, Plan};
 use crate::protocol::Greeting;
 use crate::tree::{Tree, file_names, read_text};
 use crate::{Loaded, Options, Toolchain};
+use std::ffi::OsString;
 use std::fmt::Debug;
 use std::path::Path;
 
@@ -33,24 +36,29 @@ pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain) -> Digest {
         &plan.units,
         &plan.fortran,
         &plan.problems,
+        (&plan.files, &plan.unfollowed),
         contents,
     ))
 }
 
 /// `None` for what would cost as much to check as to load. The binary's own date stands for all of Sextant's code.
 fn key(path: &Path, options: &Options, question: &impl Debug) -> Option<Digest> {
-    let binary = options.worker.metadata().ok().filter(|_| path.is_dir() && !options.run_configure)?;
-    Some(cache::key(&("answer", &options.worker, binary.len(), binary.modified().ok(), path, &options.flags, question)))
+    let binary = Stamp::of(&options.worker).filter(|_| path.is_dir() && !options.run_configure)?;
+    Some(cache::key(&("answer", &options.worker, binary, path, &options.flags, question)))
 }
 
 /// The answer that [`Loaded::remember`] was given for this question, if it still holds.
 pub fn recall(path: &Path, options: &Options, question: &impl Debug) -> Option<String> {
     let (path, options) = (&path.canonicalize().ok()?, &options.checked().ok()?);
     let stored = Cache::new(options.cache.as_deref()).get(key(path, options, question)?)?;
-    let (greeting, build, inputs, answer): (Greeting, Digest, Inputs, String) = stored;
+    let (greeting, build, inputs, quoted, answer): (Greeting, Digest, Inputs, Quoted, String) = stored;
     let toolchain = Toolchain::for_worker(&greeting, options).ok()?;
     let (tree, plan) = package::open(path, &toolchain, options).ok()?;
-    (build_digest(&tree, &plan, &toolchain) == build && Snapshot::new(&tree).is_current(&inputs)).then_some(answer)
+    let is_same =
+        |(file, old): (&OsString, &Option<Digest>)| tree.own.quote(file.as_ref()).as_deref().map(cache::digest) == *old;
+    options.reads.note(inputs.files.iter().map(|file| tree.shown(file)));
+    let is_current = build_digest(&tree, &plan, &toolchain) == build && Snapshot::new(&tree).is_current(&inputs);
+    (is_current && quoted.iter().all(is_same)).then_some(answer)
 }
 
 impl Loaded {
@@ -59,7 +67,8 @@ impl Loaded {
         let key = path.canonicalize().ok().and_then(|path| key(&path, &self.options, question));
         // What failed to compile may do so next time.
         if let (Some(key), Some(Basis { greeting, build, inputs }), true) = (key, &self.basis, self.whole) {
-            Cache::new(self.options.cache.as_deref()).put(key, &(greeting, build, inputs, answer()));
+            Cache::new(self.options.cache.as_deref())
+                .put(key, &(greeting, build, inputs, self.own().quoted(), answer()));
         }
     }
 }

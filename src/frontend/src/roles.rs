@@ -41,11 +41,11 @@ fn is_generated(file: &Path) -> bool {
 }
 
 /// Whether it is a header of an installed R package.
-fn is_installed(file: &Path) -> bool {
+pub fn is_installed(file: &Path) -> bool {
     file.ancestors().any(|folder| folder.ends_with("include") && folder.with_file_name("Meta").is_dir())
 }
 
-fn is_systems(file: &Path) -> bool {
+pub fn is_systems(file: &Path) -> bool {
     let is_compilers = |folder: &Path| ["include/c++", "lib/clang", "sysroot"].iter().any(|end| folder.ends_with(end));
     SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder)) || file.ancestors().any(is_compilers)
 }

@@ -38,7 +38,7 @@ pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
 /// The headers that a file asks about with `__has_include`, or with a macro named after it. Clang's rule leaves out
 /// those that are absent. `None` stands for a name that a macro computes.
 pub fn probes(text: &[u8]) -> Vec<Option<PathBuf>> {
-    const PATTERN: &str = r#"(?-u)(?:has_include|HAS_INCLUDE)\w*[\s\\]*\([\s\\]*(?:["<]([^">\n]+))?"#;
+    const PATTERN: &str = r#"(?-u)(?:has_include|HAS_INCLUDE|has_embed)\w*[\s\\]*\([\s\\]*(?:["<]([^">\n]+))?"#;
     static PROBE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("the pattern is valid"));
     // Code for older compilers defines the operator away.
     let is_definition =

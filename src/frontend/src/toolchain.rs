@@ -1,7 +1,9 @@
 //! Finding clang and R, without starting R.
 
+use crate::changes::Stamp;
 use crate::options::path_variable;
 use crate::protocol::Greeting;
+use crate::tree::read_text;
 use crate::worker::Workers;
 use crate::{Error, Options, process};
 use std::path::{Path, PathBuf};
@@ -27,6 +29,13 @@ impl Toolchain {
         Some(script_folder(&home.join("bin/R"), "R_SHARE_DIR").unwrap_or_else(|| home.join("share")))
     }
 
+    /// The `-std` flag that R's own compiler command has, if it has one.
+    pub(crate) fn default_standard(&self, is_cxx: bool) -> Option<String> {
+        let text = read_text(&self.r_home.as_ref()?.join("etc/Makeconf")).ok()?;
+        let command = text.lines().find_map(|line| line.strip_prefix(if is_cxx { "CXX =" } else { "CC =" }))?;
+        command.split_whitespace().rfind(|word| word.starts_with("-std=")).map(String::from)
+    }
+
     pub(crate) fn find_with(workers: &Workers, options: &Options) -> Result<Toolchain, Error> {
         Toolchain::for_worker(&workers.greeting(options)?, options)
     }
@@ -36,8 +45,13 @@ impl Toolchain {
         let clang = find_clang(llvm_major, options)?;
         let r_home = find_r_home();
         let r_include = find_r_include(r_home.as_deref())?;
-        let file = clang.metadata().map_err(Error::io(&clang))?;
-        let identity = format!("{greeting:?} {clang:?} {} {:?}", file.len(), file.modified().ok());
+        // Clang takes the C++ library of the newest GCC, and flags from the files beside it.
+        let real = clang.canonicalize().map_err(Error::io(&clang))?;
+        let settings = real.with_file_name("").join("*.cfg");
+        let patterns = ["/usr/lib/gcc/*/*/crtbegin.o", "/etc/clang/*.cfg", &settings.to_string_lossy()];
+        let others = patterns.into_iter().flat_map(glob::glob).flatten().flatten();
+        let stamps: Vec<_> = others.chain([real]).map(|file| (Stamp::of(&file), file)).collect();
+        let identity = format!("{greeting:?} {clang:?} {stamps:?}");
         Ok(Toolchain { clang, llvm_major, r_home, r_include, identity })
     }
 }

@@ -1,6 +1,8 @@
 //! Where the files being analysed are: in the user's folder, or in a scratch copy of it.
 
+use crate::error::outside_hint;
 use crate::limits::TEXT_BYTES;
+use crate::own::{Given, OwnFiles};
 use crate::watchdog::Scratch;
 use path_clean::PathClean;
 use std::path::{Path, PathBuf};
@@ -14,11 +16,27 @@ pub struct Tree {
     /// The folder that is read.
     pub work: PathBuf,
     pub scratch: Vec<Scratch>,
+    pub own: OwnFiles,
 }
 
 impl Tree {
     pub fn in_place(root: &Path) -> Tree {
-        Tree { origin: root.into(), root: root.into(), work: root.into(), scratch: Vec::new() }
+        let own = OwnFiles::new(Given::Folder, root);
+        Tree { origin: root.into(), root: root.into(), work: root.into(), scratch: Vec::new(), own }
+    }
+
+    /// For a lone file. If that lies in a package, it may use the rest of it.
+    pub fn around(file: &Path) -> Tree {
+        let folder = file.parent().unwrap_or(file);
+        let mut own = OwnFiles::new(Given::File, folder);
+        own.add_folder(package_root(folder));
+        own.add_named(file);
+        Tree { own, ..Tree::in_place(folder) }
+    }
+
+    /// The text of one of the package's files.
+    pub fn read_text(&self, path: &Path) -> std::io::Result<String> {
+        if self.own.leads_out(path) { Err(std::io::Error::other(outside_hint())) } else { read_text(path) }
     }
 
     /// Relative if it is inside the tree.
@@ -32,11 +50,21 @@ impl Tree {
     }
 }
 
-/// Dropping `..` by name alone is wrong after a symbolic link, as in `/bin/../lib`.
+/// The package whose src folder this is, else the folder itself.
+pub fn package_root(folder: &Path) -> &Path {
+    folder.parent().filter(|parent| folder.ends_with("src") && parent.join("DESCRIPTION").is_file()).unwrap_or(folder)
+}
+
+/// The start of a path up to its last `..`, if it has one.
+pub fn climb_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|start| start.ends_with(".."))
+}
+
+/// Dropping `..` by name alone is wrong after a symbolic link, as in `/bin/../lib`. Later links stay as they are.
 pub fn located(folder: &Path, file: &Path) -> PathBuf {
     let path = folder.join(file);
-    let climbs = file.components().any(|part| part == std::path::Component::ParentDir);
-    climbs.then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clean())
+    let resolved = |climb: &Path| Some(climb.canonicalize().ok()?.join(path.strip_prefix(climb).ok()?));
+    climb_of(&path).and_then(resolved).as_ref().unwrap_or(&path).clean()
 }
 
 /// The names in a folder, sorted; none if it can't be read.

@@ -74,12 +74,11 @@ impl Unit {
         }
     }
 
-    /// A file outside any package, as `R CMD SHLIB` would compile it.
+    /// A file outside any package, as `R CMD SHLIB` would compile it without a Makevars.
     pub fn lone(path: &Path, toolchain: &Toolchain, options: &Options) -> Unit {
         let is_cxx = Language::of(path) == Some(Language::Cxx) || path.extension().is_some_and(|end| end == "hpp");
         let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
-        let flags = vec![flags::include_flag(&toolchain.r_include), "-DNDEBUG".into()];
-        Unit::new(folder, name.as_ref(), is_cxx, flags, options)
+        Unit::new(folder, name.as_ref(), is_cxx, flags::of_r(toolchain, is_cxx), options)
     }
 
     /// As clang's `-x` names it.

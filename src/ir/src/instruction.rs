@@ -117,6 +117,8 @@ pub enum Op {
     Other {
         operands: Vec<Operand>,
         writes: bool,
+        /// It stands for what OpenMP's threads make of its operand, and for no instruction.
+        by_threads: bool,
     },
 }
 

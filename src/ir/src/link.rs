@@ -37,6 +37,7 @@ pub fn link(units: Vec<Program>) -> Linked {
             files: unit.files.iter().map(file_id).collect(),
         });
     }
+    program.hidden = units.iter().flat_map(|unit| unit.hidden.clone()).collect();
     let conflicts = functions.conflicts().chain(globals.conflicts()).collect();
     let (functions, globals) = (functions.choices, globals.choices);
 

@@ -42,9 +42,27 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     /// Source files, with the compilation's folder joined on.
+    #[serde(with = "any_bytes")]
     pub files: Vec<PathBuf>,
+    /// The symbols that are not exported from the library, or that nothing outside it can replace.
+    pub hidden: Vec<String>,
     /// Whose each file is. It is filled in after linking; until then every file is the user's.
     pub roles: Vec<FileRole>,
+}
+
+/// Serde refuses a path that isn't UTF-8, but takes any `OsString`.
+mod any_bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    pub fn serialize<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+        Ok(Vec::<OsString>::deserialize(deserializer)?.into_iter().map(PathBuf::from).collect())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,19 +4,27 @@ use crate::constant::Constants;
 use crate::debug::DebugInfo;
 use crate::raw::{self, IntPredicate, Mention, Node, Opcode, Opcode::*, Value, ValueKind};
 use crate::returns;
+use crate::threads;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
     BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Place, Predicate, Terminator, Ty,
 };
 use std::cell::RefCell;
 
-/// The intrinsics that compute nothing, with their names.
+/// The intrinsics that compute nothing and the functions that `threads` adds, with their names.
 pub type Markers = FxHashMap<Value, String>;
 
 pub fn is_marker(name: &str) -> bool {
-    ["llvm.dbg.", "llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.scope.decl", returns::MARKER]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    [
+        "llvm.dbg.",
+        "llvm.lifetime.",
+        "llvm.assume",
+        "llvm.experimental.noalias.scope.decl",
+        returns::MARKER,
+        threads::PREFIX,
+    ]
+    .iter()
+    .any(|prefix| name.starts_with(prefix))
 }
 
 /// A debug marker for one of the function's own variables.
@@ -40,7 +48,7 @@ pub fn lower(
         return lowered;
     }
     // An address inside an opaque constant must still be seen to escape, so a first instruction names them all.
-    let op = Op::Other { operands: hidden, writes: false };
+    let op = Op::Other { operands: hidden, writes: false, by_threads: false };
     lowering = Lowering::new(function, constants, markers, 1);
     lowering.body(home, debug, vec![Inst { op, ty: Ty::Void, place: None }])
 }
@@ -71,7 +79,7 @@ impl<'a> Lowering<'a> {
 
     fn is_kept(&self, inst: Value) -> bool {
         !matches!(inst.inst_opcode(), LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMResume | LLVMUnreachable)
-            && self.marker(inst).is_none()
+            && self.marker(inst).is_none_or(|name| name.starts_with(threads::PREFIX))
     }
 
     fn body(&self, home: Option<FileId>, debug: &mut DebugInfo, insts: Vec<Inst>) -> (Body, Vec<Binding>) {
@@ -132,7 +140,11 @@ impl<'a> Lowering<'a> {
     fn op(&self, inst: Value, ty: Ty) -> Op {
         let operand = |index| self.operand(inst.operand(index));
         let type_of = |index| self.constants.ty(inst.operand(index).ty());
-        let other = |writes| Op::Other { operands: inst.operands().map(|v| self.operand(v)).collect(), writes };
+        let other = |writes| Op::Other {
+            operands: inst.operands().map(|v| self.operand(v)).collect(),
+            writes,
+            by_threads: false,
+        };
         let field_offset = || {
             let start = (0, inst.operand(0).ty());
             let step = |(offset, ty), index: u32| {
@@ -148,6 +160,9 @@ impl<'a> Lowering<'a> {
             LLVMAlloca => Op::Alloca,
             LLVMLoad => Op::Load { address: operand(0) },
             LLVMStore => Op::Store { address: operand(1), value: operand(0), ty: type_of(0) },
+            LLVMCall if let Some(name) = self.marker(inst) => {
+                Op::Other { operands: vec![operand(0)], writes: name.starts_with(threads::FORGET), by_threads: true }
+            }
             LLVMCall | LLVMInvoke if inst.call_target().kind() != ValueKind::LLVMInlineAsmValueKind => Op::Call {
                 callee: self.operand(inst.call_target()),
                 arguments: (0..inst.call_argument_count()).map(operand).collect(),

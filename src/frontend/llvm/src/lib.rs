@@ -14,6 +14,7 @@ mod prepare;
 #[allow(unsafe_code)]
 mod raw;
 mod returns;
+mod threads;
 mod version;
 
 use inkwell::context::Context;
@@ -31,11 +32,11 @@ fn answer(request: &Request) -> io::Result<()> {
     let module = prepare::read(&context, request.path.as_ref(), request.fresh);
     match &request.task {
         Task::Outline => protocol::send(&mut io::stdout(), &module.as_ref().map(outline::of)),
-        Task::Lower { unreached } => {
+        Task::Lower { unreached, threading } => {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
                 outline::remove(module, unreached)?;
                 large::spare(module);
-                prepare::clean(module)?;
+                prepare::clean(module, threading)?;
                 Ok(module::lower(module))
             });
             protocol::send(&mut io::stdout(), &program)

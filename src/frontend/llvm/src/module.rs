@@ -50,6 +50,8 @@ pub fn lower(module: &Module) -> Program {
             global.global_variable().filter(|_| !is_literal).and_then(|variable| debug.variable_place(variable));
         Global { name: global.name(), linkage: linkage(global), constant, place, initializer }
     }));
+    let hidden = functions.iter().chain(&globals).filter(|symbol| symbol.global_is_hidden());
+    program.hidden = hidden.map(|symbol| symbol.name()).collect();
     program.files = std::mem::take(&mut debug.files);
     program
 }

@@ -6,6 +6,7 @@ use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::{ByteOrdering, TargetData};
+use sextant_frontend::protocol::Threading;
 use std::path::Path;
 
 /// For hand-written IR that names none.
@@ -75,12 +76,13 @@ fn check(module: &Module) -> Result<(), String> {
     module.verify().map_err(|error| format!("its IR is invalid ({}); {}", first_line(error.to_bytes()), remedy()))
 }
 
-pub fn clean(module: &Module) -> Result<(), String> {
+pub fn clean(module: &Module, threading: &Threading) -> Result<(), String> {
     let optnone = Attribute::get_named_enum_kind_id("optnone");
     for function in module.get_functions() {
         function.remove_enum_attribute(AttributeLoc::Function, optnone);
     }
     raw::hoist_declarations(module);
+    crate::threads::apply(module, threading);
     returns::mark(module);
     for pipeline in inline::choose(module).then_some(inline::PIPELINE).into_iter().chain([version::PIPELINE]) {
         raw::run_passes(module, pipeline).map_err(|error| format!("LLVM's passes failed on it: {error}"))?;

@@ -109,6 +109,10 @@ fn truth(flag: LLVMBool) -> bool {
     flag != 0
 }
 
+// It comes after the macro that it uses.
+mod edit;
+pub use edit::Editor;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(LLVMValueRef);
 

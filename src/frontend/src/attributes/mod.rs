@@ -1,8 +1,9 @@
 //! A lone C++ file that is meant for `Rcpp::sourceCpp()` or `cpp11::cpp_source()`.
 
 use crate::cache::{self, Cache, Digest};
-use crate::package::libraries;
-use crate::tree::read_text;
+use crate::make::Binding;
+use crate::package::{Plan, libraries};
+use crate::tree::{Tree, read_text};
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
 use crate::{Error, Options, Problem, ProblemKind, Toolchain, flags, limits, process};
@@ -20,8 +21,8 @@ pub struct Lone {
     pub units: Vec<Unit>,
     /// Each wrapper's symbol, and the name of the R function that calls it.
     pub r_names: Vec<(String, String)>,
-    /// What the generator says of attributes that it can't use.
     pub problems: Vec<Problem>,
+    pub binding: Binding,
 }
 
 /// What the script found.
@@ -48,25 +49,34 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// The units that a lone source file is built from.
-pub fn plan(path: &Path, toolchain: &Toolchain, options: &Options) -> Result<Lone, Error> {
+pub fn plan(path: &Path, tree: &Tree, toolchain: &Toolchain, options: &Options) -> Result<Lone, Error> {
     static RCPP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\xEF\xBB\xBF)?\s*//\s*\[\[Rcpp::\w"));
     static CPP11: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*\[\[\s*cpp11::\w"));
     let plain = Unit::lone(path, toolchain, options);
+    let as_shlib_builds = |plain: Unit| {
+        let Plan { mut units, problems, binding, .. } =
+            Plan::of_file(path, tree, toolchain, options).unwrap_or_default();
+        Lone { units: vec![units.pop().unwrap_or(plain)], problems, binding, ..Lone::default() }
+    };
     if !plain.is_cxx {
-        return Ok(Lone { units: vec![plain], ..Lone::default() });
+        return Ok(as_shlib_builds(plain));
     }
     limits::check_size(path, path, limits::SOURCE_BYTES)?;
     let source = Source { path, text: std::fs::read(path).map_err(Error::io(path))?, toolchain, options };
     match (RCPP.is_match(&source.text), CPP11.is_match(&source.text)) {
         (true, _) => source.with_wrappers("Rcpp"),
         (_, true) => source.with_wrappers("cpp11"),
-        _ => Ok(Lone { units: vec![source.with_included_packages(plain)], ..Lone::default() }),
+        _ => {
+            let mut lone = as_shlib_builds(plain);
+            lone.units.iter_mut().for_each(|unit| source.add_included_packages(unit));
+            Ok(lone)
+        }
     }
 }
 
 impl Source<'_> {
     /// With nothing to export, it may still use either library.
-    fn with_included_packages(&self, mut unit: Unit) -> Unit {
+    fn add_included_packages(&self, unit: &mut Unit) {
         static INCLUDE: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#"#\s*include\s*["<](Rcpp(?:Armadillo|Eigen)?|cpp11)[./]"#));
         for found in INCLUDE.captures_iter(&self.text) {
@@ -77,7 +87,6 @@ impl Source<'_> {
                 unit.flags.extend((!unit.flags.contains(&flag)).then_some(flag));
             }
         }
-        unit
     }
 
     fn installed(&self, package: &str) -> Result<PathBuf, Error> {
@@ -91,9 +100,11 @@ impl Source<'_> {
             return Err(Error::bad_file(self.path, "clang can't add wrappers to a file with ; in its name; rename it"));
         }
         let generated = self.generated(generator, &self.installed(generator)?)?;
-        let mut flags = vec![flags::include_flag(&self.toolchain.r_include), "-DNDEBUG".into()];
+        let mut flags = flags::of_r(self.toolchain, true);
+        // R's own `-O2` comes after these.
+        let screened = flags::screen(&[&generated.flags[..], &["-O2".into()]].concat(), "2", false);
         // Plugins speak of a package's folders, which the build of a lone file doesn't have.
-        flags.extend(flags::screen(&generated.flags, false).kept.into_iter().filter(|flag| !flag.starts_with("-I..")));
+        flags.extend(screened.kept.into_iter().filter(|flag| !flag.starts_with("-I..")));
         for package in &generated.packages {
             flags.push(flags::include_flag(&self.installed(package)?.join("include")));
         }
@@ -119,7 +130,9 @@ impl Source<'_> {
         units.extend(generated.sources.iter().map(|file| unit(file.strip_prefix(folder).unwrap_or(file), None)));
         let problem =
             |warning| Problem::new(ProblemKind::Unreadable, self.path, format!("{generator} says: {warning}"));
-        Ok(Lone { units, r_names: generated.r_names, problems: generated.warnings.iter().map(problem).collect() })
+        let dropped = flags::dropped_flags(self.path, &[screened.refused, screened.dropped].concat());
+        let problems = generated.warnings.iter().map(problem).chain(dropped).collect();
+        Ok(Lone { units, r_names: generated.r_names, problems, ..Lone::default() })
     }
 
     /// Whether it includes a header from its own folder or from its package.

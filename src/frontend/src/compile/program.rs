@@ -1,12 +1,12 @@
 //! From a unit to its part of the program.
 
 use super::{BITCODE_FLAGS, C_FLAG, Compiler};
-use crate::Error;
 use crate::cache::{self, Digest};
 use crate::inputs::Inputs;
-use crate::protocol::{Outline, Task};
+use crate::protocol::{Outline, Task, Threading};
 use crate::unit::Unit;
 use crate::worker::Workers;
+use crate::{Error, flags, openmp, roles};
 use serde::de::DeserializeOwned;
 use sextant_ir::Program;
 use std::ffi::OsStr;
@@ -48,7 +48,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn lower_and_keep(&self, unit: &Unit, (path, inputs): (PathBuf, Inputs), workers: &Workers) -> Outcome {
-        let (program, files) = self.keep(PROGRAM, unit, self.lower(workers, &path, Vec::new(), unit)?, inputs);
+        let task = Task::Lower { unreached: Vec::new(), threading: self.threading(unit, &inputs.files)? };
+        let (program, files) = self.keep(PROGRAM, unit, self.lower(workers, &path, task, unit)?, inputs);
         Ok((Compiled::Lowered(program), files))
     }
 
@@ -72,17 +73,19 @@ impl Compiler<'_> {
         &self,
         unit: &Unit,
         compiled: Compiled,
+        read: &[PathBuf],
         unreached: Vec<String>,
         workers: &Workers,
     ) -> Result<Program, Error> {
+        self.check_reads(unit, read)?;
         let mut program = match compiled {
             Compiled::Lowered(program) => program,
             Compiled::Outlined { contents, bitcode, .. } => {
-                let key = cache::key(&("lowered", self.key("", unit), contents, &unreached));
+                let key = cache::key(&("lowered", self.key("", unit), contents, &unreached, self.own_state(read)));
                 self.cache.get(key).map_or_else(
                     || {
-                        let program =
-                            self.lower(workers, &self.bitcode_again(unit, contents, bitcode)?, unreached, unit);
+                        let task = Task::Lower { unreached, threading: self.threading(unit, read)? };
+                        let program = self.lower(workers, &self.bitcode_again(unit, contents, bitcode)?, task, unit);
                         program.inspect(|program| self.cache.put(key, program))
                     },
                     Ok,
@@ -91,6 +94,26 @@ impl Compiler<'_> {
         };
         program.files.iter_mut().for_each(|file| *file = self.tree.shown(file));
         Ok(program)
+    }
+
+    /// The directives leave no trace in the bitcode, so what is made from both must follow the files that hold them.
+    fn own_state(&self, read: &[PathBuf]) -> Vec<Option<Digest>> {
+        read.iter().filter(|file| !roles::is_systems(file)).map(|file| self.snapshot.content(file)).collect()
+    }
+
+    fn threading(&self, unit: &Unit, read: &[PathBuf]) -> Result<Threading, Error> {
+        // A library answers for it that its threads give the result of one.
+        let is_librarys = |file: &Path| {
+            let is_foreign = !file.starts_with(&self.tree.work) && roles::is_systems(file);
+            is_foreign || roles::is_installed(file) || file.ends_with(super::OPENMP_HEADER)
+        };
+        let has_sign =
+            |file: PathBuf| !is_librarys(&file) && std::fs::read(file).is_ok_and(|text| openmp::may_be_in(&text));
+        let has_openmp = unit.flags.iter().any(|flag| flag == flags::OPENMP_MACRO);
+        if !has_openmp || !read.iter().map(|file| self.tree.work.join(file)).any(has_sign) {
+            return Ok(Threading::default());
+        }
+        Ok(openmp::read(&self.run(unit, false, &["-E".as_ref()])?.text, &unit.folder, is_librarys))
     }
 
     fn bitcode_again(&self, unit: &Unit, contents: Digest, fresh: Option<PathBuf>) -> Result<PathBuf, Error> {
@@ -112,8 +135,8 @@ impl Compiler<'_> {
         Ok((path, output.inputs))
     }
 
-    fn lower(&self, workers: &Workers, bitcode: &Path, unreached: Vec<String>, unit: &Unit) -> Result<Program, Error> {
-        let mut program: Program = self.ask(workers, Task::Lower { unreached }, bitcode, unit)?;
+    fn lower(&self, workers: &Workers, bitcode: &Path, task: Task, unit: &Unit) -> Result<Program, Error> {
+        let mut program: Program = self.ask(workers, task, bitcode, unit)?;
         std::fs::remove_file(bitcode).map_err(Error::Scratch)?;
         program.files.iter_mut().for_each(|file| *file = self.tree.portable(file).into());
         Ok(program)

@@ -16,6 +16,29 @@ struct Link {
     product: Product,
     output: PathBuf,
     inputs: Vec<PathBuf>,
+    folder: PathBuf,
+    /// The inputs and the linker's flags, as the command has them.
+    words: Vec<String>,
+}
+
+/// Which of a library's uses of its own names the linker binds for good.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Binding {
+    #[default]
+    Nothing,
+    Functions,
+    All,
+}
+
+impl Binding {
+    fn of(word: &str) -> Binding {
+        let flags = word.split(',').map(|flag| match flag {
+            "-Bsymbolic" => Binding::All,
+            "-Bsymbolic-functions" => Binding::Functions,
+            _ => Binding::Nothing,
+        });
+        flags.max().unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -25,10 +48,17 @@ fn is_linkable(word: &str) -> bool {
     word.starts_with("-l") || word.ends_with(".o") || word.ends_with(".a")
 }
 
-/// The linker flags that could name something that the package builds, without any that a shell would run.
+fn bears_on_link(word: &str) -> bool {
+    is_linkable(word) || word.starts_with("-L") || word.ends_with(".so") || Binding::of(word) != Binding::Nothing
+}
+
+/// The linker flags that bind names or could name something that the package builds,
+/// without any that a shell would run.
 pub fn linkable_words(flags: &str) -> String {
-    let words = flags.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
-    let plain = words.filter(|word| is_linkable(word) && !word.contains(['`', '$']) && !word.contains(UNKNOWN));
+    let words = flags.replace(['"', '\''], "").replace("-L ", "-L");
+    let plain = words
+        .split_whitespace()
+        .filter(|word| bears_on_link(word) && !word.contains(['`', '$']) && !word.contains(UNKNOWN));
     plain.collect::<Vec<_>>().join(" ")
 }
 
@@ -42,19 +72,24 @@ fn file_of(word: &str, folder: &Path) -> PathBuf {
 }
 
 impl Links {
-    /// Notes a command if it links or archives, and gives the sources that it compiles straight into a library.
-    pub fn add(&mut self, words: &[String], folder: &Path) -> Vec<Compilation> {
+    /// If a command links or archives, notes it and gives the sources that it compiles straight into a library.
+    pub fn add(&mut self, words: &[String], folder: &Path) -> Option<Vec<Compilation>> {
         let has = |flags: &[&str]| words.iter().any(|word| flags.contains(&word.as_str()));
         let named = words.windows(2).find(|pair| pair[0] == "-o").map(|pair| &pair[1]);
-        let Some(output) = named.or_else(|| words.iter().find(|word| word.ends_with(".a"))) else { return Vec::new() };
+        let output = named.or_else(|| words.iter().find(|word| word.ends_with(".a")))?;
         let product = match output {
             _ if has(&["-shared", "-dynamiclib"]) => Product::Library,
             _ if is_linkable(output) => Product::Part,
             _ => Product::Program,
         };
-        let inputs = words.iter().filter(|word| is_linkable(word)).map(|word| file_of(word, folder)).collect();
-        self.0.push(Link { product, output: file_of(output, folder), inputs });
-        if has(&["-shared", "-dynamiclib", "-r"]) { Compilation::of_command(words, folder) } else { Vec::new() }
+        let compilations = Compilation::of_command(words, folder);
+        let words: Vec<_> = words.iter().filter(|word| *word != output && bears_on_link(word)).cloned().collect();
+        let inputs: Vec<_> = words.iter().filter(|word| is_linkable(word)).map(|word| file_of(word, folder)).collect();
+        if inputs.is_empty() && compilations.is_empty() {
+            return None;
+        }
+        self.0.push(Link { product, output: file_of(output, folder), inputs, folder: folder.into(), words });
+        Some(if has(&["-shared", "-dynamiclib", "-r"]) { compilations } else { Vec::new() })
     }
 
     pub fn add_copy(&mut self, words: &[String], folder: &Path) {
@@ -63,6 +98,8 @@ impl Links {
                 product: Product::Part,
                 output: file_of(to, folder),
                 inputs: vec![file_of(from, folder)],
+                folder: folder.into(),
+                words: vec![from.clone()],
             });
         }
     }
@@ -79,17 +116,66 @@ impl Links {
         found
     }
 
+    fn libraries(&self) -> impl Iterator<Item = &Link> {
+        self.0.iter().filter(|link| link.product == Product::Library)
+    }
+
+    /// The package's library, with all that goes into it.
+    fn own(&self, package: &str) -> FxHashSet<&PathBuf> {
+        let is_named = |link: &&Link| link.output.file_stem().is_some_and(|stem| stem == package);
+        let own = self.contents(self.0.iter().filter(|link| link.product != Product::Program).filter(is_named));
+        // With nothing under the package's name, any library may be the one that R loads.
+        let is_found = own.len() > 1 && self.libraries().any(|link| own.contains(&link.output));
+        if is_found { own } else { self.contents(self.libraries()) }
+    }
+
+    pub fn binding(&self, package: &str) -> Binding {
+        let own = self.own(package);
+        let of_link = |link: &Link| link.words.iter().map(|word| Binding::of(word)).max().unwrap_or_default();
+        self.libraries().filter(|link| own.contains(&link.output)).map(of_link).min().unwrap_or_default()
+    }
+
+    /// What goes into the package's library from inside `root`, and is neither compiled here nor known to be `missing`.
+    pub fn unmade(
+        &self,
+        package: &str,
+        objects: &FxHashSet<&PathBuf>,
+        missing: &[PathBuf],
+        root: &Path,
+    ) -> Vec<String> {
+        let is_built =
+            |file: &Path| self.0.iter().any(|link| link.output == file && link.inputs.iter().all(|it| it != file));
+        let (own, mut unmade) = (self.own(package), Vec::new());
+        for Link { words, folder, .. } in self.0.iter().filter(|link| own.contains(&link.output)) {
+            let is_inside = |word: &&str| path_of(folder, word).starts_with(root);
+            let is_made = |word: &str| {
+                let file = file_of(word, folder);
+                // A pattern stands for files that the build has made by then.
+                is_built(&file) || objects.contains(&file) || missing.contains(&file) || word.contains(['*', '?'])
+            };
+            let files = words.iter().map(String::as_str).filter(|word| !word.starts_with('-')).filter(is_inside);
+            unmade.extend(files.filter(|word| !is_made(word)).map(String::from));
+
+            let names = || words.iter().filter_map(|word| word.strip_prefix("-l"));
+            for searched in words.iter().filter_map(|word| word.strip_prefix("-L")).filter(is_inside) {
+                let path = |name: &str, ending: &str| path_of(folder, &format!("{searched}/lib{name}.{ending}"));
+                let is_made = |name: &&str| is_made(&format!("-l{name}")) || is_built(&path(name, "so"));
+                let is_there = |name: &&str| ["a", "so"].iter().any(|ending| path(name, ending).exists());
+                unmade.extend(names().filter(|name| !is_made(name) && is_there(name)).map(|name| format!("-l{name}")));
+                let serves_none = !names().any(|name| is_made(&name) || is_there(&name));
+                if serves_none && names().next().is_some() && path_of(folder, searched) != *folder {
+                    unmade.push(format!("a library from {searched}"));
+                }
+            }
+        }
+        unmade
+    }
+
     /// The files that only go into other libraries and programs than the package's, and the names of those libraries.
     pub fn apart_from(&self, package: &str) -> (FxHashSet<PathBuf>, Vec<&Path>) {
-        let libraries = || self.0.iter().filter(|link| link.product == Product::Library);
-        let is_named = |link: &&Link| link.output.file_stem().is_some_and(|stem| stem == package);
-        let mut own = self.contents(self.0.iter().filter(|link| link.product != Product::Program).filter(is_named));
-        // With nothing under the package's name, any library may be the one that R loads.
-        if own.len() <= 1 || !libraries().any(|link| own.contains(&link.output)) {
-            own = self.contents(libraries());
-        }
+        let own = self.own(package);
         let others = self.contents(self.0.iter().filter(|link| link.product != Product::Part));
-        let other_libraries = libraries().filter(|link| !own.contains(&link.output));
+        let other_libraries = self.libraries().filter(|link| !own.contains(&link.output));
         let names = other_libraries.filter_map(|link| link.output.file_name().map(Path::new)).collect();
         (others.difference(&own).map(|&file| file.clone()).collect(), names)
     }

@@ -9,9 +9,12 @@ mod read;
 mod shell;
 mod walk;
 
+pub use links::Binding;
 pub use read::existing;
-pub use walk::{Compilation, DryRun, FIRST_GOAL, Invocation};
+pub use walk::{Compilation, DryRun, FIRST_GOAL, Found, Invocation};
 
+use crate::text::{escaped, unescaped};
+use crate::tree::{Tree, file_names};
 use crate::{Options, Problem, ProblemKind, process};
 use path_clean::PathClean;
 use std::cell::{Cell, RefCell};
@@ -31,7 +34,7 @@ pub type Environment = BTreeMap<String, String>;
 
 /// A path as one word of a makefile.
 pub fn word(path: &Path) -> String {
-    path.to_string_lossy().replace(' ', SPACE)
+    escaped(path).replace(' ', SPACE)
 }
 
 fn restored(word: &str) -> String {
@@ -39,7 +42,7 @@ fn restored(word: &str) -> String {
 }
 
 fn path_of(folder: &Path, word: &str) -> PathBuf {
-    folder.join(restored(word)).clean()
+    folder.join(unescaped(restored(word))).clean()
 }
 
 /// The existing files that a pattern matches, spelled as the pattern spells them.
@@ -50,15 +53,24 @@ fn matching_files(folder: &Path, pattern: &str) -> Vec<String> {
     // To make, `**` is no more than `*`, and searches no tree.
     let mut single: Vec<char> = pattern.chars().collect();
     single.dedup_by(|next, first| (*next, *first) == ('*', '*'));
-    let single = String::from_iter(single);
-    let full = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(restored(&single));
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let lead = if pattern.starts_with("./") { "./" } else { "" };
-    let spell = |path: PathBuf| match path.strip_prefix(folder) {
-        Ok(relative) if !pattern.starts_with('/') => format!("{lead}{}", word(relative)),
-        _ => word(&path),
-    };
-    glob::glob_with(&full.to_string_lossy(), options).into_iter().flatten().flatten().map(spell).collect()
+    // The crate's own walk passes over any path that isn't UTF-8.
+    let mut starts = vec![String::new()];
+    for part in String::from_iter(single).split_inclusive('/') {
+        let (name, slash) = part.strip_suffix('/').map_or((part, ""), |name| (name, "/"));
+        let wanted = glob::Pattern::new(name).ok().filter(|_| name.contains(['*', '?', '[']));
+        let extended = |start: &String| {
+            let Some(wanted) = &wanted else { return vec![format!("{start}{part}")] };
+            let names = file_names(&path_of(folder, start)).into_iter().map(|name| word(name.as_ref()));
+            names
+                .filter(|name| wanted.matches_with(name, options))
+                .map(|name| format!("{start}{name}{slash}"))
+                .collect()
+        };
+        starts = starts.iter().flat_map(extended).collect();
+    }
+    starts.retain(|name| folder.join(unescaped(restored(name))).exists());
+    starts
 }
 
 /// Like [`matching_files`], but a word that matches nothing stays.
@@ -70,6 +82,7 @@ fn globbed(folder: &Path, word: &str) -> Vec<String> {
 /// What a dry run may do besides reading files, and what it has to say.
 pub struct Host<'a> {
     options: &'a Options,
+    tree: &'a Tree,
     may_run: bool,
     /// Commands are neither run nor reported.
     is_muted: Cell<bool>,
@@ -82,9 +95,9 @@ pub struct Host<'a> {
 }
 
 impl<'a> Host<'a> {
-    pub fn new(makefile: &Path, may_run: bool, options: &'a Options) -> Host<'a> {
+    pub fn new(makefile: &Path, tree: &'a Tree, may_run: bool, options: &'a Options) -> Host<'a> {
         let (is_muted, problems, outputs, work, depth) = Default::default();
-        Host { options, may_run, is_muted, makefile: makefile.into(), problems, outputs, work, depth }
+        Host { options, tree, may_run, is_muted, makefile: makefile.into(), problems, outputs, work, depth }
     }
 
     pub fn report(&self, kind: ProblemKind, message: String) {
@@ -149,8 +162,8 @@ impl<'a> Host<'a> {
         }
         let run = || {
             let mut shell = process::command_in("sh", folder);
-            shell.envs(environment.iter().map(|(name, value)| (name, restored(value))));
-            let finished = process::run(shell.arg("-c").arg(restored(command)), self.options).ok();
+            shell.envs(environment.iter().map(|(name, value)| (name, unescaped(restored(value)))));
+            let finished = process::run(shell.arg("-c").arg(unescaped(restored(command))), self.options).ok();
             let finished = finished.filter(|finished| finished.status.is_some());
             finished.map_or(UNKNOWN.into(), |finished| finished.stdout.trim_end().replace('\n', " "))
         };

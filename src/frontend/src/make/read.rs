@@ -3,10 +3,16 @@
 use super::expand::{Assignment, Source, Variables, find_outside, stem};
 use super::{DEEPEST_NESTING, UNKNOWN, globbed, path_of};
 use crate::ProblemKind;
+use crate::error::outside_hint;
 use crate::tree::read_text;
 use crate::unit::Language;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
+
+/// How many `#` of one line are tried as the start of its comment.
+const MOST_MARKS: usize = 64;
+/// Special targets and variables that change how make reads the rest.
+const NOT_FOLLOWED: [&str; 4] = [".ONESHELL", ".SECONDEXPANSION", ".RECIPEPREFIX", ".EXTRA_PREREQS"];
 
 #[derive(Clone, Default)]
 pub struct Rule {
@@ -24,11 +30,11 @@ pub struct Makefile<'a> {
     /// Rules whose target has a `%`, in order.
     pub patterns: Vec<(String, Rule)>,
     pub recipes: Vec<Vec<String>>,
-    /// Assignments that hold for the targets that fit a pattern.
-    pub specific: Vec<(String, Assignment)>,
+    pub specific: Vec<Specific>,
     /// Patterns, and the folders to look for such files in.
     pub search: Vec<(String, String)>,
     pub exported: Vec<String>,
+    pub exports_all: bool,
     pub first_goal: Option<String>,
 }
 
@@ -80,7 +86,10 @@ fn logical_lines(text: &str) -> Vec<String> {
 }
 
 fn without_comment(line: &str) -> String {
-    let start = line.match_indices('#').map(|(at, _)| at).find(|&at| !line[..at].ends_with('\\'));
+    // Inside `$(...)` it is a character like any other.
+    let is_start =
+        |&at: &usize| !line[..at].ends_with('\\') && find_outside(&format!("{}\0", &line[..at]), b"\0").is_some();
+    let start = line.match_indices('#').map(|(at, _)| at).take(MOST_MARKS).find(is_start);
     line[..start.unwrap_or(line.len())].replace("\\#", "#")
 }
 
@@ -88,6 +97,45 @@ fn first_word(line: &str) -> (&str, &str) {
     let line = line.trim_start();
     let (word, rest) = line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
     (word, rest.trim_start())
+}
+
+/// The words that may stand before an assignment, in any order.
+#[derive(Default)]
+struct Modifiers {
+    overrides: bool,
+    exports: bool,
+    is_private: bool,
+}
+
+impl Modifiers {
+    /// With the rest of the line.
+    fn of(mut line: &str) -> (Modifiers, &str) {
+        let mut modifiers = Modifiers::default();
+        loop {
+            let (word, rest) = first_word(line);
+            *match word {
+                _ if ["=", ":", "+=", "?=", "!="].iter().any(|operator| rest.starts_with(operator)) => break,
+                "override" => &mut modifiers.overrides,
+                "export" => &mut modifiers.exports,
+                "private" => &mut modifiers.is_private,
+                _ => break,
+            } = true;
+            line = rest;
+        }
+        (modifiers, line.trim_start())
+    }
+
+    fn source(&self, source: Source) -> Source {
+        if self.overrides { Source::Override } else { source }
+    }
+}
+
+/// An assignment that holds for the targets that fit a pattern.
+pub struct Specific {
+    pub pattern: String,
+    pub assignment: Assignment,
+    /// It doesn't hold for their prerequisites.
+    pub is_private: bool,
 }
 
 /// Whether a line looks as if it chooses what to build.
@@ -103,16 +151,25 @@ pub fn target_name(word: &str) -> String {
 
 impl<'a> Makefile<'a> {
     pub fn new(variables: Variables<'a>) -> Makefile<'a> {
-        let (rules, patterns, recipes, specific, search, exported, first_goal) = Default::default();
-        Makefile { variables, rules, patterns, recipes, specific, search, exported, first_goal }
+        let (rules, patterns, recipes, specific, search, exported, exports_all, first_goal) = Default::default();
+        Makefile { variables, rules, patterns, recipes, specific, search, exported, exports_all, first_goal }
     }
 
     /// Gives false if there is no such file.
     pub fn read_file(&mut self, name: &str) -> bool {
-        let path = path_of(&self.variables.folder, name);
-        let Some((found, Ok(text))) = existing(&path).map(|found| (found.clone(), read_text(&found))) else {
-            return false;
+        let (path, host) = (path_of(&self.variables.folder, name), self.variables.host);
+        host.options.reads.note([host.tree.shown(&path)]);
+        let Some(found) = existing(&path) else { return false };
+        let read = || read_text(&found).map_err(|error| error.to_string());
+        let text = match if host.tree.own.may_make_from(&found) { read() } else { Err(outside_hint()) } {
+            Ok(text) => text,
+            Err(cause) => {
+                host.report(ProblemKind::FileFailed, format!("the makefile {name} is not read: {cause}"));
+                return true;
+            }
         };
+        let listed = format!("{} {name}", self.variables.value("MAKEFILE_LIST"));
+        self.variables.set("MAKEFILE_LIST", listed.trim_start(), Source::File);
         self.read(&if found == path { text } else { without_placeholders(&text) }, Source::File);
         true
     }
@@ -145,8 +202,9 @@ impl<'a> Makefile<'a> {
                 self.variables.host.report_unknown_files();
             }
             let mut is_guess = false;
-            match first_word(&line) {
-                ("", "") => {}
+            let (modifiers, statement) = Modifiers::of(&line);
+            match first_word(statement) {
+                ("", "") => self.exports_all |= live && modifiers.exports,
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
                     branches.push(if live { self.branch(&line, &mut is_guess) } else { Branch::Done })
                 }
@@ -157,14 +215,19 @@ impl<'a> Makefile<'a> {
                 },
                 ("endif", _) => drop(branches.pop()),
                 ("define", head) => {
-                    let body = lines.by_ref().map(String::as_str).take_while(|line| first_word(line).0 != "endef");
-                    let body = body.collect::<Vec<_>>().join("\n");
+                    let mut depth = 1;
+                    let body = lines.by_ref().map(String::as_str).take_while(|line| {
+                        let keyword = first_word(line).0;
+                        depth += i32::from(keyword == "define") - i32::from(keyword == "endef");
+                        depth > 0
+                    });
+                    let (body, source) = (body.collect::<Vec<_>>().join("\n"), modifiers.source(source));
                     let assignment = format!("{}={body}", head.trim_end().trim_end_matches('='));
                     if let Some(assignment) = live.then(|| self.assignment(&assignment, source)).flatten() {
                         self.variables.assign(&assignment);
                     }
                 }
-                _ if live => recipe = self.statement(line.trim_start(), source),
+                _ if live => recipe = self.statement(statement, &modifiers, modifiers.source(source)),
                 _ => {}
             }
             guessed_depth =
@@ -180,16 +243,19 @@ impl<'a> Makefile<'a> {
         let mut expand = |text: &str| {
             let text = self.variables.expand(text);
             *is_guess |= text.contains(UNKNOWN);
-            text.trim().to_string()
+            text
         };
         let holds = match test {
             "ifdef" | "ifndef" => {
                 let name = expand(operands);
-                self.variables.table.get(&name).is_some_and(|variable| !variable.text.is_empty())
+                self.variables.table.get(name.trim()).is_some_and(|variable| !variable.text.is_empty())
             }
             "ifeq" | "ifneq" => match operands.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')) {
                 Some(inner) => {
-                    find_outside(inner, b",").is_some_and(|at| expand(&inner[..at]) == expand(&inner[at + 1..]))
+                    // Only the spaces around the comma don't count, and not those that a value brings.
+                    let sides =
+                        find_outside(inner, b",").map(|at| (inner[..at].trim_end(), inner[at + 1..].trim_start()));
+                    sides.is_some_and(|(left, right)| expand(left) == expand(right))
                 }
                 None => matches!(&shlex::split(operands).unwrap_or_default()[..], [a, b] if expand(a) == expand(b)),
             },
@@ -209,17 +275,29 @@ impl<'a> Makefile<'a> {
     }
 
     /// Reads a line that is not a conditional. For a rule, gives the recipe that the next lines belong to.
-    fn statement(&mut self, line: &str, source: Source) -> Option<usize> {
+    fn statement(&mut self, line: &str, modifiers: &Modifiers, source: Source) -> Option<usize> {
         let (keyword, rest) = first_word(line);
+        if let Some(name) = NOT_FOLLOWED.iter().find(|name| keyword.starts_with(**name)) {
+            self.variables.host.report(ProblemKind::Unreadable, format!("make's {name} can't be followed here"));
+        }
+        self.exports_all |= keyword.starts_with(".EXPORT_ALL_VARIABLES");
         match keyword {
             _ if rest.starts_with(['=', ':']) => {}
-            "override" => return self.variables.host.nested(|| self.statement(rest, Source::Override)),
-            "unexport" => return None,
-            "export" => {
-                let assignment = self.assignment(rest, source);
+            _ if modifiers.exports => {
+                let assignment = self.assignment(line, source);
                 assignment.iter().for_each(|assignment| self.variables.assign(assignment));
-                let names = assignment.map_or_else(|| self.words(rest), |assignment| vec![assignment.name]);
+                let names = assignment.map_or_else(|| self.words(line), |assignment| vec![assignment.name]);
                 self.exported.extend(names);
+                return None;
+            }
+            "unexport" => {
+                let names = self.words(rest);
+                self.exported.retain(|name| !names.contains(name));
+                return None;
+            }
+            "undefine" => {
+                let name = self.variables.expand(rest);
+                self.variables.table.retain(|known, variable| known != name.trim() || variable.source > source);
                 return None;
             }
             "include" | "-include" | "sinclude" => {
@@ -260,8 +338,15 @@ impl<'a> Makefile<'a> {
         let targets = self.words(targets);
         let (adds, rest) = (rest.starts_with(':'), rest.trim_start_matches(':'));
         let (head, command) = rest.split_at(find_outside(rest, b";").unwrap_or(rest.len()));
-        if let Some(assignment) = self.assignment(head, source) {
-            self.specific.extend(targets.into_iter().map(|target| (target, assignment.clone())));
+        let (modifiers, setting) = Modifiers::of(head);
+        if let Some(mut assignment) = self.assignment(setting, modifiers.source(source)) {
+            if assignment.operator.starts_with(':') {
+                assignment.text = self.variables.expand(&assignment.text).replace('$', "$$");
+            }
+            self.exported.extend(modifiers.exports.then(|| assignment.name.clone()));
+            let specific =
+                |pattern| Specific { pattern, assignment: assignment.clone(), is_private: modifiers.is_private };
+            self.specific.extend(targets.into_iter().map(specific));
             return None;
         }
         let (pattern, prerequisites) = match find_outside(head, b":") {

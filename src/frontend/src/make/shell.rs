@@ -250,12 +250,15 @@ mod tests {
 
     /// Each command with its folder and its variables.
     fn started(line: &str) -> Vec<String> {
-        let options = Options::new("");
+        let (options, tree) = (Options::new(""), crate::tree::Tree::in_place("/".as_ref()));
         let context = Context { folder: "/src".into(), environment: Environment::new() };
         let shown = |Started { words, context }| {
             format!("{} {:?} {}", context.folder.display(), context.environment, words.join(" "))
         };
-        commands(line, context, &Host::new("Makevars".as_ref(), false, &options)).into_iter().map(shown).collect()
+        commands(line, context, &Host::new("Makevars".as_ref(), &tree, false, &options))
+            .into_iter()
+            .map(shown)
+            .collect()
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! Walking from a goal through its prerequisites, as if nothing were built yet.
 
-use super::expand::{Source, Variables, stem};
-use super::links::{self, Links};
+use super::expand::{Source, Variable, Variables, stem};
+use super::links::{self, Binding, Links};
 use super::read::{Makefile, Rule, existing, target_name};
 use super::shell::{self, Context, Started};
 use super::{Environment, Host, UNKNOWN, path_of, restored, word};
 use crate::ProblemKind;
+use crate::compile::CLANG_VARIABLES;
+use crate::text::unescaped;
 use crate::unit::Language;
+use path_clean::PathClean;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +18,12 @@ pub const FIRST_GOAL: &str = ".DEFAULT_GOAL";
 
 /// The variable that holds the words of `PKG_LIBS` that can name a file of the package.
 const LINKED_LIBRARIES: &str = "SEXTANT_LIBS";
+
+/// Programs of which it is known that they compile nothing.
+const PLAIN_TOOLS: &str = "sed grep egrep awk touch mkdir rmdir ranlib strip cat chmod true : exit set ls nm date sleep \
+    cmp diff sort tr cut head tail tee dirname basename install_name_tool otool dsymutil";
+/// Those that run whatever they are given.
+const INTERPRETERS: &str = "sh bash dash ksh zsh perl python python3 Rscript R xargs find eval . source";
 
 /// One start of make.
 #[derive(Clone, Default)]
@@ -43,7 +52,7 @@ pub struct Compilation {
 impl Compilation {
     /// What a command compiles. The compiler may have any name, or run through a wrapper.
     pub fn of_command(words: &[String], folder: &Path) -> Vec<Compilation> {
-        let after = |flag: &str| words.windows(2).find(|pair| pair[0] == flag).map(|pair| &pair[1]);
+        let after = |flag: &str| words.windows(2).rfind(|pair| pair[0] == flag).map(|pair| &pair[1]);
         let is_cxx = words.iter().take_while(|word| !word.starts_with('-')).any(|name| name.ends_with("++"))
             || after("-x").is_some_and(|language| language == "c++");
         let is_operand = |pair: &&[String]| !pair[1].starts_with('-') && !crate::flags::takes_value(&pair[0]);
@@ -55,8 +64,24 @@ impl Compilation {
             let arguments = words.iter().map(|word| restored(word)).collect();
             Some(Compilation { folder: folder.into(), file, language, arguments, object })
         };
-        words.windows(2).filter(is_operand).filter_map(|pair| compilation(restored(&pair[1]).into())).collect()
+        words
+            .windows(2)
+            .filter(is_operand)
+            .filter_map(|pair| compilation(unescaped(restored(&pair[1])).into()))
+            .collect()
     }
+}
+
+/// What a dry run has come to.
+#[derive(Default)]
+pub struct Found {
+    /// Those whose code ends up in the package's library.
+    pub compilations: Vec<Compilation>,
+    /// The sources that only go into other libraries and programs.
+    pub elsewhere: Vec<PathBuf>,
+    /// The first command that may build code in ways that can't be followed.
+    pub script: Option<String>,
+    pub binding: Binding,
 }
 
 pub struct DryRun<'a> {
@@ -65,22 +90,22 @@ pub struct DryRun<'a> {
     /// The objects that the goals need.
     needed: Vec<PathBuf>,
     links: Links,
+    script: Option<String>,
     /// The folder and the arguments of each `R CMD SHLIB` that is yet to be followed.
     pub shlib_calls: Vec<(PathBuf, Vec<String>)>,
 }
 
 impl<'a> DryRun<'a> {
     pub fn new(host: &'a Host<'a>) -> DryRun<'a> {
-        let (compilations, needed, links, shlib_calls) = Default::default();
-        DryRun { host, compilations, needed, links, shlib_calls }
+        let (compilations, needed, links, script, shlib_calls) = Default::default();
+        DryRun { host, compilations, needed, links, script, shlib_calls }
     }
 
     pub fn has_compiled(&self) -> bool {
         !self.compilations.is_empty()
     }
 
-    /// The compilations whose code ends up in the package's library.
-    pub fn finish(mut self, package: &str) -> Vec<Compilation> {
+    pub fn finish(mut self, package: &str) -> Found {
         let (others, libraries) = self.links.apart_from(package);
         for library in libraries {
             let message = format!("it also builds {}, a library of its own, which is not analysed", library.display());
@@ -92,11 +117,18 @@ impl<'a> DryRun<'a> {
             self.host
                 .report(ProblemKind::FileFailed, format!("the build needs {name}, and no source was found for it"));
         }
+        for name in self.links.unmade(package, &made, &self.needed, &self.host.tree.work) {
+            let message =
+                format!("it links {name}, which no rule that can be followed builds, so that code is left out");
+            self.host.report(ProblemKind::FileFailed, message + "; give a compile_commands.json");
+        }
+        let elsewhere = self.compilations.iter().filter(|compilation| others.contains(&compilation.object));
+        let elsewhere = elsewhere.map(|Compilation { folder, file, .. }| folder.join(file).clean()).collect();
         let mut seen = FxHashSet::default();
         self.compilations.retain(|Compilation { object, file, .. }| {
             !others.contains(object) && seen.insert((object.clone(), file.clone()))
         });
-        self.compilations
+        Found { compilations: self.compilations, elsewhere, script: self.script, binding: self.links.binding(package) }
     }
 
     pub fn make(&mut self, invocation: &Invocation) {
@@ -121,7 +153,7 @@ impl<'a> DryRun<'a> {
         }
         makefile.read(&invocation.postscript, Source::File);
         // Commands among the linker's flags only find system libraries.
-        let libraries = self.host.without_running(|| makefile.variables.value("PKG_LIBS"));
+        let libraries = self.host.without_running(|| makefile.variables.expand("$(LDFLAGS) $(PKG_LIBS)"));
         makefile.variables.set(LINKED_LIBRARIES, &links::linkable_words(&libraries), Source::CommandLine);
         let chosen = Some(makefile.variables.value(FIRST_GOAL)).filter(|goal| !goal.is_empty());
         let first = chosen.or(makefile.first_goal.clone()).unwrap_or_default();
@@ -134,6 +166,7 @@ impl<'a> DryRun<'a> {
     fn follow(&mut self, Started { words, context }: Started, parent: &Invocation) {
         let has = |wanted: &str| words.iter().any(|word| word == wanted);
         let program = words[0].rsplit('/').next().unwrap_or_default();
+        let is_among = |list: &str| list.split_whitespace().any(|name| name == program);
         match (program, words.iter().position(|word| word == "SHLIB")) {
             ("make" | "gmake", _) => self.host.nested(|| self.make(&sub_make(&words[1..], context, parent))),
             (_, Some(at)) if has("CMD") => self.shlib_calls.push((context.folder, words[at + 1..].into())),
@@ -141,11 +174,30 @@ impl<'a> DryRun<'a> {
                 let message = format!("it builds code with {program}, which is left out; give a compile_commands.json");
                 self.host.report(ProblemKind::FileFailed, message);
             }
-            ("sh" | "bash" | "sed" | "grep" | "touch", _) => {}
             ("cp" | "mv" | "ln" | "install", _) => self.links.add_copy(&words, &context.folder),
-            _ if has("-c") => self.compilations.extend(Compilation::of_command(&words, &context.folder)),
-            _ => self.compilations.extend(self.links.add(&words, &context.folder)),
+            _ if is_among(PLAIN_TOOLS) => {}
+            _ if is_among(INTERPRETERS) || program.ends_with(".sh") => self.note_script(&words),
+            _ if has("-c") => {
+                for name in CLANG_VARIABLES.iter().filter(|name| context.environment.contains_key(**name)) {
+                    let message =
+                        format!("it sets {name} for the compiler, which is left out; pass its folders with -I");
+                    self.host.report(ProblemKind::FlagDropped, message);
+                }
+                let compilations = Compilation::of_command(&words, &context.folder);
+                if compilations.is_empty() {
+                    self.note_script(&words);
+                }
+                self.compilations.extend(compilations);
+            }
+            _ => match self.links.add(&words, &context.folder) {
+                Some(compilations) => self.compilations.extend(compilations),
+                None => self.note_script(&words),
+            },
         }
+    }
+
+    fn note_script(&mut self, words: &[String]) {
+        self.script.get_or_insert_with(|| restored(&words[..words.len().min(2)].join(" ")).replace(UNKNOWN, "..."));
     }
 }
 
@@ -193,18 +245,28 @@ impl Walk<'_, '_> {
             return;
         }
         // A target's own variables also hold for its prerequisites.
-        let Makefile { variables, specific, .. } = &mut self.makefile;
-        let mut saved = Vec::new();
-        for (_, assignment) in specific.iter().filter(|(pattern, _)| stem(pattern, target).is_some()) {
-            saved.push((assignment.name.clone(), variables.table.get(&assignment.name).cloned()));
-            variables.assign(assignment);
-        }
+        let saved = self.assign_specific(target, false);
         let before = self.run.compilations.len();
         host.nested(|| self.apply_rules(target));
         if target.ends_with(".o") && self.run.compilations.len() == before {
             self.run.needed.push(path_of(&self.invocation.folder, target));
         }
         self.makefile.variables.restore(saved);
+    }
+
+    /// Gives what the target's assignments replace. The more exactly one names the target, the later it comes.
+    fn assign_specific(&mut self, target: &str, private: bool) -> Vec<(String, Option<Variable>)> {
+        let Makefile { variables, specific, .. } = &mut self.makefile;
+        let specific = specific.iter().filter(|specific| specific.is_private == private);
+        let mut fitting: Vec<_> =
+            specific.filter_map(|it| Some((stem(&it.pattern, target)?, &it.assignment))).collect();
+        fitting.sort_by_key(|(stem, _)| std::cmp::Reverse(stem.len()));
+        let mut saved = Vec::new();
+        for (_, assignment) in fitting {
+            saved.push((assignment.name.clone(), variables.table.get(&assignment.name).cloned()));
+            variables.assign(assignment);
+        }
+        saved
     }
 
     fn apply_rules(&mut self, target: &str) {
@@ -219,6 +281,7 @@ impl Walk<'_, '_> {
         prerequisites.iter().for_each(|name| self.build(name));
         let located: Vec<_> = prerequisites.into_iter().map(|name| self.find(name).unwrap_or(name.clone())).collect();
         let (first, all) = (located.first().map_or("", String::as_str), located.join(" "));
+        let saved = self.assign_specific(target, true);
         for rule in &with_recipe {
             let stem = rule.stem.as_deref().unwrap_or(target.rsplit_once('.').map_or("", |(stem, _)| stem));
             let automatic = [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", stem)];
@@ -226,11 +289,19 @@ impl Walk<'_, '_> {
                 self.makefile.variables.expand_with(&automatic, &line).lines().for_each(|line| self.follow(line));
             }
         }
+        self.makefile.variables.restore(saved);
     }
 
     fn follow(&mut self, line: &str) {
         let Invocation { folder, environment, .. } = self.invocation;
         let mut context = Context { folder: folder.clone(), environment: environment.clone() };
+        let table = self.makefile.variables.table.iter().filter(|_| self.makefile.exports_all);
+        let all: Vec<_> = table.filter(|(_, it)| it.source > Source::Default).map(|(name, _)| name.clone()).collect();
+        for name in &all {
+            context
+                .environment
+                .insert(name.clone(), self.run.host.without_running(|| self.makefile.variables.value(name)));
+        }
         for name in self.makefile.exported.iter().chain(environment.keys()) {
             context.environment.insert(name.clone(), self.makefile.variables.value(name));
         }

@@ -2,17 +2,18 @@
 
 use super::description::Description;
 use super::libraries;
-use crate::make::{self, Compilation, DryRun, Environment, Host, Invocation};
-use crate::tree::{file_names, read_text};
+use crate::make::{self, DryRun, Environment, Found, Host, Invocation};
+use crate::tree::{Tree, file_names};
 use crate::{Options, Problem, ProblemKind, Toolchain};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What R builds unless the package lists its objects.
 const SOURCE_ENDINGS: [&str; 9] = [".c", ".cc", ".cpp", ".f", ".f90", ".f95", ".m", ".mm", ".M"];
+const CXX_YEARS: [&str; 6] = ["26", "23", "20", "17", "14", "11"];
 const LINK_RULES: &str = "all: $(SHLIB)\n$(SHLIB): $(OBJECTS)\n\tcc -shared -o $@ $(OBJECTS) $(SEXTANT_LIBS)\n";
 
 pub struct Build<'a> {
-    pub root: &'a Path,
+    pub tree: &'a Tree,
     pub description: &'a Description,
     pub toolchain: &'a Toolchain,
     pub options: &'a Options,
@@ -36,17 +37,36 @@ impl Build<'_> {
         self.description.field("Package").unwrap_or("package")
     }
 
-    pub fn compilations(&self, problems: &mut Vec<Problem>) -> Vec<Compilation> {
-        let has_src = self.root.join("src").is_dir() || self.description.field("Package").is_some();
-        let src = if has_src { self.root.join("src") } else { self.root.into() };
-        let makefile = make::existing(&src.join("Makefile"));
-        let blamed = makefile.clone().or_else(|| make::existing(&src.join("Makevars"))).unwrap_or(src.clone());
+    fn invocation(&self, folder: &Path, problems: &mut Vec<Problem>) -> Invocation {
         let mut environment = self.environment();
         environment.values_mut().for_each(|value| *value = make::word(value.as_ref()));
         environment.insert("CLINK_CPPFLAGS".into(), self.linking_flags(problems));
-        let base = Invocation { folder: src.clone(), environment, ..Invocation::default() };
+        Invocation { folder: folder.into(), environment, ..Invocation::default() }
+    }
 
-        let host = Host::new(&blamed, self.may_run, self.options);
+    /// What `R CMD SHLIB` does with one file, beside which there is this Makevars.
+    pub fn of_file(&self, file: &Path, makevars: &Path, problems: &mut Vec<Problem>) -> Found {
+        let host = Host::new(makevars, self.tree, self.may_run, self.options);
+        let (mut run, base) = (DryRun::new(&host), self.invocation(&self.tree.work, problems));
+        let name = make::word(self.tree.portable(file));
+        run.make(&self.shlib(base, &format!("{}.so", self.name()), &[name], false));
+        let found = run.finish(self.name());
+        problems.extend(host.into_problems());
+        found
+    }
+
+    pub fn source_folder(&self) -> PathBuf {
+        let src = self.tree.work.join("src");
+        if src.is_dir() || self.description.field("Package").is_some() { src } else { self.tree.work.clone() }
+    }
+
+    pub fn of_package(&self, problems: &mut Vec<Problem>) -> Found {
+        let src = self.source_folder();
+        let makefile = make::existing(&src.join("Makefile"));
+        let blamed = makefile.clone().or_else(|| make::existing(&src.join("Makevars"))).unwrap_or(src.clone());
+        let base = self.invocation(&src, problems);
+
+        let host = Host::new(&blamed, self.tree, self.may_run, self.options);
         let mut run = DryRun::new(&host);
         let library = format!("{}.so", self.name());
         let mut own = self.with_makeconf(base.clone());
@@ -71,9 +91,9 @@ impl Build<'_> {
         if !run.has_compiled() {
             run.make(&self.shlib(base, &library, &sources(&src), false));
         }
-        let compilations = run.finish(self.name());
+        let found = run.finish(self.name());
         problems.extend(host.into_problems());
-        compilations
+        found
     }
 
     fn linking_flags(&self, problems: &mut Vec<Problem>) -> String {
@@ -83,7 +103,7 @@ impl Build<'_> {
                 Some(folder) => flags.push(format!("-I\"{}\"", make::word(&folder.join("include")))),
                 None => problems.push(Problem::new(
                     ProblemKind::MissingDependency,
-                    &self.root.join("DESCRIPTION"),
+                    &self.tree.work.join("DESCRIPTION"),
                     format!("{package}, which LinkingTo names, is not installed; run install.packages(\"{package}\")"),
                 )),
             }
@@ -103,19 +123,22 @@ impl Build<'_> {
     fn shlib(&self, mut make: Invocation, library: &str, files: &[String], may_list_objects: bool) -> Invocation {
         let makevars = make::existing(&make.folder.join("Makevars"));
         make.files.extend(makevars.as_ref().map(|_| "Makevars".into()));
-        let text = makevars.and_then(|file| read_text(&file).ok()).unwrap_or_default();
+        let text = makevars.and_then(|file| self.tree.read_text(&file).ok()).unwrap_or_default();
         // R looks for these by their spelling, without asking make.
-        let assigned = |name| text.lines().find_map(|line| line.strip_prefix(name)?.trim_start().strip_prefix('='));
-        if !may_list_objects || assigned("OBJECTS").is_none() {
+        let assigned = |name: &str| -> Vec<_> {
+            text.lines().filter_map(|line| line.strip_prefix(name)?.trim_start_matches(' ').strip_prefix('=')).collect()
+        };
+        if !may_list_objects || assigned("OBJECTS").is_empty() {
             make.assignments.push(format!("OBJECTS={}", objects(files)));
         }
         let required = self.description.field("SystemRequirements").unwrap_or_default();
-        let chosen = assigned("CXX_STD").and_then(chosen_standard);
-        if let Some(year) = chosen.or_else(|| standard(required, "C++", &["26", "23", "20", "17", "14", "11"])) {
-            make.assignments.push(format!("CXX=c++ -std=gnu++{year}"));
+        let chosen = <[_; 1]>::try_from(assigned("CXX_STD")).ok().and_then(|[value]| chosen_standard(value));
+        if let Some(year) = chosen.or_else(|| standard(required, "C++", &CXX_YEARS)) {
+            make.assignments.extend(cxx_assignments(year));
         }
         if let Some(year) = standard(required, "USE_C", &["23", "17", "99", "90"]) {
             make.assignments.push(format!("CC=cc -std=gnu{year}"));
+            make.assignments.push(format!("CFLAGS=$(or $(C{year}FLAGS),-O2)"));
         }
         make.assignments.push(format!("SHLIB={library}"));
         make.goals = vec![make::FIRST_GOAL.into(), library.into()];
@@ -125,9 +148,18 @@ impl Build<'_> {
     }
 }
 
-/// The year in a value of `CXX_STD`. R ignores one that has none, such as the `CXX1X` of old packages.
+/// The year in a value of `CXX_STD`. R ignores any other value, such as the `CXX1X` of old packages or one with a comment.
 fn chosen_standard(value: &str) -> Option<&str> {
-    value.trim().strip_prefix("CXX")?.get(..2).filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))
+    value.trim_matches(' ').strip_prefix("CXX").filter(|year| CXX_YEARS.contains(year))
+}
+
+/// How R chooses a C++ standard on make's command line. An older R may not know of it.
+fn cxx_assignments(year: &str) -> [String; 2] {
+    let name = format!("CXX{year}");
+    [
+        format!("CXX=$(if $({name}),$({name}) $({name}STD),c++ -std=gnu++{year})"),
+        format!("CXXFLAGS=$(or $({name}FLAGS),-O2)"),
+    ]
 }
 
 /// The first of the years that SystemRequirements has an entry for.
@@ -155,6 +187,9 @@ mod tests {
 
     #[test]
     fn only_a_year_chooses_a_standard() {
-        assert_eq!([" CXX17 ", " CXX1X", " CXX$(YEAR)", " CXX"].map(chosen_standard), [Some("17"), None, None, None]);
+        assert_eq!(
+            [" CXX17 ", " CXX1X", " CXX$(YEAR)", " CXX17 # new"].map(chosen_standard),
+            [Some("17"), None, None, None]
+        );
     }
 }

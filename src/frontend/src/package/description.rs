@@ -1,16 +1,15 @@
 //! A package's DESCRIPTION file.
 
-use crate::tree::read_text;
-use std::path::Path;
+use crate::tree::Tree;
 
 #[derive(Default)]
 pub struct Description(Vec<(String, String)>);
 
 impl Description {
     /// It has no fields if there is no such file.
-    pub fn read(root: &Path) -> Description {
+    pub fn read(tree: &Tree) -> Description {
         let mut fields: Vec<(String, String)> = Vec::new();
-        for line in read_text(&root.join("DESCRIPTION")).unwrap_or_default().lines() {
+        for line in tree.read_text(&tree.work.join("DESCRIPTION")).unwrap_or_default().lines() {
             match (fields.last_mut(), line.split_once(':')) {
                 (Some((_, value)), _) if line.starts_with([' ', '\t']) => value.push_str(line),
                 (_, Some((name, value))) => fields.push((name.trim().into(), value.into())),

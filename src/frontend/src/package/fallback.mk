@@ -1,5 +1,7 @@
 # The part of R's Makeconf that matters here, for when only R's headers are installed.
 CXX = c++ -std=gnu++17
+CFLAGS = -O2
+CXXFLAGS = -O2
 SHLIB_OPENMP_CFLAGS = -fopenmp
 SHLIB_OPENMP_CXXFLAGS = -fopenmp
 ALL_CPPFLAGS = -I"$(R_INCLUDE_DIR)" -DNDEBUG $(PKG_CPPFLAGS) $(CLINK_CPPFLAGS) $(CPPFLAGS)

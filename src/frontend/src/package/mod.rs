@@ -31,10 +31,11 @@ pub struct Package {
 }
 
 pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<Problem>) {
-    let description = Description::read(&tree.work);
+    let description = Description::read(tree);
     let folder = tree.root.file_name().unwrap_or_default().to_string_lossy();
     let name = description.field("Package").unwrap_or(&folder);
-    let code = rcode::Code::read(tree, cache);
+    let mut code = rcode::Code::read(tree, cache);
+    code.scripts.whole &= crate::survey::faults_of_r_side(tree).is_empty();
     let package = Package {
         name: name.into(),
         version: description.field("Version").map(String::from),

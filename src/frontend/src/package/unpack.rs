@@ -1,6 +1,7 @@
 //! Putting a package into a scratch folder.
 
 use crate::limits::{ARCHIVE_ENTRIES, UNPACKED_BYTES};
+use crate::own::{Given, OwnFiles};
 use crate::tree::{Tree, file_names};
 use crate::watchdog::Scratch;
 use crate::{Error, Options};
@@ -27,7 +28,8 @@ pub fn archive(path: &Path, options: &Options) -> Result<Tree, Error> {
     let mut candidates = [folder.clone()].into_iter().chain(inner).filter(|root| !root.is_symlink());
     let root = candidates.find(|root| root.join("DESCRIPTION").is_file());
     let root = root.ok_or_else(|| Error::bad_file(path, "it holds no DESCRIPTION; give a source package"))?;
-    Ok(Tree { origin: path.into(), root: root.clone(), work: root, scratch: vec![scratch] })
+    let own = OwnFiles::new(Given::Archive, &root);
+    Ok(Tree { origin: path.into(), root: root.clone(), work: root, scratch: vec![scratch], own })
 }
 
 /// Each entry is judged by the size that it declares, before any of it is written.
@@ -45,6 +47,9 @@ fn unpack(contents: impl Read, folder: &Path, options: &Options) -> io::Result<(
             return too_large(format!("it holds over {ARCHIVE_ENTRIES} files"));
         } else if options.is_cancelled() {
             return Err(io::ErrorKind::Interrupted.into());
+        } else if entry.link_name_bytes().is_some() && entry.path_bytes().iter().any(u8::is_ascii_control) {
+            // Clang's list of the files that it read could not show where such a link has led.
+            return Err(io::Error::other("the name of a link has a control character"));
         }
         // A folder is made when a file needs it, so that none is left without write permission.
         if !entry.header().entry_type().is_dir() {
@@ -74,6 +79,7 @@ pub fn copy(mut tree: Tree) -> Result<Tree, Error> {
         };
         copy_entry().map_err(Error::io(entry.path()))?;
     }
+    tree.own.add_folder(&copy);
     tree.work = copy;
     tree.scratch.push(scratch);
     Ok(tree)

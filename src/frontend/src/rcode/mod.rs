@@ -11,7 +11,7 @@ pub use native::{DynLib, NativeCall};
 pub use scripts::{Namespace, Scripts};
 
 use crate::cache::{self, Cache};
-use crate::tree::{Tree, file_names, read_text};
+use crate::tree::{Tree, file_names};
 use crate::{Problem, ProblemKind};
 use certain::Definition;
 use classes::Class;
@@ -90,7 +90,7 @@ impl Code {
         let namespace = tree.work.join("NAMESPACE");
         let paths: Vec<_> = listed.filter(is_code).chain([namespace.clone()]).filter(|path| path.is_file()).collect();
         let read = |path: &PathBuf| {
-            let text = read_text(path).ok()?;
+            let text = tree.read_text(path).ok()?;
             let key = cache::key(&("R", cache::digest(text.as_bytes())));
             cache.get(key).or_else(|| Facts::of(&text).inspect(|facts| cache.put(key, facts)))
         };

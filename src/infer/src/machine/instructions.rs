@@ -102,8 +102,11 @@ impl Machine {
                 self.store(&field, &value, ty);
                 copy
             }
-            Op::Other { ref operands, writes } => {
-                let why = self.why(Cause::NotModelled, "it comes from an instruction that isn't modelled");
+            Op::Other { ref operands, writes, by_threads } => {
+                let why = match by_threads {
+                    true => self.why(Cause::Data, "it depends on how OpenMP's threads share the work"),
+                    false => self.why(Cause::NotModelled, "it comes from an instruction that isn't modelled"),
+                };
                 for operand in self.operands(frame, operands) {
                     self.escape(&operand);
                     self.forget_through(

@@ -18,7 +18,7 @@ fn assert_builds(files: &[(&str, &str)], expected: &[&str]) {
 fn makevars_as_people_write_it() {
     let makevars = "\u{feff}# flags\r\nPART := one\r\nPKG_CPPFLAGS = -I$(CURDIR)/inc \\\r\n  -DNAME=$(PART)_${LATE} # note\r\n\
                     ifeq ($(PART), two)\r\nLATE = no\r\nelse ifdef PART\r\nLATE = yes\r\nelse\r\nLATE = never\r\nendif\r\n\
-                    PKG_CFLAGS += -DTEXT='\"a b\"' -Wall -Werror -fno-such-flag\r\n";
+                    PKG_CFLAGS += -DTEXT='\"a b\"' -Wall -Werror -fno-tree-vrp\r\n";
     let code = "#include <h.h>\n#ifdef NDEBUG\nconst char *NAME(void) { return TEXT; }\n#endif";
     assert_builds(
         &[("src/Makevars", makevars), ("src/inc/h.h", ""), ("src/a b.c", code), ("src/a b.o", "")],

@@ -1,0 +1,216 @@
+//! Makes unknown what OpenMP's constructs change in other ways than one thread would.
+//!
+//! It runs before any pass, while each variable is still in memory. Inside a construct the code mostly stays as it is,
+//! so that its faults are found. A program without races can differ from its serial form only in:
+//! - the variables from outside that a construct assigns, which become unknown where it ends;
+//! - the copies that each thread keeps across its share of the work, which are unknown inside too;
+//! - what all threads write, or write in turn, and so more than once or in any order.
+
+use crate::debug::DebugInfo;
+use crate::raw::{self, Editor, Opcode::*, TypeKind, Value, ValueKind};
+use inkwell::module::Module;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_frontend::protocol::{Construct, Threading};
+use sextant_ir::Place;
+
+/// What the names of both functions start with.
+pub const PREFIX: &str = "sextant.threads.";
+/// Gives an unknown value in place of its argument.
+const BLUR: &str = "sextant.threads.blur";
+/// Changes what its argument points at.
+pub const FORGET: &str = "sextant.threads.forget";
+
+/// A variable of the source, in an `alloca` or a global.
+struct Variable {
+    name: String,
+    /// `None` for a global.
+    place: Option<Place>,
+    scalar: Option<raw::Type>,
+}
+
+/// The changes to make, which wait until the code has been read.
+#[derive(Default)]
+struct Changes {
+    /// Loads and stores whose value becomes unknown.
+    accesses: Vec<Value>,
+    /// Each variable that becomes unknown, with its type if it is a scalar, and the instruction before which it does.
+    variables: Vec<(Value, Option<raw::Type>, Value)>,
+}
+
+pub fn apply(module: &Module, threading: &Threading) {
+    if threading.constructs.is_empty() && threading.thread_private.is_empty() {
+        return;
+    }
+    let (mut debug, mut changes) = (DebugInfo::new(module), Changes::default());
+    for function in raw::functions(module).filter(|function| !function.global_is_declaration()) {
+        let insts: Vec<_> = function.function_blocks().flat_map(raw::Block::insts).collect();
+        let is_thread_private = |inst: &&Value| {
+            let global = address_of(**inst).map(base_of).and_then(|base| global_variable(base, &debug));
+            global.is_some_and(|global| threading.thread_private.contains(&global.name))
+        };
+        if !threading.thread_private.is_empty() {
+            changes.accesses.extend(insts.iter().filter(is_thread_private));
+        }
+        let mut code = Code::new(insts, &mut debug);
+        let lines: FxHashSet<_> = code.places.values().map(|place| (place.file, place.line)).collect();
+        let is_here = |it: &&Construct| lines.iter().any(|&(file, line)| it.has(&debug.files[file.index()], line));
+        let constructs: Vec<_> = threading.constructs.iter().filter(is_here).collect();
+        if !constructs.is_empty() {
+            code.find_variables(function, &mut debug);
+            constructs.into_iter().for_each(|construct| code.plan(construct, &debug, &mut changes));
+        }
+    }
+    changes.make(&mut Editor::new(module));
+}
+
+fn address_of(inst: Value) -> Option<Value> {
+    match inst.inst_opcode() {
+        LLVMLoad => Some(inst.operand(0)),
+        LLVMStore => Some(inst.operand(1)),
+        _ => None,
+    }
+}
+
+/// The address that this one is an element or a field of.
+fn base_of(mut address: Value) -> Value {
+    loop {
+        match address.kind() {
+            ValueKind::LLVMInstructionValueKind if address.inst_opcode() == LLVMGetElementPtr => {}
+            ValueKind::LLVMConstantExprValueKind if address.constant_opcode() == LLVMGetElementPtr => {}
+            _ => return address,
+        }
+        address = address.operand(0);
+    }
+}
+
+fn scalar(ty: raw::Type) -> Option<raw::Type> {
+    (!matches!(ty.kind(), TypeKind::LLVMStructTypeKind | TypeKind::LLVMArrayTypeKind)).then_some(ty)
+}
+
+fn global_variable(value: Value, debug: &DebugInfo) -> Option<Variable> {
+    (value.kind() == ValueKind::LLVMGlobalVariableValueKind && !value.global_is_constant()).then(|| {
+        let described = value.global_variable().and_then(|variable| debug.variable_name(variable));
+        let name = described.unwrap_or_else(|| sextant_ir::source_name(&value.name()).rsplit("::").take(1).collect());
+        Variable { name, place: None, scalar: scalar(value.global_type()) }
+    })
+}
+
+/// One function.
+struct Code {
+    insts: Vec<Value>,
+    /// Of the instructions before which others can go.
+    places: FxHashMap<Value, Place>,
+    /// Every `alloca` of a fixed size. One with no variable is the compiler's own.
+    locals: FxHashSet<Value>,
+    variables: FxHashMap<Value, Variable>,
+}
+
+impl Code {
+    fn new(insts: Vec<Value>, debug: &mut DebugInfo) -> Code {
+        let plain = insts.iter().filter(|inst| !matches!(inst.inst_opcode(), LLVMPHI | LLVMLandingPad | LLVMAlloca));
+        let places = plain.filter_map(|&inst| Some((inst, debug.inst_place(inst, None).0?))).collect();
+        Code { insts, places, locals: <_>::default(), variables: <_>::default() }
+    }
+
+    fn find_variables(&mut self, function: Value, debug: &mut DebugInfo) {
+        let first = function.function_blocks().take(1).flat_map(raw::Block::insts);
+        self.locals = first
+            .take_while(|inst| inst.inst_opcode() != LLVMStore)
+            .filter(|it| it.inst_opcode() == LLVMAlloca)
+            .collect();
+        for &inst in &self.insts {
+            let callee = (inst.inst_opcode() == LLVMCall).then(|| inst.call_target().name());
+            let marker = callee.as_deref().filter(|name| crate::body::is_marker(name));
+            if marker.is_some() {
+                self.places.remove(&inst);
+            }
+            for mention in raw::mentions(inst, marker, &debug.nodes).collect::<Vec<_>>() {
+                let Some(local) = mention.holder.filter(|holder| self.locals.contains(holder)) else { continue };
+                let (name, place) = (debug.variable_name(mention.variable), debug.variable_place(mention.variable));
+                let variable = Variable { name: name.unwrap_or_default(), place, scalar: scalar(local.alloca_type()) };
+                self.variables.insert(local, variable);
+            }
+            self.variables
+                .extend(inst.operands().map(base_of).filter_map(|it| Some((it, global_variable(it, debug)?))));
+        }
+    }
+
+    fn plan(&self, construct: &Construct, debug: &DebugInfo, changes: &mut Changes) {
+        let is_inside = |place: &Place| construct.has(&debug.files[place.file.index()], place.line);
+        let is_from_outside = |variable: &&Variable| {
+            let may_come_before = construct.shares_lines && !construct.counters.contains(&variable.name);
+            may_come_before || !variable.place.as_ref().is_some_and(is_inside)
+        };
+        let is_repeated = construct.is_exclusive || construct.is_replicated;
+        let inside: Vec<_> =
+            self.insts.iter().copied().filter(|it| self.places.get(it).is_some_and(is_inside)).collect();
+        let mut changed = Vec::new();
+        for &inst in &inside {
+            let is_store = inst.inst_opcode() == LLVMStore;
+            let addresses = match inst.inst_opcode() {
+                LLVMStore => vec![inst.operand(1), inst.operand(0)],
+                LLVMCall | LLVMInvoke => (0..inst.call_argument_count()).map(|index| inst.operand(index)).collect(),
+                _ => Vec::new(),
+            };
+            for (index, base) in addresses.into_iter().map(base_of).enumerate() {
+                let (is_written, variable) = (is_store && index == 0, self.variables.get(&base));
+                let Some(variable) = variable.filter(is_from_outside) else {
+                    let is_shared = variable.is_none() && !self.locals.contains(&base);
+                    changes.accesses.extend((is_written && is_shared && is_repeated).then_some(inst));
+                    continue;
+                };
+                let is_copied = construct.copied.contains(&variable.name);
+                let is_listed = is_copied || construct.private.contains(&variable.name);
+                if is_listed || construct.is_exclusive || is_written && (variable.scalar.is_some() || is_repeated) {
+                    // Where its end can't be told from what follows, it is unknown from each write on.
+                    changes.accesses.extend((is_written && (is_copied || construct.shares_lines)).then_some(inst));
+                    let next = inst.inst_next().filter(|_| !is_written && construct.shares_lines);
+                    changes.variables.extend(next.map(|next| (base, variable.scalar, next)));
+                    changed.extend((!changed.contains(&base)).then_some(base));
+                }
+            }
+        }
+        for exit in self.exits(inside) {
+            changes.variables.extend(changed.iter().map(|&base| (base, self.variables[&base].scalar, exit)));
+        }
+    }
+
+    /// The first instructions that come after these.
+    fn exits(&self, inside: Vec<Value>) -> Vec<Value> {
+        let (mut seen, mut pending, mut exits) = (FxHashSet::from_iter(inside.iter().copied()), inside, Vec::new());
+        while let Some(inst) = pending.pop() {
+            let following = match inst.inst_next() {
+                Some(next) => vec![next],
+                None => inst.terminator_successors().filter_map(|block| block.insts().next()).collect(),
+            };
+            for next in following.into_iter().filter(|&next| seen.insert(next)) {
+                if self.places.contains_key(&next) { &mut exits } else { &mut pending }.push(next);
+            }
+        }
+        exits
+    }
+}
+
+impl Changes {
+    fn make(self, editor: &mut Editor) {
+        let mut seen = FxHashSet::default();
+        for inst in self.accesses.into_iter().filter(|&inst| seen.insert(inst)) {
+            if inst.inst_opcode() == LLVMStore {
+                inst.set_operand(0, editor.call_before(inst, BLUR, inst.operand(0), true));
+            } else {
+                let again = editor.load_before(inst, inst.ty(), inst.operand(0));
+                inst.replace_uses(editor.call_before(inst, BLUR, again, true));
+            }
+        }
+        for (address, scalar, before) in self.variables {
+            match scalar {
+                Some(ty) => {
+                    let old = editor.load_before(before, ty, address);
+                    let new = editor.call_before(before, BLUR, old, true);
+                    editor.store_before(before, new, address);
+                }
+                None => drop(editor.call_before(before, FORGET, address, false)),
+            }
+        }
+    }
+}
