@@ -3,6 +3,7 @@
 //! A stored report is data from anywhere. Its names and strings stay text in every output, and its expressions become
 //! code only after they are parsed and found to be in the format's vocabulary. Nothing here analyses or prints.
 
+mod base_r;
 mod diff;
 mod dot;
 mod error;

@@ -197,7 +197,15 @@ impl Machine {
         let is_stated = length
             .leaves()
             .all(|leaf| matches!(leaf, Leaf::Number(term) if self.algebra.terms.newest_symbol(term) == 0));
-        if let (false, false, Some(extents)) = (is_stated, self.possible(removes), self.extents(&dim)) {
+        let extents = self.extents(&dim).filter(|_| !self.possible(removes));
+        // It refuses one that is negative or `NA`. The sign of an extent that varies tells nothing about the shape.
+        for extent in extents.iter().flatten() {
+            let is_valid = self.test(extent, |machine, leaf| {
+                if machine.constant_of(leaf).is_some_and(|extent| extent < 0) { Cond::FALSE } else { Cond::TRUE }
+            });
+            self.assume(is_valid);
+        }
+        if let (false, Some(extents)) = (is_stated, extents) {
             let product = self.product(&extents);
             self.update(id, |_, object| object.length = product);
         }

@@ -2,7 +2,8 @@
 //!
 //! The code may read `x[[3]]` on some paths only, and C computes with `NA` where R doesn't.
 
-use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Type};
+use crate::objects::names;
+use sextant_shape::{Algebra, Cond, Name, Op, Printer, Range, Term, Type};
 
 const SUBSETTABLE: &[Type] = &[Type::List, Type::Expression, Type::Character, Type::Pairlist, Type::Language];
 const SEARCHABLE: &[Type] = &[Type::List, Type::Expression, Type::Pairlist, Type::Null];
@@ -21,6 +22,17 @@ fn is_read(algebra: &Algebra, atom: Term) -> bool {
     }
 }
 
+fn is_attribute(algebra: &Algebra, object: Term, name: Name) -> bool {
+    let terms = &algebra.terms;
+    terms.op(object) == Some(Op::Attribute) && terms.op(terms.child(object, 1)) == Some(Op::Text(name))
+}
+
+/// R sees to it that an object's names and its class are strings, or absent.
+fn nature(algebra: &mut Algebra, object: Term) -> Cond {
+    let holds_strings = [*names::NAMES, *names::CLASS].into_iter().any(|name| is_attribute(algebra, object, name));
+    if holds_strings { algebra.has_type(object, &[Type::Null, Type::Character]) } else { Cond::TRUE }
+}
+
 /// What must hold for R to read an atom as C does, in the order in which it can be tested.
 fn demands(algebra: &mut Algebra, atom: Term, known: Cond) -> Vec<Cond> {
     let (op, [object, index]) = (algebra.terms.op(atom), [0, 1].map(|child| algebra.terms.child(atom, child)));
@@ -28,7 +40,11 @@ fn demands(algebra: &mut Algebra, atom: Term, known: Cond) -> Vec<Cond> {
         Some(Op::Named) => return vec![algebra.has_type(object, SEARCHABLE)],
         Some(Op::Element) => {
             let subsettable = algebra.has_type(object, SUBSETTABLE);
-            if algebra.conds.implies(known, subsettable) { SUBSETTABLE } else { Type::LISTS }
+            match () {
+                _ if algebra.conds.implies(known, subsettable) => SUBSETTABLE,
+                _ if nature(algebra, object) != Cond::TRUE => &[Type::Character],
+                _ => Type::LISTS,
+            }
         }
         _ => Type::ATOMIC,
     };
@@ -51,6 +67,17 @@ fn demands(algebra: &mut Algebra, atom: Term, known: Cond) -> Vec<Cond> {
     [algebra.has_type(object, types)].into_iter().chain(inside).chain(is_number).collect()
 }
 
+/// Whether an atom is one of an object's names, and the object is known to have that many.
+fn has_name(algebra: &mut Algebra, atom: Term, known: Cond) -> bool {
+    let [strings, index] = [0, 1].map(|child| algebra.terms.child(atom, child));
+    let Some(index) = algebra.terms.constant(index).filter(|_| is_attribute(algebra, strings, *names::NAMES)) else {
+        return false;
+    };
+    let length = algebra.terms.apply(Op::Length, &[algebra.terms.child(strings, 0)]);
+    let demands = [algebra.has_type(strings, &[Type::Character]), algebra.within(length, Range::at_least(index + 1))];
+    demands.into_iter().all(|demand| algebra.conds.implies(known, demand))
+}
+
 /// Excuses the calls in which some terms can't be evaluated. `known` holds in every call that matters, and `assumed`
 /// is the part of it that the requirement needn't repeat.
 pub(super) fn excuses(
@@ -68,8 +95,10 @@ pub(super) fn excuses(
     let (mut found, mut known) = (Excuses { text: String::new(), care }, known);
     // An object comes before what is read from it.
     for &atom in reads.iter().rev() {
+        let nature = nature(algebra, algebra.terms.child(atom, 0));
+        known = algebra.conds.and(known, nature);
         for demand in demands(algebra, atom, known) {
-            if !algebra.conds.implies(known, demand) {
+            if !algebra.conds.implies(known, demand) && !has_name(algebra, atom, known) {
                 let unmet = algebra.conds.not(demand);
                 found.text += &format!("{} || ", printer.literally(algebra, unmet)?);
                 known = algebra.conds.and(known, demand);

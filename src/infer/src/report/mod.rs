@@ -4,6 +4,7 @@ mod describe;
 mod excuses;
 mod explain;
 mod locals;
+mod order;
 mod outline;
 mod params;
 mod pointers;

@@ -3,6 +3,7 @@
 //! Equal terms are one class of the e-graph and so print alike, which is what lets their texts be compared here.
 
 use crate::machine::Machine;
+use rustc_hash::FxHashSet;
 use sextant_shape::{Cond, LengthGroup, Op, Printer, RelatedLength, Shape, Term, quoted};
 
 /// `atoms` are the printed atoms of the sizes in `returns`.
@@ -14,15 +15,21 @@ pub(crate) fn related_lengths(
 ) -> Vec<LengthGroup> {
     let mut members = checked_equalities(machine, &mut atoms, params);
     of_result(returns, ".result", &mut members);
-    let mut groups: Vec<LengthGroup> = Vec::new();
-    for base in atoms {
-        let members: Vec<RelatedLength> =
-            members.iter().filter(|member| mentions(&member.equals, &base)).cloned().collect();
-        // A number that depends on the data relates sizes only if two of them have it.
-        if members.len() > usize::from(base.starts_with(".n")) && groups.iter().all(|group| group.base != base) {
-            groups.push(LengthGroup { base, members });
+    let mut seen = FxHashSet::default();
+    members.retain(|member| member.size != member.equals && seen.insert((member.size.clone(), member.equals.clone())));
+    // A number that depends on the data relates sizes only if two of them have it.
+    let users = |base: &str| members.iter().filter(|member| mentions(&member.equals, base)).count();
+    atoms.retain(|base| !base.starts_with(".n") || users(base) > 1);
+    let mut groups: Vec<LengthGroup> =
+        atoms.into_iter().map(|base| LengthGroup { base, members: Vec::new() }).collect();
+    // An equation that names several bases goes with the first.
+    for member in members {
+        let own = groups.iter().position(|group| group.base == member.equals);
+        if let Some(at) = own.or_else(|| groups.iter().position(|group| mentions(&member.equals, &group.base))) {
+            groups[at].members.push(member);
         }
     }
+    groups.retain(|group| !group.members.is_empty());
     groups
 }
 

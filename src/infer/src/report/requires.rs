@@ -1,6 +1,7 @@
 //! The conditions that hold in every call that returns: what the code checks, and what its accesses need.
 
 use super::excuses::{Excuses, excuses};
+use super::order::in_testable_order;
 use crate::contract::Need;
 use crate::machine::Machine;
 use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Terms, Type};
@@ -40,6 +41,7 @@ pub(crate) fn requirements(
         if list.is_some() { &mut found.for_each } else { &mut found.plain }
             .extend(text.filter(|text| !text.contains("[[i]]")));
     }
+    found.plain = in_testable_order(&found.plain);
     if machine.algebra.conds.take_overflow() { Requirements::default() } else { found }
 }
 

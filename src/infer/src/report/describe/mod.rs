@@ -187,7 +187,8 @@ impl Describer<'_> {
         }
         found.extend(self.objects(&others, position));
         if found.is_empty() {
-            let why = self.machine.why(Cause::Data, "it is read before it is assigned");
+            let reason = if others.is_empty() { "it is read before it is assigned" } else { "its size is negative" };
+            let why = self.machine.why(Cause::Data, reason);
             found.push((Cond::TRUE, self.unknown_shape(why)));
         }
         self.finish(found)
@@ -299,6 +300,8 @@ impl Describer<'_> {
 
     fn object(&mut self, id: ObjectId, position: Position) -> Split<Shape> {
         let mut outlines = self.machine.outlines(id);
+        // R would have refused to make it.
+        outlines.retain(|(cond, outline)| !outline.length.is_some_and(|length| self.is_negative(length, *cond)));
         let mut found = Vec::new();
         while !outlines.is_empty() {
             let (mut cond, mut outline) = outlines.remove(0);

@@ -78,9 +78,17 @@ impl Describer<'_> {
         symbol
     }
 
+    /// Whether a size is below zero, or `NA`, wherever a condition holds.
+    pub(super) fn is_negative(&mut self, size: Size, cond: Cond) -> bool {
+        let Size::Term(term) = size else { return false };
+        let here = self.machine.under(cond, Machine::here);
+        here != Cond::FALSE && self.machine.algebra.range_under(term, here).high < 0
+    }
+
     /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
     pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
         let term = match size {
+            _ if self.is_negative(size, Cond::TRUE) => return None,
             Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => {
                 let (text, is_flag) = (self.code(term), self.machine.algebra.terms.op(term) == Some(Op::LogicalAt));
                 return Some(if is_flag { format!("as.integer({text})") } else { text });
