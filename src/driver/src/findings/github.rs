@@ -19,7 +19,7 @@ pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
         report.unchecked_notices().map(|(spot, message)| command(report, "warning", spot, "not checked", &message));
     let problems = report.problems.iter().filter(|_| !report.is_fully_checked()).map(|problem| {
         let (level, spot, message) = report.problem_notice(problem);
-        command(report, level, &spot, &problem.kind, &message)
+        command(report, if level == "note" { "notice" } else { level }, &spot, &problem.kind, &message)
     });
     findings.chain(unchecked).chain(problems).collect()
 }

@@ -131,12 +131,16 @@ impl Report {
             .map(|it| (&it.spot, format!("`{}` was not checked in full: {}", self.unchecked_name(it), it.reason)))
     }
 
-    /// The level, the place and the message of a problem. SARIF and GitHub name these levels alike.
+    /// The level, the place and the message of a problem. The levels have SARIF's names.
     fn problem_notice(&self, problem: &Problem) -> (&'static str, Spot, String) {
-        let level = if self.status == ReportStatus::Failed { "error" } else { "warning" };
+        let level = match self.status {
+            _ if problem.is_notice() => "note",
+            ReportStatus::Failed => "error",
+            _ => "warning",
+        };
         (
             level,
-            Spot { file: problem.file.clone(), ..Spot::default() },
+            Spot { file: problem.file.clone(), line: problem.line, ..Spot::default() },
             format!("{}: {}", self.package, problem.message),
         )
     }

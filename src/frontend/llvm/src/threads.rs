@@ -26,6 +26,7 @@ struct Variable {
     /// `None` for a global.
     place: Option<Place>,
     scalar: Option<raw::Type>,
+    is_reference: bool,
 }
 
 /// The changes to make, which wait until the code has been read.
@@ -91,7 +92,7 @@ fn global_variable(value: Value, debug: &DebugInfo) -> Option<Variable> {
     (value.kind() == ValueKind::LLVMGlobalVariableValueKind && !value.global_is_constant()).then(|| {
         let described = value.global_variable().and_then(|variable| debug.variable_name(variable));
         let name = described.unwrap_or_else(|| sextant_ir::source_name(&value.name()).rsplit("::").take(1).collect());
-        Variable { name, place: None, scalar: scalar(value.global_type()) }
+        Variable { name, place: None, scalar: scalar(value.global_type()), is_reference: false }
     })
 }
 
@@ -127,7 +128,13 @@ impl Code {
             for mention in raw::mentions(inst, marker, &debug.nodes).collect::<Vec<_>>() {
                 let Some(local) = mention.holder.filter(|holder| self.locals.contains(holder)) else { continue };
                 let (name, place) = (debug.variable_name(mention.variable), debug.variable_place(mention.variable));
-                let variable = Variable { name: name.unwrap_or_default(), place, scalar: scalar(local.alloca_type()) };
+                let is_reference = debug.variable_type(mention.variable).resolved.ends_with('&');
+                let variable = Variable {
+                    name: name.unwrap_or_default(),
+                    place,
+                    scalar: scalar(local.alloca_type()),
+                    is_reference,
+                };
                 self.variables.insert(local, variable);
             }
             self.variables
@@ -144,6 +151,12 @@ impl Code {
         let is_repeated = construct.is_exclusive || construct.is_replicated;
         let inside: Vec<_> =
             self.insts.iter().copied().filter(|it| self.places.get(it).is_some_and(is_inside)).collect();
+        let is_listed =
+            |variable: &Variable| construct.copied.iter().chain(&construct.private).any(|it| *it == variable.name);
+        let is_listed_referent = |base: Value| {
+            let is_load = base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMLoad;
+            is_load && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
+        };
         let mut changed = Vec::new();
         for &inst in &inside {
             let is_store = inst.inst_opcode() == LLVMStore;
@@ -156,12 +169,16 @@ impl Code {
                 let (is_written, variable) = (is_store && index == 0, self.variables.get(&base));
                 let Some(variable) = variable.filter(is_from_outside) else {
                     let is_shared = variable.is_none() && !self.locals.contains(&base);
-                    changes.accesses.extend((is_written && is_shared && is_repeated).then_some(inst));
+                    changes
+                        .accesses
+                        .extend((is_written && (is_shared && is_repeated || is_listed_referent(base))).then_some(inst));
                     continue;
                 };
                 let is_copied = construct.copied.contains(&variable.name);
-                let is_listed = is_copied || construct.private.contains(&variable.name);
-                if is_listed || construct.is_exclusive || is_written && (variable.scalar.is_some() || is_repeated) {
+                if is_listed(variable)
+                    || construct.is_exclusive
+                    || is_written && (variable.scalar.is_some() || is_repeated)
+                {
                     // Where its end can't be told from what follows, it is unknown from each write on.
                     changes.accesses.extend((is_written && (is_copied || construct.shares_lines)).then_some(inst));
                     let next = inst.inst_next().filter(|_| !is_written && construct.shares_lines);

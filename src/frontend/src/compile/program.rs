@@ -109,7 +109,8 @@ impl Compiler<'_> {
         };
         let has_sign =
             |file: PathBuf| !is_librarys(&file) && std::fs::read(file).is_ok_and(|text| openmp::may_be_in(&text));
-        let has_openmp = unit.flags.iter().any(|flag| flag == flags::OPENMP_MACRO);
+        // A flag that is not known may be the one.
+        let has_openmp = unit.lacks_flags || unit.flags.iter().any(|flag| flag == flags::OPENMP_MACRO);
         if !has_openmp || !read.iter().map(|file| self.tree.work.join(file)).any(has_sign) {
             return Ok(Threading::default());
         }
