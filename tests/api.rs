@@ -4,6 +4,7 @@
 
 use serde_json::Value;
 use sextant_frontend::{Options, Toolchain};
+use sextant_library::{Operation, built_in};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
@@ -75,11 +76,10 @@ fn every_declared_function_is_known() {
     for name in ["Rf_allocVector", "Rf_dnorm4", "R_registerRoutines", "R_new_altrep", "GEcurrentDevice", "dgemm_"] {
         assert!(declared.contains(name), "{name} was not found in {}", toolchain.r_include.display());
     }
-    let unknown: Vec<_> =
-        declared.iter().map(String::as_str).filter(|name| !sextant_infer::is_modelled(name)).collect();
+    let unknown: Vec<_> = declared.iter().map(String::as_str).filter(|name| built_in(name).is_none()).collect();
     assert!(
         unknown.is_empty(),
-        "{} of {} functions need a model, or a place in src/infer/src/models/neutral.txt: {}",
+        "{} of {} functions need an entry in src/library/src/table: {}",
         unknown.len(),
         declared.len(),
         unknown.join(" ")
@@ -104,6 +104,13 @@ fn a_header_that_does_not_compile_hides_nothing() {
     assert_eq!(Vec::from_iter(declared(&toolchain)), ["by_macro", "in_broken", "needs_others", "plain"]);
 }
 
+/// Whether the entry of a function says something about R objects: what it returns, tests or changes.
+fn has_shape_effect(name: &str) -> bool {
+    use Operation::*;
+    let says_nothing = |operation| matches!(operation, Give([], _) | Apply | LookUp | Catch | AsS4);
+    built_in(name).is_some_and(|facts| facts.uses_objects && !says_nothing(facts.operation))
+}
+
 /// testthat runs the probes, in tests/trials.
 #[test]
 fn every_model_with_an_effect_on_shapes_has_a_probe() {
@@ -111,7 +118,7 @@ fn every_model_with_an_effect_on_shapes_has_a_probe() {
     let probed: BTreeSet<&str> =
         lines.filter_map(|line| line.split_once(':')).flat_map(|(names, _)| names.split(' ')).collect();
     let mut shaping = declared(&toolchain());
-    shaping.retain(|name| sextant_infer::has_shape_effect(name));
+    shaping.retain(|name| has_shape_effect(name));
     assert!(shaping.contains("Rf_coerceVector"));
     shaping.retain(|name| !probed.contains(name.as_str()));
     assert!(shaping.is_empty(), "these need a line in tests/trials/probes.txt: {shaping:?}");

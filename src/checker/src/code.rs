@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use sextant_ir::{Function, FunctionId, Op, Operand, Piece, Place, Program, SourceType};
+use sextant_library::{Library, Operation};
 use std::collections::VecDeque;
 
 /// Whether a pointer of this type may be meant for a `SEXP`. Without debug info, any may.
@@ -49,11 +50,11 @@ pub fn calls(function: &Function) -> impl Iterator<Item = (Option<FunctionId>, O
 }
 
 /// The places of the fewest direct calls that lead from one function to one that is sought.
-pub fn path(program: &Program, from: FunctionId, is_sought: impl Fn(&Function) -> bool) -> Option<Vec<Option<Place>>> {
+pub fn path(program: &Program, from: FunctionId, is_sought: impl Fn(FunctionId) -> bool) -> Option<Vec<Option<Place>>> {
     let mut seen = FxHashSet::from_iter([from]);
     let mut queue = VecDeque::from([(from, Vec::new())]);
     while let Some((function, path)) = queue.pop_front() {
-        if is_sought(&program[function]) {
+        if is_sought(function) {
             return Some(path);
         }
         for (callee, place) in calls(&program[function]) {
@@ -65,6 +66,6 @@ pub fn path(program: &Program, from: FunctionId, is_sought: impl Fn(&Function) -
     None
 }
 
-pub fn reaches(program: &Program, from: FunctionId, names: &[&str]) -> bool {
-    path(program, from, |function| names.contains(&function.name.as_str())).is_some()
+pub fn reaches(program: &Program, library: &Library, from: FunctionId, is_sought: fn(Operation) -> bool) -> bool {
+    path(program, from, |function| is_sought(library.operation(function))).is_some()
 }

@@ -2,6 +2,7 @@
 
 use crate::{Finding, Routine, Severity, Spot, Subject};
 use sextant_ir::Function;
+use sextant_library::{Library, Memory, Operation};
 use sextant_shape::{HandleAction, HandleUse, Pointer};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,22 +20,18 @@ pub enum Allocator {
 }
 
 impl Allocator {
-    pub fn of(pointer: &Pointer) -> Self {
+    pub fn of(pointer: &Pointer, library: &Library) -> Self {
         match pointer.allocator.as_deref() {
-            Some("malloc" | "calloc" | "realloc" | "strdup" | "strndup" | "aligned_alloc") => Self::Heap("free"),
-            Some("R_Calloc" | "R_Realloc") => Self::Heap("R_Free"),
-            Some("fopen" | "fopen64" | "fdopen" | "tmpfile") => Self::Heap("fclose"),
-            Some("popen") => Self::Heap("pclose"),
-            Some("opendir") => Self::Heap("closedir"),
-            Some("new") => Self::Heap("delete"),
-            Some("new[]") => Self::Heap("delete[]"),
-            Some("R_alloc" | "R_allocLD" | "S_alloc" | "S_realloc") => Self::Transient,
             Some("stack") => Self::Stack,
             Some("global") => Self::Global,
             Some("R object") => Self::Object,
             Some("null") => Self::Null,
             Some("caller") | None => Self::Unknown,
-            Some(_) => Self::Library,
+            Some(name) => match library.spoken(name).and_then(|facts| facts.memory) {
+                Some(Memory::Until(releaser)) => Self::Heap(releaser),
+                Some(Memory::Transient) => Self::Transient,
+                _ => Self::Library,
+            },
         }
     }
 
@@ -56,9 +53,9 @@ pub struct Made<'a> {
 }
 
 pub fn made<'a>(subject: &'a Subject) -> impl Iterator<Item = Made<'a>> {
-    subject.routines.iter().flat_map(|routine| {
+    subject.routines.iter().flat_map(move |routine| {
         let made = routine.handles.iter().filter(|handle| handle.action == HandleAction::Makes);
-        made.map(move |handle| Made { routine, handle, allocator: Allocator::of(&handle.pointer) })
+        made.map(move |handle| Made { routine, handle, allocator: Allocator::of(&handle.pointer, &subject.library) })
     })
 }
 
@@ -94,22 +91,16 @@ impl Made<'_> {
     pub fn with_finalizer(&self, subject: &Subject, finding: Finding) -> Finding {
         let Some(finalizer) = self.finalizer(subject) else { return finding };
         let finding = finding.related(subject.start_of(finalizer), "this is the finalizer");
-        let releases = |name: &str| ["free", "R_chk_free"].contains(&name) || name.starts_with("_Zd");
-        let release = crate::code::calls(finalizer)
-            .find(|(callee, _)| callee.is_some_and(|id| releases(&subject.program[id].name)));
+        let releases = |id| subject.library.facts(id).is_some_and(|facts| facts.memory == Some(Memory::Frees));
+        let release = crate::code::calls(finalizer).find(|(callee, _)| callee.is_some_and(releases));
         finding.related(subject.spot(release.and_then(|call| call.1)), "it releases the memory here")
     }
 
     pub fn may_register_finalizer(&self, subject: &Subject) -> bool {
-        const REGISTRARS: [&str; 6] = [
-            "R_RegisterCFinalizer",
-            "R_RegisterCFinalizerEx",
-            "R_RegisterFinalizer",
-            "R_RegisterFinalizerEx",
-            "R_MakeWeakRef",
-            "R_MakeWeakRefC",
-        ];
-        self.routine.function.is_some_and(|routine| crate::code::reaches(subject.program, routine, &REGISTRARS))
+        let registers = |it| matches!(it, Operation::RegisterFinalizer(_) | Operation::MakeWeakReference);
+        self.routine
+            .function
+            .is_some_and(|routine| crate::code::reaches(subject.program, &subject.library, routine, registers))
     }
 
     /// Whether a handle that a routine is given may be of this kind.

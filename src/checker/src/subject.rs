@@ -8,10 +8,12 @@ use crate::{Finding, Spot};
 use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Interface, Observation, Observations};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
+use sextant_library::Library;
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Subject<'a> {
     /// The integer constants of R's headers.
@@ -22,6 +24,7 @@ pub struct Subject<'a> {
     native_functions: OnceCell<NativeFunctions<'a>>,
     r_functions: OnceCell<RFunctions<'a>>,
     pub program: &'a Program,
+    pub library: Arc<Library>,
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
     pub routines: Vec<Routine<'a>>,
@@ -49,6 +52,7 @@ pub struct Routine<'a> {
 impl<'a> Subject<'a> {
     pub fn new(
         program: &'a Program,
+        library: Arc<Library>,
         loaded: &'a Loaded,
         r_code: Option<Followed<'a>>,
         routines: Vec<Routine<'a>>,
@@ -59,11 +63,12 @@ impl<'a> Subject<'a> {
         Self {
             constants: &loaded.constants,
             fortran: &loaded.fortran,
-            border: Border::new(program, r_code, &routines),
+            border: Border::new(program, &library, r_code, &routines),
             subroutines: OnceCell::new(),
             native_functions: OnceCell::new(),
             r_functions: OnceCell::new(),
             program,
+            library,
             package,
             routines,
             unreached,
@@ -90,7 +95,7 @@ impl<'a> Subject<'a> {
         let holders = self.native_functions.get_or_init(|| NativeFunctions::of(self.program)).at(place);
         let is_shared = holders.iter().any(|holder| holder.function != holders[0].function);
         let reached = start.filter(|_| is_shared).and_then(|start| {
-            let holder_for = |it: &Function| holders.iter().find(|at| std::ptr::eq(&self.program[at.function], it));
+            let holder_for = |id| holders.iter().find(|at| at.function == id);
             let found = std::cell::Cell::new(None);
             crate::code::path(self.program, start, |function| {
                 found.set(holder_for(function));
@@ -117,7 +122,7 @@ impl<'a> Subject<'a> {
         let file = self.sources.root().join(goal.file.as_deref().unwrap_or_default());
         let is_goal = |place: Place| Some(place.line) == goal.line && self.program[place.file] == file;
         let path = crate::code::path(self.program, routine, |it| {
-            crate::code::calls(it).any(|call| call.1.is_some_and(is_goal))
+            crate::code::calls(&self.program[it]).any(|call| call.1.is_some_and(is_goal))
         });
         let own = path.into_iter().flatten().flatten().filter(|place| self.program.is_users(place.file));
         own.map(|place| self.spot(Some(place))).collect()

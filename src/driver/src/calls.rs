@@ -1,14 +1,14 @@
 //! Which functions a routine reaches.
 
-use crate::library::{LibraryCall, callback_of};
 use crate::messages::Messages;
 use crate::module::relative;
 use crate::routines::{defined, users_function};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
+use sextant_library::{Effects, Library, cxx, names};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The functions that have a body, by name; static ones and overloads that share a name by `name@file`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -58,6 +58,7 @@ impl CallGraph {
 /// What call graphs need to know about all of a program's functions.
 pub(crate) struct Functions {
     keys: Vec<String>,
+    library: Arc<Library>,
     messages: Messages,
     links: Vec<OnceLock<Links>>,
 }
@@ -70,11 +71,11 @@ pub(crate) struct Links {
     pub called_pointers: Vec<Operand>,
     pub errors: Vec<ErrorMessage>,
     /// For a function that the program doesn't define.
-    pub library: Option<LibraryCall>,
+    pub library: Option<Effects>,
 }
 
 impl Functions {
-    pub fn new(program: &Program, root: &Path) -> Self {
+    pub fn new(program: &Program, library: Arc<Library>, root: &Path) -> Self {
         let mut keys: Vec<String> = program.functions.iter().map(|function| function.source_name().into()).collect();
         let mut uses: HashMap<String, usize> = HashMap::new();
         keys.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
@@ -92,7 +93,7 @@ impl Functions {
             keys[id.index()] = keys[users_function(program, id).index()].clone();
         }
         let links = keys.iter().map(|_| OnceLock::new()).collect();
-        Self { keys, messages: Messages::new(program), links }
+        Self { keys, messages: Messages::new(program, &library), library, links }
     }
 
     pub fn key(&self, id: FunctionId) -> &str {
@@ -102,16 +103,17 @@ impl Functions {
     pub fn links(&self, program: &Program, id: FunctionId) -> &Links {
         self.links[id.index()].get_or_init(|| {
             let function = &program[id];
-            if function.body.is_none() || function.linkage == Linkage::InlineCopy {
-                let called_pointers = callback_of(&function.name).map(Operand::Param).into_iter().collect();
-                return Links { called_pointers, library: Some(LibraryCall::of(&function.name)), ..Links::default() };
-            }
-            if let Some(name) = sextant_influence::rcpp_routine(program, id) {
-                return Links { library: Some(LibraryCall::of_rcpp(name)), ..Links::default() };
+            let is_elsewhere = function.body.is_none() || function.linkage == Linkage::InlineCopy;
+            if is_elsewhere || cxx::is_routine_of_rcpp(program, id) {
+                let facts = self.library.facts(id);
+                let callbacks = facts.into_iter().flat_map(|facts| facts.callbacks.iter());
+                let called_pointers = callbacks.map(|position| Operand::Param(position as u32)).collect();
+                let library = Some(facts.map_or(Effects::UNLISTED, |facts| facts.effects));
+                return Links { called_pointers, library, ..Links::default() };
             }
             // Such as `Rcpp::stop`, which does no more than `Rf_error`.
             if function.no_return && program.is_cxx_library(id) {
-                return Links { library: Some(LibraryCall::Fallible), ..Links::default() };
+                return Links { library: Some(Effects::RAISES), ..Links::default() };
             }
             let (calls, refers) = edges(program, id);
             let callees = function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match &inst.op {
@@ -119,7 +121,11 @@ impl Functions {
                 _ => None,
             });
             let called_pointers = callees.collect();
-            let errors = if program.is_cxx_library(id) { Vec::new() } else { self.messages.raised_in(program, id) };
+            let errors = if program.is_cxx_library(id) {
+                Vec::new()
+            } else {
+                self.messages.raised_in(program, &self.library, id)
+            };
             Links { calls, refers, called_pointers, errors, library: None }
         })
     }
@@ -177,7 +183,7 @@ fn edges(program: &Program, id: FunctionId) -> (BTreeSet<FunctionId>, BTreeSet<F
     for inst in program[id].body.iter().flat_map(|body| &body.insts) {
         match &inst.op {
             Op::Call { callee: Operand::Function(callee), arguments } => {
-                calls.extend(Some(*callee).filter(|&callee| !program[callee].name.starts_with("llvm.")));
+                calls.extend(Some(*callee).filter(|&callee| names::intrinsic(&program[callee].name).is_none()));
                 operands.extend(arguments);
             }
             op => op.for_each_operand(|operand| operands.push(operand)),

@@ -1,11 +1,11 @@
 //! What a routine may do besides returning, from the functions that it reaches.
 
 use crate::calls::Functions;
-use crate::library::LibraryCall;
 use crate::messages::direct_calls;
 use crate::routines::users_function;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Operand, Program};
+use sextant_library::Effects as Listed;
 use sextant_shape::RCode;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -54,12 +54,12 @@ impl Effects {
             if unseen.len() < MAX_UNSEEN && !pointers.are_named(id) {
                 note(&mut unseen, format!("a pointer in {}", functions.key(id)));
             }
-            match links.library {
-                None | Some(LibraryCall::Harmless) => {}
-                Some(LibraryCall::Fallible) => fails = true,
-                Some(LibraryCall::Draws) => draws = true,
-                Some(LibraryCall::Evaluates) => evaluates = true,
-                Some(LibraryCall::Unseen) => note(&mut unseen, functions.key(id).into()),
+            let listed = links.library.unwrap_or(Listed::empty());
+            evaluates |= listed.contains(Listed::EVALUATES);
+            draws |= listed.contains(Listed::DRAWS);
+            fails |= listed.intersects(Listed::RAISES | Listed::THROWS);
+            if listed.intersects(Listed::MAY_EVALUATE | Listed::EVALUATES_BASE | Listed::UNLISTED) {
+                note(&mut unseen, functions.key(id).into());
             }
         }
         // It converts the arguments, may save the generator's state, and calls R to raise an error.

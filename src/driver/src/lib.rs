@@ -14,7 +14,6 @@ mod findings;
 mod handles;
 mod inputs_text;
 mod journal;
-mod library;
 mod messages;
 mod module;
 mod options;

@@ -2,42 +2,42 @@
 
 use crate::ErrorMessage;
 use sextant_ir::{Body, FunctionId, Inst, Op, Operand, Program};
+use sextant_library::cxx::{Wording, wording};
+use sextant_library::{Library, Operation};
 use std::collections::{BTreeSet, HashMap};
 
-/// Functions with the position of their message, format or untranslated text.
-type Positions = &'static [(&'static str, usize)];
-const RAISERS: Positions = &[("Rf_error", 0), ("Rf_errorcall", 1), ("Rcpp::stop", 0), ("cpp11::stop", 0)];
-const TRANSLATORS: Positions = &[
-    ("gettext", 0),
-    ("dgettext", 1),
-    ("dcgettext", 1),
-    ("ngettext", 0),
-    ("ngettext", 1),
-    ("dngettext", 1),
-    ("dngettext", 2),
-    ("dcngettext", 1),
-    ("dcngettext", 2),
-    ("std::basic_string::c_str", 0),
-];
-const FORMATTERS: Positions = &[
-    ("sprintf", 1),
-    ("snprintf", 2),
-    ("vsprintf", 1),
-    ("vsnprintf", 2),
-    ("__sprintf_chk", 3),
-    ("__snprintf_chk", 4),
-    ("__vsprintf_chk", 3),
-    ("__vsnprintf_chk", 4),
-    ("std::basic_string::basic_string", 1),
-    ("tinyformat::format", 1),
-];
-const CONCATENATION: &str = "std::operator+";
 /// How many steps in the making of a C++ string are followed back.
 const MOST_PIECES: usize = 16;
 
-fn positions(table: Positions, name: &str) -> impl Iterator<Item = usize> {
-    let name = name.trim_start_matches("libintl_");
-    table.iter().filter(move |(known, _)| *known == name).map(|&(_, position)| position)
+/// The functions of a program, with what they do to a message.
+#[derive(Clone, Copy)]
+struct Code<'a> {
+    program: &'a Program,
+    library: &'a Library,
+}
+
+impl Code<'_> {
+    /// The position of the message that a function raises.
+    fn raised(self, function: FunctionId) -> Option<usize> {
+        let in_c = self.library.facts(function).filter(|facts| facts.stops()).and_then(|facts| facts.format);
+        in_c.or((wording(&self.program[function]) == Some(Wording::Raises)).then_some(0))
+    }
+
+    /// The positions of the texts that it gives back, perhaps translated.
+    fn passed_on(self, function: FunctionId) -> &'static [usize] {
+        match (self.library.operation(function), wording(&self.program[function])) {
+            (Operation::Gettext(texts), _) => texts,
+            (_, Some(Wording::Bytes)) => &[0],
+            _ => &[],
+        }
+    }
+
+    /// The position of the text from which it fills its first argument.
+    fn formatted(self, function: FunctionId) -> Option<usize> {
+        let in_c = self.library.facts(function).filter(|facts| facts.outputs.contains(0)).and_then(|it| it.format);
+        let in_cxx = matches!(wording(&self.program[function]), Some(Wording::Constructs | Wording::Formats));
+        in_c.or(in_cxx.then_some(1))
+    }
 }
 
 /// The parameters that become an error's message: those of R's own functions and of the package's wrappers.
@@ -49,22 +49,23 @@ enum Source {
 }
 
 impl Messages {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Program, library: &Library) -> Self {
+        let code = Code { program, library };
         let mut callers: HashMap<FunctionId, BTreeSet<FunctionId>> = HashMap::new();
         let mut messages = Self(HashMap::new());
         for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
-            for position in positions(RAISERS, function.source_name()) {
+            if let Some(position) = code.raised(id) {
                 messages.0.entry(id).or_default().insert(position);
             }
             for (_, callee, _) in function.body.iter().flat_map(direct_calls) {
                 callers.entry(callee).or_default().insert(id);
             }
         }
-        let throws = (0..).map(FunctionId).zip(&program.functions).filter(|(_, it)| it.name == "__cxa_throw");
-        let mut pending: Vec<FunctionId> = messages.0.keys().copied().chain(throws.map(|(id, _)| id)).collect();
+        let throws = callers.keys().copied().filter(|&id| library.operation(id) == Operation::Throw);
+        let mut pending: Vec<FunctionId> = messages.0.keys().copied().chain(throws).collect();
         while let Some(raiser) = pending.pop() {
             for &caller in callers.get(&raiser).into_iter().flatten() {
-                for (source, _) in messages.sources_in(program, caller) {
+                for (source, _) in messages.sources_in(code, caller) {
                     if matches!(source, Source::Param(index) if messages.0.entry(caller).or_default().insert(index)) {
                         pending.push(caller);
                     }
@@ -75,27 +76,28 @@ impl Messages {
     }
 
     /// The messages that are written in this function, in order of line.
-    pub fn raised_in(&self, program: &Program, id: FunctionId) -> Vec<ErrorMessage> {
-        let texts = self.sources_in(program, id).into_iter().filter_map(|(source, line)| match source {
-            Source::Text(message) => Some((line, message)),
-            Source::Param(_) => None,
-        });
+    pub fn raised_in(&self, program: &Program, library: &Library, id: FunctionId) -> Vec<ErrorMessage> {
+        let texts =
+            self.sources_in(Code { program, library }, id).into_iter().filter_map(|(source, line)| match source {
+                Source::Text(message) => Some((line, message)),
+                Source::Param(_) => None,
+            });
         texts.collect::<BTreeSet<_>>().into_iter().map(|(line, message)| ErrorMessage { message, line }).collect()
     }
 
-    fn sources_in(&self, program: &Program, id: FunctionId) -> Vec<(Source, Option<u32>)> {
-        let Some(body) = &program[id].body else { return Vec::new() };
+    fn sources_in(&self, code: Code, id: FunctionId) -> Vec<(Source, Option<u32>)> {
+        let Some(body) = &code.program[id].body else { return Vec::new() };
         let mut found = Vec::new();
         for (inst, callee, arguments) in direct_calls(body) {
             let line = inst.place.map(|place| place.line).filter(|&line| line > 0);
-            if let ("__cxa_throw", [exception, ..]) = (program[callee].name.as_str(), arguments) {
-                found.extend(thrown(program, body, *exception).into_iter().map(|source| (source, line)));
+            if let (Operation::Throw, [exception, ..]) = (code.library.operation(callee), arguments) {
+                found.extend(thrown(code, body, *exception).into_iter().map(|source| (source, line)));
             }
             for &position in self.0.get(&callee).into_iter().flatten() {
-                let mut sources = trace(program, body, arguments.get(position));
+                let mut sources = trace(code, body, arguments.get(position));
                 // `error("%s", text)` is the usual way to pass a message on.
                 if matches!(&sources[..], [Source::Text(format)] if format.trim_end() == "%s") {
-                    sources = trace(program, body, arguments.get(position + 1));
+                    sources = trace(code, body, arguments.get(position + 1));
                 }
                 found.extend(sources.into_iter().map(|source| (source, line)));
             }
@@ -112,7 +114,7 @@ pub(crate) fn direct_calls(body: &Body) -> impl Iterator<Item = (&Inst, Function
 }
 
 /// The first string that goes into the making of an exception.
-fn thrown(program: &Program, body: &Body, exception: Operand) -> Vec<Source> {
+fn thrown(code: Code, body: &Body, exception: Operand) -> Vec<Source> {
     let is_part = |operand: Operand| match operand {
         Operand::Inst(id) => {
             operand == exception || matches!(body[id].op, Op::Offset { base, .. } if base == exception)
@@ -120,9 +122,9 @@ fn thrown(program: &Program, body: &Body, exception: Operand) -> Vec<Source> {
         _ => false,
     };
     let makers = direct_calls(body).filter(|(_, callee, arguments)| {
-        !program[*callee].name.starts_with("__cxa_") && arguments.first().copied().is_some_and(is_part)
+        code.library.operation(*callee) != Operation::Throw && arguments.first().copied().is_some_and(is_part)
     });
-    let mut given = makers.flat_map(|(.., arguments)| &arguments[1..]).map(|it| trace(program, body, Some(it)));
+    let mut given = makers.flat_map(|(.., arguments)| &arguments[1..]).map(|it| trace(code, body, Some(it)));
     given.find(|sources| !sources.is_empty()).unwrap_or_default()
 }
 
@@ -144,31 +146,25 @@ fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<
     };
     let maker = || direct_calls(body).find(|call| call.2.first() == Some(&string)).map(|call| (call.1, call.2));
     let call = own_call.or_else(maker).filter(|_| depth < MOST_PIECES);
-    match call.map(|(callee, arguments)| (program[callee].source_name(), arguments)) {
-        Some((CONCATENATION, [_, left, right])) => [piece(left), piece(right)].concat(),
+    match call.map(|(callee, arguments)| (wording(&program[callee]), arguments)) {
+        Some((Some(Wording::Concatenates), [_, left, right])) => [piece(left), piece(right)].concat(),
         // What `+` comes to for a temporary.
-        Some(("std::basic_string::append", [left, right])) if own_call.is_some() => {
+        Some((Some(Wording::Appends), [left, right])) if own_call.is_some() => [piece(left), piece(right)].concat(),
+        Some((Some(Wording::Inserts), [right, Operand::Int(0), left])) if own_call.is_some() => {
             [piece(left), piece(right)].concat()
         }
-        Some(("std::basic_string::insert", [right, Operand::Int(0), left])) if own_call.is_some() => {
-            [piece(left), piece(right)].concat()
-        }
-        Some(("std::basic_string::basic_string", [_, text, ..])) => piece(text),
+        Some((Some(Wording::Constructs), [_, text, ..])) => piece(text),
         _ => vec![None],
     }
 }
 
 /// Follows a string back through choices, translation and formatting into a buffer.
-fn trace(program: &Program, body: &Body, start: Option<&Operand>) -> Vec<Source> {
-    let passed = |table, callee: FunctionId, arguments: &[Operand]| -> Vec<Operand> {
-        positions(table, program[callee].source_name())
-            .filter_map(|position| arguments.get(position).copied())
-            .collect()
-    };
+fn trace(code: Code, body: &Body, start: Option<&Operand>) -> Vec<Source> {
+    let program = code.program;
     let formats_into = |buffer: Operand| -> Vec<Operand> {
         let writers =
             direct_calls(body).filter(|call| call.2.first().is_some_and(|&first| start_of(body, first) == buffer));
-        writers.flat_map(|(_, callee, arguments)| passed(FORMATTERS, callee, arguments)).collect()
+        writers.filter_map(|(_, callee, arguments)| arguments.get(code.formatted(callee)?).copied()).collect()
     };
     let (mut sources, mut seen) = (Vec::new(), Vec::new());
     let mut pending: Vec<Operand> = start.copied().into_iter().collect();
@@ -187,7 +183,7 @@ fn trace(program: &Program, body: &Body, start: Option<&Operand>) -> Vec<Source>
                 Op::Phi(incoming) => pending.extend(incoming.iter().map(|&(_, value)| value)),
                 Op::Select { then, otherwise, .. } => pending.extend([then, otherwise]),
                 Op::Call { callee: Operand::Function(callee), arguments } => {
-                    pending.extend(passed(TRANSLATORS, *callee, arguments));
+                    pending.extend(code.passed_on(*callee).iter().filter_map(|&position| arguments.get(position)));
                 }
                 Op::Alloca => match pieces(program, body, operand, 0) {
                     pieces if pieces.len() > 1 && pieces.iter().any(Option::is_some) => {

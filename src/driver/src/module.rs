@@ -16,7 +16,7 @@ use cached::Contracts;
 use rayon::prelude::*;
 use sextant_check::{Followed, Subject};
 use sextant_frontend::{Constant, Loaded, Timing};
-use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature, is_modelled};
+use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
 use sextant_ir::{Function, FunctionId, Place, Program};
 use sextant_shape::Shape;
 
@@ -373,7 +373,8 @@ impl Module {
 
     fn entry(&self, routine: &Routine) -> Result<Entry, Error> {
         // A table may register a function of R's API itself.
-        let modelled = routine.function.filter(|_| routine.has_result() && is_modelled(&routine.symbol));
+        let modelled =
+            routine.function.filter(|_| routine.has_result() && sextant_library::built_in(&routine.symbol).is_some());
         let function = self.body_of(routine).or(modelled);
         let function = function.ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
         if routine.has_result() {
@@ -407,6 +408,6 @@ impl Module {
     }
 
     fn functions(&self) -> &Functions {
-        self.functions.get_or_init(|| Functions::new(&self.program, &self.code.loaded.root))
+        self.functions.get_or_init(|| Functions::new(&self.program, self.analyzer.library(), &self.code.loaded.root))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Cancel, Error};
 use serde::Deserialize;
-use sextant_infer::UserModel;
+use sextant_library::UserModel;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::Command;

@@ -7,7 +7,7 @@ use crate::domain::{Role, Site, State, Value};
 use crate::faults::{self, Blocks, Followed, Judged, Run, Scope, Trace};
 use crate::machine::{Machine, Start};
 use crate::plan::{Code, Writers};
-use crate::{Analyzer, Entry, Fingerprint, Interface, Observation, Observations, models, report};
+use crate::{Analyzer, Entry, Fingerprint, Interface, Observation, Observations, report};
 use rustc_hash::FxHashSet;
 use sextant_ir::{BlockId, FunctionId, Param, Ty};
 use sextant_shape::{Cause, Op};
@@ -152,7 +152,7 @@ fn is_number(param: &Param) -> bool {
 
 /// Objects and integers are inputs, as a routine's arguments are, so that examples can give them values.
 fn argument(machine: &mut Machine, param: &Param, position: u32) -> Value {
-    if models::is_object(param) {
+    if sextant_library::is_object(param) {
         return machine.foreign_reference(Op::Param(position), &[], Role::Object);
     }
     if is_number(param) {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Place};
+use sextant_library::{BadModel, UserModel};
 use sextant_shape::{HandleUse, LengthGroup, RCode, Shape, Usage};
 use std::collections::BTreeMap;
 
@@ -18,24 +19,6 @@ pub struct Setting {
     pub s4_types: BTreeMap<String, String>,
     /// The user's models of library functions, by symbol.
     pub models: BTreeMap<String, UserModel>,
-}
-
-/// A user's promise about a function that has no body in the program.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct UserModel {
-    /// It behaves as this function of the R API does.
-    pub like: Option<String>,
-    /// It never returns.
-    pub no_return: bool,
-    /// It returns this argument, counted from 1.
-    pub returns_argument: Option<usize>,
-    /// It returns a new R object with this `typeof()`.
-    pub returns_type: Option<String>,
-    /// The new object's length is this integer argument, counted from 1.
-    pub length_argument: Option<usize>,
-    /// It may change what these arguments reach, counted from 1, and nothing else.
-    pub modifies: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -123,6 +106,6 @@ pub struct Step {
 pub enum SettingError {
     #[error("the headers don't define {0}; check that the include path leads to R's own Rinternals.h")]
     MissingConstant(&'static str),
-    #[error("the model of {function} is wrong: {problem}")]
-    BadModel { function: String, problem: String },
+    #[error(transparent)]
+    BadModel(#[from] BadModel),
 }

@@ -2,7 +2,7 @@
 
 use crate::domain::{Role, Value};
 use crate::machine::Machine;
-use crate::{Entry, Interface, models};
+use crate::{Entry, Interface};
 use sextant_ir::{FunctionId, Param, Ty};
 use sextant_shape::{Cause, Cond, Op, Type};
 
@@ -33,10 +33,10 @@ impl Machine {
     /// `.C` passes a vector's data. Strings and single-precision numbers are copied to arrays of another form.
     fn array_argument(&mut self, param: &Param, position: u32) -> Value {
         let (vector, types) =
-            (self.foreign_reference(Op::Param(position), &[], Role::Object), models::dot_c_types(param));
+            (self.foreign_reference(Op::Param(position), &[], Role::Object), sextant_library::dot_c_types(param));
         let is_single = param.source_type.as_ref().is_some_and(|source| source.resolved == "float *");
         match types {
-            _ if models::is_object(param) => return vector,
+            _ if sextant_library::is_object(param) => return vector,
             Some(types) if types != [Type::Character] && !is_single => self.require_type(&vector, types),
             None if param.source_type.is_none() && param.ty == Ty::Ptr => {}
             _ => {

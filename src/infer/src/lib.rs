@@ -20,12 +20,12 @@ pub use alone::Leftover;
 pub use api::*;
 pub use faults::{Certainty, Fault, Followed, Observation, Observations};
 pub use machine::Fingerprint;
-pub use models::{has_shape_effect, is_modelled, may_call_out, neutral_functions};
 
 use domain::Value;
 use machine::{Fingerprints, Machine};
 use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
+use sextant_library::Library;
 use sextant_shape::TypeCodes;
 use std::sync::{Arc, OnceLock};
 
@@ -65,6 +65,11 @@ impl Analyzer {
         on_load.iter().for_each(|&loader| machine.load_with(loader));
         let loaded = Arc::new(machine.into_loaded());
         Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded, unloaded: OnceLock::new() })
+    }
+
+    /// What is known of the library functions that the program calls.
+    pub fn library(&self) -> Arc<Library> {
+        self.loaded.code.library.clone()
     }
 
     /// The routines that the program's `R_init_*` functions register.

@@ -2,9 +2,9 @@
 
 use crate::domain::{Leaf, Object, Role, Value, Why};
 use crate::machine::Machine;
-use crate::models::is_object;
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, Param, Ty};
+use sextant_library::is_object;
 use sextant_shape::{Cause, Cond, Range, Type};
 
 use std::sync::{Arc, Mutex, OnceLock};

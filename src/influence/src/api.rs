@@ -8,17 +8,6 @@ pub struct Setting {
     /// No file is missing, so nothing out of view writes to the globals.
     pub whole: bool,
     pub types: TypeCodes,
-    /// What is known of a function that has neither a body nor a model in this crate.
-    pub classify: fn(&str) -> Library,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Library {
-    /// It belongs to R's API or to the C library, and runs no other code.
-    Plain,
-    /// It belongs to R's API, and may run R code.
-    CallsOut,
-    Foreign,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

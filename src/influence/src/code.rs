@@ -1,16 +1,18 @@
 //! What holds for a program whichever entry runs, worked out once.
 
-use crate::library::{self, Model};
+use crate::Setting;
+use crate::model::Model;
 use crate::outline::Outline;
 use crate::rivals::{self, Rivals};
-use crate::{Setting, cxx};
 use sextant_ir::{
     BinaryOp, Body, CastOp, FunctionId, GlobalId, InstId, Linkage, Op, Operand, Piece, Program, Terminator, Variable,
 };
+use sextant_library::{Library, Operation};
 use std::sync::OnceLock;
 
 pub struct Code<'a> {
     pub program: &'a Program,
+    pub library: &'a Library,
     pub setting: Setting,
     outlines: Vec<OnceLock<Outline>>,
     rivals: Vec<OnceLock<Rivals>>,
@@ -63,19 +65,12 @@ pub fn is_natural(body: &Body, index: Operand) -> bool {
 }
 
 impl<'a> Code<'a> {
-    pub fn new(program: &'a Program, setting: Setting) -> Self {
-        let models = (0..).map(FunctionId).zip(&program.functions).map(|(id, function)| {
-            let model = || library::model(&function.name, function.params.is_empty(), setting.classify);
-            cxx::model(program, id).or_else(|| match function.body {
-                None => Some(model()),
-                Some(_) if function.linkage == Linkage::InlineCopy => Some(model()).filter(|&m| m != Model::Unseen),
-                Some(_) => None,
-            })
-        });
+    pub fn new(program: &'a Program, library: &'a Library, setting: Setting) -> Self {
+        let models = (0..program.functions.len() as u32).map(|id| Model::of(program, library, FunctionId(id)));
         let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
         let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();
         let rivals = program.functions.iter().map(|_| OnceLock::new()).collect();
-        let mut code = Code { program, setting, outlines, rivals, models, assigned };
+        let mut code = Code { program, library, setting, outlines, rivals, models, assigned };
         program.functions.iter().filter_map(|function| function.body.as_ref()).for_each(|body| code.note_uses(body));
         for (_, piece) in program.globals.iter().flat_map(|global| &global.initializer).flat_map(|first| &first.pieces)
         {
@@ -87,7 +82,7 @@ impl<'a> Code<'a> {
     }
 
     fn note_uses(&mut self, body: &Body) {
-        let program = self.program;
+        let (program, library) = (self.program, self.library);
         let mut expose = |operand| {
             if let Operand::Global(id, _) = base_of(body, operand) {
                 self.assigned[id.index()] = true;
@@ -95,7 +90,7 @@ impl<'a> Code<'a> {
         };
         let is_fixed_symbol = |value| {
             matches!(definition(body, value), Some(Op::Call { callee: Operand::Function(id), arguments })
-                if program[*id].name == "Rf_install"
+                if library.operation(*id) == Operation::Install
                     && matches!(arguments[..], [Operand::Global(text, _)] if program[text].constant))
         };
         for inst in &body.insts {
@@ -140,10 +135,10 @@ impl<'a> Code<'a> {
         self.models[function.index()]
     }
 
-    /// The name, the model and the arguments of a direct call of a library function.
-    pub fn library_call<'b>(&self, op: &'b Op) -> Option<(&'a str, Model, &'b [Operand])> {
+    /// The operation, the model and the arguments of a direct call of a library function.
+    pub fn library_call<'b>(&self, op: &'b Op) -> Option<(Operation, Model, &'b [Operand])> {
         let Op::Call { callee: Operand::Function(id), arguments } = op else { return None };
-        Some((&self.program[*id].name, self.model(*id)?, arguments))
+        Some((self.library.operation(*id), self.model(*id)?, arguments))
     }
 
     pub fn is_assigned(&self, global: GlobalId) -> bool {

@@ -7,20 +7,18 @@ mod address;
 mod api;
 mod code;
 mod count;
-mod cxx;
 mod decisions;
-mod library;
+mod model;
 mod outline;
 mod rivals;
 mod sets;
 mod trace;
 
 pub use api::*;
-pub use cxx::{is_plain_cxx, rcpp_routine};
-pub use library::GENERATORS;
 
 use code::Code;
 use sextant_ir::Program;
+use sextant_library::Library;
 use trace::{Detail, Trace};
 
 /// An entry that reaches more instructions than this would be cut short in any finer detail.
@@ -31,8 +29,8 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(program: &'a Program, setting: Setting) -> Self {
-        Analysis { code: Code::new(program, setting) }
+    pub fn new(program: &'a Program, library: &'a Library, setting: Setting) -> Self {
+        Analysis { code: Code::new(program, library, setting) }
     }
 
     /// The decisions in all the code that an entry reaches. Its function must have a body.

@@ -14,6 +14,6 @@ mod program;
 pub use flow::{ControlFlow, Loop, Region};
 pub use instruction::*;
 pub use link::{Conflict, Linked, link};
-pub use mangled::{Known, Mangled};
+pub use mangled::Mangled;
 pub use names::{Demangled, source_name};
 pub use program::*;

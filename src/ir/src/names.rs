@@ -19,6 +19,10 @@ impl Function {
         Mangled(&self.name).is_of_library() || self.source_name() != self.name
     }
 
+    pub fn is_const_member(&self) -> bool {
+        self.name.starts_with("_ZNK")
+    }
+
     /// See [`source_name`].
     pub fn source_name(&self) -> &str {
         if self.name.starts_with("_Z") { self.demangled.0.get_or_init(|| source_name(&self.name)) } else { &self.name }

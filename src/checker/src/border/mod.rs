@@ -19,6 +19,7 @@ use crate::flow::{self, Heap, Index, Site, Target};
 use sextant_frontend::Package;
 use sextant_infer::Interface;
 use sextant_ir::Program;
+use sextant_library::Library;
 
 #[derive(Default)]
 pub struct Border<'a> {
@@ -77,8 +78,8 @@ impl<'a> Followed<'a> {
 }
 
 impl<'a> Border<'a> {
-    pub fn new(program: &Program, r_code: Option<Followed<'a>>, routines: &[Routine]) -> Self {
-        let tables = Tables::of(program);
+    pub fn new(program: &Program, library: &Library, r_code: Option<Followed<'a>>, routines: &[Routine]) -> Self {
+        let tables = Tables::of(program, library);
         let Some(Followed { package, index, sites, heap }) = r_code else { return Self { tables, ..Self::default() } };
         let linker = Linker { package, routines, tables: &tables, index: &index };
         let calls = sites.into_iter().map(|site| linker.link(site)).collect();

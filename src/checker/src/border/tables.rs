@@ -3,6 +3,7 @@
 use crate::{Routine, Spot, Subject};
 use sextant_infer::Interface;
 use sextant_ir::{FunctionId, GlobalId, Op, Operand, Piece, Place, Program};
+use sextant_library::{Library, Operation};
 
 const TABLES: [(Interface, u64); 4] =
     [(Interface::C, 32), (Interface::Call, 24), (Interface::Fortran, 32), (Interface::External, 24)];
@@ -35,16 +36,16 @@ fn operand_at(program: &Program, global: GlobalId, offset: u64) -> Option<Operan
 }
 
 impl Tables {
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: &Program, library: &Library) -> Self {
         let mut found = Self::default();
         let (mut dynamic, mut forced) = (Vec::new(), Vec::new());
         for inst in program.functions.iter().filter_map(|function| function.body.as_ref()).flat_map(|body| &body.insts)
         {
             let Op::Call { callee: Operand::Function(callee), arguments } = &inst.op else { continue };
-            match (program[*callee].name.as_str(), &arguments[..]) {
-                ("R_useDynamicSymbols", [_, flag]) => dynamic.push((*flag, inst.place)),
-                ("R_forceSymbols", [_, flag]) => forced.push((*flag, inst.place)),
-                ("R_registerRoutines", [_, tables @ ..]) => {
+            match (library.operation(*callee), &arguments[..]) {
+                (Operation::UseDynamicSymbols, [_, flag]) => dynamic.push((*flag, inst.place)),
+                (Operation::ForceSymbols, [_, flag]) => forced.push((*flag, inst.place)),
+                (Operation::RegisterRoutines, [_, tables @ ..]) => {
                     for ((interface, stride), table) in TABLES.into_iter().zip(tables) {
                         if let Operand::Global(table, 0) = table {
                             found.tables.push((interface, *table, stride));

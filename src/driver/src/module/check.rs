@@ -57,8 +57,15 @@ impl Module {
         });
         let run = || {
             let (loaded, unreached) = (&self.code.loaded, report.check.as_ref().map_or(&[][..], |it| &it.unreached));
-            let subject =
-                Subject::new(&self.program, loaded, r_code, routines.collect(), unreached, self.has_read_tables);
+            let subject = Subject::new(
+                &self.program,
+                self.analyzer.library(),
+                loaded,
+                r_code,
+                routines.collect(),
+                unreached,
+                self.has_read_tables,
+            );
             (sextant_check::guarantees(&subject), work(&subject))
         };
         let (guarantees, result) = contained(run)?;

@@ -2,15 +2,12 @@
 
 use super::{Module, STACK_BYTES, thread_pool};
 use crate::error::contained;
-use crate::library::LibraryCall;
 use crate::routines::{defined, users_function};
 use crate::{Cancel, Error, Problem, ReportStatus, Routine, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sextant_infer::{Interface, SettingError, is_modelled, may_call_out};
-use sextant_influence::{
-    Analysis, Decision, DecisionKind, Entry, EntryKind, Influence, Input, Library, Setting, Trips,
-};
+use sextant_infer::{Interface, SettingError};
+use sextant_influence::{Analysis, Decision, DecisionKind, Entry, EntryKind, Influence, Input, Setting, Trips};
 use sextant_ir::Linkage;
 use sextant_shape::TypeCodes;
 use std::task::Poll;
@@ -67,18 +64,12 @@ impl InputsReport {
     }
 }
 
-fn classify(symbol: &str) -> Library {
-    match is_modelled(symbol) {
-        true if may_call_out(symbol) => Library::CallsOut,
-        false if LibraryCall::of(symbol) != LibraryCall::Harmless => Library::Foreign,
-        _ => Library::Plain,
-    }
-}
-
 /// A table may register a function of R's API itself.
 fn without_body(routine: &Routine) -> Result<Influence, Error> {
     let undefined = Error::Undefined { name: routine.written_as.as_ref().unwrap_or(&routine.symbol).clone() };
-    (is_modelled(&routine.symbol) && routine.has_result()).then(Influence::default).ok_or(undefined)
+    (sextant_library::built_in(&routine.symbol).is_some() && routine.has_result())
+        .then(Influence::default)
+        .ok_or(undefined)
 }
 
 /// An analysis under way on other threads. Dropping it stops them.
@@ -107,11 +98,11 @@ impl Module {
             _ => names.iter().map(|name| self.find(name)).collect::<Result<_, _>>()?,
         };
         let types = TypeCodes::from_constants(&self.code.setting.constants).map_err(SettingError::MissingConstant)?;
-        let setting = Setting { whole: self.code.setting.whole, types, classify };
+        let setting = Setting { whole: self.code.setting.whole, types };
         let entries: Vec<_> = chosen.iter().map(|routine| self.influence_entry(routine)).collect();
-        let (program, threads) = (self.program.clone(), self.code.loaded.threads);
+        let (program, library, threads) = (self.program.clone(), self.analyzer.library(), self.code.loaded.threads);
         let task = Task::start(move |cancel| {
-            let (pool, analysis) = (thread_pool(threads, STACK_BYTES)?, Analysis::new(&program, setting));
+            let (pool, analysis) = (thread_pool(threads, STACK_BYTES)?, Analysis::new(&program, &library, setting));
             let each = entries
                 .into_par_iter()
                 .with_max_len(1)

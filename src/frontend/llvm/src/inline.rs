@@ -6,6 +6,7 @@ use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{AnyValueEnum, BasicValue, FunctionValue, InstructionValue};
 use sextant_ir::Mangled;
+use sextant_library::{Operation, built_in, cxx};
 use std::collections::HashSet;
 use std::ffi::CStr;
 
@@ -15,7 +16,7 @@ pub const PIPELINE: &CStr =
 simplifycfg<no-switch-to-lookup;no-hoist-common-insts;no-sink-common-insts;no-switch-range-to-icmp>)),globaldce";
 
 /// The analysis recognises the functions that call these by their bodies, which have to stay apart.
-const LANDMARKS: [&str; 3] = ["R_GetCCallable", "__cxa_guard_acquire", "__cxa_begin_catch"];
+const LANDMARKS: [Operation; 3] = [Operation::GetCallable, Operation::AcquireGuard, Operation::BeginCatch];
 
 /// Allows just the libraries' functions to be inlined. Returns whether there is any.
 pub fn choose(module: &Module) -> bool {
@@ -25,14 +26,14 @@ pub fn choose(module: &Module) -> bool {
     }
     detours::remove(module, &defined);
     let [never, always, no_return] = ["noinline", "alwaysinline", "noreturn"].map(Attribute::get_named_enum_kind_id);
-    let landmarks: HashSet<_> = LANDMARKS.iter().flat_map(|name| calls_of(module, name)).filter_map(owner).collect();
+    let landmarks: HashSet<_> = LANDMARKS.iter().flat_map(|&it| calls_of(module, it)).filter_map(owner).collect();
     for function in defined {
         let symbol = function.get_name().to_string_lossy();
         let name = Mangled(&symbol);
         function.remove_enum_attribute(AttributeLoc::Function, always);
         function.remove_enum_attribute(AttributeLoc::Function, never);
         let stays = !name.is_of_library()
-            || name.known().is_some()
+            || cxx::is_known_by_name(&symbol)
             || function.get_linkage() == Linkage::AvailableExternally
             || function.get_enum_attribute(AttributeLoc::Function, no_return).is_some()
             || (landmarks.contains(&function) && !detours::is_protector(function));
@@ -54,8 +55,14 @@ fn users<'c>(used: impl BasicValue<'c>) -> Vec<InstructionValue<'c>> {
     uses.filter_map(|used| instruction(used.get_user())).collect()
 }
 
-fn calls_of<'c>(module: &Module<'c>, callee: &str) -> Vec<InstructionValue<'c>> {
-    module.get_function(callee).map_or(Vec::new(), |callee| users(callee.as_global_value()))
+fn calls_of<'c>(module: &Module<'c>, operation: Operation) -> Vec<InstructionValue<'c>> {
+    declared(module, operation).flat_map(|callee| users(callee.as_global_value())).collect()
+}
+
+fn declared<'c>(module: &Module<'c>, operation: Operation) -> impl Iterator<Item = FunctionValue<'c>> {
+    let facts = |function: &FunctionValue| built_in(function.get_name().to_str().ok()?);
+    let declarations = module.get_functions().filter(|function| function.count_basic_blocks() == 0);
+    declarations.filter(move |function| facts(function).is_some_and(|facts| facts.operation == operation))
 }
 
 fn owner(inst: InstructionValue) -> Option<FunctionValue> {

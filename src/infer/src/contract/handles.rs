@@ -2,14 +2,10 @@
 
 use crate::domain::{Leaf, ObjectId, Origin, Site, Value};
 use crate::machine::Machine;
-use crate::models::spoken_name;
 use rustc_hash::FxHashMap;
-use sextant_ir::{Body, Function, FunctionId, InstId, SourceType};
+use sextant_ir::{Body, FunctionId, InstId, SourceType};
+use sextant_library::names::spoken_name;
 use sextant_shape::Term;
-
-/// A library function is taken to release what it is handed only if its name says so.
-const RELEASING_WORDS: &[&str] =
-    &["free", "delete", "close", "destroy", "cleanup", "release", "dispose", "finalize", "finalise", "unref", "unmap"];
 
 #[derive(Clone)]
 pub(crate) struct MadeHandle {
@@ -86,11 +82,10 @@ impl Machine {
     }
 
     /// Notes a call of a function whose body isn't there.
-    pub fn note_library_call(&mut self, function: &Function, arguments: &[Value]) {
+    pub fn note_library_call(&mut self, function: FunctionId, arguments: &[Value]) {
         let Some(first) = arguments.first().filter(|_| !self.notes.handles.given.is_empty()) else { return };
-        let name = spoken_name(&function.name);
-        let lowered = name.to_lowercase();
-        if RELEASING_WORDS.iter().any(|word| lowered.contains(word)) && !name.starts_with("R_Release") {
+        let name = spoken_name(&self.code.program[function].name);
+        if self.code.library.releases(function, name) {
             let blocks: Vec<ObjectId> =
                 first.leaves().filter(|&leaf| self.may_be_start(leaf)).filter_map(Leaf::object).collect();
             self.notes.handles.released.extend(blocks.into_iter().map(|id| (id, name.to_owned(), self.site)));

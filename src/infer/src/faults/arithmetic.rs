@@ -5,8 +5,8 @@ use super::judge::{Call, Draft, Judge, Moment};
 use super::trace::Step;
 use super::{Certainty, Fault};
 use crate::domain::{Site, Value};
-use crate::models::spoken_name;
 use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
+use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Op, Range, Term};
 
 /// Two of these multiply to more than an `int` holds, and a vector of this length is small.
@@ -15,16 +15,6 @@ const LARGE: [i64; 3] = [50_000, 2, 1];
 const MAX_SCALED: i64 = 600_000_000;
 /// How many instructions back a size is followed.
 const MAX_SOURCES: usize = 60;
-
-/// The positions of the arguments that are sizes.
-fn sizes(function: &str) -> &'static [usize] {
-    match function {
-        "Rf_allocVector" | "Rf_lengthgets" | "Rf_xlengthgets" => &[1],
-        "Rf_allocMatrix" => &[1, 2],
-        "malloc" | "R_alloc" | "S_alloc" | "calloc" | "R_chk_calloc" | "_Znam" => &[0],
-        _ => &[],
-    }
-}
 
 impl Judge<'_> {
     pub fn division(&mut self, at: Moment, op: BinaryOp, divisor: &Value) {
@@ -65,9 +55,9 @@ impl Judge<'_> {
     }
 
     pub fn allocation_size(&mut self, call: Call) {
-        for &position in sizes(call.name).iter().filter(|&&position| position < call.arguments.len()) {
+        for &position in call.facts.sizes.iter().filter(|&&position| position < call.arguments.len()) {
             self.go_to(call.at);
-            if call.name.starts_with("Rf_") && self.is_users(call.site) {
+            if call.facts.uses_objects && self.is_users(call.site) {
                 self.negative_size(call, &call.arguments[position]);
             }
             for product in self
@@ -175,9 +165,7 @@ impl Judge<'_> {
         let is_scaled = [left, right].iter().any(|&factor| self.machine.algebra.terms.constant(factor).is_some());
         let example = match inputs[..] {
             _ if inputs.iter().any(|&input| self.is_datum(input)) => return None,
-            [input] if is_scaled => {
-                self.scaled_overflow(input, product, wrong).filter(|_| call.name.starts_with("Rf_"))?
-            }
+            [input] if is_scaled => self.scaled_overflow(input, product, wrong).filter(|_| call.facts.uses_objects)?,
             _ if is_scaled => return None,
             _ => self.example_among(wrong, &[product], &LARGE)?,
         };
@@ -190,7 +178,7 @@ impl Judge<'_> {
             .collect();
         let reach = self.reach(call.at, &inputs);
         let certainty =
-            reach.allows(Certainty::expected_if(checks.is_some() && !is_scaled && call.name.starts_with("Rf_")))?;
+            reach.allows(Certainty::expected_if(checks.is_some() && !is_scaled && call.facts.uses_objects))?;
         let message = format!("a size is multiplied in 32 bits and overflows{}", self.instance(&example, &inputs));
         let draft = Draft::new(Fault::SizeOverflow, certainty, self.site(at), message).label(self.text(product));
         let draft =

@@ -5,6 +5,7 @@ use super::mismatch::{Mismatch, Verdict};
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
 use crate::objects::names;
+use sextant_library::Operation;
 use sextant_shape::{Cond, Name, Range, Term, Type};
 
 const MAX_RANK: i64 = 4;
@@ -29,12 +30,11 @@ impl Judge<'_> {
 
     /// The name of the attribute that a call sets, and its value.
     pub fn attribute_set<'a>(&mut self, call: Call<'a>) -> Option<(Name, &'a Value)> {
-        let name = match call.name {
-            "Rf_namesgets" => *names::NAMES,
-            "Rf_dimgets" => *names::DIM,
-            "Rf_dimnamesgets" => *names::DIMNAMES,
-            "Rf_classgets" => *names::CLASS,
-            "Rf_setAttrib" => {
+        let name = match call.facts.operation {
+            Operation::SetNames => *names::NAMES,
+            Operation::SetNamed(name) => name.into(),
+            Operation::SetClass => *names::CLASS,
+            Operation::SetAttribute => {
                 let Value::One(Leaf::Pointer(id, _)) = call.arguments.get(1)? else { return None };
                 let Origin::Constant(Constant::Symbol(name)) = self.machine.identity(*id).origin else { return None };
                 name

@@ -48,12 +48,11 @@ impl Judge<'_> {
     /// How many bytes a block of C memory has.
     fn block_size(&mut self, object: ObjectId) -> Option<Value> {
         let (_, maker, arguments) = self.making(object)?;
-        let factors = match maker {
-            "malloc" | "_Znam" => arguments.get(..1)?,
-            "calloc" | "R_alloc" | "S_alloc" | "R_chk_calloc" => arguments.get(..2)?,
-            _ => return None,
-        };
-        let (factors, one) = (factors.to_vec(), self.machine.int(1));
+        // A `std::vector` that grows is taken to keep its block, which comes from `new`.
+        let is_sized = !maker.sizes.is_empty() && !maker.is_single_new();
+        let factors: Option<Vec<Value>> =
+            maker.sizes.iter().map(|&position| arguments.get(position).cloned()).collect();
+        let (factors, one) = (factors.filter(|_| is_sized)?, self.machine.int(1));
         Some(factors.iter().fold(one, |product, factor| self.machine.compute(BinaryOp::Mul, &product, factor)))
     }
 

@@ -4,6 +4,7 @@ use super::judge::{Judge, Moment};
 use super::trace::Step;
 use crate::domain::{ObjectId, Origin, Role};
 use crate::machine::layout;
+use sextant_library::Operation;
 use sextant_shape::Op;
 
 impl Judge<'_> {
@@ -12,7 +13,7 @@ impl Judge<'_> {
         let Some((path, _)) = self.machine.argument_behind(object) else { return false };
         let [code, length] = [Op::TypeOf, Op::Length].map(|op| self.machine.algebra.terms.apply(op, &[path]));
         let result = self.machine.foreign(path, Role::Object);
-        let is_converted = self.call_with(at, &["Rf_coerceVector"], result).is_some();
+        let is_converted = self.call_with(at, &[Operation::Coerce], result).is_some();
         let is_tested = self.first_test(at, |_, _, term| term == code || term == length).is_some();
         (is_converted || is_tested) && self.calls_users_function(evaluation)
     }

@@ -3,9 +3,9 @@
 use super::Fault;
 use super::judge::{Call, Draft, Judge, Moment};
 use super::mismatch::Mismatch;
-use super::trace::Step;
 use crate::domain::{Constant, ObjectId, Origin, Role, Value};
 use crate::objects::names;
+use sextant_library::{Cell, Operation};
 use sextant_shape::{Cond, Range, Term, Type};
 
 const MAX_COLUMNS: i64 = 64;
@@ -91,17 +91,13 @@ impl Judge<'_> {
 
     fn last_call(&mut self, mut is_wanted: impl FnMut(&mut Self, Call) -> bool) -> Option<Moment> {
         let (events, code) = (self.events.clone(), self.code.clone());
-        (0..events.len()).rev().find(|&at| match &events[at].step {
-            Step::Call { function, arguments, .. } => is_wanted(
-                self,
-                Call { at, site: events[at].site, function: *function, name: &code.program[*function].name, arguments },
-            ),
-            _ => false,
-        })
+        (0..events.len()).rev().find(|&at| Call::at(&code, &events, at).is_some_and(|call| is_wanted(self, call)))
     }
 
     fn storing(&mut self, list: ObjectId, element: ObjectId) -> Option<Moment> {
-        self.last_call(|_, call| call.name == "SET_VECTOR_ELT" && call.has(0, list) && call.has(2, element))
+        self.last_call(|_, call| {
+            call.facts.operation == Operation::SetElement(Cell::Object) && call.has(0, list) && call.has(2, element)
+        })
     }
 
     fn setting(&mut self, object: ObjectId, name: sextant_shape::Name) -> Option<Moment> {

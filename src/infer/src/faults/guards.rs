@@ -4,6 +4,7 @@ use super::judge::{Judge, Moment};
 use super::scope::Scope;
 use super::trace::Step;
 use crate::domain::Value;
+use sextant_library::Operation;
 use sextant_shape::{Cond, Op, Term, Type};
 
 /// A test that lets more types through than this doesn't say which are expected.
@@ -132,10 +133,9 @@ impl Judge<'_> {
 
     /// Whether the code asks for an argument's size, and so takes it for a vector of any.
     fn is_measured(&self, object: Term) -> bool {
-        const MEASURES: &[&str] = &["LENGTH", "XLENGTH", "Rf_length", "Rf_xlength", "Rf_nrows", "Rf_ncols"];
         self.events.iter().any(|event| match &event.step {
             Step::Call { function, arguments, .. }
-                if MEASURES.contains(&self.code.program[*function].name.as_str()) =>
+                if matches!(self.code.library.operation(*function), Operation::Length | Operation::Extent(_)) =>
             {
                 let objects = arguments.iter().flat_map(Value::leaves).filter_map(|leaf| leaf.object());
                 objects.into_iter().any(|id| self.argument_path(id) == Some(object))

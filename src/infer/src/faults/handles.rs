@@ -3,26 +3,20 @@
 use super::judge::{Call, Draft, Judge, Moment};
 use super::trace::{Access, Step};
 use super::{Certainty, Fault};
+use crate::Interface;
 use crate::domain::{ObjectId, Origin, Role, Value};
-use crate::{Interface, models};
 use sextant_ir::{Op as Instruction, Operand};
-use sextant_shape::{Cond, Op, Term};
+use sextant_library::Operation::{self, AsScalar, Coerce, Follow, HasPlainType, HasType};
+use sextant_library::{Facts, Link, names};
+use sextant_shape::{Cond, Op, Term, Type};
 
-/// These take the routine's name or address for data.
-const READERS: &[&str] = &[
-    "REAL",
-    "INTEGER",
-    "LOGICAL",
-    "RAW",
-    "COMPLEX",
-    "Rf_asReal",
-    "Rf_asInteger",
-    "Rf_asLogical",
-    "Rf_coerceVector",
-    "Rf_isReal",
-    "Rf_isNumeric",
-    "Rf_isInteger",
-];
+/// Whether it takes the routine's name or address for numbers.
+fn reads_numbers(operation: Operation) -> bool {
+    match operation {
+        Operation::Data([first, ..]) => *first != Type::Character && Type::ATOMIC.contains(first),
+        operation => matches!(operation, AsScalar(_) | Coerce | HasType([Type::Double]) | HasPlainType(_)),
+    }
+}
 
 impl Judge<'_> {
     pub fn untested_address(&mut self, at: Moment, access: &Access) -> Option<()> {
@@ -51,12 +45,14 @@ impl Judge<'_> {
     }
 
     pub fn external_first_cell(&mut self, call: Call) -> Option<()> {
-        if !self.entry.interface.takes_list() || !READERS.contains(&call.name) {
+        if !self.entry.interface.takes_list() || !reads_numbers(call.facts.operation) {
             return None;
         }
         self.go_to(call.at);
         for (_, object) in self.objects(call.arguments.first()?) {
-            let Some((taken, "CAR", [cell])) = self.making(object) else { continue };
+            let Some((taken, &Facts { operation: Follow(0, Link::Head), .. }, [cell])) = self.making(object) else {
+                continue;
+            };
             let (cell, site) = (cell.clone(), self.site(taken));
             let start = if self.is_first_cell(&cell) {
                 Some(None)
@@ -68,7 +64,7 @@ impl Judge<'_> {
             };
             let message = format!(
                 "`{}()` reads the first cell of the arguments, which holds the routine itself",
-                models::spoken_name(call.name)
+                names::spoken_name(call.name)
             );
             let draft = Draft::new(Fault::ExternalFirstCell, certainty, call.site, message)
                 .related(self.place(site), "the cell is read here");

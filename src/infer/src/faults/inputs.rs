@@ -6,21 +6,9 @@ use crate::domain::{Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::Reason;
 use crate::objects::names;
 use sextant_ir::Ty;
+use sextant_library::{Operation, built_in};
 use sextant_shape::{Cond, Op, Term};
 use std::rc::Rc;
-
-/// What these give was made by R code.
-const EVALUATORS: &[&str] = &[
-    "Rf_eval",
-    "R_forceAndCall",
-    "Rf_applyClosure",
-    "R_tryEval",
-    "R_tryEvalSilent",
-    "Rf_findVar",
-    "Rf_findVarInFrame",
-    "Rf_findVarInFrame3",
-    "Rf_GetOption1",
-];
 
 /// Whether a search for an example computes it from its operands.
 pub(super) fn is_computed(op: Op) -> bool {
@@ -73,7 +61,8 @@ impl Judge<'_> {
     /// Any vector may come in an alternative representation, or not.
     fn is_altrep_test(&mut self, symbol: Term) -> bool {
         let why = self.machine.why_unstated(symbol);
-        self.machine.reason(why).subject.is_some_and(|function| function.as_str() == "ALTREP")
+        let source = self.machine.reason(why).subject.and_then(|function| built_in(function.as_str()));
+        source.is_some_and(|facts| facts.operation == Operation::IsAltrep)
     }
 
     /// The most that a count of some of a loop's iterations can be.
@@ -96,8 +85,9 @@ impl Judge<'_> {
     /// The call of R code whose result lies at a path.
     pub fn evaluation(&self, path: Term) -> Option<Moment> {
         let id = *[Role::Object, Role::Raw].iter().find_map(|&role| self.machine.foreign.get(&(path, role)))?;
-        let (at, name, _) = matches!(self.op(path), Some(Op::Symbol(..))).then(|| self.making(id))??;
-        EVALUATORS.contains(&name).then_some(at)
+        let (at, facts, _) = matches!(self.op(path), Some(Op::Symbol(..))).then(|| self.making(id))??;
+        matches!(facts.operation, Operation::Evaluate | Operation::TryEvaluate | Operation::Apply | Operation::LookUp)
+            .then_some(at)
     }
 
     /// Whether a path leads into an argument, or into what R code gave.
@@ -224,7 +214,7 @@ impl Judge<'_> {
         let from_slot = |site: Site| {
             let call = |event: &&super::trace::Event| event.site == Site { ordinal: 0, ..site };
             self.events.iter().find(call).is_some_and(|event| {
-                matches!(event.step, Step::Call { function, .. } if self.code.program[function].name == "R_do_slot")
+                matches!(event.step, Step::Call { function, .. } if self.code.library.operation(function) == Operation::GetSlot)
             })
         };
         match self.op(path) {

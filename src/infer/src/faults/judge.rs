@@ -11,6 +11,7 @@ use crate::machine::Machine;
 use crate::plan::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
+use sextant_library::{Facts, Operation};
 use sextant_shape::{Cond, Printer, Term};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -117,10 +118,17 @@ pub(super) struct Call<'a> {
     pub site: Site,
     pub function: FunctionId,
     pub name: &'a str,
+    pub facts: &'a Facts,
     pub arguments: &'a [Value],
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// `None` for another step, or for a function of which nothing is known.
+    pub fn at(code: &'a Code, events: &'a [Event], at: Moment) -> Option<Self> {
+        let Event { site, step: Step::Call { function, ref arguments, .. }, .. } = events[at] else { return None };
+        Some(Call { at, site, function, name: &code.program[function].name, facts: code.model(function)?, arguments })
+    }
+
     /// Whether an argument may be an object.
     pub fn has(&self, position: usize, object: ObjectId) -> bool {
         self.arguments.get(position).is_some_and(|value| value.leaves().any(|leaf| leaf.object() == Some(object)))
@@ -238,8 +246,8 @@ impl Judge<'_> {
         let (events, code) = (self.events.clone(), self.code.clone());
         let site = events[at].site;
         match &events[at].step {
-            Step::Call { function, arguments, .. } if code.body(*function).is_none() => {
-                let call = Call { at, site, function: *function, name: &code.program[*function].name, arguments };
+            Step::Call { .. } => {
+                let Some(call) = Call::at(&code, &events, at) else { return };
                 if self.is_users(site) {
                     self.null_arguments(call);
                     self.argument_types(call);
@@ -323,14 +331,19 @@ impl Judge<'_> {
         Some(&self.code.body(site.function)?[site.inst?].op)
     }
 
+    /// That of the library function which is called at a site.
+    pub fn operation_at(&self, site: Site) -> Operation {
+        self.op_at(site).and_then(Op::callee).map_or(Operation::Other, |callee| self.code.library.operation(callee))
+    }
+
     /// The library call that made an object.
-    pub fn making(&self, id: ObjectId) -> Option<(Moment, &str, &[Value])> {
+    pub fn making(&self, id: ObjectId) -> Option<(Moment, &Facts, &[Value])> {
         let made = Site { ordinal: 0, ..self.machine.identity(id).site };
         let after = self.events.partition_point(|event| event.objects <= id.0);
         self.events[..after].iter().enumerate().rev().take_while(|entry| entry.1.site == made).find_map(
             |(at, event)| {
                 let Step::Call { function, arguments, .. } = &event.step else { return None };
-                Some((at, self.code.program[*function].name.as_str(), &arguments[..]))
+                Some((at, self.code.model(*function)?, &arguments[..]))
             },
         )
     }

@@ -6,30 +6,15 @@ use super::trace::{Access, Step, Width};
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Facets, ObjectId, Origin, Role};
 use crate::machine::layout;
-use crate::models::blas;
 use crate::objects::BY_REFERENCE;
 use sextant_ir::{Op as Instruction, Operand};
+use sextant_library::{Operation, RGlobal, r_global};
 use sextant_shape::{Cond, Op, Type};
 
 /// Code that asks these knows that it may be changing what others see.
-const SHARING_TESTS: &[&str] = &["NAMED", "REFCNT", "MAYBE_SHARED", "MAYBE_REFERENCED", "NO_REFERENCES"];
+const SHARING_TESTS: &[Operation] = &[Operation::CountReferences, Operation::IsShared, Operation::IsUnreferenced];
 /// These give their argument itself where it needs no conversion.
-const CONVERTERS: &[&str] = &["Rf_coerceVector", "Rf_lengthgets", "Rf_xlengthgets", "Rf_lazy_duplicate"];
-
-const SORTERS: &[&str] = &[
-    "qsort",
-    "R_rsort",
-    "R_isort",
-    "R_csort",
-    "R_qsort",
-    "R_qsort_I",
-    "R_qsort_int",
-    "R_qsort_int_I",
-    "rsort_with_index",
-    "Rf_revsort",
-    "Rf_rPsort",
-    "Rf_iPsort",
-];
+const CONVERTERS: &[Operation] = &[Operation::Coerce, Operation::WithLength, Operation::LazyDuplicate];
 
 impl Judge<'_> {
     pub fn change_by_store(&mut self, at: Moment, access: &Access) {
@@ -44,23 +29,15 @@ impl Judge<'_> {
 
     pub fn changes_by_call(&mut self, call: Call) {
         let code = self.code.clone();
-        let Some(model) = code
-            .model(call.function)
-            .filter(|model| model.uses_objects || blas::is_known(call.name) || SORTERS.contains(&call.name))
-        else {
-            return;
-        };
         for (position, argument) in call.arguments.iter().enumerate() {
-            let facets = model.changes(&code.program[call.function], position);
-            let part = match () {
+            let facets = call.facts.changes(&code.program[call.function], position);
+            let part = match call.facts.operation {
+                _ if !call.facts.outputs.contains(position) => continue,
+                // Their stores are in the trace, or a user's model says only that there may be some.
+                Operation::CopyMemory | Operation::FillMemory | Operation::Described(_) => continue,
                 _ if facets.overlaps(Facets::LENGTH) => "length",
                 _ if facets.overlaps(Facets::ATTRIBUTES) => "attributes",
-                _ if blas::writes(call.name, position)
-                    || (position == 0 && SORTERS.contains(&call.name))
-                    || call.name.starts_with("Rf_copy") && facets != Facets::NONE =>
-                {
-                    "elements"
-                }
+                operation if !call.facts.uses_objects || operation == Operation::CopyElements => "elements",
                 _ => continue,
             };
             let targets = argument.cases().into_iter().filter(|_| !argument.is_loose());
@@ -151,15 +128,19 @@ impl Judge<'_> {
 
     fn shallow_copy(&self, at: Moment, part: ObjectId) -> Option<Moment> {
         let path = self.argument_path(part).filter(|&path| !self.is_param(path))?;
-        self.call_with(at, &["Rf_shallow_duplicate"], *self.machine.foreign.get(&(self.child(path), Role::Object))?)
+        self.call_with(
+            at,
+            &[Operation::Duplicate { is_deep: false }],
+            *self.machine.foreign.get(&(self.child(path), Role::Object))?,
+        )
     }
 
-    /// The last call before a moment of one of some functions, on an object.
-    pub fn call_with(&self, at: Moment, functions: &[&str], object: ObjectId) -> Option<Moment> {
+    /// The last call before a moment of one of some operations, on an object.
+    pub fn call_with(&self, at: Moment, operations: &[Operation], object: ObjectId) -> Option<Moment> {
         self.events[..at].iter().rposition(|event| match &event.step {
             Step::Call { function, arguments, .. } => {
                 arguments.first().is_some_and(|first| first.leaves().any(|leaf| leaf.object() == Some(object)))
-                    && functions.contains(&self.code.program[*function].name.as_str())
+                    && operations.contains(&self.code.library.operation(*function))
             }
             _ => false,
         })
@@ -174,18 +155,15 @@ impl Judge<'_> {
                 Some(("R keeps one copy of each string", Certainty::Always))
             }
             Origin::Constant(Constant::Special(name))
-                if name.as_str().ends_with("Value") || name.as_str().starts_with("R_Blank") =>
+                if !matches!(r_global(name.as_str()), Some(RGlobal::Object(Type::Environment | Type::Char))) =>
             {
                 Some(("all of R shares it", Certainty::Always))
             }
             Origin::Made if is_kept => {
                 self.returned.contains(&object).then_some(("every call returns this same object", Certainty::Expected))
             }
-            Origin::Made => {
-                let maker = self.op_at(identity.site).and_then(|op| self.callee_name(op));
-                (maker == Some("Rf_ScalarLogical"))
-                    .then_some(("`ScalarLogical()` gives R's own `TRUE`, `FALSE` or `NA`", Certainty::Always))
-            }
+            Origin::Made => (self.operation_at(identity.site) == Operation::Scalar(Type::Logical))
+                .then_some(("`ScalarLogical()` gives R's own `TRUE`, `FALSE` or `NA`", Certainty::Always)),
             _ => None,
         }
     }

@@ -4,14 +4,15 @@ use super::judge::{Call, Draft, Judge};
 use super::{Certainty, Fault};
 use crate::domain::{Leaf, Origin, Value};
 use crate::machine::{Text, layout};
-use crate::models::spoken_name;
 use sextant_ir::Ty;
+use sextant_library::Operation;
+use sextant_library::names::spoken_name;
 
 const MAX_TABLE_NAMES: i64 = 512;
 
 impl Judge<'_> {
     pub fn name_table(&mut self, call: Call) -> Option<()> {
-        if !["Rf_mkNamed", "R_check_class_etc", "R_check_class_and_super"].contains(&call.name) {
+        if !matches!(call.facts.operation, Operation::MakeNamed | Operation::ClassIndex) {
             return None;
         }
         self.go_to(call.at);

@@ -6,10 +6,10 @@ use super::reach::Reach;
 use super::trace::Step;
 use crate::domain::{Constant, ObjectId, Origin, Site};
 use sextant_ir::{Body, InstId, Op, Operand, Place, SourceType, Terminator};
+use sextant_library::names::spoken_name;
+use sextant_library::{Operation, cxx};
 use sextant_shape::{Cond, Printer, Term, Type};
 
-/// These give their argument back.
-pub(super) const PASSING: &[&str] = &["Rf_protect"];
 /// An example with more numbers than this is no help.
 const MAX_SHOWN: usize = 4;
 
@@ -83,7 +83,7 @@ impl Judge<'_> {
         let mut same = vec![inst];
         for (later, other) in body.insts.iter().enumerate().skip(inst.index() + 1) {
             let passes = matches!(other.op, Op::Phi(_) | Op::Select { .. })
-                || self.callee_name(&other.op).is_some_and(|name| PASSING.contains(&name));
+                || self.code.library.called(body, InstId(later as u32)) == Operation::Protect;
             let mut uses = false;
             other.op.for_each_operand(|operand| uses |= matches!(operand, Operand::Inst(used) if same.contains(&used)));
             same.extend((passes && uses).then_some(InstId(later as u32)));
@@ -111,7 +111,7 @@ impl Judge<'_> {
     fn wrapper_at(&self, site: Site) -> Option<String> {
         let site = self.stack(site).into_iter().find(|&site| self.is_users(site))?;
         let (line, body) = (self.own_place(site).map(|place| (place.file, place.line)), self.code.body(site.function)?);
-        let is_wrapper = |ty: &SourceType| ["Rcpp::", "cpp11::"].iter().any(|library| ty.resolved.contains(library));
+        let is_wrapper = |ty: &SourceType| cxx::is_wrapper_type(&ty.resolved);
         // A variable that is returned lives in the caller's memory, which is a parameter.
         let locals = body.variables.iter().map(|variable| (&variable.name, variable.place, &variable.source_type));
         let results = body
@@ -157,7 +157,7 @@ impl Judge<'_> {
                 (None, Some(maker))
                     if self.is_users(identity.site) && !self.code.program[identity.site.function].is_mangled() =>
                 {
-                    format!("the result of `{}()`", crate::models::spoken_name(maker))
+                    format!("the result of `{}()`", spoken_name(maker))
                 }
                 _ => match self.machine.argument_behind(id).filter(|behind| !behind.1 && self.is_param(behind.0)) {
                     Some((path, _)) => self.path_name(path),

@@ -1,32 +1,12 @@
 //! C's null pointer where an R object or a vector's data is needed.
 
-use super::expectations::expectations;
 use super::judge::{Call, Draft, Judge, Moment};
 use super::reach::Reach;
 use super::{Certainty, Fault};
 use crate::domain::{Leaf, Value};
-use crate::models::spoken_name;
 use sextant_ir::{Op as Instruction, Ty};
+use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Op, Term};
-
-/// The functions whose pointer arguments are all objects that they follow or keep, besides those that check a type.
-const NEEDING_OBJECTS: &str = "Rf_setAttrib Rf_getAttrib Rf_copyMostAttrib DUPLICATE_ATTRIB SHALLOW_DUPLICATE_ATTRIB Rf_namesgets \
-    Rf_dimgets Rf_dimnamesgets Rf_classgets R_do_slot R_do_slot_assign Rf_duplicate Rf_shallow_duplicate Rf_coerceVector \
-    Rf_lengthgets Rf_xlengthgets Rf_length Rf_xlength Rf_nrows Rf_ncols TYPEOF Rf_cons Rf_lcons R_SetExternalPtrTag \
-    R_SetExternalPtrProtected R_MakeExternalPtr R_MakeExternalPtrFn";
-
-fn needs_object(function: &str, position: usize) -> bool {
-    let is_address = if function == "R_SetExternalPtrAddr" {
-        position == 1
-    } else {
-        function.starts_with("R_MakeExternalPtr") && position == 0
-    };
-    let is_of_family = ["Rf_list", "Rf_lang", "Rf_is", "Rf_as"].iter().any(|family| function.starts_with(family));
-    !is_address
-        && (is_of_family
-            || !expectations(function).is_empty()
-            || NEEDING_OBJECTS.split_whitespace().any(|name| name == function))
-}
 
 /// What makes a value the null pointer.
 pub(super) struct Gap {
@@ -106,14 +86,14 @@ impl Judge<'_> {
         for (position, (argument, param)) in call.arguments.iter().zip(params).enumerate() {
             if param.ty != Ty::Ptr
                 || !argument.leaves().any(|leaf| self.machine.constant_of(leaf) == Some(0))
-                || !needs_object(call.name, position)
+                || !call.facts.needs_object(position)
             {
                 continue;
             }
             self.go_to(call.at);
             let Some(missing) = self.null_case(argument) else { continue };
             let function = spoken_name(call.name);
-            if missing == Cond::TRUE && call.name.contains("ExternalPtr") && position > 0 {
+            if missing == Cond::TRUE && call.facts.operation.is_on_handles() && position > 0 {
                 let message = format!("`{function}()` is given C's `NULL` where it needs an R object");
                 self.report(Draft::new(Fault::CNullTag, Certainty::Always, call.site, message));
             } else if let Some(gap) = self.gap(call.at, missing) {

@@ -6,6 +6,7 @@ use super::judge::{Draft, Judge, Moment};
 use super::reach::Reach;
 use super::{Certainty, Fault};
 use crate::domain::Role;
+use sextant_library::Operation;
 use sextant_shape::{Cond, Op, Range, Term, Type};
 
 /// Inputs of this size are neither empty nor scalars.
@@ -173,7 +174,7 @@ impl Judge<'_> {
     /// Whether a case is only that of an odd argument that is converted, as a list is that thereby loses its `dim`.
     fn is_far_fetched(&mut self, code: Term, path: Cond) -> bool {
         let (object, types) = (self.machine.foreign(self.child(code), Role::Object), self.types_under(code, path));
-        let is_converted = self.call_with(self.last(), &["Rf_coerceVector"], object).is_some();
+        let is_converted = self.call_with(self.last(), &[Operation::Coerce], object).is_some();
         !types.iter().any(|ty| if is_converted { Type::ATOMIC } else { Type::VECTORS }.contains(ty))
     }
 }

@@ -6,12 +6,12 @@ use super::scope::Scope;
 use super::trace::Step;
 use crate::domain::{Leaf, Origin, Role, Site, Value};
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
+use sextant_library::Operation::{self, IsAltrep, Print, ProtectWithIndex, Release, Reprotect, UnprotectObject};
 use sextant_shape::{Cause, Cond, Op, Term};
 use std::rc::Rc;
 
 /// These look at an object without judging it.
-const HARMLESS: &[&str] =
-    &["R_ProtectWithIndex", "R_Reprotect", "Rf_unprotect_ptr", "R_ReleaseObject", "ALTREP", "Rf_PrintValue"];
+const HARMLESS: &[Operation] = &[ProtectWithIndex, Reprotect, UnprotectObject, Release, IsAltrep, Print];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reach {
@@ -242,7 +242,7 @@ impl Judge<'_> {
             Some(&Instruction::Call { callee: Operand::Function(callee), .. }) => Some(callee),
             _ => None,
         };
-        if callee.is_some_and(|callee| HARMLESS.contains(&self.code.program[callee].name.as_str())) {
+        if callee.is_some_and(|callee| HARMLESS.contains(&self.code.library.operation(callee))) {
             return false;
         }
         let is_library = callee.is_some_and(|callee| self.code.model(callee).is_some());
@@ -268,7 +268,9 @@ impl Judge<'_> {
     fn is_read_as_double(&self, variable: Term, before: Moment) -> bool {
         let owner = self.owner(variable).filter(|_| self.op(variable) == Some(Op::IntegerAt));
         let object = owner.and_then(|owner| self.machine.foreign.get(&(owner, Role::Object)));
-        object.is_some_and(|&object| self.call_with(before, &["Rf_asReal"], object).is_some())
+        object.is_some_and(|&object| {
+            self.call_with(before, &[Operation::AsScalar(sextant_shape::Type::Double)], object).is_some()
+        })
     }
 
     fn shares_owner(&self, atom: Term, variables: &[Term]) -> bool {

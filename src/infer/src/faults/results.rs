@@ -142,7 +142,7 @@ impl Judge<'_> {
             |event: &&super::trace::Event| event.site.context == site.context && matches!(event.step, Step::Block(_));
         self.events[..at].iter().rev().take_while(|event| !is_start(event)).any(|event| {
             let is_modelled = matches!(self.op_at(event.site), Some(&Instruction::Call { callee: Operand::Function(callee), .. })
-                if self.code.model(callee).is_some_and(|model| !model.runs_r));
+                if self.code.model(callee).is_some_and(|model| !model.runs_r()));
             matches!(event.step, Step::Handed { .. }) && !is_modelled
         })
     }

@@ -1,35 +1,29 @@
 //! A `CHARSXP` that is put where R code will find it.
 
-use super::expectations::LISTS;
 use super::judge::{Call, Draft, Judge};
 use super::reach::Reach;
 use super::{Certainty, Fault};
-use crate::models::spoken_name;
+use sextant_library::names::spoken_name;
+use sextant_library::{Cell, Operation};
 use sextant_shape::Type::*;
-
-/// The argument that becomes visible to R code, which has no use for a `CHARSXP`.
-fn stored_argument(function: &str) -> Option<usize> {
-    match function {
-        "SET_VECTOR_ELT" | "Rf_setAttrib" | "R_do_slot_assign" => Some(2),
-        "Rf_defineVar" | "Rf_namesgets" | "Rf_classgets" => Some(1),
-        _ => None,
-    }
-}
 
 impl Judge<'_> {
     pub fn stored_string(&mut self, call: Call) {
-        let Some(value) = stored_argument(call.name).and_then(|position| call.arguments.get(position)) else { return };
+        let is_element = call.facts.operation == Operation::SetElement(Cell::Object);
+        let Some(value) = call.facts.operation.stored_argument().and_then(|position| call.arguments.get(position))
+        else {
+            return;
+        };
         self.go_to(call.at);
         let (string, objects) = (self.machine.type_code(Char), self.objects(value));
         if let Some(&(_, object)) = objects.first()
             && objects.len() == self.machine.cases(value).len()
             && objects.iter().all(|case| self.machine.object(case.1).kind == string)
-            && (call.name != "SET_VECTOR_ELT" || self.is_list(call))
+            && (!is_element || self.is_list(call))
             && (call.site.context == 0 || self.control(call.at) != Reach::Blind)
         {
             // A list that C code keeps to itself may hold anything.
-            let certainty =
-                if call.name == "SET_VECTOR_ELT" { self.certainty_if_returned(call) } else { Certainty::Always };
+            let certainty = if is_element { self.certainty_if_returned(call) } else { Certainty::Always };
             let message = format!("`{}()` is given a CHARSXP, which R code can't use", spoken_name(call.name));
             let help = Some("make a character vector with `mkString()` or `ScalarString()`".into());
             let draft =
@@ -39,7 +33,7 @@ impl Judge<'_> {
     }
 
     fn is_list(&mut self, call: Call) -> bool {
-        let is_list = self.machine.has_type(&call.arguments[0], LISTS);
+        let is_list = self.machine.has_type(&call.arguments[0], &[List, Expression, WeakRef]);
         self.machine.possible(is_list)
     }
 

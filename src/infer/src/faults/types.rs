@@ -1,14 +1,15 @@
 //! Objects of a type that the function that gets them can't take.
 
-use super::expectations::{SIZED, described, expectations, is_lax};
+use super::expectations::{FEW_TYPES, described, is_lax};
 use super::judge::{Call, Draft, Judge, Moment};
 use super::naming::listed;
 use super::reach::Reach;
 use super::trace::Step;
 use super::{Certainty, Fault};
 use crate::domain::{Constant, Leaf, ObjectId, Origin};
-use crate::models::spoken_name;
 use crate::objects::names;
+use sextant_library::Operation;
+use sextant_library::names::spoken_name;
 use sextant_shape::Type::{self, *};
 use sextant_shape::{Cond, Op, Term};
 
@@ -38,7 +39,7 @@ struct Tests {
 
 impl Judge<'_> {
     pub fn argument_types(&mut self, call: Call) {
-        for &(position, wanted) in expectations(call.name) {
+        for &(position, wanted) in call.facts.takes {
             let (Some(argument), path) = (call.arguments.get(position), self.go_to(call.at)) else { continue };
             let mut misfits = Vec::new();
             for (guard, object) in self.objects(argument) {
@@ -93,7 +94,7 @@ impl Judge<'_> {
             );
         }
         let shown = if draft.fault == Fault::NullAttribute { &[Null] } else { &found[..] };
-        let is_few = shown.len() <= SIZED.len();
+        let is_few = shown.len() <= FEW_TYPES;
         let own = if is_few && source.is_some() { self.machine.algebra.is_type(code, shown) } else { Cond::TRUE };
         let failing = self.and(own, deciding);
         draft.when = (!is_plain).then(|| self.when(call.at, failing, reach)).flatten();
@@ -121,9 +122,9 @@ impl Judge<'_> {
         if source.and_then(|source| self.labelled_extent(source)).is_some() {
             found.retain(|ty| [Null, Character].contains(ty));
         }
-        if is_lax(wanted) && !is_certain && found.len() > SIZED.len() / 2 {
+        if is_lax(wanted) && !is_certain && found.len() > FEW_TYPES / 2 {
             return None;
-        } else if found.len() > SIZED.len() {
+        } else if found.len() > FEW_TYPES {
             return self.has_example(path, wrong, source).then_some(found);
         }
         found.retain(|&ty| {
@@ -149,7 +150,10 @@ impl Judge<'_> {
                 .rev()
                 .find_map(|event| if let Step::Call { function, .. } = event.step { Some(function) } else { None });
             call.is_some_and(|function| {
-                ["Rf_isMatrix", "Rf_isArray", "Rf_isTs"].contains(&self.code.program[function].name.as_str())
+                matches!(
+                    self.code.library.operation(function),
+                    Operation::IsMatrix | Operation::IsArray | Operation::IsTimeSeries
+                )
             })
         };
         let guard = guard.filter(|guard| !is_of_shape(guard));
@@ -167,7 +171,7 @@ impl Judge<'_> {
         let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
         let nullable = self.machine.argument_behind(object).filter(|_| found.contains(&Null));
         let if_guarded = Certainty::expected_if(tests.guard.is_some());
-        if is_certain && wanted == [Char] && found.len() > SIZED.len() {
+        if is_certain && wanted == [Char] && found.len() > FEW_TYPES {
             // Only another routine that returns a `CHARSXP` could hand one to R code.
             draft(own_fault, Certainty::Expected, format!("but {name} is an argument from R"))
         } else if is_certain {
@@ -235,5 +239,5 @@ impl Judge<'_> {
 }
 
 fn few(types: &[Type]) -> String {
-    if types.len() > SIZED.len() { "of another type".into() } else { listed(types) }
+    if types.len() > FEW_TYPES { "of another type".into() } else { listed(types) }
 }

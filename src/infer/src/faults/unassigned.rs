@@ -8,6 +8,7 @@ use super::{Certainty, Fault};
 use crate::domain::Site;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Terminator, Ty};
+use sextant_library::Operation;
 use sextant_shape::Cond;
 
 const MAX_DEPTH: u32 = 4;
@@ -121,7 +122,7 @@ impl Judge<'_> {
                 Op::Store { address, ty: Ty::Ptr, .. } => (None, void_of(current, address)),
                 Op::Store { .. } => (None, void),
                 Op::Call { callee: Operand::Function(callee), .. }
-                    if self.code.program[callee].name.starts_with("llvm.f") =>
+                    if self.code.library.operation(callee) == Operation::Arithmetic =>
                 {
                     (void, None)
                 }

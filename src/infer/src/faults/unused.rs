@@ -1,40 +1,19 @@
 //! Objects that are made, and perhaps filled in, but never read, stored or returned.
 
 use super::judge::{Call, Draft, Judge};
-use super::naming::PASSING;
 use super::{Certainty, Fault};
 use crate::domain::Facets;
-use crate::models::spoken_name;
 use sextant_ir::{Body, FunctionId, InstId, Op, Operand, Ty};
-
-const MAKERS: &[&str] = &[
-    "Rf_allocVector",
-    "Rf_allocMatrix",
-    "Rf_alloc3DArray",
-    "Rf_allocArray",
-    "Rf_mkNamed",
-    "Rf_mkString",
-    "Rf_duplicate",
-    "Rf_shallow_duplicate",
-];
-/// Their result is all that they give, which is easily taken for a change in place.
-const CONVERTERS: &[&str] = &["Rf_coerceVector", "Rf_lengthgets", "Rf_xlengthgets"];
-const ACCESSORS: &[&str] = &["INTEGER", "LOGICAL", "REAL", "COMPLEX", "RAW"];
-const FILLERS: &[&str] = &[
-    "SET_VECTOR_ELT",
-    "SET_STRING_ELT",
-    "SET_INTEGER_ELT",
-    "SET_LOGICAL_ELT",
-    "SET_REAL_ELT",
-    "Rf_setAttrib",
-    "memset",
-    "memcpy",
-];
+use sextant_library::Cell;
+use sextant_library::Operation::*;
+use sextant_library::names::spoken_name;
 
 impl Judge<'_> {
     pub fn unused_allocation(&mut self, call: Call) -> Option<()> {
-        let (is_converter, code) = (CONVERTERS.contains(&call.name), self.code.clone());
-        if !is_converter && !MAKERS.contains(&call.name) {
+        let (operation, code) = (call.facts.operation, self.code.clone());
+        // A conversion's result is all that it gives, which is easily taken for a change in place.
+        let is_converter = operation.converts();
+        if !is_converter && !operation.makes_unset_vector() && !matches!(operation, MakeString | Duplicate { .. }) {
             return None;
         }
         let is_filled = self.only_writes(code.body(call.site.function)?, call.site.inst?)?;
@@ -80,17 +59,15 @@ impl Judge<'_> {
             for (user, inst) in body.insts.iter().enumerate() {
                 let mut uses = 0;
                 inst.op.for_each_operand(|operand| uses += usize::from(operand == own));
-                let name = self
-                    .callee_name(&inst.op)
-                    .map(|name| if name.starts_with("llvm.") { spoken_name(name) } else { name })
-                    .unwrap_or_default();
+                let operation = self.code.library.called(body, InstId(user as u32));
+                let fills = matches!(operation, SetElement(_) | SetAttribute | FillMemory | CopyMemory);
                 match &inst.op {
                     _ if uses == 0 => continue,
                     Op::Phi(_) | Op::Offset { .. } | Op::Select { .. } => {}
-                    Op::Call { .. } if PASSING.contains(&name) || ACCESSORS.contains(&name) => {}
+                    Op::Call { .. } if matches!(operation, Protect | Data(_)) => {}
                     Op::Store { address, .. } if *address == own && uses == 1 => filled = Some(false),
-                    Op::Call { arguments, .. } if FILLERS.contains(&name) && arguments[0] == own && uses == 1 => {
-                        filled = Some(filled.unwrap_or(true) && name == "SET_VECTOR_ELT");
+                    Op::Call { arguments, .. } if fills && arguments[0] == own && uses == 1 => {
+                        filled = Some(filled.unwrap_or(true) && operation == SetElement(Cell::Object));
                         continue;
                     }
                     &Op::Call { callee: Operand::Function(callee), ref arguments }

@@ -5,12 +5,9 @@
 use super::judge::{Judge, Moment};
 use super::trace::{Access, Step, Width};
 use crate::domain::{Facets, Leaf, ObjectId, Value};
-use crate::models::spoken_name;
+use sextant_library::{Cell, Operation};
 use sextant_shape::{Cond, Term};
 
-/// These leave numbers as they find them in memory.
-const MAKERS: &[&str] =
-    &["Rf_allocVector", "Rf_allocMatrix", "Rf_alloc3DArray", "Rf_allocArray", "Rf_mkNamed", "R_alloc", "malloc"];
 const MAX_WRITES: usize = 400;
 
 #[derive(Clone, Copy)]
@@ -39,13 +36,11 @@ impl Judge<'_> {
                     let is_target = |value: &Value| value.leaves().any(|leaf| leaf.object() == Some(object));
                     if !(0..arguments.len()).any(|index| {
                         is_target(&arguments[index]) && model.changes(about, index).overlaps(Facets::CONTENTS)
-                    }) || about.name.ends_with("_ELT")
-                        && !about.name.contains("RAW")
-                        && !about.name.contains("COMPLEX")
+                    }) || matches!(model.operation, Operation::SetElement(cell) if !matches!(cell, Cell::Byte | Cell::Complex))
                     {
                         continue;
                     }
-                    let is_copy = ["memset", "memcpy", "memmove"].contains(&spoken_name(&about.name));
+                    let is_copy = matches!(model.operation, Operation::CopyMemory | Operation::FillMemory);
                     let [Value::One(Leaf::Pointer(_, offset)), _, Value::One(Leaf::Number(bytes)), ..] = arguments[..]
                     else {
                         return None;
@@ -74,12 +69,13 @@ impl Judge<'_> {
 
     pub fn is_raw(&self, object: ObjectId) -> bool {
         let identity = self.machine.identity(object);
-        let maker = self.op_at(identity.site).and_then(|op| self.callee_name(op));
+        let maker = self.operation_at(identity.site);
         // An array's `dim` is made by the same call, and before it.
-        let is_dim = identity.site.ordinal == 0
-            && maker.is_some_and(|maker| maker.ends_with("Matrix") || maker.ends_with("Array"));
+        let is_dim =
+            identity.site.ordinal == 0 && matches!(maker, Operation::AllocateArray(_) | Operation::AllocateWithDim);
         let is_new = self.own_objects.contains(&object.0) && !is_dim;
-        is_new && !identity.many && !identity.is_summary && maker.is_some_and(|maker| MAKERS.contains(&maker))
+        let is_unset = maker.makes_unset_vector() || maker == Operation::Allocate { is_zeroed: false, may_fail: true };
+        is_new && !identity.many && !identity.is_summary && is_unset
     }
 
     /// Where any of some writes may have happened, whatever the loops and the data did.

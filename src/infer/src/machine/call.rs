@@ -81,10 +81,10 @@ impl Machine {
             return Value::Nothing;
         }
         if code.body(function).is_none() {
-            self.note_library_call(&code.program[function], arguments);
+            self.note_library_call(function, arguments);
         }
         if let Some(model) = code.model(function) {
-            return model.run(self, &code.program[function], arguments);
+            return crate::models::run(self, model, &code.program[function], arguments);
         }
         let Some(body) = code.body(function) else { return self.call_unseen(&code.program[function], arguments) };
 

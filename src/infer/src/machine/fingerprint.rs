@@ -9,6 +9,7 @@ use crate::domain::{Identity, Leaf, Object, ObjectId, Origin, Site, Value, Why};
 use crate::plan::Writers;
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, GlobalId, Operand};
+use sextant_library::Operation;
 use sextant_shape::Term;
 use std::fmt::Debug;
 use std::io::Write;
@@ -139,11 +140,12 @@ impl NodeWriter<'_> {
         function.for_each_operand_mut(|operand| self.mentioned.renumber(operand));
         function.wraps = function.wraps.map(|wrapped| FunctionId(self.mentioned.number(Id::Function(wrapped))));
         self.write_code(&function);
+        self.write(code.model(id));
         // What an indirect call may do depends on functions that this one doesn't mention.
         for summary in [&code.summaries[id.index()], code.summary_with_errors(id)] {
             self.write((&summary.params, summary.wild, summary.calls_out));
         }
-        if function.name == "R_GetCCallable" || code.setting.models.contains_key(&function.name) {
+        if code.library.operation(id) == Operation::GetCallable {
             let mut offered: Vec<_> = loaded.callables.iter().collect();
             offered.sort_by_key(|((package, name), _)| (package.as_str(), name.as_str()));
             for (name, callable) in offered {

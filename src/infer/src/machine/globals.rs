@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::domain::{Cell, Constant, Facets, Leaf, Object, ObjectId, Origin, Value, Why};
-use crate::models::{RGlobal, r_global};
+use sextant_library::{RGlobal, r_global};
 
 use sextant_ir::{GlobalId, Initializer, Operand, Piece, Ty};
 use sextant_shape::{Algebra, Cause, Cond, Name, Term};

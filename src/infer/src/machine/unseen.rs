@@ -17,7 +17,7 @@ impl Machine {
             Some(name),
         );
         self.note_handed(arguments);
-        let is_read_only = |index: usize| function.params.get(index).is_some_and(models::points_at_constant);
+        let is_read_only = |index: usize| function.params.get(index).is_some_and(sextant_library::points_at_constant);
         for (index, argument) in arguments.iter().enumerate() {
             self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
             self.spread_from_arguments(argument);
@@ -30,8 +30,8 @@ impl Machine {
     pub(super) fn call_callable(&mut self, name: Name, arguments: &[Value], returns: Ty) -> Value {
         let own_name = name.as_str().split_once("::").map_or(name.as_str(), |parts| parts.1);
         let function = Function::declaration(own_name.to_owned(), returns);
-        match models::of_user(own_name, &self.code.setting).or_else(|| models::built_in(name.as_str())) {
-            Some(model) => model.run(self, &function, arguments),
+        match self.code.library.callable(name.as_str()) {
+            Some(model) => models::run(self, &model, &function, arguments),
             None => self.call_unseen(&function, arguments),
         }
     }

@@ -1,7 +1,5 @@
 //! Registration tables, which are read from memory as R would read them, and the functions that packages share.
 
-use super::Yields::Nothing;
-use super::{Table, helper};
 use crate::domain::{Constant, Leaf, Value};
 use crate::machine::{Machine, Text};
 use crate::{Entry, Interface};
@@ -12,26 +10,19 @@ use std::sync::Arc;
 /// A table that doesn't end by here has no end.
 const MAX_ROUTINES: i64 = 100_000;
 
-pub(super) fn add(table: &mut Table) {
-    table.add("R_registerRoutines", helper(Nothing, register));
-    table.add(
-        "R_RegisterCCallable",
-        helper(Nothing, |machine, arguments| {
-            if let Some(key) = callable_key(machine, arguments).filter(|_| machine.is_loading()) {
-                machine.callables.insert(key, arguments[2].clone());
-            }
-            Value::Nothing
+pub(super) fn register_callable(machine: &mut Machine, arguments: &[Value]) {
+    if let Some(key) = callable_key(machine, arguments).filter(|_| machine.is_loading()) {
+        machine.callables.insert(key, arguments[2].clone());
+    }
+}
+
+pub(super) fn get_callable(machine: &mut Machine, arguments: &[Value]) -> Value {
+    match callable_key(machine, arguments) {
+        Some(key) => machine.callables.get(&key).cloned().unwrap_or_else(|| {
+            machine.constant_reference(Constant::Callable(format!("{}::{}", key.0, key.1).as_str().into()))
         }),
-    );
-    table.add(
-        "R_GetCCallable",
-        helper(Nothing, |machine, arguments| match callable_key(machine, arguments) {
-            Some(key) => machine.callables.get(&key).cloned().unwrap_or_else(|| {
-                machine.constant_reference(Constant::Callable(format!("{}::{}", key.0, key.1).as_str().into()))
-            }),
-            None => machine.unknown(Cause::UnknownCall, "it is a function of another package whose name isn't known"),
-        }),
-    );
+        None => machine.unknown(Cause::UnknownCall, "it is a function of another package whose name isn't known"),
+    }
 }
 
 fn callable_key(machine: &mut Machine, arguments: &[Value]) -> Option<(Name, Name)> {
@@ -41,7 +32,7 @@ fn callable_key(machine: &mut Machine, arguments: &[Value]) -> Option<(Name, Nam
     }
 }
 
-fn register(machine: &mut Machine, arguments: &[Value]) -> Value {
+pub(super) fn register(machine: &mut Machine, arguments: &[Value]) -> Value {
     let tables = [(Interface::C, 32), (Interface::Call, 24), (Interface::Fortran, 32), (Interface::External, 24)];
     for ((interface, stride), table) in tables.into_iter().zip(&arguments[1..]) {
         for (_, start) in machine.cases(table).into_iter().filter(|case| case.1.object().is_some()) {

@@ -210,11 +210,12 @@ impl Machine {
 
     pub fn is_s4(&mut self, id: ObjectId) -> Cond {
         let object = self.object(id);
+        // Any object may be the one whose flag is set by hand.
+        if self.code.sets_s4_flag {
+            return self.algebra.choice();
+        }
         if object.instance {
             return Cond::TRUE;
-        }
-        if self.code.sets_s4_flag && self.state.heap.get(id).is_some() {
-            return self.algebra.choice();
         }
         // The flag is copied along with the other attributes.
         self.test(&object.other_attributes, |machine, leaf| match leaf {

@@ -2,8 +2,8 @@
 
 use crate::domain::{Constant, Object, Value};
 use crate::machine::{Machine, layout};
-use crate::models::{RGlobal, r_global};
 use sextant_ir::Ty;
+use sextant_library::{RGlobal, r_global};
 use sextant_shape::{Cause, Type};
 
 impl Machine {

@@ -26,7 +26,8 @@ impl Machine {
     }
 
     pub(super) fn has_loose_flag(&self, id: ObjectId) -> bool {
-        self.hidden.has_loose_flags && self.state.heap.get(id).is_some()
+        let may_be_same = matches!(self.identity(id).origin, crate::domain::Origin::Foreign(..));
+        self.hidden.has_loose_flags && (may_be_same || self.state.heap.get(id).is_some())
     }
 
     /// `SET_OBJECT`

@@ -227,11 +227,6 @@ impl Machine {
         !self.possible(lost)
     }
 
-    /// `mkChar`
-    pub fn make_string(&mut self, text: &Value) -> Value {
-        self.map_texts(text, |machine, text| machine.string_of(text))
-    }
-
     pub fn string_of(&mut self, text: Text) -> Value {
         let id = match text {
             Text::Known(text) => self.constant(Constant::String(text)),

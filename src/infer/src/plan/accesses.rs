@@ -2,6 +2,7 @@
 
 use super::Code;
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Op, Operand, Ty};
+use sextant_library::Operation;
 
 /// For each block: whether only counters, sizes and flags decide that it runs.
 pub(super) fn regular_blocks(body: &Body, flow: &ControlFlow, controllers: &[Vec<BlockId>]) -> Vec<bool> {
@@ -52,5 +53,6 @@ pub(super) fn address(body: &Body, inst: InstId) -> Option<Operand> {
 /// Whether an instruction compares a string with a literal, which a contract lists even if only numbers depend on it.
 pub(super) fn compares_strings(code: &Code, body: &Body, inst: InstId) -> bool {
     let Op::Call { callee: Operand::Function(callee), arguments } = &body[inst].op else { return false };
-    code.program[*callee].name == "strcmp" && arguments.iter().any(|argument| matches!(argument, Operand::Global(..)))
+    code.library.operation(*callee) == Operation::CompareStrings
+        && arguments.iter().any(|argument| matches!(argument, Operand::Global(..)))
 }

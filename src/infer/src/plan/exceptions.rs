@@ -1,20 +1,10 @@
 //! Bodies without the ways of handling an error that can't lead to a return.
 
 use super::Code;
+use sextant_library::{Operation, cxx};
 
 use sextant_ir::{BlockId, Body, CastOp, ControlFlow, FunctionId, InstId, Op, Operand, Terminator};
 use std::borrow::Cow;
-
-/// Parts of the names of the functions that resume after an error.
-const CATCHERS: &[&str] = &["R_tryCatch", "R_ToplevelExec", "setjmp"];
-
-/// The exception that cpp11 makes of an R error.
-pub(super) const CPP11_ERROR: &str = "_ZTIN5cpp1116unwind_exceptionE";
-
-/// The handlers of `END_RCPP` and `END_CPP11`, which hand every exception on to R as an error: the type that they
-/// test first, and a function that only their tail calls.
-const HANDLERS: [(&str, &str); 2] =
-    [("_ZTIN4Rcpp8internal20InterruptedExceptionE", "Rf_onintr"), (CPP11_ERROR, "R_ContinueUnwind")];
 
 /// For each function, its simpler body if it has one.
 pub(super) fn simplified_bodies(code: &Code) -> Vec<Option<Body>> {
@@ -24,7 +14,10 @@ pub(super) fn simplified_bodies(code: &Code) -> Vec<Option<Body>> {
         drop_impossible_throws(&mut body, &throws);
         drop_final_handlers(code, function, &mut body);
 
-        if matches!(body, Cow::Owned(_)) || body.blocks.iter().any(is_invoke) || calls(code, &body, "setjmp") {
+        if matches!(body, Cow::Owned(_))
+            || body.blocks.iter().any(is_invoke)
+            || calls(code, &body, |it| it == Operation::SetJump)
+        {
             drop_dead_ends(code, &mut body);
         }
         if let Cow::Owned(body) = body { Some(body) } else { None }
@@ -34,15 +27,15 @@ pub(super) fn simplified_bodies(code: &Code) -> Vec<Option<Body>> {
 
 /// Whether a simplified body may go on after an error in a call.
 pub(super) fn catches(code: &Code, body: &Body) -> bool {
-    body.blocks.iter().any(is_invoke) || CATCHERS.iter().any(|word| calls(code, body, word))
+    body.blocks.iter().any(is_invoke) || calls(code, body, Operation::resumes)
 }
 
 fn is_invoke(block: &sextant_ir::Block) -> bool {
     matches!(block.terminator, Terminator::Invoke { .. })
 }
 
-fn calls(code: &Code, body: &Body, word: &str) -> bool {
-    (0..body.insts.len() as u32).any(|inst| code.callee_name(body, InstId(inst)).contains(word))
+fn calls(code: &Code, body: &Body, is_sought: impl Fn(Operation) -> bool) -> bool {
+    (0..body.insts.len() as u32).any(|inst| is_sought(code.library.called(body, InstId(inst))))
 }
 
 /// For each function, whether a C++ exception may leave it.
@@ -87,9 +80,9 @@ fn drop_final_handlers(code: &Code, function: FunctionId, body: &mut Cow<Body>) 
     let about = &code.program[function];
     let is_inner_wrapper =
         about.place.is_some_and(|place| code.program.is_generated(place.file)) && about.source_name().ends_with("_try");
-    for (exception, tail) in HANDLERS {
+    for (exception, tail) in cxx::FINAL_HANDLERS {
         let is_test = |inst: InstId| match &body[inst].op {
-            Op::Call { arguments, .. } if code.callee_name(body, inst).starts_with("llvm.eh.typeid.for") => {
+            Op::Call { arguments, .. } if code.library.called(body, inst) == Operation::ExceptionType => {
                 matches!(arguments[..], [Operand::Global(ty, _)] if code.program[ty].name == exception)
             }
             _ => false,
@@ -97,7 +90,7 @@ fn drop_final_handlers(code: &Code, function: FunctionId, body: &mut Cow<Body>) 
         let tests: Vec<usize> = (0..body.blocks.len()).filter(|&id| body.blocks[id].inst_ids().any(is_test)).collect();
         // With two, one is the user's own.
         if let [test] = tests[..]
-            && (is_inner_wrapper || calls(code, body, tail))
+            && (is_inner_wrapper || calls(code, body, |it| it == tail))
         {
             body.to_mut().blocks[test].terminator = Terminator::Unreachable;
         }
@@ -133,7 +126,7 @@ fn drop_dead_ends(code: &Code, body: &mut Cow<Body>) {
             _ if !flow.is_live(BlockId(block as u32)) => Terminator::Unreachable,
             (&Terminator::Invoke { normal, unwind }, _) if !flow.is_live(unwind) => Terminator::Jump(normal),
             (_, Some((call, first, again)))
-                if code.callee_name(body, call).contains("setjmp") && !flow.is_live(again) =>
+                if code.library.called(body, call) == Operation::SetJump && !flow.is_live(again) =>
             {
                 replace_by_zero(body, call);
                 Terminator::Jump(first)
@@ -145,7 +138,7 @@ fn drop_dead_ends(code: &Code, body: &mut Cow<Body>) {
     // One that can't be reached catches nothing.
     for block in (0..body.blocks.len()).filter(|&block| !flow.is_live(BlockId(block as u32))) {
         for inst in body.blocks[block].inst_ids() {
-            if code.callee_name(body, inst).contains("setjmp") {
+            if code.library.called(body, inst) == Operation::SetJump {
                 replace_by_zero(body, inst);
             }
         }

@@ -4,6 +4,7 @@ use super::Code;
 use crate::machine::layout;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BinaryOp, Block, BlockId, Body, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_library::{Link, Operation};
 use sextant_shape::Range;
 
 /// Without `nsw`, a step larger than this may be meant to wrap around.
@@ -195,8 +196,11 @@ fn tail_of(code: &Code, body: &Body, value: Operand, depth: u32) -> Option<Opera
                 }
                 _ => false,
             };
-            let is_tail =
-                code.body(*callee).map_or(code.program[*callee].name == "CDR", |wrapper| depth > 0 && wraps(wrapper));
+            let is_tail = code
+                .body(*callee)
+                .map_or(code.library.operation(*callee) == Operation::Follow(0, Link::Tail), |wrapper| {
+                    depth > 0 && wraps(wrapper)
+                });
             is_tail.then_some(arguments[0])
         }
         Op::Load { address } => {

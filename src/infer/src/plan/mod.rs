@@ -17,9 +17,9 @@ pub(crate) use targets::{Target, Targets, inputs, normal_successors};
 pub(crate) use writers::Writers;
 
 use crate::domain::Facets;
-use crate::models::{self, Model};
 use crate::{Setting, SettingError};
-use sextant_ir::{Body, FunctionId, GlobalId, InstId, Program, Ty};
+use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
+use sextant_library::{Effects, Facts, Library, Operation, cxx};
 use slice::Detail;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -28,7 +28,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) struct Code {
     pub program: Arc<Program>,
     pub setting: Setting,
-    models: Vec<Option<Model>>,
+    pub library: Arc<Library>,
     /// The bodies that are simpler without the ways that errors take.
     simplified: Vec<Option<Body>>,
     statics: Vec<Vec<statics::LocalStatic>>,
@@ -59,27 +59,22 @@ pub(crate) struct Code {
 
 impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
-        let models = models::for_program(&program, setting)?;
+        let library = Arc::new(Library::new(&program, &setting.models)?);
         let plans = program.functions.iter().map(|_| Default::default()).collect();
         let targets = program.functions.iter().map(|_| OnceLock::new()).collect();
         let written = vec![OnceLock::new(); program.functions.len()];
         let sets_s4_flag =
-            program.functions.iter().any(|function| ["SET_S4_OBJECT", "Rf_asS4"].contains(&function.name.as_str()));
-        let means = models
-            .iter()
-            .zip(&program.functions)
-            .filter_map(|(model, function)| Some(model.as_ref()?.changes(function, 0)));
+            library.has(|operation| matches!(operation, Operation::SetS4Flag | Operation::SetFlags | Operation::AsS4));
+        let functions = (0..).map(FunctionId).zip(&program.functions);
+        let means = functions.filter_map(|(id, function)| Some(library.facts(id)?.changes(function, 0)));
         let possible_changes =
             means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets) & Facets::ALL;
-        let has_handles = program.functions.iter().any(|function| function.name.contains("ExternalPtr"));
-        let is_cpp = program
-            .functions
-            .iter()
-            .any(|function| function.name.contains("4Rcpp") || function.name.contains("5cpp11"));
+        let has_handles = library.has(Operation::is_on_handles);
+        let is_cpp = program.functions.iter().any(|function| cxx::is_of_wrappers(&function.name));
         let mut code = Code {
             r_results: OnceLock::new(),
             is_cpp,
-            throws_errors: program.globals.iter().any(|global| global.name == exceptions::CPP11_ERROR),
+            throws_errors: program.globals.iter().any(|global| global.name == cxx::CPP11_ERROR),
             has_handles,
             catches_errors: Vec::new(),
             simplified: Vec::new(),
@@ -89,7 +84,7 @@ impl Code {
             sets_s4_flag,
             program,
             setting: setting.clone(),
-            models,
+            library,
             summaries: Vec::new(),
             plans,
             targets,
@@ -116,7 +111,7 @@ impl Code {
             has_handles,
             is_cpp,
             throws_errors,
-            models: _,
+            library: _,
             simplified: _,
             statics: _,
             summaries: _,
@@ -130,8 +125,8 @@ impl Code {
         (&program.files, &program.roles, setting, possible_changes, [sets_s4_flag, has_handles, is_cpp, throws_errors])
     }
 
-    pub fn model(&self, function: FunctionId) -> Option<&Model> {
-        self.models[function.index()].as_ref()
+    pub fn model(&self, function: FunctionId) -> Option<&Facts> {
+        self.library.facts(function)
     }
 
     /// The body, unless a model takes its place.
@@ -140,13 +135,8 @@ impl Code {
         simplified.or(self.program[function].body.as_ref()).filter(|_| self.model(function).is_none())
     }
 
-    pub fn may_throw(&self, model: &Model) -> bool {
-        model.throws || model.calls_back || self.throws_errors
-    }
-
-    /// The symbol of the function that an instruction calls by name, or else nothing.
-    pub fn callee_name(&self, body: &Body, inst: InstId) -> &str {
-        body[inst].op.callee().map_or("", |callee| &self.program[callee].name)
+    pub fn may_throw(&self, model: &Facts) -> bool {
+        model.has(Effects::THROWS) || model.calls_back() || self.throws_errors
     }
 
     /// What a function may have changed when it is left in any way that the program can go on from.

@@ -2,6 +2,7 @@
 
 use super::Code;
 use sextant_ir::{Body, FunctionId, Op, Operand};
+use sextant_library::Operation;
 
 impl Code {
     /// Never in C++, whose libraries call R for plain conversions.
@@ -16,7 +17,7 @@ impl Code {
         }
         let mut found = vec![false; handers_on.len()];
         let mut pending: Vec<_> =
-            self.functions().filter(|&function| self.program[function].name == "Rf_eval").collect();
+            self.functions().filter(|&function| self.library.operation(function) == Operation::Evaluate).collect();
         while let Some(function) = pending.pop() {
             if !std::mem::replace(&mut found[function.index()], true) {
                 pending.extend(&handers_on[function.index()]);
@@ -33,7 +34,9 @@ impl Code {
             let Operand::Inst(inst) = operand else { continue };
             match &body[inst].op {
                 _ if std::mem::replace(&mut seen[inst.index()], true) => {}
-                Op::Call { arguments, .. } if self.callee_name(body, inst) == "Rf_protect" => pending.extend(arguments),
+                Op::Call { arguments, .. } if self.library.called(body, inst) == Operation::Protect => {
+                    pending.extend(arguments)
+                }
                 Op::Call { callee: Operand::Function(callee), .. } => callees.push(*callee),
                 op @ (Op::Phi(_) | Op::Select { .. }) => op.for_each_operand(|operand| pending.push(operand)),
                 _ => {}

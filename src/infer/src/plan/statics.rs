@@ -5,6 +5,7 @@
 
 use super::Code;
 use sextant_ir::{BlockId, Body, GlobalId, InstId, Op, Operand, Terminator};
+use sextant_library::{Operation, cxx};
 
 pub(crate) struct LocalStatic {
     /// Says whether it has been initialised.
@@ -16,7 +17,7 @@ pub(crate) struct LocalStatic {
 pub(super) fn local_statics(code: &Code, body: &Body) -> Vec<LocalStatic> {
     let mut found = Vec::new();
     for (block, id) in body.blocks.iter().zip(0..) {
-        for guard in block.inst_ids().filter_map(|inst| guard_of(code, body, inst, "__cxa_guard_acquire")) {
+        for guard in block.inst_ids().filter_map(|inst| guard_of(code, body, inst, Operation::AcquireGuard)) {
             let region = initialiser(code, body, BlockId(id), guard).filter(|region| is_closed(body, region));
             found.push(LocalStatic { guard, fixed: variable(code, body, guard).zip(region) });
         }
@@ -24,18 +25,17 @@ pub(super) fn local_statics(code: &Code, body: &Body) -> Vec<LocalStatic> {
     found
 }
 
-fn guard_of(code: &Code, body: &Body, inst: InstId, function: &str) -> Option<GlobalId> {
+fn guard_of(code: &Code, body: &Body, inst: InstId, operation: Operation) -> Option<GlobalId> {
     let Op::Call { arguments, .. } = &body[inst].op else { return None };
     let [Operand::Global(guard, 0)] = arguments[..] else { return None };
-    (code.callee_name(body, inst) == function).then_some(guard)
+    (code.library.called(body, inst) == operation).then_some(guard)
 }
 
 fn variable(code: &Code, body: &Body, guard: GlobalId) -> Option<GlobalId> {
-    let name = code.program[guard].name.strip_prefix("_ZGV")?;
     let mut found = None;
     for inst in &body.insts {
         inst.op.for_each_operand(|operand| match operand {
-            Operand::Global(global, _) if code.program[global].name.strip_prefix("_Z") == Some(name) => {
+            Operand::Global(global, _) if cxx::is_guard_of(&code.program[guard], &code.program[global]) => {
                 found = Some(global)
             }
             _ => {}
@@ -57,7 +57,7 @@ fn initialiser(code: &Code, body: &Body, acquiring: BlockId, guard: GlobalId) ->
         }
         if !region.contains(&block) {
             region.push(block);
-            if !body[block].inst_ids().any(|inst| guard_of(code, body, inst, "__cxa_guard_release") == Some(guard)) {
+            if !body[block].inst_ids().any(|inst| guard_of(code, body, inst, Operation::ReleaseGuard) == Some(guard)) {
                 pending.extend(body[block].terminator.successors());
             }
         }

@@ -3,6 +3,7 @@
 use super::{Code, Summary};
 use crate::domain::Facets;
 use sextant_ir::{FunctionId, GlobalId, Linkage, Op, Operand, Piece};
+use sextant_library::Operation;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
@@ -76,7 +77,8 @@ impl Code {
                         let Op::Call { callee: Operand::Function(callee), ref arguments } = body[value].op else {
                             return None;
                         };
-                        let is_lookup = ["Rf_install", "R_GetCCallable"].contains(&self.program[callee].name.as_str());
+                        let is_lookup =
+                            matches!(self.library.operation(callee), Operation::Install | Operation::GetCallable);
                         let is_fixed = arguments
                             .iter()
                             .all(|name| matches!(name, Operand::Global(text, _) if self.program[*text].constant));

@@ -6,8 +6,8 @@ use super::way_back::{Source, way_back};
 use crate::Step;
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
-use crate::models::spoken_name;
 use sextant_ir::{BlockId, ControlFlow, FunctionId, Place, Terminator, Ty};
+use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Printer, notation};
 
 /// Elements and attributes are followed this deep.

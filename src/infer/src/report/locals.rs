@@ -4,8 +4,8 @@ use super::describe;
 use crate::Local;
 use crate::domain::{Leaf, Site, State, Value};
 use crate::machine::Machine;
-use crate::models::is_sexp;
 use sextant_ir::{Body, FunctionId, InstId};
+use sextant_library::is_sexp;
 use sextant_shape::Cond;
 
 /// What a variable was given, the last time that an assignment was evaluated.

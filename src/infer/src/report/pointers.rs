@@ -3,33 +3,22 @@
 use super::{describe, file_and_line};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
 use crate::machine::{Machine, layout};
-use crate::models::spoken_name;
-use sextant_ir::{FunctionId, Op, Operand, Ty};
+use sextant_ir::{FunctionId, Ty};
+use sextant_library::Operation;
+use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
 use std::collections::BTreeSet;
 
 const HANDLE_STEPS: usize = 5_000;
-/// A library function is taken to have made what it returns only if its name says so, or it is given nothing.
-const MAKING_WORDS: &[&str] = &[
-    "new", "create", "alloc", "init", "open", "dup", "copy", "clone", "make", "read", "parse", "compile", "connect",
-    "map",
-];
 
 fn located(machine: &Machine, site: Site) -> (Option<String>, Option<u32>) {
     file_and_line(&machine.code.program, machine.user_site(site))
 }
 
 impl Machine {
-    /// The library function that the instruction at a site calls, and whether it has arguments.
-    fn callee_at(&self, site: Site) -> Option<(&str, bool)> {
-        let Op::Call { callee: Operand::Function(callee), arguments } = &self.code.body(site.function)?[site.inst?].op
-        else {
-            return None;
-        };
-        self.code
-            .body(*callee)
-            .is_none()
-            .then(|| (spoken_name(&self.code.program[*callee].name), !arguments.is_empty()))
+    /// The library function that the instruction at a site calls.
+    fn callee_at(&self, site: Site) -> Option<FunctionId> {
+        self.code.body(site.function)?[site.inst?].op.callee().filter(|&callee| self.code.body(callee).is_none())
     }
 
     fn allocator(&self, address: Leaf) -> Option<String> {
@@ -39,11 +28,11 @@ impl Machine {
         Some(String::from(match identity.origin {
             Origin::Stack => "stack",
             Origin::Global(_) | Origin::Constant(Constant::Callable(_)) => "global",
-            Origin::Heap { .. } => self.callee_at(identity.site)?.0,
+            Origin::Heap { .. } => spoken_name(&self.code.program[self.callee_at(identity.site)?].name),
             Origin::Foreign(_, Role::Raw) => {
-                let (name, has_arguments) = self.callee_at(identity.site)?;
-                let makes = !has_arguments || MAKING_WORDS.iter().any(|word| name.to_lowercase().contains(word));
-                (makes && !name.starts_with("R_ExternalPtr")).then_some(name)?
+                let callee = self.callee_at(identity.site)?;
+                let function = &self.code.program[callee];
+                self.code.library.allocates(callee, function).then(|| spoken_name(&function.name))?
             }
             _ => "R object",
         }))
@@ -100,7 +89,7 @@ impl Machine {
             code.summaries[function.index()]
                 .callees
                 .iter()
-                .any(|&callee| code.program[callee].name.starts_with("R_MakeExternalPtr"))
+                .any(|&callee| code.library.operation(callee) == Operation::MakeHandle)
         };
         let has_run =
             |function: &FunctionId| self.notes.handles.made.iter().any(|made| made.site.function == *function);

@@ -39,7 +39,7 @@ pub(crate) fn add_directions(machine: &Machine, function: FunctionId, usages: &m
             (false, true) => Direction::Output,
             (false, false) => Direction::Unused,
         });
-        if let Some(types) = crate::models::dot_c_types(param) {
+        if let Some(types) = sextant_library::dot_c_types(param) {
             (usage.types, usage.handling) =
                 (types.iter().map(|ty| ty.name().into()).collect(), Some(Handling::Assumes));
         }

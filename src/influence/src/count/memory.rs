@@ -4,7 +4,7 @@ use super::terms::{Leaf, Number, Scope};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::code::variable_of;
-use crate::library::Model;
+use crate::model::Model;
 use crate::trace::{Origin, Part, Site, Write, global_name};
 use sextant_ir::{Op, Operand, Ty};
 

@@ -4,20 +4,21 @@ use super::terms::{Leaf, Scope};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::code::definition;
-use crate::library::Model;
+use crate::model::Model;
 use crate::trace::{Origin, Part, Site};
 use sextant_ir::{Op, Operand, Ty};
-use sextant_shape::{Name, Op as TermOp, Term};
+use sextant_library::{Cell, Operation, RGlobal, cxx, r_global};
+use sextant_shape::{Name, Op as TermOp, Term, Type};
 
 impl Scope<'_> {
     /// A number that R's API takes from an argument.
     pub fn measured(&mut self, site: Site, op: &Op) -> Option<Term> {
-        let (name, _, &[first, ref rest @ ..]) = self.trace.code.library_call(op)? else { return None };
-        let (op, part) = match name {
-            "LENGTH" | "XLENGTH" | "Rf_length" | "Rf_xlength" => (TermOp::Length, Part::Header),
-            "Rf_nrows" => (TermOp::Rows, Part::Attributes),
-            "Rf_ncols" => (TermOp::Columns, Part::Attributes),
-            "Rf_asInteger" | "INTEGER_ELT" => (TermOp::IntegerAt, Part::Onward),
+        let (operation, _, &[first, ref rest @ ..]) = self.trace.code.library_call(op)? else { return None };
+        let (op, part) = match operation {
+            Operation::Length => (TermOp::Length, Part::Header),
+            Operation::Extent(0) => (TermOp::Rows, Part::Attributes),
+            Operation::Extent(1) => (TermOp::Columns, Part::Attributes),
+            Operation::AsScalar(Type::Integer) | Operation::Element(Cell::Integer) => (TermOp::IntegerAt, Part::Onward),
             _ => return None,
         };
         if op == TermOp::Length
@@ -37,7 +38,7 @@ impl Scope<'_> {
     /// The vector that another was coerced from, and so has the length of.
     fn before_coercion(&self, frame: usize, vector: Operand) -> Operand {
         match definition(self.trace.body(frame), vector).and_then(|op| self.trace.code.library_call(op)) {
-            Some(("Rf_protect" | "Rf_coerceVector", _, &[inner, ..])) if self.over == Vocabulary::Inputs => {
+            Some((Operation::Protect | Operation::Coerce, _, &[inner, ..])) if self.over == Vocabulary::Inputs => {
                 self.before_coercion(frame, inner)
             }
             _ => vector,
@@ -48,8 +49,8 @@ impl Scope<'_> {
         let Operand::Inst(inst) = vector else { return None };
         let site = Site { frame, inst };
         match self.trace.code.library_call(&self.trace.body(frame)[inst].op)? {
-            ("Rf_protect", _, &[inner]) => self.allocated_length(frame, inner),
-            ("Rf_allocVector", _, &[Operand::Int(1..), length]) => {
+            (Operation::Protect, _, &[inner]) => self.allocated_length(frame, inner),
+            (Operation::AllocateVector, _, &[Operand::Int(1..), length]) => {
                 let writes = self.trace.writes(self.trace.only_address(frame, vector)?.object);
                 let is_fixed = writes
                     .iter()
@@ -92,19 +93,20 @@ impl Scope<'_> {
             // Rcpp's vectors and matrices start with their object.
             let param = &self.trace.code.program[self.trace.frames[frame].function].params[index as usize];
             let class = &param.source_type.as_ref()?.resolved;
-            let is_vector = ["Rcpp::Vector<", "Rcpp::Matrix<"].iter().any(|start| class.starts_with(start));
+            let is_vector = matches!(cxx::held_by(class), Some(cxx::Held::Vector(_)));
             let is_held = is_vector && !class.ends_with('*') && self.is_unchanged(site, holder, Part::Bytes(8));
             return is_held.then(|| self.object(frame, holder))?;
         }
         match self.trace.code.library_call(&body[inst].op)? {
-            ("VECTOR_ELT", _, &[list, index]) if self.is_unchanged(site, list, Part::Onward) => {
+            (Operation::Element(Cell::Object), _, &[list, index]) if self.is_unchanged(site, list, Part::Onward) => {
                 let operands = [self.object(frame, list)?, self.number(frame, index)?.term];
                 Some(self.algebra.terms.apply(TermOp::Element, &operands))
             }
-            ("Rf_getAttrib", _, &[owner, symbol]) if self.is_unchanged(site, owner, Part::Attributes) => {
+            (Operation::GetAttribute, _, &[owner, symbol]) if self.is_unchanged(site, owner, Part::Attributes) => {
                 let &Op::Load { address: Operand::Global(id, 0) } = definition(body, symbol)? else { return None };
                 let dim = self.algebra.terms.text(Name::from("dim"));
-                let owner = self.object(frame, owner).filter(|_| self.trace.code.program[id].name == "R_DimSymbol")?;
+                let is_dim = matches!(r_global(&self.trace.code.program[id].name), Some(RGlobal::Symbol("dim")));
+                let owner = self.object(frame, owner).filter(|_| is_dim)?;
                 Some(self.algebra.terms.apply(TermOp::Attribute, &[owner, dim]))
             }
             (_, Model::Cell { car: true, .. }, _) if self.over == Vocabulary::Inputs => {
@@ -144,7 +146,10 @@ impl Scope<'_> {
                 function.params[index as usize].source_type.as_ref().is_some_and(|ty| ty.resolved == "int *")
             }
             (_, op) => {
-                matches!(op.and_then(|op| self.trace.code.library_call(op)), Some(("INTEGER" | "INTEGER_RO", ..)))
+                matches!(
+                    op.and_then(|op| self.trace.code.library_call(op)),
+                    Some((Operation::Data([Type::Integer, Type::Logical]), ..))
+                )
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::Vocabulary;
 use crate::code::definition;
-use crate::library::Model;
+use crate::model::Model;
 use crate::trace::{Origin, Site, Trace};
 use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
 use sextant_shape::{Algebra, Op as TermOp, Range, Term};

@@ -2,8 +2,10 @@
 
 use super::{Inputs, Origin, Part, Site, Trace, Value, holds_pointer};
 use crate::address::{Address, Offsets};
-use crate::library::{Model, plain_name};
+use crate::model::Model;
 use sextant_ir::FunctionId;
+use sextant_library::names::plain_name;
+use sextant_library::{Facets, Operation};
 
 /// A copy of up to this many bytes keeps a struct's fields apart.
 const LARGEST_STRUCT: i64 = 96;
@@ -16,6 +18,7 @@ impl Trace<'_> {
 
     fn effect(&mut self, site: Site, function: FunctionId, model: Model, arguments: &[Value]) -> Value {
         let name = plain_name(&self.code.program[function].name);
+        let (facts, operation) = (self.code.library.facts(function), self.code.library.operation(function));
         let argument = |index: usize| arguments.get(index).copied().unwrap_or_default();
         let others = |index: usize| {
             [&arguments[..index.min(arguments.len())], arguments.get(index + 1..).unwrap_or(&[])].concat()
@@ -25,8 +28,10 @@ impl Trace<'_> {
             Model::Pure => self.compute(site, arguments, Inputs::default()),
             Model::Unknown(reason) => {
                 let unknown = self.unknown_result(site, function, reason);
-                if !name.starts_with(char::is_uppercase) || name == "Rf_rmultinom" {
-                    arguments.iter().for_each(|&pointer| self.store(site, pointer, Part::Onward, unknown.into()));
+                for (index, &pointer) in arguments.iter().enumerate() {
+                    if facts.is_some_and(|facts| facts.changes(&self.code.program[function], index) != Facets::NONE) {
+                        self.store(site, pointer, Part::Onward, unknown.into());
+                    }
                 }
                 self.compute(site, arguments, unknown)
             }
@@ -40,7 +45,7 @@ impl Trace<'_> {
             Model::Measures => {
                 let (header, rest) = (self.load(site, first, Part::Header), self.reach(site, &others(0)));
                 let mut inputs = self.input_sets.union(header.inputs, rest.inputs);
-                if !name.to_lowercase().ends_with("length") && name != "TYPEOF" {
+                if !matches!(operation, Operation::Length | Operation::TypeOf) {
                     let attributes = self.load(site, first, Part::Attributes);
                     let attributes = self.reach(site, &[attributes]).inputs;
                     inputs = self.input_sets.union(inputs, attributes);
@@ -75,7 +80,7 @@ impl Trace<'_> {
             Model::NewVector => {
                 let (vector, size) = (self.pointer_to(Origin::Heap(site)), self.join_all(arguments));
                 self.store(site, vector, Part::Header, size);
-                if name != "Rf_allocVector" {
+                if operation != Operation::AllocateVector {
                     let extents = Value { inputs: size.inputs, ..self.pointer_to(Origin::Returned(site)) };
                     self.store(site, vector, Part::Attributes, extents);
                 }
@@ -101,9 +106,10 @@ impl Trace<'_> {
                 first
             }
             Model::Writes(index) => {
-                let is_sort = name.starts_with("qsort");
+                let is_sort = operation == Operation::Sort;
                 let mut value = self.reach(site, &if is_sort { arguments.to_vec() } else { others(index) });
-                if !name.starts_with("llvm.") && !is_sort {
+                let facets = facts.map_or(Facets::NONE, |facts| facts.changes(&self.code.program[function], index));
+                if !facets.overlaps(Facets::POINTERS) {
                     value = value.inputs.into();
                 }
                 let ordered = self.call_back(site, arguments, value);
@@ -136,7 +142,7 @@ impl Trace<'_> {
                 inputs.into()
             }
             Model::Scans { format, reads } => self.scan(site, name, format, reads, arguments),
-            Model::Reads { .. } => self.read_stream(site, name, model, arguments),
+            Model::Reads => self.read_stream(site, name, operation, arguments),
             Model::Opens | Model::Delivers => {
                 let (own, path) = (self.deliver(site, name, None), self.text_of(site, arguments));
                 Value { inputs: self.input_sets.union(own, path), ..self.pointer_to(Origin::Returned(site)) }
@@ -162,7 +168,7 @@ impl Trace<'_> {
             }
             Model::Unseen => {
                 let unknown = self.unknown_result(site, function, "is code that wasn't read");
-                if name.ends_with('_') {
+                if facts.is_some_and(|facts| !facts.uses_objects && facts.may_write_any && !facts.deep) {
                     return self.call_fortran(site, unknown, arguments);
                 }
                 self.call_unseen(site, unknown, arguments)

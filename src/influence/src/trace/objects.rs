@@ -4,6 +4,7 @@ use super::{Detail, Inputs, Part, Site, Trace, Value, Write};
 use crate::EntryKind;
 use crate::address::{Address, ObjectId, Offsets};
 use sextant_ir::{FunctionId, GlobalId, Operand, Piece};
+use sextant_library::{Stream, cxx, r_global, standard_stream};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
@@ -106,14 +107,10 @@ impl Trace<'_> {
     fn set_out_of_view(&mut self, id: GlobalId) -> Value {
         let global = &self.code.program[id];
         let name = global.name.as_str();
-        let is_r_constant = name.starts_with("R_")
-            && ["Value", "Symbol", "Env", "Namespace", "String", "Arg", "Inf", "NaN", "NaInt", "NaReal"]
-                .iter()
-                .any(|ending| name.ends_with(ending));
         let inputs = match global.initializer {
-            _ if crate::cxx::is_bookkeeping(self.code.program, global) => Inputs::default(),
-            None if name == "stdin" => self.standard_input(),
-            None if is_r_constant || ["stdout", "stderr"].contains(&name) => return Value::default(),
+            _ if cxx::is_bookkeeping(self.code.program, global) => Inputs::default(),
+            None if standard_stream(name) == Some(Stream::Input) => self.standard_input(),
+            None if r_global(name).is_some() || standard_stream(name).is_some() => return Value::default(),
             None => {
                 let name = sextant_ir::source_name(name);
                 self.unknown(&name, format!("`{name}` is defined in code that wasn't read"), None)

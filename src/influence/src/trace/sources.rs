@@ -3,9 +3,11 @@
 use super::{InputId, Inputs, Origin, Part, Site, Trace, Value};
 use crate::address::{Address, ObjectId, Offsets};
 use crate::code::{base_of, definition, variable_of};
-use crate::library::{Model, scanned_sizes};
+use crate::model::Model;
 use crate::{EntryKind, Input};
 use sextant_ir::{FunctionId, Op, Operand, Place, Terminator, Ty};
+use sextant_library::names::spoken_name;
+use sextant_library::{Operation, Stream, scanned_sizes, standard_stream};
 
 type Named = (String, Option<Place>);
 
@@ -35,7 +37,7 @@ impl<'a> Trace<'a> {
     /// One unknown stands for all the calls of a function.
     pub(super) fn unknown_result(&mut self, site: Site, function: FunctionId, reason: &str) -> Inputs {
         let inputs = self.unknowns.get(&function).copied().unwrap_or_else(|| {
-            let name = self.code.program[function].source_name().trim_start_matches("Rf_");
+            let name = spoken_name(self.code.program[function].source_name());
             self.unknown(&format!("{name}()"), format!("`{name}` {reason}"), self.place(site))
         });
         self.unknowns.insert(function, inputs);
@@ -108,8 +110,9 @@ impl<'a> Trace<'a> {
             },
             (Op::Cast { value, .. }, _) if *value == result => onward(Site { inst, ..site }),
             (Op::Phi(incoming), _) if incoming.iter().any(|entry| entry.1 == result) => onward(Site { inst, ..site }),
-            (_, Some((name, model, [first, ..]))) if *first == result => {
-                let converts = matches!(model, Model::Same | Model::Coerces) || name.starts_with("Rf_as");
+            (_, Some((operation, model, [first, ..]))) if *first == result => {
+                let converts = matches!(model, Model::Same | Model::Coerces)
+                    || matches!(operation, Operation::AsScalar(_) | Operation::AsBool | Operation::AsString);
                 onward(Site { inst, ..site }).filter(|_| converts)
             }
             _ => None,
@@ -159,7 +162,7 @@ impl<'a> Trace<'a> {
         let is_standard = match self.argument_operand(site, index?)? {
             Operand::Int(descriptor) => descriptor == 0,
             stream => matches!(definition(self.body(site.frame), stream),
-                Some(Op::Load { address: Operand::Global(id, 0) }) if self.code.program[*id].name == "stdin"),
+                Some(Op::Load { address: Operand::Global(id, 0) }) if standard_stream(&self.code.program[*id].name) == Some(Stream::Input)),
         };
         let stream = arguments.get(index?).copied().filter(|_| !is_standard)?;
         let data = self.load(site, stream, Part::Whole).inputs;
@@ -203,8 +206,12 @@ impl<'a> Trace<'a> {
         if reads && stream.is_none() && targets.is_empty() { self.standard_input().into() } else { result.into() }
     }
 
-    pub(super) fn read_stream(&mut self, site: Site, name: &str, model: Model, arguments: &[Value]) -> Value {
-        let Model::Reads { stream, buffer, size } = model else { return Value::default() };
+    pub(super) fn read_stream(&mut self, site: Site, name: &str, operation: Operation, arguments: &[Value]) -> Value {
+        let (stream, buffer, sizes) = match operation {
+            Operation::Read { stream, buffer, sizes } => (stream, buffer, sizes),
+            Operation::ReadLine { stream } => (Some(stream), Some(0), &[][..]),
+            _ => return Value::default(),
+        };
         let from_stream = self.advance(site, stream, arguments);
         let Some(&pointer) = buffer.and_then(|index| arguments.get(index)) else {
             let inputs = from_stream.unwrap_or_else(|| self.deliver(site, name, None));
@@ -214,13 +221,10 @@ impl<'a> Trace<'a> {
         for (_, amount) in arguments.iter().enumerate().filter(|(index, _)| ![stream, buffer].contains(&Some(*index))) {
             data = self.join(data, amount.inputs.into());
         }
-        let part = match (name, size.or(Some(1)).and_then(|index| self.size_at(site, index)), self.size_at(site, 2)) {
-            ("fread", Some(each), Some(count)) => Part::Bytes(each * count),
-            (_, Some(bytes), _) if size.is_some() => Part::Bytes(bytes),
-            _ => Part::Onward,
-        };
+        let bytes: Option<i64> = sizes.iter().map(|&index| self.size_at(site, index)).product();
+        let part = bytes.filter(|_| !sizes.is_empty()).map_or(Part::Onward, Part::Bytes);
         let mut contents = data;
-        if matches!(name, "getline" | "getdelim") {
+        if matches!(operation, Operation::ReadLine { .. }) {
             contents.targets = self.pointer_to(Origin::Returned(site)).targets;
             self.store(site, arguments.get(1).copied().unwrap_or_default(), Part::Bytes(8), data);
         }

@@ -1,7 +1,8 @@
+use sextant_library::{Library, Link, Operation};
 use crate::border::{most_local};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
-use sextant_ir::{Function, InstId, Op, Operand, Place, Program};
+use sextant_ir::{Function, InstId, Operand, Place};
 use sextant_shape::Handling;
 
 pub const RULE: Rule = Rule {
@@ -48,7 +49,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (at, routine) in subject.routines.iter().enumerate().filter(|(_, routine)| routine.interface.takes_list()) {
         let Some(walk) =
-            routine.function.and_then(|id| Walk::of(subject.program, &subject.program[id], routine.interface))
+            routine.function.and_then(|id| Walk::of(&subject.library, &subject.program[id], routine.interface))
         else {
             continue;
         };
@@ -83,7 +84,7 @@ struct Walk {
 }
 
 impl Walk {
-    fn of(program: &Program, function: &Function, interface: Interface) -> Option<Self> {
+    fn of(library: &Library, function: &Function, interface: Interface) -> Option<Self> {
         let body = function.body.as_ref()?;
         let mut cells = vec![(Operand::Param(if interface == Interface::External2 { 2 } else { 0 }), 0)];
         let mut walk = Walk { reads: Vec::new(), does_more: false, surely_read: 0 };
@@ -92,20 +93,15 @@ impl Walk {
             inst.op
                 .for_each_operand(|operand| depth = depth.or(cells.iter().find(|it| it.0 == operand).map(|it| it.1)));
             let Some(depth) = depth else { continue };
-            let callee = match inst.op {
-                Op::Call { callee: Operand::Function(callee), .. } => program[callee].name.as_str(),
-                _ => "",
-            };
-            let steps = |names: &[&str]| names.iter().position(|&name| name == callee);
-            match (steps(&["CDR", "CDDR", "CDDDR"]), steps(&["CAR", "CADR", "CADDR", "CADDDR", "CAD4R", "CAD5R"])) {
-                (Some(steps), _) => cells.push((Operand::Inst(id), depth + steps + 1)),
-                (_, Some(steps)) => {
+            match library.called(body, id) {
+                Operation::Follow(skipped, Link::Tail) => cells.push((Operand::Inst(id), depth + skipped + 1)),
+                Operation::Follow(steps, Link::Head) => {
                     walk.reads.push((depth + steps, inst.place));
                     if body.blocks[0].insts.contains(&id.0) {
                         walk.surely_read = walk.surely_read.max(depth + steps);
                     }
                 }
-                _ => walk.does_more |= callee != "TAG",
+                operation => walk.does_more |= operation != Operation::Follow(0, Link::Tag),
             }
         }
         Some(walk)

@@ -116,7 +116,7 @@ fn broken(subject: &Subject, call: &Call, cause: Break) -> Option<Finding> {
     let needs_entry = tables.hides_unregistered || (variable.is_some() && registering.is_some());
     let table = tables.place(subject.program, site.interface);
     let is_in_table_text = table.and_then(|table| {
-        let last = subject.sources.find_word(&subject.program[table.file], "R_registerRoutines", table.line);
+        let last = subject.sources.find_word(&subject.program[table.file], sextant_library::names::REGISTER_ROUTINES, table.line);
         let line = subject.sources.find_word(&subject.program[table.file], name, table.line)?;
         last.filter(|&last| {
             line < last

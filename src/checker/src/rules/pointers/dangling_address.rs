@@ -1,3 +1,4 @@
+use sextant_library::{Link, Operation};
 use crate::code::reaches;
 use crate::handles::{Allocator, Made, made};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject};
@@ -53,7 +54,8 @@ fn uncleared(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option
     let maker = makers.find(|made| made.handle.pointer.deallocator.as_ref() == Some(deallocator))?;
     // A library's function may only count references, or close what it leaves allocated.
     let is_final = matches!(maker.allocator, Allocator::Heap(partner) if partner == deallocator);
-    if !is_final || reaches(subject.program, routine.function?, &["R_ClearExternalPtr", "R_SetExternalPtrAddr"]) {
+    let replaces = |it| matches!(it, Operation::ClearHandle | Operation::SetHandleField(Link::Head));
+    if !is_final || reaches(subject.program, &subject.library, routine.function?, replaces) {
         return None;
     }
     let message = format!(

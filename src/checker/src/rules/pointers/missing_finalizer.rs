@@ -1,3 +1,4 @@
+use sextant_library::Operation;
 use crate::handles::{Allocator, Made, made};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_shape::HandleAction;
@@ -76,15 +77,7 @@ fn fault(subject: &Subject, made: &Made) -> Option<Finding> {
 
 /// Whether it calls nothing that could release memory.
 fn only_clears(subject: &Subject, finalizer: &sextant_ir::Function) -> bool {
-    const HARMLESS: [&str; 7] = [
-        "R_ClearExternalPtr",
-        "R_ExternalPtrAddr",
-        "R_ExternalPtrTag",
-        "R_SetExternalPtrAddr",
-        "Rprintf",
-        "REprintf",
-        "TYPEOF",
-    ];
+    let is_harmless = |it: Operation| it.is_on_handles() || matches!(it, Operation::Print | Operation::TypeOf);
     crate::code::calls(finalizer)
-        .all(|(callee, _)| callee.is_some_and(|id| HARMLESS.contains(&subject.program[id].name.as_str())))
+        .all(|(callee, _)| callee.is_some_and(|id| is_harmless(subject.library.operation(id))))
 }

@@ -1,3 +1,4 @@
+use sextant_library::{Library, Memory};
 use crate::handles::{Allocator, made};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_shape::{HandleAction, Pointer};
@@ -64,7 +65,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     for made in made(subject) {
         let pointer = &made.handle.pointer;
         let finalizer = pointer.finalizer.as_deref().unwrap_or_default();
-        findings.extend(mismatch(pointer, pointer.deallocator.as_deref()).map(|(severity, message, help)| {
+        findings.extend(mismatch(&subject.library, pointer, pointer.deallocator.as_deref()).map(|(severity, message, help)| {
             let finding = made.finding(subject, severity, format!("the finalizer `{finalizer}` {message}"));
             made.with_finalizer(subject, finding).help(help)
         }));
@@ -75,7 +76,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
             let deallocator = handle.pointer.deallocator.as_deref();
             let makers = makers.filter(|made| made.allocator != Allocator::Null);
             let faults: Option<Vec<_>> =
-                makers.map(|made| Some((mismatch(&made.handle.pointer, deallocator)?, made))).collect();
+                makers.map(|made| Some((mismatch(&subject.library, &made.handle.pointer, deallocator)?, made))).collect();
             if let Some(((_, message, help), made)) = faults.into_iter().flatten().next() {
                 let spot = subject.line(handle.file.as_deref(), handle.line);
                 let finding =
@@ -87,9 +88,10 @@ fn check(subject: &Subject) -> Vec<Finding> {
     findings
 }
 
-fn mismatch(pointer: &Pointer, deallocator: Option<&str>) -> Option<(Severity, String, String)> {
-    let deallocator = deallocator.filter(|name| ["free", "R_Free", "delete", "delete[]"].contains(name))?;
-    let allocator = Allocator::of(pointer);
+fn mismatch(library: &Library, pointer: &Pointer, deallocator: Option<&str>) -> Option<(Severity, String, String)> {
+    let frees = |name: &&str| library.spoken(name).is_some_and(|facts| facts.memory == Some(Memory::Frees));
+    let deallocator = deallocator.filter(frees)?;
+    let allocator = Allocator::of(pointer, library);
     let message = format!("hands {} to `{deallocator}`", allocator.memory(pointer));
     match allocator {
         Allocator::Heap(partner) if partner != deallocator => {

@@ -1,6 +1,7 @@
+use sextant_library::{Library, Link, Operation};
 use crate::handles::{Allocator, made};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject};
-use sextant_ir::{Function, Op, Operand, Place, Program};
+use sextant_ir::{Function, Op, Operand, Place};
 use sextant_shape::{HandleAction, HandleUse, Pointer};
 
 pub const RULE: Rule = Rule {
@@ -90,17 +91,14 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
     };
     let mut others = kinds.filter(|made| own.is_none() || c_type(&made.handle.pointer) != own);
     let other = others.find(|made| makers().any(|another| differ(&made.handle.pointer, &another.handle.pointer)))?;
-    if crate::code::reaches(
-        subject.program,
-        routine.function?,
-        &["R_ExternalPtrTag", "Rf_inherits", "R_check_class_etc"],
-    ) {
+    let tells_kind = |it| matches!(it, Operation::HandleField(Link::Tag) | Operation::Inherits | Operation::ClassIndex);
+    if crate::code::reaches(subject.program, &subject.library, routine.function?, tells_kind) {
         return None;
     }
     let function = &subject.program[routine.function?];
     let (reading, place) = match own {
         Some(own) => (format!("read as `{own}`"), None),
-        None => ("read".into(), Some(dereference(subject.program, function)?)),
+        None => ("read".into(), Some(dereference(&subject.library, function)?)),
     };
     let usage = routine.params.iter().find(|param| param.name == object);
     if usage.is_some_and(|usage| usage.parts.iter().any(|part| part.name.contains("\"class\""))) {
@@ -120,14 +118,13 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
 }
 
 /// Where a function goes through the address of an external pointer that it keeps in no variable.
-fn dereference(program: &Program, function: &Function) -> Option<Place> {
+fn dereference(library: &Library, function: &Function) -> Option<Place> {
     let body = function.body.as_ref()?;
     body.insts.iter().find_map(|inst| {
         let (Op::Load { address } | Op::Store { address, .. } | Op::Offset { base: address, .. }) = inst.op else {
             return None;
         };
         let Operand::Inst(source) = address else { return None };
-        let callee = body[source].op.callee()?;
-        inst.place.filter(|_| program[callee].name == "R_ExternalPtrAddr")
+        inst.place.filter(|_| library.called(body, source) == Operation::HandleField(Link::Head))
     })
 }

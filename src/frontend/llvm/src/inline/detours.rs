@@ -1,26 +1,19 @@
 //! Taking out of Rcpp and cpp11 what changes nothing in a call that returns, but hides the straight way.
 
-use super::{calls_of, owner, users};
+use super::{calls_of, declared, owner, users};
 use inkwell::IntPredicate;
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{BasicValueEnum, FunctionValue, InstructionOpcode, InstructionValue, IntValue};
-
-/// How the symbols start and end of Rcpp's functions that skip work where a pointer already has some value. Without that
-/// test they do the same, and no longer seem to keep an old object or to expect `NULL`.
-const NEEDLESS_TESTS: [(&str, &str); 3] = [
-    ("_ZN4Rcpp15PreserveStorageI", "5set__EP7SEXPREC"),
-    ("_ZN4Rcpp12Rcpp_protectE", "P7SEXPREC"),
-    ("_ZN4Rcpp6ShieldI", "D2Ev"),
-];
+use sextant_library::{Link, Operation, cxx};
 
 pub fn remove<'c>(module: &Module<'c>, defined: &[FunctionValue<'c>]) {
     for &function in defined {
         let symbol = function.get_name().to_string_lossy();
-        if NEEDLESS_TESTS.iter().any(|(start, end)| symbol.starts_with(start) && symbol.ends_with(end)) {
+        if cxx::starts_with_needless_test(&symbol) {
             drop_first_test(module, function);
         }
-        if symbol.starts_with("_ZN4Rcpp5sugar") {
+        if cxx::is_sugar(&symbol) {
             keep_choices_in_memory(module, function);
         }
     }
@@ -66,7 +59,7 @@ fn keep_choices_in_memory<'c>(module: &Module<'c>, function: FunctionValue<'c>) 
 }
 
 pub fn is_protector(function: FunctionValue) -> bool {
-    function.get_name().to_bytes().starts_with(b"_ZN5cpp1114unwind_protect")
+    cxx::is_protector(&function.get_name().to_string_lossy())
 }
 
 /// Leaves of `cpp11::unwind_protect` just the call of its code. The rest turns an R error into an exception, which the
@@ -74,17 +67,17 @@ pub fn is_protector(function: FunctionValue) -> bool {
 fn drop_protection(module: &Module) {
     let in_protector = |inst: &InstructionValue| owner(*inst).is_some_and(is_protector);
     for global in module.get_globals() {
-        let name = global.get_name().to_string_lossy();
-        let is_guard = name.starts_with("_ZGVZN5cpp1114unwind_protect");
-        if is_guard || (name.starts_with("_ZZN5cpp1114unwind_protect") && name.ends_with("21should_unwind_protect")) {
+        if let Some(value) = cxx::protectors_static(&global.get_name().to_string_lossy()) {
             let loads = users(global).into_iter().filter(|inst| inst.get_opcode() == InstructionOpcode::Load);
-            loads.for_each(|load| replace(load, is_guard.into()));
+            loads.for_each(|load| replace(load, value));
         }
     }
-    calls_of(module, "_setjmp").into_iter().filter(in_protector).for_each(|call| replace(call, 0));
-    for (name, runs_code) in [("R_UnwindProtect", true), ("SETCAR", false)] {
-        let calls: Vec<_> = calls_of(module, name).into_iter().filter(in_protector).collect();
-        let original = module.get_function(name).filter(|_| !calls.is_empty());
+    calls_of(module, Operation::SetJump).into_iter().filter(in_protector).for_each(|call| replace(call, 0));
+    let originals = [(Operation::CallWithCleanup, true), (Operation::SetLink(0, Link::Head), false)]
+        .map(|(operation, runs_code)| declared(module, operation).map(move |it| (it, runs_code)).collect::<Vec<_>>());
+    for (original, runs_code) in originals.concat() {
+        let calls: Vec<_> = users(original.as_global_value()).into_iter().filter(in_protector).collect();
+        let original = Some(original).filter(|_| !calls.is_empty());
         if let Some(stand_in) = original.and_then(|original| stand_in(module, original, runs_code)) {
             for call in calls {
                 call.set_operand(call.get_num_operands() - 1, stand_in.as_global_value());

@@ -3,22 +3,8 @@
 use crate::domain::{Leaf, Origin, Role, Value};
 use crate::machine::Machine;
 use sextant_ir::{Function, SourceType, Ty};
+use sextant_library::cxx::{Held, held_by};
 use sextant_shape::Type;
-
-/// How each class's name starts, and the types of its object. A vector of cpp11's starts out with `NULL`.
-const CLASSES: &[(&str, &[Type])] = &[
-    ("Rcpp::DataFrame_Impl<", &[Type::List]),
-    ("Rcpp::ListOf<", &[Type::List]),
-    ("Rcpp::Function_Impl<", Type::FUNCTIONS),
-    ("Rcpp::XPtr<", &[Type::ExternalPtr]),
-    ("r_vector<double>", &[Type::Double, Type::Null]),
-    ("r_vector<int>", &[Type::Integer, Type::Null]),
-    ("r_vector<cpp11::r_bool>", &[Type::Logical, Type::Null]),
-    ("r_vector<cpp11::r_string>", &[Type::Character, Type::Null]),
-    ("r_vector<unsigned char>", &[Type::Raw, Type::Null]),
-    ("r_vector<SEXPREC *>", &[Type::List, Type::Null]),
-    ("data_frame", &[Type::List, Type::Null]),
-];
 
 impl Machine {
     /// After a call, gives a type to each object of unknown origin that its result or its arguments hold.
@@ -35,15 +21,10 @@ impl Machine {
     }
 
     fn held_types(&self, class: &SourceType) -> Option<Vec<Type>> {
-        let name = class.resolved.strip_prefix("struct ").unwrap_or(&class.resolved);
-        if let Some(arguments) = name.strip_prefix("Rcpp::Vector<").or(name.strip_prefix("Rcpp::Matrix<")) {
-            return Some(vec![self.algebra.types.decode(arguments.split([',', '>']).next()?.parse().ok()?)?]);
+        match held_by(&class.resolved)? {
+            Held::Vector(code) => Some(vec![self.algebra.types.decode(code)?]),
+            Held::OneOf(types) => Some(types.to_vec()),
         }
-        let name = match name.strip_prefix("cpp11::") {
-            Some(own) => own.strip_prefix("writable::").unwrap_or(own),
-            None => name.starts_with("Rcpp::").then_some(name)?,
-        };
-        CLASSES.iter().find(|known| name.starts_with(known.0)).map(|known| known.1.to_vec())
     }
 
     /// The object is each of these classes' first field.

@@ -1,96 +1,54 @@
 //! libstdc++'s `std::string`: a pointer to a block of bytes, and their number. A block that nothing has written to
 //! still spells the text that it was made with.
 
-use super::super::Yields::{Empty, First, Nothing, Part};
 use super::super::c_library::string_length;
-use super::super::{Model, helper, inert};
-use crate::domain::{Facets, Leaf, Object, Origin, Value};
+use crate::domain::{Leaf, Object, Origin, Value};
 use crate::machine::{Machine, Text};
-use sextant_ir::{Function, Ty};
+use sextant_ir::Ty;
+use sextant_library::StringMember;
 use sextant_shape::{Cause, Range};
 
 const LENGTH: i64 = 8;
 const CAPACITY: i64 = 16;
 
-/// The members that give an address among the bytes.
-const ACCESSORS: [&str; 9] = ["ixE", "2atE", "5beginE", "3endE", "6cbeginE", "4cendE", "5frontE", "4backE", "4dataE"];
-/// The members that only ask about a string.
-const QUESTIONS: [&str; 9] = [
-    "4findE",
-    "5rfindE",
-    "7compareE",
-    "8capacityE",
-    "8max_sizeE",
-    "13find_first_ofE",
-    "12find_last_ofE",
-    "17find_first_not_ofE",
-    "16find_last_not_ofE",
-];
-
-fn setter(run: fn(&mut Machine, &[Value]) -> Value) -> Model {
-    Model { links: false, ..helper(First, run) }.changing(0, Facets::CONTENTS).throwing()
-}
-
-/// Leaves a string with unknown contents at its first argument.
-pub(super) fn any_string() -> Model {
-    setter(|m, a| lose_text(m, &a[0]))
-}
-
-/// `member` is the end of the symbol. `S3_` is the allocator's type, and `S4_` the string's.
-pub(super) fn member(member: &str, is_const: bool, function: &Function) -> Option<Model> {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| member.starts_with(prefix));
-    let question = |run| helper(Nothing, run).pure();
-    let made_from = ["C1", "C2"].iter().find_map(|prefix| member.strip_prefix(prefix));
-    let source = made_from.or(member.strip_prefix("aS")).or(member.strip_prefix("6assign"));
-    Some(match (member, source.or(member.strip_prefix("9_M_assign"))) {
-        (_, Some("EPKcRKS3_" | "IS3_EEPKcRKS3_" | "EPKc")) => setter(|m, a| set_bytes(m, &a[0], &a[1])),
-        (_, Some("ERKS4_" | "ERKS4_RKS3_")) => setter(|m, a| copy(m, &a[0], &a[1])),
-        (_, Some("EOS4_")) => Model { targets: 0b11, ..setter(take) },
-        (_, Some("Ev" | "ERKS3_")) => setter(|m, a| {
-            let (empty, zero) = (m.string_of(Text::Known("".into())), m.int(0));
-            let bytes = m.data(&empty);
-            fill(m, &a[0], &bytes, &zero)
-        }),
-        ("D1Ev" | "D2Ev", _) => inert(),
-        ("5c_strEv" | "4dataEv" | "7_M_dataEv" | "5beginEv", _) => helper(Part, |m, a| m.load(&a[0], Ty::Ptr)).pure(),
-        ("4sizeEv" | "6lengthEv", _) => question(|m, a| length(m, &a[0])),
-        ("5emptyEv", _) => question(|m, a| {
-            let length = length(m, &a[0]);
-            let is_empty = m.within(&length, Range::point(0));
-            m.truth(is_empty)
-        }),
-        ("7compareEPKc", _) => question(|m, a| compare(m, &a[0], &a[1])),
-        ("7compareERKS4_", _) => question(|m, a| {
-            let other = whole_text(m, &a[1]);
-            compare(m, &a[0], &other)
-        }),
-        ("9_M_createERmm", _) => helper(Empty, |m, a| {
-            m.store_somewhere(&a[1], Ty::Int(32));
-            m.new_memory(false, false)
-        })
-        .changing(1, Facets::INTEGERS)
-        .throwing(),
-        ("4swapERS4_", _) => Model {
-            targets: 0b11,
-            ..setter(|m, a| {
-                lose_text(m, &a[1]);
-                lose_text(m, &a[0])
-            })
-        },
-        _ if starts(&ACCESSORS) => Model { throws: true, ..helper(Part, |m, a| somewhere(m, &a[0])) },
-        _ if starts(&QUESTIONS) => inert(),
-        _ if starts(&["6substrE"]) => any_string(),
-        // Other private helpers and nested classes work on the fields themselves.
-        _ if is_const || function.params.first().is_none_or(|param| param.is_result) => return None,
-        _ if starts(&["12_Alloc_hider"]) || member.contains("_S_") => return None,
-        _ if member.contains("_M_") && function.body.is_some() && !starts(&["12_M_construct"]) => return None,
-        _ if starts(&["6insertE", "5eraseE"]) && member.contains("__normal_iterator") => setter(|m, a| {
-            lose_text(m, &a[0]);
-            somewhere(m, &a[0])
-        })
-        .yielding(Part),
-        _ => any_string(),
-    })
+pub(in crate::models) fn member(machine: &mut Machine, member: StringMember, arguments: &[Value]) -> Value {
+    let (string, other) = (&arguments[0], &arguments[1]);
+    match member {
+        StringMember::SetBytes => set_bytes(machine, string, other),
+        StringMember::Copy => copy(machine, string, other),
+        StringMember::Move => take(machine, arguments),
+        StringMember::Clear => {
+            let (empty, zero) = (machine.string_of(Text::Known("".into())), machine.int(0));
+            let bytes = machine.data(&empty);
+            fill(machine, string, &bytes, &zero)
+        }
+        StringMember::Bytes => machine.load(string, Ty::Ptr),
+        StringMember::Length => length(machine, string),
+        StringMember::IsEmpty => {
+            let length = length(machine, string);
+            let is_empty = machine.within(&length, Range::point(0));
+            machine.truth(is_empty)
+        }
+        StringMember::CompareWithBytes => compare(machine, string, other),
+        StringMember::Compare => {
+            let other = whole_text(machine, other);
+            compare(machine, string, &other)
+        }
+        StringMember::CreateBlock => {
+            machine.store_somewhere(other, Ty::Int(32));
+            machine.new_memory(false, false)
+        }
+        StringMember::Swap => {
+            lose_text(machine, other);
+            lose_text(machine, string)
+        }
+        StringMember::Access => somewhere(machine, string),
+        StringMember::Overwrite => lose_text(machine, string),
+        StringMember::OverwriteAndAccess => {
+            lose_text(machine, string);
+            somewhere(machine, string)
+        }
+    }
 }
 
 fn length(machine: &mut Machine, string: &Value) -> Value {

@@ -3,10 +3,10 @@
 use super::roots::{LAST_BIT, Roots, bit, members};
 use super::{Reach, Summary};
 use crate::domain::Facets;
-use crate::models::{Behaviour, Model, Yields};
 use crate::plan::Code;
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
+use sextant_library::{Facts, Yields, is_of_r};
 use std::collections::BTreeSet;
 
 /// A function's number of parameters, and whether it returns a pointer.
@@ -91,7 +91,7 @@ impl Scan<'_> {
                     Some(contents) if !about.constant || !contents.pieces.iter().all(is_text) => {
                         Roots { globals: self.global(global, true), ..Roots::default() }
                     }
-                    None if !about.name.starts_with("R_") => Roots::WILD,
+                    None if !is_of_r(&about.name) => Roots::WILD,
                     _ => Roots::default(),
                 }
             }
@@ -158,11 +158,11 @@ impl Scan<'_> {
         arguments.iter().fold(Roots::WILD, |all, &argument| all.or(argument).or(self.below(argument)))
     }
 
-    fn call_model(&mut self, function: FunctionId, model: &Model, arguments: &[Roots]) -> Roots {
+    fn call_model(&mut self, function: FunctionId, model: &Facts, arguments: &[Roots]) -> Roots {
         let first = arguments.first().copied().unwrap_or_default();
         let all = arguments.iter().fold(Roots::default(), |all, &argument| all.or(argument).or(self.below(argument)));
         self.summary.uses_objects |= model.uses_objects;
-        self.summary.calls_out |= model.runs_r;
+        self.summary.calls_out |= model.runs_r();
         for (index, &argument) in arguments.iter().enumerate() {
             let facets = model.changes(&self.code.program[function], index);
             self.change(
@@ -177,9 +177,9 @@ impl Scan<'_> {
             if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
                 let others = arguments.iter().enumerate().filter(|other| other.0 != index && model.links);
                 let stored = others.fold(Roots::default(), |all, (_, &other)| all.or(self.below(other)));
-                let objects = match model.behaviour {
+                let objects = match model.operation {
                     _ if model.uses_objects => Roots { globals: 0, ..all },
-                    Behaviour::Run(_) => Roots::OWN,
+                    operation if operation.stores_only_new_blocks() => Roots::OWN,
                     _ => Roots::WILD,
                 };
                 self.store(argument, stored.or(objects));
@@ -242,9 +242,9 @@ impl Scan<'_> {
             return self.call_unseen(&arguments, indirect(self.resizers.contains(&(arguments.len(), ty == Ty::Ptr))));
         };
         match self.code.model(function) {
-            Some(Model { behaviour: Behaviour::Stops, .. }) => Roots::default(),
+            Some(model) if model.stops() => Roots::default(),
             Some(model) => {
-                if model.calls_back {
+                if model.calls_back() {
                     let is_callback = |operand: &Operand| {
                         if let Operand::Function(callback) = operand {
                             Some(&self.summaries[callback.index()])

@@ -4,7 +4,7 @@ use sextant_ir::Ty;
 use std::ops::{BitAnd, BitOr};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Facets(u8);
+pub struct Facets(u8);
 
 impl Facets {
     pub const NONE: Facets = Facets(0);

@@ -1,9 +1,9 @@
-//! R's global variables, which are constants though they are declared as mutable.
+//! The libraries' global variables. R's are constants, though they are declared as mutable.
 
 use sextant_shape::Type;
 
 #[derive(Clone, Copy)]
-pub(crate) enum RGlobal {
+pub enum RGlobal {
     Nil,
     Symbol(&'static str),
     BlankString,
@@ -63,7 +63,7 @@ const SYMBOLS: &[(&str, &str)] = &[
     ("R_dot_target", ".target"),
 ];
 
-pub(crate) fn r_global(name: &str) -> Option<RGlobal> {
+pub fn r_global(name: &str) -> Option<RGlobal> {
     Some(match name {
         "R_NilValue" => RGlobal::Nil,
         "R_BlankString" => RGlobal::BlankString,
@@ -82,4 +82,23 @@ pub(crate) fn r_global(name: &str) -> Option<RGlobal> {
         "R_PPStackTop" | "R_PPStackSize" => RGlobal::Counter,
         _ => RGlobal::Symbol(SYMBOLS.iter().find(|entry| entry.0 == name)?.1),
     })
+}
+
+/// Whether a variable that the program only declares is R's, and so holds nothing of the program's.
+pub fn is_of_r(name: &str) -> bool {
+    name.starts_with("R_")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Input,
+    Output,
+}
+
+pub fn standard_stream(name: &str) -> Option<Stream> {
+    match name {
+        "stdin" => Some(Stream::Input),
+        "stdout" | "stderr" => Some(Stream::Output),
+        _ => None,
+    }
 }

@@ -3,7 +3,7 @@
 use sextant_ir::{Param, SourceType};
 use sextant_shape::Type;
 
-pub(crate) fn points_at_constant(param: &Param) -> bool {
+pub fn points_at_constant(param: &Param) -> bool {
     param
         .source_type
         .as_ref()
@@ -11,7 +11,7 @@ pub(crate) fn points_at_constant(param: &Param) -> bool {
 }
 
 /// The R types that `.C` passes as a parameter's C type.
-pub(crate) fn dot_c_types(param: &Param) -> Option<&'static [Type]> {
+pub fn dot_c_types(param: &Param) -> Option<&'static [Type]> {
     Some(match param.source_type.as_ref()?.resolved.as_str() {
         "double *" | "float *" => &[Type::Double],
         "int *" | "unsigned int *" => &[Type::Integer, Type::Logical],
@@ -22,10 +22,10 @@ pub(crate) fn dot_c_types(param: &Param) -> Option<&'static [Type]> {
     })
 }
 
-pub(crate) fn is_object(param: &Param) -> bool {
+pub fn is_object(param: &Param) -> bool {
     param.source_type.as_ref().is_some_and(is_sexp)
 }
 
-pub(crate) fn is_sexp(ty: &SourceType) -> bool {
+pub fn is_sexp(ty: &SourceType) -> bool {
     ty.resolved == "struct SEXPREC *"
 }
