@@ -113,7 +113,7 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
         }
         if is_batch(arguments) {
             // Other processes have checked these, and have left them in the cache.
-            let options = arguments.build.options()?;
+            let options = Options { reads: watch.reads(), ..arguments.build.options()? };
             Batch::packages(arguments.paths.clone()).iter().for_each(|path| drop(Code::load(path, &options, cancel)));
         }
         say("Waiting for a change; Ctrl-C stops.");
@@ -187,8 +187,7 @@ fn is_batch(arguments: &Arguments) -> bool {
 
 /// In the order of the paths, with the code if there is one package to make a page of.
 fn reports(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
-    let options = arguments.build.options()?;
-    drop(reads);
+    let options = Options { reads, ..arguments.build.options()? };
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
     let paths = Batch::packages(arguments.paths.clone());
     if let ([path], false) = (&paths[..], is_batch(arguments)) {

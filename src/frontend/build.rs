@@ -3,10 +3,11 @@
 mod fingerprint;
 
 /// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
-const SOURCES: [&str; 13] = [
+const SOURCES: [&str; 14] = [
     "src/compile",
     "src/preamble.rs",
     "src/openmp.rs",
+    "src/host.rs",
     "../ir/src/names.rs",
     "src/compile.rs",
     "src/inputs.rs",

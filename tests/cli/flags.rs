@@ -83,3 +83,32 @@ fn a_question_about_the_compiler_is_noted_with_its_place() {
         run.err
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_definition_that_the_process_may_replace_is_not_trusted() {
+    let code = |prefix: &str| {
+        format!(
+            "{prefix} int advance(void) {{ return 2; }}\n{prefix} int optind = 3;\n\
+             SEXP f(void) {{ return allocVector(RAWSXP, advance()); }}\nSEXP g(void) {{ return allocVector(RAWSXP, optind); }}"
+        )
+    };
+    let cases = [
+        ("", "", [false, false]),
+        ("", "PKG_LIBS = -Wl,-Bsymbolic-functions", [true, false]),
+        ("", "PKG_LIBS = -Wl,-Bsymbolic", [true, true]),
+        ("", "PKG_CFLAGS = -fvisibility=hidden", [true, true]),
+        ("static", "", [true, true]),
+    ];
+    let folder = Folder::new();
+    for (prefix, makevars, expected) in cases {
+        folder.package("one", &code(prefix)).write("one/src/Makevars", makevars);
+        let report: Value = serde_json::from_str(&folder.run(&["analyze", "one", "--format", "json"]).out).unwrap();
+        let is_known = |(at, length): (usize, &str)| report["routines"][at]["returns"][0]["length"] == length;
+        assert_eq!([(0, "2"), (1, "3")].map(is_known), expected, "{prefix}{makevars}");
+        assert_eq!(
+            each(&report["problems"], "kind"),
+            vec!["interposed"; expected.iter().filter(|known| !**known).count()]
+        );
+    }
+}

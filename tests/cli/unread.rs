@@ -1,6 +1,8 @@
 //! Code that is built but not read is named, and what is read is never stale.
 
-use crate::support::{ANSWER, Folder, Run, routine};
+use crate::support::{ANSWER, Folder, Run, eventually, routine};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -78,4 +80,34 @@ fn the_cache_follows_links() {
     assert_eq!(length(), "2");
     folder.write("one/later.h", "#define N 3");
     assert_eq!(length(), "3");
+}
+
+#[test]
+fn a_kept_report_follows_the_files_that_only_the_rules_read() {
+    let folder = Folder::new();
+    folder.package("one", ANSWER).write("one/R/a.R", "f <- function() .Fortran(\"sub\", 1, PACKAGE = \"one\")");
+    let source = |params: &str| format!("      subroutine sub({params})\n      double precision {params}\n      end\n");
+    let has_fault = |params| folder.write("one/src/sub.f", &source(params)).run(&["check", "one"]).code == Some(4);
+    assert_eq!(["a", "a, b", "a"].map(has_fault), [false, true, false]);
+}
+
+#[test]
+fn watching_follows_whatever_the_build_read() {
+    let folder = Folder::new();
+    folder.package("one", &format!("#include \"table.txt\"\n#include \"../../beside.h\"\n{ANSWER}"));
+    folder
+        .write("one/src/Makevars", "include common\n-include later")
+        .write("one/src/common", "")
+        .write("beside.h", "");
+    let log = fs::File::create(folder.path("log")).unwrap();
+    let mut child = folder.command(&["check", "one", "--watch"]).stderr(log).spawn().unwrap();
+    let rounds = || fs::read_to_string(folder.path("log")).unwrap().matches("Waiting").count();
+    eventually("no first check", || rounds() > 0);
+    for name in ["one/src/table.txt", "one/src/common", "one/src/later", "beside.h", "one/src/table.txt"] {
+        let before = rounds();
+        folder.write(name, "\n");
+        eventually(name, || rounds() > before);
+    }
+    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
 }

@@ -2,6 +2,7 @@
 
 use crate::Spot;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_frontend::OwnFiles;
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,16 +11,16 @@ type Lines = Rc<[Vec<u8>]>;
 
 /// Reads each file once, when it is first asked for.
 pub struct Sources {
-    root: PathBuf,
+    own: OwnFiles,
     files: RefCell<FxHashMap<PathBuf, Lines>>,
     directives: RefCell<FxHashMap<PathBuf, Lines>>,
     native_words: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
 impl Sources {
-    pub fn new(root: &Path) -> Self {
+    pub fn new(own: &OwnFiles) -> Self {
         Self {
-            root: root.into(),
+            own: own.clone(),
             files: RefCell::default(),
             directives: RefCell::default(),
             native_words: OnceCell::new(),
@@ -27,18 +28,18 @@ impl Sources {
     }
 
     pub fn root(&self) -> &Path {
-        &self.root
+        self.own.root()
     }
 
-    /// As clang counts them, so a lone CR ends one too. IR may outlive its source, which then has none.
+    /// As clang counts them, so a lone CR ends one too. A file that may not be quoted has none.
     pub fn lines(&self, file: &Path) -> Lines {
         let read = |path: &PathBuf| {
-            let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
+            let bytes = self.own.quote(path).unwrap_or_default();
             let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
             let lines = text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
             lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(Vec::from).collect()
         };
-        self.files.borrow_mut().entry(self.root.join(file)).or_insert_with_key(read).clone()
+        self.files.borrow_mut().entry(self.root().join(file)).or_insert_with_key(read).clone()
     }
 
     /// The lines that may turn rules off for a whole file.
@@ -58,7 +59,7 @@ impl Sources {
     pub fn is_in_native_code(&self, word: &str) -> bool {
         const ENDINGS: [&str; 13] = ["c", "cc", "cpp", "h", "hpp", "inc", "in", "f", "f90", "f95", "m", "mm", "rs"];
         let words = self.native_words.get_or_init(|| {
-            let files = walkdir::WalkDir::new(self.root.join("src")).into_iter().flatten().map(|it| it.into_path());
+            let files = walkdir::WalkDir::new(self.root().join("src")).into_iter().flatten().map(|it| it.into_path());
             let is_code = |file: &PathBuf| {
                 file.extension().is_some_and(|it| ENDINGS.iter().any(|known| it.eq_ignore_ascii_case(known)))
             };
@@ -82,7 +83,7 @@ impl Sources {
 
     /// Columns count characters. Without an end, it is that of the name or the call that starts there.
     pub fn span(&self, file: &Path, line: u32, column: Option<u32>, end: Option<u32>) -> Spot {
-        let shown = file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into();
+        let shown = file.strip_prefix(self.root()).unwrap_or(file).to_string_lossy().into();
         let mut spot = Spot { file: Some(shown), line: Some(line), ..Spot::default() };
         let lines = self.lines(file);
         let Some(bytes) = lines.get((line as usize).wrapping_sub(1)) else { return spot };

@@ -73,7 +73,7 @@ impl<'a> Subject<'a> {
             routines,
             unreached,
             whole: loaded.whole && has_read_tables,
-            sources: Sources::new(&loaded.root),
+            sources: Sources::new(loaded.own()),
         }
     }
 

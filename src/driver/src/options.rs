@@ -24,6 +24,8 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// The rules with which a batch checks each package. With none, it only analyses.
     pub rules: Vec<String>,
+    #[serde(skip)]
+    pub reads: sextant_frontend::Reads,
 }
 
 impl Options {
@@ -38,6 +40,7 @@ impl Options {
         options.cache = options.cache.filter(|_| !self.no_cache);
         options.compile_commands = self.compile_commands.clone();
         options.libraries = self.libraries.clone();
+        options.reads = self.reads.clone();
         options.cancel = cancel.flag();
         options
     }

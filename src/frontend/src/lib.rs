@@ -13,6 +13,7 @@ mod error;
 mod flags;
 #[cfg(test)]
 mod fuzz;
+mod host;
 mod inputs;
 mod limits;
 mod load;

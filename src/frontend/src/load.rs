@@ -2,6 +2,7 @@
 
 use crate::compile::{Compiled, Compiler};
 use crate::constants::{self, R_HEADER};
+use crate::make::Binding;
 use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
 use crate::protocol::Task;
 use crate::recall::{self, Basis};
@@ -9,8 +10,8 @@ use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
 use crate::{
-    Constant, Error, Options, OwnFiles, Problem, ProblemKind, Toolchain, asked, attributes, limits, preamble, reach,
-    roles, wrappers,
+    Constant, Error, Options, OwnFiles, Problem, ProblemKind, Toolchain, asked, attributes, host, limits, preamble,
+    reach, roles, wrappers,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -102,11 +103,13 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
         options: options.clone(),
         basis: None,
     };
-    match plan {
+    let binding = match plan {
         Some(plan) => loaded.add_package(plan, &workers)?,
-        None if is_ir => loaded.add_ir(path, &workers)?,
+        None if is_ir => loaded.add_ir(path, &workers).map(|()| Binding::Nothing)?,
         None => loaded.add_source(path, &workers)?,
-    }
+    };
+    let replaceable = host::distrust_replaceable(&mut loaded.program, binding, &loaded.toolchain, options);
+    loaded.problems.extend(replaceable);
     loaded.program.roles = roles::of_files(&loaded);
     loaded.note_compiler_questions();
     wrappers::connect(&mut loaded.program);
@@ -177,7 +180,7 @@ impl Loaded {
         Ok(())
     }
 
-    fn add_source(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
+    fn add_source(&mut self, path: &Path, workers: &Workers) -> Result<Binding, Error> {
         let mut lone = attributes::plan(path, &self.tree, &self.toolchain, &self.options)?;
         preamble::assign(&mut lone.units);
         let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree);
@@ -194,13 +197,13 @@ impl Loaded {
         (self.r_names, self.problems) = (lone.r_names, lone.problems);
         self.constants = r_constants(&self.built, &compiler)?;
         self.timing = *compiler.timing.lock().unwrap();
-        Ok(())
+        Ok(lone.binding)
     }
 
-    fn add_package(&mut self, mut plan: Plan, workers: &Workers) -> Result<(), Error> {
+    fn add_package(&mut self, mut plan: Plan, workers: &Workers) -> Result<Binding, Error> {
         let tree = &self.tree;
         let compiler = Compiler::new(&self.toolchain, &self.options, tree);
-        let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain));
+        let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain, &self.options));
         preamble::assign(&mut plan.units);
         let is_complete = plan.unfollowed.is_none() && !plan.problems.iter().any(|problem| problem.kind.loses_code());
         let results = build_all(&plan.units, is_complete, &compiler, workers);
@@ -260,7 +263,7 @@ impl Loaded {
             self.basis = Some(Basis { greeting: workers.greeting(&self.options)?, build, inputs });
         }
         self.built = built;
-        Ok(())
+        Ok(plan.binding)
     }
 }
 

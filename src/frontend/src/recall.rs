@@ -24,7 +24,7 @@ pub struct Basis {
 }
 
 /// The tools, the files with their flags, and the package's R side.
-pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain) -> Digest {
+pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &Options) -> Digest {
     let folders = ["R", "R/unix"].map(|folder| tree.work.join(folder));
     let scripts = folders.iter().flat_map(|folder| file_names(folder).into_iter().map(|name| folder.join(name)));
     let files = scripts.chain(["DESCRIPTION", "NAMESPACE"].map(|name| tree.work.join(name)));
@@ -36,7 +36,8 @@ pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain) -> Digest {
         &plan.units,
         &plan.fortran,
         &plan.problems,
-        (&plan.files, &plan.unfollowed),
+        (&plan.files, &plan.unfollowed, plan.binding),
+        crate::host::digest(toolchain, options),
         contents,
     ))
 }
@@ -57,7 +58,8 @@ pub fn recall(path: &Path, options: &Options, question: &impl Debug) -> Option<S
     let is_same =
         |(file, old): (&OsString, &Option<Digest>)| tree.own.quote(file.as_ref()).as_deref().map(cache::digest) == *old;
     options.reads.note(inputs.files.iter().map(|file| tree.shown(file)));
-    let is_current = build_digest(&tree, &plan, &toolchain) == build && Snapshot::new(&tree).is_current(&inputs);
+    let is_current =
+        build_digest(&tree, &plan, &toolchain, options) == build && Snapshot::new(&tree).is_current(&inputs);
     (is_current && quoted.iter().all(is_same)).then_some(answer)
 }
 

@@ -5,9 +5,13 @@ use crate::error::contained;
 use crate::findings::Coverage;
 use crate::{Cancel, Error, Report, Routine};
 use sextant_check::{Followed, Selection, Subject};
-use sextant_frontend::ProblemKind;
 
 impl Module {
+    /// The files that a report may quote.
+    pub fn own(&self) -> &sextant_frontend::OwnFiles {
+        self.code.loaded.own()
+    }
+
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
         let (mut report, findings) =
@@ -15,7 +19,7 @@ impl Module {
         let findings = findings?;
         let coverage = report.check.take().unwrap_or_default();
         let mut problems = self.code.loaded.problems.iter();
-        let lacks_code = problems.any(|problem| problem.kind.loses_code() || problem.kind == ProblemKind::Unreadable);
+        let lacks_code = problems.any(|problem| problem.kind.leaves_unchecked());
         report.check = Some(Coverage {
             complete: coverage.unchecked.is_empty()
                 && !lacks_code

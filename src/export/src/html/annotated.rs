@@ -3,9 +3,6 @@
 use sextant_check::Selection;
 use sextant_driver::{Cancel, Error, Module, Report, RoutineReport, RoutineStatus};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-
-const CODE_ENDINGS: [&str; 6] = ["c", "cc", "cpp", "cxx", "h", "hpp"];
 
 pub struct Annotated {
     pub report: Report,
@@ -70,19 +67,12 @@ impl Annotated {
         let files =
             report.routines.iter().map(|it| &it.file).chain(steps.map(|it| &it.file)).chain(spots.map(|it| &it.file));
         let files: BTreeSet<&String> = files.flatten().collect();
-        let sources = files.into_iter().filter_map(|file| Some((file.clone(), read(module.root(), file)?))).collect();
+        let text = |file: &String| Some(sextant_frontend::decode_file(&module.own().quote(file.as_ref())?));
+        let sources = files.into_iter().filter_map(|file| Some((file.clone(), text(file)?))).collect();
         Ok(Self { report, sources })
     }
 }
 
 fn checked(module: &Module, cancel: &Cancel) -> Result<Report, Error> {
     module.check(&Selection::new(&[], &[]).expect("it names no rule"), cancel)
-}
-
-/// A page gets passed around, and `#line` can name any file. So outside the package only C and C++ are read.
-fn read(root: &Path, file: &str) -> Option<String> {
-    let path = root.join(file).canonicalize().ok().filter(|path| path.is_file())?;
-    let is_code = path.extension().is_some_and(|ending| CODE_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)));
-    let bytes = (is_code || path.starts_with(root.canonicalize().ok()?)).then(|| std::fs::read(path).ok())??;
-    Some(sextant_frontend::decode_file(&bytes))
 }

@@ -175,7 +175,8 @@ impl<'a> DryRun<'a> {
                 self.host.report(ProblemKind::FileFailed, message);
             }
             ("cp" | "mv" | "ln" | "install", _) => self.links.add_copy(&words, &context.folder),
-            _ if is_among(PLAIN_TOOLS) => {}
+            // Autoconf's script only fills in templates.
+            _ if is_among(PLAIN_TOOLS) || words.iter().take(2).any(|word| word.ends_with("/config.status")) => {}
             _ if is_among(INTERPRETERS) || program.ends_with(".sh") => self.note_script(&words),
             _ if has("-c") => {
                 for name in CLANG_VARIABLES.iter().filter(|name| context.environment.contains_key(**name)) {
