@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use sextant_ir::{BlockId, FunctionId};
 use std::ops::Range;
 
-/// What all the error paths of one run may spend. Those that are left are checked with their functions.
+/// With this much spent, only the outermost function's own are followed. The others are checked with their functions.
 const STEPS: usize = 6_000;
 /// With this much spent, one that was followed for another call is passed by.
 const REPEAT_STEPS: usize = 2_000;
@@ -49,8 +49,12 @@ impl Follower<'_> {
     fn follow(&mut self, event: &Event, depth: usize) -> Option<Vec<Event>> {
         let Step::ErrorPath(path) = &event.step else { return None };
         let (machine, place) = (&mut *self.machine, (path.start.function, path.start.block));
-        let limit = if self.followed.contains(&place) { REPEAT_STEPS } else { STEPS };
-        (depth <= MAX_DEPTH && machine.steps() < self.start + limit).then_some(())?;
+        let limit = match event.site.context {
+            _ if self.followed.contains(&place) => REPEAT_STEPS,
+            0 => usize::MAX,
+            _ => STEPS,
+        };
+        (depth <= MAX_DEPTH && machine.steps() - self.start < limit).then_some(())?;
         self.followed.insert(place);
         machine.algebra.conds.take_overflow();
         (machine.state, machine.site) = (path.state.clone(), event.site);

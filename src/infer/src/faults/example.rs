@@ -8,9 +8,11 @@ use rustc_hash::FxHashMap;
 use sextant_shape::{Algebra, Cond, Op, Range, Term, Type};
 use std::collections::BTreeSet;
 
-/// How many values one search may try, and all those of a routine.
+/// How many values one search may try.
 const SEARCH_TRIES: usize = 500;
+/// Once a run's searches have tried this many, each gets only enough for a plain example.
 const ROUTINE_TRIES: usize = 40_000;
+const LATE_TRIES: usize = 25;
 const MAX_VARIABLES: usize = 24;
 /// An example has to be small enough for anyone to try.
 const SIZES: Range = Range::new(0, 1 << 20);
@@ -62,10 +64,7 @@ impl Judge<'_> {
     }
 
     pub fn example_among(&mut self, cond: Cond, terms: &[Term], preferred: &[i64]) -> Option<Example> {
-        if cond == Cond::FALSE
-            || self.memo.tries > ROUTINE_TRIES
-            || (self.memo.hopeless.contains_key(&cond) && preferred[0] >= 0)
-        {
+        if cond == Cond::FALSE || (self.memo.hopeless.contains_key(&cond) && preferred[0] >= 0) {
             return None;
         }
         let variables = self.tied_variables(cond, terms)?;
@@ -94,9 +93,10 @@ impl Judge<'_> {
                 goes_on,
             });
         }
-        let mut search = Search::new(&builder.problem, SEARCH_TRIES);
+        let tries = if self.memo.tries > ROUTINE_TRIES { LATE_TRIES } else { SEARCH_TRIES };
+        let mut search = Search::new(&builder.problem, tries);
         let values = search.run();
-        self.memo.tries += SEARCH_TRIES - search.tries_left + builder.problem.nodes.len() / 4;
+        self.memo.tries += tries - search.tries_left + builder.problem.nodes.len() / 4;
         self.memo.hopeless.extend(values.is_none().then_some((cond, search.tries_left == 0)));
         Some(Example { variables, values: values? })
     }

@@ -98,7 +98,11 @@ impl Machine {
         let steps =
             |inst: &Inst| if let Op::Call { .. } = inst.op { LONE_CALL_STEPS } else { LONE_STEPS_AN_INSTRUCTION };
         self.allow_steps(GRACE_STEPS + insts.map(steps).sum::<usize>());
-        self.budget.each_call = Some(if follows_calls { LONE_CALL_STEPS * self.step_factor() } else { 0 });
+        self.budget.each_call = Some(LONE_CALL_STEPS * self.step_factor());
+        if !follows_calls {
+            // Pressed from the start, it also keeps its values simple.
+            self.budget.soft = self.steps();
+        }
     }
 
     /// Whether a loop's own allowance was enough for it. If not, what it has spent isn't held against the rest.

@@ -1,9 +1,10 @@
 //! The blocks of the package's own functions in which a rule may find something.
 //!
-//! Code that only computes with numbers, and with arrays of whose extent it knows nothing, has none.
+//! Most code that only computes with numbers, and with arrays of whose extent it knows nothing, has none.
 
 use super::{Code, accesses};
 use rustc_hash::FxHasher;
+use sextant_ir::BinaryOp::{Div, Rem, UnsignedDiv, UnsignedRem};
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Operand, Terminator, Ty};
 use std::hash::{Hash, Hasher};
 
@@ -158,6 +159,9 @@ fn target(code: &Code, body: &Body, inst: InstId, made: &[bool]) -> Target {
         _ if accesses::address(body, inst).is_some_and(|address| is_among(address, made)) => return Target::Access,
         op @ Op::Call { arguments, .. } => {
             op.callee().is_some_and(uses_objects) || arguments.iter().any(|&argument| is_among(argument, made))
+        }
+        Op::Binary { op: Div | Rem | UnsignedDiv | UnsignedRem, right, .. } => {
+            matches!(body[inst].ty, Ty::Int(_)) && !matches!(right, Operand::Int(divisor) if *divisor != 0)
         }
         Op::Phi(incoming) => incoming.iter().any(|entry| entry.1 == Operand::Undefined),
         Op::Load { address: Operand::Inst(variable) } => matches!(body[*variable].op, Op::Alloca),
