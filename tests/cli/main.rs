@@ -17,6 +17,7 @@ mod flags;
 mod html;
 mod inputs;
 mod limits;
+mod loading;
 mod ordinary;
 mod outputs;
 mod packages;

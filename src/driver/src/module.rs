@@ -60,6 +60,8 @@ impl Code {
             constants: loaded.constants.clone(),
             whole: loaded.whole,
             on_load: package.map(|package| package.on_load.clone()).unwrap_or_default(),
+            only_on_load: package.map(|package| package.only_on_load.clone()).unwrap_or_default(),
+            has_fortran: !loaded.fortran.is_empty(),
             s4_types: package.map(|package| package.s4_types.clone()).unwrap_or_default(),
             models,
         };

@@ -15,6 +15,10 @@ pub struct Setting {
     pub whole: bool,
     /// The routines that `.onLoad` always calls, in order, by registered name or C symbol.
     pub on_load: Vec<String>,
+    /// Those of them that R code has no other way to call.
+    pub only_on_load: Vec<String>,
+    /// It is linked with Fortran, which may use any symbol that isn't `static`.
+    pub has_fortran: bool,
     /// What `typeof()` gives for a new object of each S4 class that the package defines.
     pub s4_types: BTreeMap<String, String>,
     /// The user's models of library functions, by symbol.

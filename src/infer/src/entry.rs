@@ -1,6 +1,6 @@
 //! How R calls into a package: with a routine's arguments, or as it loads.
 
-use crate::domain::{Role, Value};
+use crate::domain::{Role, Site, Value};
 use crate::machine::Machine;
 use crate::{Entry, Interface};
 use sextant_ir::{FunctionId, Param, Ty};
@@ -45,6 +45,14 @@ impl Machine {
             }
         }
         self.data(&vector)
+    }
+
+    /// A routine that `.onLoad` is sure to call, perhaps after others.
+    pub fn load_from_r(&mut self, loader: FunctionId) {
+        self.site = Site { context: 0, function: loader, inst: None, ordinal: 0 };
+        let why = self.why(Cause::State, "it comes from a global variable that `.onLoad` may have changed");
+        self.interrupt_loading(why);
+        self.load_with(loader);
     }
 
     pub fn load_with(&mut self, loader: FunctionId) {

@@ -61,8 +61,9 @@ impl Analyzer {
         };
         let on_load: Vec<FunctionId> = setting.on_load.iter().filter_map(find).collect();
         let routines: Vec<FunctionId> = registered.iter().map(|entry| entry.function).collect();
-        machine.writers = Arc::new(Writers::find(&code, &[&loaders[..], &on_load].concat(), &routines));
-        on_load.iter().for_each(|&loader| machine.load_with(loader));
+        loaders.extend(setting.only_on_load.iter().filter_map(find));
+        machine.writers = Arc::new(Writers::find(&code, &loaders, &routines));
+        on_load.iter().for_each(|&loader| machine.load_from_r(loader));
         let loaded = Arc::new(machine.into_loaded());
         Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded, unloaded: OnceLock::new() })
     }

@@ -167,6 +167,7 @@ pub struct Body {
     pub variables: Vec<Variable>,
     /// Likewise those that receive a parameter, by its index: the parameter's own variable, and any copy of it.
     pub param_variables: Vec<Variable<u32>>,
+    pub order_marks: Vec<OrderMark>,
     /// The `return` statements that share its exit, each with the block that runs it. Optimised code has none.
     pub returns: Vec<(BlockId, Place)>,
     /// The symbols of the functions that were inlined into it from its own file, with the places of their code.
@@ -178,6 +179,17 @@ impl Body {
     pub fn return_in(&self, block: BlockId) -> Option<Place> {
         self.returns.iter().find(|statement| statement.0 == block).map(|statement| statement.1)
     }
+}
+
+/// Where the code starts of one of a group of operands that another compiler may evaluate in another order.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct OrderMark {
+    pub group: u32,
+    /// Counted from 0. `None` marks the end of the last.
+    pub operand: Option<u32>,
+    pub block: BlockId,
+    /// The number of the next instruction, which is the end of the block's if there is none.
+    pub before: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

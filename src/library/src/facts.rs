@@ -175,7 +175,7 @@ pub(crate) fn stopping(operation: Operation) -> Facts {
 
 impl Facts {
     pub(crate) fn with(self, effects: Effects) -> Self {
-        let runs_r = effects.intersects(Effects::EVALUATES | Effects::MAY_EVALUATE);
+        let runs_r = effects.intersects(Effects::EVALUATES | Effects::MAY_EVALUATE | Effects::CALLS_OUT);
         Self { effects: self.effects | effects, pure: self.pure && !runs_r, ..self }
     }
 
@@ -282,7 +282,10 @@ impl Facts {
 
     /// Whether it changes nothing, so that it matters little on which paths it is called.
     pub fn is_quiet(&self) -> bool {
-        self.facets.without(Facets::FLOATS) == Facets::NONE && !self.runs_r() && !self.calls_back()
+        self.facets.without(Facets::FLOATS) == Facets::NONE
+            && !self.runs_r()
+            && !self.calls_back()
+            && !self.has(Effects::CALLS_OUT)
     }
 
     /// What it may change in what an argument points at.

@@ -2,6 +2,7 @@
 
 use crate::facts::{Facts, inert};
 use crate::formats::counts_output;
+use crate::hooks::StreamHooks;
 use crate::{BadModel, Effects, Facets, Memory, Operation, UserModel, built_in, cxx, is_object, names, table};
 use sextant_ir::{Body, Function, FunctionId, InstId, Linkage, Op, Operand, Piece, Program, Ty};
 use std::collections::BTreeMap;
@@ -24,6 +25,11 @@ impl Library {
             for facts in library.facts.iter_mut().flatten().filter(|facts| facts.format.is_some()) {
                 *facts = facts.writing_any(Facets::NUMBERS).deeply();
             }
+        }
+        let hooks = StreamHooks::of(program);
+        for (function, facts) in program.functions.iter().zip(&mut library.facts) {
+            *facts =
+                facts.map(|facts| if hooks.reach(function, &facts) { facts.with(Effects::CALLS_OUT) } else { facts });
         }
         Ok(library)
     }

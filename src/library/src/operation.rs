@@ -172,6 +172,8 @@ pub enum Operation {
     ClearHandle,
     /// With the finalizer's position, if that is a C function.
     RegisterFinalizer(Option<usize>),
+    /// It makes a function a method of an ALTREP class.
+    RegisterMethod,
     /// A weak reference, which may have a finalizer.
     MakeWeakReference,
 

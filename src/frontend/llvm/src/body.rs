@@ -2,12 +2,14 @@
 
 use crate::constant::Constants;
 use crate::debug::DebugInfo;
+use crate::order;
 use crate::raw::{self, IntPredicate, Mention, Node, Opcode, Opcode::*, Value, ValueKind};
 use crate::returns;
 use crate::threads;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
-    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, Place, Predicate, Terminator, Ty,
+    BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, OrderMark, Place, Predicate, Terminator,
+    Ty,
 };
 use std::cell::RefCell;
 
@@ -20,6 +22,7 @@ pub fn is_marker(name: &str) -> bool {
         "llvm.lifetime.",
         "llvm.assume",
         "llvm.experimental.noalias.scope.decl",
+        order::MARK,
         returns::MARKER,
         threads::PREFIX,
     ]
@@ -111,6 +114,9 @@ impl<'a> Lowering<'a> {
                         _ => {}
                     }
                 }
+                if self.marker(inst) == Some(order::MARK) {
+                    body.order_marks.extend(self.order_mark(inst, self.blocks[&block], body.insts.len() as u32));
+                }
                 if self.is_kept(inst) {
                     let ty = self.constants.ty(inst.ty());
                     body.insts.push(Inst { op: self.op(inst, ty), ty, place: place_of(inst, debug) });
@@ -127,6 +133,12 @@ impl<'a> Lowering<'a> {
         scopes.sort_by_key(|scope| scope.1.0);
         body.inlined = scopes.into_iter().filter_map(|(scope, it)| Some((debug.scope_symbol(scope)?, it.1))).collect();
         (body, bindings)
+    }
+
+    fn order_mark(&self, call: Value, block: BlockId, before: u32) -> Option<OrderMark> {
+        let numbers: Vec<Operand> = call.operands().take(2).map(|number| self.constants.operand(number)).collect();
+        let [Operand::Int(group), Operand::Int(operand)] = numbers[..] else { return None };
+        Some(OrderMark { group: group as u32, operand: operand.try_into().ok(), block, before })
     }
 
     fn operand(&self, value: Value) -> Operand {

@@ -9,6 +9,7 @@ mod debug;
 mod inline;
 mod large;
 mod module;
+mod order;
 mod outline;
 mod prepare;
 #[allow(unsafe_code)]
@@ -36,6 +37,7 @@ fn answer(request: &Request) -> io::Result<()> {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
                 outline::remove(module, unreached)?;
                 large::spare(module);
+                order::mark(module, request.fresh);
                 prepare::clean(module, threading)?;
                 Ok(module::lower(module))
             });

@@ -7,6 +7,7 @@
 #[cfg_attr(feature = "llvm22", path = "raw/records.rs")]
 mod major;
 
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::*;
@@ -16,6 +17,7 @@ use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, error, support};
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
+use inkwell::values::AsValueRef;
 use std::ffi::{CStr, c_char};
 use std::iter::successors;
 use std::ptr::null_mut;
@@ -62,6 +64,25 @@ pub fn call_before(module: &Module, inst: Value, intrinsic: &str) {
         LLVMPositionBuilderBefore(builder.as_mut_ptr(), inst.0);
         LLVMSetCurrentDebugLocation2(builder.as_mut_ptr(), LLVMInstructionGetDebugLoc(inst.0));
         LLVMBuildCall2(builder.as_mut_ptr(), LLVMGlobalGetValueType(callee), callee, null_mut(), 0, c"".as_ptr());
+    }
+}
+
+/// Puts a call of a function with this name, which may do anything but throw, before an instruction.
+pub fn insert_mark(module: &Module, name: &str, before: Value, numbers: [i32; 2], others: &[Value]) {
+    let (context, int) = (module.get_context(), module.get_context().i32_type());
+    let function = module.get_function(name).unwrap_or_else(|| {
+        let function = module.add_function(name, context.void_type().fn_type(&[int.into(); 2], true), None);
+        let no_throw = context.create_enum_attribute(Attribute::get_named_enum_kind_id("nounwind"), 0);
+        function.add_attribute(AttributeLoc::Function, no_throw);
+        function
+    });
+    let numbers = numbers.map(|number| int.const_int(number as u64, true).as_value_ref());
+    let mut arguments: Vec<_> = numbers.into_iter().chain(others.iter().map(|other| other.0)).collect();
+    let (builder, callee) = (context.create_builder(), function.as_value_ref());
+    unsafe {
+        LLVMPositionBuilderBefore(builder.as_mut_ptr(), before.0);
+        let (ty, count) = (LLVMGlobalGetValueType(callee), arguments.len() as u32);
+        LLVMBuildCall2(builder.as_mut_ptr(), ty, callee, arguments.as_mut_ptr(), count, c"".as_ptr());
     }
 }
 
@@ -178,12 +199,16 @@ impl Value {
     }
 
     fn function_attribute(self, index: u32, name: &str) -> Option<LLVMAttributeRef> {
-        let kind = inkwell::attributes::Attribute::get_named_enum_kind_id(name);
+        let kind = Attribute::get_named_enum_kind_id(name);
         Some(unsafe { LLVMGetEnumAttributeAtIndex(self.0, index, kind) }).filter(|attribute| !attribute.is_null())
     }
 
     pub fn function_never_returns(self) -> bool {
         self.function_attribute(LLVMAttributeFunctionIndex, "noreturn").is_some()
+    }
+
+    pub fn function_is_unoptimised(self) -> bool {
+        self.function_attribute(LLVMAttributeFunctionIndex, "optnone").is_some()
     }
 
     pub fn function_never_throws(self) -> bool {

@@ -24,6 +24,8 @@ pub struct Package {
     pub dyn_libs: Vec<DynLib>,
     /// The native routines that `.onLoad` certainly calls, in order.
     pub on_load: Vec<String>,
+    /// Those of them that R code has no other way to call.
+    pub only_on_load: Vec<String>,
     pub calls: Vec<NativeCall>,
     /// What `typeof()` gives for a new object of each class whose ancestry is wholly known.
     pub s4_types: BTreeMap<String, String>,
@@ -36,10 +38,12 @@ pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<Problem>) {
     let name = description.field("Package").unwrap_or(&folder);
     let mut code = rcode::Code::read(tree, cache);
     code.scripts.whole &= crate::survey::faults_of_r_side(tree).is_empty();
+    let on_load = code.on_load(name);
     let package = Package {
         name: name.into(),
         version: description.field("Version").map(String::from),
-        on_load: code.on_load(name),
+        only_on_load: code.only_on_load(&on_load),
+        on_load,
         calls: code.calls(),
         s4_types: code.s4_types(),
         dyn_libs: code.dyn_libs,

@@ -27,7 +27,7 @@ const STRICT: [&str; 14] = [
 ];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Step {
+pub enum Step {
     Native(NativeCall),
     /// A call of the function with this name.
     Call(String),
@@ -36,11 +36,11 @@ enum Step {
 /// An assignment that may be to a variable of the namespace.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Definition {
-    name: String,
+    pub name: String,
     /// It is certain to be evaluated.
     certain: bool,
     /// What a call of the value is certain to do.
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
 }
 
 impl Definition {

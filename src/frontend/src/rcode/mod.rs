@@ -4,6 +4,7 @@ pub mod ast;
 mod certain;
 mod classes;
 mod native;
+mod once;
 mod scripts;
 mod syntax;
 
@@ -137,5 +138,10 @@ impl Code {
         let calls = certain::calls(".onLoad", self.files.iter().flat_map(|(_, facts)| &facts.definitions));
         let own = calls.into_iter().filter(|call| call.package.iter().all(is_own));
         own.map(|call| call.native_name(&self.dyn_libs)).collect()
+    }
+
+    /// Those of them that R code has no other way to call.
+    pub fn only_on_load(&self, on_load: &[String]) -> Vec<String> {
+        once::among(on_load, self.files.iter().flat_map(|(_, facts)| &facts.definitions), &self.scripts, &self.dyn_libs)
     }
 }

@@ -37,6 +37,12 @@ impl DynLib {
         }
         Some(lib)
     }
+
+    /// The R variables that it makes for a routine, if that is registered.
+    pub(super) fn variables(&self, routine: &str) -> impl Iterator<Item = String> {
+        let listed = self.symbols.iter().filter(move |(_, native)| native == routine).map(|entry| entry.0.clone());
+        listed.chain(self.registration.then(|| format!("{}{routine}{}", self.prefix, self.suffix)))
+    }
 }
 
 /// A place where R code calls a native routine.

@@ -27,7 +27,8 @@ impl Machine {
 
     /// `pointer + index * stride`
     pub fn indexed(&mut self, pointer: &Value, index: &Value, stride: i64) -> Value {
-        self.map(index, |machine, leaf| match leaf {
+        let index = self.unwrapped_size(index);
+        self.map(&index, |machine, leaf| match leaf {
             Leaf::Number(index) if machine.algebra.terms.size(index) <= MAX_TERM_SIZE => {
                 let amount = machine.algebra.terms.scale(index, stride);
                 machine.advanced(pointer, amount)

@@ -1,7 +1,7 @@
 //! Integer arithmetic and casts.
 //!
 //! A term is the mathematical value of a register read as signed. Signed overflow is undefined, so `nsw` arithmetic is
-//! exact; other arithmetic is exact only where its range shows that it can't wrap.
+//! exact; other arithmetic is exact only where its range shows that it can't wrap, and `wrapping` has the rest.
 
 use super::Machine;
 use crate::domain::{Leaf, Value};
@@ -62,7 +62,12 @@ impl Machine {
 
     fn integer_leaves(&mut self, op: BinaryOp, a: Leaf, b: Leaf, bits: u8, no_wrap: bool) -> Value {
         match (op, a, b) {
-            (_, Leaf::Number(a), Leaf::Number(b)) => self.integer_terms(op, a, b, bits, no_wrap),
+            (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::ShiftLeft, Leaf::Number(a), Leaf::Number(b)) => {
+                self.integer_terms(op, a, b, bits, no_wrap)
+            }
+            (_, Leaf::Number(a), Leaf::Number(b)) => {
+                self.unless_wrapped(&[a, b], |machine| machine.integer_terms(op, a, b, bits, no_wrap))
+            }
             (_, Leaf::Header { .. }, _) => self.header_operation(op, a, b),
             (BinaryOp::Or, _, Leaf::Header { .. }) => self.header_operation(op, b, a),
             (BinaryOp::Sub, Leaf::Pointer(x, a), Leaf::Pointer(y, b)) if x == y && !self.identity(x).many => {
@@ -124,13 +129,16 @@ impl Machine {
         };
         if let Some((term, factor)) = exact {
             let bounded = Range::new(i64::MIN + 1, i64::MAX - 1).covers(self.algebra.terms.range(term));
-            if no_wrap || (bits == 64 && (bounded || factor.unsigned_abs() <= MAX_SIZE_FACTOR as u64)) {
+            if bits == 64 && (no_wrap || bounded || factor.unsigned_abs() <= MAX_SIZE_FACTOR as u64) {
+                if !no_wrap || [a, b].iter().any(|operand| self.wrapping.contains(operand)) {
+                    self.note_wrapping(term);
+                }
                 return Value::number(term);
             }
-            if self.cannot_wrap(term, bits) {
+            if no_wrap || self.cannot_wrap(term, bits) {
                 return Value::number(term);
             }
-            return if bits < 64 { self.narrowed(term, bits) } else { self.data_dependent() };
+            return if bits < 64 { self.wrapped(term, bits) } else { self.data_dependent() };
         }
         let varying = if x.is_none() { a } else { b };
         let by_value = |machine: &mut Machine, value: Term| {
@@ -165,7 +173,14 @@ impl Machine {
         {
             let power = self.algebra.terms.apply(Op::PowerOfTwo, &[b]);
             let shifted = self.algebra.terms.mul(a, power);
-            return Some(if bits == 64 { Value::number(shifted) } else { self.narrowed(shifted, bits) });
+            if bits < 64 {
+                return Some(self.wrapped(shifted, bits));
+            }
+            // `1 << n` is a size, where any other number may lose its upper bits.
+            if self.algebra.terms.constant(a) != Some(1) {
+                self.note_wrapping(shifted);
+            }
+            return Some(Value::number(shifted));
         }
         let negative = self.algebra.within(a, Range::at_most(-1));
         let shifts = matches!(op, BinaryOp::ShiftRight | BinaryOp::UnsignedShiftRight);
@@ -245,6 +260,13 @@ impl Machine {
         Some(self.each(cases, work))
     }
 
+    /// The result of arithmetic that wraps around at a width.
+    fn wrapped(&mut self, term: Term, bits: u8) -> Value {
+        let result = self.narrowed(term, bits);
+        self.note_narrowing(&result);
+        result
+    }
+
     /// A term cut down to a width.
     fn narrowed(&mut self, term: Term, bits: u8) -> Value {
         if let Some(value) = self.algebra.terms.constant(term) {
@@ -302,14 +324,19 @@ impl Machine {
                 machine.resized_header(leaf, bits)
             }
             (CastOp::Truncate, Leaf::Number(term), _, Ty::Int(bits)) if matches!(from, Ty::Int(_)) => {
-                machine.narrowed(term, bits)
+                match machine.mentions_count(term) {
+                    true => machine.narrowed(term, bits),
+                    false => machine.wrapped(term, bits),
+                }
             }
             (CastOp::SignExtend, Leaf::Number(term), Ty::Int(1), Ty::Int(_)) => {
                 Value::number(machine.algebra.terms.scale(term, -1))
             }
             (CastOp::SignExtend, Leaf::Number(term), Ty::Int(_), Ty::Int(_)) => Value::number(machine.unwrapped(term)),
             (CastOp::ZeroExtend, Leaf::Number(term), Ty::Int(bits), Ty::Int(_)) => machine.zero_extended(term, bits),
-            (_, Leaf::Number(term), _, _) => machine.float_cast(op, term, from, to),
+            (_, Leaf::Number(term), _, _) => {
+                machine.unless_wrapped(&[term], |machine| machine.float_cast(op, term, from, to))
+            }
             _ => machine.lose(leaf),
         })
     }
@@ -328,8 +355,11 @@ impl Machine {
         if is_count || self.proves(term, Range::at_least(0)) {
             return Value::number(term);
         }
-        let negative = self.wrapped_within(term, Range::at_most(-1));
-        let wrapped = Value::number(self.algebra.terms.shift(term, 1 << bits.min(62)));
-        self.pick(negative, wrapped, Value::number(term))
+        let doubtful = (!self.is_shifted(term)).then_some(term);
+        self.unless_wrapped(doubtful.as_slice(), |machine| {
+            let negative = machine.wrapped_within(term, Range::at_most(-1));
+            let wrapped = Value::number(machine.algebra.terms.shift(term, 1 << bits.min(62)));
+            machine.pick(negative, wrapped, Value::number(term))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
-use sextant_ir::{Predicate, Ty};
+use sextant_ir::{GlobalId, Operand, Predicate, Ty};
 use sextant_shape::{Cond, Op, Range, Term, Type};
 
 impl Machine {
@@ -11,7 +11,9 @@ impl Machine {
             machine.map(right, |machine, b| {
                 let holds = match (ty, a, b) {
                     (Ty::Float(_), _, _) => return machine.compare_floats(predicate, a, b),
-                    (Ty::Int(_) | Ty::Ptr, Leaf::Number(a), Leaf::Number(b)) => Some(machine.order(predicate, a, b)),
+                    (Ty::Int(_) | Ty::Ptr, Leaf::Number(a), Leaf::Number(b)) => {
+                        return machine.compare_numbers(predicate, a, b);
+                    }
                     (_, Leaf::Pointer(x, a), Leaf::Pointer(y, b)) if x == y && !machine.identity(x).many => {
                         Some(machine.order(Predicate { unsigned: false, ..predicate }, a, b))
                     }
@@ -25,6 +27,14 @@ impl Machine {
                     None => machine.data_dependent(),
                 }
             })
+        })
+    }
+
+    fn compare_numbers(&mut self, predicate: Predicate, a: Term, b: Term) -> Value {
+        let doubtful = [a, b].map(|term| if self.is_shifted(term) { self.zero } else { term });
+        self.unless_wrapped(&doubtful, |machine| {
+            let holds = machine.order(predicate, a, b);
+            machine.truth(holds)
         })
     }
 
@@ -138,6 +148,14 @@ impl Machine {
                 _ => {}
             }
         }
+        // Two blocks may both be null, or one may lie where the other did before it was freed. A linker merges constants.
+        match [a, b].map(|id| self.identity(id).origin) {
+            [Origin::Heap { .. }, Origin::Heap { .. }] => return self.undecided_sameness(a, b),
+            [Origin::Global(x), Origin::Global(y)] if self.may_be_merged(x, y) => return self.undecided_sameness(a, b),
+            [Origin::Foreign(_, Role::Raw), Origin::Heap { .. }]
+            | [Origin::Heap { .. }, Origin::Foreign(_, Role::Raw)] => return self.undecided_sameness(a, b),
+            _ => {}
+        }
         let kinds = [a, b].map(|id| self.object(id).kind.clone());
         let same_type = if kinds.contains(&Value::Nothing) { Cond::TRUE } else { self.equal(&kinds[0], &kinds[1]) };
         // R keeps one object for each logical scalar, and one `NULL`.
@@ -151,6 +169,11 @@ impl Machine {
         let choice = self.undecided_sameness(a, b);
         let one_is_fixed = kinds.iter().any(|kind| kind.leaves().all(|leaf| self.constant_of(leaf).is_some()));
         if one_is_fixed { self.and(choice, same_type) } else { choice }
+    }
+
+    fn may_be_merged(&self, a: GlobalId, b: GlobalId) -> bool {
+        let [a, b] = [a, b].map(|global| self.code.program.literal(Operand::Global(global, 0)));
+        a.is_some() && a == b
     }
 
     /// Whether a foreign object, or a duplicate that may be none, may really be the other one.

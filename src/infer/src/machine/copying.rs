@@ -1,7 +1,7 @@
 //! `memcpy`, `memset`, and values of struct type, which are pointers to copies that nothing else can reach.
 
-use super::{Machine, layout};
-use crate::domain::{Cell, Leaf, Object, ObjectId, Origin, Role, Value};
+use super::{Machine, Touch, layout};
+use crate::domain::{Cell, Facets, Leaf, Object, ObjectId, Origin, Role, Value};
 use sextant_ir::{Piece, Ty};
 use sextant_shape::{Range, Term, Type};
 
@@ -57,6 +57,8 @@ impl Machine {
             match start.filter(|_| is_memory) {
                 Some(start) => machine.update(id, |machine, object| {
                     object.cells.latest = None;
+                    let bytes = Range::new(start, start + pieces.last().map_or(0, Cell::end) - 1);
+                    machine.accesses.note_bytes(id, Touch::Write, Facets::CONTENTS, bytes);
                     pieces.iter().for_each(|piece| {
                         machine.place(&mut object.cells, start + piece.offset, piece.ty, piece.value.clone())
                     });

@@ -160,9 +160,9 @@ impl NodeWriter<'_> {
         let mut global = loaded.code.program[id].clone();
         global.for_each_operand_mut(|operand| self.mentioned.renumber(operand));
         self.write_code(&global);
-        let Writers { changing, addressed, in_view, below, callbacks: _ } = &*loaded.writers;
-        self.write((changing[id.index()], addressed[id.index()], in_view[id.index()], below[id.index()]));
-        if let Some((lookup, names)) = changing[id.index()].then(|| loaded.code.cached_lookup(id)).flatten() {
+        let Writers { changing, volatile, cached, addressed, below, callbacks: _ } = &*loaded.writers;
+        self.write(([changing, volatile, cached, addressed].map(|flags| flags[id.index()]), below[id.index()]));
+        if let Some((lookup, names)) = cached[id.index()].then(|| loaded.code.cached_lookup(id)).flatten() {
             for mut operand in names.iter().copied().chain([Operand::Function(lookup)]) {
                 self.mentioned.renumber(&mut operand);
                 self.write(operand);

@@ -1,6 +1,6 @@
 //! Giving up knowledge of what code may have changed.
 
-use super::Machine;
+use super::{Machine, Touch};
 use crate::domain::{Cell, Cells, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value, Why};
 use rustc_hash::FxHashSet;
 use sextant_ir::Ty;
@@ -26,6 +26,7 @@ impl Machine {
 
     /// Makes some facets of an object in the heap unknown, unless they are so already.
     pub fn blur_in_place(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>, why: Why) {
+        self.accesses.note(id, Touch::Stray, facets);
         if !is_blurred(&self.object(id), facets, attribute) {
             self.update(id, |machine, object| machine.blur(object, facets, attribute, why));
         }
@@ -41,6 +42,7 @@ impl Machine {
         if fixed || facets == Facets::NONE {
             return;
         }
+        self.accesses.note(id, Touch::Forget, facets);
         if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
             let children = self.object(id).children();
             self.escape_objects(children);

@@ -1,8 +1,9 @@
 //! Evaluating one call of a function, block by block.
 
 use super::join::Flow;
+use super::order::OpenGroup;
 use super::{Exhausted, Machine};
-use crate::domain::{Leaf, ObjectId, Site, Value};
+use crate::domain::{Leaf, ObjectId, RCode, Site, Value};
 use crate::plan::Plan;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Region, Terminator, Ty};
 use sextant_shape::{Cond, Range};
@@ -29,6 +30,9 @@ pub(super) struct Frame<'code> {
     pub costly: Vec<bool>,
     pub arguments: Vec<Value>,
     pub locals: Vec<ObjectId>,
+    pub groups: Vec<OpenGroup>,
+    /// The call is part of an operand whose accesses are noted.
+    pub is_in_operand: bool,
     returned: Option<Flow>,
 }
 
@@ -45,6 +49,8 @@ impl<'code> Frame<'code> {
             costly: vec![false; plan.loops.len()],
             arguments: arguments.to_vec(),
             locals: Vec::new(),
+            groups: Vec::new(),
+            is_in_operand: false,
             returned: None,
         }
     }
@@ -63,7 +69,7 @@ impl Machine {
             true => code.lone_plan(function, body),
             false => code.plan(function, body, self.with_contracts),
         };
-        let mut frame = Frame::new(function, body, plan, arguments);
+        let mut frame = Frame { is_in_operand: self.accesses.is_on, ..Frame::new(function, body, plan, arguments) };
         for (argument, param) in frame.arguments.iter_mut().zip(&code.program[function].params) {
             if let Some(bytes) = param.copied_bytes {
                 *argument = self.copy_to_stack(argument, bytes as i64);
@@ -72,7 +78,9 @@ impl Machine {
         self.may_raise((!plan.flow.is_live(BlockId(0))).into());
         self.note_error_path(&frame, None, BlockId(0), self.state.path);
         frame.waiting[0] = Some(Flow { state: self.state.clone(), values: Vec::new() });
-        self.run_regions(&mut frame, &plan.flow.regions)?;
+        let outcome = self.run_regions(&mut frame, &plan.flow.regions);
+        self.accesses.is_on = frame.is_in_operand;
+        outcome?;
         let Some(Flow { state, mut values }) = frame.returned else {
             self.state.path = Cond::FALSE;
             return Ok(Value::Nothing);
@@ -101,9 +109,17 @@ impl Machine {
         self.observe_block(frame.function, id);
         let block = &frame.body[id];
         let mut phis = values.into_iter();
+        let (has_marks, mut resumed) = (!frame.plan.order.is_empty(), 0);
         for inst in block.inst_ids() {
             let phi = phis.next();
+            if inst.0 < resumed {
+                continue;
+            }
+            if has_marks {
+                self.pass_marks(frame, id, inst.0);
+            }
             if !frame.plan.is_needed(inst) {
+                self.pass_over(frame, inst);
                 continue;
             }
             self.instructions += 1;
@@ -120,13 +136,27 @@ impl Machine {
                 (None, _) => self.evaluate(frame, inst),
             };
             if self.state.path == Cond::FALSE {
-                return Ok(());
+                let Some(end) = self.survive_order(frame, id, inst) else { return Ok(()) };
+                resumed = end;
+                continue;
             }
             self.note_variable(frame.body, inst, &value);
             frame.registers[inst.index()] = value;
         }
+        if has_marks {
+            self.pass_marks(frame, id, block.insts.end);
+        }
         self.leave(frame, id);
         Ok(())
+    }
+
+    /// A call whose result isn't needed may still run handlers.
+    pub(super) fn pass_over(&mut self, frame: &Frame, inst: InstId) {
+        let callee = frame.body[inst].op.callee();
+        if let Some(r_code) = callee.and_then(|it| RCode::of(self.code.model(it)?, &self.code.program[it])) {
+            self.site = Site { function: frame.function, inst: Some(inst), ordinal: 0, ..self.site };
+            self.run_handlers(r_code);
+        }
     }
 
     /// Notes what reports need of the source variable that receives a value.

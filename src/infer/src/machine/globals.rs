@@ -26,6 +26,12 @@ fn piece_end((start, piece): &(u64, Piece)) -> i64 {
     (start + bytes) as i64
 }
 
+/// As a registration table is, which has to stay readable even where missing code could name it.
+fn is_table_of_functions(contents: &Initializer) -> bool {
+    contents.pieces.len() > 1
+        && contents.pieces.iter().any(|piece| matches!(piece.1, Piece::Scalar(_, Operand::Function(_))))
+}
+
 impl Machine {
     pub fn constant_operand(&mut self, operand: Operand) -> Value {
         match operand {
@@ -54,9 +60,7 @@ impl Machine {
         if let Some(own) = own {
             let (ty, value) = self.r_global_value(own, about.name.as_str().into());
             object.cells.known.push(Cell { offset: 0, ty, value });
-        } else if about.initializer.is_none()
-            || (self.loaded_objects.is_some() && self.writers.changing[global.index()])
-        {
+        } else if about.initializer.is_none() || (!self.is_loading() && self.writers.changing[global.index()]) {
             object = self.changing_global(global, None);
         }
         let origin = if own.is_some() { Origin::Constant(Constant::Sink) } else { Origin::Global(global) };
@@ -93,10 +97,10 @@ impl Machine {
     /// What can be said at any time of a global that changes. `first` is what it held once the package was loaded.
     pub(super) fn changing_global(&mut self, global: GlobalId, first: Option<ObjectId>) -> Object {
         let mut object = Object::memory(Value::unknown(self.why_changing(global)));
-        let private = !self.writers.addressed[global.index()] && self.writers.in_view[global.index()];
         // What is looked up on first use is either still unset or what the lookup finds.
         let code = self.code.clone();
-        if let Some((lookup, names)) = private.then(|| code.cached_lookup(global)).flatten() {
+        if let Some((lookup, names)) = self.writers.cached[global.index()].then(|| code.cached_lookup(global)).flatten()
+        {
             let names: Vec<Value> = names.iter().map(|&name| self.constant_operand(name)).collect();
             let found = self.call(&Value::One(Leaf::Function(lookup)), &names, Ty::Ptr);
             let unset = match first {
@@ -110,14 +114,26 @@ impl Machine {
 
     /// Forgets the globals that code out of view may have changed: all that can change, or those that `which` allows.
     pub fn forget_globals(&mut self, why: Why, which: impl Fn(&Machine, GlobalId) -> bool) {
+        self.accesses.note_globals();
         for (global, id) in self.globals.clone() {
             if self.writers.changing[global.index()] && self.state.heap.get(id).is_some() && which(self, global) {
                 let (old, initial) = (self.object(id), self.identity(id).initial.clone());
-                self.escape_objects(old.children());
+                self.give_to_r(old.children(), self.writers.below[global.index()].as_seen());
                 match initial.filter(|_| self.loaded_objects.is_some()) {
                     Some(initial) => self.put(id, &old, Object::clone(&initial)),
                     None => self.forget(id, Facets::CONTENTS, why),
                 }
+            }
+        }
+    }
+
+    /// Lets any routine run between two steps of the loading.
+    pub fn interrupt_loading(&mut self, why: Why) {
+        let (code, writers) = (self.code.clone(), self.writers.clone());
+        for global in (0..).map(GlobalId).take(writers.changing.len()) {
+            let is_set = code.program[global].initializer.as_ref().is_some_and(|it| !is_table_of_functions(it));
+            if is_set && writers.changing[global.index()] && !writers.cached[global.index()] {
+                self.forget_global_while_loading(global, Facets::CONTENTS, Facets::NONE, why);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Making, reading and changing objects.
 
-use super::Machine;
+use super::{Machine, Touch};
 use crate::domain::{
     Constant, Facets, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, Spread, State, Value, Why,
 };
@@ -81,7 +81,7 @@ impl Machine {
     fn shows_in(&self, mutation: &Mutation, path: Term) -> bool {
         match (mutation.spread, mutation.path) {
             (Spread::Outsiders, _) => self.algebra.terms.newest_symbol(path) > 0,
-            (Spread::Itself, Some(_)) | (Spread::Chains, _) => false,
+            (Spread::Itself, Some(_)) | (Spread::Chains | Spread::References(_), _) => false,
             (Spread::Below, Some(changed)) => path != changed && self.is_within(path, changed),
             // No object is inside itself.
             (Spread::Aliases, Some(changed)) => !self.is_within(path, changed) && !self.is_within(changed, path),
@@ -95,6 +95,9 @@ impl Machine {
         let origin = identity.origin;
         if matches!(origin, Origin::Constant(_)) || new == **old {
             return;
+        }
+        if matches!(origin, Origin::Global(global) if self.writers.volatile[global.index()] && !self.is_loading()) {
+            return self.give_to_r(new.children(), Facets::NONE);
         }
         if identity.many || self.hidden.rebuilt.contains(&id) {
             new = self.combine(old, &new, &mut |machine, a, b| machine.either(a, b));
@@ -137,6 +140,9 @@ impl Machine {
     }
 
     pub fn spread(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>) {
+        if self.identity(id).is_r_object() {
+            self.accesses.note(id, Touch::Write, facets);
+        }
         if facets.overlaps(Facets::ATTRIBUTES) {
             self.spread_to_uncopied(id, attribute);
             // `SET_ATTRIB` can give two objects one list of attributes.
@@ -155,6 +161,9 @@ impl Machine {
     /// An environment and its "duplicate" are one object, so they have the same attributes.
     fn spread_to_uncopied(&mut self, id: ObjectId, attribute: Option<Name>) {
         let original = self.identity(id).original.unwrap_or(id);
+        if original != id {
+            self.spread_to_references(id, original, attribute);
+        }
         let is_foreign = |id| matches!(self.identity(id).origin, Origin::Foreign(..));
         let related = |&copy: &ObjectId| {
             self.identity(copy)

@@ -28,6 +28,7 @@ impl Machine {
                 let is_memory =
                     !self.identity(held).is_r_object() && !matches!(self.identity(held).origin, Origin::Global(_));
                 self.forget(held, if is_memory { Facets::CONTENTS } else { below }, why);
+                self.forget_reference(held, why);
             }
         }
         let mut to = Machine::new(self.code.clone(), writers, self.algebra.types.clone());
@@ -41,9 +42,7 @@ impl Machine {
         let mut transfer = Transfer { from: self, to, objects: FxHashMap::default(), pending: Vec::new() };
         for (global, id) in transfer.from.globals.clone() {
             let changes = transfer.to.writers.changing[global.index()];
-            if transfer.from.state.heap.get(id).is_some()
-                && (!changes || transfer.to.code.cached_lookup(global).is_some())
-            {
+            if transfer.from.state.heap.get(id).is_some() && (!changes || transfer.to.writers.cached[global.index()]) {
                 let copy = transfer.to.global(global);
                 transfer.pending.push((id, copy));
             }

@@ -90,7 +90,10 @@ impl Machine {
             self.store_somewhere(&pointer, Ty::Float(8));
         }
         for &block in &cycle.blocks {
-            frame.body[block].inst_ids().for_each(|inst| frame.registers[inst.index()] = unknown.clone());
+            for inst in frame.body[block].inst_ids() {
+                self.pass_over(frame, inst);
+                frame.registers[inst.index()] = unknown.clone();
+            }
         }
         for &block in &cycle.blocks {
             for target in

@@ -1,14 +1,17 @@
 //! Loads and stores, by base and byte offset.
 
 use super::forget::blur_cells;
-use super::{Machine, layout};
+use super::{Machine, Touch, layout};
 use crate::contract::Use;
 use crate::domain::{Cell, Cells, Facets, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Range, Term};
 
 /// Beyond this many cells in one object, a store counts as one to an unknown offset.
-const MAX_CELLS: usize = 4096;
+/// A trace keeps a copy of the cells for each store, so its size grows with the square of this.
+const MAX_CELLS: usize = 512;
+/// Loading leaves no trace, and may fill long tables.
+const MAX_LOADING_CELLS: usize = 4096;
 /// A load at an unknown offset from more numbers than this is just unknown.
 const MAX_TABLE: usize = 8;
 
@@ -115,6 +118,9 @@ impl Machine {
                 Value::of(&any, true)
             }
         };
+        if self.accesses.is_on && !matches!(stored, Value::One(Leaf::Unknown(_))) {
+            self.accesses.note_bytes(id, Touch::Read, Facets::loaded(ty), self.bytes_at(offset, ty));
+        }
         let value = self.map(&stored, |machine, leaf| match leaf {
             Leaf::Entry(source, sharing) => machine.entry_contents(id, source, sharing, offset, ty, role),
             Leaf::Initializer(global) => machine.initial_contents(global, offset, ty),
@@ -128,6 +134,7 @@ impl Machine {
         // An unknown integer gets a symbol, so that later loads agree with this one.
         if let (Value::One(Leaf::Unknown(_)), Some(offset), Ty::Int(32 | 64)) = (&stored, constant, ty)
             && !self.identity(id).many
+            && !self.accesses.is_on
             && !matches!(self.identity(id).origin, Origin::Foreign(..))
             && cells.known[cells.overlapping(offset, offset + i64::from(ty.bytes()))]
                 .iter()
@@ -144,6 +151,10 @@ impl Machine {
 
     fn offset_range(&self, offset: Option<Term>) -> Range {
         offset.map_or(Range::ALL, |offset| self.algebra.terms.range(offset))
+    }
+
+    fn bytes_at(&self, offset: Option<Term>, ty: Ty) -> Range {
+        self.offset_range(offset).plus(Range::new(0, i64::from(ty.bytes()) - 1))
     }
 
     /// What lies at an offset that no known cell covers.
@@ -244,8 +255,12 @@ impl Machine {
             Ty::Int(64) | Ty::Other(_) if is_number && object.kind != Value::Nothing => Facets::NUMBERS,
             ty => Facets::stored(ty),
         };
+        if object.kind == Value::Nothing {
+            self.accesses.note_bytes(id, Touch::Write, Facets::CONTENTS, self.bytes_at(offset, ty));
+        }
         let constant = self.constant_offset(offset);
-        let exact = constant.filter(|_| object.cells.known.len() < MAX_CELLS);
+        let most_cells = if self.is_loading() { MAX_LOADING_CELLS } else { MAX_CELLS };
+        let exact = constant.filter(|_| object.cells.known.len() < most_cells);
         let spoiled = object.cells.spoiled.is_some_and(|(spoiled, _)| spoiled & facets == facets);
         let is_float = matches!(ty, Ty::Float(_));
         if !(spoiled && object.cells.known.is_empty() && (is_float || exact.is_none())) {
@@ -293,6 +308,7 @@ impl Machine {
     pub(super) fn scatter_within(&mut self, id: ObjectId, offsets: Range, pointers: &Value) {
         let facets = if *pointers == Value::Nothing { Facets::NUMBERS } else { Facets::CONTENTS };
         self.observe_store(id, None, Ty::Int(8));
+        self.accesses.note_bytes(id, Touch::Write, Facets::CONTENTS, offsets);
         self.update(id, |machine, object| {
             object.cells.latest = None;
             machine.scatter(&mut object.cells, offsets, facets, pointers, Ty::Int(8))

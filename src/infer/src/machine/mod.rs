@@ -3,6 +3,7 @@
 //! It keeps one state for each point of the code. Where paths meet, values that differ become sets of leaves guarded
 //! by the conditions that tell the paths apart, so the work grows with the code and not with the number of paths.
 
+mod accesses;
 mod addresses;
 mod arithmetic;
 mod attribute_search;
@@ -27,13 +28,16 @@ mod loaded;
 mod loop_facts;
 mod loops;
 mod memory;
+mod order;
 mod places;
 mod stepping;
 mod stretch;
 mod strings;
 mod unseen;
 mod widen;
+mod wrapping;
 
+pub(crate) use accesses::Touch;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::Fingerprints;
 pub(crate) use header::layout;
@@ -123,6 +127,9 @@ pub(crate) struct Machine {
     symbol_reasons: FxHashMap<Term, Why>,
     /// Whether two objects are the same one, so that repeated tests agree.
     sameness: FxHashMap<(ObjectId, ObjectId), Cond>,
+    /// The results of unsigned arithmetic that may be too large for their register.
+    wrapping: FxHashSet<Term>,
+    pub accesses: accesses::Accesses,
     /// The duplicates that have an `Identity::original`.
     pub uncopied: Vec<ObjectId>,
     /// The copies of elements that were looked up by name, with those elements' paths.
@@ -175,6 +182,8 @@ impl Machine {
             reasons: Vec::new(),
             symbol_reasons: FxHashMap::default(),
             sameness: FxHashMap::default(),
+            wrapping: FxHashSet::default(),
+            accesses: accesses::Accesses::default(),
             uncopied: Vec::new(),
             found_copies: FxHashMap::default(),
             callables: FxHashMap::default(),

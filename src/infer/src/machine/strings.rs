@@ -1,8 +1,8 @@
 //! C strings.
 
-use super::{Machine, layout};
+use super::{Machine, Touch, layout};
 use crate::contract::Use;
-use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
+use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::{Piece, Ty};
 use sextant_shape::{Cause, Cond, Name, Op, Range, Term};
 
@@ -77,6 +77,7 @@ impl Machine {
     }
 
     fn texts_at(&mut self, id: ObjectId, offset: Term) -> Option<Vec<(Cond, Text)>> {
+        self.accesses.note(id, Touch::Read, Facets::INTEGERS);
         let start = self.algebra.terms.constant(offset)?;
         let text = match self.identity(id).origin {
             Origin::Constant(Constant::String(text)) => {

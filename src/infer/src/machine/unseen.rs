@@ -1,7 +1,7 @@
 //! The one policy for calls that aren't evaluated: forget what they could change, and record why and where.
 
 use super::Machine;
-use crate::domain::{Facets, Leaf, Mutation, Origin, Role, Spread, State, Value, Why};
+use crate::domain::{Facets, Leaf, Mutation, Origin, RCode, Role, Spread, State, Value, Why};
 use crate::models;
 use crate::plan::Summary;
 use sextant_ir::{Function, FunctionId, Ty};
@@ -71,14 +71,7 @@ impl Machine {
     /// Code out of view may write through the pointers that it was given earlier, and call back into the program.
     pub fn call_out(&mut self, why: Why) {
         self.forget_exposed(Facets::CONTENTS, self.writers.callbacks | Facets::NUMBERS, why);
-        self.run_r_code(why);
-    }
-
-    /// R code may call any routine, but leaves the objects that it is shown as they are.
-    pub fn run_r_code(&mut self, why: Why) {
-        if !self.is_loading() {
-            self.forget_globals(why, |_, _| true);
-        }
+        self.run_r_code(RCode::Intended, why);
     }
 
     /// Applies a function's summary in place of its body.
@@ -98,6 +91,14 @@ impl Machine {
             let reach = summary.params.get(index);
             if links || reach.is_none_or(|reach| reach.kept) {
                 self.escape(argument);
+            } else if summary.calls_out {
+                self.expose_references(argument);
+            }
+            if reach.is_some_and(|reach| reach.kept) {
+                let facets = if summary.binds { Facets::CONTENTS | Facets::ATTRIBUTES } else { Facets::NONE };
+                if summary.binds || code.has_handles || !code.written_globals(function).is_empty() {
+                    self.give_to_r(argument.leaves().filter_map(Leaf::object).collect(), facets);
+                }
             }
             let (direct, deep) = reach.map_or((summary.wild, summary.wild), |reach| (reach.direct, reach.deep));
             self.forget_through(argument, direct, deep, why);
@@ -111,6 +112,8 @@ impl Machine {
         }
         if summary.calls_out {
             self.call_out(why);
+        } else if let Some(r_code) = summary.handlers {
+            self.run_handlers(r_code);
         }
         if self.is_loading() {
             for callee in code.reachable([function]) {
@@ -183,6 +186,6 @@ impl Machine {
             self.hand_over(&self.reference(id), facets, Facets::NONE, why);
         }
         self.state.record(Mutation::anywhere(changed, Spread::Aliases, why));
-        self.run_r_code(why);
+        self.run_r_code(RCode::Intended, why);
     }
 }

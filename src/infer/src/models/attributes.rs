@@ -24,7 +24,10 @@ pub(super) fn clear_attributes(machine: &mut Machine, object: &Value) {
 
 pub(super) fn get_attribute(machine: &mut Machine, arguments: &[Value]) -> Value {
     machine.map_names(&arguments[1], |machine, name| match name {
-        Some(name) => reached(machine, &arguments[0], name),
+        Some(name) => machine.map_objects(&arguments[0], |machine, id| {
+            let value = reached(machine, &machine.reference(id), name);
+            machine.unless_null_slot(id, name, value)
+        }),
         None => any_part(machine, &arguments[0], Cause::Data, "it is an attribute that is chosen at run time"),
     })
 }

@@ -12,11 +12,11 @@ mod predicates;
 mod registration;
 mod unfollowed;
 
-use crate::domain::{Constant, Value};
+use crate::domain::{Constant, RCode, Value};
 use crate::machine::{Machine, layout};
 use crate::objects::names;
 use sextant_ir::{Function, Ty};
-use sextant_library::{Facts, Operation};
+use sextant_library::{Effects, Facts, Operation};
 use sextant_shape::{Cause, Cond, Type};
 use smallvec::SmallVec;
 
@@ -35,13 +35,30 @@ pub(crate) fn run(machine: &mut Machine, facts: &Facts, function: &Function, arg
     {
         machine.note_used_as(&padded[position], &types[..1]);
     }
-    if let Some(holds) = test(machine, facts.operation, &padded) {
+    let result = perform(machine, facts, function, arguments, &padded);
+    if facts.has(Effects::CALLS_OUT) {
+        let why = machine.why(Cause::Data, "a stream may change it, through a buffer of the program's own");
+        machine.call_out(why);
+    }
+    let r_code = RCode::of(facts, function).filter(|_| evaluation::may_run_handlers(machine, facts, &padded));
+    r_code.into_iter().for_each(|r_code| machine.run_handlers(r_code));
+    match facts.operation {
+        Operation::LookUp => machine.note_bound(&result),
+        Operation::Bind(2) => machine.note_bound(&padded[1]),
+        Operation::Keep if facts.runs_r() => machine.note_bound(&padded[1]),
+        _ => {}
+    }
+    result
+}
+
+fn perform(machine: &mut Machine, facts: &Facts, function: &Function, arguments: &[Value], padded: &[Value]) -> Value {
+    if let Some(holds) = test(machine, facts.operation, padded) {
         return machine.truth(holds);
     }
-    if act(machine, facts.operation, &padded) {
+    if act(machine, facts.operation, padded) {
         return Value::Nothing;
     }
-    compute(machine, facts.operation, &padded).unwrap_or_else(|| {
+    compute(machine, facts.operation, padded).unwrap_or_else(|| {
         let (types, cause): (&[Type], _) = match facts.operation {
             Operation::Described(result) => return unfollowed::described(machine, facts, function, arguments, result),
             Operation::Give(types, cause) => (types, cause),
@@ -95,8 +112,8 @@ fn act(m: &mut Machine, operation: Operation, a: &[Value]) -> bool {
         SetPart => nodes::set_part(m, a),
         RegisterFinalizer(Some(finalizer)) => nodes::register_finalizer(m, &a[0], &a[finalizer]),
         RegisterFinalizer(None) | Keep => evaluation::keep(m, a),
-        Bind(environment) => evaluation::bind(m, a, environment),
-        Unbind => m.note_bindings_changed(&a[1]),
+        Bind(_) => evaluation::bind(m, a),
+        Unbind => m.note_bindings_changed(),
         Lock => {}
         RegisterCallable => registration::register_callable(m, a),
         _ => return false,

@@ -44,7 +44,7 @@ pub(super) fn set_part(machine: &mut Machine, arguments: &[Value]) {
     });
     let is_environment = machine.has_type(&arguments[0], &[Type::Environment]);
     if machine.certain(is_environment) {
-        machine.note_bindings_changed(&arguments[0]);
+        machine.note_bindings_changed();
     }
 }
 
@@ -56,6 +56,9 @@ pub(super) fn make_handle(machine: &mut Machine, arguments: &[Value]) -> Value {
 }
 
 pub(super) fn register_finalizer(machine: &mut Machine, handle: &Value, finalizer: &Value) {
+    let handles: Vec<_> = handle.leaves().filter_map(Leaf::object).collect();
+    let held = handles.into_iter().flat_map(|id| machine.object(id).children()).collect();
+    machine.give_to_r(held, Facets::NONE);
     if let [(_, Leaf::Function(finalizer))] = machine.cases(finalizer)[..] {
         machine.edit_made_handle(handle, |made| made.finalizer = Some(finalizer));
     }
@@ -150,7 +153,7 @@ pub(super) fn set_pointer_field(machine: &mut Machine, pointer: &Value, offset: 
                 given.cleared = given.cleared.or(cleared);
                 given.filled = given.filled.take().or(filled);
             });
-            machine.escape(value);
+            machine.give_to_r(value.leaves().filter_map(Leaf::object).collect(), Facets::NONE);
         }
     });
     machine.note_used_as(pointer, &[Type::ExternalPtr]);

@@ -1,7 +1,7 @@
 //! The calls of which only the facts are known: what they write, call and give.
 
 use super::extents;
-use crate::domain::{Facets, Value};
+use crate::domain::{Facets, RCode, Value};
 use crate::machine::Machine;
 use sextant_ir::{Function, Ty};
 use sextant_library::names::spoken_name;
@@ -39,8 +39,8 @@ pub(super) fn run(
     if facts.calls_back() {
         machine.call_back(arguments, why);
     }
-    if facts.runs_r() {
-        machine.run_r_code(why);
+    if let Some(r_code) = RCode::of(facts, function).filter(|_| facts.runs_r()) {
+        machine.run_r_code(r_code, why);
     }
     match (facts.yields, arguments.first()) {
         (Yields::First, Some(first)) => {
@@ -71,8 +71,8 @@ pub(super) fn described(
     if facts.calls_back() {
         machine.call_back(arguments, why);
     }
-    if facts.runs_r() {
-        machine.run_r_code(why);
+    if let Some(r_code) = RCode::of(facts, function).filter(|_| facts.runs_r()) {
+        machine.run_r_code(r_code, why);
     }
     if let Description::Argument(position) = result {
         return argument(position);

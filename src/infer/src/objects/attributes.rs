@@ -1,7 +1,7 @@
 //! Reading and storing one attribute, and the tests that rest on attributes.
 
 use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
-use crate::machine::Machine;
+use crate::machine::{Machine, Touch};
 use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
 
@@ -48,13 +48,14 @@ impl Machine {
     }
 
     pub(super) fn followed_attribute(&mut self, id: ObjectId, name: Name, to_keep: bool) -> Value {
+        self.accesses.note(id, Touch::Read, Facets::ATTRIBUTES);
         let stored = self.object(id).stored_attribute(name).clone();
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Entry(source, sharing) => {
                 let text = machine.algebra.terms.text(name);
                 let original = machine.foreign_reference(Op::Attribute, &[source, text], Role::Object);
                 if sharing != Sharing::Copied || !(to_keep || machine.is_disturbed(source)) {
-                    return original;
+                    return machine.unless_replaced(id, name, original);
                 }
                 let copy = machine.private_copy(&original, sharing);
                 machine.update(id, |_, object| object.put_attribute(name, copy.clone()));
@@ -228,7 +229,8 @@ impl Machine {
     /// Sets an attribute just as it is given.
     pub fn store_attribute(&mut self, object: &Value, name: Name, value: &Value) {
         self.for_objects(object, |machine, id| {
-            let value = machine.without_cycle(id, value.clone());
+            let value = machine.as_slot(value);
+            let value = machine.without_cycle(id, value);
             machine.change(id, Facets::ATTRIBUTES, Some(name), |_, object| object.put_attribute(name, value));
         });
     }

@@ -1,8 +1,8 @@
 //! `coerceVector`
 
 use super::names;
-use crate::domain::{Leaf, Object, ObjectId, Origin, Sharing, Value};
-use crate::machine::{Machine, layout};
+use crate::domain::{Facets, Leaf, Object, ObjectId, Origin, Sharing, Value};
+use crate::machine::{Machine, Touch, layout};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Cond, Op, Term, Type};
 
@@ -68,6 +68,7 @@ impl Machine {
 
     /// A vector of the same length, with all the attributes where `keeps_all` holds, and else with at most the names.
     fn converted(&mut self, id: ObjectId, kind: Value, contents: Value, keeps_all: Cond, keeps_names: Cond) -> Object {
+        self.accesses.note(id, Touch::Read, Facets::ALL);
         let (source, length, nil) = (self.object(id), self.object_length(id), self.nil());
         let mut object = self.plain(kind, length, contents);
         object.other_attributes = self.pick(keeps_all, source.other_attributes.clone(), nil.clone());

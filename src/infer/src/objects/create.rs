@@ -40,7 +40,8 @@ impl Machine {
 
     /// `allocVector`
     pub fn allocate_vector(&mut self, kind: &Value, length: &Value) -> Value {
-        let (kind, length) = (self.settle(kind.clone(), Ty::Int(32)), self.settle(length.clone(), Ty::Int(64)));
+        let length = self.unwrapped_size(length);
+        let (kind, length) = (self.settle(kind.clone(), Ty::Int(32)), self.settle(length, Ty::Int(64)));
         let natural = self.within(&length, Range::at_least(0));
         self.assume(natural);
         let [is_vector, is_other] =

@@ -2,7 +2,7 @@
 
 use super::names;
 use crate::domain::{Cases, Cell, Constant, Facets, Leaf, Object, ObjectId, Origin, Sharing, Value};
-use crate::machine::{Machine, layout};
+use crate::machine::{Machine, Touch, layout};
 use sextant_ir::{BinaryOp, Ty};
 use sextant_shape::{Cause, Cond, Range, Type};
 
@@ -72,6 +72,7 @@ impl Machine {
     }
 
     fn copy_object(&mut self, id: ObjectId, deep: bool, many: bool, copies: &mut Copies, depth: usize) -> ObjectId {
+        self.accesses.note(id, Touch::Read, Facets::ALL);
         let original = self.object(id);
         let is_cons = self.identity(id).origin == Origin::Cons;
         let copy = self.allocate(if is_cons { Origin::Cons } else { Origin::Made }, Object::clone(&original));
@@ -136,6 +137,8 @@ impl Machine {
 
     /// `lengthgets`, which keeps only the names, unless the length stays.
     pub fn with_length(&mut self, value: &Value, length: &Value) -> Value {
+        let length = self.unwrapped_size(length);
+        let length = &self.settle(length, Ty::Int(64));
         let natural = self.within(length, Range::at_least(0));
         self.assume(natural);
         self.map_objects(value, |machine, id| {
@@ -159,6 +162,7 @@ impl Machine {
     }
 
     fn resized(&mut self, id: ObjectId, length: &Value, with_names: bool) -> Value {
+        self.accesses.note(id, Touch::Read, Facets::ALL);
         let (original, old_length) = (self.object(id), self.object_length(id));
         let mut object = self.plain(original.kind.clone(), length.clone(), Value::Nothing);
         object.cells = original.cells.clone();

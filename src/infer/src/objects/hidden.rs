@@ -3,7 +3,7 @@
 //! Few routines touch these, so a routine is taken to do so from the first such call on, on every path.
 
 use super::names;
-use crate::domain::{Leaf, ObjectId, Value};
+use crate::domain::{Facets, Leaf, ObjectId, Value};
 use crate::machine::Machine;
 use rustc_hash::FxHashSet;
 use sextant_shape::{Cause, Cond, Type};
@@ -16,8 +16,10 @@ pub(crate) struct Hidden {
     pub(super) has_loose_flags: bool,
     /// The objects that were given a pairlist of the code's own choosing as their attributes.
     pub(super) raw_holders: Vec<ObjectId>,
-    /// The objects whose bindings may have changed, if they are environments.
-    environments: Vec<ObjectId>,
+    /// The code has made or removed a binding, in what may be any environment.
+    has_rebound: bool,
+    /// What R code can reach and change, with the facets that it may change in R objects.
+    pub(super) given_to_r: Vec<(ObjectId, Facets)>,
 }
 
 impl Machine {
@@ -47,21 +49,17 @@ impl Machine {
         self.has_attribute(object, *names::CLASS)
     }
 
-    pub fn note_bindings_changed(&mut self, environment: &Value) {
-        for id in environment.leaves().filter_map(Leaf::object) {
-            if !self.hidden.environments.contains(&id) {
-                self.hidden.environments.push(id);
-            }
-        }
+    pub fn note_bindings_changed(&mut self) {
+        self.hidden.has_rebound = true;
     }
 
     /// A stored length, which for an environment holds only until a binding is made.
     pub(super) fn unless_rebound(&mut self, id: ObjectId, stored: Value) -> Value {
-        if self.hidden.environments.is_empty() {
-            return stored;
-        }
-        let is_environment = self.object_has_type(id, &[Type::Environment]);
-        if !self.hidden.environments.contains(&id) && !self.certain(is_environment) {
+        let is_environment = match self.hidden.has_rebound {
+            true => self.object_has_type(id, &[Type::Environment]),
+            false => self.is_rebound_by_r(id),
+        };
+        if is_environment == Cond::FALSE {
             return stored;
         }
         let counted = |machine: &mut Machine| machine.unknown(Cause::State, "it depends on what an environment holds");

@@ -11,6 +11,8 @@ mod duplicate;
 mod foreign;
 mod hidden;
 mod lookup;
+mod null_slots;
+mod r_code;
 mod setters;
 mod unchanged;
 
@@ -22,7 +24,7 @@ pub(crate) use lookup::Lookup;
 
 use crate::contract::Use;
 use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
-use crate::machine::{Machine, Text, layout};
+use crate::machine::{Machine, Text, Touch, layout};
 use sextant_ir::Ty;
 use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Term, Type};
 
@@ -75,6 +77,7 @@ impl Machine {
     }
 
     pub fn object_length(&mut self, id: ObjectId) -> Value {
+        self.accesses.note(id, Touch::Read, Facets::LENGTH);
         let stored = self.object(id).length.clone();
         if stored == Value::Nothing {
             return self.counted_length(id);
@@ -110,6 +113,7 @@ impl Machine {
 
     /// Changes a length in place.
     pub fn resize(&mut self, object: &Value, length: &Value) {
+        let length = self.unwrapped_size(length);
         self.for_objects(object, |machine, id| {
             machine.note_edit(id, || "resizes it".into());
             machine.change(id, Facets::LENGTH, None, |_, object| object.length = length.clone());
@@ -183,6 +187,7 @@ impl Machine {
             _ => (Op::DoubleAt, Ty::Float(8)),
         };
         self.map_objects(object, |machine, id| {
+            machine.accesses.note(id, Touch::Read, Facets::CONTENTS);
             let object = machine.object(id);
             let untouched = object.cells.is_untouched();
             let same_reading: &[Type] =

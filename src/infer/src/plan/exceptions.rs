@@ -3,16 +3,19 @@
 use super::Code;
 use sextant_library::{Operation, cxx};
 
-use sextant_ir::{BlockId, Body, CastOp, ControlFlow, FunctionId, InstId, Op, Operand, Terminator};
+use sextant_ir::{BlockId, Body, CastOp, ControlFlow, FunctionId, InstId, Mangled, Op, Operand, Terminator};
 use std::borrow::Cow;
+
+/// How many strings deep the text of a message is sought.
+const MAX_TEXT_DEPTH: u32 = 2;
 
 /// For each function, its simpler body if it has one.
 pub(super) fn simplified_bodies(code: &Code) -> Vec<Option<Body>> {
-    let throws = throwers(code);
+    let (throws, may_be_silent) = (throwers(code), silent_throwers(code));
     let simplify = |function: FunctionId| {
         let mut body = Cow::Borrowed(code.body(function)?);
         drop_impossible_throws(&mut body, &throws);
-        drop_final_handlers(code, function, &mut body);
+        drop_final_handlers(code, function, &mut body, may_be_silent[function.index()]);
 
         if matches!(body, Cow::Owned(_))
             || body.blocks.iter().any(is_invoke)
@@ -40,25 +43,68 @@ fn calls(code: &Code, body: &Body, is_sought: impl Fn(Operation) -> bool) -> boo
 
 /// For each function, whether a C++ exception may leave it.
 fn throwers(code: &Code) -> Vec<bool> {
+    let is_source = |&function: &FunctionId| {
+        code.body(function).is_none() && code.model(function).is_none_or(|model| code.may_throw(model))
+    };
+    passing_on(code, code.functions().filter(is_source).collect(), true)
+}
+
+/// Likewise, one of the user's own whose message may be empty.
+fn silent_throwers(code: &Code) -> Vec<bool> {
+    let is_source = |&function: &FunctionId| {
+        let Some(body) = code.body(function).filter(|_| !code.program.is_from_library(function)) else { return false };
+        body.insts.iter().zip(0..).any(|(inst, id)| match &inst.op {
+            Op::Call { arguments, .. } if code.library.called(body, InstId(id)) == Operation::Throw => {
+                arguments.first().is_some_and(|&exception| !has_text(code, body, exception, MAX_TEXT_DEPTH))
+            }
+            _ => false,
+        })
+    };
+    let sources: Vec<FunctionId> = code.functions().filter(|_| code.throws_errors).filter(is_source).collect();
+    if sources.is_empty() {
+        return vec![false; code.program.functions.len()];
+    }
+    // A call through a pointer counts only if there is a pointer to such a function, as there is to a virtual one.
+    let directly = passing_on(code, sources.clone(), false);
+    let is_silent = |it: FunctionId| directly[it.index()] && code.program[it].is_mangled();
+    if code.functions_in_data().any(is_silent) { passing_on(code, sources, true) } else { directly }
+}
+
+/// Whether a library makes an exception or a string from a literal that isn't empty.
+fn has_text(code: &Code, body: &Body, object: Operand, depth: u32) -> bool {
+    let is_text = |&source: &Operand| match code.program.literal(source) {
+        Some(text) => !text.is_empty(),
+        None => depth > 0 && matches!(source, Operand::Inst(_)) && has_text(code, body, source, depth - 1),
+    };
+    body.insts.iter().any(|inst| match &inst.op {
+        Op::Call { callee: Operand::Function(callee), arguments } if arguments.first() == Some(&object) => {
+            Mangled(&code.program[*callee].name).is_standard() && arguments[1..].iter().any(is_text)
+        }
+        _ => false,
+    })
+}
+
+/// For each function, whether an exception from one of `sources` may leave it.
+fn passing_on(code: &Code, mut sources: Vec<FunctionId>, through_pointers: bool) -> Vec<bool> {
     let mut callers = vec![Vec::new(); code.program.functions.len()];
-    let mut pending = Vec::new();
     for function in code.functions() {
-        let Some(body) = code.body(function) else {
-            pending.extend(code.model(function).is_none_or(|model| code.may_throw(model)).then_some(function));
-            continue;
-        };
-        for inst in &body.insts {
+        for inst in code.body(function).iter().flat_map(|body| &body.insts) {
             match inst.op {
                 Op::Call { callee: Operand::Function(callee), .. } => callers[callee.index()].push(function),
-                Op::Call { .. } => pending.push(function),
+                Op::Call { .. } if through_pointers => sources.push(function),
                 _ => {}
             }
+            // Whoever names a function may have it called.
+            inst.op.for_each_operand(|operand| match operand {
+                Operand::Function(named) if !through_pointers => callers[named.index()].push(function),
+                _ => {}
+            });
         }
     }
     let mut throws = vec![false; callers.len()];
-    while let Some(function) = pending.pop() {
+    while let Some(function) = sources.pop() {
         if !code.program[function].no_throw && !std::mem::replace(&mut throws[function.index()], true) {
-            pending.extend(&callers[function.index()]);
+            sources.extend(&callers[function.index()]);
         }
     }
     throws
@@ -75,12 +121,13 @@ fn drop_impossible_throws(body: &mut Cow<Body>, throws: &[bool]) {
     }
 }
 
-fn drop_final_handlers(code: &Code, function: FunctionId, body: &mut Cow<Body>) {
+fn drop_final_handlers(code: &Code, function: FunctionId, body: &mut Cow<Body>, may_be_silent: bool) {
     // What this one makes of an exception, the generated wrapper around it raises.
     let about = &code.program[function];
     let is_inner_wrapper =
         about.place.is_some_and(|place| code.program.is_generated(place.file)) && about.source_name().ends_with("_try");
-    for (exception, tail) in cxx::FINAL_HANDLERS {
+    // cpp11 raises no error for an empty message, and returns `NULL`.
+    for (exception, tail) in cxx::FINAL_HANDLERS.into_iter().filter(|it| !may_be_silent || it.0 != cxx::CPP11_ERROR) {
         let is_test = |inst: InstId| match &body[inst].op {
             Op::Call { arguments, .. } if code.library.called(body, inst) == Operation::ExceptionType => {
                 matches!(arguments[..], [Operand::Global(ty, _)] if code.program[ty].name == exception)

@@ -4,6 +4,7 @@ mod accesses;
 mod effects;
 mod exceptions;
 mod induction;
+mod order;
 mod results;
 mod slice;
 mod statics;

@@ -3,6 +3,7 @@
 //! It holds no R semantics. Floating-point work drops out of it, and with it whole numerical loops.
 
 use super::induction::{self, Counter};
+use super::order::Order;
 use super::{Code, Target, accesses};
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty};
 
@@ -27,6 +28,7 @@ pub(super) enum Detail {
 pub(crate) struct Plan {
     pub flow: ControlFlow,
     pub loops: Vec<LoopPlan>,
+    pub order: Order,
     detail: Detail,
     /// For each block: whether its accesses are followed.
     regular: Vec<bool>,
@@ -58,7 +60,16 @@ impl Plan {
         if detail == Detail::Everything {
             let (needed, deciding) = (vec![true; body.insts.len()], vec![true; body.blocks.len()]);
             let (loops, regular) = (Vec::new(), deciding.clone());
-            return Plan { flow, loops, detail, regular, needed, deciding, returned: returned(body) };
+            return Plan {
+                order: Order::new(code, body, &flow),
+                flow,
+                loops,
+                detail,
+                regular,
+                needed,
+                deciding,
+                returned: returned(body),
+            };
         }
         let controllers = flow.controllers(body);
         let mut regular = match with_accesses && body.insts.len() > MAX_WHOLE_BODY {
@@ -91,7 +102,16 @@ impl Plan {
             }
         });
         let (loops, needed, deciding) = (loops.collect(), Vec::new(), Vec::new());
-        let mut plan = Plan { flow, loops, detail, regular: Vec::new(), needed, deciding, returned: returned(body) };
+        let mut plan = Plan {
+            order: Order::new(code, body, &flow),
+            flow,
+            loops,
+            detail,
+            regular: Vec::new(),
+            needed,
+            deciding,
+            returned: returned(body),
+        };
 
         // A loop has to be evaluated after all once a value of its own turns out to be needed.
         loop {

@@ -15,7 +15,7 @@ mod vectors;
 pub(crate) use intrinsics::intrinsic;
 
 use crate::facts::{Facts, inert};
-use crate::{Effects, Facets, names};
+use crate::{Effects, Facets, Operation, names};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -55,7 +55,8 @@ fn by_family(name: &str) -> Option<Facts> {
     match name {
         // Fortran sees only numbers, but may call the package's C.
         _ if is_fortran => Some(inert().writing_any(Facets::NUMBERS).with(Effects::MAY_EVALUATE | Effects::UNLISTED)),
-        _ if name.starts_with("R_set_alt") || name.starts_with("R_make_alt") => Some(inert().of_r()),
+        _ if name.starts_with("R_set_alt") => Some(inert().of_r().doing(Operation::RegisterMethod)),
+        _ if name.starts_with("R_make_alt") => Some(inert().of_r()),
         _ if name.starts_with("omp_") => Some(inert()),
         _ => in_other_precision().map(|_| inert()),
     }

@@ -24,7 +24,7 @@ fn leave_present(machine: &mut Machine, guard: &Value) {
     let origin = guard.leaves().find_map(Leaf::object).map(|id| machine.identity(id).origin);
     if matches!(origin, Some(Origin::Global(guard)) if !machine.writers.changing[guard.index()]) {
         let why = machine.why(Cause::State, "it depends on which call initialises a static variable");
-        machine.run_r_code(why);
+        machine.run_other_routines(why);
     }
 }
 

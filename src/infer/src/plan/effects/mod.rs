@@ -4,7 +4,7 @@ mod roots;
 mod scan;
 
 use super::Code;
-use crate::domain::Facets;
+use crate::domain::{Facets, RCode};
 use sextant_ir::{Block, FunctionId, GlobalId, Op, Operand, Ty};
 
 use roots::Roots;
@@ -47,6 +47,10 @@ pub(crate) struct Summary {
     pub globals: BTreeMap<GlobalId, Reach>,
     /// It may run R code or code out of view, and so any routine.
     pub calls_out: bool,
+    /// It may run handlers, if no other R code.
+    pub handlers: Option<RCode>,
+    /// It may bind what it keeps to a variable of R's.
+    pub binds: bool,
     pub uses_objects: bool,
     pub has_float_loop: bool,
     /// The functions that it calls or names.
@@ -61,6 +65,11 @@ impl Summary {
     /// Whether its result may be, or hold, a pointer that it was given.
     pub fn returns_pointers(&self) -> bool {
         self.result != Roots::default()
+    }
+
+    /// The globals whose address it may return.
+    pub fn returned_globals(&self) -> impl Iterator<Item = GlobalId> {
+        self.result_globals.iter().filter(|(_, is_below)| !is_below).map(|entry| entry.0)
     }
 
     /// All that it may change outside its own frame.

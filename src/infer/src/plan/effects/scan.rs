@@ -2,11 +2,11 @@
 
 use super::roots::{LAST_BIT, Roots, bit, members};
 use super::{Reach, Summary};
-use crate::domain::Facets;
+use crate::domain::{Facets, RCode};
 use crate::plan::Code;
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
-use sextant_library::{Facts, Yields, is_of_r};
+use sextant_library::{Effects, Facts, Operation, Yields, is_of_r};
 use std::collections::BTreeSet;
 
 /// A function's number of parameters, and whether it returns a pointer.
@@ -162,7 +162,12 @@ impl Scan<'_> {
         let first = arguments.first().copied().unwrap_or_default();
         let all = arguments.iter().fold(Roots::default(), |all, &argument| all.or(argument).or(self.below(argument)));
         self.summary.uses_objects |= model.uses_objects;
-        self.summary.calls_out |= model.runs_r();
+        self.summary.calls_out |= model.runs_r() || model.has(Effects::CALLS_OUT);
+        self.summary.handlers = self.summary.handlers.max(RCode::of(model, &self.code.program[function]));
+        if let (Operation::Bind(2), Some(&value)) = (model.operation, arguments.get(1)) {
+            self.summary.binds = true;
+            self.change(value, Reach { kept: true, ..Reach::default() });
+        }
         for (index, &argument) in arguments.iter().enumerate() {
             let facets = model.changes(&self.code.program[function], index);
             self.change(
@@ -211,6 +216,8 @@ impl Scan<'_> {
         let callee =
             if self.needs_errors { self.code.summary_with_errors(function) } else { &self.summaries[function.index()] };
         self.summary.calls_out |= callee.calls_out;
+        self.summary.handlers = self.summary.handlers.max(callee.handlers);
+        self.summary.binds |= callee.binds;
         self.summary.uses_objects |= callee.uses_objects;
         self.summary.has_float_loop |= callee.has_float_loop;
         self.summary.wild = self.summary.wild | callee.wild;

@@ -1,8 +1,10 @@
 //! Which globals can still change once the package is loaded.
 
+mod entries;
+
 use super::{Code, Summary};
 use crate::domain::Facets;
-use sextant_ir::{FunctionId, GlobalId, Linkage, Op, Operand, Piece};
+use sextant_ir::{Body, FunctionId, Global, GlobalId, Linkage, Op, Operand, Piece};
 use sextant_library::Operation;
 use std::collections::BTreeSet;
 
@@ -10,10 +12,12 @@ use std::collections::BTreeSet;
 pub(crate) struct Writers {
     /// For each global: its own bytes may change.
     pub changing: Vec<bool>,
+    /// For each global: they may do so at any moment.
+    pub volatile: Vec<bool>,
+    /// For each global: all that changes it is one lookup, such as `install("x")`.
+    pub cached: Vec<bool>,
     /// For each global: its address is in memory, so a write through any unknown pointer may reach it.
     pub addressed: Vec<bool>,
-    /// For each global: all the code that can name it is in the program.
-    pub in_view: Vec<bool>,
     /// For each global: what may change in the objects that it holds.
     pub below: Vec<Facets>,
     /// What a library may do to R objects by calling back into the program.
@@ -45,10 +49,12 @@ impl Code {
 
     /// The functions whose address is taken, by code or by a global's initializer.
     pub(super) fn pointed_at(&self, summaries: &[Summary]) -> Vec<FunctionId> {
-        let in_data = self
-            .initial_addresses()
-            .filter_map(|operand| if let Operand::Function(function) = operand { Some(function) } else { None });
-        summaries.iter().flat_map(|summary| summary.addressed.iter().copied()).chain(in_data).collect()
+        summaries.iter().flat_map(|summary| summary.addressed.iter().copied()).chain(self.functions_in_data()).collect()
+    }
+
+    pub(super) fn functions_in_data(&self) -> impl Iterator<Item = FunctionId> {
+        self.initial_addresses()
+            .filter_map(|it| if let Operand::Function(function) = it { Some(function) } else { None })
     }
 
     fn initial_addresses(&self) -> impl Iterator<Item = Operand> {
@@ -102,32 +108,29 @@ impl Code {
 }
 
 impl Writers {
-    /// `loaders` run only while the package loads; `routines` are registered, and may run at any time otherwise.
+    /// `loaders` run as the package loads, and R calls them at no other time. `routines` are registered.
     pub fn find(code: &Code, loaders: &[FunctionId], routines: &[FunctionId]) -> Writers {
         let globals = &code.program.globals;
-        let mut addressed = vec![false; globals.len()];
         let mut pointed_at = code.pointed_at(&code.summaries);
+        let entries = entries::after_loading(code, loaders, &pointed_at);
+        let mut addressed = vec![false; globals.len()];
         for operand in code.initial_addresses() {
             if let Operand::Global(global, _) = operand {
                 addressed[global.index()] = true;
             }
         }
-        let mut called = vec![false; code.summaries.len()];
-        for (caller, summary) in code.functions().zip(&code.summaries) {
-            summary.callees.iter().filter(|&&callee| callee != caller).for_each(|callee| called[callee.index()] = true);
-            summary.globals.iter().for_each(|(global, reach)| addressed[global.index()] |= reach.kept);
+        for (global, reach) in code.summaries.iter().flat_map(|summary| &summary.globals) {
+            addressed[global.index()] |= reach.kept;
         }
-        // With no table, or with a file missing, any exported function may be called.
-        let open = !code.setting.whole || routines.is_empty();
-        let exported = code.functions().filter(|&function| {
-            let about = &code.program[function];
-            about.linkage != Linkage::Internal
-                && (open || !called[function.index()])
-                && !about.name.starts_with("R_unload_")
-        });
-        let entries = exported.chain(pointed_at.iter().copied()).filter(|function| !loaders.contains(function));
-        let in_view: Vec<bool> =
-            globals.iter().map(|global| code.setting.whole || global.linkage == Linkage::Internal).collect();
+        // No summary follows what a caller out of view, or one through a pointer, does with a result.
+        let lenders = entries.iter().filter(|&&entry| !code.program[entry].is_mangled() || pointed_at.contains(&entry));
+        for global in lenders.flat_map(|lender| code.summaries[lender.index()].returned_globals()) {
+            addressed[global.index()] = true;
+        }
+        let is_closed = code.setting.whole && !code.setting.has_fortran;
+        let is_in_view =
+            |global: &Global| global.initializer.is_some() && (is_closed || global.linkage == Linkage::Internal);
+        let in_view: Vec<bool> = globals.iter().map(is_in_view).collect();
         let mut changing: Vec<bool> = (0..globals.len()).map(|index| addressed[index] || !in_view[index]).collect();
         let mut below = vec![Facets::NONE; globals.len()];
         for function in code.reachable(entries) {
@@ -136,16 +139,53 @@ impl Writers {
                 below[global.index()] = below[global.index()] | reach.deep;
             }
         }
+        // `.onLoad` runs again when a namespace is unloaded and loaded, while the library stays.
+        let repeated = code.reachable(loaders.iter().copied().filter(|loader| routines.contains(loader)));
+        for global in repeated.into_iter().filter_map(|function| code.body(function)).flat_map(counted_globals) {
+            changing[global.index()] = true;
+        }
         for local in code.statics.iter().flatten() {
             let variable = local.fixed.as_ref().map(|fixed| fixed.0.index());
             let is_fixed = variable.is_some_and(|variable| !changing[variable] && below[variable] == Facets::NONE);
             variable.into_iter().chain([local.guard.index()]).for_each(|global| changing[global] = !is_fixed);
         }
         changing.iter_mut().zip(globals).for_each(|(changing, global)| *changing &= !global.constant);
+        let mut volatile = vec![false; globals.len()];
+        for function in code.reachable(entries::unannounced(code, &pointed_at)) {
+            for (global, reach) in &code.summaries[function.index()].globals {
+                volatile[global.index()] |= changing[global.index()] && reach.direct != Facets::NONE;
+            }
+        }
         pointed_at.retain(|function| !routines.contains(function));
         let callbacks = pointed_at
             .iter()
             .fold(Facets::NONE, |all, function| all | code.summary_with_errors(*function).facets().as_seen());
-        Writers { changing, addressed, in_view, below, callbacks }
+        let is_cached = |index: usize| {
+            changing[index]
+                && in_view[index]
+                && !addressed[index]
+                && code.cached_lookup(GlobalId(index as u32)).is_some()
+        };
+        let cached = (0..globals.len()).map(is_cached).collect();
+        Writers { changing, volatile, cached, addressed, below, callbacks }
     }
+}
+
+/// The globals that a body computes from their own old values.
+fn counted_globals(body: &Body) -> impl Iterator<Item = GlobalId> {
+    body.insts.iter().filter_map(|inst| {
+        let Op::Store { address: own @ Operand::Global(global, _), value, .. } = inst.op else { return None };
+        let (mut pending, mut seen) = (vec![value], BTreeSet::new());
+        while let Some(operand) = pending.pop() {
+            let Operand::Inst(source) = operand else { continue };
+            match &body[source].op {
+                Op::Load { address } if *address == own => return Some(global),
+                op @ (Op::Binary { .. } | Op::Cast { .. }) if seen.insert(source) => {
+                    op.for_each_operand(|operand| pending.push(operand))
+                }
+                _ => {}
+            }
+        }
+        None
+    })
 }
