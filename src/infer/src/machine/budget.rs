@@ -27,7 +27,7 @@ const GRACE_AN_INSTRUCTION: usize = 10;
 const LONE_CALL_STEPS: usize = 300;
 /// And it has this much for each of its instructions.
 const LONE_STEPS_AN_INSTRUCTION: usize = 20;
-/// Each of its loops may spend this much on finding a fixed point.
+/// Each nest of its loops may spend this much on being unrolled, and again on a fixed point.
 const LONE_LOOP_STEPS: usize = 8_000;
 
 /// How far past its hard limit one block may take a call. A join of large buffers could use up its callers' steps too.
@@ -48,6 +48,8 @@ pub(super) struct Budget {
     reserve: usize,
     /// In code that is checked by itself: what each of its calls may spend.
     each_call: Option<usize>,
+    /// It is that of a nest of loops in such code.
+    is_of_loop: bool,
 }
 
 /// What a function's calls have cost so far.
@@ -90,7 +92,7 @@ impl Machine {
 
     pub fn allow_steps(&mut self, steps: usize) {
         let (now, steps) = (self.steps(), steps * self.step_factor());
-        self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4, each_call: None };
+        self.budget = Budget { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4, ..Budget::default() };
     }
 
     /// The allowance grows with the code, so that its last call is followed as far as its first.
@@ -105,23 +107,20 @@ impl Machine {
         }
     }
 
-    /// Whether a loop's own allowance was enough for it. If not, what it has spent isn't held against the rest.
-    pub(super) fn attempt_loop(
+    /// In code that is checked by itself, each nest of loops has an allowance of its own. `None` if that is too little.
+    pub(super) fn attempt_loop<T>(
         &mut self,
-        run: impl FnOnce(&mut Self) -> Result<(), Exhausted>,
-    ) -> Result<bool, Exhausted> {
+        run: impl FnOnce(&mut Self) -> Result<T, Exhausted>,
+    ) -> Result<Option<T>, Exhausted> {
         let (start, outer) = (self.steps(), self.budget);
-        let own = start + LONE_LOOP_STEPS * self.step_factor();
-        self.budget.hard = outer.hard.min(own);
-        let is_done = run(self).is_ok();
-        let refund = if is_done { self.budget.soft - outer.soft } else { self.steps() - start };
-        self.budget = Budget { soft: outer.soft + refund, hard: outer.hard + refund, ..outer };
-        self.algebra.conds.allow_work(None);
-        if !is_done && outer.hard < own && self.steps() > outer.hard {
-            self.budget = outer;
-            return Err(Exhausted);
+        if !self.is_alone() || outer.is_of_loop {
+            return run(self).map(Some);
         }
-        Ok(is_done)
+        self.budget = Budget { hard: start + LONE_LOOP_STEPS * self.step_factor(), is_of_loop: true, ..outer };
+        let (outcome, spent) = (run(self).ok(), self.steps() - start);
+        self.budget = Budget { soft: outer.soft + spent, hard: outer.hard + spent, ..outer };
+        self.algebra.conds.allow_work(None);
+        Ok(outcome)
     }
 
     pub(super) fn is_alone(&self) -> bool {
@@ -158,7 +157,7 @@ impl Machine {
             false => GRACE_STEPS.max(if is_main { GRACE_AN_INSTRUCTION * body.insts.len() } else { 0 }),
         };
         let hard = outer.hard.min(start + 2 * allowance + grace);
-        self.budget = Budget { soft: start + allowance, hard, reserve: allowance / 4, each_call: None };
+        self.budget = Budget { soft: start + allowance, hard, reserve: allowance / 4, ..Budget::default() };
         Some(Grant { start, allowance, outer })
     }
 

@@ -19,6 +19,11 @@ fn take_exits(frame: &mut Frame, cycle: &Loop) -> Vec<Option<Flow>> {
     cycle.exits.iter().map(|exit| frame.waiting[exit.index()].take()).collect()
 }
 
+/// Clears away what an evaluation that was given up has left.
+fn drop_flows(frame: &mut Frame, cycle: &Loop) {
+    cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
+}
+
 impl Machine {
     pub(super) fn run_loop(&mut self, frame: &mut Frame, index: usize) -> Result<(), Exhausted> {
         let (cycle, about) = (&frame.plan.flow.loops[index], &frame.plan.loops[index]);
@@ -37,7 +42,11 @@ impl Machine {
             self.rewind_trace(mark);
             let may_unroll =
                 is_short || (!frame.rolled[index] && about.tests.iter().any(|&test| frame.plan.decides(test)));
-            if !may_unroll || !self.unroll(frame, cycle, about, entry.clone(), is_short)? {
+            let is_unrolled = may_unroll
+                && self.attempt_loop(|machine| machine.unroll(frame, cycle, about, entry.clone(), is_short))?
+                    == Some(true);
+            if !is_unrolled {
+                drop_flows(frame, cycle);
                 frame.rolled[index] = true;
                 self.rewind_trace(mark);
                 let outcome = match self.is_alone() {
@@ -104,7 +113,7 @@ impl Machine {
         }
     }
 
-    /// Runs one iteration after another for as long as a test is sure to stay. If it fails, it leaves no trace.
+    /// Runs one iteration after another for as long as a test is sure to stay.
     fn unroll(
         &mut self,
         frame: &mut Frame,
@@ -130,7 +139,6 @@ impl Machine {
                 break;
             }
         }
-        cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
         Ok(false)
     }
 
@@ -244,11 +252,11 @@ impl Machine {
     fn iterate_or_forget(&mut self, frame: &mut Frame, index: usize, entry: Flow) -> Result<(), Exhausted> {
         let (cycle, about, mark) = (&frame.plan.flow.loops[index], &frame.plan.loops[index], self.trace_mark());
         if !frame.costly[index] {
-            if self.attempt_loop(|machine| machine.iterate(frame, cycle, about, entry.clone()))? {
+            if self.attempt_loop(|machine| machine.iterate(frame, cycle, about, entry.clone()))?.is_some() {
                 return Ok(());
             }
             frame.costly[index] = true;
-            cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
+            drop_flows(frame, cycle);
             self.rewind_trace(mark);
         }
         // One pass serves for all, from a state with all forgotten that any may change.
