@@ -66,6 +66,7 @@ routineEffects <- function(routine) {
   messages <- if (is.null(json[["moreMessages"]])) as.character(json[["messages"]]) else getRErrorMessages(routine)
   effects <- list(
     mutates = as_codes(json[["mutates"]]),
+    mayMutate = as_codes(json[["mayMutate"]]),
     returnsArguments = as_codes(json[["returnsArguments"]]),
     evaluatesR = json[["evaluatesR"]] %||% NA,
     usesRNG = json[["usesRNG"]] %||% NA,

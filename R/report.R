@@ -104,6 +104,7 @@ as.data.frame.SextantReport <- function(x, ...) {
     requires = joined_column(conditions, "all", " && "),
     returns = text("returns", format),
     mutates = joined_column(effects, "mutates"),
+    mayMutate = joined_column(effects, "mayMutate"),
     as_table(effects, evaluatesR = NA, usesRNG = NA, mayError = NA),
     as_table(signatures, status = NA_character_, reason = NA_character_, file = NA_character_, line = NA_integer_)
   )

@@ -7,7 +7,7 @@
 \title{The Report on a Package}
 \description{
 A list of signatures, named by routine, which prints as one signature a line. One signature prints with what it
-requires, the arguments that it mutates and the pointers that it makes or releases.
+requires, the arguments that it mutates or may mutate, and the pointers that it makes or releases.
 }
 \usage{
 \method{as.data.frame}{SextantReport}(x, ...)

@@ -18,7 +18,9 @@ running out of memory don't count.
 }
 \value{
 A list, which prints as a few lines:
-  \item{mutates}{a list of R code for the arguments, or their parts, that it may change in place.}
+  \item{mutates}{a list of R code for the arguments, or their parts, in which a write is seen.}
+  \item{mayMutate}{the same for all the others that it may change in place, such as those that it hands to code out of
+    view. An argument that is in neither list is not changed, unless it shares memory with one that is.}
   \item{returnsArguments}{the same for those that it may return themselves.}
   \item{evaluatesR, usesRNG}{\code{TRUE}, \code{FALSE} or \code{NA}. The RNG is R's own.}
   \item{mayError}{\code{FALSE} only if neither its code nor a function of R that it calls can raise an error.}

@@ -18,6 +18,8 @@ mod html;
 mod inputs;
 mod limits;
 mod loading;
+mod models;
+mod mutation;
 mod ordinary;
 mod outputs;
 mod packages;

@@ -291,6 +291,7 @@ SEXP skipping_some(SEXP x, SEXP y)
 // > requires length(count) >= 1
 // > requires is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(x) >= as.integer(count[[1]])
 // > requires is.na(as.integer(count[[1]])) || as.integer(count[[1]]) <= 0 || length(sums) >= as.integer(count[[1]])
+// > mutates sums
 void running_sums(double *x, int *count, double *sums)
 {
     double sum = 0;
@@ -308,6 +309,7 @@ void running_sums(double *x, int *count, double *sums)
 // > requires length(columns) >= 1
 // > requires is.na(as.integer(columns[[1]])) || is.na(as.integer(rows[[1]])) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(factor) >= 1
 // > requires is.na(as.integer(columns[[1]])) || is.na(as.integer(rows[[1]])) || as.integer(rows[[1]]) * as.integer(columns[[1]]) <= 0 || length(a) >= as.integer(rows[[1]]) * as.integer(columns[[1]])
+// > mutates a
 void scale_cells(double *a, int *rows, int *columns, double *factor, int *spare)
 {
     for (int i = 0; i < *rows * *columns; i++)

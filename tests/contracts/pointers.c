@@ -120,6 +120,7 @@ SEXP filled_later(void)
 
 // > handle: assumes externalptr
 // > uses pointer handle: Counter *, tag counter
+// > may mutate handle
 SEXP count(SEXP handle)
 {
     if (R_ExternalPtrTag(handle) != install("counter"))
@@ -138,6 +139,7 @@ SEXP first_number(SEXP handle)
 
 // > handle: assumes externalptr
 // > releases pointer handle: Counter *, freed with free
+// > mutates handle
 SEXP release(SEXP handle)
 {
     Counter *counter = R_ExternalPtrAddr(handle);
@@ -149,6 +151,7 @@ SEXP release(SEXP handle)
 // > handle: assumes externalptr
 // > makes pointer handle: Tree *, from tree_new
 // > uses pointer handle
+// > mutates handle
 SEXP refill(SEXP handle)
 {
     Tree *tree = tree_new();
@@ -165,7 +168,7 @@ static void keep_node(void *node, SEXP nodes)
 
 // > nodes: any
 // > makes pointer: from caller, tag node
-// > mutates nodes
+// > may mutate nodes
 SEXP from_a_callback(SEXP nodes)
 {
     tree_visit(NULL, keep_node, nodes);

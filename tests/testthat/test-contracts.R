@@ -116,6 +116,7 @@ test_that("changed and returned arguments are effects", {
   of <- function(routine) unname(routineEffects(routine)[c("mutates", "returnsArguments")])
   expect_identical(of(samples$doubled_in_place), list(list(quote(x)), list(quote(x))))
   expect_identical(of(samples$doubled_copy), list(list(), list()))
+  expect_identical(routineEffects(samples$doubled_copy)$mayMutate, list())
 })
 
 test_that("pointers have the same origins in a module, a report and a type", {

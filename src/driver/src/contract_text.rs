@@ -155,6 +155,11 @@ pub fn handle_kind_lines(kind: &HandleKind) -> Vec<String> {
     std::iter::once(title).chain(facts).map(|line| plain(&line)).collect()
 }
 
+fn mutation_lines(effects: &Effects) -> impl Iterator<Item = String> {
+    let possible = effects.may_mutate.as_deref().unwrap_or_default();
+    [listed("mutates", &effects.mutates), listed("may mutate", possible)].into_iter().flatten()
+}
+
 pub fn effect_lines(effects: &Effects) -> Vec<String> {
     let said = |verdict: Option<bool>, yes: &str, perhaps: &str| match verdict {
         Some(true) => Some(yes.to_owned()),
@@ -164,7 +169,6 @@ pub fn effect_lines(effects: &Effects) -> Vec<String> {
     let mut messages = quoted(&effects.messages);
     messages.extend(effects.more_messages.map(|more| format!("and {more} more")));
     let lines = [
-        listed("mutates", &effects.mutates),
         listed("may return", &effects.returns_arguments),
         said(effects.evaluates_r, "evaluates R code", "may evaluate R code"),
         said(effects.uses_rng, "uses the RNG", "may use the RNG"),
@@ -172,7 +176,7 @@ pub fn effect_lines(effects: &Effects) -> Vec<String> {
         Some(if effects.may_error == Some(false) { "raises no error" } else { "may raise an error" }.into()),
     ];
     let messages = messages.into_iter().map(|message| format!("  {message}"));
-    lines.into_iter().flatten().chain(messages).map(|line| plain(&line)).collect()
+    mutation_lines(effects).chain(lines.into_iter().flatten()).chain(messages).map(|line| plain(&line)).collect()
 }
 
 /// Such as `n: integer[1] = length(x)`.
@@ -235,7 +239,7 @@ pub fn contract_lines(routine: &RoutineReport, details: bool) -> Vec<String> {
     } else {
         lines.extend(requires);
         lines.extend(routine.handles.iter().filter(|handle| handle.action != HandleAction::Uses).map(handle_line));
-        lines.extend(routine.effects.iter().filter_map(|effects| Some(plain(&listed("mutates", &effects.mutates)?))));
+        lines.extend(routine.effects.iter().flat_map(mutation_lines).map(|line| plain(&line)));
     }
     lines.extend(passed_lines(&routine.passed));
     lines.extend(routine.locals.iter().flatten().map(local_line));

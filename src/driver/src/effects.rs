@@ -17,9 +17,12 @@ const MAX_UNSEEN: usize = 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Effects {
-    /// The arguments, or parts of them, that it may change in place.
+    /// The arguments, or parts of them, in which a write is seen.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mutates: Vec<RCode>,
+    /// All the others that it may change. `None` promises nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub may_mutate: Option<Vec<RCode>>,
     /// The arguments, or parts of them, that it may return themselves.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub returns_arguments: Vec<RCode>,
@@ -42,6 +45,11 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// All that it may change in place, whether or not a write is seen.
+    pub fn changed(&self) -> impl Iterator<Item = &RCode> {
+        self.mutates.iter().chain(self.may_mutate.iter().flatten())
+    }
+
     /// Those that the calls alone tell.
     pub(crate) fn of_calls(functions: &Functions, program: &Program, root: FunctionId) -> Self {
         let (mut evaluates, mut draws, mut fails) = (false, false, false);

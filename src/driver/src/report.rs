@@ -228,8 +228,12 @@ impl RoutineReport {
         self.requires_each = contract.requires_each;
         self.returns = returns;
         self.related_lengths = contract.related_lengths;
-        self.effects =
-            Some(Effects { mutates: contract.mutates, returns_arguments: contract.returns_arguments, ..effects });
+        self.effects = Some(Effects {
+            mutates: contract.mutates,
+            may_mutate: Some(contract.may_mutate),
+            returns_arguments: contract.returns_arguments,
+            ..effects
+        });
         self.handles = contract.handles;
         self.observations = contract.observations;
     }

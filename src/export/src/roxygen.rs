@@ -91,7 +91,7 @@ fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&String>)
     }
     let parts: Vec<String> = param.parts.iter().map(|part| code(&part.name)).collect();
     lines.extend((!parts.is_empty()).then(|| format!("The routine reads {}.", series(parts, "and"))));
-    let is_mutated = routine.effects.iter().flat_map(|effects| &effects.mutates).filter_map(|it| Term::parse(it));
+    let is_mutated = routine.effects.iter().flat_map(|effects| effects.changed()).filter_map(|it| Term::parse(it));
     let is_mutated = is_mutated.flat_map(|object| object.names().into_iter().take(1)).any(|name| name == param.name);
     lines.extend(match param.direction {
         Some(Direction::Output) => Some("It receives output.".into()),

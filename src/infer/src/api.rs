@@ -75,8 +75,10 @@ pub struct Contract {
     /// The same for all the elements of a list, which needs `all` and `lengths`.
     pub requires_each: Vec<RCode>,
     pub related_lengths: Vec<LengthGroup>,
-    /// The arguments, or parts of them, that it may change in place.
+    /// The arguments, or parts of them, in which a write is seen.
     pub mutates: Vec<RCode>,
+    /// All the others that it may change in place.
+    pub may_mutate: Vec<RCode>,
     /// The arguments, or parts of them, that it may return themselves.
     pub returns_arguments: Vec<RCode>,
     pub handles: Vec<HandleUse>,

@@ -122,8 +122,7 @@ impl Analyzer {
         if !returns_object {
             report::add_directions(machine, entry.function, &mut usages);
         }
-        let (mutates, returns_arguments) =
-            (report::mutated(machine, &params), report::returned(machine, &result, &params));
+        let returns_arguments = report::returned(machine, &result, &params);
         machine.algebra.conds.take_overflow();
         let description = returns_object.then(|| report::describe(machine, &result, &params));
         let (returns, atoms) =
@@ -133,12 +132,14 @@ impl Analyzer {
         if machine.algebra.conds.take_overflow() {
             related_lengths.clear();
         }
+        let [mutates, may_mutate] = report::mutated(machine, entry, &params);
         Contract {
             params: usages,
             requires: requirements.plain,
             requires_each: requirements.for_each,
             related_lengths,
             mutates,
+            may_mutate,
             returns_arguments,
             handles: report::handle_uses(machine, entry.function, &params),
             // Last, so that it has no bearing on the rest.

@@ -54,7 +54,7 @@ pub fn mutations(changing: &Version, other: &Version) -> Vec<String> {
         let is_written = |param: &&Usage| matches!(param.direction, Some(Direction::Output | Direction::Both));
         let written =
             routine.params.iter().flatten().filter(is_written).map(|param| sextant_shape::identifier(&param.name));
-        let mutated = routine.effects.iter().flat_map(|effects| effects.mutates.clone());
+        let mutated = routine.effects.iter().flat_map(|effects| effects.changed().cloned());
         mutated.chain(written).map(|code| (normal(&version.term(&code)), code)).collect()
     };
     let known = changed(other);

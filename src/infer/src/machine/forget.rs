@@ -1,6 +1,7 @@
 //! Giving up knowledge of what code may have changed.
 
 use super::{Machine, Touch};
+use crate::contract::Change;
 use crate::domain::{Cell, Cells, Facets, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value, Why};
 use rustc_hash::FxHashSet;
 use sextant_ir::Ty;
@@ -65,6 +66,9 @@ impl Machine {
         let (direct, deep) =
             if has_tags { (direct | Facets::POINTERS, deep | Facets::POINTERS) } else { (direct, deep) };
         let below = if deep == Facets::NONE { Vec::new() } else { self.below(&roots) };
+        self.note_changes(value, Change::Possible, direct | deep);
+        below.iter().for_each(|&id| self.note_change(id, Change::Possible, deep));
+        roots.iter().chain(&below).for_each(|&id| self.note_change_inside(id, deep, true));
         let touched = roots.iter().map(|&id| (id, direct)).chain(below.iter().map(|&id| (id, deep)));
         let mut wild = Facets::NONE;
         for (id, facets) in touched.collect::<Vec<_>>() {
@@ -93,7 +97,7 @@ impl Machine {
     }
 
     /// Lets changes that code in view makes through a pointer show in whatever else its targets may be.
-    pub(super) fn spread_through(&mut self, value: &Value, direct: Facets, deep: Facets) {
+    pub fn spread_through(&mut self, value: &Value, direct: Facets, deep: Facets) {
         for (_, leaf) in self.cases(value) {
             let Some(id) = leaf.object().filter(|&id| self.identity(id).is_r_object() || deep != Facets::NONE) else {
                 continue;
@@ -174,6 +178,7 @@ impl Machine {
             self.blur_in_place(id, facets, None, why);
         }
         if in_objects != Facets::NONE {
+            self.note_stray_change(in_objects, false);
             self.state.record(Mutation::anywhere(in_objects, Spread::Outsiders, why));
         }
     }

@@ -19,6 +19,7 @@ pub(crate) mod layout {
 
 const TYPE_BITS: u64 = 0b1_1111;
 const OBJECT_BIT: u64 = 1 << 6;
+const REFERENCE_BITS: u64 = 0xffff << 32;
 /// A mask with more bits than this clears a field before a store, rather than reading one.
 const MAX_FIELD_BITS: u32 = 24;
 
@@ -119,6 +120,9 @@ impl Machine {
             let why = self.why(Cause::Data, Reason::FLAGS);
             let low = rest.trailing_zeros();
             let flags = self.symbol(Range::new(0, (rest >> low) as i64), why);
+            if rest.checked_shl(shift.into()) == Some(REFERENCE_BITS) {
+                self.note_reference_count(&self.reference(object), flags);
+            }
             parts.push(Value::number(self.algebra.terms.scale(flags, 1i64.wrapping_shl(low))));
         }
         let zero = self.int(0);

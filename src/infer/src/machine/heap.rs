@@ -1,6 +1,7 @@
 //! Making, reading and changing objects.
 
 use super::{Machine, Touch};
+use crate::contract::Change;
 use crate::domain::{
     Constant, Facets, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, Spread, State, Value, Why,
 };
@@ -135,6 +136,7 @@ impl Machine {
         attribute: Option<Name>,
         edit: impl FnOnce(&mut Machine, &mut Object),
     ) {
+        self.note_change(id, Change::Seen, facets);
         self.update(id, edit);
         self.spread(id, facets, attribute);
     }
@@ -214,6 +216,7 @@ impl Machine {
 
     pub fn escape_objects(&mut self, mut pending: Vec<ObjectId>) {
         while let Some(id) = pending.pop() {
+            self.note_escape(id);
             let tracked = match self.identity(id).origin {
                 Origin::Constant(_) | Origin::Foreign(_, Role::String | Role::Translation | Role::Raw) => false,
                 Origin::Global(global) => !self.code.program[global].constant,

@@ -2,7 +2,7 @@
 
 use super::forget::blur_cells;
 use super::{Machine, Touch, layout};
-use crate::contract::Use;
+use crate::contract::{Change, Use};
 use crate::domain::{Cell, Cells, Facets, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Range, Term};
@@ -226,6 +226,7 @@ impl Machine {
         }
         self.through(address, |machine, id, offset| {
             machine.observe_store(id, offset, ty);
+            machine.note_change(id, Change::Seen, Facets::stored(ty));
             machine.note_access(id, offset, ty);
             if let Origin::Foreign(path, Role::Raw) = machine.identity(id).origin {
                 machine.escape(value);
@@ -258,6 +259,7 @@ impl Machine {
         if object.kind == Value::Nothing {
             self.accesses.note_bytes(id, Touch::Write, Facets::CONTENTS, self.bytes_at(offset, ty));
         }
+        self.note_change(id, Change::Seen, facets);
         let constant = self.constant_offset(offset);
         let most_cells = if self.is_loading() { MAX_LOADING_CELLS } else { MAX_CELLS };
         let exact = constant.filter(|_| object.cells.known.len() < most_cells);

@@ -44,7 +44,7 @@ pub(crate) use header::layout;
 pub(crate) use stretch::Start;
 pub(crate) use strings::Text;
 
-use crate::contract::{Handles, Use};
+use crate::contract::{Changes, Handles, Use};
 use crate::domain::{Constant, Identity, Leaf, ObjectId, Role, Site, State, Value, Why};
 use crate::plan::{Code, Writers};
 use crate::report::Assignment;
@@ -98,6 +98,7 @@ pub(crate) struct Notes {
     /// The atomic vectors that are searched by name.
     pub searched_vectors: FxHashSet<Term>,
     pub handles: Handles,
+    pub changes: Changes,
     /// Kept only when faults are sought.
     pub trace: Option<crate::faults::Trace>,
     /// A handle's tag or protected value is being described.

@@ -20,7 +20,9 @@ impl Machine {
         let is_read_only = |index: usize| function.params.get(index).is_some_and(sextant_library::points_at_constant);
         for (index, argument) in arguments.iter().enumerate() {
             self.hand_over(argument, if is_read_only(index) { Facets::NONE } else { Facets::ALL }, Facets::ALL, why);
-            self.spread_from_arguments(argument);
+            if !is_read_only(index) {
+                self.spread_from_arguments(argument);
+            }
         }
         self.call_out(why);
         Value::unknown(why)
@@ -52,10 +54,9 @@ impl Machine {
     /// What code out of view does to one of the routine's arguments shows in any other that is the same object.
     fn spread_from_arguments(&mut self, handed: &Value) {
         for (_, leaf) in self.cases(handed) {
-            if let Leaf::Pointer(id, offset) = leaf
+            if let Some(id) = leaf.object()
                 && let Origin::Foreign(path, Role::Object) = self.identity(id).origin
-                && offset == self.zero
-                && self.algebra.terms.newest_symbol(path) == 0
+                && self.general_path(path).is_some()
             {
                 self.spread_through(&Value::One(leaf), Facets::ALL, Facets::ALL);
             }
@@ -86,6 +87,7 @@ impl Machine {
     fn apply_summary(&mut self, function: FunctionId, summary: &Summary, arguments: &[Value], why: Why) {
         let code = self.code.clone();
         self.note_handed(arguments);
+        self.note_skipped_changes(function, summary, arguments);
         let links = summary.returns_pointers() || summary.facets().overlaps(Facets::POINTERS | Facets::ATTRIBUTES);
         for (index, argument) in arguments.iter().enumerate() {
             let reach = summary.params.get(index);

@@ -12,7 +12,8 @@ mod predicates;
 mod registration;
 mod unfollowed;
 
-use crate::domain::{Constant, RCode, Value};
+use crate::contract::Change;
+use crate::domain::{Constant, Facets, RCode, Value};
 use crate::machine::{Machine, layout};
 use crate::objects::names;
 use sextant_ir::{Function, Ty};
@@ -34,6 +35,9 @@ pub(crate) fn run(machine: &mut Machine, facts: &Facts, function: &Function, arg
         facts.takes.iter().filter(|taken| taken.1[0] == Type::Environment || taken.1 == [Type::Symbol])
     {
         machine.note_used_as(&padded[position], &types[..1]);
+    }
+    for argument in facts.seen_outputs().filter_map(|position| arguments.get(position)) {
+        machine.note_changes(argument, Change::Seen, Facets::ALL);
     }
     let result = perform(machine, facts, function, arguments, &padded);
     if facts.has(Effects::CALLS_OUT) {
@@ -168,6 +172,13 @@ fn compute(m: &mut Machine, operation: Operation, a: &[Value]) -> Option<Value> 
         Preserve(position) => {
             m.mark_referenced(&a[position]);
             m.nil()
+        }
+
+        CountReferences => predicates::count_references(m, x),
+        IsUnreferenced => {
+            let count = predicates::count_references(m, x);
+            let is_zero = m.within(&count, sextant_shape::Range::point(0));
+            m.truth(is_zero)
         }
 
         GetAttribute => attributes::get_attribute(m, a),

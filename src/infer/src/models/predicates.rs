@@ -61,3 +61,10 @@ pub(super) fn vector_with(machine: &mut Machine, object: &Value, test: impl FnOn
     let (vector, passes) = (machine.has_type(object, Type::VECTORS), test(machine));
     machine.and(vector, passes)
 }
+
+pub(super) fn count_references(machine: &mut Machine, object: &Value) -> Value {
+    let why = machine.why(Cause::Data, Reason::FLAGS);
+    let count = machine.symbol(Range::EXTENT, why);
+    machine.note_reference_count(object, count);
+    Value::number(count)
+}

@@ -33,13 +33,16 @@ pub(super) fn run(
         }
         let facets = facts.changes(function, index);
         if facets != Facets::NONE {
-            machine.forget_through(argument, facets, if facts.deep { facets } else { Facets::NONE }, why);
+            let deep = if facts.deep { facets } else { Facets::NONE };
+            machine.forget_through(argument, facets, deep, why);
+            machine.spread_through(argument, facets, deep);
         }
     }
     if facts.calls_back() {
         machine.call_back(arguments, why);
     }
     if let Some(r_code) = RCode::of(facts, function).filter(|_| facts.runs_r()) {
+        machine.note_stray_change(Facets::ALL, false);
         machine.run_r_code(r_code, why);
     }
     match (facts.yields, arguments.first()) {
@@ -67,6 +70,7 @@ pub(super) fn described(
     let argument = |position: usize| arguments.get(position).cloned().unwrap_or(Value::unknown(why));
     for position in facts.outputs.iter() {
         machine.hand_over(&argument(position), Facets::ALL, Facets::ALL, why);
+        machine.spread_through(&argument(position), Facets::ALL, Facets::ALL);
     }
     if facts.calls_back() {
         machine.call_back(arguments, why);

@@ -18,6 +18,9 @@ fn is_for_vectors(name: Name) -> bool {
 
 impl Machine {
     pub fn run_r_code(&mut self, r_code: RCode, why: Why) {
+        if r_code == RCode::Intended {
+            self.note_stray_change(Facets::ALL, false);
+        }
         self.run_other_routines(why);
         for &id in self.state.exposed.clone().iter() {
             match self.identity(id).origin {

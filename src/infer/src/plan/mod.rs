@@ -10,12 +10,14 @@ mod slice;
 mod statics;
 mod targets;
 mod writers;
+mod written;
 
 pub(crate) use effects::Summary;
 pub(crate) use induction::Step;
 pub(crate) use slice::{LoopPlan, Plan};
 pub(crate) use targets::{Target, Targets, inputs, normal_successors};
 pub(crate) use writers::Writers;
+pub(crate) use written::Hop;
 
 use crate::domain::Facets;
 use crate::{Setting, SettingError};
@@ -54,6 +56,9 @@ pub(crate) struct Code {
     targets: Vec<OnceLock<Option<Targets>>>,
     /// The globals that each function or its callees may write.
     written: Vec<OnceLock<BTreeSet<GlobalId>>>,
+    /// The writes that each is seen to make, by how many calls deep they are looked for.
+    routes: Vec<[OnceLock<Vec<written::Route>>; written::DEPTH]>,
+    keeps_data: OnceLock<bool>,
     /// Whether each may return the result of R code.
     r_results: OnceLock<Vec<bool>>,
 }
@@ -74,6 +79,8 @@ impl Code {
         let is_cpp = program.functions.iter().any(|function| cxx::is_of_wrappers(&function.name));
         let mut code = Code {
             r_results: OnceLock::new(),
+            routes: program.functions.iter().map(|_| Default::default()).collect(),
+            keeps_data: OnceLock::new(),
             is_cpp,
             throws_errors: program.globals.iter().any(|global| global.name == cxx::CPP11_ERROR),
             has_handles,
@@ -122,8 +129,17 @@ impl Code {
             targets: _,
             written: _,
             r_results: _,
+            routes: _,
+            keeps_data: _,
         } = self;
-        (&program.files, &program.roles, setting, possible_changes, [sets_s4_flag, has_handles, is_cpp, throws_errors])
+        (
+            &program.files,
+            &program.roles,
+            setting,
+            possible_changes,
+            [sets_s4_flag, has_handles, is_cpp, throws_errors],
+            self.keeps_vector_data(),
+        )
     }
 
     pub fn model(&self, function: FunctionId) -> Option<&Facts> {

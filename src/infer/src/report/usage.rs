@@ -1,7 +1,8 @@
 //! What a routine expects of each parameter, from the uses that were noted and the checks that its paths pass.
 
+use crate::Entry;
 use crate::contract::{Need, Use};
-use crate::domain::{Facets, Leaf, Origin, Role, Spread, Value};
+use crate::domain::{Facets, Leaf, Origin, Role, Value};
 use crate::machine::Machine;
 use sextant_ir::FunctionId;
 use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, Term, Type, Usage};
@@ -132,16 +133,12 @@ impl Reporter<'_> {
     }
 }
 
-/// The arguments, or parts of them, that code in view may change in place.
-pub(crate) fn mutated(machine: &mut Machine, params: &[String]) -> Vec<String> {
-    let changed = machine
-        .state
-        .mutations
-        .iter()
-        .filter(|mutation| mutation.spread == Spread::Aliases)
-        .filter_map(|mutation| mutation.path);
-    let paths: Vec<Term> = changed.collect();
-    written(machine, paths, params)
+/// The arguments, or parts of them, in which a write is seen, and the others that may change.
+pub(crate) fn mutated(machine: &mut Machine, entry: &Entry, params: &[String]) -> [Vec<String>; 2] {
+    let code = machine.code.clone();
+    let summary = &code.summaries[entry.function.index()];
+    let changed = machine.changed_arguments(summary, params.len(), entry.interface.takes_list());
+    changed.map(|paths| written(machine, paths, params))
 }
 
 /// The arguments, or parts of them, that a result may be.

@@ -1,0 +1,149 @@
+//! The writes that a function plainly makes through its parameters.
+//!
+//! A summary says what a call may change. This says what it is seen to, for a call that isn't evaluated.
+
+use super::Code;
+use rustc_hash::FxHashSet;
+use sextant_ir::{Body, FunctionId, InstId, Op, Operand, Ty};
+use sextant_library::{Cell, Operation};
+
+/// How many calls deep writes are looked for.
+pub(super) const DEPTH: usize = 4;
+const MAX_HOPS: usize = 3;
+
+/// A way from a parameter to some memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Route {
+    pub param: usize,
+    pub hops: Vec<Hop>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Hop {
+    /// To the pointer that lies at this offset.
+    Field(i64),
+    /// To a part of an R object.
+    Part,
+}
+
+impl Code {
+    pub fn written_routes(&self, function: FunctionId) -> &[Route] {
+        self.routes_within(function, DEPTH - 1)
+    }
+
+    fn routes_within(&self, function: FunctionId, depth: usize) -> &[Route] {
+        self.routes[function.index()][depth].get_or_init(|| {
+            let Some(body) = self.body(function) else { return Vec::new() };
+            let mut search = Search { code: self, body, seen: FxHashSet::default(), found: Vec::new() };
+            for inst in &body.insts {
+                match inst.op {
+                    Op::Store { address, .. } => search.back_from(address, Vec::new()),
+                    Op::Call { callee: Operand::Function(callee), ref arguments } => {
+                        search.call(callee, arguments, depth)
+                    }
+                    _ => {}
+                }
+            }
+            search.found
+        })
+    }
+
+    /// Whether any function may put the address of a vector's data where a later call finds it.
+    pub fn keeps_vector_data(&self) -> bool {
+        *self
+            .keeps_data
+            .get_or_init(|| self.functions().filter_map(|it| self.body(it)).any(|body| self.keeps_data(body)))
+    }
+
+    fn keeps_data(&self, body: &Body) -> bool {
+        let is_data = |operand: Operand| match base(body, operand) {
+            Operand::Inst(inst) => matches!(self.library.called(body, inst), Operation::Data([_, ..])),
+            _ => false,
+        };
+        let is_local = |address| matches!(base(body, address), Operand::Inst(it) if matches!(body[it].op, Op::Alloca));
+        body.insts.iter().any(|inst| match &inst.op {
+            &Op::Store { address, value, ty: Ty::Ptr } => is_data(value) && !is_local(address),
+            Op::Call { callee: Operand::Function(callee), arguments } if self.body(*callee).is_some() => arguments
+                .iter()
+                .zip(&self.summaries[callee.index()].params)
+                .any(|(&it, reach)| reach.kept && is_data(it)),
+            _ => false,
+        })
+    }
+}
+
+/// The pointer that an address is an offset from.
+fn base(body: &Body, address: Operand) -> Operand {
+    let inner = |operand: &Operand| match operand {
+        Operand::Inst(inst) => {
+            if let Op::Offset { base, .. } = body[*inst].op {
+                Some(base)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    };
+    std::iter::successors(Some(address), inner).take(16).last().unwrap_or(address)
+}
+
+struct Search<'a> {
+    code: &'a Code,
+    body: &'a Body,
+    seen: FxHashSet<(InstId, Vec<Hop>)>,
+    found: Vec<Route>,
+}
+
+impl Search<'_> {
+    fn call(&mut self, callee: FunctionId, arguments: &[Operand], depth: usize) {
+        let outputs = self.code.model(callee).into_iter().flat_map(|facts| facts.seen_outputs());
+        let direct: Vec<Route> = outputs.map(|param| Route { param, hops: Vec::new() }).collect();
+        let inner = depth.checked_sub(1).map_or(&[][..], |depth| self.code.routes_within(callee, depth));
+        for Route { param, hops } in direct.iter().chain(inner) {
+            arguments.get(*param).into_iter().for_each(|&argument| self.back_from(argument, hops.clone()));
+        }
+    }
+
+    /// Follows a pointer back to the parameters, given the hops from it to what is written.
+    fn back_from(&mut self, pointer: Operand, hops: Vec<Hop>) {
+        let mut pending = vec![(pointer, hops)];
+        while let Some((pointer, mut hops)) = pending.pop() {
+            let inst = match pointer {
+                _ if hops.len() > MAX_HOPS => continue,
+                Operand::Param(param) => {
+                    let route = Route { param: param as usize, hops };
+                    self.found.extend((!self.found.contains(&route)).then_some(route));
+                    continue;
+                }
+                Operand::Inst(inst) if self.seen.insert((inst, hops.clone())) => inst,
+                _ => continue,
+            };
+            let mut before = |hop: Hop| {
+                hops.insert(0, hop);
+                hops.clone()
+            };
+            match (&self.body[inst].op, self.code.library.called(self.body, inst)) {
+                (&Op::Load { address }, _) => pending.push((address, before(Hop::Field(0)))),
+                (
+                    Op::Call { arguments, .. },
+                    Operation::Element(Cell::Object) | Operation::GetAttribute | Operation::GetSlot,
+                ) => pending.extend(arguments.first().map(|&object| (object, before(Hop::Part)))),
+                (Op::Call { arguments, .. }, Operation::Data(_) | Operation::Protect) => {
+                    pending.extend(arguments.first().map(|&object| (object, hops)))
+                }
+                (&Op::Offset { base, bytes, ref scaled }, _) => {
+                    if let Some(Hop::Field(offset)) = hops.first_mut() {
+                        // A cursor that moves in a loop would give a new offset each time round.
+                        let is_fixed = scaled.is_empty()
+                            && !matches!(base, Operand::Inst(it) if matches!(self.body[it].op, Op::Phi(_)));
+                        *offset = if is_fixed { offset.saturating_add(bytes) } else { continue };
+                    }
+                    pending.push((base, hops));
+                }
+                (Op::Phi(incoming), _) => pending.extend(incoming.iter().map(|entry| (entry.1, hops.clone()))),
+                (&Op::Select { then, otherwise, .. }, _) => pending.extend([(then, hops.clone()), (otherwise, hops)]),
+                _ => {}
+            }
+        }
+    }
+}
