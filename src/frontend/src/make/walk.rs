@@ -175,8 +175,7 @@ impl<'a> DryRun<'a> {
                 self.host.report(ProblemKind::FileFailed, message);
             }
             ("cp" | "mv" | "ln" | "install", _) => self.links.add_copy(&words, &context.folder),
-            // Autoconf's script only fills in templates.
-            _ if is_among(PLAIN_TOOLS) || words.iter().take(2).any(|word| word.ends_with("/config.status")) => {}
+            _ if is_among(PLAIN_TOOLS) || words.iter().take(2).any(|word| is_plain_script(word)) => {}
             _ if is_among(INTERPRETERS) || program.ends_with(".sh") => self.note_script(&words),
             _ if has("-c") => {
                 for name in CLANG_VARIABLES.iter().filter(|name| context.environment.contains_key(**name)) {
@@ -200,6 +199,12 @@ impl<'a> DryRun<'a> {
     fn note_script(&mut self, words: &[String]) {
         self.script.get_or_insert_with(|| restored(&words[..words.len().min(2)].join(" ")).replace(UNKNOWN, "..."));
     }
+}
+
+/// The usual helpers of a build with Autoconf, which only fill in templates, make folders and copy files.
+fn is_plain_script(word: &str) -> bool {
+    let names = ["config.status", "mkinstalldirs", "install-sh", "copy-if-change", "move-if-change"];
+    names.iter().any(|name| Path::new(word).ends_with(name))
 }
 
 fn sub_make(arguments: &[String], Context { folder, environment }: Context, parent: &Invocation) -> Invocation {
