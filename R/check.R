@@ -31,7 +31,14 @@ expect_native_clean <- function(path = NULL, ..., failOn = c("warning", "error",
   failOn <- match.arg(failOn)
   allowIncomplete <- check_flag(allowIncomplete, "allowIncomplete")
   path <- path %||% find_sources(getwd()) %||% testthat::skip("the package's sources are not at hand")
-  findings <- suppressWarnings(checkPackage(path, ...), classes = "sextantIncomplete")
+  options <- list(...)
+  if (!is.null(options[["baseline"]])) options$baseline <- find_baseline(options[["baseline"]], path)
+  findings <- suppressWarnings(do.call(checkPackage, c(list(path), options)), classes = "sextantIncomplete")
+  unused <- summary(findings)$unused
+  for (message in paste0(unused$file, ifelse(is.na(unused$line), "", paste0(":", unused$line)), ": ", unused$message,
+                         recycle0 = TRUE)) {
+    warning(warningCondition(message, class = "sextantUnused"))
+  }
   reports <- checked_reports(findings)
   verdict <- checked(.Call(wrap__findings_verdict, reports, failOn))
   headline <- if (verdict == "findings") "The native code has faults." else "The native code was not fully checked."
@@ -40,6 +47,14 @@ expect_native_clean <- function(path = NULL, ..., failOn = c("warning", "error",
     paste(c(headline, finding_lines(reports, failOn)), collapse = "\n")
   )
   invisible(findings)
+}
+
+# Tests run in their own folder, but a baseline mostly lies at the top of the package.
+find_baseline <- function(baseline, path) {
+  file <- check_path(baseline, "baseline")
+  package <- find_sources(identify_packages(path, "path")[[1L]])
+  beside <- file.path(package, baseline)
+  if (!file.exists(file) && isTRUE(file.exists(beside))) beside else baseline
 }
 
 # The source package that a test's folder lies in, or the copy that R CMD check keeps.

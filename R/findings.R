@@ -59,6 +59,7 @@ summary.SextantFindings <- function(object, ...) {
   reports <- checked_reports(object)
   coverage <- lapply(reports, `[[`, "check")
   unchecked <- flatten(Map(function(own, report) lapply(own[["unchecked"]], c, report["package"]), coverage, reports))
+  unused <- flatten(Map(function(own, report) lapply(own[["unused"]], c, report["package"]), coverage, reports))
   result <- list(
     rules = table(rule = findings$rule, severity = factor(findings$severity, severities)),
     packages = data.frame(
@@ -67,6 +68,10 @@ summary.SextantFindings <- function(object, ...) {
         coverage,
         complete = FALSE, suppressed = 0L, baselined = 0L, functions = NA_integer_, functionsChecked = NA_integer_
       )
+    ),
+    unused = as_table(
+      unused,
+      package = NA_character_, kind = NA_character_, file = NA_character_, line = NA_integer_, message = NA_character_
     ),
     unchecked = as_table(
       unchecked,

@@ -38,7 +38,7 @@ native_symbol <- function(contract, library) {
   for (dll in Filter(Negate(is.null), loaded_libraries(locate_library(library)))) {
     symbol <- tryCatch(getNativeSymbolInfo(contract[["name"]], dll), error = function(error) NULL)
     if (is.null(symbol)) next
-    if (isTRUE(symbol$numParameters >= 0L) && contract[["interface"]] == "Call" &&
+    if (inherits(symbol, "CallRoutine") && isTRUE(symbol$numParameters >= 0L) &&
           symbol$numParameters != length(contract[["params"]])) {
       fail(library, " has a ", contract[["name"]], " with other parameters; analyse the version that is installed")
     }

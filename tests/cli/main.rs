@@ -30,4 +30,5 @@ mod setup;
 mod support;
 mod threads;
 mod unread;
+mod unused;
 mod wrappers;

@@ -1,6 +1,6 @@
 //! What the R code is found to pass, and what that does to the findings in C.
 
-use crate::support::{Folder, routine};
+use crate::support::{Folder, Run, each, routine};
 use serde_json::Value;
 
 /// R code in which `F` calls a routine with the parameters `x` and `y`, and what is then said to be passed.
@@ -38,7 +38,52 @@ const PASSED: &[(&str, &str)] = &[
     ),
     ("h$ <- function(...) F(...)\nf$ <- function(b) h$(raw(2), b)", "x: raw[2]"),
     ("f$ <- function(a, b) { stopifnot(is.raw(a)); lapply(b, function(i) F(a, i)) }", "x: raw"),
+    (
+        "h$ <- function(e) { force(e); function(b) F(e, b) }\nf$ <- function() { a <- raw(2); g <- h$(a); a <- 1; g }",
+        "x: raw[2]",
+    ),
+    ("h$ <- function(e) function(b) F(e, b)\nf$ <- function() { a <- raw(2); h$(a) }", "x: raw[2]"),
+    ("f$ <- function(b) { other::set(b); a <- raw(2); F(a, b) }", "x: raw[2]"),
+    ("f$ <- function(b) { a <- raw(2); rlang::is_string(b); do.call(sum, list(b)); F(a, b) }", "x: raw[2]"),
+    ("f$ <- function(b) { a <- raw(2); structure(F(a, b), class = b) }", "x: raw[2]"),
+    ("f$ <- function(b) { a <- raw(2); .Call('look', a); F(a, b) }", "x: raw[2]"),
+    ("if (TRUE) h$ <- function(v) v\nf$ <- function(b) { a <- raw(2); h$(a); F(a, b) }", "x: raw[2]"),
+    // A change in place leaves only the type.
+    ("h$ <- function(v) other::set(v)\nf$ <- function(b) { a <- matrix(raw(4)); h$(a); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); .Call('flatten', a); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); l <- list(a); .Call('flatten', l[[1]]); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); F(a, .Call('flatten', a)) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); b && .Call('flatten', a); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); for (i in b) { F(a, b); .Call('flatten', a) } }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); lapply(list(a), other::set); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); g <- function() other::set(a); g(); F(a, b) }", "x: raw"),
+    ("f$ <- function(b) { a <- matrix(raw(4)); g <- function() F(a, b); .Call('flatten', a); g() }", "x: raw"),
+    ("f$ <- function(b) { a <- 1L; .Call('retype', a); F(a, b) }", ""),
     // What follows would make a claim wrong.
+    ("h$ <- function(e) function(b) F(e, b)\nf$ <- function() { a <- 1L; g <- h$(a); a <- 2; g }", ""),
+    (
+        "h$ <- function(e) function(b) F(e, b)\ng$ <- function(...) h$(...)\nf$ <- function() { a <- 1L; k <- g$(a); a <- 2; k }",
+        "",
+    ),
+    ("h$ <- function(e, d = e) function(b) F(d, b)\nf$ <- function() { a <- 1L; g <- h$(a); a <- 2; g }", ""),
+    ("h$ <- function(e) function() e\nf$ <- function(b) { a <- 1L; g <- h$(F(a, b)); a <- 2; g }", ""),
+    ("h$ <- function(e) function() e\nf$ <- function(b) { g <- h$(a <- b); a <- 1L; lapply(1, g); F(a, b) }", ""),
+    ("f$ <- function(b) { a <- 1L; do.call('assign', list('a', b)); F(a, b) }", ""),
+    ("f$ <- function(b, what) { a <- 1L; do.call(what, list('a', b)); F(a, b) }", ""),
+    ("f$ <- function(b) { a <- 1L; match.fun('assign')('a', b); F(a, b) }", ""),
+    ("f$ <- function(b) { a <- 1L; put <- assign; put('a', b); F(a, b) }", ""),
+    ("h$ <- assign\nf$ <- function(b) { a <- 1L; h$('a', b); F(a, b) }", ""),
+    ("f$ <- function(b, callback) { a <- 1L; callback(); F(a, b) }", ""),
+    ("f$ <- function(b) { a <- 1L; other::bind(a = b); F(a, b) }", ""),
+    ("f$ <- function(b) { e <- other::here(); a <- 1L; e[['a']] <- b; F(a, b) }", ""),
+    ("f$ <- function(b) { a %<a-% b; a <- 1L; F(a, b) }", ""),
+    ("h$ <- function() parent.frame()\nf$ <- function(b) { e <- h$(); a <- 1L; e[['a']] <- b; F(a, b) }", ""),
+    ("h$ <- function(e = parent.frame()) other::bind(e)\nf$ <- function(b) { a <- 1L; h$(); F(a, b) }", ""),
+    ("h$ <- function(i) assign('a', i, parent.frame(2))\nf$ <- function(b) { a <- 1L; lapply(b, h$); F(a, b) }", ""),
+    ("h$ <- function(g) makeActiveBinding('a', g, parent.frame())\nf$ <- function(b) { h$(b); a <- 1L; F(a, b) }", ""),
+    ("f$ <- function(b) { g <- function() 1; a <- 1L; environment(g)[['a']] <- b; F(a, b) }", ""),
+    ("f$ <- function(b, d = other::bind(a = b)) { a <- 1L; d; F(a, b) }", ""),
+    ("f$ <- function(a) { stopifnot(is.call(a)); do.call(.Call, list('r$', a, a)) }", ""),
     ("f$ <- function(a = 1, b = 2) F(a, b)", ""),
     ("f$ <- function(...) F(..., 1L)", ""),
     ("f$ <- function(a, b, as.double) F(as.double(a), b)", ""),
@@ -76,10 +121,14 @@ fn signatures_show_what_all_calls_pass_and_no_more() {
         |number: usize, code: &str| code.replace("F(", ".Call('r$', ").replace('$', &number.to_string()) + "\n";
     let routines: String =
         (0..PASSED.len()).map(|at| format!("SEXP r{at}(SEXP x, SEXP y) {{ return R_NilValue; }}\n")).collect();
-    let folder = Folder::new();
+    let others = "SEXP look(SEXP x) { return x; }
+        SEXP flatten(SEXP x) { return setAttrib(x, R_DimSymbol, R_NilValue), x; }
+        void SET_TYPEOF(SEXP, int);
+        SEXP retype(SEXP x) { return SET_TYPEOF(x, LGLSXP), x; }";
+    let (folder, routines) = (Folder::new(), routines + others);
     package(&folder, &routines, &PASSED.iter().enumerate().map(|(at, case)| numbered(at, case.0)).collect::<String>());
     let out = folder.run(&["analyze", "pkg"]).out;
-    let found = out.split("-> NULL\n").skip(1).map(|text| {
+    let found = out.split("look(").next().unwrap().split("-> NULL\n").skip(1).map(|text| {
         let lines = text.lines().filter_map(|line| line.strip_prefix("  R passes"));
         lines.map(|line| line.replace(", barring methods,", "~").trim().to_owned()).collect::<Vec<_>>().join(" ")
     });
@@ -98,6 +147,55 @@ fn a_call_with_a_computed_target_may_reach_any_routine() {
     assert!(passed(""));
     assert!(!passed("g <- function(name, x) .Call(name, x)"));
     assert!(!passed("g <- function(all) do.call(.Call, all)"));
+}
+
+#[test]
+fn a_package_that_is_imported_whole_may_hide_a_base_function() {
+    let folder = Folder::new();
+    package(&folder, "SEXP same(SEXP x) { return x; }", "f <- function(x) { stopifnot(is.raw(x)); .Call('same', x) }");
+    folder.write("pkg/NAMESPACE", "useDynLib(pkg)\nexport(f)\nimport(other, except = c('a', 'b'))\n");
+    let is_claimed = || {
+        let run = Run::of(folder.command(&["analyze", "pkg"]).env("R_LIBS", folder.path("library")));
+        run.out.contains("R passes x: raw")
+    };
+    assert!(!is_claimed(), "it isn't installed");
+    folder.write("library/other/DESCRIPTION", "Package: other\n");
+    for (directives, expected) in [("export(fit)", true), ("export(is.raw)", false), ("exportPattern('.')", false)] {
+        folder.write("library/other/NAMESPACE", directives);
+        assert_eq!(is_claimed(), expected, "{directives}");
+    }
+}
+
+#[test]
+fn an_attached_package_may_assign_but_hides_no_base_function() {
+    let folder = Folder::new();
+    let r = "f <- function() { x <- raw(1); .Call('before', x); poke(); .Call('after', x) }";
+    package(&folder, "SEXP before(SEXP x) { return x; }\nSEXP after(SEXP x) { return x; }", r);
+    folder.write("pkg/DESCRIPTION", "Package: pkg\nVersion: 1\nDepends: R (>= 4.0), absent\n");
+    let report = folder.report("pkg", &[], 0);
+    assert_eq!(["before", "after"].map(|name| routine(&report, name).get("passed").is_some()), [true, false]);
+}
+
+#[test]
+fn a_long_function_keeps_what_it_still_uses() {
+    let branches: String = (0..1000).map(|at| format!("if (length(y) > {at}) v{at} <- y else v{at} <- 1L\n")).collect();
+    let folder = Folder::new();
+    let r = format!("f <- function(x, y) {{ stopifnot(is.raw(x))\n{branches}.Call('same', x) }}");
+    package(&folder, "SEXP same(SEXP x) { return x; }", &r);
+    assert_eq!(routine(&folder.report("pkg", &[], 0), "same")["passed"][0]["types"][0], "raw");
+}
+
+#[test]
+fn a_routine_in_the_wrong_table_is_taken_as_r_reaches_it() {
+    let folder = Folder::new();
+    let c = "SEXP both(SEXP a, SEXP b) { return ScalarInteger(length(a) + length(b)); }
+        static const R_CMethodDef plain[] = {{\"both\", (DL_FUNC) both, 2}, {0}};
+        void R_init_pkg(DllInfo *dll) { R_registerRoutines(dll, plain, NULL, NULL, NULL); }";
+    package(&folder, c, "f <- function(a) .Call('both', a, PACKAGE = 'pkg')");
+    let report: Value = serde_json::from_str(&folder.run(&["check", "pkg", "--format", "json"]).out).unwrap();
+    assert_eq!(routine(&report, "both")["returns"][0]["type"], "integer");
+    assert_eq!(each(&report["diagnostics"], "rule"), ["call-arity", "routine-signature"]);
+    assert_eq!(report["diagnostics"][1]["help"], "move it to the table for `.Call`, with 2 arguments");
 }
 
 /// The severities of the findings on a C routine, and of those in each R function, in the order of `wrappers`.

@@ -22,6 +22,7 @@ pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};
 pub use rules::RULES;
 pub use subject::{Routine, Subject};
+pub use suppress::{Unused, UnusedKind};
 pub use words::counted;
 
 pub struct Findings {
@@ -29,18 +30,21 @@ pub struct Findings {
     pub found: Vec<Finding>,
     /// How many more there would be without the comments that turn them off.
     pub suppressed: usize,
+    /// The comments that turn nothing off.
+    pub unused: Vec<Unused>,
 }
 
 pub fn check(subject: &Subject, selection: &Selection) -> Findings {
-    let (mut found, mut suppressed) = (Vec::new(), 0);
+    let (mut found, mut suppressed, mut comments) = (Vec::new(), 0, suppress::Comments::default());
     for rule in selection.rules() {
-        let is_off = |finding: &Finding| suppress::is_suppressed(finding, rule, &subject.sources);
+        let mut is_off = |finding: &Finding| comments.suppress(subject, finding, rule);
         for finding in (rule.check)(subject) {
             let finding = subject.placed(finding);
+            let weighed = border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding });
             // What is turned off in the C code isn't raised at its R calls either.
-            let is_off_in_c = is_off(&finding);
-            for finding in border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding }) {
-                if is_off_in_c || is_off(&finding) {
+            let is_off_in_c = weighed.last().is_some_and(&mut is_off);
+            for finding in weighed {
+                if is_off(&finding) || is_off_in_c {
                     suppressed += 1;
                 } else {
                     found.push(finding);
@@ -50,5 +54,5 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
     }
     found.sort_by(|a, b| (a.identity(), a.severity).cmp(&(b.identity(), b.severity)));
     found.dedup_by(|a, b| a.identity() == b.identity());
-    Findings { found, suppressed }
+    Findings { found, suppressed, unused: comments.unused(subject, selection) }
 }

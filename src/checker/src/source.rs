@@ -13,18 +13,12 @@ type Lines = Rc<[Vec<u8>]>;
 pub struct Sources {
     own: OwnFiles,
     files: RefCell<FxHashMap<PathBuf, Lines>>,
-    directives: RefCell<FxHashMap<PathBuf, Lines>>,
     native_words: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
 impl Sources {
     pub fn new(own: &OwnFiles) -> Self {
-        Self {
-            own: own.clone(),
-            files: RefCell::default(),
-            directives: RefCell::default(),
-            native_words: OnceCell::new(),
-        }
+        Self { own: own.clone(), files: RefCell::default(), native_words: OnceCell::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -40,13 +34,6 @@ impl Sources {
             lines.flat_map(|line| line.split(|&byte| byte == b'\r')).map(Vec::from).collect()
         };
         self.files.borrow_mut().entry(self.root().join(file)).or_insert_with_key(read).clone()
-    }
-
-    /// The lines that may turn rules off for a whole file.
-    pub fn directives(&self, file: &Path) -> Lines {
-        let has_one = |line: &&Vec<u8>| line.windows(11).any(|part| part == b"ignore-file");
-        let find = || self.lines(file).iter().filter(has_one).cloned().collect();
-        self.directives.borrow_mut().entry(file.into()).or_insert_with(find).clone()
     }
 
     /// The first line, from a given one on, that has a word.

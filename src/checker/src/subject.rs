@@ -47,6 +47,9 @@ pub struct Routine<'a> {
     pub returns: Option<&'a [Shape]>,
     pub handles: &'a [HandleUse],
     pub observations: &'a Observations,
+    /// It isn't known to leave its arguments as they are.
+    pub may_mutate: bool,
+    pub may_evaluate: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -126,6 +129,14 @@ impl<'a> Subject<'a> {
         });
         let own = path.into_iter().flatten().flatten().filter(|place| self.program.is_users(place.file));
         own.map(|place| self.spot(Some(place))).collect()
+    }
+
+    /// The files whose code was read.
+    pub(crate) fn own_files(&self) -> impl Iterator<Item = &'a Path> {
+        let native = (0..).map(FileId).zip(&self.program.files).filter(|(id, _)| self.program.is_users(*id));
+        let scripts = self.package.into_iter().flat_map(|package| &package.scripts.files).map(|script| &script.0);
+        let namespace = self.package.map(|_| Path::new("NAMESPACE"));
+        native.map(|file| file.1).chain(scripts).chain(self.fortran).map(PathBuf::as_path).chain(namespace)
     }
 
     pub(crate) fn subroutines(&self) -> &Subroutines {

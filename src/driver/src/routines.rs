@@ -84,6 +84,28 @@ pub(crate) fn defined(program: &Program) -> impl Iterator<Item = (FunctionId, &F
     all.filter(|(_, function)| function.body.is_some() && function.linkage != Linkage::InlineCopy)
 }
 
+/// The interface that a function is written for, if that plainly isn't its table's, and no R code calls it as listed.
+fn meant_interface(function: &Function, table: Interface, calls: &[Interface]) -> Option<Interface> {
+    let is_sexp = |param: &Param| param.source_type.as_ref().is_some_and(|it| it.resolved.ends_with("SEXPREC *"));
+    let works_on_objects =
+        function.source_type.is_some() && returns_sexp(function) && function.params.iter().all(is_sexp);
+    let fits = |interface: &Interface| match interface {
+        Interface::Call => works_on_objects,
+        Interface::External => works_on_objects && function.params.len() == 1,
+        Interface::External2 => works_on_objects && function.params.len() == 4,
+        Interface::C | Interface::Fortran => likely_interface(function) == Interface::C,
+    };
+    let is_misplaced = match table {
+        Interface::C | Interface::Fortran => works_on_objects,
+        Interface::Call => fits(&Interface::C),
+        _ => fits(&Interface::C) || (works_on_objects && !matches!(function.params.len(), 0 | 1 | 4)),
+    };
+    let is_called_as_listed = calls.iter().any(|call| *call == table || (call.takes_list() && table.takes_list()));
+    // `.Call` is the likeliest for what no code calls.
+    let unused = [Interface::Call].into_iter().filter(|_| calls.is_empty() && !table.returns_object());
+    calls.iter().copied().chain(unused).find(fits).filter(|_| is_misplaced && !is_called_as_listed)
+}
+
 fn lacks_table(analyzer: &Analyzer) -> bool {
     analyzer.registered().is_empty() || !analyzer.has_read_all_tables()
 }
@@ -97,6 +119,20 @@ pub(crate) fn discover(program: &Program, loaded: &Loaded, analyzer: &Analyzer) 
         ..Routine::unregistered(&entry.name, entry.interface, Some(entry.function))
     };
     let mut routines: Vec<Routine> = analyzer.registered().iter().map(from_table).collect();
+    let mut calls: HashMap<&str, Vec<Interface>> = HashMap::new();
+    for call in loaded.package.iter().flat_map(|package| &package.calls) {
+        calls.entry(&call.routine).or_default().extend(interface_of(call));
+    }
+    for at in 0..routines.len() {
+        let Routine { name, symbol, interface, function: Some(id), .. } = &routines[at] else { continue };
+        let meant = meant_interface(&program[*id], *interface, calls.get(name.as_str()).map_or(&[], Vec::as_slice));
+        // R looks only in the table of the interface that is called, and then for the symbol.
+        if let Some(meant) =
+            meant.filter(|&it| !routines.iter().any(|other| (&other.name, other.interface) == (name, it)))
+        {
+            routines[at] = Routine { symbol: symbol.clone(), ..Routine::unregistered(name, meant, Some(*id)) };
+        }
+    }
     routines.sort_by_key(|routine| routine.interface);
     let mut others =
         loaded.package.as_ref().map_or(Vec::new(), |package| named_in_r(program, loaded, package, analyzer));

@@ -226,10 +226,11 @@ impl Loaded {
 
         let (built, programs): (Vec<_>, Vec<_>) = without_fragments(compiled, tree).unzip();
         // Linking and the constants take one thread, and the R files the rest.
-        let ((linked, constants), (package, unreadable)) = rayon::join(
+        let ((linked, constants), (mut package, unreadable)) = rayon::join(
             || (sextant_ir::link(programs), r_constants(&built, &compiler)),
             || package::describe(tree, &compiler.cache),
         );
+        package.scripts.providers = crate::providers::of(tree, &self.toolchain, &self.options);
         let is_new = |new: &Problem| {
             plan.problems.iter().flat_map(|old| &old.file).all(|old| !new.file.iter().any(|it| it.starts_with(old)))
         };

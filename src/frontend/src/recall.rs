@@ -39,6 +39,7 @@ pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &O
         (&plan.files, &plan.unfollowed, plan.binding),
         crate::host::digest(toolchain, options),
         contents,
+        crate::providers::of(tree, toolchain, options),
     ))
 }
 

@@ -3,18 +3,19 @@
 use super::verdict::Verdict;
 use crate::flow::{Reason, Site, Types};
 use crate::{Finding, Severity, Subject};
+use rustc_hash::FxHashMap;
 
 /// Leaves out each finding for which a function nearer to the native call already has one as grave.
 pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s Site<'a>, Finding)>) -> Vec<Finding> {
     let found: Vec<_> = found.collect();
-    let severities: Vec<_> = found.iter().map(|(site, finding)| (*site, finding.severity)).collect();
-    let is_covered = |site: &Site, severity| {
-        severities.iter().any(|&(other, grave)| {
-            other.at == site.at
-                && other.path.len() < site.path.len()
-                && site.path.ends_with(&other.path)
-                && grave <= severity
-        })
+    let mut gravest = FxHashMap::default();
+    for &(site, ref finding) in &found {
+        let known = gravest.entry((site.at, &site.path[..])).or_insert(finding.severity);
+        *known = finding.severity.min(*known);
+    }
+    let is_covered = |site: &'s Site<'a>, severity| {
+        let mut nearer = (1..=site.path.len()).filter_map(|skipped| gravest.get(&(site.at, &site.path[skipped..])));
+        nearer.any(|&grave| grave <= severity)
     };
     found
         .into_iter()

@@ -39,7 +39,7 @@ pub struct Guarantee {
 /// For each of the subject's routines.
 pub fn guarantees(subject: &Subject) -> Vec<Vec<Guarantee>> {
     let of_routine = |(at, routine): (usize, &Routine)| {
-        let sites = subject.border.all_sites_of(at, routine)?;
+        let sites = subject.border.all_sites_of(at)?;
         let known = sites.iter().map(|site| site.arguments.len()).min()?.min(routine.params.len());
         let calls = sites.into_iter().map(|site| {
             (site, site.arguments[..known].iter().map(|it| subject.border.heap.get_in(&site.state, it.value)).collect())

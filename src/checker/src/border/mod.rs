@@ -15,19 +15,23 @@ pub use verdict::Condition;
 pub use weigh::weighed;
 
 use crate::Routine;
-use crate::flow::{self, Heap, Index, Site, Target};
+use crate::flow::{self, Effects, Heap, Index, NativeEffects, Site, Target};
+use rustc_hash::FxHashMap;
 use sextant_frontend::Package;
 use sextant_infer::Interface;
-use sextant_ir::Program;
-use sextant_library::Library;
+use sextant_ir::{FunctionId, Linkage, Program};
+use sextant_library::{Library, Operation};
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Border<'a> {
     pub calls: Vec<Call<'a>>,
+    /// For each routine, the positions of its own among those.
+    calls_of: Vec<Vec<usize>>,
     pub heap: Heap<'a>,
     pub tables: Tables,
     pub index: Option<Index<'a>>,
-    /// For each routine, whether R code may call it in a way that isn't among `calls`.
+    /// For each routine, whether R code may call it in a way that isn't among `calls`, or isn't as it seems there.
     is_hidden: Vec<bool>,
 }
 
@@ -60,70 +64,104 @@ pub enum Break {
     NamesRefused,
 }
 
-/// A package's R code, followed to its native calls. That needs nothing of the routines, so it need not wait for them.
+/// A package's R code, as far as it can be read without the routines, so that it need not wait for them.
 pub struct Followed<'a> {
     package: &'a Package,
     index: Index<'a>,
-    sites: Vec<Site<'a>>,
-    heap: Heap<'a>,
 }
 
 impl<'a> Followed<'a> {
     /// `None` if there is no native code to call.
     pub fn of(package: &'a Package, has_routines: bool) -> Option<Self> {
         let index = (has_routines || !package.dyn_libs.is_empty()).then(|| Index::of(&package.scripts))?;
-        let (sites, heap) = flow::follow(&index);
-        Some(Self { package, index, sites, heap })
+        Some(Self { package, index })
     }
+}
+
+/// The strings and variables by which R code may call a routine.
+fn spellings(package: &Package, routine: &Routine) -> Vec<String> {
+    let libraries = package.dyn_libs.iter();
+    let listed = libraries.clone().flat_map(|it| &it.symbols).filter(|it| it.1 == routine.name).map(|it| it.0.clone());
+    let fixed = libraries.map(|it| format!("{}{}{}", it.prefix, routine.name, it.suffix));
+    listed.chain(fixed).chain([routine.name.into()]).collect()
+}
+
+fn native_effects(program: &Program, library: &Library, package: &Package, routines: &[Routine]) -> NativeEffects {
+    let sets_type = |function| library.operation(function) == Operation::SetType;
+    let may_retype = (0..program.functions.len() as u32).map(FunctionId).any(sets_type);
+    let mut natives = NativeEffects::default();
+    for routine in routines {
+        let mut effects = Effects::empty();
+        effects.set(Effects::MUTATES, routine.may_mutate);
+        effects.set(Effects::WRITES, routine.may_mutate || routine.may_evaluate);
+        let start = routine.function.filter(|_| may_retype && routine.may_mutate);
+        effects
+            .set(Effects::RETYPES, start.is_some_and(|start| crate::code::path(program, start, sets_type).is_some()));
+        spellings(package, routine).into_iter().for_each(|name| natives.add(name, effects));
+    }
+    natives
 }
 
 impl<'a> Border<'a> {
     pub fn new(program: &Program, library: &Library, r_code: Option<Followed<'a>>, routines: &[Routine]) -> Self {
         let tables = Tables::of(program, library);
-        let Some(Followed { package, index, sites, heap }) = r_code else { return Self { tables, ..Self::default() } };
-        let linker = Linker { package, routines, tables: &tables, index: &index };
-        let calls = sites.into_iter().map(|site| linker.link(site)).collect();
+        let Some(Followed { package, mut index }) = r_code else { return Self { tables, ..Self::default() } };
+        index.learn_effects(native_effects(program, library, package, routines));
+        let (sites, heap) = flow::follow(&index);
+        let mut named = FxHashMap::<_, Vec<usize>>::default();
+        routines
+            .iter()
+            .zip(0..)
+            .for_each(|(routine, at)| named.entry(routine.name.to_lowercase()).or_default().push(at));
+        let linker = Linker { program, package, routines, named, tables: &tables, index: &index };
+        let calls: Vec<Call> = sites.into_iter().map(|site| linker.link(site)).collect();
+        let (mut calls_of, mut unlinked) = (vec![Vec::new(); routines.len()], BTreeSet::new());
+        for (at, Call { site, link, .. }) in calls.iter().enumerate() {
+            match *link {
+                Link::Routine(routine) => calls_of[routine].push(at),
+                Link::Unknown if !site.start.is_trial => {
+                    unlinked.insert((site.interface, site.arguments.len() as u32, site.is_open_ended));
+                }
+                _ => {}
+            }
+        }
         // As in `call <- .Call`, after which any routine that the code names may be called.
         let is_loose = [".Call", ".External", ".External2", ".C", ".Fortran"].iter().any(|name| index.mentions(name));
         let is_hidden = |routine: &Routine| {
-            let libraries = package.dyn_libs.iter();
-            let listed =
-                libraries.clone().flat_map(|it| &it.symbols).filter(|it| it.1 == routine.name).map(|it| it.0.clone());
-            let fixed = libraries.map(|it| format!("{}{}{}", it.prefix, routine.name, it.suffix));
-            let mut names = listed.chain(fixed).chain([routine.name.into()]);
+            let may_reach = |&(interface, count, is_open_ended): &(Interface, u32, bool)| {
+                share_table(interface, routine.interface)
+                    && routine.arity.is_none_or(|arity| count == arity || (count < arity && is_open_ended))
+            };
             !(package.scripts.whole && index.is_whole)
-                || (is_loose && names.any(|name| index.mentions(&name) || index.may_paste(&name)))
+                || index.may_be_masked
+                || unlinked.iter().any(may_reach)
+                || (is_loose && spellings(package, routine).iter().any(|it| index.mentions(it) || index.may_paste(it)))
         };
-        Self { calls, heap, tables, is_hidden: routines.iter().map(is_hidden).collect(), index: Some(index) }
+        Self { calls, calls_of, heap, tables, is_hidden: routines.iter().map(is_hidden).collect(), index: Some(index) }
     }
 
     pub fn sites_of(&self, routine: usize) -> impl Iterator<Item = &Site<'a>> {
-        self.calls.iter().filter(move |call| call.link == Link::Routine(routine)).map(|call| &call.site)
+        self.calls_of.get(routine).into_iter().flatten().map(|&at| &self.calls[at].site)
     }
 
     /// Every way in which the package's R code calls a routine, if there is one and all are known.
-    fn all_sites_of(&self, position: usize, routine: &Routine) -> Option<Vec<&Site<'a>>> {
-        let may_reach = |call: &Call| {
-            let count = call.site.arguments.len() as u32;
-            let fits = routine.arity.is_none_or(|arity| count == arity || (count < arity && call.site.is_open_ended));
-            call.link == Link::Unknown
-                && !call.site.start.is_trial
-                && fits
-                && share_table(call.site.interface, routine.interface)
-        };
-        let sites: Vec<_> = self.sites_of(position).filter(|site| !site.start.is_trial).collect();
-        (!sites.is_empty() && !self.is_hidden[position] && !self.calls.iter().any(may_reach)).then_some(sites)
+    fn all_sites_of(&self, routine: usize) -> Option<Vec<&Site<'a>>> {
+        let sites: Vec<_> = self.sites_of(routine).filter(|site| !site.start.is_trial).collect();
+        (!sites.is_empty() && !self.is_hidden[routine]).then_some(sites)
     }
 }
 
-fn share_table(a: Interface, b: Interface) -> bool {
+pub fn share_table(a: Interface, b: Interface) -> bool {
     a == b || (a.takes_list() && b.takes_list())
 }
 
 /// Looks routines up as R does.
 struct Linker<'a, 'l> {
     package: &'a Package,
+    program: &'l Program,
     routines: &'l [Routine<'l>],
+    /// Their positions, by name in lower case.
+    named: FxHashMap<String, Vec<usize>>,
     tables: &'l Tables,
     index: &'l Index<'a>,
 }
@@ -144,21 +182,38 @@ impl<'a> Linker<'a, '_> {
     fn find(&self, name: &str, interface: Interface, is_found: impl Fn(&Routine) -> bool) -> Option<Link> {
         let is_named =
             |it: &Routine| it.name == name || (interface == Interface::Fortran && it.name.eq_ignore_ascii_case(name));
-        let named = || (0..).zip(self.routines).filter(|(_, routine)| is_named(routine) && is_found(routine));
+        let alike = self.named.get(&name.to_lowercase()).into_iter().flatten().map(|&at| (at, &self.routines[at]));
+        let named = || alike.clone().filter(|(_, routine)| is_named(routine) && is_found(routine));
         let fitting = named().find(|(_, routine)| share_table(routine.interface, interface));
         fitting.map(|(at, _)| Link::Routine(at)).or_else(|| Some(Link::OtherInterface(named().next()?.0)))
     }
 
+    /// Whether the library has a symbol for the routine, as a call would spell it.
+    fn has_symbol(&self, routine: &Routine, site: &Site) -> bool {
+        let symbol =
+            if site.interface == Interface::Fortran { routine.name.to_lowercase() + "_" } else { routine.name.into() };
+        routine
+            .function
+            .is_some_and(|id| self.program[id].name == symbol && self.program[id].linkage != Linkage::Internal)
+    }
+
     fn by_name(&self, name: &str, site: &Site) -> Link {
-        let is_found = |routine: &Routine| routine.registered || !self.tables.hides_unregistered;
+        let is_found = |routine: &Routine| {
+            let is_listed = || self.tables.listing(self.program, routine).is_some();
+            routine.registered || (!self.tables.hides_unregistered && (!is_listed() || self.has_symbol(routine, site)))
+        };
         match self.find(name, site.interface, is_found) {
             // Without `PACKAGE`, R 4.2 still finds it from a function of the namespace.
             Some(Link::Routine(_)) if self.tables.refuses_names && site.package.is_some() => {
                 Link::Broken(Break::NamesRefused)
             }
             // R goes on to look for the symbol itself.
-            Some(Link::OtherInterface(routine))
-                if self.routines[routine].registered && !self.tables.hides_unregistered =>
+            Some(Link::OtherInterface(at))
+                if let routine = &self.routines[at]
+                    && routine.registered
+                    && !self.tables.hides_unregistered
+                    && self.has_symbol(routine, site)
+                    && !(routine.interface.returns_object() || site.interface.returns_object()) =>
             {
                 Link::Unknown
             }

@@ -74,6 +74,13 @@ impl Tables {
         })
     }
 
+    /// The interface of the table that lists a routine, if that is another than its own.
+    pub fn listing(&self, program: &Program, routine: &Routine) -> Option<Interface> {
+        let function = routine.function.filter(|_| !routine.registered)?;
+        let others = self.tables.iter().map(|table| table.0).filter(|&it| !super::share_table(it, routine.interface));
+        others.into_iter().find(|&interface| self.entry(program, function, interface).is_some())
+    }
+
     /// The number of the type that the table demands for an argument of a `.C` or `.Fortran` routine.
     pub fn demanded_type(&self, program: &Program, routine: &Routine, position: usize) -> Option<i64> {
         let (table, entry) = self.entry(program, routine.function?, routine.interface)?;
@@ -91,8 +98,9 @@ impl Tables {
 impl Subject<'_> {
     /// The line of its table that names a routine, or else the table's first.
     pub(crate) fn registration(&self, routine: &Routine) -> Spot {
-        let Some(function) = routine.function.filter(|_| routine.registered) else { return Spot::default() };
-        let entry = self.border.tables.entry(self.program, function, routine.interface);
+        let tables = &self.border.tables;
+        let interface = tables.listing(self.program, routine).or(routine.registered.then_some(routine.interface));
+        let entry = routine.function.zip(interface).and_then(|(id, table)| tables.entry(self.program, id, table));
         let Some(table) = entry.and_then(|(table, _)| self.program[table].place) else { return Spot::default() };
         let file = &self.program[table.file];
         let line = self.sources.find_word(file, routine.name, table.line).unwrap_or(table.line);

@@ -3,7 +3,7 @@
 use super::{Condition, most_local};
 use crate::{Finding, Related, Set, Subject};
 
-/// The finding, unless no R call can bring it about, and one at each R call that may.
+/// The finding, unless no R call can bring it about, after one at each R call that may.
 pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
     let mut named = subject.routines.iter().enumerate().filter(|(_, it)| Some(it.name) == finding.routine.as_deref());
     let (Some(when), Some((at, routine)), None) = (&finding.when, named.next(), named.next()) else {
@@ -16,8 +16,7 @@ pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
         has_calls.then(|| Condition::new(when, params, finding.param.map(|param| param as usize))).flatten();
     let Some(mut condition) = condition else { return vec![finding] };
     condition.blames_type = set == Set::Types;
-    if border.all_sites_of(at, routine).is_some_and(|sites| !sites.iter().any(|site| border.may_meet(site, &condition)))
-    {
+    if border.all_sites_of(at).is_some_and(|sites| !sites.iter().any(|site| border.may_meet(site, &condition))) {
         return Vec::new();
     }
     let raised = border.sites_of(at).filter_map(|site| {

@@ -133,7 +133,10 @@ impl<'a> Heap<'a> {
             // `is.list()` takes pairlists, but nobody means it to.
             for ty in (value.types & types & !Types::one(Type::Pairlist)).iter() {
                 let length = (ty == Type::Null).then_some(0);
-                value.expected.push(Expected { ty, length, is_zero: false, reason: Reason::Guard, at, region: None });
+                let is_like =
+                    |it: &Expected| (it.ty, it.length, it.reason, it.region) == (ty, length, Reason::Guard, None);
+                let expected = Expected { ty, length, is_zero: false, reason: Reason::Guard, at, region: None };
+                value.expected.extend((!value.expected.iter().any(is_like)).then_some(expected));
             }
         });
     }

@@ -7,8 +7,10 @@ use super::predicates::type_predicate;
 use super::types::Types;
 use super::value::{Id, Meaning};
 use super::vectors::atomic_mode;
+use rustc_hash::FxHashSet;
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;
+use std::sync::LazyLock;
 
 const INSPECTORS: [&str; 18] = [
     "NCOL",
@@ -92,8 +94,26 @@ const STANDARD: [&str; 22] = [
     "unlist",
     "vapply",
 ];
+/// More of base R's own, after which variables are often named, or which are its syntax.
+const COMMON: &str = "( { <- <<- if for while repeat break next return function switch && || $ @ :: ::: [ [[ [<- [[<- $<- @<- ~ \
+                      attr<- class<- dim<- dimnames<- names<- storage.mode<- attributes call class col colnames cut date \
+                      diag diff dimnames file format inherits labels levels match match.arg mean message missing names \
+                      on.exit order range rank rev row rownames scale seq sign sort split stop stopifnot table unique warning which";
+
 pub fn is_standard(name: &str) -> bool {
     STANDARD.contains(&name) || MAKERS.contains(&name)
+}
+
+fn is_modelled(name: &str) -> bool {
+    [&INSPECTORS[..], &MAKERS, &BINARY].iter().any(|names| names.contains(&name))
+        || atomic_mode(name.strip_prefix("as.").unwrap_or(name)).is_some()
+        || type_predicate(name).is_some()
+}
+
+/// Whether base R is known to have a function of this name.
+pub fn is_known(name: &str) -> bool {
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| COMMON.split_whitespace().chain(STANDARD).collect());
+    NAMES.contains(name) || is_modelled(name)
 }
 
 /// The type of what a function returns whatever it is given, barring methods.
@@ -114,11 +134,8 @@ impl<'a> Evaluator<'a, '_> {
         // data.table evaluates an index among its columns.
         let is_index = is_index
             && arguments[1].value.children().all(|part| matches!(part.kind, Kind::Integer(_) | Kind::Double(_)));
-        let is_vector = atomic_mode(name.strip_prefix("as.").unwrap_or(name)).is_some();
-        let is_listed = [&INSPECTORS[..], &MAKERS, &BINARY].iter().any(|names| names.contains(&name));
-        let is_known = is_index || is_vector || is_listed || type_predicate(name).is_some();
-        positions(["..."], arguments).filter(|_| is_known)?;
-        let ids: Vec<Id> = arguments.iter().map(|argument| self.evaluate(&argument.value)).collect();
+        positions(["..."], arguments).filter(|_| is_index || is_modelled(name))?;
+        let ids = self.evaluate_in_turn(arguments);
         let value = match (name, &ids[..]) {
             ("force" | "invisible", &[id]) => return Some(id),
             ("!", &[id]) => return Some(self.negated(node, id)),

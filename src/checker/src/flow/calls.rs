@@ -2,18 +2,15 @@
 
 use super::Passed;
 use super::arguments::{is_spread, match_names};
+use super::effects::{Callees, Effects};
 use super::evaluate::{Evaluator, Frame, Function, Setting};
 use super::index::{Unit, interface_called};
-use super::scope::Scope;
 use super::state::Fork;
 use super::types::Types;
 use super::value::{Id, Reason, Value};
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
-use std::rc::Rc;
 
 const DEEPEST_CALL: usize = 4;
-/// No more functions are entered once a start has cost so many nodes.
-const MOST_STEPS: usize = 6_000;
 /// The size, in nodes, up to which a function is entered just for its checks and its result.
 const SMALL: usize = 120;
 
@@ -101,13 +98,13 @@ impl<'a> Evaluator<'a, '_> {
     /// Has the package's function of this name evaluated for any arguments.
     pub fn open_named(&mut self, name: &str) {
         let Some((index, unit)) = self.index.and_then(|index| Some((index, index.function(name)?))) else { return };
-        if index.units[unit].distance.is_some() && !self.start.is_trial && !self.opened.contains(&unit) {
+        if index.units[unit].distance.is_some() && !self.start.is_trial && self.is_opened.insert(unit) {
             self.opened.push(unit);
         }
     }
 
     fn unknown_call(&mut self, node: &'a Node, function: Function, arguments: &'a [Argument]) -> Id {
-        let is_foreign = self.index.is_some_and(|index| index.has_foreign_imports);
+        let is_foreign = self.index.is_some_and(|index| index.has_unlisted_functions);
         let setting = match function {
             Function::Base(name) | Function::Imported(name) if QUOTERS.contains(&name) => Setting::Quoted,
             Function::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Setting::Standard,
@@ -118,20 +115,21 @@ impl<'a> Evaluator<'a, '_> {
         };
         let is_numerical = matches!(function, Function::Base(name) if NUMERICAL.contains(&name));
         let spared = if is_numerical { Types::REAL } else { Types::NONE };
-        let variables = self.heap.state.variables.clone();
-        self.forget_changes(node);
-        for argument in arguments.iter().map(|argument| &argument.value) {
-            if setting == Setting::Standard {
-                let id = self.evaluate_lazily(argument);
-                self.heap.expose(id, spared);
-                continue;
+        let own = self.callees().map(|callees| callees.of_call(node)).unwrap_or_default();
+        if setting == Setting::Standard {
+            self.evaluate_promises(node, arguments, own).into_iter().for_each(|id| self.heap.expose(id, spared));
+            self.suffer(own, node);
+        } else {
+            for argument in arguments.iter().map(|argument| &argument.value) {
+                self.evaluate_in(setting, argument);
+                argument.walk(&mut |inner| {
+                    let name = inner.symbol().filter(|_| setting != Setting::Quoted);
+                    let seen = name.and_then(|name| self.heap.state.variables.get(name).copied());
+                    seen.into_iter().for_each(|id| self.heap.expose(id, spared));
+                    true
+                });
             }
-            self.evaluate_in(setting, argument);
-            argument.walk(&mut |inner| {
-                let seen = inner.symbol().filter(|_| setting != Setting::Quoted).and_then(|name| variables.get(name));
-                seen.into_iter().for_each(|&id| self.heap.expose(id, spared));
-                true
-            });
+            self.forget_changes(node);
         }
         let ty = if let Function::Base(name) = function { super::base::result_type(name) } else { None };
         let Some(ty) = ty else { return self.heap.unknown() };
@@ -140,18 +138,14 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// The arguments with `...` spelt out, up to the first that can't be, and whether there is such a one.
-    pub fn spread(
-        &mut self,
-        arguments: &'a [Argument],
-        evaluate: fn(&mut Self, &'a Node) -> Id,
-    ) -> (Vec<Passed<'a>>, bool) {
+    pub fn spread(&self, arguments: &'a [Argument], values: &[Id]) -> (Vec<Passed<'a>>, bool) {
         let (mut passed, mut known) = (Vec::new(), None);
-        for argument in arguments {
+        for (argument, &value) in arguments.iter().zip(values) {
             match (&argument.value.kind, &self.frame.dots, self.locate(&argument.value)) {
                 (Kind::Dots, Some(dots), _) => passed.extend(dots.iter().copied()),
                 (_, _, Some(at)) => {
                     known = known.or(is_spread(argument).then_some(passed.len()));
-                    passed.push(Passed { name: argument.name.as_deref(), value: evaluate(self, &argument.value), at });
+                    passed.push(Passed { name: argument.name.as_deref(), value, at });
                 }
                 _ => {}
             }
@@ -164,14 +158,22 @@ impl<'a> Evaluator<'a, '_> {
         )
     }
 
+    /// How many arguments one stands for.
+    fn width(&self, argument: &Argument) -> usize {
+        self.frame.dots.as_ref().filter(|_| argument.value.kind == Kind::Dots).map_or(1, Vec::len)
+    }
+
     /// Evaluates a call of one of the package's functions, if that is worth it and can be done exactly.
     fn enter(&mut self, node: &'a Node, unit: usize, arguments: &'a [Argument]) -> Option<Id> {
-        let (unit, at) = (&self.index?.units[unit], self.locate(node)?);
+        let (index, at) = (self.index?, self.locate(node)?);
+        let unit = &index.units[unit];
         let Kind::Function(parameters, body) = &unit.code.kind else { return None };
         let is_worth = unit.size <= SMALL || (unit.distance.is_some() && !unit.is_open);
-        let has_room = self.path.len() < DEEPEST_CALL && self.steps < MOST_STEPS && !self.path.contains(&at);
+        let has_room = self.path.len() < DEEPEST_CALL && self.steps < self.allowance && !self.path.contains(&at);
         let is_known = |it: &Argument| !is_spread(it) || (it.value.kind == Kind::Dots && self.frame.dots.is_some());
-        let is_exact = is_standard(unit) && !unit.meddles && self.frame.setting != Setting::Quoted;
+        let effects = self.callees()?.of_call(node);
+        let is_exact =
+            is_standard(unit) && !effects.contains(Effects::ASSIGNS) && self.frame.setting != Setting::Quoted;
         if !(is_worth
             && has_room
             && is_exact
@@ -187,11 +189,16 @@ impl<'a> Evaluator<'a, '_> {
         let formals: Vec<&str> = parameters.iter().map(|it| it.name.as_deref().unwrap_or_default()).collect();
         let (taken, rest) = match_names(&formals, &names.collect::<Vec<_>>())?;
 
-        node.children().for_each(|argument| self.forget_changes(argument));
-        let (passed, _) = self.spread(arguments, Self::evaluate_lazily);
-        let scope = Rc::new(Scope::of(unit.code));
+        let perishes = |argument: &Argument| self.may_perish(&argument.value, node);
+        let perishing: Vec<bool> = arguments.iter().flat_map(|it| vec![perishes(it); self.width(it)]).collect();
+        let values = self.evaluate_promises(node, arguments, effects & Effects::KEEPS);
+        let (passed, _) = self.spread(arguments, &values);
+        let (scope, held, outer_mutations) =
+            (self.scope_of(Callees { index, unit }), self.held.len(), self.may_be_mutated_later);
+        self.held = self.held.iter().copied().chain(self.live_values()).collect();
+        self.may_be_mutated_later |= self.frame.scopes.last().is_some_and(|it| it.last_mutation > node.span.end);
         let frame = Frame {
-            file: Some(unit.file),
+            unit: Some(unit),
             parameters,
             scopes: vec![scope.clone()],
             dots: Some(rest.iter().map(|&at| passed[at]).collect()),
@@ -200,6 +207,7 @@ impl<'a> Evaluator<'a, '_> {
         };
         let (caller, departures) = (std::mem::replace(&mut self.frame, frame), self.departures);
         let (variables, region) = (std::mem::take(&mut self.heap.state.variables), self.heap.state.region);
+        let perishable = std::mem::take(&mut self.heap.state.perishable);
         if self.path.is_empty() {
             self.outer_region = region;
         }
@@ -208,13 +216,17 @@ impl<'a> Evaluator<'a, '_> {
         let given = formals.iter().zip(&taken).filter_map(|(&name, &at)| Some((name, passed[at?].value)));
         // A default is evaluated at its first use, by which time the other parameters may have changed.
         let (settled, changing): (Vec<_>, Vec<_>) =
-            given.partition(|it| scope.locals[it.0] == (0, 0) && !scope.meddles);
+            given.partition(|it| scope.locals[it.0] == (0, 0) && scope.last_assignment == (0, 0));
         settled.into_iter().for_each(|(name, id)| self.bind(name, id));
         let absent = formals.iter().zip(parameters).zip(&taken).filter(|(_, at)| at.is_none());
         let defaults: Vec<_> = absent.map(|((&name, it), _)| (name, self.evaluate_lazily(&it.value))).collect();
         changing.into_iter().chain(defaults).for_each(|(name, id)| self.bind(name, id));
+        // So is any argument, which a closure may put off until the caller has gone on.
+        let is_late = |at: &Option<usize>| at.map_or(perishing.contains(&true), |at| perishing[at]);
+        self.heap.state.perishable = formals.iter().zip(&taken).filter(|it| is_late(it.1)).map(|it| *it.0).collect();
 
         let mut result = self.evaluate(body);
+        self.held.truncate(held);
         self.path.pop();
         self.heap.is_in_helper = !self.path.is_empty();
         let callee = std::mem::replace(&mut self.frame, caller);
@@ -223,6 +235,8 @@ impl<'a> Evaluator<'a, '_> {
             result = self.heap.join_with(way_out, result, Fork { region, subject: None });
         }
         (self.heap.state.variables, self.heap.state.region, self.departures) = (variables, region, departures);
+        (self.heap.state.perishable, self.may_be_mutated_later) = (perishable, outer_mutations);
+        self.suffer(effects & Effects::WRITES, node);
         // The caller may know which of the helper's branches is taken.
         self.heap.refine(result, |value| value.expected.retain(|it| it.reason != Reason::Made || it.region.is_none()));
         Some(result)

@@ -1,5 +1,6 @@
 //! Branches, loops and the ways out of a function.
 
+use super::effects::Effects;
 use super::evaluate::{Evaluator, Setting};
 use super::numbers::Number;
 use super::state::{Fork, State};
@@ -23,7 +24,9 @@ impl<'a> Evaluator<'a, '_> {
             "<-" => self.assign(node, part(0)?, part(1)?),
             "<<-" => {
                 part(0)?.children().for_each(|inner| self.evaluate_in(Setting::Elsewhere, inner));
-                self.evaluate(part(1)?)
+                let id = self.evaluate(part(1)?);
+                self.suffer(self.callees().map(|it| it.of_setters(&arguments[0].value)).unwrap_or_default(), node);
+                id
             }
             "if" => {
                 let (consequence, alternative) = (part(1)?, part(2));
@@ -71,8 +74,7 @@ impl<'a> Evaluator<'a, '_> {
 
     /// `stop()` of a condition object can't be resumed either.
     pub fn stop(&mut self, node: &'a Node) -> Id {
-        self.forget_changes(node);
-        node.children().for_each(|argument| _ = self.evaluate_lazily(argument));
+        self.evaluate_promises(node, node.call().map_or(&[], |call| call.1), Effects::empty());
         self.heap.state.is_dead = true;
         self.heap.unknown()
     }
@@ -130,8 +132,12 @@ impl<'a> Evaluator<'a, '_> {
             self.heap.assume(left, is_and);
         }
         let is_skipped = self.heap.state.is_dead;
+        let mutations = self.mutations;
         let right = self.evaluate(right);
         let after = std::mem::replace(&mut self.heap.state, before);
+        if self.mutations > mutations {
+            self.forget_changes(node);
+        }
         if !after.is_dead || is_skipped {
             // The right side may have assigned.
             self.heap.state.variables.retain(|name, id| after.variables.get(name) == Some(id));
@@ -204,9 +210,10 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Evaluates the body once, with all that the loop changes unknown.
     fn repeat(&mut self, node: &'a Node, condition: Option<&'a Node>, body: &'a Node) -> Id {
-        self.forget_changes(node);
-        let (before, outer) = (self.heap.state.clone(), self.frame.loop_start);
+        let outer = self.frame.loop_start;
         self.frame.loop_start = outer.or(Some(node.span.start));
+        self.forget_changes(node);
+        let before = self.heap.state.clone();
         self.heap.state.region = self.heap.serial();
         if let Some(condition) = condition {
             let condition = self.evaluate(condition);

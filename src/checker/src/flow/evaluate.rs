@@ -1,22 +1,27 @@
 //! Evaluates R code over what is known of values.
 
-use super::index::{Index, Unit, is_base_package};
+use super::effects::{Callees, Effects};
+use super::index::{Index, Unit};
 use super::numbers::Number;
-use super::scope::{Changes, Scope, assigned_variable};
+use super::scope::{Scope, assigned_variable};
 use super::state::{Heap, State};
 use super::types::Types;
 use super::value::{Expected, Id, Location, Meaning, Reason, Value};
 use super::{Passed, Site, Start};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node, Position};
 use sextant_shape::{Range, Type};
-use std::path::Path;
 use std::rc::Rc;
+
+/// No native routine takes more arguments.
+pub const MOST_HELD: usize = 66;
 
 pub struct Evaluator<'a, 'e> {
     /// `None` for a report's expression, in which every function is base R's.
     pub index: Option<&'e Index<'a>>,
     pub heap: &'e mut Heap<'a>,
-    pub frame: Frame<'a>,
+    pub frame: Frame<'a, 'e>,
     pub start: Start<'a>,
     pub path: Vec<Location<'a>>,
     /// That of the first call on the path.
@@ -25,19 +30,28 @@ pub struct Evaluator<'a, 'e> {
     dispatched: usize,
     /// The nodes that have been evaluated since the start.
     pub steps: usize,
+    /// How many of those may lie in the functions that are entered.
+    pub allowance: usize,
     /// How often a path has left by `return`, `break` or `next`.
     pub departures: usize,
     pub sites: Vec<Site<'a>>,
-    /// The heap's size at the last of them. They can't speak of later values.
-    pub needed: usize,
+    /// The values that the calls on the way here hold: their variables, and the arguments that are evaluated.
+    pub held: Vec<Id>,
+    /// How often an object may have been changed in place.
+    pub mutations: usize,
+    /// One of the calls on the way here may go on to change an object in place.
+    pub may_be_mutated_later: bool,
     /// The units that must be evaluated with unknown arguments.
     pub opened: Vec<usize>,
+    pub is_opened: FxHashSet<usize>,
+    /// Those of the units, by their code.
+    scopes: FxHashMap<*const Node, Rc<Scope<'a>>>,
 }
 
 /// One call of a function.
 #[derive(Clone, Default)]
-pub struct Frame<'a> {
-    pub file: Option<&'a Path>,
+pub struct Frame<'a, 'e> {
+    pub unit: Option<&'e Unit<'a>>,
     pub parameters: &'a [Argument],
     /// Its own last, after those of the functions around it.
     pub scopes: Vec<Rc<Scope<'a>>>,
@@ -72,7 +86,7 @@ pub enum Function<'a> {
 
 impl<'a, 'e> Evaluator<'a, 'e> {
     pub fn new(index: Option<&'e Index<'a>>, heap: &'e mut Heap<'a>) -> Self {
-        let (frame, start, path, sites, opened) = Default::default();
+        let (frame, start, path, sites, held, opened, is_opened) = Default::default();
         Self {
             index,
             heap,
@@ -84,24 +98,34 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             steps: 0,
             departures: 0,
             sites,
-            needed: 0,
+            allowance: 0,
+            held,
+            mutations: 0,
+            may_be_mutated_later: false,
             opened,
+            is_opened,
+            scopes: FxHashMap::default(),
         }
     }
 
-    pub fn start_at(&mut self, unit: &Unit<'a>, is_trial: bool) {
+    pub fn start_at(&mut self, unit: &'e Unit<'a>, is_trial: bool) {
         (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
         self.dispatched = unit.dispatched;
-        self.frame = Frame { file: Some(unit.file), ..Frame::default() };
+        self.frame = Frame { unit: Some(unit), ..Frame::default() };
         if !matches!(unit.code.kind, Kind::Function(..)) {
-            self.frame.scopes.push(Rc::new(Scope::of(unit.code)));
+            self.frame.scopes = Vec::from_iter(self.index.map(|index| self.scope_of(Callees { index, unit })));
         }
         self.evaluate(unit.code);
-        self.heap.cut_back(self.needed);
+        self.heap.clear();
+    }
+
+    pub fn scope_of(&mut self, callees: Callees<'a, '_>) -> Rc<Scope<'a>> {
+        let code = callees.unit.code;
+        self.scopes.entry(code).or_insert_with(|| Rc::new(Scope::of(code, callees))).clone()
     }
 
     pub fn locate(&self, node: &Node) -> Option<Location<'a>> {
-        Some(Location { file: self.frame.file?, span: node.span })
+        Some(Location { file: self.frame.unit?.file, span: node.span })
     }
 
     pub fn make(&mut self, node: &Node, value: Value<'a>) -> Id {
@@ -114,7 +138,10 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let value = match &node.kind {
             _ if self.heap.state.is_dead => return self.heap.unknown(),
             Kind::Symbol(name) => return self.variable(node, name),
-            Kind::Call(callee, arguments) => return self.call(node, callee, arguments),
+            Kind::Call(callee, arguments) => {
+                self.tidy(node);
+                return self.call(node, callee, arguments);
+            }
             Kind::Null => self.heap.vector(Type::Null, Number::constant(0)),
             Kind::Logical(truth) => self.literal(Type::Logical, truth.map(i64::from)),
             Kind::Integer(whole) => self.literal(Type::Integer, *whole),
@@ -151,6 +178,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     fn variable(&mut self, node: &'a Node, name: &'a str) -> Id {
+        self.heap.state.perishable.retain(|other| *other != name);
         if let Some(&id) = self.heap.state.variables.get(name) {
             return id;
         }
@@ -168,6 +196,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     pub fn bind(&mut self, name: &'a str, id: Id) {
+        self.heap.state.perishable.retain(|other| *other != name);
         let is_tracked = self.frame.scopes.last().is_some_and(|scope| scope.tracks(name));
         if is_tracked && self.frame.setting == Setting::Standard {
             self.heap.state.variables.insert(name, id);
@@ -204,19 +233,24 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
     }
 
-    /// Forgets the variables that some code may change.
-    pub fn forget_changes(&mut self, code: &'a Node) {
-        let changes = Changes::in_code(code);
-        if changes.meddles || self.index.is_some_and(|index| changes.callees.iter().any(|it| index.meddles(it))) {
-            self.heap.state.variables.clear();
+    /// Evaluates the arguments of a function that takes them all from left to right.
+    pub fn evaluate_in_turn(&mut self, arguments: &'a [Argument]) -> Vec<Id> {
+        let (start, mut ids) = (self.held.len(), Vec::new());
+        for argument in arguments {
+            ids.push(self.evaluate(&argument.value));
+            self.held.extend(ids.last().filter(|_| ids.len() <= MOST_HELD));
         }
-        changes.assigned.iter().for_each(|(name, _)| _ = self.heap.state.variables.remove(name));
+        self.held.truncate(start);
+        ids
     }
 
     /// Evaluates code that may never run, so that nothing is learnt from its coming to an end.
     pub fn evaluate_lazily(&mut self, node: &'a Node) -> Id {
         if !matches!(node.kind, Kind::Call(..)) {
-            return self.evaluate(node);
+            let perishable = self.heap.state.perishable.clone();
+            let id = self.evaluate(node);
+            self.heap.state.perishable = perishable;
+            return id;
         }
         let before = self.heap.state.clone();
         let id = self.evaluate(node);
@@ -242,22 +276,17 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     fn closure(&mut self, node: &'a Node, parameters: &'a [Argument], body: &'a Node) {
         let before = self.heap.state.clone();
         let is_outermost = !self.frame.scopes.iter().any(|scope| scope.is_function);
-        // It may be called at any later time, so only what is never assigned again is known.
-        let since = self.frame.loop_start.unwrap_or(node.span.start);
-        let (scope, outer) = (Rc::new(Scope::of(node)), self.frame.scopes.last().cloned());
-        let mut may_be_changed = false;
-        if let Some(outer) = &outer {
-            may_be_changed =
-                outer.meddles || self.index.is_some_and(|it| outer.callees.iter().any(|name| it.meddles(name)));
-        }
-        self.heap.state.variables.retain(|name, _| {
-            let is_settled = outer.as_ref().and_then(|outer| outer.locals.get(name)).is_none_or(|&last| last <= since);
-            is_settled && !may_be_changed && !scope.locals.contains_key(name) && !scope.is_exposed
-        });
+        let Some(callees) = self.callees() else { return };
+        let is_whole_unit = std::ptr::eq(node, callees.unit.code);
+        let scope = if is_whole_unit { self.scope_of(callees) } else { Rc::new(Scope::of(node, callees)) };
+        // It may be called at any later time.
+        self.keep_settled(node);
+        self.heap.state.variables.retain(|name, _| !scope.locals.contains_key(name) && !scope.is_exposed);
+        self.heap.state.perishable.clear();
         self.heap.state.region = self.heap.serial();
         let scopes = self.frame.scopes.iter().cloned().chain([scope]).collect();
         let setting = if self.frame.setting == Setting::Quoted { Setting::Quoted } else { Setting::Standard };
-        let inner = Frame { file: self.frame.file, parameters, scopes, setting, ..Frame::default() };
+        let inner = Frame { unit: self.frame.unit, parameters, scopes, setting, ..Frame::default() };
         let (outer_frame, departures) = (std::mem::replace(&mut self.frame, inner), self.departures);
         for (at, parameter) in parameters.iter().enumerate() {
             let Some(name) = parameter.name.as_deref() else { continue };
@@ -301,6 +330,12 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             self.bind(name, id);
             return id;
         }
+        let mut effects = self.callees().map(|callees| callees.of_setters(target)).unwrap_or_default();
+        let whole = target.call().and_then(|call| self.heap.state.variables.get(call.1.first()?.value.symbol()?));
+        if whole.is_some_and(|&whole| self.heap.get(whole).types.within(Types::VECTOR | Types::NULL)) {
+            effects -= Effects::WRITES;
+        }
+        self.suffer(effects, node);
         let (mut setter, mut is_direct) = (target, true);
         while let Kind::Call(callee, arguments) = &setter.kind
             && let [object, rest @ ..] = &arguments[..]
@@ -315,6 +350,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             let is_base = is_base && !self.is_local(&replacer) && matches!(callee, Callee::Named(_));
             // The getters on the way down are called too, but not through `call`.
             self.open_named(name);
+            self.open_named(&replacer);
             if let Some(variable) = object.value.symbol().filter(|_| is_base) {
                 let old = self.evaluate(&object.value);
                 let new = self.replaced(name, old, rest, is_direct.then_some(id));

@@ -1,20 +1,16 @@
 //! The package's R functions: which of them lead to native code, and who can call each.
 
-use super::scope::{MEDDLERS, assigned_variable};
+use super::effects::{Callees, Effects, NativeEffects, on_caller, reach};
+use super::scope::{Changes, assigned_variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node};
 use sextant_frontend::rcode::{Namespace, Scripts};
+use sextant_frontend::{Provider, is_base_package};
 use sextant_infer::Interface;
 use std::path::Path;
 
 /// A function that is more calls than this away from native code isn't evaluated.
 const FARTHEST: u8 = 2;
-/// They give a caller's environment.
-const REACHERS: [&str; 7] =
-    ["as.environment", "caller_env", "eval.parent", "parent.frame", "pos.to.env", "sys.frame", "sys.frames"];
-/// Their own functions evaluate arguments as base R's do, and hide none of those.
-const BASE_PACKAGES: [&str; 10] =
-    ["base", "grDevices", "graphics", "grid", "methods", "parallel", "splines", "stats", "tools", "utils"];
 const GROUP_GENERICS: [&str; 5] = ["Complex", "Math", "Ops", "Summary", "matrixOps"];
 
 /// A statement outside any function. For a plain definition, `code` is the function.
@@ -33,19 +29,33 @@ pub struct Unit<'a> {
     pub dispatched: usize,
     /// It may be called other than by its name in the package's code.
     pub is_open: bool,
-    /// A call of it may change the caller's variables.
-    pub meddles: bool,
-    /// It takes the environment of its caller's caller, or of one further up.
-    reaches_far: bool,
+    /// The functions that a statement defines, as under an `if`.
+    defined: Vec<&'a str>,
+    /// The parameters and variables of all its functions, with whether each holds only functions that are written there.
+    pub locals: FxHashMap<&'a str, bool>,
+    /// What the calls in it may do to it.
+    pub effects: Effects,
 }
 
+#[derive(Default)]
 pub struct Index<'a> {
     pub units: Vec<Unit<'a>>,
     /// Each variable of the namespace, with its unit if it has just one definition, which is a function.
     pub variables: FxHashMap<&'a str, Option<usize>>,
+    /// Those that may hold a function whose code isn't in sight.
+    opaque: FxHashSet<&'a str>,
     namespace: Namespace,
-    /// It imports the whole of a package that isn't R's own.
-    pub has_foreign_imports: bool,
+    providers: &'a [Provider],
+    /// It imports the whole of a package whose exports aren't known, which may hide any base function.
+    pub may_be_masked: bool,
+    /// A function may come from a package whose exports aren't known.
+    pub has_unlisted_functions: bool,
+    pub natives: NativeEffects,
+    /// What a call does of each of the package's functions and generics.
+    effects: FxHashMap<&'a str, Effects>,
+    called: FxHashSet<&'a str>,
+    /// The names of the units that have a distance.
+    near: FxHashSet<&'a str>,
     /// No part of the code is nested too deep to be read.
     pub is_whole: bool,
     s4_methods: FxHashSet<&'a str>,
@@ -66,22 +76,22 @@ pub fn interface_called(function: &str) -> Option<Interface> {
     })
 }
 
-pub fn is_base_package(package: &str) -> bool {
-    BASE_PACKAGES.contains(&package)
-}
-
 impl<'a> Index<'a> {
     pub fn of(scripts: &'a Scripts) -> Self {
-        let namespace = scripts.namespace();
-        let has_foreign_imports = !namespace.imported_packages.iter().all(|package| is_base_package(package));
-        let (units, variables, s4_methods, mentions, pieces) = Default::default();
-        let mut index =
-            Index { units, variables, namespace, has_foreign_imports, is_whole: true, s4_methods, mentions, pieces };
+        let is_unknown = |provider: &&Provider| provider.names.is_none();
+        let mut unknown = scripts.providers.iter().filter(is_unknown).peekable();
+        let mut index = Index {
+            namespace: scripts.namespace(),
+            providers: &scripts.providers,
+            has_unlisted_functions: unknown.peek().is_some(),
+            may_be_masked: unknown.any(|provider| provider.is_imported),
+            is_whole: true,
+            ..Index::default()
+        };
         for (file, statements) in &scripts.files {
             statements.iter().for_each(|statement| index.add(file, statement));
         }
         index.measure_distances();
-        index.find_meddlers();
         index.find_open_units();
         index
     }
@@ -91,7 +101,32 @@ impl<'a> Index<'a> {
     }
 
     pub fn imports(&self, name: &str) -> bool {
-        self.namespace.imported_names.contains(name)
+        self.provider(name).is_some()
+    }
+
+    /// The package from which a name comes, if it isn't the package's own or a base function's.
+    pub fn provider(&self, name: &str) -> Option<&str> {
+        let provides = |it: &&Provider| {
+            it.names.as_ref().is_some_and(|names| names.contains(name))
+                // Base R comes before the search path.
+                && (it.is_imported || !super::base::is_known(name))
+        };
+        let whole = || self.providers.iter().find(provides).map(|provider| &provider.package);
+        self.namespace.imported_names.get(name).or_else(whole).map(String::as_str)
+    }
+
+    pub fn effects_of(&self, function: &str) -> Effects {
+        let seen = self.effects.get(function).copied().unwrap_or_default();
+        if self.opaque.contains(function) { seen | Effects::UNSEEN } else { seen }
+    }
+
+    pub fn leads_to_native(&self, code: &Node) -> bool {
+        let mut leads = false;
+        code.walk(&mut |node| {
+            leads |= node.call().is_some_and(|(name, _)| self.near.contains(name) || interface_called(name).is_some());
+            !leads
+        });
+        leads
     }
 
     pub fn imports_from(&self, package: &str) -> bool {
@@ -104,7 +139,8 @@ impl<'a> Index<'a> {
 
     /// Whether the code may put this name together.
     pub fn may_paste(&self, name: &str) -> bool {
-        self.pieces.iter().any(|piece| name.starts_with(piece) || name.ends_with(piece))
+        let parts = name.char_indices().flat_map(|(at, _)| [&name[..at], &name[at..]]);
+        parts.into_iter().any(|part| self.pieces.contains(part))
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -112,11 +148,16 @@ impl<'a> Index<'a> {
     }
 
     pub fn calls(&self, name: &str) -> bool {
-        self.units.iter().any(|unit| unit.callees.contains(name))
+        self.called.contains(name)
     }
 
     fn define(&mut self, name: &'a str, unit: Option<usize>) {
         self.variables.entry(name).and_modify(|known| *known = None).or_insert(unit);
+    }
+
+    fn define_opaque(&mut self, name: &'a str) {
+        self.define(name, None);
+        self.opaque.insert(name);
     }
 
     fn add(&mut self, file: &'a Path, statement: &'a Node) {
@@ -129,12 +170,19 @@ impl<'a> Index<'a> {
             _ => ("", statement),
         };
         let is_definition = !std::ptr::eq(code, statement);
+        let mut defined = Vec::new();
         if is_definition {
             self.define(name, Some(self.units.len()));
         } else {
             code.walk(&mut |node| {
-                if let Some(("<-" | "for", [target, ..])) = node.call() {
-                    assigned_variable(&target.value).into_iter().for_each(|name| self.define(name, None));
+                if let Some(("<-" | "for", [target, value, ..])) = node.call() {
+                    match (target.value.name(), &value.value.kind) {
+                        (Some(name), Kind::Function(..)) => {
+                            self.define(name, None);
+                            defined.push(name);
+                        }
+                        _ => assigned_variable(&target.value).into_iter().for_each(|name| self.define_opaque(name)),
+                    }
                 }
                 !matches!(node.kind, Kind::Function(..))
             });
@@ -150,8 +198,9 @@ impl<'a> Index<'a> {
             is_public: is_method || self.namespace.is_public(name),
             dispatched: if is_method { usize::MAX } else { self.namespace.is_method(name).into() },
             is_open: !is_definition,
-            meddles: false,
-            reaches_far: false,
+            defined,
+            locals: FxHashMap::default(),
+            effects: Effects::empty(),
         };
         self.s4_methods.extend(is_method.then_some(name));
         let mut target: Option<&Node> = None;
@@ -169,8 +218,17 @@ impl<'a> Index<'a> {
     fn note(&mut self, node: &'a Node, unit: &mut Unit<'a>) {
         unit.size += 1;
         self.is_whole &= node.kind != Kind::Broken;
+        if let Kind::Function(parameters, _) = &node.kind {
+            unit.locals.extend(parameters.iter().filter_map(|it| Some((it.name.as_deref()?, false))));
+        }
         let Some((callee, arguments)) = node.call() else { return };
         unit.callees.insert(callee);
+        self.called.insert(callee);
+        if let ("<-" | "for", [target, value, ..]) = (callee, arguments)
+            && let Some(name) = target.value.name()
+        {
+            *unit.locals.entry(name).or_insert(true) &= matches!(value.value.kind, Kind::Function(..));
+        }
         let first = arguments.first().map(|argument| &argument.value);
         match callee {
             "do.call" => unit.callees.extend(first.and_then(Node::name).filter(|it| interface_called(it).is_some())),
@@ -180,52 +238,76 @@ impl<'a> Index<'a> {
             }
             // It may reach the namespace, where it could hide a base function.
             "assign" | "delayedAssign" | "makeActiveBinding" => {
-                first.and_then(Node::string).into_iter().for_each(|name| self.define(name, None));
+                first.and_then(Node::string).into_iter().for_each(|name| self.define_opaque(name));
             }
             "<<-" if arguments.last().is_some_and(|value| matches!(value.value.kind, Kind::Function(..))) => {
-                first.and_then(assigned_variable).into_iter().for_each(|name| self.define(name, None));
+                first.and_then(assigned_variable).into_iter().for_each(|name| self.define_opaque(name));
             }
-            _ => unit.reaches_far |= first.is_some() && callee != "eval.parent" && REACHERS[1..].contains(&callee),
+            "library" | "require" => {
+                self.has_unlisted_functions |= !first.and_then(Node::name).is_some_and(is_base_package)
+            }
+            _ => {}
         }
     }
 
     fn measure_distances(&mut self) {
         for distance in 0..=FARTHEST {
-            let near: FxHashSet<&str> =
-                self.units.iter().filter(|it| it.distance.is_some()).map(|it| it.name).collect();
-            let leads = |callee: &&str| near.contains(callee) || interface_called(callee).is_some();
+            let leads = |callee: &&str| self.near.contains(callee) || interface_called(callee).is_some();
             for unit in self.units.iter_mut().filter(|unit| unit.distance.is_none()) {
                 unit.distance = unit.callees.iter().any(leads).then_some(distance);
+            }
+            self.near = self.units.iter().filter(|it| it.distance.is_some()).map(|it| it.name).collect();
+        }
+    }
+
+    /// Works out what a call of each function may do, given what the native routines do.
+    pub fn learn_effects(&mut self, natives: NativeEffects) {
+        self.natives = natives;
+        let own = |unit: &Unit<'a>| {
+            let parts =
+                if let Kind::Function(..) = unit.code.kind { unit.code.children().collect() } else { vec![unit.code] };
+            parts.into_iter().map(|part| Changes::in_code(part, Callees { index: self, unit }).effects).collect()
+        };
+        let inside: Vec<Effects> = self.units.iter().map(own).collect();
+        let reaches: Vec<Effects> = self.units.iter().map(|unit| reach(unit.code)).collect();
+        let names: Vec<Vec<&str>> = self.units.iter().map(|unit| self.names_of(unit)).collect();
+        let mut users: FxHashMap<&str, Vec<usize>> = names.iter().flatten().map(|&name| (name, Vec::new())).collect();
+        for (at, unit) in self.units.iter_mut().enumerate() {
+            unit.effects = inside[at];
+            unit.code.walk(&mut |node| {
+                let used = node.call().map(|call| call.0).or(node.name().filter(|it| !unit.locals.contains_key(it)));
+                let users = used.and_then(|name| users.get_mut(name));
+                users.filter(|users| users.last() != Some(&at)).into_iter().for_each(|users| users.push(at));
+                true
+            });
+        }
+        let mut pending = Vec::from_iter(0..self.units.len());
+        while let Some(at) = pending.pop() {
+            let effects = on_caller(reaches[at], self.units[at].effects);
+            for &name in &names[at] {
+                let known = self.effects.entry(name).or_default();
+                if known.contains(effects) {
+                    continue;
+                }
+                *known |= effects;
+                for &user in &users[name] {
+                    pending.extend((!self.units[user].effects.contains(effects)).then_some(user));
+                    self.units[user].effects |= effects;
+                }
             }
         }
     }
 
-    fn find_meddlers(&mut self) {
-        let calls_any = |unit: &Unit, names: &[&str]| names.iter().any(|name| unit.callees.contains(name));
-        let names_of = |units: &[Unit<'a>], test: &dyn Fn(&Unit) -> bool| -> FxHashSet<&'a str> {
-            units.iter().filter(|unit| test(unit)).map(|unit| unit.name).collect()
-        };
-        let assigning = names_of(&self.units, &|unit| calls_any(unit, &MEDDLERS));
-        for unit in self.units.iter_mut().filter(|unit| calls_any(unit, &REACHERS)) {
-            let mut sets_element = false;
-            unit.code.walk(&mut |node| {
-                let target = node.call().filter(|call| call.0 == "<-").and_then(|call| call.1.first()?.value.call());
-                sets_element |= matches!(target, Some(("$" | "[[", _)));
-                !sets_element
-            });
-            unit.meddles = sets_element || assigning.contains(unit.name) || !unit.callees.is_disjoint(&assigning);
-        }
-        let far = names_of(&self.units, &|unit| unit.meddles && unit.reaches_far);
-        self.units.iter_mut().for_each(|unit| unit.meddles |= !unit.callees.is_disjoint(&far));
-    }
-
-    /// Whether a call of this name may change the caller's variables.
-    pub fn meddles(&self, callee: &str) -> bool {
-        match self.variables.get(callee) {
-            Some(&Some(unit)) => self.units[unit].meddles,
-            Some(None) => self.units.iter().any(|unit| unit.name == callee && unit.meddles),
-            None => MEDDLERS.contains(&callee),
-        }
+    /// Those by which a call may reach a unit: its own, its generic's, and for a replacement function its getter's.
+    fn names_of(&self, unit: &Unit<'a>) -> Vec<&'a str> {
+        let name = unit.name;
+        let is_generic = |it: &&str| self.function(it).is_some_and(|at| self.units[at].callees.contains("UseMethod"));
+        let generics = name.match_indices('.').map(|(dot, _)| &name[..dot]).filter(is_generic);
+        let own = [name].into_iter().chain(generics).flat_map(|name| [Some(name), name.strip_suffix("<-")]).flatten();
+        // Other statements are named after their first string, and a method of a base function is no function's body.
+        let is_own = |it: &&str| self.variables.contains_key(it) || !super::base::is_known(it);
+        let own = own.filter(|_| self.variables.contains_key(name) || self.s4_methods.contains(name)).filter(is_own);
+        own.chain(unit.defined.iter().copied()).collect()
     }
 
     fn find_open_units(&mut self) {

@@ -8,7 +8,9 @@ mod assume;
 mod base;
 mod calls;
 mod control;
+mod effects;
 mod evaluate;
+mod forget;
 mod index;
 mod native;
 mod numbers;
@@ -20,6 +22,7 @@ mod types;
 mod value;
 mod vectors;
 
+pub use effects::{Effects, NativeEffects};
 pub use index::Index;
 pub use numbers::Number;
 pub use state::{Heap, State};
@@ -29,6 +32,12 @@ pub use value::{Expected, Id, Location, Reason, Value};
 use evaluate::Evaluator;
 use sextant_frontend::rcode::ast::Node;
 use sextant_infer::Interface;
+
+/// No more functions are entered once a start has cost so many nodes.
+const MOST_STEPS: usize = 6_000;
+/// The starts of a large package share this many, down to the least for each.
+const SHARED_STEPS: usize = 1_500_000;
+const LEAST_STEPS: usize = 200;
 
 /// A call of native code, as one way of reaching it finds it.
 pub struct Site<'a> {
@@ -78,14 +87,15 @@ pub fn follow<'a>(index: &Index<'a>) -> (Vec<Site<'a>>, Heap<'a>) {
     let mut evaluator = Evaluator::new(Some(index), &mut heap);
     let near = || (0..index.units.len()).filter(|&unit| index.units[unit].distance.is_some());
     evaluator.opened = near().filter(|&unit| index.units[unit].is_open).collect();
+    evaluator.is_opened = evaluator.opened.iter().copied().collect();
+    evaluator.allowance = (SHARED_STEPS / near().count().max(1)).clamp(LEAST_STEPS, MOST_STEPS);
     let mut done = 0;
     while let Some(&unit) = evaluator.opened.get(done) {
         evaluator.start_at(&index.units[unit], false);
         done += 1;
     }
-    let mut is_opened = vec![false; index.units.len()];
-    evaluator.opened.iter().for_each(|&unit| is_opened[unit] = true);
-    near().filter(|&unit| !is_opened[unit]).for_each(|unit| evaluator.start_at(&index.units[unit], true));
+    let is_opened = evaluator.is_opened.clone();
+    near().filter(|unit| !is_opened.contains(unit)).for_each(|unit| evaluator.start_at(&index.units[unit], true));
     (evaluator.sites, heap)
 }
 

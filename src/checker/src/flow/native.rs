@@ -1,6 +1,7 @@
 //! Calls of native code, each of which becomes a site.
 
 use super::arguments::matched;
+use super::effects::{Effects, is_constant};
 use super::evaluate::{Evaluator, Function, Setting};
 use super::index::interface_called;
 use super::types::Types;
@@ -8,6 +9,7 @@ use super::value::{Id, Meaning};
 use super::{Passed, Site, Target};
 use sextant_frontend::rcode::ast::{Argument, Node};
 use sextant_infer::Interface;
+use sextant_shape::Type;
 
 impl<'a> Evaluator<'a, '_> {
     pub fn native_do_call(&mut self, node: &'a Node, arguments: &'a [Argument]) -> Option<Id> {
@@ -15,7 +17,16 @@ impl<'a> Evaluator<'a, '_> {
         let interface = interface_called(what?.name()?)?;
         match list?.call() {
             Some(("list", arguments)) if matches!(self.function_named("list"), Function::Base(_)) => {
-                self.native_call(node, interface, arguments)
+                let mut values = self.evaluate_in_turn(arguments);
+                // The call evaluates a symbol or a call in the list once more.
+                for id in &mut values {
+                    let value = self.heap.get(*id);
+                    let is_code = value.types & Types::of(&[Type::Symbol, Type::Language]) != Types::NONE;
+                    if is_code && !matches!(value.meaning, Meaning::Global(_)) {
+                        *id = self.heap.unknown();
+                    }
+                }
+                self.site(node, interface, arguments, &values)
             }
             _ => {
                 self.evaluate(list?);
@@ -25,8 +36,13 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     pub fn native_call(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument]) -> Option<Id> {
+        let values = self.evaluate_in_turn(arguments);
+        self.site(node, interface, arguments, &values)
+    }
+
+    fn site(&mut self, node: &'a Node, interface: Interface, arguments: &'a [Argument], values: &[Id]) -> Option<Id> {
         let at = self.locate(node)?;
-        let (mut passed, mut is_open_ended) = self.spread(arguments, Self::evaluate);
+        let (mut passed, mut is_open_ended) = self.spread(arguments, values);
         let string_in = |passed: &Passed| match self.heap.get(passed.value).among.as_deref() {
             Some(&[only]) => Some(only),
             _ => None,
@@ -51,9 +67,10 @@ impl<'a> Evaluator<'a, '_> {
             (passed, is_open_ended) = (Vec::new(), true);
         }
         if !self.heap.state.is_dead {
-            let (start, path, state) = (self.start, self.path.clone(), self.heap.state.clone());
+            let mut state = self.heap.state_about(&Vec::from_iter(passed.iter().map(|passed| passed.value)));
+            state.variables = Default::default();
+            let (start, path) = (self.start, self.path.clone());
             let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
-            self.needed = self.heap.size();
             self.sites.push(Site {
                 interface,
                 target,
@@ -69,6 +86,12 @@ impl<'a> Evaluator<'a, '_> {
         }
         // The routine may refuse them.
         passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
+        let name = if let Target::Name(name) | Target::Variable(name) = target { Some(name) } else { None };
+        let mut effects = self.index?.natives.of(interface, name);
+        if arguments.iter().skip(1).all(|argument| is_constant(&argument.value)) {
+            effects -= Effects::MUTATES;
+        }
+        self.suffer(effects, node);
         Some(self.heap.unknown())
     }
 }

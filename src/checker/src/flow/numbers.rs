@@ -1,6 +1,6 @@
 //! Whole numbers, such as lengths, with what is known of their ranges and of their differences.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_shape::Range;
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +11,7 @@ pub struct Number {
     offset: i64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Unknown {
     Zero,
     /// It isn't negative.
@@ -21,6 +21,9 @@ enum Unknown {
 
 /// Stands for no limit, and stays so when something is added to it.
 const ENDLESS: i64 = i64::MAX;
+
+/// Each question follows all the links.
+const MOST_LINKS: usize = 48;
 
 fn sum(a: i64, b: i64) -> i64 {
     if a == ENDLESS || b == ENDLESS { ENDLESS } else { a.saturating_add(b) }
@@ -124,6 +127,23 @@ impl Orders {
         if Range::INT.contains(range.high) {
             self.learn(number, Number::constant(range.high));
         }
+    }
+
+    pub fn is_bulky(&self, most_limits: usize) -> bool {
+        self.limits.len() > most_limits || self.links.len() > MOST_LINKS
+    }
+
+    /// What is known of some numbers, as far as that takes little room.
+    pub fn about(&self, numbers: impl Iterator<Item = Number>) -> Orders {
+        let mut kept: FxHashSet<Unknown> = numbers.map(|number| number.unknown).collect();
+        let mut links = Vec::from_iter(self.links.iter().map(|(&ends, &step)| (ends, step)));
+        if links.len() > MOST_LINKS {
+            links.sort_by_key(|&((a, b), _)| (!kept.contains(&a) || !kept.contains(&b), a, b));
+            links.truncate(MOST_LINKS / 2);
+        }
+        kept.extend(links.iter().flat_map(|&((a, b), _)| [a, b]).chain([Unknown::Zero]));
+        let limits = self.limits.iter().filter(|((a, b), _)| kept.contains(a) && kept.contains(b));
+        Orders { limits: limits.map(|(&ends, &gap)| (ends, gap)).collect(), links: links.into_iter().collect() }
     }
 
     /// What holds in both.

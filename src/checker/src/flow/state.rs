@@ -5,14 +5,22 @@ use super::types::Types;
 use super::value::{Expected, Id, Meaning, Value};
 use rustc_hash::FxHashMap;
 use sextant_shape::{Range, Type};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The variable that holds a branch's value while the branches are joined. No R variable has this name.
 const RESULT: &str = "";
+/// Of refined values, and of limits on numbers.
+const MOST_FACTS: usize = 400;
+/// How many values are kept only because a test or a type's name speaks of them.
+const MOST_REFERENTS: usize = 100;
+const MOST_STRINGS: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct State<'a> {
     pub variables: FxHashMap<&'a str, Id>,
+    /// The parameters that haven't been evaluated yet, and whose arguments the caller may go on to change.
+    pub perishable: Vec<&'a str>,
     /// The values of which tests have told more than was known when they were made.
     refined: FxHashMap<Id, Rc<Value<'a>>>,
     pub orders: Orders,
@@ -23,11 +31,17 @@ pub struct State<'a> {
     pub is_dead: bool,
 }
 
+impl State<'_> {
+    pub fn is_bulky(&self) -> bool {
+        self.refined.len() > MOST_FACTS || self.orders.is_bulky(MOST_FACTS)
+    }
+}
+
 /// All values as they were made, and the state at the point that is being evaluated.
 #[derive(Default)]
 pub struct Heap<'a> {
-    /// Those of the heap that this one goes on from.
-    earlier: &'a [Rc<Value<'a>>],
+    /// How many were made before those. A state that speaks of one has its own copy.
+    earlier: u32,
     made: Vec<Rc<Value<'a>>>,
     serial: u32,
     pub state: State<'a>,
@@ -36,8 +50,9 @@ pub struct Heap<'a> {
 
 impl<'a> Heap<'a> {
     /// A heap in which to ask questions about a state, leaving this one as it is.
-    pub fn at(&'a self, state: &State<'a>) -> Heap<'a> {
-        Heap { earlier: &self.made, made: Vec::new(), serial: self.serial, state: state.clone(), is_in_helper: false }
+    pub fn at(&self, state: &State<'a>) -> Heap<'a> {
+        let earlier = self.earlier + self.made.len() as u32;
+        Heap { earlier, made: Vec::new(), serial: self.serial, state: state.clone(), is_in_helper: false }
     }
 
     pub fn serial(&mut self) -> u32 {
@@ -85,17 +100,37 @@ impl<'a> Heap<'a> {
 
     pub fn add(&mut self, value: Value<'a>) -> Id {
         self.made.push(Rc::new(value));
-        Id((self.earlier.len() + self.made.len()) as u32 - 1)
+        Id(self.earlier + self.made.len() as u32 - 1)
     }
 
-    pub fn size(&self) -> usize {
-        self.made.len()
-    }
-
-    /// Drops the state, and the values that were made since it had this size.
-    pub fn cut_back(&mut self, size: usize) {
-        self.made.truncate(size);
+    /// Drops the state and all values.
+    pub fn clear(&mut self) {
+        self.earlier += self.made.len() as u32;
+        self.made.clear();
         self.state = State::default();
+    }
+
+    /// The state as far as it bears on some values. It holds a copy of each, so it outlasts a `clear`.
+    pub fn state_about(&self, values: &[Id]) -> State<'a> {
+        let (mut refined, mut pending) = (FxHashMap::default(), VecDeque::from(values.to_vec()));
+        let mut numbers = Vec::new();
+        while let Some(id) = pending.pop_front() {
+            if refined.contains_key(&id) {
+                continue;
+            }
+            let mut value = self.get(id);
+            let (referents, compared) = value.meaning.parts();
+            if refined.len() + pending.len() + referents.len() < values.len() + MOST_REFERENTS {
+                pending.extend(referents);
+            } else if !referents.is_empty() {
+                Rc::make_mut(&mut value).meaning = Meaning::Nothing;
+            }
+            numbers.extend(value.numbers().into_iter().chain(compared.into_iter().flatten()));
+            refined.insert(id, value);
+        }
+        let State { variables, perishable, orders, .. } = &self.state;
+        let orders = orders.about(numbers.into_iter());
+        State { variables: variables.clone(), perishable: perishable.clone(), refined, orders, ..self.state }
     }
 
     pub fn unknown(&mut self) -> Id {
@@ -113,9 +148,7 @@ impl<'a> Heap<'a> {
     }
 
     pub fn get_in(&self, state: &State<'a>, id: Id) -> Rc<Value<'a>> {
-        let as_made =
-            || self.earlier.get(id.0 as usize).unwrap_or_else(|| &self.made[id.0 as usize - self.earlier.len()]);
-        state.refined.get(&id).unwrap_or_else(as_made).clone()
+        state.refined.get(&id).unwrap_or_else(|| &self.made[(id.0 - self.earlier) as usize]).clone()
     }
 
     pub fn refine(&mut self, id: Id, edit: impl FnOnce(&mut Value<'a>)) {
@@ -123,6 +156,20 @@ impl<'a> Heap<'a> {
         edit(Rc::make_mut(&mut value));
         self.state.is_dead |= value.types == Types::NONE;
         self.state.refined.insert(id, value);
+    }
+
+    /// After a change in place, only its type is still known.
+    pub fn spoil(&mut self, id: Id) {
+        let old = self.get(id);
+        if old.types == Types::NULL || matches!(old.meaning, Meaning::Global(_)) {
+            return;
+        }
+        // A call and a pairlist differ only in a field that C code likes to set.
+        let chains = Types::of(&[Type::Pairlist, Type::Language]);
+        let types = if old.types & chains == Types::NONE { old.types } else { old.types | chains };
+        let (trusts_methods, is_doubted, made_at) = (old.trusts_methods, old.is_doubted, old.made_at);
+        let value = Value { types, trusts_methods, is_doubted, made_at, ..self.blank() };
+        self.state.refined.insert(id, Rc::new(value));
     }
 
     pub fn range(&self, number: Number) -> Range {
@@ -173,6 +220,7 @@ impl<'a> Heap<'a> {
             orders: own.orders.common(&other.orders),
             trusts_methods: own.trusts_methods || other.trusts_methods,
             region: fork.region,
+            perishable: union(&own.perishable, &other.perishable),
             refined: own.refined.clone(),
             ..State::default()
         };
@@ -227,7 +275,7 @@ impl<'a> Heap<'a> {
             is_no_factor: [&a, &b].iter().all(|value| value.is_no_factor || value.is_plain),
             is_doubted: a.is_doubted || b.is_doubted,
             trusts_methods: a.trusts_methods || b.trusts_methods,
-            among: among.map(|(a, b)| a.iter().chain(b.iter().filter(|it| !a.contains(it))).copied().collect()),
+            among: among.filter(|(a, b)| a.len().max(b.len()) <= MOST_STRINGS).map(|(a, b)| union(a, b).into()),
             meaning: if a.meaning == b.meaning { a.meaning.clone() } else { Meaning::Nothing },
             source: a.source.filter(|_| a.source == b.source),
             has_free_type: a.has_free_type && b.has_free_type,
@@ -252,6 +300,10 @@ impl<'a> Heap<'a> {
         self.state.orders.limit(number, range);
         number
     }
+}
+
+fn union<'a>(a: &[&'a str], b: &[&'a str]) -> Vec<&'a str> {
+    a.iter().chain(b.iter().filter(|it| !a.contains(it))).copied().collect()
 }
 
 /// The point at which two paths parted.

@@ -65,6 +65,23 @@ pub enum Meaning<'a> {
     Test(Test<'a>),
 }
 
+impl Meaning<'_> {
+    /// The values that it speaks of, and the numbers that it compares.
+    pub fn parts(&self) -> (Vec<Id>, Option<[Number; 2]>) {
+        match self {
+            Self::Nothing | Self::Global(_) | Self::Strings(_) | Self::Zeros => (Vec::new(), None),
+            Self::TypeName(id, _) | Self::DimOf(id) => (vec![*id], None),
+            Self::Test(test) => match test {
+                Test::HasType { value: id, .. } | Test::Among(id, _) | Test::Not(id) | Test::Implies(id) => {
+                    (vec![*id], None)
+                }
+                Test::AtMost(a, b) | Test::Equal(a, b) | Test::Below(a, b) => (Vec::new(), Some([*a, *b])),
+                Test::All(parts) | Test::Any(parts) => (parts.to_vec(), None),
+            },
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Naming {
     Typeof,

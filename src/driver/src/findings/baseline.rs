@@ -3,7 +3,7 @@
 use crate::output::file_behind;
 use crate::{Error, Report, replace_file};
 use serde::{Deserialize, Serialize};
-use sextant_check::{Finding, Severity};
+use sextant_check::{Finding, Severity, Spot, Unused, UnusedKind};
 use sextant_frontend::{cache, decode_file};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -96,10 +96,33 @@ impl Baseline {
         Ok(replace_file(path, json + "\n")?)
     }
 
+    /// The entries for a report's package that stand for more findings than there are, though they were looked for.
+    fn stale(&self, report: &Report) -> Vec<Unused> {
+        let mut present: BTreeMap<Key, usize> = BTreeMap::new();
+        report.findings().iter().for_each(|it| *present.entry(Key::of(report, it).compact()).or_default() += 1);
+        let has_run = |rule: &String| report.check.iter().any(|coverage| coverage.rules.contains(rule));
+        let own = self.findings.iter().filter(|it| it.key.package == report.package && has_run(&it.key.rule));
+        let stale = own.filter_map(|Entry { key, count, .. }| {
+            let left = present.entry(key.compact()).or_default();
+            let found = *count.min(left);
+            *left -= found;
+            (found < *count && report.has_checked(Some(&key.file), Some(&key.routine))).then(|| {
+                let routine = if key.routine.is_empty() { String::new() } else { format!(" in `{}`", key.routine) };
+                let how = if found == 0 { "no longer fires".into() } else { format!("fires {found} of {count} times") };
+                let message = format!("{}{routine} {how} at `{}`; write the baseline again", key.rule, key.code);
+                let spot = Spot { file: Some(key.file.clone()).filter(|file| !file.is_empty()), ..Spot::default() };
+                Unused { kind: UnusedKind::StaleBaseline, message, spot }
+            })
+        });
+        stale.collect()
+    }
+
     /// Takes the known findings out of a report. One that has become graver stays.
     pub fn apply(&self, report: &mut Report) {
         let mut left: BTreeMap<Key, Vec<(Severity, usize)>> = BTreeMap::new();
         self.findings.iter().for_each(|it| left.entry(it.key.compact()).or_default().push((it.severity, it.count)));
+        let stale = self.stale(report);
+        report.check.iter_mut().for_each(|coverage| coverage.unused.extend_from_slice(&stale));
         let Some(mut findings) = report.diagnostics.take() else { return };
         let before = findings.len();
         findings.retain(|finding| {

@@ -21,7 +21,8 @@ pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
         let (level, spot, message) = report.problem_notice(problem);
         command(report, if level == "note" { "notice" } else { level }, &spot, &problem.kind, &message)
     });
-    findings.chain(unchecked).chain(problems).collect()
+    let unused = report.unused_notices().map(|(spot, title, message)| command(report, "warning", spot, title, message));
+    findings.chain(unchecked).chain(unused).chain(problems).collect()
 }
 
 fn command(report: &Report, level: &str, spot: &Spot, title: &str, message: &str) -> String {

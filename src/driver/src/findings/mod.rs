@@ -12,8 +12,9 @@ pub use text::{Style, findings_summary, findings_text};
 
 use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};
-use sextant_check::{Finding, Severity, Spot, counted};
+use sextant_check::{Finding, Severity, Spot, Unused, UnusedKind, counted};
 use sextant_infer::Observation;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// How far a check went.
@@ -33,6 +34,9 @@ pub struct Coverage {
     pub suppressed: usize,
     /// The number that a baseline holds.
     pub baselined: usize,
+    /// The comments and the entries of a baseline that accept no finding.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<Unused>,
     /// What the rules read of the functions that no routine reaches. It is no part of the JSON.
     #[serde(skip)]
     pub(crate) unreached: Vec<Observation>,
@@ -93,6 +97,29 @@ impl Report {
         self.check.as_ref().is_some_and(|coverage| coverage.complete)
     }
 
+    /// Whether a finding in a file would have been seen: one of this routine's, or else one of any.
+    pub(crate) fn has_checked(&self, file: Option<&str>, routine: Option<&str>) -> bool {
+        let routine = routine.filter(|name| self.routines.iter().any(|known| known.name == *name));
+        let may_hide = |it: &Unchecked| match &it.routine {
+            Some(own) => routine.is_none_or(|routine| routine == own),
+            None => it.spot.file.as_deref() == file,
+        };
+        let lacks_code = !self.problems.is_empty() || self.unchecked().is_empty();
+        self.is_fully_checked() || !(lacks_code || self.unchecked().iter().any(may_hide))
+    }
+
+    /// The place, the title and the message of each comment and entry of a baseline that accepts no finding.
+    fn unused_notices(&self) -> impl Iterator<Item = (&Spot, &str, &str)> {
+        self.check.iter().flat_map(|coverage| &coverage.unused).map(|it| {
+            let title = match it.kind {
+                UnusedKind::MisspeltIgnore => "misspelt comment",
+                UnusedKind::UnusedIgnore => "unused comment",
+                UnusedKind::StaleBaseline => "stale baseline entry",
+            };
+            (&it.spot, title, it.message.as_str())
+        })
+    }
+
     /// One of its files as seen from the current folder, so that an editor or a code host can find it.
     fn locate(&self, file: &str) -> String {
         let given = self.path.as_deref().map(Path::new);
@@ -106,8 +133,10 @@ impl Report {
     fn grouped(&self, least: Severity) -> Vec<(&Finding, Vec<&str>)> {
         let shown: Vec<&Finding> = self.findings().iter().filter(|finding| finding.severity <= least).collect();
         let groups = shown.chunk_by(|a, b| (&a.spot, &a.rule, &a.message) == (&b.spot, &b.rule, &b.message));
+        let labels: HashMap<&str, &str> = self.routines.iter().rev().map(|it| (it.name.as_str(), it.label())).collect();
         let each = groups.filter_map(|group| {
-            let routines = group.iter().filter_map(|finding| Some(self.label(finding.routine.as_ref()?)));
+            let names = group.iter().filter_map(|finding| finding.routine.as_deref());
+            let routines = names.map(|name| labels.get(name).copied().unwrap_or(name));
             Some((*group.iter().min_by_key(|finding| finding.severity)?, routines.collect()))
         });
         each.collect()

@@ -101,6 +101,8 @@ fn results(report: &Report) -> Vec<Value> {
 fn notifications(report: &Report) -> Vec<Value> {
     let problems = report.problems.iter().map(|problem| report.problem_notice(problem));
     let unchecked = report.unchecked_notices().map(|(spot, text)| ("warning", spot.clone(), text));
+    let unused =
+        report.unused_notices().map(|(spot, title, text)| ("warning", spot.clone(), format!("{title}: {text}")));
     let notification = |(level, spot, text): (&str, Spot, String)| json!({"level": level, "message": message(&text), "locations": Vec::from_iter(location(report, &spot))});
-    problems.chain(unchecked).map(notification).collect()
+    problems.chain(unchecked).chain(unused).map(notification).collect()
 }

@@ -87,6 +87,10 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
             it.reason
         ))
     }));
+    lines.extend(report.unused_notices().map(|(spot, title, message)| {
+        let place = place(spot.file.as_deref(), spot.line, None).map(|place| format!(" ({place})"));
+        plain(&format!("{title}{}: {message}", place.unwrap_or_default()))
+    }));
     let Some(coverage) = &report.check else {
         lines.push(plain(&format!("{}: not checked", report.package)));
         return lines;

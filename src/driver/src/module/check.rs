@@ -4,7 +4,7 @@ use super::{Extra, Module};
 use crate::error::contained;
 use crate::findings::Coverage;
 use crate::{Cancel, Error, Report, Routine};
-use sextant_check::{Followed, Selection, Subject};
+use sextant_check::{Followed, Selection, Subject, UnusedKind};
 
 impl Module {
     /// The files that a report may quote.
@@ -30,6 +30,10 @@ impl Module {
             ..coverage
         });
         report.diagnostics = Some(findings.found);
+        // In code that wasn't checked, a comment may still have its finding.
+        let mut unused = findings.unused;
+        unused.retain(|it| it.kind == UnusedKind::MisspeltIgnore || report.has_checked(it.spot.file.as_deref(), None));
+        report.check.iter_mut().for_each(|coverage| coverage.unused = std::mem::take(&mut unused));
         Ok(report)
     }
 
@@ -47,6 +51,7 @@ impl Module {
         let nothing = Default::default();
         let routines = self.routines.iter().zip(&positions).map(|(routine, &at)| {
             let report = at.map(|at| &report.routines[at]);
+            let effects = report.and_then(|report| report.effects.as_ref());
             sextant_check::Routine {
                 name: &routine.name,
                 interface: routine.interface,
@@ -57,6 +62,9 @@ impl Module {
                 returns: report.and_then(|report| report.returns.as_deref()),
                 handles: report.map_or(&[], |report| &report.handles),
                 observations: report.map_or(&nothing, |report| &report.observations),
+                may_mutate: effects
+                    .is_none_or(|effects| effects.may_mutate.is_none() || effects.changed().next().is_some()),
+                may_evaluate: effects.is_none_or(|effects| effects.evaluates_r != Some(false)),
             }
         });
         let run = || {

@@ -1,6 +1,7 @@
 //! Finding installed R packages, without starting R.
 
-use crate::tree::read_text;
+use super::description::Description;
+use crate::tree::{Tree, read_text};
 use crate::{Options, Toolchain};
 use std::path::PathBuf;
 
@@ -17,6 +18,11 @@ pub fn installed(package: &str, toolchain: &Toolchain, options: &Options) -> Opt
         .chain(of_r);
     let mut folders = libraries.filter(|library| !library.as_os_str().is_empty()).map(|library| library.join(package));
     folders.find(|folder| folder.join("DESCRIPTION").is_file())?.canonicalize().ok()
+}
+
+/// The packages that loading this one puts on the search path.
+pub fn attached(tree: &Tree) -> Vec<String> {
+    Description::read(tree).packages("Depends").filter(|name| *name != "R").map(String::from).collect()
 }
 
 /// Where R keeps this user's packages by default.

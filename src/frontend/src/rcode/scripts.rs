@@ -1,8 +1,10 @@
 //! A package's R code, with what its NAMESPACE lets in and out.
 
-use super::ast::Node;
+use super::ast::{self, Node};
+use super::syntax::{self, Expr};
+use crate::Provider;
 use regex::bytes::{Regex, RegexBuilder};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,18 +15,21 @@ pub struct Scripts {
     pub namespace: Option<Vec<Node>>,
     /// Every file was read without a syntax error.
     pub whole: bool,
+    pub providers: Vec<Provider>,
 }
 
 /// The directives of a NAMESPACE. Those under a condition count as if it held.
 #[derive(Default)]
 pub struct Namespace {
     exports: BTreeSet<String>,
+    exported_methods: BTreeSet<String>,
     /// The functions that are registered as S3 methods, and their generics.
     methods: BTreeSet<String>,
     pub generics: BTreeSet<String>,
     /// `None` for a pattern that can't be read, which may match anything.
     patterns: Vec<Option<Regex>>,
-    pub imported_names: BTreeSet<String>,
+    /// Each with its package.
+    pub imported_names: BTreeMap<String, String>,
     /// The packages that are imported whole.
     pub imported_packages: BTreeSet<String>,
     /// Those from which anything is imported.
@@ -32,9 +37,35 @@ pub struct Namespace {
 }
 
 impl Namespace {
+    /// Without directives, everything is exported.
+    fn of(directives: Option<&[Node]>) -> Self {
+        let mut namespace = Namespace::default();
+        match directives {
+            Some(directives) => directives.iter().for_each(|directive| namespace.add(directive)),
+            None => namespace.patterns.push(None),
+        }
+        namespace
+    }
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        Some(Self::of(Some(&ast::statements(Expr::root(&syntax::parse(text)?, text), text))))
+    }
+
     pub fn is_public(&self, name: &str) -> bool {
-        let matches = |pattern: &Option<Regex>| pattern.as_ref().is_none_or(|it| it.is_match(name.as_bytes()));
-        self.exports.contains(name) || self.is_method(name) || self.patterns.iter().any(matches)
+        self.exports.contains(name)
+            || self.exported_methods.contains(name)
+            || self.is_method(name)
+            || self.matches(name)
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.as_ref().is_none_or(|it| it.is_match(name.as_bytes())))
+    }
+
+    /// The objects that it exports. A pattern needs the names of all that the package has.
+    pub(crate) fn exported(&self, objects: impl FnOnce() -> Option<Vec<String>>) -> Option<BTreeSet<String>> {
+        let objects = if self.patterns.is_empty() { Vec::new() } else { objects()? };
+        Some(objects.into_iter().filter(|name| self.matches(name)).chain(self.exports.iter().cloned()).collect())
     }
 
     pub fn is_method(&self, name: &str) -> bool {
@@ -50,7 +81,8 @@ impl Namespace {
             names.iter().take(if kind == "import" { names.len() } else { kind.starts_with("import").into() }).cloned(),
         );
         match (kind, &names[..]) {
-            ("export" | "exportMethods", _) => self.exports.extend(names),
+            ("export", _) => self.exports.extend(names),
+            ("exportMethods", _) => self.exported_methods.extend(names),
             ("exportPattern", _) => {
                 let compiled = |text| RegexBuilder::new(text).unicode(false).build().ok();
                 self.patterns.extend(arguments.iter().map(|argument| argument.value.string().and_then(compiled)));
@@ -59,8 +91,13 @@ impl Namespace {
                 self.methods.insert(function.first().cloned().unwrap_or_else(|| format!("{generic}.{class}")));
                 self.generics.insert(generic.clone());
             }
-            ("importFrom", [package, names @ ..]) if package != "base" => self.imported_names.extend(names.to_vec()),
-            ("import", _) => self.imported_packages.extend(names),
+            ("importFrom", [package, names @ ..]) if package != "base" => {
+                self.imported_names.extend(names.iter().map(|name| (name.clone(), package.clone())));
+            }
+            ("import", _) => {
+                let unnamed = arguments.iter().filter(|argument| argument.name.as_deref() != Some("except"));
+                self.imported_packages.extend(unnamed.filter_map(|argument| argument.value.name()).map(String::from));
+            }
             _ => directive.children().for_each(|inner| self.add(inner)),
         }
     }
@@ -68,11 +105,6 @@ impl Namespace {
 
 impl Scripts {
     pub fn namespace(&self) -> Namespace {
-        let mut namespace = Namespace::default();
-        match &self.namespace {
-            Some(directives) => directives.iter().for_each(|directive| namespace.add(directive)),
-            None => namespace.patterns.push(None),
-        }
-        namespace
+        Namespace::of(self.namespace.as_deref())
     }
 }

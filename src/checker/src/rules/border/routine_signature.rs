@@ -1,6 +1,6 @@
-use crate::border::Link;
 use crate::code::{is_sexp, is_used, referenced};
-use crate::{Finding, Rule, Set, Severity, Subject};
+use crate::flow::Site;
+use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, FunctionId, Linkage, Ty};
 
@@ -11,10 +11,11 @@ pub const RULE: Rule = Rule {
     docs: "\
 `.Call` and `.External` pass each argument as a `SEXP`, and take whatever the return register holds for an R object.
 `.External` passes one list, and `.External2` four objects. `.C` and `.Fortran` pass only pointers to plain data. A
-registration table casts the function's type away, so the compiler can't object.
+registration table casts the function's type away, so the compiler can't object. R looks only in the table of the
+interface that is called. It finds a routine from another table only by its symbol, and then counts no arguments.
 
-It is an error, or a warning if the package's R code never calls the routine. In a lone file without a table it is a
-warning, for each function that takes a `SEXP`, isn't static and is used by no other code, and a
+It is an error, or a warning if the package's R code never calls the routine as it is registered. In a lone file without
+a table it is a warning, for each function that takes a `SEXP`, isn't static and is used by no other code, and a
 note for such a function that only returns one, or that neither takes nor returns anything.",
     faulty: "\
 SEXP zeros(SEXP like, int times) //~ warning: `times` is `int`
@@ -48,6 +49,16 @@ static const R_CMethodDef plain[] = {{\"scale\", (DL_FUNC) scale, 2}, {\"boxed\"
 void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, calls, NULL, externals); }",
         "\
 --- src/code.c
+SEXP both(SEXP a, SEXP b) { return list2(a, b); } //~ warning: in the table for `.C`
+void fill(double *x) { *x = 0; } //~ warning: in the table for `.Call`
+static const R_CMethodDef plain[] = {{\"both\", (DL_FUNC) both, 2}, {0}};
+static const R_CallMethodDef calls[] = {{\"fill\", (DL_FUNC) fill, 1}, {0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, calls, NULL, NULL); }
+--- R/code.R
+both <- function(a, b) .Call(\"both\", a, b)
+fill <- function() .C(\"fill\", 1)",
+        "\
+--- src/code.c
 void touch(SEXP x) { Rprintf(\"%d\", length(x)); } //~ error: returns `void`
 SEXP helper(SEXP x, int n) { return lengthgets(x, n); }
 --- R/code.R
@@ -59,7 +70,8 @@ touch <- function(x) .Call(\"touch\", x)",
 fn check(subject: &Subject) -> Vec<Finding> {
     let (program, mut findings) = (subject.program, Vec::new());
     for (at, routine) in subject.routines.iter().enumerate() {
-        let call = subject.border.calls.iter().find(|call| call.link == Link::Routine(at));
+        let call = subject.border.sites_of(at).next();
+        findings.extend(misplaced(subject, routine, call));
         let Some(function) = routine.function.map(|id| &program[id]).filter(|_| routine.registered || call.is_some())
         else {
             continue;
@@ -69,7 +81,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         if let Some((message, help)) = faults(routine.name, function, routine.interface).into_iter().next() {
             let finding = Finding::new(severity, routine.name, subject.start_of(function), message).help(help);
             let finding = finding.related(subject.registration(routine), "it is registered here");
-            let called = call.map(|call| subject.spot_in_r(call.site.at)).unwrap_or_default();
+            let called = call.map(|call| subject.spot_in_r(call.at)).unwrap_or_default();
             findings.push(finding.related(called, "R calls it here"));
         }
     }
@@ -98,6 +110,20 @@ fn check(subject: &Subject) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A routine that is in the table of an interface that it isn't written for.
+fn misplaced(subject: &Subject, routine: &Routine, call: Option<&Site>) -> Option<Finding> {
+    let (name, own, table) = (routine.name, routine.interface, subject.border.tables.listing(subject.program, routine)?);
+    let severity = if subject.border.calls.is_empty() { Severity::Error } else { Severity::Warning };
+    let message = format!("`{name}` is written for `.{own:?}`, but it is in the table for `.{table:?}`");
+    let count = subject.defined_arity(routine).filter(|_| !own.takes_list());
+    let count = count.map(|(count, _)| format!(", with {}", counted(count, "argument"))).unwrap_or_default();
+    let finding = Finding::new(severity, name, subject.definition(routine), message)
+        .help(format!("move it to the table for `.{own:?}`{count}"))
+        .related(subject.registration(routine), "it is registered here");
+    let called = call.map(|call| subject.spot_in_r(call.at)).unwrap_or_default();
+    Some(finding.related(called, "R finds its symbol instead, and doesn't count the arguments"))
 }
 
 /// Each with how to mend it. One is enough to report.

@@ -63,6 +63,18 @@ b <- function(x) .Call(plain, x) #~ error: useDynLib
 d <- function(x) .Call(\"plain\", x, PACKAGE = \"smaple\") #~ error: `sample`",
         "\
 --- NAMESPACE
+useDynLib(sample, .registration = TRUE, .fixes = \"C_\")
+--- src/code.c
+SEXP shown(SEXP x) { return x; }
+static SEXP hidden(SEXP x) { return x; }
+static const R_CMethodDef plain[] = {{\"shown\", (DL_FUNC) shown, 1}, {\"hidden\", (DL_FUNC) hidden, 1}, {0}};
+void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, NULL, NULL, NULL); }
+--- R/code.R
+a <- function(x) .Call(\"shown\", x)
+b <- function(x) .Call(C_shown, x) #~ error: table for `.C`
+d <- function(x) .Call(\"hidden\", x) #~ error: table for `.C`",
+        "\
+--- NAMESPACE
 useDynLib(sample, here, gone) #~ error: won't load
 --- src/code.c
 SEXP here(SEXP x) { return x; }",
@@ -108,6 +120,13 @@ fn broken(subject: &Subject, call: &Call, cause: Break) -> Option<Finding> {
             return Some(no_variable().help(made.unwrap_or("add `.registration = TRUE` to useDynLib".into())));
         }
         Break::NoRoutine => {}
+    }
+    for routine in subject.routines.iter().filter(|routine| routine.name == name) {
+        if let Some(table) = tables.listing(subject.program, routine) {
+            let finding = error(format!("`{name}` is in the table for `.{table:?}`, so `.{:?}` won't find it", site.interface));
+            let finding = finding.related(subject.registration(routine), "it is registered here");
+            return Some(finding.help(format!("move it to the table for `.{:?}`", routine.interface)));
+        }
     }
     let symbol = if site.interface == Interface::Fortran { name.to_lowercase() + "_" } else { name.into() };
     let is_it = |function: &&Function| function.body.is_some() && function.source_name() == symbol;

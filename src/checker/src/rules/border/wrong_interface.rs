@@ -1,15 +1,20 @@
 use crate::border::{Call, Link, most_local};
 use crate::code::is_used;
+use crate::flow::Target;
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
+use sextant_ir::Linkage;
 
 pub const RULE: Rule = Rule {
     name: "wrong-interface",
     set: Set::Border,
     summary: "a routine that is called through another interface than it is written for",
     docs: "\
-R refuses a routine that is registered for another interface, as with `.Call` of a `.C` routine. `.External` and
-`.External2` share a table, so R can't tell them apart, and the routine reads the wrong objects. It is an error.",
+R refuses a routine that is registered for another interface, as with `.Call` of a `.C` routine. If the call gives its
+name and the library has that symbol, R calls it all the same, and the routine reads the wrong things. So it does with
+`.External` and `.External2`, which share a table.
+
+It is an error, or a warning if R finds the symbol and the routine's one parameter would suit the call too.",
     faulty: "\
 --- NAMESPACE
 useDynLib(sample, .registration = TRUE, .fixes = \"C_\")
@@ -39,7 +44,9 @@ void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, ext
 --- R/code.R
 a <- function(x) .External2(one, x) #~ error
 b <- function(x) .External(four, x) #~ error
-d <- function(x) .External2(four, x)"],
+d <- function(x) .External2(four, x)
+e <- function(x) .C(\"one\", x) #~ error
+f <- function(x) .Call(\"one\", x) #~ warning"],
     check,
 };
 
@@ -60,7 +67,14 @@ fn fault(subject: &Subject, Call { site, link, .. }: &Call) -> Option<Finding> {
     };
     let (name, own, used) = (routine.name, routine.interface, site.interface);
     let message = format!("`{name}` is a `.{own:?}` routine, but this is a `.{used:?}`");
-    let finding = is_wrong.then(|| subject.finding_at(site, None, Severity::Error, message))?;
+    let may_suit = own.returns_object()
+        && used.returns_object()
+        && matches!((link, site.target), (Link::OtherInterface(_), Target::Name(_)))
+        && !subject.border.tables.hides_unregistered
+        && subject.c_code(routine).is_some_and(|it| it.params.len() == 1 && it.linkage != Linkage::Internal);
+    let severity = if may_suit { Severity::Warning } else { Severity::Error };
+    let help = if may_suit { format!(", or move it to the table for `.{used:?}`") } else { String::new() };
+    let finding = is_wrong.then(|| subject.finding_at(site, None, severity, message))?;
     let finding = finding.related(subject.registration(routine), "it is registered here");
-    Some(finding.related(subject.definition(routine), "it is defined here").help(format!("call it with `.{own:?}`")))
+    Some(finding.related(subject.definition(routine), "it is defined here").help(format!("call it with `.{own:?}`{help}")))
 }
