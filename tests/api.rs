@@ -107,7 +107,7 @@ fn a_header_that_does_not_compile_hides_nothing() {
 /// Whether the entry of a function says something about R objects: what it returns, tests or changes.
 fn has_shape_effect(name: &str) -> bool {
     use Operation::*;
-    let says_nothing = |operation| matches!(operation, Give([], _) | Apply | LookUp | Catch | AsS4);
+    let says_nothing = |operation| matches!(operation, Give([], _) | Apply | LookUp | Catch | AsS4 | Lock | Other);
     built_in(name).is_some_and(|facts| facts.uses_objects && !says_nothing(facts.operation))
 }
 

@@ -163,3 +163,15 @@ fn a_package_keeps_its_registered_names_beside_the_users() {
     );
     assert_eq!(each(&twice["params"], "name"), ["n"]);
 }
+
+#[test]
+fn a_call_that_may_throw_can_give_a_vector_of_the_processor() {
+    let code = r#"#include <Rinternals.h>
+        typedef double Pair __attribute__((vector_size(16)));
+        Pair twice(Pair);
+        struct Guard { ~Guard(); };
+        extern "C" SEXP doubled(SEXP x) { Guard guard; Pair pair = {1, 2}; return Rf_ScalarReal((twice(pair) + pair)[0]); }"#;
+    let folder = Folder::new();
+    folder.write("code.cpp", code);
+    assert_eq!(routine(&report(&folder, "code.cpp", &[]), "doubled")["returns"][0]["type"], "double");
+}

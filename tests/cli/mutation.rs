@@ -36,6 +36,8 @@ SEXP finds(SEXP x) { REAL(findVar(install("x"), R_GlobalEnv))[0] = asReal(x); re
 SEXP keeps(SEXP x) { kept = REAL(x); return R_NilValue; } // |
 SEXP pokes(SEXP x) { kept[0] = LENGTH(x); return R_NilValue; } // | x
 SEXP closes(SEXP handle) { R_ClearExternalPtr(handle); return R_NilValue; } // handle |
+SEXP locks(SEXP env) { R_LockEnvironment(env, TRUE); return R_NilValue; } // env |
+SEXP flags(SEXP x) { return asS4(x, TRUE, 0); } // x |
 SEXP rewrites(SEXP f) { SET_BODY(f, R_NilValue); return R_NilValue; } // f |
 "#;
 

@@ -196,7 +196,7 @@ pub enum Operation {
     /// It binds the symbol in the environment at this position.
     Bind(usize),
     Unbind,
-    /// It locks or unlocks an environment or a binding.
+    /// It sets a flag that no shape shows, such as the lock on an environment or a binding.
     Lock,
     /// It keeps its arguments where R code or a later call can find them.
     Keep,

@@ -7,6 +7,7 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::{ByteOrdering, TargetData};
 use sextant_frontend::protocol::Threading;
+use std::ffi::CStr;
 use std::path::Path;
 
 /// For hand-written IR that names none.
@@ -84,9 +85,18 @@ pub fn clean(module: &Module, threading: &Threading) -> Result<(), String> {
     raw::hoist_declarations(module);
     crate::threads::apply(module, threading);
     returns::mark(module);
-    for pipeline in inline::choose(module).then_some(inline::PIPELINE).into_iter().chain([version::PIPELINE]) {
-        raw::run_passes(module, pipeline).map_err(|error| format!("LLVM's passes failed on it: {error}"))?;
+    let run =
+        |passes: &CStr| raw::run_passes(module, passes).map_err(|error| format!("LLVM's passes failed on it: {error}"));
+    if inline::choose(module) {
+        run(inline::PIPELINE)?;
     }
+    run(&version::pipeline(!has_throwing_vector_call(module)))?;
     raw::expose_variables(module);
     Ok(())
+}
+
+/// The scalarizer takes such a result apart after the end of its block, which crashes the next pass.
+fn has_throwing_vector_call(module: &Module) -> bool {
+    let mut blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
+    blocks.any(|block| block.get_terminator().is_some_and(|last| last.get_type().is_vector_type()))
 }

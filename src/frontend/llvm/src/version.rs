@@ -1,14 +1,20 @@
 //! What differs between the majors of LLVM, apart from the functions in `raw`'s own modules.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 /// The first option keeps invalid debug info from aborting the reader.
 pub const OPTIONS: [&CStr; 2] = [c"-disable-auto-upgrade-debug-info", c"-scalarize-load-store"];
 
 /// `simplifycfg` as spelled here makes no lookup tables, and neither hoists nor sinks calls.
-pub const PIPELINE: &CStr = c"function(lower-expect,lower-constant-intrinsics,sroa,scalarizer,early-cse,instsimplify,\
-simplifycfg<no-switch-to-lookup;no-hoist-common-insts;no-sink-common-insts;no-switch-range-to-icmp>,\
-instsimplify,lcssa)";
+pub fn pipeline(scalarizes: bool) -> CString {
+    let scalarizer = if scalarizes { "scalarizer," } else { "" };
+    let passes = format!(
+        "function(lower-expect,lower-constant-intrinsics,sroa,{scalarizer}early-cse,instsimplify,\
+         simplifycfg<no-switch-to-lookup;no-hoist-common-insts;no-sink-common-insts;no-switch-range-to-icmp>,\
+         instsimplify,lcssa)"
+    );
+    CString::new(passes).expect("it has no zero byte")
+}
 
 // Where debug info nodes keep the fields that the C API has no getter for.
 const COMMON_TYPE_FIELDS: usize = if cfg!(feature = "llvm22") { 5 } else { 3 };

@@ -26,7 +26,7 @@ pub(super) fn add(table: &mut Table) {
     table.add("SET_OBJECT", api(SetClassFlag, Nothing).writing(&[0], Facets::ATTRIBUTES));
     table.add("SET_S4_OBJECT UNSET_S4_OBJECT", api(SetS4Flag, Nothing).writing(&[0], Facets::ATTRIBUTES));
     table.add("SETLEVELS", pure(SetFlags));
-    table.add("Rf_asS4", allocating(AsS4, Any).with(Effects::EVALUATES_BASE));
+    table.add("Rf_asS4", setter(AsS4, Any).with(Effects::EVALUATES_BASE));
     table.add("Rf_GetArrayDimnames", api(Dimnames, Part));
     table.add("Rf_GetRowNames", api(Margin(0), Part));
     table.add("Rf_GetColNames", api(Margin(1), Part));

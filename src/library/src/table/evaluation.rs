@@ -3,7 +3,7 @@
 use super::Table;
 use crate::Operation::*;
 use crate::Yields::{Any, Empty, Nothing};
-use crate::facts::{allocating, api, giving, inert, pure};
+use crate::facts::{allocating, api, giving, inert};
 use crate::{Effects, Facets};
 use sextant_shape::Cause::{Data as FromData, NotModelled, RCode, State};
 use sextant_shape::Type::{self, Char, Character, Environment, Expression, List, Null, S4, Symbol};
@@ -68,9 +68,10 @@ fn environments(table: &mut Table) {
     table.add("R_removeVarFromFrame", api(Unbind, Nothing).writing(&[1], Facets::POINTERS));
     table.add("Rf_gsetVar", allocating(Keep, Nothing).with(Effects::MAY_EVALUATE));
     table.add("R_BindingIsLocked R_BindingIsActive", inert().of_r().taking(SYMBOL_IN));
-    let locking = |environment| pure(Lock).of_r().writing(&[environment], Facets::INTEGERS);
+    let locking = |environment| allocating(Lock, Nothing).writing(&[environment], Facets::POINTERS);
     table.add("R_LockBinding R_unLockBinding", locking(1).taking(SYMBOL_IN));
     table.add("R_LockEnvironment", locking(0).taking(IN_FIRST));
+    table.add("SET_ENVFLAGS SET_RDEBUG SET_RSTEP SET_RTRACE", locking(0));
     table.add("R_existsVarInFrame", inert().of_r().taking(IN_FRAME));
     table.add("R_EnvironmentIsLocked", inert().of_r().taking(IN_FIRST));
 }
@@ -85,7 +86,7 @@ fn others(table: &mut Table) {
         giving(&[], State),
     );
     table.add("R_sethash", giving(&[], State).writing(&[0], Facets::POINTERS));
-    table.add("R_remhash R_clrhash", inert().of_r().writing(&[0], Facets::POINTERS));
+    table.add("R_remhash R_clrhash", allocating(Other, Nothing).writing(&[0], Facets::POINTERS));
     table.add("R_maphash", giving(&[], State).with(Effects::MAY_EVALUATE));
     table.add(
         "R_GetSrcFilename R_class R_data_class Rf_deparse1 Rf_deparse1line Rf_deparse1s",
