@@ -22,6 +22,7 @@ mod models;
 mod mutation;
 mod ordinary;
 mod outputs;
+mod outside;
 mod packages;
 mod places;
 mod programs;

@@ -37,11 +37,14 @@ fn not_through_directives() {
     let cases = [
         (format!("#line 1 \"{}\"\n{FAULTY}", path("notes.txt")), "index-out-of-range"),
         (format!("#line 1 \"../.secret\"\n{FAULTY}"), "index-out-of-range"),
-        (format!("#include \"{}\"", path("sound.h")), "index-out-of-range"),
+        (format!("#include \"{}\"", path("sound.h")), "2 routines"),
         (format!("#include \"{}\"", path("broken.h")), "broken.h:1:1: error: not shown"),
         (format!("#include \"{}\"\n#include <absent.h>", path("notes.txt")), "outside the package"),
         (
-            format!("SEXP g(void) {{ static const char text[] = {{\n#embed \"{}\"\n, 0}}; error(text); }}", path("notes.txt")),
+            format!(
+                "SEXP g(void) {{ static const char text[] = {{\n#embed \"{}\"\n, 0}}; error(text); }}",
+                path("notes.txt")
+            ),
             "outside the package",
         ),
     ];
@@ -53,7 +56,9 @@ fn not_through_directives() {
 
 #[test]
 fn not_through_links_or_makefiles() {
-    for (name, target) in [("src/b.c", "notes.txt"), ("R/a.R", "script"), ("DESCRIPTION", "settings"), ("src/Makevars", "settings")] {
+    for (name, target) in
+        [("src/b.c", "notes.txt"), ("R/a.R", "script"), ("DESCRIPTION", "settings"), ("src/Makevars", "settings")]
+    {
         let folder = package();
         let link = folder.write(&format!("one/{name}"), "").path("one").join(name);
         std::fs::remove_file(&link).unwrap();

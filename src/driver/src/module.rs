@@ -125,9 +125,9 @@ impl Module {
         &self.code.name
     }
 
-    /// The folder that a report's files are relative to.
-    pub fn root(&self) -> &Path {
-        &self.code.loaded.root
+    /// The files that a report may quote.
+    pub fn own(&self) -> &sextant_frontend::OwnFiles {
+        self.code.loaded.own()
     }
 
     pub fn routines(&self) -> &[Routine] {

@@ -110,7 +110,8 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
     };
     let replaceable = host::distrust_replaceable(&mut loaded.program, binding, &loaded.toolchain, options);
     loaded.problems.extend(replaceable);
-    loaded.program.roles = roles::of_files(&loaded);
+    loaded.program.roles =
+        roles::of_files(&loaded, |file| !is_ir && !loaded.built.iter().any(|built| built.includes(file, &loaded.tree)));
     loaded.note_compiler_questions();
     wrappers::connect(&mut loaded.program);
     if options.is_cancelled() { Err(Error::Cancelled) } else { Ok(loaded) }

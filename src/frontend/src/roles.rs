@@ -2,6 +2,7 @@
 
 use crate::Loaded;
 use crate::constants::is_r_header;
+use crate::own::is_librarys_header;
 use crate::tree::read_text;
 use sextant_ir::FileRole;
 use std::path::Path;
@@ -19,7 +20,8 @@ const SYSTEM_FOLDERS: [&str; 9] = [
 ];
 const GENERATED_ENDINGS: [&str; 3] = ["RcppExports.cpp", "RcppExports.h", "cpp11.cpp"];
 
-pub fn of_files(loaded: &Loaded) -> Vec<FileRole> {
+/// `is_made_up` tells a file that clang never read, so that only a `#line` can have named it.
+pub fn of_files(loaded: &Loaded, is_made_up: impl Fn(&Path) -> bool) -> Vec<FileRole> {
     let role = |file: &Path| match file {
         _ if is_generated(file) => FileRole::Generated,
         _ if loaded.sources.iter().any(|source| source == file) => FileRole::User,
@@ -27,6 +29,7 @@ pub fn of_files(loaded: &Loaded) -> Vec<FileRole> {
         _ if is_installed(file) => FileRole::Library,
         _ if loaded.package.is_some() && file.starts_with(&loaded.root) => FileRole::User,
         _ if loaded.sources.iter().any(|source| source.parent() == file.parent()) => FileRole::User,
+        _ if !is_librarys_header(file) && is_made_up(file) => FileRole::User,
         _ if loaded.package.is_some() || is_systems(file) || is_r_header(file, &loaded.toolchain) => FileRole::Library,
         _ => FileRole::User,
     };

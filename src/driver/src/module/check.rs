@@ -7,11 +7,6 @@ use crate::{Cancel, Error, Report, Routine};
 use sextant_check::{Followed, Selection, Subject, UnusedKind};
 
 impl Module {
-    /// The files that a report may quote.
-    pub fn own(&self) -> &sextant_frontend::OwnFiles {
-        self.code.loaded.own()
-    }
-
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
         let (mut report, findings) =
