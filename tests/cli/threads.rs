@@ -63,6 +63,14 @@ SEXP in_turn(void) {
     }
     return allocVector(RAWSXP, calls);
 }
+static void note_call(void) { calls++; }
+SEXP called_in_turn(void) {
+    calls = 0;
+#pragma omp parallel
+#pragma omp critical
+    note_call();
+    return allocVector(RAWSXP, calls);
+}
 SEXP per_thread(void) {
     mine = 0;
 #pragma omp parallel for

@@ -11,7 +11,7 @@ use crate::raw::{self, Editor, Opcode::*, TypeKind, Value, ValueKind};
 use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Construct, Threading};
-use sextant_ir::Place;
+use sextant_ir::{Mangled, Place};
 
 /// What the names of both functions start with.
 pub const PREFIX: &str = "sextant.threads.";
@@ -34,6 +34,8 @@ struct Variable {
 struct Changes {
     /// Loads and stores whose value becomes unknown.
     accesses: Vec<Value>,
+    /// The functions that threads call in turn.
+    callees: Vec<Value>,
     /// Each variable that becomes unknown, with its type if it is a scalar, and the instruction before which it does.
     variables: Vec<(Value, Option<raw::Type>, Value)>,
 }
@@ -61,6 +63,7 @@ pub fn apply(module: &Module, threading: &Threading) {
             constructs.into_iter().for_each(|construct| code.plan(construct, &debug, &mut changes));
         }
     }
+    changes.follow_callees();
     changes.make(&mut Editor::new(module));
 }
 
@@ -70,6 +73,13 @@ fn address_of(inst: Value) -> Option<Value> {
         LLVMStore => Some(inst.operand(1)),
         _ => None,
     }
+}
+
+/// The function that an instruction calls, if this file has the package's own code for it.
+fn callee_of(inst: Value) -> Option<Value> {
+    let callee = matches!(inst.inst_opcode(), LLVMCall | LLVMInvoke).then(|| inst.call_target())?;
+    let is_defined = callee.kind() == ValueKind::LLVMFunctionValueKind && !callee.global_is_declaration();
+    (is_defined && !Mangled(&callee.name()).is_of_library()).then_some(callee)
 }
 
 /// The address that this one is an element or a field of.
@@ -157,6 +167,7 @@ impl Code {
             let is_load = base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMLoad;
             is_load && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
         };
+        changes.callees.extend(inside.iter().filter(|_| construct.is_exclusive).filter_map(|&inst| callee_of(inst)));
         let mut changed = Vec::new();
         for &inst in &inside {
             let is_store = inst.inst_opcode() == LLVMStore;
@@ -209,6 +220,23 @@ impl Code {
 }
 
 impl Changes {
+    /// What a callee writes beyond its own frame is written in turn too.
+    fn follow_callees(&mut self) {
+        let is_local =
+            |base: Value| base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMAlloca;
+        let mut seen = FxHashSet::default();
+        while let Some(callee) = self.callees.pop() {
+            for inst in
+                seen.insert(callee).then(|| callee.function_blocks()).into_iter().flatten().flat_map(raw::Block::insts)
+            {
+                self.callees.extend(callee_of(inst));
+                if inst.inst_opcode() == LLVMStore && !is_local(base_of(inst.operand(1))) {
+                    self.accesses.push(inst);
+                }
+            }
+        }
+    }
+
     fn make(self, editor: &mut Editor) {
         let mut seen = FxHashSet::default();
         for inst in self.accesses.into_iter().filter(|&inst| seen.insert(inst)) {
