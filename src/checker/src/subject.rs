@@ -47,8 +47,8 @@ pub struct Routine<'a> {
     pub returns: Option<&'a [Shape]>,
     pub handles: &'a [HandleUse],
     pub observations: &'a Observations,
-    /// It isn't known to leave its arguments as they are.
-    pub may_mutate: bool,
+    /// The arguments, or parts of them, that it may change in place. `None` stands for any.
+    pub changed: Option<Vec<&'a str>>,
     pub may_evaluate: bool,
 }
 

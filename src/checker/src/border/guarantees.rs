@@ -67,6 +67,13 @@ impl Calls<'_, '_> {
         self.calls.iter().all(|(site, values)| site.state.orders.are_equal(number(values, a), number(values, b)))
     }
 
+    /// Whether a constant that is passed may have been changed in place, by an earlier run of the same code.
+    fn may_change(&self, position: usize) -> bool {
+        let (name, routine) = (sextant_shape::identifier(&self.routine.params[position].name), self.routine);
+        let is_changed = routine.changed.as_ref().is_none_or(|changed| changed.contains(&name.as_str()));
+        (is_changed && routine.interface.returns_object()) || self.calls.iter().any(|call| call.0.may_lose_constants)
+    }
+
     fn guarantee(&self, position: usize) -> Option<Guarantee> {
         let [length, rows, columns, rank, first] = [0, 1, 2, 3, 4];
         let values = || self.calls.iter().map(|call| &call.1[position]);
@@ -92,6 +99,7 @@ impl Calls<'_, '_> {
             let number = self.range(position, first).single().map(|number| number.to_string());
             guarantee.value = number.or(size.map(|(at, _, function)| format!("{function}({})", name(at))));
         }
+        guarantee.value.take_if(|_| values().any(|it| it.first.literal().is_some()) && self.may_change(position));
         let strings: Option<Vec<_>> = values().map(|value| value.among.as_deref()).collect();
         for string in strings.filter(|_| types.within(Type::Character)).into_iter().flatten().flatten() {
             guarantee

@@ -91,10 +91,10 @@ fn native_effects(program: &Program, library: &Library, package: &Package, routi
     let may_retype = (0..program.functions.len() as u32).map(FunctionId).any(sets_type);
     let mut natives = NativeEffects::default();
     for routine in routines {
-        let mut effects = Effects::empty();
-        effects.set(Effects::MUTATES, routine.may_mutate);
-        effects.set(Effects::WRITES, routine.may_mutate || routine.may_evaluate);
-        let start = routine.function.filter(|_| may_retype && routine.may_mutate);
+        let (mut effects, may_mutate) = (Effects::empty(), routine.changed.as_ref().is_none_or(|it| !it.is_empty()));
+        effects.set(Effects::MUTATES, may_mutate);
+        effects.set(Effects::WRITES, may_mutate || routine.may_evaluate);
+        let start = routine.function.filter(|_| may_retype && may_mutate);
         effects
             .set(Effects::RETYPES, start.is_some_and(|start| crate::code::path(program, start, sets_type).is_some()));
         spellings(package, routine).into_iter().for_each(|name| natives.add(name, effects));

@@ -2,7 +2,7 @@
 
 use super::Passed;
 use super::arguments::{is_spread, match_names};
-use super::effects::{Callees, Effects};
+use super::effects::{Callees, Effects, is_constant};
 use super::evaluate::{Evaluator, Frame, Function, Setting};
 use super::index::{Unit, interface_called};
 use super::state::Fork;
@@ -189,6 +189,10 @@ impl<'a> Evaluator<'a, '_> {
         let formals: Vec<&str> = parameters.iter().map(|it| it.name.as_deref().unwrap_or_default()).collect();
         let (taken, rest) = match_names(&formals, &names.collect::<Vec<_>>())?;
 
+        // An argument that changes another in place may do so at any point of the function.
+        let mut variable = arguments.iter().map(|argument| &argument.value).filter(|part| !is_constant(part));
+        let is_volatile =
+            variable.clone().count() > 1 && variable.any(|it| self.changes_in(it).effects.contains(Effects::MUTATES));
         let perishes = |argument: &Argument| self.may_perish(&argument.value, node);
         let perishing: Vec<bool> = arguments.iter().flat_map(|it| vec![perishes(it); self.width(it)]).collect();
         let values = self.evaluate_promises(node, arguments, effects & Effects::KEEPS);
@@ -225,7 +229,10 @@ impl<'a> Evaluator<'a, '_> {
         let is_late = |at: &Option<usize>| at.map_or(perishing.contains(&true), |at| perishing[at]);
         self.heap.state.perishable = formals.iter().zip(&taken).filter(|it| is_late(it.1)).map(|it| *it.0).collect();
 
+        let was_volatile = self.is_volatile;
+        self.is_volatile |= is_volatile;
         let mut result = self.evaluate(body);
+        self.is_volatile = was_volatile;
         self.held.truncate(held);
         self.path.pop();
         self.heap.is_in_helper = !self.path.is_empty();
@@ -237,6 +244,10 @@ impl<'a> Evaluator<'a, '_> {
         (self.heap.state.variables, self.heap.state.region, self.departures) = (variables, region, departures);
         (self.heap.state.perishable, self.may_be_mutated_later) = (perishable, outer_mutations);
         self.suffer(effects & Effects::WRITES, node);
+        if is_volatile {
+            self.spoil(node, false);
+            self.heap.spoil(result);
+        }
         // The caller may know which of the helper's branches is taken.
         self.heap.refine(result, |value| value.expected.retain(|it| it.reason != Reason::Made || it.region.is_none()));
         Some(result)

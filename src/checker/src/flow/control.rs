@@ -231,6 +231,7 @@ impl<'a> Evaluator<'a, '_> {
             let conditions = match (argument.name.as_deref(), argument.value.call()) {
                 (Some("exprs"), Some(("{", statements))) => statements,
                 (Some("exprObject" | "local" | "msg" | "env"), _) => {
+                    self.forget_changes(&argument.value);
                     self.evaluate_lazily(&argument.value);
                     continue;
                 }
@@ -262,6 +263,7 @@ impl<'a> Evaluator<'a, '_> {
         let parameter = |name| self.frame.parameters.iter().find(|it| it.name.as_deref() == Some(name));
         let choices = choices.or_else(|| Some(&parameter(argument?.symbol()?)?.value))?;
         self.evaluate(argument?);
+        [Some(choices), several].into_iter().flatten().for_each(|lazy| self.forget_changes(lazy));
         let is_single = several.is_none_or(|several| several.kind == Kind::Logical(Some(false)));
         several.into_iter().for_each(|several| _ = self.evaluate_lazily(several));
         let choices = self.evaluate_lazily(choices);

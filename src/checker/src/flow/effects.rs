@@ -35,7 +35,7 @@ bitflags::bitflags! {
 /// They evaluate code that isn't in sight, in the caller's environment unless they are given another.
 const EVALUATORS: [&str; 7] = ["eval", "eval.parent", "eval_bare", "eval_tidy", "evalq", "source", "sys.source"];
 /// Likewise, they assign or remove variables.
-const ASSIGNERS: [&str; 8] = ["assign", "data", "env_bind", "env_poke", "list2env", "load", "remove", "rm"];
+const ASSIGNERS: [&str; 9] = ["=", "assign", "data", "env_bind", "env_poke", "list2env", "load", "remove", "rm"];
 const BINDERS: [&str; 4] = ["delayedAssign", "env_bind_active", "env_bind_lazy", "makeActiveBinding"];
 /// They give a caller's environment.
 const REACHERS: [&str; 7] =
@@ -115,6 +115,10 @@ pub fn reach(code: &Node) -> Effects {
         "parent.frame" | "caller_env" if arguments.iter().all(|it| is_one(&it.value)) => Effects::LEAKS,
         _ => Effects::LEAKS | Effects::CLIMBS,
     };
+    // The environment of a closure or of a formula that it is given may be the caller's.
+    let is_writer = matches!(name, "<-" | "$" | "[[") || ASSIGNERS.contains(&name);
+    let is_enclosure = |it: &Argument| matches!(it.value.call(), Some(("environment" | "parent.env", [_])));
+    let own = if is_writer && arguments.iter().any(is_enclosure) { own | Effects::LEAKS } else { own };
     own | reach_among(name, arguments)
 }
 
@@ -169,6 +173,7 @@ impl Callees<'_, '_> {
     /// Of a call of the function that some code gives, or names.
     fn of_function(self, function: &Node, arguments: &[Argument]) -> Effects {
         match (function.name(), function.call()) {
+            (Some("<-" | "<<-" | "for"), _) => Effects::ASSIGNS | Effects::WRITES,
             (Some(name), _) => self.named(name, arguments),
             (_, Some(("(" | "match.fun", [inner]))) => self.of_function(&inner.value, arguments),
             (_, Some(("::" | ":::", [package, name]))) => self.exported(

@@ -41,6 +41,8 @@ pub struct Evaluator<'a, 'e> {
     pub mutations: usize,
     /// One of the calls on the way here may go on to change an object in place.
     pub may_be_mutated_later: bool,
+    /// One of their arguments may do so whenever it is first used.
+    pub is_volatile: bool,
     /// The units that must be evaluated with unknown arguments.
     pub opened: Vec<usize>,
     pub is_opened: FxHashSet<usize>,
@@ -102,6 +104,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             held,
             mutations: 0,
             may_be_mutated_later: false,
+            is_volatile: false,
             opened,
             is_opened,
             scopes: FxHashMap::default(),

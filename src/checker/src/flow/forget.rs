@@ -16,7 +16,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         Some(Callees { index: self.index?, unit: self.frame.unit? })
     }
 
-    fn changes_in(&self, code: &'a Node) -> Changes<'a> {
+    pub fn changes_in(&self, code: &'a Node) -> Changes<'a> {
         self.callees().map(|callees| Changes::in_code(code, callees)).unwrap_or_default()
     }
 

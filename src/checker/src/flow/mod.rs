@@ -55,6 +55,8 @@ pub struct Site<'a> {
     pub path: Vec<Location<'a>>,
     /// The first of those leads here under no further condition.
     pub is_certain: bool,
+    /// A later call may change a variable's object in place. If that is a constant of the code, the change lasts.
+    pub may_lose_constants: bool,
     pub state: State<'a>,
 }
 

@@ -66,11 +66,14 @@ impl<'a> Evaluator<'a, '_> {
         if self.frame.setting == Setting::Quoted || arguments.is_empty() {
             (passed, is_open_ended) = (Vec::new(), true);
         }
+        passed.iter().filter(|_| self.is_volatile).for_each(|passed| self.heap.spoil(passed.value));
         if !self.heap.state.is_dead {
             let mut state = self.heap.state_about(&Vec::from_iter(passed.iter().map(|passed| passed.value)));
             state.variables = Default::default();
             let (start, path) = (self.start, self.path.clone());
             let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
+            let is_mutating = self.frame.scopes.iter().any(|scope| scope.last_mutation > node.span.end);
+            let may_lose_constants = is_mutating || self.may_be_mutated_later;
             self.sites.push(Site {
                 interface,
                 target,
@@ -81,6 +84,7 @@ impl<'a> Evaluator<'a, '_> {
                 start,
                 path,
                 is_certain,
+                may_lose_constants,
                 state,
             });
         }

@@ -6,7 +6,7 @@ use sextant_frontend::rcode::ast::{Kind, Node, Position};
 use std::cell::OnceCell;
 
 /// After these, a variable may change at any time.
-const OPENERS: [&str; 5] = ["as.environment", "browser", "current_env", "sys.frame", "sys.frames"];
+const OPENERS: [&str; 6] = ["as.environment", "browser", "current_env", "parent.env", "sys.frame", "sys.frames"];
 const NEVER: Position = (u32::MAX, u32::MAX);
 
 pub struct Scope<'a> {
@@ -37,7 +37,8 @@ impl<'a> Scope<'a> {
         let mut is_exposed = !is_function || changes.effects.contains(Effects::BINDS);
         // A default is evaluated whenever it is first needed.
         for default in parameters.iter().map(|parameter| Changes::in_code(&parameter.value, callees)) {
-            is_exposed |= !default.assigned.is_empty() || default.effects.contains(Effects::ASSIGNS);
+            is_exposed |=
+                !default.assigned.is_empty() || default.effects.intersects(Effects::ASSIGNS | Effects::MUTATES);
             changes.first_leak = if default.effects.contains(Effects::LEAKS) { (0, 0) } else { changes.first_leak };
         }
         let mut has_closures = false;
@@ -50,6 +51,7 @@ impl<'a> Scope<'a> {
                 Some(("~", _)) => has_closures = true,
                 Some((name, _)) => is_exposed |= OPENERS.contains(&name),
                 None if matches!(node.kind, Kind::Function(..)) && !std::ptr::eq(node, code) => has_closures = true,
+                None if node.string() == Some(".Environment") => asks_for_environment = true,
                 None => is_exposed |= node.kind == Kind::Broken,
             }
             true
@@ -158,6 +160,12 @@ impl<'a> Changes<'a> {
                 self.has_meddling_closure |= !reach(node).is_empty();
             }
             None => {}
+        }
+        // As in `local_bindings(length = function(x) 0)`, which hides a base function.
+        if let Some((_, arguments)) = node.call().filter(|_| effects.contains(Effects::ASSIGNS) && time != Time::Nested)
+        {
+            let functions = arguments.iter().filter(|argument| matches!(argument.value.kind, Kind::Function(..)));
+            self.assigned.extend(functions.filter_map(|argument| Some((argument.name.as_deref()?, node.span.end))));
         }
         let inner = match time {
             _ if matches!(node.kind, Kind::Function(..)) => Time::Nested,

@@ -57,8 +57,9 @@ impl Module {
                 returns: report.and_then(|report| report.returns.as_deref()),
                 handles: report.map_or(&[], |report| &report.handles),
                 observations: report.map_or(&nothing, |report| &report.observations),
-                may_mutate: effects
-                    .is_none_or(|effects| effects.may_mutate.is_none() || effects.changed().next().is_some()),
+                changed: effects
+                    .filter(|it| it.may_mutate.is_some())
+                    .map(|it| it.changed().map(String::as_str).collect()),
                 may_evaluate: effects.is_none_or(|effects| effects.evaluates_r != Some(false)),
             }
         });
