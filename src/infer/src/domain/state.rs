@@ -59,6 +59,10 @@ pub(crate) struct Mutation {
 }
 
 impl Mutation {
+    pub fn by_r(r_code: RCode, why: Why) -> Mutation {
+        Mutation::anywhere(Facets::NONE, Spread::References(r_code), why)
+    }
+
     /// A change to an object that isn't known.
     pub fn anywhere(facets: Facets, spread: Spread, why: Why) -> Mutation {
         Mutation { path: None, facets, attribute: None, spread, why }

@@ -1,7 +1,7 @@
 //! A log of reads and writes, which tells whether two pieces of code affect each other.
 
 use crate::domain::{Facets, ObjectId};
-use sextant_shape::Range;
+use sextant_shape::{Name, Range};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Touch {
@@ -13,13 +13,15 @@ pub(crate) enum Touch {
     Stray,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Access {
     /// `None` for all the globals that can change.
     pub object: Option<ObjectId>,
     pub touch: Touch,
     pub facets: Facets,
     pub bytes: Range,
+    /// If it is about one attribute, which.
+    pub attribute: Option<Name>,
 }
 
 /// What the operands that are being evaluated have touched.
@@ -31,15 +33,19 @@ pub(crate) struct Accesses {
 
 impl Accesses {
     pub fn note(&mut self, object: ObjectId, touch: Touch, facets: Facets) {
-        self.note_bytes(object, touch, facets, Range::ALL);
+        self.note_attribute(object, touch, facets, None);
+    }
+
+    pub fn note_attribute(&mut self, object: ObjectId, touch: Touch, facets: Facets, attribute: Option<Name>) {
+        self.log.extend(self.is_on.then_some(Access { object: Some(object), touch, facets, bytes: Range::ALL, attribute }));
     }
 
     pub fn note_bytes(&mut self, object: ObjectId, touch: Touch, facets: Facets, bytes: Range) {
-        self.log.extend(self.is_on.then_some(Access { object: Some(object), touch, facets, bytes }));
+        self.log.extend(self.is_on.then_some(Access { object: Some(object), touch, facets, bytes, attribute: None }));
     }
 
     pub fn note_globals(&mut self) {
-        let access = Access { object: None, touch: Touch::Forget, facets: Facets::CONTENTS, bytes: Range::ALL };
+        let access = Access { object: None, touch: Touch::Forget, facets: Facets::CONTENTS, bytes: Range::ALL, attribute: None };
         self.log.extend(self.is_on.then_some(access));
     }
 }
@@ -52,6 +58,7 @@ impl Access {
             (Touch::Read, _) | (_, Touch::Read | Touch::Write) => true,
             _ => false,
         };
-        is_ordered && self.facets.overlaps(later.facets) && !self.bytes.intersect(later.bytes).is_empty()
+        let are_apart = self.attribute.zip(later.attribute).is_some_and(|(a, b)| a != b);
+        is_ordered && !are_apart && self.facets.overlaps(later.facets) && !self.bytes.intersect(later.bytes).is_empty()
     }
 }

@@ -143,7 +143,7 @@ impl Machine {
 
     pub fn spread(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>) {
         if self.identity(id).is_r_object() {
-            self.accesses.note(id, Touch::Write, facets);
+            self.accesses.note_attribute(id, Touch::Write, facets, attribute);
         }
         if facets.overlaps(Facets::ATTRIBUTES) {
             self.spread_to_uncopied(id, attribute);

@@ -5,7 +5,7 @@ use super::join::Flow;
 use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine, Reason};
-use crate::domain::{Value, Why};
+use crate::domain::{ObjectId, Mutation, RCode, Value, Why};
 use crate::plan::{LoopPlan, Step};
 
 use sextant_ir::{BinaryOp, Loop, Operand, Ty};
@@ -162,6 +162,10 @@ impl Machine {
         let step_of = |phi| about.counters.iter().find(|counter| counter.phi == phi).map(|counter| counter.step);
         let mut skipped: Vec<bool> =
             phis.iter().map(|&phi| step_of(phi).is_some() || !frame.plan.is_needed(phi)).collect();
+        // To find this out would take a pass.
+        for r_code in about.r_code.into_iter().flat_map(|r_code| [RCode::Incidental, r_code]) {
+            head.state.record(Mutation::by_r(r_code, self.why(Cause::RCode, "R code that a loop runs may change it")));
+        }
         let (mut summaries, entry) = (Vec::new(), head.state.clone());
         self.state = head.state.clone();
         // Arithmetic would take a pass for each value before it was given up.
@@ -176,8 +180,10 @@ impl Machine {
             }
         }
         let (mark, mut steppers) = (self.trace_mark(), Vec::new());
+        let first_new = ObjectId(self.identities.len() as u32);
         for pass in 0..MAX_PASSES {
             self.rewind_trace(mark);
+            self.drop_bound_outsiders(first_new);
             self.state = head.state.clone();
             self.site.inst = frame.body[cycle.header].inst_ids().last().or(self.site.inst);
             let marks = Marks { symbols: self.algebra.terms.symbol_count(), objects: self.identities.len() as u32 };

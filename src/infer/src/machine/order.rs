@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, InstId, Op, Operand, Ty};
 use sextant_shape::{Cause, Cond};
 
+const ORDER: &str = "it depends on the order in which the compiler evaluates operands";
+
 /// A group whose first operand has begun.
 pub(super) struct OpenGroup {
     number: u32,
@@ -63,11 +65,7 @@ impl OpenGroup {
                 if others.iter().any(|(by, other)| *by != operand && is_same(other) && other.precedes(&access)) {
                     return true;
                 }
-                let is_known = |(by, other): &(usize, Access)| {
-                    (*by, other.touch, other.facets, other.bytes)
-                        == (operand, access.touch, access.facets, access.bytes)
-                };
-                if !others.iter().any(is_known) {
+                if !others.contains(&(operand, access)) {
                     others.push((operand, access));
                 }
             }
@@ -103,7 +101,10 @@ impl Machine {
                 (None, Some(index)) => {
                     let group = frame.groups.remove(index);
                     if group.has_conflict(self) {
-                        self.give_up_order(frame, group);
+                        match &order.group(mark.group).onlookers {
+                            Some(onlookers) => self.forget_onlookers(frame, onlookers),
+                            None => self.give_up_order(frame, group),
+                        }
                     }
                 }
                 (_, None) => {}
@@ -142,9 +143,10 @@ impl Machine {
     }
 
     fn give_up_order(&mut self, frame: &mut Frame, group: OpenGroup) {
-        let (body, insts) = (frame.body, frame.plan.order.group(group.number));
-        let why = self.why(Cause::NotModelled, "it depends on the order in which the compiler evaluates operands");
+        let (body, insts) = (frame.body, &frame.plan.order.group(group.number).insts[..]);
+        let why = self.why(Cause::NotModelled, ORDER);
         self.state = group.before;
+        insts.iter().for_each(|inst| frame.registers[inst.index()] = Value::Nothing);
         let mut outer = Vec::new();
         for &inst in insts {
             body[inst].op.for_each_operand(|operand| {
@@ -157,6 +159,23 @@ impl Machine {
         let strays = insts.iter().fold(Facets::NONE, |all, &inst| all | self.forget_effect(frame, insts, inst, why));
         outer.iter().for_each(|value| self.forget_through(value, strays, strays, why));
         self.forget_exposed(strays, strays.as_seen(), why);
+        self.forget_results(frame, insts);
+    }
+
+    /// Operands that only read make no difference to the one that writes, but may see what it has changed.
+    fn forget_onlookers(&mut self, frame: &mut Frame, insts: &[InstId]) {
+        for &inst in insts {
+            self.escape(&frame.registers[inst.index()]);
+            if let (Op::Load { address }, Ty::Ptr) = (&frame.body[inst].op, frame.body[inst].ty) {
+                let address = self.register_value(frame, *address);
+                self.escape(&address);
+            }
+        }
+        self.forget_results(frame, insts);
+    }
+
+    fn forget_results(&mut self, frame: &mut Frame, insts: &[InstId]) {
+        let (body, why) = (frame.body, self.why(Cause::NotModelled, ORDER));
         let needed = || insts.iter().copied().filter(|&inst| frame.plan.is_needed(inst) && body[inst].ty != Ty::Void);
         let needed: Vec<InstId> = needed().collect();
         for &inst in &needed {

@@ -71,8 +71,12 @@ impl Machine {
 
     /// Code out of view may write through the pointers that it was given earlier, and call back into the program.
     pub fn call_out(&mut self, why: Why) {
+        self.call_out_to(RCode::Intended, why);
+    }
+
+    fn call_out_to(&mut self, r_code: RCode, why: Why) {
         self.forget_exposed(Facets::CONTENTS, self.writers.callbacks | Facets::NUMBERS, why);
-        self.run_r_code(RCode::Intended, why);
+        self.run_r_code(r_code, why);
     }
 
     /// Applies a function's summary in place of its body.
@@ -113,7 +117,7 @@ impl Machine {
             }
         }
         if summary.calls_out {
-            self.call_out(why);
+            self.call_out_to(summary.handlers.unwrap_or(RCode::Intended), why);
         } else if let Some(r_code) = summary.handlers {
             self.run_handlers(r_code);
         }

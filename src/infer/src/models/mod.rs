@@ -56,6 +56,9 @@ pub(crate) fn run(machine: &mut Machine, facts: &Facts, function: &Function, arg
 }
 
 fn perform(machine: &mut Machine, facts: &Facts, function: &Function, arguments: &[Value], padded: &[Value]) -> Value {
+    if facts.operation == Operation::Length && !facts.takes.is_empty() {
+        return machine.vector_length(&padded[0]);
+    }
     if let Some(holds) = test(machine, facts.operation, padded) {
         return machine.truth(holds);
     }

@@ -48,7 +48,7 @@ impl Machine {
     }
 
     pub(super) fn followed_attribute(&mut self, id: ObjectId, name: Name, to_keep: bool) -> Value {
-        self.accesses.note(id, Touch::Read, Facets::ATTRIBUTES);
+        self.accesses.note_attribute(id, Touch::Read, Facets::ATTRIBUTES, Some(name));
         let stored = self.object(id).stored_attribute(name).clone();
         self.map(&stored, |machine, leaf| match leaf {
             Leaf::Entry(source, sharing) => {

@@ -17,7 +17,7 @@ pub(crate) struct Hidden {
     /// The objects that were given a pairlist of the code's own choosing as their attributes.
     pub(super) raw_holders: Vec<ObjectId>,
     /// The code has made or removed a binding, in what may be any environment.
-    has_rebound: bool,
+    pub(super) has_rebound: bool,
     /// What R code can reach and change, with the facets that it may change in R objects.
     pub(super) given_to_r: Vec<(ObjectId, Facets)>,
 }
@@ -53,12 +53,22 @@ impl Machine {
         self.hidden.has_rebound = true;
     }
 
+    fn is_rebound(&mut self, id: ObjectId) -> Cond {
+        if self.hidden.has_rebound { self.object_has_type(id, &[Type::Environment]) } else { self.is_rebound_by_r(id) }
+    }
+
+    /// `LENGTH`, which refuses an environment.
+    pub fn vector_length(&mut self, vector: &Value) -> Value {
+        self.map_objects(vector, |machine, id| {
+            let is_environment = machine.is_rebound(id);
+            let is_other = machine.not(is_environment);
+            machine.under(is_other, |machine| machine.object_length(id))
+        })
+    }
+
     /// A stored length, which for an environment holds only until a binding is made.
     pub(super) fn unless_rebound(&mut self, id: ObjectId, stored: Value) -> Value {
-        let is_environment = match self.hidden.has_rebound {
-            true => self.object_has_type(id, &[Type::Environment]),
-            false => self.is_rebound_by_r(id),
-        };
+        let is_environment = self.is_rebound(id);
         if is_environment == Cond::FALSE {
             return stored;
         }

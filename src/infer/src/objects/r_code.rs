@@ -7,6 +7,7 @@ use super::names;
 use crate::domain::{Facets, Leaf, Mutation, ObjectId, Origin, RCode, Role, Spread, Value, Why};
 use crate::machine::Machine;
 use sextant_shape::{Cause, Cond, Name, Type};
+use std::sync::Arc;
 
 /// The types whose attributes R code sets in place, however many refer to the object.
 const REFERENCES: &[Type] = &[Type::Environment, Type::ExternalPtr, Type::WeakRef];
@@ -38,15 +39,29 @@ impl Machine {
                 self.forget(id, Facets::CONTENTS, why);
                 continue;
             }
+            // Each lookup would otherwise undo what is known of the one before.
+            if r_code == RCode::Incidental && self.identity(id).why.is_some() {
+                continue;
+            }
             for held in [vec![id], self.below(&[id])].concat() {
                 self.forget(held, facets, why);
-                if let Origin::Foreign(path, Role::Object) = self.identity(held).origin {
+                if let (Origin::Foreign(path, Role::Object), None) = (self.identity(held).origin, self.identity(held).why) {
                     let spread = Spread::Below;
                     self.state.record(Mutation { path: Some(path), facets, attribute: None, spread, why });
                 }
             }
         }
-        self.state.record(Mutation::anywhere(Facets::NONE, Spread::References(r_code), why));
+        self.state.record(Mutation::by_r(r_code, why));
+    }
+
+    /// Describing an environment says how it relates to the argument that it is, which no change to it undoes.
+    pub fn leave_references_be(&mut self) {
+        self.hidden.has_rebound = false;
+        for mutation in Arc::make_mut(&mut self.state.mutations) {
+            if let Spread::References(r_code) = &mut mutation.spread {
+                *r_code = RCode::Incidental;
+            }
+        }
     }
 
     pub fn run_handlers(&mut self, r_code: RCode) {
@@ -105,6 +120,12 @@ impl Machine {
     pub fn note_bound(&mut self, value: &Value) {
         let facets = Facets::CONTENTS | Facets::ATTRIBUTES;
         self.give_to_r(value.leaves().filter_map(Leaf::object).collect(), facets);
+    }
+
+    /// What an earlier pass over a loop has looked up is out of reach, and a change to it would only take another pass.
+    pub fn drop_bound_outsiders(&mut self, from: ObjectId) {
+        let identities = &self.identities;
+        self.hidden.given_to_r.retain(|(id, _)| *id < from || identities[id.0 as usize].why.is_none());
     }
 
     /// If the code made an object as an environment or an external pointer, forgets what it put there.

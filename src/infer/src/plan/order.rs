@@ -5,10 +5,16 @@ use crate::domain::{Facets, RCode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Op, Operand, OrderMark};
 
+pub(crate) struct Group {
+    /// By rising number.
+    pub insts: Vec<InstId>,
+    /// If all operands but one just load and compute, their instructions.
+    pub onlookers: Option<Vec<InstId>>,
+}
+
 #[derive(Default)]
 pub(crate) struct Order {
-    /// The instructions of each group, by rising number.
-    groups: FxHashMap<u32, Vec<InstId>>,
+    groups: FxHashMap<u32, Group>,
     members: FxHashSet<InstId>,
     /// By their block and the instruction that follows.
     marks: FxHashMap<(BlockId, u32), Vec<OrderMark>>,
@@ -23,7 +29,7 @@ impl Order {
             let insts = members(body, flow, &marks);
             if insts.iter().any(|&inst| may_write(code, &body[inst].op)) {
                 order.members.extend(&insts);
-                order.groups.insert(group, insts);
+                order.groups.insert(group, Group { insts, onlookers: onlookers(body, &marks) });
             }
         }
         for mark in body.order_marks.iter().filter(|mark| order.groups.contains_key(&mark.group)) {
@@ -40,7 +46,7 @@ impl Order {
         self.members.contains(&inst)
     }
 
-    pub fn group(&self, group: u32) -> &[InstId] {
+    pub fn group(&self, group: u32) -> &Group {
         &self.groups[&group]
     }
 
@@ -65,6 +71,22 @@ fn members(body: &Body, flow: &ControlFlow, marks: &[&OrderMark]) -> Vec<InstId>
     insts.sort_unstable();
     insts.dedup();
     insts
+}
+
+fn onlookers(body: &Body, marks: &[&OrderMark]) -> Option<Vec<InstId>> {
+    let is_passive = |inst: &InstId| {
+        matches!(body[*inst].op, Op::Load { .. } | Op::Offset { .. } | Op::Binary { .. } | Op::Cast { .. } | Op::Compare { .. })
+    };
+    let (mut found, mut others) = (Vec::new(), 0);
+    for (pair, operand) in marks.windows(2).zip(0..) {
+        (pair[0].operand == Some(operand)).then_some(())?;
+        let insts = (pair[0].before..pair[1].before).map(InstId);
+        match pair[0].block == pair[1].block && insts.clone().all(|inst| is_passive(&inst)) {
+            true => found.extend(insts),
+            false => others += 1,
+        }
+    }
+    (others == 1).then_some(found)
 }
 
 fn may_write(code: &Code, op: &Op) -> bool {

@@ -5,6 +5,7 @@
 use super::induction::{self, Counter};
 use super::order::Order;
 use super::{Code, Target, accesses};
+use crate::domain::RCode;
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty};
 
 /// How many operations deep a test of a size in doubles is recognised.
@@ -42,6 +43,8 @@ pub(crate) struct LoopPlan {
     /// For a loop that needn't be evaluated: the pointers through which it stores floating-point numbers.
     pub only_fills: Option<Vec<Operand>>,
     pub counters: Vec<Counter>,
+    /// The likeliest R code that its calls may run.
+    pub r_code: Option<RCode>,
     /// The header's other phis that arithmetic changes.
     pub computed: Vec<InstId>,
     /// The header's phis that step to the next cell of a pairlist.
@@ -90,7 +93,9 @@ impl Plan {
         let loops = flow.loops.iter().map(|cycle| {
             let (counters, tests) =
                 (induction::counters(body, cycle, &block_of), induction::tests(body, cycle, &block_of));
+            let insts = cycle.blocks.iter().flat_map(|&block| body[block].inst_ids());
             LoopPlan {
+                r_code: insts.filter_map(|inst| r_code(code, body[inst].op.callee()?)).max(),
                 only_fills: filled_pointers(code, body, cycle, &block_of)
                     .filter(|_| !cycle.blocks.iter().any(has_accesses)),
                 computed: induction::computed(body, cycle, &block_of, &counters),
@@ -246,6 +251,13 @@ impl Plan {
                 _ => {}
             }
         }
+    }
+}
+
+fn r_code(code: &Code, callee: FunctionId) -> Option<RCode> {
+    match code.model(callee) {
+        Some(model) => RCode::of(model, &code.program[callee]),
+        None => code.summaries[callee.index()].handlers,
     }
 }
 

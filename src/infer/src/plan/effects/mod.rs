@@ -47,7 +47,7 @@ pub(crate) struct Summary {
     pub globals: BTreeMap<GlobalId, Reach>,
     /// It may run R code or code out of view, and so any routine.
     pub calls_out: bool,
-    /// It may run handlers, if no other R code.
+    /// The likeliest R code that it may run.
     pub handlers: Option<RCode>,
     /// It may bind what it keeps to a variable of R's.
     pub binds: bool,

@@ -151,6 +151,7 @@ impl Scan<'_> {
 
     fn call_unseen(&mut self, arguments: &[Roots], reach: Reach) -> Roots {
         self.summary.calls_out = true;
+        self.summary.handlers = Some(RCode::Intended);
         self.summary.uses_objects = true;
         arguments.iter().for_each(|&argument| self.change(argument, reach));
         self.summary.wild = self.summary.wild | (reach.deep & Facets::CONTENTS);

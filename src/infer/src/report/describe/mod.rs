@@ -81,6 +81,7 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String], printer: &m
     if machine.state.path == Cond::FALSE {
         return Description::default();
     }
+    machine.leave_references_be();
     // R turns a null pointer into NULL, with a warning.
     let result = machine
         .map(result, |machine, leaf| if leaf == Leaf::Number(machine.zero) { machine.nil() } else { Value::One(leaf) });
