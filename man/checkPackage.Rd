@@ -46,11 +46,12 @@ line or the next. \code{ignore-file} does so for the whole file.
 A list of all the findings, notes included. Each has \code{rule}, \code{severity}, \code{routine}, \code{file},
 \code{line}, \code{message} and \code{related}. A fault in a helper has one for each routine that reaches it, and is
 printed once. \code{format} gives a block of text for each, \code{as.data.frame} a row, and \code{[} chooses among them.
-\code{summary} gives the counts by rule and severity (\code{rules}), how far each package was checked (\code{packages}),
+\code{summary} gives the counts by rule and severity (\code{rules}), how far each package was checked (\code{packages}, with
+the counts \code{functions} and \code{functionsChecked}),
 the comments and entries of a baseline that accept no finding (\code{unused}), and
-the routines that weren't (\code{unchecked}).
+the routines and other functions that weren't checked in full (\code{unchecked}).
 
-If a file or a routine can't be checked, there is a warning of class \code{sextantIncomplete}. If the only package can't
+If a file or a function can't be checked, there is a warning of class \code{sextantIncomplete}. If the only package can't
 be read at all, there is an error.
 }
 \seealso{\code{\link{expect_native_clean}}, \code{\link{analyzePackage}}}

@@ -6,6 +6,7 @@ mod batch;
 mod calls;
 mod check;
 mod contracts;
+mod coverage;
 mod cpp_faults;
 mod cxx;
 mod diff;
