@@ -133,7 +133,7 @@ static int fits_extents(SEXP dim, R_xlen_t length, SEXP dimnames) {
 // R takes it for granted that no object holds itself, and that the special attributes fit their owner.
 static void well_formed(SEXP x, int depth) {
     static const char *names[] = {"names", "dimnames", "dim", "class", "levels", "row.names", "tsp", "comment", "unit", "note"};
-    if (x == R_NilValue || TYPEOF(x) == CHARSXP) return;
+    if (x == NULL || x == R_NilValue || TYPEOF(x) == CHARSXP) return;
     need(++parts < MAX_PARTS, "it takes too long");
     need(depth < MAX_DEPTH, "an object holds itself");
     if (is_cell(x)) {

@@ -15,7 +15,7 @@ as_bytes <- function(x) serialize(x, NULL, version = 2L)
 seed <- function() globalenv()$.Random.seed
 
 package <- new.env()
-eval(parse(text = c(task$r_code, "NULL")), package)
+invisible(eval(str2expression(as.character(task$r_code)), package))
 if (!is.null(package$.onLoad)) invisible(package$.onLoad())
 
 # Calls one of the routine's two setters, if it has that one, and gives the code of that call.

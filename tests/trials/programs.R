@@ -69,7 +69,7 @@ declarations <- c(
   heap = "int *heap = (int *) S_alloc(2, sizeof(int));", order = "int order[6] = {3, 1, 2, 0, 5, 4};",
   weights = "double weights[6] = {3, 3, 1, 0, 2, 2};", halves = "double halves[2] = {0.5, 0.5};",
   len = "int len = 0;", one = "int one = 1;", two = "double two = 2;", cursor = "int *cursor = NULL;",
-  found = "int *found = NULL;", p = "int p = 0;", q = "int q = 0;",
+  found = "int *found = NULL;", seen = "int seen = 0;", noted = "int noted = 0;",
   text = "char text[24] = \"ab\";", end = "char *end = NULL;", weak = "SEXP weak = KEEP(R_NilValue);",
   env = "SEXP env = KEEP(R_NewEnv(R_BaseEnv, 1, 4));"
 )
