@@ -41,8 +41,9 @@ test_that("a guard agrees with the package's own reading, whatever the argument'
   box <- structure(new.env(), class = "box")
   box$a <- 1
   values <- list(
-    NULL, 1:3, .Machine$integer.max, matrix(1:4, 2L), array(1:2), data.frame(a = 1:3, b = 1:3), box, factor(c("u", "v")),
-    as.POSIXlt("2020-01-01"), structure(methods::new("externalptr"), class = "handle"), pairlist(a = 1, b = 2), sum
+    NULL, 1:3, .Machine$integer.max, matrix(1:4, 2L), array(1:2), data.frame(a = 1:3, b = 1:3), box,
+    factor(c("u", "v")), as.POSIXlt("2020-01-01"), sum,
+    structure(methods::new("externalptr"), class = "handle"), pairlist(a = 1, b = 2)
   )
   conditions <- c(
     "length(x) == 1", "length(x) == 2", "NROW(x) == 2", "NCOL(x) == 1", "is.matrix(x)", "!is.array(x)",
