@@ -103,3 +103,22 @@ fn what_threads_may_change_is_unknown_and_the_rest_is_still_read() {
     let report = folder.write("one/src/Makevars", "").report("one", &[], 0);
     assert_eq!(routine(&report, "reduced")["returns"][0]["length"], "1");
 }
+
+#[test]
+fn so_is_what_a_function_of_another_file_writes_in_turn() {
+    let code = "extern int total;
+        void add(void);
+        SEXP counted(void) {
+            total = 0;
+        #pragma omp parallel
+        #pragma omp critical
+            add();
+            return allocVector(RAWSXP, total);
+        }";
+    let folder = Folder::new();
+    folder.package("one", code).write("one/src/Makevars", "PKG_CFLAGS = $(SHLIB_OPENMP_CFLAGS)");
+    folder.write("one/src/add.c", "int total;\nvoid add(void) { total++; }\n");
+    let report: serde_json::Value =
+        serde_json::from_str(&folder.run(&["analyze", "one", "--format", "json"]).out).unwrap();
+    assert_eq!(routine(&report, "counted")["returns"][0]["length"], ".n1");
+}

@@ -12,12 +12,14 @@ use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Construct, Threading};
 use sextant_ir::{Mangled, Place};
+use sextant_library::built_in;
+use sextant_library::names::intrinsic;
 
 /// What the names of both functions start with.
 pub const PREFIX: &str = "sextant.threads.";
 /// Gives an unknown value in place of its argument.
 const BLUR: &str = "sextant.threads.blur";
-/// Changes what its argument points at.
+/// Changes what its argument points at, or for a function, what that may.
 pub const FORGET: &str = "sextant.threads.forget";
 
 /// A variable of the source, in an `alloca` or a global.
@@ -34,8 +36,8 @@ struct Variable {
 struct Changes {
     /// Loads and stores whose value becomes unknown.
     accesses: Vec<Value>,
-    /// The functions that threads call in turn.
-    callees: Vec<Value>,
+    /// The instructions that threads run in turn, for the calls among them.
+    calls: Vec<Value>,
     /// Each variable that becomes unknown, with its type if it is a scalar, and the instruction before which it does.
     variables: Vec<(Value, Option<raw::Type>, Value)>,
 }
@@ -63,7 +65,7 @@ pub fn apply(module: &Module, threading: &Threading) {
             constructs.into_iter().for_each(|construct| code.plan(construct, &debug, &mut changes));
         }
     }
-    changes.follow_callees();
+    changes.follow_calls();
     changes.make(&mut Editor::new(module));
 }
 
@@ -75,11 +77,12 @@ fn address_of(inst: Value) -> Option<Value> {
     }
 }
 
-/// The function that an instruction calls, if this file has the package's own code for it.
+/// The function that an instruction calls, unless that is a library's.
 fn callee_of(inst: Value) -> Option<Value> {
     let callee = matches!(inst.inst_opcode(), LLVMCall | LLVMInvoke).then(|| inst.call_target())?;
-    let is_defined = callee.kind() == ValueKind::LLVMFunctionValueKind && !callee.global_is_declaration();
-    (is_defined && !Mangled(&callee.name()).is_of_library()).then_some(callee)
+    let name = (callee.kind() == ValueKind::LLVMFunctionValueKind).then(|| callee.name())?;
+    let is_known = callee.global_is_declaration() && (built_in(&name).is_some() || intrinsic(&name).is_some());
+    (!is_known && !Mangled(&name).is_of_library()).then_some(callee)
 }
 
 /// The address that this one is an element or a field of.
@@ -167,7 +170,7 @@ impl Code {
             let is_load = base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMLoad;
             is_load && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
         };
-        changes.callees.extend(inside.iter().filter(|_| construct.is_exclusive).filter_map(|&inst| callee_of(inst)));
+        changes.calls.extend(inside.iter().filter(|_| construct.is_exclusive));
         let mut changed = Vec::new();
         for &inst in &inside {
             let is_store = inst.inst_opcode() == LLVMStore;
@@ -221,20 +224,31 @@ impl Code {
 
 impl Changes {
     /// What a callee writes beyond its own frame is written in turn too.
-    fn follow_callees(&mut self) {
+    fn follow_calls(&mut self) {
         let is_local =
             |base: Value| base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMAlloca;
         let mut seen = FxHashSet::default();
-        while let Some(callee) = self.callees.pop() {
-            for inst in
-                seen.insert(callee).then(|| callee.function_blocks()).into_iter().flatten().flat_map(raw::Block::insts)
-            {
-                self.callees.extend(callee_of(inst));
-                if inst.inst_opcode() == LLVMStore && !is_local(base_of(inst.operand(1))) {
-                    self.accesses.push(inst);
-                }
+        while let Some(call) = self.calls.pop() {
+            let Some(callee) = callee_of(call) else { continue };
+            if callee.global_is_declaration() {
+                self.forget_after(call, callee);
+            } else if seen.insert(callee) {
+                let insts = || callee.function_blocks().flat_map(raw::Block::insts);
+                self.calls.extend(insts());
+                self.accesses
+                    .extend(insts().filter(|it| it.inst_opcode() == LLVMStore && !is_local(base_of(it.operand(1)))));
             }
         }
+    }
+
+    /// For a function of another file, which stands for all that it may write.
+    fn forget_after(&mut self, call: Value, callee: Value) {
+        let Some(next) = call.inst_next().or_else(|| call.terminator_successors().next()?.insts().next()) else {
+            return;
+        };
+        let arguments = (0..call.call_argument_count()).map(|index| call.operand(index));
+        let pointers = arguments.filter(|argument| argument.ty().kind() == TypeKind::LLVMPointerTypeKind);
+        self.variables.extend(pointers.chain([callee]).map(|pointer| (pointer, None, next)));
     }
 
     fn make(self, editor: &mut Editor) {

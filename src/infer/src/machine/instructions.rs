@@ -108,6 +108,9 @@ impl Machine {
                     false => self.why(Cause::NotModelled, "it comes from an instruction that isn't modelled"),
                 };
                 for operand in self.operands(frame, operands) {
+                    if by_threads && writes && matches!(operand, Value::One(Leaf::Function(_))) {
+                        self.interrupt_call(&operand, &[]);
+                    }
                     self.escape(&operand);
                     self.forget_through(
                         &operand,
