@@ -138,7 +138,6 @@ pub enum Operation {
     IsOfClass(&'static str),
     Inherits,
     HasClass,
-    IsS4,
     /// It gives the flag's own bit.
     S4Bit,
     IsMatrix,
@@ -391,7 +390,7 @@ impl Operation {
     /// Whether it is a test of an object's type, class or extents.
     pub fn is_test(self) -> bool {
         use Operation::*;
-        let of_class = matches!(self, IsIntegerOfClass(_) | IsOfClass(_) | Inherits | HasClass | IsS4 | S4Bit);
+        let of_class = matches!(self, IsIntegerOfClass(_) | IsOfClass(_) | Inherits | HasClass | S4Bit);
         of_class || matches!(self, HasType(_) | HasPlainType(_) | IsMatrix | IsArray | IsTimeSeries | IsScalarString)
     }
 

@@ -37,7 +37,13 @@ impl Accesses {
     }
 
     pub fn note_attribute(&mut self, object: ObjectId, touch: Touch, facets: Facets, attribute: Option<Name>) {
-        self.log.extend(self.is_on.then_some(Access { object: Some(object), touch, facets, bytes: Range::ALL, attribute }));
+        self.log.extend(self.is_on.then_some(Access {
+            object: Some(object),
+            touch,
+            facets,
+            bytes: Range::ALL,
+            attribute,
+        }));
     }
 
     pub fn note_bytes(&mut self, object: ObjectId, touch: Touch, facets: Facets, bytes: Range) {
@@ -45,7 +51,8 @@ impl Accesses {
     }
 
     pub fn note_globals(&mut self) {
-        let access = Access { object: None, touch: Touch::Forget, facets: Facets::CONTENTS, bytes: Range::ALL, attribute: None };
+        let access =
+            Access { object: None, touch: Touch::Forget, facets: Facets::CONTENTS, bytes: Range::ALL, attribute: None };
         self.log.extend(self.is_on.then_some(access));
     }
 }

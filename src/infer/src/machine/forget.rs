@@ -99,6 +99,9 @@ impl Machine {
     /// Lets changes that code in view makes through a pointer show in whatever else its targets may be.
     pub fn spread_through(&mut self, value: &Value, direct: Facets, deep: Facets) {
         for (_, leaf) in self.cases(value) {
+            if leaf.object().is_some_and(|id| matches!(self.identity(id).origin, Origin::Foreign(_, Role::Raw))) {
+                self.spread_from_exposed(direct & Facets::NUMBERS);
+            }
             let Some(id) = leaf.object().filter(|&id| self.identity(id).is_r_object() || deep != Facets::NONE) else {
                 continue;
             };
@@ -129,6 +132,15 @@ impl Machine {
                 let why = self.why(Cause::Data, "an object that may be the same one is changed in place");
                 self.state.record(Mutation::anywhere(deep.as_seen(), Spread::Aliases, why));
                 self.forget_exposed(Facets::NONE, deep.as_seen(), why);
+            }
+        }
+    }
+
+    /// A pointer of unknown origin may lead into an argument that has escaped, and so into any that is the same object.
+    pub fn spread_from_exposed(&mut self, facets: Facets) {
+        for &id in self.state.exposed.clone().iter().filter(|_| facets != Facets::NONE) {
+            if matches!(self.identity(id).origin, Origin::Foreign(_, Role::Object)) && !self.is_outsider(id) {
+                self.spread(id, facets, None);
             }
         }
     }

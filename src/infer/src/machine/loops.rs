@@ -5,7 +5,7 @@ use super::join::Flow;
 use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine, Reason};
-use crate::domain::{ObjectId, Mutation, RCode, Value, Why};
+use crate::domain::{Mutation, ObjectId, RCode, Value, Why};
 use crate::plan::{LoopPlan, Step};
 
 use sextant_ir::{BinaryOp, Loop, Operand, Ty};

@@ -89,7 +89,6 @@ fn test(m: &mut Machine, operation: Operation, a: &[Value]) -> Option<Cond> {
         IsIntegerOfClass(class) => predicates::integer_of_class(m, x, class),
         IsOfClass(class) => m.inherits(x, class.into()),
         HasClass => m.has_class(x),
-        IsS4 => m.test_objects(x, Machine::is_s4),
         IsMatrix => predicates::is_matrix(m, x),
         IsArray => predicates::vector_with(m, x, |m| m.has_rank(x, sextant_shape::Range::at_least(1))),
         IsTimeSeries => predicates::vector_with(m, x, |m| m.has_attribute(x, "tsp".into())),

@@ -45,7 +45,9 @@ impl Machine {
             }
             for held in [vec![id], self.below(&[id])].concat() {
                 self.forget(held, facets, why);
-                if let (Origin::Foreign(path, Role::Object), None) = (self.identity(held).origin, self.identity(held).why) {
+                if let (Origin::Foreign(path, Role::Object), None) =
+                    (self.identity(held).origin, self.identity(held).why)
+                {
                     let spread = Spread::Below;
                     self.state.record(Mutation { path: Some(path), facets, attribute: None, spread, why });
                 }

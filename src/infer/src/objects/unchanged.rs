@@ -9,8 +9,8 @@ impl Machine {
     pub fn is_disturbed(&self, path: Term) -> bool {
         let has_outsider_root = self.algebra.terms.newest_symbol(path) > 0;
         self.state.mutations.iter().any(|mutation| {
-            let in_attribute = mutation.path.is_some_and(|changed| self.attribute_path(changed).is_some())
-                && mutation.spread == Spread::Aliases;
+            // An attribute's numbers are part of its owner's shape, and any argument may be another's attribute.
+            let in_attribute = mutation.spread == Spread::Aliases;
             let shapes = mutation.facets.without(Facets::NUMBERS) != Facets::NONE || in_attribute;
             shapes
                 && match (mutation.spread, mutation.path) {

@@ -75,7 +75,10 @@ fn members(body: &Body, flow: &ControlFlow, marks: &[&OrderMark]) -> Vec<InstId>
 
 fn onlookers(body: &Body, marks: &[&OrderMark]) -> Option<Vec<InstId>> {
     let is_passive = |inst: &InstId| {
-        matches!(body[*inst].op, Op::Load { .. } | Op::Offset { .. } | Op::Binary { .. } | Op::Cast { .. } | Op::Compare { .. })
+        matches!(
+            body[*inst].op,
+            Op::Load { .. } | Op::Offset { .. } | Op::Binary { .. } | Op::Cast { .. } | Op::Compare { .. }
+        )
     };
     let (mut found, mut others) = (Vec::new(), 0);
     for (pair, operand) in marks.windows(2).zip(0..) {

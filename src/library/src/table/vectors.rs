@@ -179,8 +179,7 @@ fn tests(table: &mut Table) {
     table.add("Rf_isFrame Rf_isDataFrame", api(IsOfClass("data.frame"), Nothing));
     table.add("Rf_inherits", api(Inherits, Nothing));
     table.add("Rf_isObject OBJECT", sure(HasClass));
-    table.add("Rf_isS4", sure(IsS4));
-    table.add("IS_S4_OBJECT", sure(S4Bit));
+    table.add("Rf_isS4 IS_S4_OBJECT", sure(S4Bit));
     table.add("Rf_isMatrix", sure(IsMatrix));
     table.add("Rf_isArray", sure(IsArray));
     table.add("Rf_isTs", api(IsTimeSeries, Nothing));

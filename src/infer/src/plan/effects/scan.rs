@@ -6,7 +6,7 @@ use crate::domain::{Facets, RCode};
 use crate::plan::Code;
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
-use sextant_library::{Effects, Facts, Operation, Yields, is_of_r};
+use sextant_library::{Effects, Facts, Link, Operation, Yields, is_of_r};
 use std::collections::BTreeSet;
 
 /// A function's number of parameters, and whether it returns a pointer.
@@ -168,6 +168,15 @@ impl Scan<'_> {
         if let (Operation::Bind(2), Some(&value)) = (model.operation, arguments.get(1)) {
             self.summary.binds = true;
             self.change(value, Reach { kept: true, ..Reach::default() });
+        }
+        // Whoever gets an external pointer may write through its address, at any later time.
+        let address = match model.operation {
+            Operation::MakeHandle => arguments.first(),
+            Operation::SetHandleField(Link::Head) => arguments.get(1),
+            _ => None,
+        };
+        if let Some(&address) = address {
+            self.change(address, Reach { kept: true, ..Reach::default() });
         }
         for (index, &argument) in arguments.iter().enumerate() {
             let facets = model.changes(&self.code.program[function], index);
