@@ -37,7 +37,9 @@ fn answer(request: &Request) -> io::Result<()> {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
                 outline::remove(module, unreached)?;
                 large::spare(module);
-                order::mark(module, request.fresh);
+                if request.fresh {
+                    order::mark(module);
+                }
                 prepare::clean(module, threading)?;
                 Ok(module::lower(module))
             });

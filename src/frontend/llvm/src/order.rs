@@ -55,12 +55,10 @@ struct Code {
     temporaries: FxHashMap<Value, usize>,
 }
 
-pub fn mark(module: &Module, is_fresh: bool) {
+/// The module must be as clang has just made it, with the names of its values.
+pub fn mark(module: &Module) {
     let mut mutators = FxHashMap::default();
-    let is_wanted = |function: &Value| {
-        // Optimised code has one order, and no trace of another.
-        (is_fresh || function.function_is_unoptimised()) && !Mangled(&function.name()).is_of_library()
-    };
+    let is_wanted = |function: &Value| !Mangled(&function.name()).is_of_library();
     for function in
         raw::functions(module).filter(|it| !it.global_is_declaration()).filter(is_wanted).collect::<Vec<_>>()
     {

@@ -207,10 +207,6 @@ impl Value {
         self.function_attribute(LLVMAttributeFunctionIndex, "noreturn").is_some()
     }
 
-    pub fn function_is_unoptimised(self) -> bool {
-        self.function_attribute(LLVMAttributeFunctionIndex, "optnone").is_some()
-    }
-
     pub fn function_never_throws(self) -> bool {
         self.function_attribute(LLVMAttributeFunctionIndex, "nounwind").is_some()
     }
