@@ -92,3 +92,16 @@ fn writes_in_cpp_are_seen_and_reported() {
     let lines: Vec<_> = findings.map(|finding| finding["line"].as_u64().unwrap()).collect();
     assert_eq!(lines, [5, 9, 11]);
 }
+
+#[test]
+fn an_object_from_an_earlier_call_may_be_any_argument() {
+    let code = "static SEXP held;
+SEXP holds(SEXP x) { R_PreserveObject(held = x); return R_NilValue; } // |
+SEXP clears(SEXP x) { SET_VECTOR_ELT(held, 0, R_NilValue); return R_NilValue; } // | x
+SEXP zeroes(SEXP x) { REAL(held)[0] = 0; return R_NilValue; } // | x
+";
+    let folder = Folder::new();
+    folder.c("code.c", code);
+    let ran = folder.run(&["analyze", "code.c", "--format", "json"]);
+    assert_as_commented(code, &serde_json::from_str(&ran.out).unwrap());
+}

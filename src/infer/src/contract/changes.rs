@@ -117,7 +117,8 @@ impl Machine {
             None => {
                 let why = self.why_unstated(path);
                 let is_kept = matches!(self.reason(why).cause, Cause::State | Cause::RCode);
-                let may_be_data = role == Role::Object || self.code.keeps_vector_data();
+                let may_be_data =
+                    role == Role::Object || self.hidden.raw_objects.contains(&id) || self.code.keeps_vector_data();
                 self.note_stray_change(facets, is_kept && may_be_data && change != Change::IfReference);
                 self.notes.changes.in_lost = self.notes.changes.in_lost | facets;
             }

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::gather::MAX_GUARD_TESTS;
-use crate::domain::{Cases, Leaf, ObjectId, Role, Value};
+use crate::domain::{Cases, Leaf, ObjectId, Origin, Role, Value};
 use sextant_ir::Ty;
 use sextant_shape::{Cause, Cond, Range, Term};
 
@@ -282,7 +282,12 @@ impl Machine {
         let mut found = Vec::new();
         for (guard, leaf) in self.cases(value) {
             match leaf {
-                Leaf::Pointer(id, offset) if offset == self.zero => found.push((guard, id)),
+                Leaf::Pointer(id, offset) if offset == self.zero => {
+                    if matches!(self.identity(id).origin, Origin::Foreign(_, Role::Raw)) {
+                        self.hidden.raw_objects.insert(id);
+                    }
+                    found.push((guard, id))
+                }
                 Leaf::Number(term) if term == self.zero => {}
                 Leaf::Unknown(why) => found.push((guard, self.outsider(why, Role::Object))),
                 _ => {

@@ -99,8 +99,11 @@ impl Machine {
     /// Lets changes that code in view makes through a pointer show in whatever else its targets may be.
     pub fn spread_through(&mut self, value: &Value, direct: Facets, deep: Facets) {
         for (_, leaf) in self.cases(value) {
-            if leaf.object().is_some_and(|id| matches!(self.identity(id).origin, Origin::Foreign(_, Role::Raw))) {
-                self.spread_from_exposed(direct & Facets::NUMBERS);
+            if let Some(id) = leaf.object()
+                && matches!(self.identity(id).origin, Origin::Foreign(_, Role::Raw))
+                && direct.overlaps(Facets::NUMBERS)
+            {
+                self.spread_from_raw(id, direct & Facets::NUMBERS);
             }
             let Some(id) = leaf.object().filter(|&id| self.identity(id).is_r_object() || deep != Facets::NONE) else {
                 continue;
@@ -137,8 +140,12 @@ impl Machine {
     }
 
     /// A pointer of unknown origin may lead into an argument that has escaped, and so into any that is the same object.
-    pub fn spread_from_exposed(&mut self, facets: Facets) {
-        for &id in self.state.exposed.clone().iter().filter(|_| facets != Facets::NONE) {
+    /// One that is an R object may be any argument.
+    pub fn spread_from_raw(&mut self, raw: ObjectId, facets: Facets) {
+        if self.hidden.raw_objects.contains(&raw) {
+            return self.spread(raw, facets, None);
+        }
+        for &id in self.state.exposed.clone().iter() {
             if matches!(self.identity(id).origin, Origin::Foreign(_, Role::Object)) && !self.is_outsider(id) {
                 self.spread(id, facets, None);
             }

@@ -232,7 +232,7 @@ impl Machine {
                 machine.escape(value);
                 let why = machine.why_unstated(path);
                 machine.forget_exposed(Facets::stored(ty), Facets::stored(ty), why);
-                machine.spread_from_exposed(Facets::stored(ty));
+                machine.spread_from_raw(id, Facets::stored(ty));
             } else if !machine
                 .header_offset(id, offset)
                 .is_some_and(|offset| machine.store_header(id, offset, value, ty))

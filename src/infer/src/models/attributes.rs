@@ -1,7 +1,7 @@
 //! Attributes, slots and S4 objects.
 
 use crate::contract::Use;
-use crate::domain::{Constant, Role, Value};
+use crate::domain::{Constant, Facets, Role, Value};
 use crate::machine::{Machine, Reason, Text};
 use crate::objects::names;
 use sextant_shape::{Cause, Name, Range, Type};
@@ -14,7 +14,11 @@ pub(super) fn allocate_s4(machine: &mut Machine) -> Value {
 }
 
 pub(super) fn set_s4_flag(machine: &mut Machine, object: &Value) {
-    machine.for_objects(object, |machine, id| machine.update(id, |_, object| object.instance = false))
+    machine.for_objects(object, |machine, id| {
+        machine.update(id, |_, object| object.instance = false);
+        // The flag counts among the values, which are part of the shape where the object is an attribute.
+        machine.spread(id, Facets::NUMBERS, None);
+    })
 }
 
 pub(super) fn clear_attributes(machine: &mut Machine, object: &Value) {

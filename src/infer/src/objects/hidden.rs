@@ -12,6 +12,8 @@ use sextant_shape::{Cause, Cond, Type};
 pub(crate) struct Hidden {
     /// The attributes that R may build anew for each read, so that a change to one may not last.
     pub rebuilt: FxHashSet<ObjectId>,
+    /// The pointers of unknown origin that the code has used as R objects.
+    pub raw_objects: FxHashSet<ObjectId>,
     /// A class and its flag were set apart from each other.
     pub(super) has_loose_flags: bool,
     /// The objects that were given a pairlist of the code's own choosing as their attributes.

@@ -21,6 +21,7 @@ pub(crate) use attributes::names;
 pub(crate) use duplicate::BY_REFERENCE;
 pub(crate) use hidden::Hidden;
 pub(crate) use lookup::Lookup;
+pub(crate) use r_code::ReferenceChanges;
 
 use crate::contract::Use;
 use crate::domain::{Constant, Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};

@@ -17,6 +17,13 @@ fn is_for_vectors(name: Name) -> bool {
     [*names::NAMES, *names::DIM, *names::DIMNAMES].contains(&name)
 }
 
+/// What a routine has done that may change the environments and external pointers among its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct ReferenceChanges {
+    r_code: Option<RCode>,
+    has_rebound: bool,
+}
+
 impl Machine {
     pub fn run_r_code(&mut self, r_code: RCode, why: Why) {
         if r_code == RCode::Intended {
@@ -56,14 +63,37 @@ impl Machine {
         self.state.record(Mutation::by_r(r_code, why));
     }
 
-    /// Describing an environment says how it relates to the argument that it is, which no change to it undoes.
-    pub fn leave_references_be(&mut self) {
-        self.hidden.has_rebound = false;
+    /// Where an argument, or its "duplicate", is a reference that is no longer as it was on entry: each type, with
+    /// its condition. R code counts if it was handed the argument, or if the type is known.
+    pub fn changed_references(&mut self, id: ObjectId, changes: ReferenceChanges) -> Vec<(Cond, Type)> {
+        let original = self.identity(id).original.unwrap_or(id);
+        let identity = self.identity(original);
+        if !matches!(identity.origin, Origin::Foreign(_, Role::Object)) || identity.why.is_some() {
+            return Vec::new();
+        }
+        let is_handed = changes.r_code == Some(RCode::Intended) && self.state.is_exposed(original);
+        let mut found = Vec::new();
+        for &ty in REFERENCES.iter().filter(|&&ty| changes.r_code.is_some() || ty == Type::Environment) {
+            let has_type = self.object_has_type(id, &[ty]);
+            let is_changed = is_handed
+                || (changes.has_rebound && ty == Type::Environment)
+                || (changes.r_code.is_some() && self.certain(has_type));
+            found.extend((is_changed && self.possible(has_type)).then_some((has_type, ty)));
+        }
+        found
+    }
+
+    /// Takes the changes to references out of the state, so that a description has one case for them, not one for
+    /// each length and attribute.
+    pub fn take_reference_changes(&mut self) -> ReferenceChanges {
+        let r_code = self.changes_to_references(|mutation| mutation.path.is_none()).map(|change| change.0);
+        let has_rebound = std::mem::take(&mut self.hidden.has_rebound);
         for mutation in Arc::make_mut(&mut self.state.mutations) {
             if let Spread::References(r_code) = &mut mutation.spread {
                 *r_code = RCode::Incidental;
             }
         }
+        ReferenceChanges { r_code, has_rebound }
     }
 
     pub fn run_handlers(&mut self, r_code: RCode) {

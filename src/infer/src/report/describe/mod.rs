@@ -7,6 +7,7 @@ use super::file_and_line;
 use super::outline::{Kind, Outline, Size, Split, Strings};
 use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
 use crate::machine::Machine;
+use crate::objects::ReferenceChanges;
 use sextant_shape::{Cause, Cond, Op, Printer, Range, Shape, Term, Type, Unknown};
 
 /// Shapes nest no deeper than this.
@@ -26,6 +27,7 @@ struct Describer<'a> {
     shapes: usize,
     /// The objects that hold the one being described, which may hold them in turn.
     enclosing: Vec<ObjectId>,
+    references: ReferenceChanges,
 }
 
 /// Where a value sits.
@@ -60,14 +62,14 @@ pub(super) fn describe_with(
     params: &[String],
     printer: &mut Printer,
 ) -> Description {
-    let before = machine.state.clone();
+    let (before, hidden) = (machine.state.clone(), machine.hidden.clone());
     let attempts = if machine.algebra.conds.take_overflow() { 0 } else { 2 };
     // Without the path's condition, less can be said, but at less cost.
     for path in [before.path, Cond::TRUE].into_iter().take(attempts) {
         machine.state.path = path;
         let mut trial = printer.clone();
         let description = attempt(machine, result, params, &mut trial);
-        machine.state = before.clone();
+        (machine.state, machine.hidden) = (before.clone(), hidden.clone());
         if !machine.algebra.conds.take_overflow() {
             *printer = trial;
             return description;
@@ -81,7 +83,7 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String], printer: &m
     if machine.state.path == Cond::FALSE {
         return Description::default();
     }
-    machine.leave_references_be();
+    let references = machine.take_reference_changes();
     // R turns a null pointer into NULL, with a warning.
     let result = machine
         .map(result, |machine, leaf| if leaf == Leaf::Number(machine.zero) { machine.nil() } else { Value::One(leaf) });
@@ -95,6 +97,7 @@ fn attempt(machine: &mut Machine, result: &Value, params: &[String], printer: &m
         merged: Vec::new(),
         shapes: 0,
         enclosing: Vec::new(),
+        references,
     };
     let shapes = describer.alternatives(&result, Position { depth: 0, repeated: false });
     let atoms = std::mem::take(&mut describer.atoms).into_iter().map(|atom| describer.code(atom)).collect();
@@ -164,6 +167,7 @@ impl Describer<'_> {
             }
         }
         self.fold_null(&mut objects);
+        self.split_changed_references(&mut objects, &mut found);
         let (mut unchanged, mut others) = (Vec::new(), Vec::new());
         for (guard, id) in objects {
             let object = self.machine.object(id);
@@ -224,6 +228,20 @@ impl Describer<'_> {
         });
         self.shapes += shapes.len();
         shapes
+    }
+
+    /// Of an environment or an external pointer that may have changed, only the type is left to say.
+    fn split_changed_references(&mut self, objects: &mut Split<ObjectId>, found: &mut Split<Shape>) {
+        let references = self.references;
+        objects.retain_mut(|(guard, id)| {
+            let changed = self.machine.under(*guard, |machine| machine.changed_references(*id, references));
+            for &(has_type, ty) in &changed {
+                let shape = Shape { type_name: Some(ty.name().into()), ..Shape::default() };
+                found.push((self.machine.and(*guard, has_type), shape));
+                *guard = self.machine.algebra.conds.without(*guard, has_type);
+            }
+            changed.is_empty() || self.machine.possible(*guard)
+        });
     }
 
     /// Turns "`NULL` if `x` is `NULL`, else `x`" into `x`.
