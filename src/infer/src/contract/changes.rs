@@ -106,7 +106,7 @@ impl Machine {
         if let Some(original) = self.identity(id).original.filter(|&original| original != id) {
             return self.note_change(original, Change::IfReference, facets.without(Facets::NUMBERS));
         }
-        let Origin::Foreign(path, role @ (Role::Object | Role::Raw)) = self.identity(id).origin else { return };
+        let Origin::Foreign(path, Role::Object | Role::Raw) = self.identity(id).origin else { return };
         match self.enclosing_argument(path) {
             _ if self.is_unreferenced(id) => {}
             Some(argument) => self.notes.changes.note(argument, change, facets),
@@ -117,8 +117,7 @@ impl Machine {
             None => {
                 let why = self.why_unstated(path);
                 let is_kept = matches!(self.reason(why).cause, Cause::State | Cause::RCode);
-                let may_be_data =
-                    role == Role::Object || self.hidden.raw_objects.contains(&id) || self.code.keeps_vector_data();
+                let may_be_data = self.is_r_object(id) || self.code.keeps_vector_data();
                 self.note_stray_change(facets, is_kept && may_be_data && change != Change::IfReference);
                 self.notes.changes.in_lost = self.notes.changes.in_lost | facets;
             }

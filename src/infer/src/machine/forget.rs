@@ -105,7 +105,7 @@ impl Machine {
             {
                 self.spread_from_raw(id, direct & Facets::NUMBERS);
             }
-            let Some(id) = leaf.object().filter(|&id| self.identity(id).is_r_object() || deep != Facets::NONE) else {
+            let Some(id) = leaf.object().filter(|&id| self.is_r_object(id) || deep != Facets::NONE) else {
                 continue;
             };
             let is_data = leaf != Leaf::Pointer(id, self.zero);
@@ -119,7 +119,7 @@ impl Machine {
                     Facets::ALL
                 };
             if direct != Facets::NONE
-                && self.identity(id).is_r_object()
+                && self.is_r_object(id)
                 && !matches!(self.identity(id).origin, Origin::Foreign(_, Role::String))
             {
                 self.spread(id, direct, None);
@@ -142,7 +142,7 @@ impl Machine {
     /// A pointer of unknown origin may lead into an argument that has escaped, and so into any that is the same object.
     /// One that is an R object may be any argument.
     pub fn spread_from_raw(&mut self, raw: ObjectId, facets: Facets) {
-        if self.hidden.raw_objects.contains(&raw) {
+        if self.is_r_object(raw) {
             return self.spread(raw, facets, None);
         }
         for &id in self.state.exposed.clone().iter() {

@@ -61,6 +61,11 @@ impl Machine {
         Some(object)
     }
 
+    /// A pointer of unknown origin is one once the code has used it as one.
+    pub fn is_r_object(&self, id: ObjectId) -> bool {
+        self.identity(id).is_r_object() || self.hidden.raw_objects.contains(&id)
+    }
+
     /// Whether `inner` is `outer`, or is reached through it.
     pub fn is_within(&self, mut inner: Term, outer: Term) -> bool {
         let terms = &self.algebra.terms;
@@ -142,7 +147,7 @@ impl Machine {
     }
 
     pub fn spread(&mut self, id: ObjectId, facets: Facets, attribute: Option<Name>) {
-        if self.identity(id).is_r_object() {
+        if self.is_r_object(id) {
             self.accesses.note_attribute(id, Touch::Write, facets, attribute);
         }
         if facets.overlaps(Facets::ATTRIBUTES) {

@@ -53,7 +53,11 @@ impl OpenGroup {
                 Some(Origin::Global(global)) if is_definite && machine.writers.changing[global.index()] => {
                     Some(Place::Globals)
                 }
-                Some(Origin::Foreign(_, Role::Object)) if is_definite && !machine.has_distinct_arguments => {
+                Some(Origin::Foreign(_, Role::Object | Role::Raw))
+                    if is_definite
+                        && !machine.has_distinct_arguments
+                        && access.object.is_some_and(|id| machine.is_r_object(id)) =>
+                {
                     Some(Place::Arguments)
                 }
                 _ => None,
