@@ -16,8 +16,12 @@ impl Machine {
         if CHECKED.contains(&name.as_str()) || value.leaves().all(is_outsider) {
             return value;
         }
+        // `slot<-` and `attributes<-` give one to any object, S4 or not.
+        let stored = self.object(id).stored_attribute(name).clone();
+        let is_given = self.test(&stored, |_, leaf| (!matches!(leaf, Leaf::Pointer(..))).into());
         let (is_s4, is_null) = (self.is_s4(id), self.is_null(&value));
-        let may_be_slot = self.and(is_s4, is_null);
+        let may_hold_one = self.or(is_s4, is_given);
+        let may_be_slot = self.and(may_hold_one, is_null);
         if !self.possible(may_be_slot) {
             return value;
         }
