@@ -37,7 +37,7 @@ bench: build
 clean:
 	rm -rf target src/*.o src/*.so src/Makevars
 
-# Longer trials than the tests make. TRIAL_R is the Rscript of the R to probe, and KIND is c, cpp or ir.
+# Longer trials than the tests make. TRIAL_R is the Rscript of the R to probe, and KIND is c, cpp, few or ir.
 TRIAL_R ?= Rscript
 KIND ?= c
 SEEDS ?= 1 5000

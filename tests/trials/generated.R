@@ -38,9 +38,11 @@ trial_summary <- function(table) {
   )
 }
 
-# What a long run may try. The seeds go round the `languages`.
+# What a long run may try. The seeds go round the `languages`. Some claims rest on what no routine of a package does,
+# and only a small batch has those.
 trial_kinds <- list(
   c = list(languages = "c", forms = "source", batch = 250L),
+  few = list(languages = "c", forms = "source", batch = 8L),
   ir = list(languages = "c", forms = trials$trial_forms, batch = 100L),
   cpp = list(languages = rep(c("armadillo", "rcpp", "cpp11"), c(1L, 6L, 3L)), forms = "source", batch = 500L)
 )

@@ -3,7 +3,8 @@
 #   Rscript tests/trials/run.R KIND FIRST LAST FOLDER   tries these seeds, and leaves shrunk failures in FOLDER
 #   Rscript tests/trials/run.R probes [RSCRIPT]         probes each model over the whole grid, in that R
 #
-# KIND is `c` or `cpp` for routines that are analysed from source, or `ir` for C at each level of optimisation too.
+# KIND is `c` or `cpp` for routines that are analysed from source, `few` for C in small packages, or `ir` for C at each
+# level of optimisation too.
 
 words <- commandArgs(TRUE)
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
@@ -20,6 +21,6 @@ if (words[1L] %in% names(trials$trial_kinds) && length(words) == 4L) {
   table <- trials$run_probes(r, Inf)
   writeLines(c(trials$wrong_lines(table), r$version, trials$probe_summary(table)))
 } else {
-  stop("usage: run.R c|cpp|ir FIRST LAST FOLDER, or run.R probes [RSCRIPT]")
+  stop("usage: run.R c|cpp|few|ir FIRST LAST FOLDER, or run.R probes [RSCRIPT]")
 }
 quit(status = as.integer(any(!is.na(table$why))))
