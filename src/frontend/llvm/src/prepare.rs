@@ -6,6 +6,7 @@ use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::{ByteOrdering, TargetData};
+use inkwell::values::FunctionValue;
 use sextant_frontend::protocol::Threading;
 use std::ffi::CStr;
 use std::path::Path;
@@ -90,13 +91,21 @@ pub fn clean(module: &Module, threading: &Threading) -> Result<(), String> {
     if inline::choose(module) {
         run(inline::PIPELINE)?;
     }
-    run(&version::pipeline(!has_throwing_vector_call(module)))?;
+    let spared: Vec<FunctionValue> = module.get_functions().filter(has_throwing_vector_call).collect();
+    for function in &spared {
+        function.add_attribute(AttributeLoc::Function, module.get_context().create_enum_attribute(optnone, 0));
+    }
+    run(&version::pipeline(true))?;
+    if !spared.is_empty() {
+        spared.iter().for_each(|function| function.remove_enum_attribute(AttributeLoc::Function, optnone));
+        run(&version::pipeline(false))?;
+    }
     raw::expose_variables(module);
     Ok(())
 }
 
 /// The scalarizer takes such a result apart after the end of its block, which crashes the next pass.
-fn has_throwing_vector_call(module: &Module) -> bool {
-    let mut blocks = module.get_functions().flat_map(|function| function.get_basic_block_iter());
+fn has_throwing_vector_call(function: &FunctionValue) -> bool {
+    let mut blocks = function.get_basic_block_iter();
     blocks.any(|block| block.get_terminator().is_some_and(|last| last.get_type().is_vector_type()))
 }
