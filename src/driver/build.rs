@@ -4,5 +4,5 @@
 mod fingerprint;
 
 fn main() -> std::io::Result<()> {
-    fingerprint::define("ANALYSIS_FINGERPRINT", &["src", "../infer/src", "../ir/src", "../library/src", "../shape/src"])
+    fingerprint::define("ANALYSIS_FINGERPRINT", &["src", "../infer", "../ir/src", "../library/src", "../shape/src"])
 }

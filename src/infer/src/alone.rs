@@ -6,11 +6,11 @@
 use crate::domain::{Role, Site, State, Value};
 use crate::faults::{self, Blocks, Followed, Judged, Run, Scope, Trace};
 use crate::machine::{Machine, Start};
-use crate::plan::{Code, Writers};
 use crate::{Analyzer, Entry, Fingerprint, Interface, Observation, Observations, report};
 use rustc_hash::FxHashSet;
 use sextant_ir::{BlockId, FunctionId, Param, Ty};
 use sextant_shape::{Cause, Op};
+use sextant_slice::{Code, Writers};
 
 /// A function with code that a rule could judge, and that no routine's run has followed.
 pub struct Leftover {

@@ -12,7 +12,6 @@ mod faults;
 mod machine;
 mod models;
 mod objects;
-mod plan;
 mod recursion;
 mod report;
 
@@ -20,13 +19,15 @@ pub use alone::Leftover;
 pub use api::*;
 pub use faults::{Certainty, Fault, Followed, Observation, Observations};
 pub use machine::Fingerprint;
+pub use sextant_library::Interface;
+pub use sextant_slice::{Entry, Setting, SettingError};
 
 use domain::Value;
 use machine::{Fingerprints, Machine};
-use plan::{Code, Writers};
 use sextant_ir::{FunctionId, Program};
 use sextant_library::Library;
 use sextant_shape::TypeCodes;
+use sextant_slice::{Code, Writers};
 use std::sync::{Arc, OnceLock};
 
 /// What one routine may spend.

@@ -34,6 +34,16 @@ bitflags::bitflags! {
     }
 }
 
+/// How likely it is that a call runs R code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evaluation {
+    /// For odd values only: a conversion may warn, and a binding may be active. Nearly every routine makes such calls, so
+    /// they count against an object only where that is known to be an environment or an external pointer.
+    Incidental,
+    /// That is what the call is for.
+    Intended,
+}
+
 /// A set of arguments. Those from position 31 on count as one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Positions(u32);
@@ -247,6 +257,15 @@ impl Facts {
     /// Whether it may run R code that may call the package, handlers aside.
     pub fn runs_r(&self) -> bool {
         self.has(Effects::EVALUATES | Effects::MAY_EVALUATE)
+    }
+
+    pub fn evaluation(&self, function: &Function) -> Option<Evaluation> {
+        match () {
+            _ if self.has(Effects::EVALUATES) => Some(Evaluation::Intended),
+            // `warning` and its kin give nothing, where a function that computes something may warn.
+            _ if self.has(Effects::RUNS_HANDLERS) && function.returns == Ty::Void => Some(Evaluation::Intended),
+            _ => self.has(Effects::RUNS_HANDLERS | Effects::MAY_EVALUATE).then_some(Evaluation::Incidental),
+        }
     }
 
     pub fn calls_back(&self) -> bool {

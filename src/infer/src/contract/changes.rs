@@ -6,9 +6,9 @@
 use crate::domain::{Facets, Leaf, ObjectId, Origin, Role, Sharing, Value};
 use crate::machine::Machine;
 use crate::objects::BY_REFERENCE;
-use crate::plan::{Hop, Summary};
 use sextant_ir::{FunctionId, Ty};
 use sextant_shape::{Cause, Cond, Op, Term, Type};
+use sextant_slice::{Hop, Summary};
 
 /// The surest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,31 +3,10 @@
 use super::table::Table;
 use super::{Facets, ObjectId, Why};
 use crate::contract::Need;
-use sextant_ir::{Function, Ty};
-use sextant_library::{Effects, Facts};
+
+use sextant_library::Evaluation;
 use sextant_shape::{Cond, Name, Term};
 use std::sync::Arc;
-
-/// How likely it is that a call runs R code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum RCode {
-    /// For odd values only: a conversion may warn, and a binding may be active. Nearly every routine makes such calls, so
-    /// they count against an object only where that is known to be an environment or an external pointer.
-    Incidental,
-    /// That is what the call is for.
-    Intended,
-}
-
-impl RCode {
-    pub fn of(facts: &Facts, function: &Function) -> Option<RCode> {
-        match () {
-            _ if facts.has(Effects::EVALUATES) => Some(RCode::Intended),
-            // `warning` and its kin give nothing, where a function that computes something may warn.
-            _ if facts.has(Effects::RUNS_HANDLERS) && function.returns == Ty::Void => Some(RCode::Intended),
-            _ => facts.has(Effects::RUNS_HANDLERS | Effects::MAY_EVALUATE).then_some(RCode::Incidental),
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Spread {
@@ -43,7 +22,7 @@ pub(crate) enum Spread {
     Chains,
     /// An environment or an external pointer may have other attributes. With no path, R code has run, and an
     /// environment may have other bindings too. It has no facets, as it shows only where the type allows.
-    References(RCode),
+    References(Evaluation),
 }
 
 /// A change that may show in foreign objects that the state has no entry for.
@@ -59,7 +38,7 @@ pub(crate) struct Mutation {
 }
 
 impl Mutation {
-    pub fn by_r(r_code: RCode, why: Why) -> Mutation {
+    pub fn by_r(r_code: Evaluation, why: Why) -> Mutation {
         Mutation::anywhere(Facets::NONE, Spread::References(r_code), why)
     }
 

@@ -1,9 +1,9 @@
 //! Which blocks of the package's own functions a run has followed.
 
 use super::trace::{Event, Step};
-use crate::plan::{Code, Target};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{BlockId, FunctionId};
+use sextant_slice::{Code, Target};
 use std::collections::BTreeMap;
 
 /// A longer function wouldn't be followed from a caller that is checked alone.

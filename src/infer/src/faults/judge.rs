@@ -8,11 +8,11 @@ use super::{Certainty, Fault, Observation, Observations};
 use crate::Entry;
 use crate::domain::{Leaf, ObjectId, Origin, Role, Site, State, Value};
 use crate::machine::Machine;
-use crate::plan::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
 use sextant_library::{Facts, Operation};
 use sextant_shape::{Cond, Printer, Term};
+use sextant_slice::Code;
 use std::rc::Rc;
 use std::sync::Arc;
 

@@ -6,11 +6,11 @@
 use super::Machine;
 use crate::Entry;
 use crate::domain::{Identity, Leaf, Object, ObjectId, Origin, Site, Value, Why};
-use crate::plan::Writers;
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, GlobalId, Operand};
 use sextant_library::Operation;
 use sextant_shape::Term;
+use sextant_slice::Writers;
 use std::fmt::Debug;
 use std::io::Write;
 use std::sync::{Arc, OnceLock};

@@ -3,10 +3,10 @@
 use super::join::Flow;
 use super::order::OpenGroup;
 use super::{Exhausted, Machine};
-use crate::domain::{Leaf, ObjectId, RCode, Site, Value};
-use crate::plan::Plan;
+use crate::domain::{Leaf, ObjectId, Site, Value};
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Region, Terminator, Ty};
 use sextant_shape::{Cond, Range};
+use sextant_slice::Plan;
 
 /// How a block's branch went when it was last evaluated.
 #[derive(Clone, Copy, PartialEq)]
@@ -153,7 +153,7 @@ impl Machine {
     /// A call whose result isn't needed may still run handlers.
     pub(super) fn pass_over(&mut self, frame: &Frame, inst: InstId) {
         let callee = frame.body[inst].op.callee();
-        if let Some(r_code) = callee.and_then(|it| RCode::of(self.code.model(it)?, &self.code.program[it])) {
+        if let Some(r_code) = callee.and_then(|it| self.code.model(it)?.evaluation(&self.code.program[it])) {
             self.site = Site { function: frame.function, inst: Some(inst), ordinal: 0, ..self.site };
             self.run_handlers(r_code);
         }

@@ -1,21 +1,9 @@
 //! Raw access to R objects, as R's own packages have it once `TYPEOF`, `XLENGTH` and the like are inlined.
 
-use super::{Machine, Reason};
+use super::{Machine, Reason, layout};
 use crate::domain::{Facets, Leaf, ObjectId, Value};
 use sextant_ir::{BinaryOp, CastOp, Ty};
 use sextant_shape::{Cause, Range};
-
-/// Byte offsets in a `SEXPREC` on 64-bit platforms.
-pub(crate) mod layout {
-    pub const POINTER: i64 = 8;
-    pub const ATTRIBUTES: i64 = 8;
-    pub const LENGTH: i64 = 32;
-    pub const DATA: i64 = 48;
-    /// A closure's formals, a symbol's name and an external pointer's address lie here too.
-    pub const CAR: i64 = 32;
-    pub const CDR: i64 = 40;
-    pub const TAG: i64 = 48;
-}
 
 const TYPE_BITS: u64 = 0b1_1111;
 const OBJECT_BIT: u64 = 1 << 6;

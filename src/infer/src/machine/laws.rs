@@ -5,11 +5,11 @@ use super::join::Flow;
 use super::widen::{Marks, Widening};
 use crate::Setting;
 use crate::domain::{Leaf, ObjectId, State, Value};
-use crate::plan::{Code, Writers};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use sextant_shape::{Cond, Range, Term, Type, TypeCodes};
+use sextant_slice::{Code, Writers};
 use std::sync::Arc;
 
 /// Two inputs, each from 0 to 2, make nine points.

@@ -5,9 +5,9 @@
 
 use super::Machine;
 use crate::domain::{Cases, Facets, Leaf, Object, ObjectId, Origin, Role, Site, Value, Why};
-use crate::plan::Writers;
 use rustc_hash::FxHashMap;
 use sextant_shape::{Cond, Term, Type};
+use sextant_slice::Writers;
 use std::sync::Arc;
 
 struct Transfer {

@@ -5,8 +5,8 @@ use super::join::Flow;
 use super::loop_facts::Iteration;
 use super::widen::{Marks, Widening};
 use super::{Exhausted, Machine, Reason};
-use crate::domain::{Mutation, ObjectId, RCode, Value, Why};
-use crate::plan::{LoopPlan, Step};
+use crate::domain::{Evaluation, Mutation, ObjectId, Value, Why};
+use sextant_slice::{LoopPlan, Step};
 
 use sextant_ir::{BinaryOp, Loop, Operand, Ty};
 use sextant_shape::{Cause, Cond, Range, Term};
@@ -163,7 +163,7 @@ impl Machine {
         let mut skipped: Vec<bool> =
             phis.iter().map(|&phi| step_of(phi).is_some() || !frame.plan.is_needed(phi)).collect();
         // To find this out would take a pass.
-        for r_code in about.r_code.into_iter().flat_map(|r_code| [RCode::Incidental, r_code]) {
+        for r_code in about.r_code.into_iter().flat_map(|r_code| [Evaluation::Incidental, r_code]) {
             head.state.record(Mutation::by_r(r_code, self.why(Cause::RCode, "R code that a loop runs may change it")));
         }
         let (mut summaries, entry) = (Vec::new(), head.state.clone());

@@ -40,18 +40,18 @@ mod wrapping;
 pub(crate) use accesses::Touch;
 pub use fingerprint::Fingerprint;
 pub(crate) use fingerprint::Fingerprints;
-pub(crate) use header::layout;
+pub(crate) use sextant_library::layout;
 pub(crate) use stretch::Start;
 pub(crate) use strings::Text;
 
 use crate::contract::{Changes, Handles, Use};
 use crate::domain::{Constant, Identity, Leaf, ObjectId, Role, Site, State, Value, Why};
-use crate::plan::{Code, Writers};
 use crate::report::Assignment;
 use crate::{Entry, objects};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{FunctionId, GlobalId};
 use sextant_shape::{Algebra, Cause, Cond, Name, Range, Term, Type, TypeCodes};
+use sextant_slice::{Code, Writers};
 use std::sync::Arc;
 
 /// Why something is unknown. A `{}` in the text stands for the subject.

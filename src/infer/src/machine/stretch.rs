@@ -4,10 +4,10 @@ use super::Machine;
 use super::frame::Frame;
 use super::join::Flow;
 use crate::domain::Value;
-use crate::plan::{inputs, normal_successors};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator};
 use sextant_shape::{Cause, Cond};
+use sextant_slice::{inputs, normal_successors};
 
 /// Where a stretch starts, and what is known there.
 #[derive(Clone)]

@@ -1,11 +1,11 @@
 //! The one policy for calls that aren't evaluated: forget what they could change, and record why and where.
 
 use super::Machine;
-use crate::domain::{Facets, Leaf, Mutation, Origin, RCode, Role, Spread, State, Value, Why};
+use crate::domain::{Evaluation, Facets, Leaf, Mutation, Origin, Role, Spread, State, Value, Why};
 use crate::models;
-use crate::plan::Summary;
 use sextant_ir::{Function, FunctionId, Ty};
 use sextant_shape::{Cause, Name};
+use sextant_slice::Summary;
 
 impl Machine {
     /// A function with neither a body nor a model.
@@ -71,10 +71,10 @@ impl Machine {
 
     /// Code out of view may write through the pointers that it was given earlier, and call back into the program.
     pub fn call_out(&mut self, why: Why) {
-        self.call_out_to(RCode::Intended, why);
+        self.call_out_to(Evaluation::Intended, why);
     }
 
-    fn call_out_to(&mut self, r_code: RCode, why: Why) {
+    fn call_out_to(&mut self, r_code: Evaluation, why: Why) {
         self.forget_exposed(Facets::CONTENTS, self.writers.callbacks | Facets::NUMBERS, why);
         self.run_r_code(r_code, why);
     }
@@ -117,7 +117,7 @@ impl Machine {
             }
         }
         if summary.calls_out {
-            self.call_out_to(summary.handlers.unwrap_or(RCode::Intended), why);
+            self.call_out_to(summary.handlers.unwrap_or(Evaluation::Intended), why);
         } else if let Some(r_code) = summary.handlers {
             self.run_handlers(r_code);
         }
@@ -192,6 +192,6 @@ impl Machine {
             self.hand_over(&self.reference(id), facets, Facets::NONE, why);
         }
         self.state.record(Mutation::anywhere(changed, Spread::Aliases, why));
-        self.run_r_code(RCode::Intended, why);
+        self.run_r_code(Evaluation::Intended, why);
     }
 }

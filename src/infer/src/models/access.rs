@@ -1,7 +1,7 @@
 //! Reading and writing the contents of vectors.
 
 use crate::contract::Use;
-use crate::domain::{Constant, Facets, ObjectId, Origin, RCode, Role, Value};
+use crate::domain::{Constant, Evaluation, Facets, ObjectId, Origin, Role, Value};
 use crate::machine::{Machine, Text};
 use sextant_ir::Ty;
 use sextant_library::Cell;
@@ -83,7 +83,7 @@ pub(super) fn extent_by_class(machine: &mut Machine, object: &Value, axis: i64) 
     let has_class = machine.has_class(object);
     let by_method = |machine: &mut Machine| {
         let why = machine.why(Cause::RCode, "it is an extent that depends on an object's class");
-        machine.run_r_code(RCode::Incidental, why);
+        machine.run_r_code(Evaluation::Incidental, why);
         Value::number(machine.symbol(Range::LENGTH, why))
     };
     machine.choose(has_class, by_method, |machine| extent(machine, object, axis))

@@ -1,7 +1,7 @@
 //! Making, copying, coercing and resizing vectors.
 
 use crate::contract::Use;
-use crate::domain::{Facets, RCode, Value};
+use crate::domain::{Evaluation, Facets, Value};
 use crate::machine::{Machine, Text};
 use crate::objects::names;
 use sextant_ir::{Predicate, Ty};
@@ -55,7 +55,7 @@ pub(super) fn matches(machine: &mut Machine, arguments: &[Value]) -> Value {
     });
     let (why, dispatches) = (machine.why(Cause::RCode, "it depends on a method"), machine.or(in_table, in_sought));
     if machine.possible(dispatches) {
-        machine.under(dispatches, |machine| machine.run_r_code(RCode::Incidental, why));
+        machine.under(dispatches, |machine| machine.run_r_code(Evaluation::Incidental, why));
     }
     let by_method = |machine: &mut Machine| Value::number(machine.symbol(Range::LENGTH, why));
     let length = machine.choose(in_sought, by_method, |machine| machine.length(&arguments[1]));

@@ -1,7 +1,7 @@
 //! Evaluating R code, and environments.
 
 use super::cpp::evaluate_known_call;
-use crate::domain::{Facets, RCode, Value};
+use crate::domain::{Evaluation, Facets, Value};
 use crate::machine::Machine;
 use sextant_ir::Ty;
 use sextant_library::{Facts, Operation};
@@ -21,7 +21,7 @@ pub(super) fn evaluate(machine: &mut Machine, arguments: &[Value]) -> Value {
     let is_by_library = machine.code.program.is_from_library(machine.site.function);
     is_by_library.then(|| evaluate_known_call(machine, &arguments[0], why)).flatten().unwrap_or_else(|| {
         keep(machine, &arguments[..2]);
-        machine.run_r_code(RCode::Intended, why);
+        machine.run_r_code(Evaluation::Intended, why);
         let (result, is_variable) = (machine.outsider_with(&[], why), machine.has_type(&arguments[0], &[Type::Symbol]));
         if machine.certain(is_variable) {
             machine.note_bound(&result);
@@ -53,7 +53,7 @@ pub(super) fn try_eval(machine: &mut Machine, arguments: &[Value]) -> Value {
     keep(machine, &arguments[..2]);
     let why = machine.why(Cause::RCode, "it comes from R code, through R_tryEval");
     machine.forget_through(&arguments[2], Facets::INTEGERS, Facets::NONE, why);
-    machine.run_r_code(RCode::Intended, why);
+    machine.run_r_code(Evaluation::Intended, why);
     Value::unknown(why)
 }
 

@@ -13,7 +13,7 @@ mod registration;
 mod unfollowed;
 
 use crate::contract::Change;
-use crate::domain::{Constant, Facets, RCode, Value};
+use crate::domain::{Constant, Facets, Value};
 use crate::machine::{Machine, layout};
 use crate::objects::names;
 use sextant_ir::{Function, Ty};
@@ -44,7 +44,7 @@ pub(crate) fn run(machine: &mut Machine, facts: &Facts, function: &Function, arg
         let why = machine.why(Cause::Data, "a stream may change it, through a buffer of the program's own");
         machine.call_out(why);
     }
-    let r_code = RCode::of(facts, function).filter(|_| evaluation::may_run_handlers(machine, facts, &padded));
+    let r_code = facts.evaluation(function).filter(|_| evaluation::may_run_handlers(machine, facts, &padded));
     r_code.into_iter().for_each(|r_code| machine.run_handlers(r_code));
     match facts.operation {
         Operation::LookUp => machine.note_bound(&result),

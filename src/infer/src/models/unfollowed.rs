@@ -1,7 +1,7 @@
 //! The calls of which only the facts are known: what they write, call and give.
 
 use super::extents;
-use crate::domain::{Facets, RCode, Value};
+use crate::domain::{Facets, Value};
 use crate::machine::Machine;
 use sextant_ir::{Function, Ty};
 use sextant_library::names::spoken_name;
@@ -41,7 +41,7 @@ pub(super) fn run(
     if facts.calls_back() {
         machine.call_back(arguments, why);
     }
-    if let Some(r_code) = RCode::of(facts, function).filter(|_| facts.runs_r()) {
+    if let Some(r_code) = facts.evaluation(function).filter(|_| facts.runs_r()) {
         machine.note_stray_change(Facets::ALL, false);
         machine.run_r_code(r_code, why);
     }
@@ -75,7 +75,7 @@ pub(super) fn described(
     if facts.calls_back() {
         machine.call_back(arguments, why);
     }
-    if let Some(r_code) = RCode::of(facts, function).filter(|_| facts.runs_r()) {
+    if let Some(r_code) = facts.evaluation(function).filter(|_| facts.runs_r()) {
         machine.run_r_code(r_code, why);
     }
     if let Description::Argument(position) = result {

@@ -4,7 +4,7 @@
 //! and external pointers for all who hold them. Any other object it copies first, unless a variable is all that holds it.
 
 use super::names;
-use crate::domain::{Facets, Leaf, Mutation, ObjectId, Origin, RCode, Role, Spread, Value, Why};
+use crate::domain::{Evaluation, Facets, Leaf, Mutation, ObjectId, Origin, Role, Spread, Value, Why};
 use crate::machine::Machine;
 use sextant_shape::{Cause, Cond, Name, Type};
 use std::sync::Arc;
@@ -20,13 +20,13 @@ fn is_for_vectors(name: Name) -> bool {
 /// What a routine has done that may change the environments and external pointers among its arguments.
 #[derive(Clone, Copy)]
 pub(crate) struct ReferenceChanges {
-    r_code: Option<RCode>,
+    r_code: Option<Evaluation>,
     has_rebound: bool,
 }
 
 impl Machine {
-    pub fn run_r_code(&mut self, r_code: RCode, why: Why) {
-        if r_code == RCode::Intended {
+    pub fn run_r_code(&mut self, r_code: Evaluation, why: Why) {
+        if r_code == Evaluation::Intended {
             self.note_stray_change(Facets::ALL, false);
         }
         self.run_other_routines(why);
@@ -47,7 +47,7 @@ impl Machine {
                 continue;
             }
             // Each lookup would otherwise undo what is known of the one before.
-            if r_code == RCode::Incidental && self.identity(id).why.is_some() {
+            if r_code == Evaluation::Incidental && self.identity(id).why.is_some() {
                 continue;
             }
             for held in [vec![id], self.below(&[id])].concat() {
@@ -71,7 +71,7 @@ impl Machine {
         if !matches!(identity.origin, Origin::Foreign(_, Role::Object)) || identity.why.is_some() {
             return Vec::new();
         }
-        let is_handed = changes.r_code == Some(RCode::Intended) && self.state.is_exposed(original);
+        let is_handed = changes.r_code == Some(Evaluation::Intended) && self.state.is_exposed(original);
         let mut found = Vec::new();
         for &ty in REFERENCES.iter().filter(|&&ty| changes.r_code.is_some() || ty == Type::Environment) {
             let has_type = self.object_has_type(id, &[ty]);
@@ -90,13 +90,13 @@ impl Machine {
         let has_rebound = std::mem::take(&mut self.hidden.has_rebound);
         for mutation in Arc::make_mut(&mut self.state.mutations) {
             if let Spread::References(r_code) = &mut mutation.spread {
-                *r_code = RCode::Incidental;
+                *r_code = Evaluation::Incidental;
             }
         }
         ReferenceChanges { r_code, has_rebound }
     }
 
-    pub fn run_handlers(&mut self, r_code: RCode) {
+    pub fn run_handlers(&mut self, r_code: Evaluation) {
         let why = self.why(Cause::RCode, "a handler, an active binding or a finalizer may change it");
         self.run_r_code(r_code, why);
     }
@@ -126,9 +126,9 @@ impl Machine {
     }
 
     /// The condition under which an object has one of some types, as far as that counts for this kind of R code.
-    fn is_open_to(&mut self, r_code: RCode, id: ObjectId, types: &[Type]) -> Cond {
+    fn is_open_to(&mut self, r_code: Evaluation, id: ObjectId, types: &[Type]) -> Cond {
         let has_type = self.object_has_type(id, types);
-        if r_code == RCode::Intended || self.certain(has_type) { has_type } else { Cond::FALSE }
+        if r_code == Evaluation::Intended || self.certain(has_type) { has_type } else { Cond::FALSE }
     }
 
     /// Notes that from now on, R code or the routines that it calls may change these facets of some objects, and
@@ -169,7 +169,7 @@ impl Machine {
         }
     }
 
-    fn forget_set_attributes(&mut self, id: ObjectId, only: Option<Name>, r_code: RCode, why: Why) {
+    fn forget_set_attributes(&mut self, id: ObjectId, only: Option<Name>, r_code: Evaluation, why: Why) {
         let mut names: Vec<Name> = self.object(id).attributes.iter().map(|entry| entry.0).collect();
         names.retain(|&name| !is_for_vectors(name) && only.is_none_or(|only| only == name));
         let is_reference = if names.is_empty() { Cond::FALSE } else { self.is_open_to(r_code, id, REFERENCES) };
@@ -191,7 +191,7 @@ impl Machine {
         for &other in self.state.exposed.clone().iter().filter(|&&other| other != original) {
             if matches!(self.identity(other).origin, Origin::Foreign(_, Role::Object)) {
                 self.under(is_reference, |machine| {
-                    machine.forget_set_attributes(other, attribute, RCode::Intended, why)
+                    machine.forget_set_attributes(other, attribute, Evaluation::Intended, why)
                 });
             }
         }
@@ -199,13 +199,13 @@ impl Machine {
             path: Some(path),
             facets: Facets::NONE,
             attribute,
-            spread: Spread::References(RCode::Intended),
+            spread: Spread::References(Evaluation::Intended),
             why,
         });
     }
 
     /// The likeliest R code among the changes to references that `matters` allows.
-    fn changes_to_references(&self, matters: impl Fn(&Mutation) -> bool) -> Option<(RCode, Why)> {
+    fn changes_to_references(&self, matters: impl Fn(&Mutation) -> bool) -> Option<(Evaluation, Why)> {
         let changes = self.state.mutations.iter().filter_map(|mutation| match mutation.spread {
             Spread::References(r_code) if matters(mutation) => Some((r_code, mutation.why)),
             _ => None,

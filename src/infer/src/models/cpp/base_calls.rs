@@ -1,7 +1,7 @@
 //! The functions of base R that Rcpp evaluates in order to convert an object.
 
 use crate::contract::Use;
-use crate::domain::{Constant, Leaf, Object, ObjectId, Origin, RCode, Role, Value, Why};
+use crate::domain::{Constant, Evaluation, Leaf, Object, ObjectId, Origin, Role, Value, Why};
 use crate::machine::{Machine, Text, layout};
 use crate::objects::names;
 use sextant_ir::BinaryOp;
@@ -63,7 +63,7 @@ fn is_plain(machine: &mut Machine, object: &Value, types: &[Type]) -> Cond {
 /// What a method makes of an object, of which only the type is sure.
 fn other(machine: &mut Machine, object: &Value, types: &[Type], why: Why) -> Value {
     machine.escape(object);
-    machine.run_r_code(RCode::Incidental, why);
+    machine.run_r_code(Evaluation::Incidental, why);
     machine.outsider_with(types, why)
 }
 

@@ -5,8 +5,8 @@
 use super::induction::{self, Counter};
 use super::order::Order;
 use super::{Code, Target, accesses};
-use crate::domain::RCode;
 use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_library::Evaluation;
 
 /// How many operations deep a test of a size in doubles is recognised.
 const MAX_SIZE_DEPTH: u32 = 4;
@@ -26,7 +26,7 @@ pub(super) enum Detail {
     Everything,
 }
 
-pub(crate) struct Plan {
+pub struct Plan {
     pub flow: ControlFlow,
     pub loops: Vec<LoopPlan>,
     pub order: Order,
@@ -39,12 +39,12 @@ pub(crate) struct Plan {
 }
 
 #[derive(Default)]
-pub(crate) struct LoopPlan {
+pub struct LoopPlan {
     /// For a loop that needn't be evaluated: the pointers through which it stores floating-point numbers.
     pub only_fills: Option<Vec<Operand>>,
     pub counters: Vec<Counter>,
     /// The likeliest R code that its calls may run.
-    pub r_code: Option<RCode>,
+    pub r_code: Option<Evaluation>,
     /// The header's other phis that arithmetic changes.
     pub computed: Vec<InstId>,
     /// The header's phis that step to the next cell of a pairlist.
@@ -254,9 +254,9 @@ impl Plan {
     }
 }
 
-fn r_code(code: &Code, callee: FunctionId) -> Option<RCode> {
+fn r_code(code: &Code, callee: FunctionId) -> Option<Evaluation> {
     match code.model(callee) {
-        Some(model) => RCode::of(model, &code.program[callee]),
+        Some(model) => model.evaluation(&code.program[callee]),
         None => code.summaries[callee.index()].handlers,
     }
 }

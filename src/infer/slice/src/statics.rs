@@ -7,7 +7,7 @@ use super::Code;
 use sextant_ir::{BlockId, Body, GlobalId, InstId, Op, Operand, Terminator};
 use sextant_library::{Operation, cxx};
 
-pub(crate) struct LocalStatic {
+pub struct LocalStatic {
     /// Says whether it has been initialised.
     pub guard: GlobalId,
     /// The variable and the blocks that initialise it, if those do the same in every call.

@@ -9,7 +9,7 @@ use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Op
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Target {
+pub enum Target {
     Nothing,
     /// Every slice keeps it.
     Use,
@@ -17,7 +17,7 @@ pub(crate) enum Target {
     Access,
 }
 
-pub(crate) struct Targets {
+pub struct Targets {
     /// Stands for the function in any program, and is the same for the copies that files have of a header's function.
     pub key: u64,
     blocks: Vec<Target>,
@@ -82,7 +82,7 @@ impl Targets {
 }
 
 /// The blocks that may come next if nothing is thrown.
-pub(crate) fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
+pub fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
     match body[block].terminator {
         Terminator::Invoke { normal, .. } => vec![normal],
         ref other => other.successors(),
@@ -90,7 +90,7 @@ pub(crate) fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
 }
 
 /// The values that some blocks use and don't define.
-pub(crate) fn inputs(body: &Body, blocks: &[BlockId]) -> Vec<InstId> {
+pub fn inputs(body: &Body, blocks: &[BlockId]) -> Vec<InstId> {
     let mut own: Vec<_> = blocks.iter().map(|&block| &body[block].insts).filter(|range| !range.is_empty()).collect();
     own.sort_by_key(|range| range.start);
     let is_own = |inst: InstId| {

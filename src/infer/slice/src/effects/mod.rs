@@ -4,15 +4,15 @@ mod roots;
 mod scan;
 
 use super::Code;
-use crate::domain::{Facets, RCode};
 use sextant_ir::{Block, FunctionId, GlobalId, Op, Operand, Ty};
+use sextant_library::{Evaluation, Facets};
 
 use roots::Roots;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// Changes to what a pointer points at, and to what can be reached from there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Reach {
+pub struct Reach {
     pub direct: Facets,
     pub deep: Facets,
     /// The pointer may be stored where it outlives the call.
@@ -39,7 +39,7 @@ impl Reach {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Summary {
+pub struct Summary {
     pub params: Vec<Reach>,
     /// Changes through pointers of unknown origin.
     pub wild: Facets,
@@ -48,7 +48,7 @@ pub(crate) struct Summary {
     /// It may run R code or code out of view, and so any routine.
     pub calls_out: bool,
     /// The likeliest R code that it may run.
-    pub handlers: Option<RCode>,
+    pub handlers: Option<Evaluation>,
     /// It may bind what it keeps to a variable of R's.
     pub binds: bool,
     pub uses_objects: bool,

@@ -1,11 +1,11 @@
 //! The groups of operands whose order is open, and of which one may change something.
 
 use super::Code;
-use crate::domain::{Facets, RCode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, Body, ControlFlow, InstId, Op, Operand, OrderMark};
+use sextant_library::{Evaluation, Facets};
 
-pub(crate) struct Group {
+pub struct Group {
     /// By rising number.
     pub insts: Vec<InstId>,
     /// If all operands but one just load and compute, their instructions.
@@ -13,7 +13,7 @@ pub(crate) struct Group {
 }
 
 #[derive(Default)]
-pub(crate) struct Order {
+pub struct Order {
     groups: FxHashMap<u32, Group>,
     members: FxHashSet<InstId>,
     /// By their block and the instruction that follows.
@@ -95,7 +95,9 @@ fn onlookers(body: &Body, marks: &[&OrderMark]) -> Option<Vec<InstId>> {
 fn may_write(code: &Code, op: &Op) -> bool {
     match *op {
         Op::Call { callee: Operand::Function(callee), .. } => match (code.model(callee), code.body(callee)) {
-            (Some(model), _) => !model.is_quiet() || RCode::of(model, &code.program[callee]) == Some(RCode::Intended),
+            (Some(model), _) => {
+                !model.is_quiet() || model.evaluation(&code.program[callee]) == Some(Evaluation::Intended)
+            }
             (None, Some(_)) => {
                 let summary = &code.summaries[callee.index()];
                 summary.facets() != Facets::NONE || summary.calls_out || !code.written_globals(callee).is_empty()

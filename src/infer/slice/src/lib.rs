@@ -6,29 +6,30 @@ mod exceptions;
 mod induction;
 mod order;
 mod results;
+mod setting;
 mod slice;
 mod statics;
 mod targets;
 mod writers;
 mod written;
 
-pub(crate) use effects::Summary;
-pub(crate) use induction::Step;
-pub(crate) use slice::{LoopPlan, Plan};
-pub(crate) use targets::{Target, Targets, inputs, normal_successors};
-pub(crate) use writers::Writers;
-pub(crate) use written::Hop;
+pub use effects::Summary;
+pub use induction::Step;
+pub use setting::{Entry, Setting, SettingError};
+pub use slice::{LoopPlan, Plan};
+pub use targets::{Target, Targets, inputs, normal_successors};
+pub use writers::Writers;
+pub use written::Hop;
 
-use crate::domain::Facets;
-use crate::{Setting, SettingError};
 use sextant_ir::{Body, FunctionId, GlobalId, Program, Ty};
+use sextant_library::Facets;
 use sextant_library::{Effects, Facts, Library, Operation, cxx};
 use slice::Detail;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 /// A program with what is known about each of its functions.
-pub(crate) struct Code {
+pub struct Code {
     pub program: Arc<Program>,
     pub setting: Setting,
     pub library: Arc<Library>,

@@ -1,6 +1,6 @@
 //! The functions that code out of view may call.
 
-use crate::plan::Code;
+use crate::Code;
 use sextant_ir::{FunctionId, Linkage, Op, Operand, Ty};
 use sextant_library::Operation;
 

@@ -1,9 +1,9 @@
 //! Finds the variables of a loop that move by known steps, and the tests that end it.
 
 use super::Code;
-use crate::machine::layout;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BinaryOp, Block, BlockId, Body, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_library::layout;
 use sextant_library::{Link, Operation};
 use sextant_shape::Range;
 
@@ -18,13 +18,13 @@ const MAX_DEPTH: u32 = 40;
 const MAX_WRAPPERS: u32 = 2;
 
 /// A header phi that each iteration changes by a step; in bytes, for a pointer.
-pub(crate) struct Counter {
+pub struct Counter {
     pub phi: InstId,
     pub step: Step,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub enum Step {
     Within(Range),
     /// A value from before the loop, times a constant.
     By(Operand, i64),

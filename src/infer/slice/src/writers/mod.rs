@@ -3,13 +3,13 @@
 mod entries;
 
 use super::{Code, Summary};
-use crate::domain::Facets;
 use sextant_ir::{Body, FunctionId, Global, GlobalId, Linkage, Op, Operand, Piece};
+use sextant_library::Facets;
 use sextant_library::Operation;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
-pub(crate) struct Writers {
+pub struct Writers {
     /// For each global: its own bytes may change.
     pub changing: Vec<bool>,
     /// For each global: they may do so at any moment.

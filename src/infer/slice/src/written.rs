@@ -13,13 +13,13 @@ const MAX_HOPS: usize = 3;
 
 /// A way from a parameter to some memory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Route {
+pub struct Route {
     pub param: usize,
     pub hops: Vec<Hop>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Hop {
+pub enum Hop {
     /// To the pointer that lies at this offset.
     Field(i64),
     /// To a part of an R object.

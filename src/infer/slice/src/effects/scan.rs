@@ -2,11 +2,11 @@
 
 use super::roots::{LAST_BIT, Roots, bit, members};
 use super::{Reach, Summary};
-use crate::domain::{Facets, RCode};
-use crate::plan::Code;
+use crate::Code;
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, GlobalId, Op, Operand, Piece, Terminator, Ty};
 use sextant_library::{Effects, Facts, Link, Operation, Yields, is_of_r};
+use sextant_library::{Evaluation, Facets};
 use std::collections::BTreeSet;
 
 /// A function's number of parameters, and whether it returns a pointer.
@@ -151,7 +151,7 @@ impl Scan<'_> {
 
     fn call_unseen(&mut self, arguments: &[Roots], reach: Reach) -> Roots {
         self.summary.calls_out = true;
-        self.summary.handlers = Some(RCode::Intended);
+        self.summary.handlers = Some(Evaluation::Intended);
         self.summary.uses_objects = true;
         arguments.iter().for_each(|&argument| self.change(argument, reach));
         self.summary.wild = self.summary.wild | (reach.deep & Facets::CONTENTS);
@@ -164,7 +164,7 @@ impl Scan<'_> {
         let all = arguments.iter().fold(Roots::default(), |all, &argument| all.or(argument).or(self.below(argument)));
         self.summary.uses_objects |= model.uses_objects;
         self.summary.calls_out |= model.runs_r() || model.has(Effects::CALLS_OUT);
-        self.summary.handlers = self.summary.handlers.max(RCode::of(model, &self.code.program[function]));
+        self.summary.handlers = self.summary.handlers.max(model.evaluation(&self.code.program[function]));
         if let (Operation::Bind(2), Some(&value)) = (model.operation, arguments.get(1)) {
             self.summary.binds = true;
             self.change(value, Reach { kept: true, ..Reach::default() });
