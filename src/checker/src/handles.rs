@@ -92,7 +92,7 @@ impl Made<'_> {
         let Some(finalizer) = self.finalizer(subject) else { return finding };
         let finding = finding.related(subject.start_of(finalizer), "this is the finalizer");
         let releases = |id| subject.library.facts(id).is_some_and(|facts| facts.memory == Some(Memory::Frees));
-        let release = crate::code::calls(finalizer).find(|(callee, _)| callee.is_some_and(releases));
+        let release = finalizer.calls().find(|(callee, _)| callee.is_some_and(releases));
         finding.related(subject.spot(release.and_then(|call| call.1)), "it releases the memory here")
     }
 

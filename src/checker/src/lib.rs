@@ -6,7 +6,7 @@ mod border;
 mod code;
 mod enclosing;
 mod finding;
-mod flow;
+mod fortran;
 mod handles;
 mod reference;
 mod rule;
@@ -16,14 +16,15 @@ mod subject;
 mod suppress;
 mod words;
 
-pub use border::{Followed, Guarantee, guarantees};
 pub use finding::{Finding, Related, Severity, Spot};
 pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};
 pub use rules::RULES;
-pub use subject::{Routine, Subject};
+pub use subject::Subject;
 pub use suppress::{Unused, UnusedKind};
 pub use words::counted;
+
+use sextant_rflow::Routine;
 
 pub struct Findings {
     /// In the order of the sources.

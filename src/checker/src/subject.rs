@@ -1,15 +1,14 @@
 //! What rules are given to look at.
 
-use crate::border::{Border, Followed, Subroutine, Subroutines};
 use crate::enclosing::{NativeFunctions, RFunctions};
-use crate::flow::{Location, Site};
+use crate::fortran::{Subroutine, Subroutines};
 use crate::source::Sources;
 use crate::{Finding, Spot};
 use sextant_frontend::{Loaded, Package};
-use sextant_infer::{Interface, Observation, Observations};
+use sextant_infer::{Observation, Observations};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_library::Library;
-use sextant_shape::{HandleUse, Shape, Usage};
+use sextant_rflow::{Border, Followed, Location, NativeCall, Routine};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,7 +18,7 @@ pub struct Subject<'a> {
     /// The integer constants of R's headers.
     pub constants: &'a BTreeMap<String, i64>,
     pub fortran: &'a [PathBuf],
-    pub(crate) border: Border<'a>,
+    pub border: Border<'a>,
     subroutines: OnceCell<Subroutines>,
     native_functions: OnceCell<NativeFunctions<'a>>,
     r_functions: OnceCell<RFunctions<'a>>,
@@ -28,28 +27,13 @@ pub struct Subject<'a> {
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
     pub routines: Vec<Routine<'a>>,
+    /// What the engine found in each of them.
+    pub observations: Vec<&'a Observations>,
     /// What the engine found in the functions that no routine reaches.
     pub unreached: &'a [Observation],
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,
     pub(crate) sources: Sources,
-}
-
-/// A routine, with what its one run of the engine tells. That is nothing where its code couldn't be analysed.
-pub struct Routine<'a> {
-    pub name: &'a str,
-    pub interface: Interface,
-    pub registered: bool,
-    /// The registered number of arguments, unless that is -1.
-    pub arity: Option<u32>,
-    pub function: Option<FunctionId>,
-    pub params: &'a [Usage],
-    pub returns: Option<&'a [Shape]>,
-    pub handles: &'a [HandleUse],
-    pub observations: &'a Observations,
-    /// The arguments, or parts of them, that it may change in place. `None` stands for any.
-    pub changed: Option<Vec<&'a str>>,
-    pub may_evaluate: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -58,7 +42,7 @@ impl<'a> Subject<'a> {
         library: Arc<Library>,
         loaded: &'a Loaded,
         r_code: Option<Followed<'a>>,
-        routines: Vec<Routine<'a>>,
+        (routines, observations): (Vec<Routine<'a>>, Vec<&'a Observations>),
         unreached: &'a [Observation],
         has_read_tables: bool,
     ) -> Self {
@@ -74,6 +58,7 @@ impl<'a> Subject<'a> {
             library,
             package,
             routines,
+            observations,
             unreached,
             whole: loaded.whole && has_read_tables,
             sources: Sources::new(loaded.own()),
@@ -100,7 +85,7 @@ impl<'a> Subject<'a> {
         let reached = start.filter(|_| is_shared).and_then(|start| {
             let holder_for = |id| holders.iter().find(|at| at.function == id);
             let found = std::cell::Cell::new(None);
-            crate::code::path(self.program, start, |function| {
+            self.program.call_path(start, |function| {
                 found.set(holder_for(function));
                 found.get().is_some()
             });
@@ -124,9 +109,8 @@ impl<'a> Subject<'a> {
     pub(crate) fn calls_towards(&self, routine: FunctionId, goal: &Spot) -> Vec<Spot> {
         let file = self.sources.root().join(goal.file.as_deref().unwrap_or_default());
         let is_goal = |place: Place| Some(place.line) == goal.line && self.program[place.file] == file;
-        let path = crate::code::path(self.program, routine, |it| {
-            crate::code::calls(&self.program[it]).any(|call| call.1.is_some_and(is_goal))
-        });
+        let path =
+            self.program.call_path(routine, |it| self.program[it].calls().any(|call| call.1.is_some_and(is_goal)));
         let own = path.into_iter().flatten().flatten().filter(|place| self.program.is_users(place.file));
         own.map(|place| self.spot(Some(place))).collect()
     }
@@ -172,10 +156,18 @@ impl<'a> Subject<'a> {
     /// Whether users can give a routine any object for a parameter: through an R function, or for want of any.
     pub(crate) fn lets_any_through(&self, routine: &Routine, position: usize) -> bool {
         let at = self.routines.iter().position(|other| std::ptr::eq(other, routine)).unwrap_or_default();
-        let is_free = |site: &Site| {
+        let is_free = |site: &NativeCall| {
             site.arguments.get(position).is_some_and(|it| self.border.heap.get_in(&site.state, it.value).has_free_type)
         };
         self.border.calls.is_empty() || self.border.sites_of(at).any(is_free)
+    }
+
+    /// The line of its table that names a routine, or else the table's first.
+    pub(crate) fn registration(&self, routine: &Routine) -> Spot {
+        let Some(table) = self.border.tables.place_of(self.program, routine) else { return Spot::default() };
+        let file = &self.program[table.file];
+        let line = self.sources.find_word(file, routine.name, table.line).unwrap_or(table.line);
+        self.sources.span(file, line, None, Some(u32::MAX))
     }
 
     /// Where a routine is defined.

@@ -2,7 +2,7 @@
 
 use crate::text::{place, plain};
 use crate::{Effects, HandleKind, LocalReport, RoutineReport};
-use sextant_check::Guarantee;
+use sextant_rflow::Guarantee;
 use sextant_shape::{Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, Usage, notation};
 
 /// One word that stands for several types in a signature. Later ones build on earlier ones.

@@ -14,10 +14,11 @@ use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion}
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use cached::Contracts;
 use rayon::prelude::*;
-use sextant_check::{Followed, Subject};
+use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
 use sextant_ir::{Function, FunctionId, Place, Program};
+use sextant_rflow::Followed;
 use sextant_shape::Shape;
 
 use std::path::{Path, PathBuf};

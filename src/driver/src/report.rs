@@ -4,9 +4,10 @@ use crate::module::relative;
 use crate::text::unknown_text;
 use crate::{CallGraph, Coverage, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
-use sextant_check::{Finding, Guarantee};
+use sextant_check::Finding;
 use sextant_frontend::ProblemKind;
 use sextant_infer::{Contract, Interface, Observations};
+use sextant_rflow::Guarantee;
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
 use std::path::Path;
 

@@ -2,6 +2,7 @@
 //!
 //! It is `Send` and serialisable, so it can leave the process that loaded LLVM. It knows nothing about R.
 
+mod calls;
 mod flow;
 mod instruction;
 mod libraries;

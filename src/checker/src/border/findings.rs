@@ -1,19 +1,18 @@
-//! Findings at the R calls of a routine.
+//! Places a finding in the R code, and says what was passed there.
 
-use super::verdict::Verdict;
-use crate::flow::{Reason, Site, Types};
 use crate::{Finding, Severity, Subject};
 use rustc_hash::FxHashMap;
+use sextant_rflow::{Likelihood, NativeCall, Reason, Types, Verdict};
 
 /// Leaves out each finding for which a function nearer to the native call already has one as grave.
-pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s Site<'a>, Finding)>) -> Vec<Finding> {
+pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s NativeCall<'a>, Finding)>) -> Vec<Finding> {
     let found: Vec<_> = found.collect();
     let mut gravest = FxHashMap::default();
     for &(site, ref finding) in &found {
         let known = gravest.entry((site.at, &site.path[..])).or_insert(finding.severity);
         *known = finding.severity.min(*known);
     }
-    let is_covered = |site: &'s Site<'a>, severity| {
+    let is_covered = |site: &'s NativeCall<'a>, severity| {
         let mut nearer = (1..=site.path.len()).filter_map(|skipped| gravest.get(&(site.at, &site.path[skipped..])));
         nearer.any(|&grave| grave <= severity)
     };
@@ -28,7 +27,7 @@ impl Subject<'_> {
     /// A finding in the R function from which a call starts, at the argument or at the call that leads to it.
     pub(crate) fn finding_at(
         &self,
-        site: &Site,
+        site: &NativeCall,
         position: Option<usize>,
         severity: Severity,
         message: String,
@@ -44,14 +43,19 @@ impl Subject<'_> {
     }
 
     /// Says what the blamed argument is, and why it is taken to be so.
-    pub(crate) fn finding_of(&self, site: &Site, verdict: Verdict, message: String) -> Finding {
-        let finding = self.finding_at(site, Some(verdict.position), verdict.severity, message);
+    pub(crate) fn finding_of(&self, site: &NativeCall, verdict: Verdict, message: String) -> Finding {
+        let severity = match verdict.likelihood {
+            Likelihood::Certain => Severity::Error,
+            Likelihood::Expected => Severity::Warning,
+            Likelihood::Possible => Severity::Note,
+        };
+        let finding = self.finding_at(site, Some(verdict.position), severity, message);
         let Some(passed) = site.arguments.get(verdict.position) else {
             return finding.label("the call gives no such argument");
         };
         let value = self.border.heap.get_in(&site.state, passed.value);
         let sized = |length: Option<i64>| length.map(|length| format!(" of length {length}")).unwrap_or_default();
-        match (verdict.expected, verdict.severity) {
+        match (verdict.expected, severity) {
             (Some(expected), _) => {
                 let kind =
                     expected.ty.name().to_owned() + &sized(expected.length.filter(|_| Types::VECTOR.has(expected.ty)));

@@ -1,7 +1,8 @@
 //! Lets the R calls of a routine silence or raise a finding in its C code.
 
-use super::{Condition, most_local};
+use super::most_local;
 use crate::{Finding, Related, Set, Subject};
+use sextant_rflow::Condition;
 
 /// The finding, unless no R call can bring it about, after one at each R call that may.
 pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {

@@ -1,16 +1,17 @@
 //! Findings from what the engine observed as it followed a routine, or a function by itself.
 
 use crate::{Finding, Routine, Severity, Subject};
-use sextant_infer::{Certainty, Fault, Observation};
+use sextant_infer::{Certainty, Fault, Observation, Observations};
 
 /// All the findings of one kind. `help` serves where the engine has nothing more exact to say.
 pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
     let of_routine =
-        |routine| observations(routine, fault).map(move |seen| finding(subject, Some(routine), seen, help));
+        |(routine, &all)| observations(all, fault).map(move |seen| finding(subject, Some(routine), seen, help));
     let unreached = subject.unreached.iter().filter(|seen| seen.fault == fault);
     subject
         .routines
         .iter()
+        .zip(&subject.observations)
         .flat_map(of_routine)
         .chain(unreached.map(|seen| finding(subject, None, seen, help)))
         .collect()
@@ -18,7 +19,7 @@ pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
 
 /// As `findings`, but only notes on what crosses the border in a package that deals in `CHARSXP`s on purpose.
 pub fn string_findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {
-    let all = |fault| subject.routines.iter().flat_map(move |routine| observations(routine, fault));
+    let all = |fault| subject.observations.iter().flat_map(move |all| observations(all, fault));
     let takes = all(Fault::StringKind).any(|seen| seen.certainty == Certainty::Expected && seen.param.is_some());
     let deals = takes && all(Fault::ReturnedCharsxp).next().is_some();
     let mut found = findings(subject, fault, help);
@@ -27,8 +28,8 @@ pub fn string_findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Findi
     found
 }
 
-fn observations<'a>(routine: &Routine<'a>, fault: Fault) -> impl Iterator<Item = &'a Observation> + use<'a> {
-    routine.observations.faults.iter().filter(move |seen| seen.fault == fault)
+fn observations(all: &Observations, fault: Fault) -> impl Iterator<Item = &Observation> {
+    all.faults.iter().filter(move |seen| seen.fault == fault)
 }
 
 fn finding(subject: &Subject, routine: Option<&Routine>, seen: &Observation, help: &str) -> Finding {

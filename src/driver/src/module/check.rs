@@ -4,7 +4,8 @@ use super::{Extra, Module};
 use crate::error::contained;
 use crate::findings::Coverage;
 use crate::{Cancel, Error, Report, Routine};
-use sextant_check::{Followed, Selection, Subject, UnusedKind};
+use sextant_check::{Selection, Subject, UnusedKind};
+use sextant_rflow::Followed;
 
 impl Module {
     /// The report on all routines, with its findings.
@@ -47,7 +48,7 @@ impl Module {
         let routines = self.routines.iter().zip(&positions).map(|(routine, &at)| {
             let report = at.map(|at| &report.routines[at]);
             let effects = report.and_then(|report| report.effects.as_ref());
-            sextant_check::Routine {
+            let routine = sextant_rflow::Routine {
                 name: &routine.name,
                 interface: routine.interface,
                 registered: routine.registered,
@@ -56,12 +57,12 @@ impl Module {
                 params: report.and_then(|report| report.params.as_deref()).unwrap_or_default(),
                 returns: report.and_then(|report| report.returns.as_deref()),
                 handles: report.map_or(&[], |report| &report.handles),
-                observations: report.map_or(&nothing, |report| &report.observations),
                 changed: effects
                     .filter(|it| it.may_mutate.is_some())
                     .map(|it| it.changed().map(String::as_str).collect()),
                 may_evaluate: effects.is_none_or(|effects| effects.evaluates_r != Some(false)),
-            }
+            };
+            (routine, report.map_or(&nothing, |report| &report.observations))
         });
         let run = || {
             let (loaded, unreached) = (&self.code.loaded, report.check.as_ref().map_or(&[][..], |it| &it.unreached));
@@ -70,11 +71,11 @@ impl Module {
                 self.analyzer.library(),
                 loaded,
                 r_code,
-                routines.collect(),
+                routines.unzip(),
                 unreached,
                 self.has_read_tables,
             );
-            (sextant_check::guarantees(&subject), work(&subject))
+            (sextant_rflow::guarantees(&subject.border, &subject.routines), work(&subject))
         };
         let (guarantees, result) = contained(run)?;
         for (at, guarantees) in positions.into_iter().zip(guarantees) {

@@ -1,6 +1,6 @@
-use crate::border::{most_local};
+use crate::border::most_local;
 use crate::code::is_used;
-use crate::flow::{Site, Target};
+use sextant_rflow::{NativeCall, Target};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 
@@ -57,7 +57,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         most_local(subject.border.sites_of(at).filter_map(|site| Some((site, fault(subject, routine, site)?)))) }); each.collect()
 }
 
-fn fault(subject: &Subject, routine: &Routine, site: &Site) -> Option<Finding> {
+fn fault(subject: &Subject, routine: &Routine, site: &NativeCall) -> Option<Finding> {
     let given = site.arguments.len();
     let differs = |&wanted: &usize| if site.is_open_ended { given > wanted } else { given != wanted };
     let registered = routine.arity.map(|arity| arity as usize).filter(differs);

@@ -1,6 +1,7 @@
-use crate::border::{Condition, Storage, most_local};
+use crate::border::most_local;
+use crate::fortran::Storage;
 use crate::code::is_used;
-use crate::flow::{Site, Types};
+use sextant_rflow::{Condition, NativeCall, Types};
 use crate::{Finding, Routine, Rule, Set, Severity, Spot, Subject};
 use sextant_shape::{Direction, Type, TypeCodes, quoted};
 
@@ -85,7 +86,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     for (at, routine) in subject.routines.iter().enumerate().filter(|(_, it)| !it.interface.returns_object()) {
         // With another number of arguments, they are all out of place.
         let count = subject.defined_arity(routine).map(|arity| arity.0).or(routine.arity.map(|arity| arity as usize));
-        let sites: Vec<&Site> =
+        let sites: Vec<&NativeCall> =
             subject.border.sites_of(at).filter(|site| Some(site.arguments.len()) == count).collect();
         for position in 0..sites.first().map_or(0, |site| site.arguments.len()) {
             let Some(parameter) = parameter(subject, routine, position) else { continue };
@@ -102,7 +103,7 @@ fn fault(
     subject: &Subject,
     routine: &Routine,
     wanted: &Parameter,
-    site: &Site,
+    site: &NativeCall,
     condition: &Condition,
 ) -> Option<Finding> {
     let verdict = subject.border.judge(site, condition)?;
@@ -129,7 +130,7 @@ fn fault(
         .find(|&ty| wanted.accepted.has(ty));
     let help =
         target.map_or("give the parameter a type that fits".into(), |ty| format!("convert it with as.{}()", ty.name()));
-    Some(Finding { severity: verdict.severity.max(gravest), ..finding.help(help) })
+    Some(Finding { severity: finding.severity.max(gravest), ..finding.help(help) })
 }
 
 fn parameter(subject: &Subject, routine: &Routine, position: usize) -> Option<Parameter> {

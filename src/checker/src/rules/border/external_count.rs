@@ -1,5 +1,5 @@
 use sextant_library::{Library, Link, Operation};
-use crate::border::{most_local};
+use crate::border::most_local;
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Operand, Place};

@@ -1,5 +1,5 @@
-use crate::border::{Break, Call, Link, most_local};
-use crate::flow::Target;
+use crate::border::most_local;
+use sextant_rflow::{Break, Link, LinkedCall, Target};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::{Function, Linkage};
@@ -102,7 +102,7 @@ fn is_like(name: &str, other: &str) -> bool {
     strsim::damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase()) <= name.len().div_ceil(4)
 }
 
-fn broken(subject: &Subject, call: &Call, cause: Break) -> Option<Finding> {
+fn broken(subject: &Subject, call: &LinkedCall, cause: Break) -> Option<Finding> {
     let (site, name, tables) = (&call.site, call.name, &subject.border.tables);
     let error = |message: String| subject.finding_at(site, None, Severity::Error, message);
     let variable = if let Target::Variable(variable) = site.target { Some(variable) } else { None };
@@ -178,7 +178,7 @@ fn broken(subject: &Subject, call: &Call, cause: Break) -> Option<Finding> {
     Some(finding.related(definition?, "it is defined here"))
 }
 
-fn misspelt_package(subject: &Subject, call: &Call) -> Option<Finding> {
+fn misspelt_package(subject: &Subject, call: &LinkedCall) -> Option<Finding> {
     let (given, own) = (call.site.package?, &subject.package?.dyn_libs.first()?.library);
     let is_imported = subject.border.index.as_ref()?.imports_from(given);
     let is_own = subject.routines.iter().any(|routine| routine.name == call.name && subject.is_defined(routine));

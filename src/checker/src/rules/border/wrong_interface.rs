@@ -1,6 +1,6 @@
-use crate::border::{Call, Link, most_local};
+use crate::border::most_local;
 use crate::code::is_used;
-use crate::flow::Target;
+use sextant_rflow::{Link, LinkedCall, Target};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::Linkage;
@@ -54,7 +54,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     most_local(subject.border.calls.iter().filter_map(|call| Some((&call.site, fault(subject, call)?))))
 }
 
-fn fault(subject: &Subject, Call { site, link, .. }: &Call) -> Option<Finding> {
+fn fault(subject: &Subject, LinkedCall { site, link, .. }: &LinkedCall) -> Option<Finding> {
     let (Link::Routine(at) | Link::OtherInterface(at)) = *link else { return None };
     let routine = &subject.routines[at];
     let is_wrong = match (link, routine.interface) {

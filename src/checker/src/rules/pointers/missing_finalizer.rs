@@ -78,6 +78,6 @@ fn fault(subject: &Subject, made: &Made) -> Option<Finding> {
 /// Whether it calls nothing that could release memory.
 fn only_clears(subject: &Subject, finalizer: &sextant_ir::Function) -> bool {
     let is_harmless = |it: Operation| it.is_on_handles() || matches!(it, Operation::Print | Operation::TypeOf);
-    crate::code::calls(finalizer)
+    finalizer.calls()
         .all(|(callee, _)| callee.is_some_and(|id| is_harmless(subject.library.operation(id))))
 }

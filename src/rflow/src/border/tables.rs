@@ -1,6 +1,6 @@
 //! What the package's `R_init_` function tells R, beyond the names and the arities of its routines.
 
-use crate::{Routine, Spot, Subject};
+use crate::Routine;
 use sextant_infer::Interface;
 use sextant_ir::{FunctionId, GlobalId, Op, Operand, Piece, Place, Program};
 use sextant_library::{Library, Operation};
@@ -89,21 +89,14 @@ impl Tables {
         Some(code)
     }
 
+    /// Where the table that lists a routine starts.
+    pub fn place_of(&self, program: &Program, routine: &Routine) -> Option<Place> {
+        let interface = self.listing(program, routine).or(routine.registered.then_some(routine.interface))?;
+        program[self.entry(program, routine.function?, interface)?.0].place
+    }
+
     /// Where the table for an interface starts.
     pub fn place(&self, program: &Program, interface: Interface) -> Option<Place> {
         self.tables.iter().find(|table| super::share_table(table.0, interface)).and_then(|table| program[table.1].place)
-    }
-}
-
-impl Subject<'_> {
-    /// The line of its table that names a routine, or else the table's first.
-    pub(crate) fn registration(&self, routine: &Routine) -> Spot {
-        let tables = &self.border.tables;
-        let interface = tables.listing(self.program, routine).or(routine.registered.then_some(routine.interface));
-        let entry = routine.function.zip(interface).and_then(|(id, table)| tables.entry(self.program, id, table));
-        let Some(table) = entry.and_then(|(table, _)| self.program[table].place) else { return Spot::default() };
-        let file = &self.program[table.file];
-        let line = self.sources.find_word(file, routine.name, table.line).unwrap_or(table.line);
-        self.sources.span(file, line, None, Some(u32::MAX))
     }
 }

@@ -1,6 +1,6 @@
 //! A function's variables, and what may change them behind the evaluator's back.
 
-use super::effects::{Callees, Effects, is_meddler, reach};
+use crate::effects::{Callees, Effects, is_meddler, reach};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node, Position};
 use std::cell::OnceCell;

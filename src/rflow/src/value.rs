@@ -1,7 +1,7 @@
 //! What is known of one R value.
 
-use super::numbers::Number;
-use super::types::Types;
+use crate::numbers::Number;
+use crate::types::Types;
 use sextant_frontend::rcode::ast::Span;
 use sextant_shape::Type;
 use std::path::Path;
@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 /// A value's identity, which all the variables that hold it share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id(pub(super) u32);
+pub struct Id(pub(crate) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Location<'a> {
@@ -20,7 +20,7 @@ pub struct Location<'a> {
 pub type Strings<'a> = Rc<[&'a str]>;
 
 #[derive(Clone)]
-pub struct Value<'a> {
+pub struct RValue<'a> {
     pub types: Types,
     pub length: Number,
     /// As `NROW()` and `NCOL()` give them.
@@ -131,7 +131,7 @@ pub enum Reason {
     Made,
 }
 
-impl<'a> Value<'a> {
+impl<'a> RValue<'a> {
     pub fn holds_whole_numbers(&self) -> bool {
         self.is_whole || self.types.within(Types::WHOLE | Types::NULL)
     }
@@ -154,7 +154,7 @@ impl<'a> Value<'a> {
         Self { length, extents: [length, Number::constant(1)], rank: Number::constant(0), ..self }
     }
 
-    pub fn shaped_as(self, other: &Value) -> Self {
+    pub fn shaped_as(self, other: &RValue) -> Self {
         Self { length: other.length, extents: other.extents, rank: other.rank, ..self }
     }
 

@@ -1,10 +1,10 @@
 //! The values of base R's functions that make, convert and replace in vectors.
 
-use super::arguments::positions;
-use super::evaluate::Evaluator;
-use super::numbers::Number;
-use super::types::Types;
-use super::value::{Expected, Id, Meaning, Value};
+use crate::arguments::positions;
+use crate::evaluate::Evaluator;
+use crate::numbers::Number;
+use crate::types::Types;
+use crate::value::{Expected, Id, Meaning, RValue};
 use sextant_frontend::rcode::ast::Argument;
 use sextant_shape::{Range, Type};
 
@@ -34,13 +34,13 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// `None` if the function, or this use of it, isn't modelled.
-    pub fn made(&mut self, name: &str, arguments: &[Argument], ids: &[Id]) -> Option<Value<'a>> {
+    pub fn made(&mut self, name: &str, arguments: &[Argument], ids: &[Id]) -> Option<RValue<'a>> {
         fn taken<const N: usize>(names: [&str; N], arguments: &[Argument], ids: &[Id]) -> Option<[Option<Id>; N]> {
             Some(positions(names, arguments)?.map(|at| Some(ids[at?])))
         }
         let values: Vec<_> = ids.iter().map(|&id| self.heap.get(id)).collect();
         let trusts_methods = values.iter().any(|value| value.may_dispatch());
-        let blank = Value { trusts_methods, ..self.heap.blank() };
+        let blank = RValue { trusts_methods, ..self.heap.blank() };
         let only = if let [only] = &values[..] { Some(&**only) } else { None };
         let zeros = |this: &mut Self, ty, length: Option<Id>| {
             if let Some(size) = length.map(|id| this.heap.get(id)).filter(|size| size.holds_whole_numbers()) {
@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a, '_> {
             let length = this.length_from(length, 0);
             // Only a literal length depends on nothing that a method could have told.
             let trusts_methods = trusts_methods && length.literal().is_some();
-            Value { meaning: Meaning::Zeros, trusts_methods, source, ..this.heap.vector(ty, length) }
+            RValue { meaning: Meaning::Zeros, trusts_methods, source, ..this.heap.vector(ty, length) }
         };
         if let Some(ty) = atomic_mode(name).filter(|_| {
             ids.len() <= 1 && arguments.iter().all(|it| it.name.as_deref().is_none_or(|name| name.starts_with('l')))
@@ -79,31 +79,31 @@ impl<'a> Evaluator<'a, '_> {
                 }
                 _ => return None,
             },
-            "as.list" => Value { types: Type::List.into(), trusts_methods: true, ..blank },
+            "as.list" => RValue { types: Type::List.into(), trusts_methods: true, ..blank },
             "list" => {
                 ids.iter().for_each(|&id| self.heap.expose(id, Types::NONE));
                 self.heap.vector(Type::List, Number::constant(ids.len() as i64))
             }
-            "new.env" => Value { types: Type::Environment.into(), trusts_methods: false, ..blank },
+            "new.env" => RValue { types: Type::Environment.into(), trusts_methods: false, ..blank },
             "paste" | "paste0" | "path.expand" => {
-                Value { types: Type::Character.into(), trusts_methods: false, ..blank }
+                RValue { types: Type::Character.into(), trusts_methods: false, ..blank }
             }
             "enc2utf8" | "enc2native" => {
-                Value { types: Type::Character.into(), trusts_methods: only?.trusts_methods, ..blank.shaped_as(only?) }
+                RValue { types: Type::Character.into(), trusts_methods: only?.trusts_methods, ..blank.shaped_as(only?) }
             }
             "c" if arguments.iter().all(|it| !matches!(it.name.as_deref(), Some("recursive" | "use.names"))) => {
                 self.combined(ids, blank)
             }
-            "seq_along" => Value { trusts_methods: true, ..self.heap.vector(Type::Integer, only?.length) },
+            "seq_along" => RValue { trusts_methods: true, ..self.heap.vector(Type::Integer, only?.length) },
             "seq_len" => {
                 let length = self.length_from(ids.first().copied(), 0);
-                Value { trusts_methods: true, ..self.heap.vector(Type::Integer, length) }
+                RValue { trusts_methods: true, ..self.heap.vector(Type::Integer, length) }
             }
             "unname" => Self::like(only?, blank).shaped_as(only?),
             "abs" if only?.types.within(Types::NUMERIC) => Self::like(only?, blank).shaped_as(only?),
             "sqrt" | "exp" | "log" => {
                 let types = Types::one(Type::Double) | (only?.types & Type::Complex.into());
-                Value { types, is_plain: only?.is_plain, ..blank.shaped_as(only?) }
+                RValue { types, is_plain: only?.is_plain, ..blank.shaped_as(only?) }
             }
             // From R 4.4 on they may keep an integer as it is.
             "floor" | "ceiling" | "round" | "trunc"
@@ -113,14 +113,14 @@ impl<'a> Evaluator<'a, '_> {
             }
             "max" | "min" => self.extreme(name == "max", arguments, &values, blank)?,
             "t" if only?.types.within(Types::ATOMIC) => {
-                Value { length: only?.length, rank: Number::constant(2), ..Self::like(only?, blank) }
+                RValue { length: only?.length, rank: Number::constant(2), ..Self::like(only?, blank) }
             }
             "as.matrix" => {
                 let value = only?;
                 let like = if value.types.within(Types::ATOMIC) { Self::stripped(value, blank) } else { blank };
                 let is_matrix = self.heap.state.orders.are_equal(value.rank, Number::constant(2));
                 let like = if is_matrix { like.shaped_as(value) } else { like };
-                Value {
+                RValue {
                     rank: Number::constant(2),
                     trusts_methods: true,
                     source: value.source,
@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a, '_> {
                     *extent = if given.is_some() { self.length_from(given, 1) } else { *extent };
                 }
                 let is_zero = data.is_zero();
-                Value {
+                RValue {
                     rank: Number::constant(2),
                     meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
                     ..result
@@ -157,7 +157,7 @@ impl<'a> Evaluator<'a, '_> {
                     None => blank.length,
                 };
                 let is_zero = data.is_zero();
-                Value {
+                RValue {
                     meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
                     ..Self::like(&data, blank).flat(length)
                 }
@@ -167,21 +167,21 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// A new value with the type of another.
-    fn like(old: &Value<'a>, new: Value<'a>) -> Value<'a> {
+    fn like(old: &RValue<'a>, new: RValue<'a>) -> RValue<'a> {
         let expected = old.expected.iter().map(|&it| Expected { length: None, ..it }).collect();
-        Value { types: old.types, is_plain: old.is_plain, has_free_type: old.has_free_type, expected, ..new }
+        RValue { types: old.types, is_plain: old.is_plain, has_free_type: old.has_free_type, expected, ..new }
     }
 
     /// As `like`, for what goes through `as.vector()`, which turns a factor into its labels.
-    fn stripped(old: &Value<'a>, new: Value<'a>) -> Value<'a> {
+    fn stripped(old: &RValue<'a>, new: RValue<'a>) -> RValue<'a> {
         let may_be_factor = old.types.has(Type::Integer) && !old.is_plain && !old.is_no_factor;
         let types = if may_be_factor { old.types | Type::Character.into() } else { old.types };
-        Value { types, ..Self::like(old, new) }
+        RValue { types, ..Self::like(old, new) }
     }
 
-    fn converted(&mut self, old: &Value<'a>, ty: Type) -> Value<'a> {
+    fn converted(&mut self, old: &RValue<'a>, ty: Type) -> RValue<'a> {
         let mut new =
-            Value { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.vector(ty, old.length) };
+            RValue { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.vector(ty, old.length) };
         let sized = old.expected.iter().filter(|it| it.length.is_some());
         new.expected = sized.map(|&it| Expected { ty, ..it }).collect();
         if (old.types.within(Types::REAL | Types::NULL) && Types::NUMERIC.has(ty)) || old.types.within(ty) {
@@ -194,7 +194,7 @@ impl<'a> Evaluator<'a, '_> {
         new
     }
 
-    fn combined(&mut self, ids: &[Id], blank: Value<'a>) -> Value<'a> {
+    fn combined(&mut self, ids: &[Id], blank: RValue<'a>) -> RValue<'a> {
         let strings: Option<Vec<&str>> = ids.iter().map(|&id| self.string_in(id)).collect();
         if let Some(strings) = strings.filter(|strings| !strings.is_empty()) {
             return self.strings(strings.into());
@@ -211,23 +211,24 @@ impl<'a> Evaluator<'a, '_> {
             (_, Some(length)) => Number::constant(length),
             _ => self.heap.count(range),
         };
-        Value { types, is_plain: true, ..blank }.flat(length)
+        RValue { types, is_plain: true, ..blank }.flat(length)
     }
 
     fn extreme(
         &mut self,
         is_max: bool,
         arguments: &[Argument],
-        values: &[std::rc::Rc<Value<'a>>],
-        blank: Value<'a>,
-    ) -> Option<Value<'a>> {
-        let is_number = |value: &Value| value.types.within(Types::NUMERIC) && self.heap.is_scalar(value);
+        values: &[std::rc::Rc<RValue<'a>>],
+        blank: RValue<'a>,
+    ) -> Option<RValue<'a>> {
+        let is_number = |value: &RValue| value.types.within(Types::NUMERIC) && self.heap.is_scalar(value);
         if values.is_empty() || !values.iter().all(|it| is_number(it)) || arguments.iter().any(|it| it.name.is_some()) {
             return None;
         }
         let types = values.iter().fold(Types::NULL, |types, value| promoted(types, value.types));
         let is_whole = values.iter().all(|value| value.holds_whole_numbers());
-        let result = Value { types, is_whole, is_plain: true, trusts_methods: true, ..blank }.flat(Number::constant(1));
+        let result =
+            RValue { types, is_whole, is_plain: true, trusts_methods: true, ..blank }.flat(Number::constant(1));
         // An operand without limits may be `NA`.
         if is_whole && values.iter().all(|value| self.heap.range(value.first) != Range::ALL) {
             for value in values {
@@ -239,9 +240,9 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// What a replacement function makes of a value. `given` is the right side, unless that goes to a part of a part.
-    pub fn replaced(&mut self, setter: &str, old: Id, indices: &[Argument], given: Option<Id>) -> Option<Value<'a>> {
+    pub fn replaced(&mut self, setter: &str, old: Id, indices: &[Argument], given: Option<Id>) -> Option<RValue<'a>> {
         let old = self.heap.get(old);
-        let blank = Value { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.blank() };
+        let blank = RValue { trusts_methods: old.may_dispatch(), source: old.source, ..self.heap.blank() };
         let is_vector = old.types.within(Types::VECTOR);
         Some(match setter {
             "storage.mode" | "mode" => {
@@ -251,7 +252,7 @@ impl<'a> Evaluator<'a, '_> {
                 let is_sure = setter == "storage.mode" && new.length.literal().is_none();
                 let is_symbol = old.types.has(Type::Symbol) || old.trusts_methods;
                 let trusts_methods = if is_sure { is_symbol } else { new.trusts_methods };
-                Value {
+                RValue {
                     is_plain: old.is_plain && !old.trusts_methods,
                     trusts_methods,
                     meaning: Meaning::Nothing,
@@ -260,15 +261,15 @@ impl<'a> Evaluator<'a, '_> {
                 }
             }
             "names" | "dimnames" | "rownames" | "colnames" => Self::like(&old, blank).shaped_as(&old),
-            "dim" if is_vector => Value { length: old.length, ..Self::like(&old, blank) },
+            "dim" if is_vector => RValue { length: old.length, ..Self::like(&old, blank) },
             "attr" | "attributes" if is_vector => {
-                Value { length: old.length, is_plain: false, ..Self::like(&old, blank) }
+                RValue { length: old.length, is_plain: false, ..Self::like(&old, blank) }
             }
             "[" if old.types.within(Types::ATOMIC) => {
                 let new = self.heap.get(given?);
                 let (types, trusts_methods) =
                     (promoted(old.types, new.types), blank.trusts_methods || new.trusts_methods);
-                let result = Value { types, trusts_methods, is_plain: old.is_plain, source: None, ..blank };
+                let result = RValue { types, trusts_methods, is_plain: old.is_plain, source: None, ..blank };
                 // With one index, the vector may grow.
                 if indices.len() > 1 && types != Types::ANY { result.shaped_as(&old) } else { result }
             }

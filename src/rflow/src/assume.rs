@@ -1,9 +1,9 @@
 //! What follows from a condition's outcome.
 
-use super::numbers::Number;
-use super::state::{Fork, Heap};
-use super::types::Types;
-use super::value::{Expected, Id, Location, Meaning, Reason, Strings, Test};
+use crate::numbers::Number;
+use crate::state::{Fork, Heap};
+use crate::types::Types;
+use crate::value::{Expected, Id, Location, Meaning, Reason, Strings, Test};
 use sextant_shape::Type;
 
 /// A test that lets more types through, such as `is.vector()`, shows none of them to be expected.

@@ -1,7 +1,7 @@
 //! The package's R functions: which of them lead to native code, and who can call each.
 
-use super::effects::{Callees, Effects, NativeEffects, on_caller, reach};
-use super::scope::{Changes, assigned_variable};
+use crate::effects::{Callees, Effects, NativeEffects, on_caller, reach};
+use crate::scope::{Changes, assigned_variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node};
 use sextant_frontend::rcode::{Namespace, Scripts};
@@ -109,7 +109,7 @@ impl<'a> Index<'a> {
         let provides = |it: &&Provider| {
             it.names.as_ref().is_some_and(|names| names.contains(name))
                 // Base R comes before the search path.
-                && (it.is_imported || !super::base::is_known(name))
+                && (it.is_imported || !crate::base::is_known(name))
         };
         let whole = || self.providers.iter().find(provides).map(|provider| &provider.package);
         self.namespace.imported_names.get(name).or_else(whole).map(String::as_str)
@@ -305,7 +305,7 @@ impl<'a> Index<'a> {
         let generics = name.match_indices('.').map(|(dot, _)| &name[..dot]).filter(is_generic);
         let own = [name].into_iter().chain(generics).flat_map(|name| [Some(name), name.strip_suffix("<-")]).flatten();
         // Other statements are named after their first string, and a method of a base function is no function's body.
-        let is_own = |it: &&str| self.variables.contains_key(it) || !super::base::is_known(it);
+        let is_own = |it: &&str| self.variables.contains_key(it) || !crate::base::is_known(it);
         let own = own.filter(|_| self.variables.contains_key(name) || self.s4_methods.contains(name)).filter(is_own);
         own.chain(unit.defined.iter().copied()).collect()
     }

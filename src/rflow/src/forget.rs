@@ -1,10 +1,10 @@
 //! Gives up what is known: where code may change it, and where there is too much of it.
 
-use super::effects::{Callees, Effects, is_constant};
-use super::evaluate::Evaluator;
-use super::scope::Changes;
-use super::types::Types;
-use super::value::{Id, Meaning};
+use crate::effects::{Callees, Effects, is_constant};
+use crate::evaluate::Evaluator;
+use crate::scope::Changes;
+use crate::types::Types;
+use crate::value::{Id, Meaning};
 use rustc_hash::FxHashSet;
 use sextant_frontend::rcode::ast::{Argument, Kind, Node, Position};
 

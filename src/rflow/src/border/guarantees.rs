@@ -1,7 +1,7 @@
 //! What all of a package's R calls of a routine pass to it.
 
-use crate::flow::{Site, Types, Value};
-use crate::{Routine, Subject};
+use crate::value::RValue;
+use crate::{Border, NativeCall, Routine, Types};
 use serde::{Deserialize, Serialize};
 use sextant_shape::{RCode, Range, Type};
 use std::rc::Rc;
@@ -36,23 +36,23 @@ pub struct Guarantee {
     pub barring_methods: bool,
 }
 
-/// For each of the subject's routines.
-pub fn guarantees(subject: &Subject) -> Vec<Vec<Guarantee>> {
+/// For each of the routines that the border was made with.
+pub fn guarantees(border: &Border, routines: &[Routine]) -> Vec<Vec<Guarantee>> {
     let of_routine = |(at, routine): (usize, &Routine)| {
-        let sites = subject.border.all_sites_of(at)?;
+        let sites = border.all_sites_of(at)?;
         let known = sites.iter().map(|site| site.arguments.len()).min()?.min(routine.params.len());
         let calls = sites.into_iter().map(|site| {
-            (site, site.arguments[..known].iter().map(|it| subject.border.heap.get_in(&site.state, it.value)).collect())
+            (site, site.arguments[..known].iter().map(|it| border.heap.get_in(&site.state, it.value)).collect())
         });
         let calls = Calls { routine, calls: calls.collect() };
         Some((0..known).filter_map(|position| calls.guarantee(position)).collect())
     };
-    subject.routines.iter().enumerate().map(|routine| of_routine(routine).unwrap_or_default()).collect()
+    routines.iter().enumerate().map(|routine| of_routine(routine).unwrap_or_default()).collect()
 }
 
 struct Calls<'s, 'a> {
     routine: &'s Routine<'s>,
-    calls: Vec<(&'s Site<'a>, Vec<Rc<Value<'a>>>)>,
+    calls: Vec<(&'s NativeCall<'a>, Vec<Rc<RValue<'a>>>)>,
 }
 
 impl Calls<'_, '_> {
@@ -63,7 +63,7 @@ impl Calls<'_, '_> {
 
     /// Whether one of an argument's numbers always equals one of another's.
     fn are_equal(&self, a: (usize, usize), b: (usize, usize)) -> bool {
-        let number = |values: &[Rc<Value>], (position, slot): (usize, usize)| values[position].numbers()[slot];
+        let number = |values: &[Rc<RValue>], (position, slot): (usize, usize)| values[position].numbers()[slot];
         self.calls.iter().all(|(site, values)| site.state.orders.are_equal(number(values, a), number(values, b)))
     }
 
@@ -108,7 +108,7 @@ impl Calls<'_, '_> {
         }
         // All but a literal size is learnt from `length()` or `dim()`.
         let is_sized = guarantee.length.is_some() || guarantee.min_length.is_some();
-        let is_learnt = |value: &Rc<Value>| {
+        let is_learnt = |value: &Rc<RValue>| {
             (is_sized && value.length.literal().is_none())
                 || (guarantee.value.is_some() && value.first.literal().is_none())
         };

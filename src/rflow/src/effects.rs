@@ -1,6 +1,6 @@
 //! What a call may do to its caller, beyond giving it a value.
 
-use super::index::{Index, Unit, interface_called};
+use crate::index::{Index, Unit, interface_called};
 use rustc_hash::FxHashMap;
 use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
@@ -188,7 +188,7 @@ impl Callees<'_, '_> {
     }
 
     fn named(self, name: &str, arguments: &[Argument]) -> Effects {
-        let is_known = || super::base::is_known(name) || self.index.function(name).is_some();
+        let is_known = || crate::base::is_known(name) || self.index.function(name).is_some();
         match self.unit.locals.get(name) {
             Some(true) => return (self.unit.effects & Effects::REMOTE) | Effects::KEEPS,
             // R passes over a variable such as `names`, which holds no function.
@@ -200,7 +200,7 @@ impl Callees<'_, '_> {
             // A definition under an `if` may leave the name to base R.
             (Some(None), _) => self.index.effects_of(name) | self.base(name, arguments),
             (None, Some(package)) => self.exported(package, name, arguments),
-            (None, None) if super::base::is_known(name) || interface_called(name).is_some() => {
+            (None, None) if crate::base::is_known(name) || interface_called(name).is_some() => {
                 self.base(name, arguments)
             }
             (None, None) if self.index.has_unlisted_functions => self.base(name, arguments) | Effects::UNSEEN,

@@ -1,35 +1,10 @@
-//! Follows each argument through a package's R code to the native call. The code is never run.
-//!
 //! Evaluation starts at each function that can be called from outside, with unknown arguments, and enters the helpers
 //! on the way to native code. A helper that isn't entered from every call becomes such a start itself.
 
-mod arguments;
-mod assume;
-mod base;
-mod calls;
-mod control;
-mod effects;
-mod evaluate;
-mod forget;
-mod index;
-mod native;
-mod numbers;
-mod operators;
-mod predicates;
-mod scope;
-mod state;
-mod types;
-mod value;
-mod vectors;
-
-pub use effects::{Effects, NativeEffects};
-pub use index::Index;
-pub use numbers::Number;
-pub use state::{Heap, State};
-pub use types::Types;
-pub use value::{Expected, Id, Location, Reason, Value};
-
-use evaluate::Evaluator;
+use crate::evaluate::Evaluator;
+use crate::index::Index;
+use crate::state::{Heap, State};
+use crate::value::{Id, Location};
 use sextant_frontend::rcode::ast::Node;
 use sextant_infer::Interface;
 
@@ -40,7 +15,7 @@ const SHARED_STEPS: usize = 1_500_000;
 const LEAST_STEPS: usize = 200;
 
 /// A call of native code, as one way of reaching it finds it.
-pub struct Site<'a> {
+pub struct NativeCall<'a> {
     pub interface: Interface,
     pub target: Target<'a>,
     /// The `PACKAGE` argument, or the package before `:::`.
@@ -84,7 +59,7 @@ pub struct Start<'a> {
 }
 
 /// All the calls of native code, and the values that they speak of.
-pub fn follow<'a>(index: &Index<'a>) -> (Vec<Site<'a>>, Heap<'a>) {
+pub fn follow<'a>(index: &Index<'a>) -> (Vec<NativeCall<'a>>, Heap<'a>) {
     let mut heap = Heap::default();
     let mut evaluator = Evaluator::new(Some(index), &mut heap);
     let near = || (0..index.units.len()).filter(|&unit| index.units[unit].distance.is_some());

@@ -1,9 +1,9 @@
 //! Arithmetic, comparison and indexing.
 
-use super::evaluate::Evaluator;
-use super::numbers::Number;
-use super::types::Types;
-use super::value::{Expected, Id, Meaning, Test, Value};
+use crate::evaluate::Evaluator;
+use crate::numbers::Number;
+use crate::types::Types;
+use crate::value::{Expected, Id, Meaning, RValue, Test};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -22,7 +22,7 @@ fn arithmetic_type(divides: bool, a: Type, b: Type) -> Option<Type> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    pub fn binary(&mut self, node: &Node, operator: &str, left: Id, right: Id) -> Value<'a> {
+    pub fn binary(&mut self, node: &Node, operator: &str, left: Id, right: Id) -> RValue<'a> {
         let [a, b] = [left, right].map(|id| self.heap.get(id));
         let strings = match (&a.meaning, &b.meaning) {
             (_, Meaning::Strings(strings)) => Some((left, strings.clone())),
@@ -41,16 +41,16 @@ impl<'a> Evaluator<'a, '_> {
                 }
                 let test = self.make(node, test);
                 let negated = self.negated(node, test);
-                return Value::clone(&self.heap.get(negated));
+                return RValue::clone(&self.heap.get(negated));
             }
             ("&" | "|", _) if [&a, &b].iter().all(|it| self.heap.is_scalar(it) && it.types.within(Type::Logical)) => {
                 let both = self.connect(node, operator == "&", [left, right].into());
                 let trusts_methods = a.may_dispatch() || b.may_dispatch();
-                return Value { trusts_methods, ..self.elementwise(&a, &b, Value::clone(&self.heap.get(both))) };
+                return RValue { trusts_methods, ..self.elementwise(&a, &b, RValue::clone(&self.heap.get(both))) };
             }
             _ => {}
         }
-        let is_count = |it: &Value| it.types.within(Type::Integer) && it.is_plain && it.length.literal() == Some(1);
+        let is_count = |it: &RValue| it.types.within(Type::Integer) && it.is_plain && it.length.literal() == Some(1);
         if operator == "identical" && is_count(&a) && is_count(&b) {
             // Names may tell them apart too.
             let equal = self.test(Test::Equal(a.first, b.first), true);
@@ -60,20 +60,20 @@ impl<'a> Evaluator<'a, '_> {
         let spared = if operator == "identical" { Types::NONE } else { Types::REAL };
         [left, right].into_iter().for_each(|id| self.heap.expose(id, spared));
         let trusts_methods = a.may_dispatch() || b.may_dispatch();
-        let result = Value { trusts_methods, is_plain: a.is_plain && b.is_plain, ..self.heap.blank() };
+        let result = RValue { trusts_methods, is_plain: a.is_plain && b.is_plain, ..self.heap.blank() };
         match operator {
             "identical" => self.heap.scalar(Type::Logical),
-            "%in%" => Value { types: Type::Logical.into(), ..result }.flat(a.length),
+            "%in%" => RValue { types: Type::Logical.into(), ..result }.flat(a.length),
             ":" => {
                 let is_whole = a.holds_whole_numbers() && b.holds_whole_numbers();
                 let length = self.heap.count(Range::at_least(1));
                 let types = if is_whole { Type::Integer.into() } else { Types::NUMERIC };
-                Value { types, trusts_methods: true, ..result }.flat(length)
+                RValue { types, trusts_methods: true, ..result }.flat(length)
             }
-            "&" | "|" => self.elementwise(&a, &b, Value { types: Types::of(&[Type::Logical, Type::Raw]), ..result }),
+            "&" | "|" => self.elementwise(&a, &b, RValue { types: Types::of(&[Type::Logical, Type::Raw]), ..result }),
             "==" | "!=" | "<" | "<=" | ">" | ">=" => {
                 let meaning = self.comparison(node, operator, &a, &b).map_or(Meaning::Nothing, Meaning::Test);
-                self.elementwise(&a, &b, Value { types: Type::Logical.into(), meaning, ..result })
+                self.elementwise(&a, &b, RValue { types: Type::Logical.into(), meaning, ..result })
             }
             _ => {
                 let result = self.arithmetic(operator, &a, &b, result);
@@ -83,23 +83,23 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// Gives a result the shape that recycling gives it.
-    fn elementwise(&self, a: &Value, b: &Value, result: Value<'a>) -> Value<'a> {
+    fn elementwise(&self, a: &RValue, b: &RValue, result: RValue<'a>) -> RValue<'a> {
         let orders = &self.heap.state.orders;
-        let is_bare = |value: &Value| self.heap.is_scalar(value) && value.rank.literal() == Some(0);
+        let is_bare = |value: &RValue| self.heap.is_scalar(value) && value.rank.literal() == Some(0);
         // A length that isn't a literal comes from a test of a generic.
         let trusts_methods = result.trusts_methods || [a, b].iter().any(|it| it.length.literal().is_none());
         match () {
-            _ if is_bare(b) => Value { trusts_methods, ..result.shaped_as(a) },
-            _ if is_bare(a) => Value { trusts_methods, ..result.shaped_as(b) },
+            _ if is_bare(b) => RValue { trusts_methods, ..result.shaped_as(a) },
+            _ if is_bare(a) => RValue { trusts_methods, ..result.shaped_as(b) },
             _ if self.heap.is_scalar(b) || orders.are_equal(a.length, b.length) => {
-                Value { length: a.length, trusts_methods, ..result }
+                RValue { length: a.length, trusts_methods, ..result }
             }
-            _ if self.heap.is_scalar(a) => Value { length: b.length, trusts_methods, ..result },
+            _ if self.heap.is_scalar(a) => RValue { length: b.length, trusts_methods, ..result },
             _ => result,
         }
     }
 
-    fn comparison(&mut self, node: &Node, operator: &str, a: &Value, b: &Value) -> Option<Test<'a>> {
+    fn comparison(&mut self, node: &Node, operator: &str, a: &RValue, b: &RValue) -> Option<Test<'a>> {
         let (x, y) = (a.first, b.first);
         if !(a.holds_whole_numbers() && b.holds_whole_numbers()) {
             let is_real = (a.types | b.types).within(Types::REAL | Types::NULL);
@@ -119,13 +119,13 @@ impl<'a> Evaluator<'a, '_> {
         })
     }
 
-    fn arithmetic(&mut self, operator: &str, a: &Value<'a>, b: &Value<'a>, result: Value<'a>) -> Value<'a> {
+    fn arithmetic(&mut self, operator: &str, a: &RValue<'a>, b: &RValue<'a>, result: RValue<'a>) -> RValue<'a> {
         let ty = |a, b| arithmetic_type(matches!(operator, "/" | "^"), a, b);
         let types: Types = a.types.iter().flat_map(|a| b.types.iter().filter_map(move |b| ty(a, b))).collect();
         let source = [(a, b), (b, a)]
             .into_iter()
             .find_map(|(one, other)| one.source.filter(|_| other.first.literal().is_some()));
-        let mut result = Value { source, types: if types == Types::NONE { Types::ANY } else { types }, ..result };
+        let mut result = RValue { source, types: if types == Types::NONE { Types::ANY } else { types }, ..result };
         for (one, other) in [(a, b), (b, a)] {
             let carried = |it: &Expected<'a>| {
                 Some(Expected { ty: ty(it.ty, other.types.single()?)?, length: None, is_zero: false, ..*it })
@@ -146,18 +146,18 @@ impl<'a> Evaluator<'a, '_> {
             ("+" | "-" | "*", ..) => result.first,
             _ => return result,
         };
-        Value { first, is_whole: true, ..result }
+        RValue { first, is_whole: true, ..result }
     }
 
     /// `x[i]` or `x[[i]]`, where enough is known to say something.
-    pub fn element(&mut self, is_single: bool, object: Id, index: Id) -> Value<'a> {
+    pub fn element(&mut self, is_single: bool, object: Id, index: Id) -> RValue<'a> {
         let [vector, index] = [object, index].map(|id| self.heap.get(id));
         self.heap.expose(object, Types::REAL);
         let position = index.first.literal().filter(|&at| at > 0 && index.types.within(Types::NUMERIC));
         let position = position.filter(|_| index.length.literal() == Some(1));
-        let mut result = Value { trusts_methods: vector.may_dispatch(), source: vector.source, ..self.heap.blank() };
+        let mut result = RValue { trusts_methods: vector.may_dispatch(), source: vector.source, ..self.heap.blank() };
         if vector.types.within(Types::ATOMIC | Types::NULL) {
-            result = Value { types: vector.types, is_plain: true, is_whole: vector.is_whole, ..result };
+            result = RValue { types: vector.types, is_plain: true, is_whole: vector.is_whole, ..result };
             result.expected.extend(vector.expected.iter().map(|&it| Expected { length: None, ..it }));
             result.has_free_type = vector.has_free_type;
         }

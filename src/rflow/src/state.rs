@@ -1,8 +1,8 @@
 //! What is known at one point of an R function, and how the knowledge of two paths is joined.
 
-use super::numbers::{Number, Orders};
-use super::types::Types;
-use super::value::{Expected, Id, Meaning, Value};
+use crate::numbers::{Number, Orders};
+use crate::types::Types;
+use crate::value::{Expected, Id, Meaning, RValue};
 use rustc_hash::FxHashMap;
 use sextant_shape::{Range, Type};
 use std::collections::VecDeque;
@@ -22,7 +22,7 @@ pub struct State<'a> {
     /// The parameters that haven't been evaluated yet, and whose arguments the caller may go on to change.
     pub perishable: Vec<&'a str>,
     /// The values of which tests have told more than was known when they were made.
-    refined: FxHashMap<Id, Rc<Value<'a>>>,
+    refined: FxHashMap<Id, Rc<RValue<'a>>>,
     pub orders: Orders,
     /// A path was ruled out on the word of a function that has methods.
     pub trusts_methods: bool,
@@ -42,7 +42,7 @@ impl State<'_> {
 pub struct Heap<'a> {
     /// How many were made before those. A state that speaks of one has its own copy.
     earlier: u32,
-    made: Vec<Rc<Value<'a>>>,
+    made: Vec<Rc<RValue<'a>>>,
     serial: u32,
     pub state: State<'a>,
     pub is_in_helper: bool,
@@ -67,9 +67,9 @@ impl<'a> Heap<'a> {
     }
 
     /// A value of which nothing is known.
-    pub fn blank(&mut self) -> Value<'a> {
+    pub fn blank(&mut self) -> RValue<'a> {
         let [length, rows, columns, rank] = [(); 4].map(|()| Number::count(self.serial()));
-        Value {
+        RValue {
             types: Types::ANY,
             length,
             extents: [rows, columns],
@@ -90,15 +90,15 @@ impl<'a> Heap<'a> {
     }
 
     /// A vector without attributes.
-    pub fn vector(&mut self, ty: Type, length: Number) -> Value<'a> {
-        Value { types: ty.into(), is_plain: true, ..self.blank() }.flat(length)
+    pub fn vector(&mut self, ty: Type, length: Number) -> RValue<'a> {
+        RValue { types: ty.into(), is_plain: true, ..self.blank() }.flat(length)
     }
 
-    pub fn scalar(&mut self, ty: Type) -> Value<'a> {
+    pub fn scalar(&mut self, ty: Type) -> RValue<'a> {
         self.vector(ty, Number::constant(1))
     }
 
-    pub fn add(&mut self, value: Value<'a>) -> Id {
+    pub fn add(&mut self, value: RValue<'a>) -> Id {
         self.made.push(Rc::new(value));
         Id(self.earlier + self.made.len() as u32 - 1)
     }
@@ -143,15 +143,15 @@ impl<'a> Heap<'a> {
         self.add(value)
     }
 
-    pub fn get(&self, id: Id) -> Rc<Value<'a>> {
+    pub fn get(&self, id: Id) -> Rc<RValue<'a>> {
         self.get_in(&self.state, id)
     }
 
-    pub fn get_in(&self, state: &State<'a>, id: Id) -> Rc<Value<'a>> {
+    pub fn get_in(&self, state: &State<'a>, id: Id) -> Rc<RValue<'a>> {
         state.refined.get(&id).unwrap_or_else(|| &self.made[(id.0 - self.earlier) as usize]).clone()
     }
 
-    pub fn refine(&mut self, id: Id, edit: impl FnOnce(&mut Value<'a>)) {
+    pub fn refine(&mut self, id: Id, edit: impl FnOnce(&mut RValue<'a>)) {
         let mut value = self.get(id);
         edit(Rc::make_mut(&mut value));
         self.state.is_dead |= value.types == Types::NONE;
@@ -168,7 +168,7 @@ impl<'a> Heap<'a> {
         let chains = Types::of(&[Type::Pairlist, Type::Language]);
         let types = if old.types & chains == Types::NONE { old.types } else { old.types | chains };
         let (trusts_methods, is_doubted, made_at) = (old.trusts_methods, old.is_doubted, old.made_at);
-        let value = Value { types, trusts_methods, is_doubted, made_at, ..self.blank() };
+        let value = RValue { types, trusts_methods, is_doubted, made_at, ..self.blank() };
         self.state.refined.insert(id, Rc::new(value));
     }
 
@@ -176,7 +176,7 @@ impl<'a> Heap<'a> {
         self.state.orders.range(number)
     }
 
-    pub fn is_scalar(&self, value: &Value) -> bool {
+    pub fn is_scalar(&self, value: &RValue) -> bool {
         self.state.orders.are_equal(value.length, Number::constant(1))
     }
 
@@ -224,7 +224,8 @@ impl<'a> Heap<'a> {
             refined: own.refined.clone(),
             ..State::default()
         };
-        let differs = |(id, ours): &(&Id, &Rc<Value<'a>>)| other.refined.get(id).is_none_or(|it| !Rc::ptr_eq(it, ours));
+        let differs =
+            |(id, ours): &(&Id, &Rc<RValue<'a>>)| other.refined.get(id).is_none_or(|it| !Rc::ptr_eq(it, ours));
         let only_theirs = other.refined.iter().filter(|(id, _)| !own.refined.contains_key(id));
         for (&id, _) in own.refined.iter().filter(differs).chain(only_theirs) {
             let value = self.merged([(&own, id), (&other, id)], fork);
@@ -243,7 +244,7 @@ impl<'a> Heap<'a> {
         }
     }
 
-    fn merged(&mut self, sides: [(&State<'a>, Id); 2], fork: Fork) -> Rc<Value<'a>> {
+    fn merged(&mut self, sides: [(&State<'a>, Id); 2], fork: Fork) -> Rc<RValue<'a>> {
         let [a, b] = sides.map(|(state, id)| self.get_in(state, id));
         if Rc::ptr_eq(&a, &b) {
             return a;
@@ -268,7 +269,7 @@ impl<'a> Heap<'a> {
         let orders = sides.map(|side| &side.0.orders);
         let numbers = std::array::from_fn(|at| self.merged_number(orders, [a.numbers()[at], b.numbers()[at]]));
         let among = a.among.as_ref().zip(b.among.as_ref());
-        let value = Value {
+        let value = RValue {
             types: a.types | b.types,
             is_whole: a.holds_whole_numbers() && b.holds_whole_numbers(),
             is_plain: a.is_plain && b.is_plain,
@@ -281,7 +282,7 @@ impl<'a> Heap<'a> {
             has_free_type: a.has_free_type && b.has_free_type,
             expected,
             made_at: a.made_at.filter(|_| is_same),
-            ..Value::clone(&a)
+            ..RValue::clone(&a)
         };
         Rc::new(value.with_numbers(numbers))
     }

@@ -1,11 +1,11 @@
 //! Branches, loops and the ways out of a function.
 
-use super::effects::Effects;
-use super::evaluate::{Evaluator, Setting};
-use super::numbers::Number;
-use super::state::{Fork, State};
-use super::types::Types;
-use super::value::{Id, Meaning, Test, Value};
+use crate::effects::Effects;
+use crate::evaluate::{Evaluator, Setting};
+use crate::numbers::Number;
+use crate::state::{Fork, State};
+use crate::types::Types;
+use crate::value::{Id, Meaning, RValue, Test};
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;
 
@@ -162,7 +162,7 @@ impl<'a> Evaluator<'a, '_> {
         }
         let trusts_methods = parts.iter().any(|&part| self.heap.get(part).trusts_methods);
         let meaning = Meaning::Test(if is_and { Test::All(parts) } else { Test::Any(parts) });
-        let value = Value { meaning, trusts_methods, ..self.heap.scalar(Type::Logical) };
+        let value = RValue { meaning, trusts_methods, ..self.heap.scalar(Type::Logical) };
         self.make(node, value)
     }
 
@@ -252,14 +252,14 @@ impl<'a> Evaluator<'a, '_> {
         let is_untouched = self.frame.scopes.last().and_then(|scope| scope.locals.get(parameter)) == Some(&(0, 0));
         let is_missing = self.frame.missing.contains(&parameter) && is_untouched;
         if let Some(&id) = self.heap.state.variables.get(parameter) {
-            self.heap.refine(id, |value| value.expected.retain(|it| it.reason != super::Reason::Default));
+            self.heap.refine(id, |value| value.expected.retain(|it| it.reason != crate::Reason::Default));
         }
         let value = self.literal(Type::Logical, is_missing.then_some(1));
         self.make(node, value)
     }
 
     fn match_arg(&mut self, node: &Node, arguments: &'a [Argument]) -> Option<Id> {
-        let [argument, choices, several] = super::arguments::matched(["arg", "choices", "several.ok"], arguments)?;
+        let [argument, choices, several] = crate::arguments::matched(["arg", "choices", "several.ok"], arguments)?;
         let parameter = |name| self.frame.parameters.iter().find(|it| it.name.as_deref() == Some(name));
         let choices = choices.or_else(|| Some(&parameter(argument?.symbol()?)?.value))?;
         self.evaluate(argument?);
@@ -272,6 +272,6 @@ impl<'a> Evaluator<'a, '_> {
         };
         let value = self.heap.scalar(Type::Character);
         let length = if is_single { value.length } else { self.heap.blank().length };
-        Some(self.make(node, Value { among: Some(strings), ..value.flat(length) }))
+        Some(self.make(node, RValue { among: Some(strings), ..value.flat(length) }))
     }
 }

@@ -1,12 +1,12 @@
 //! Which of base R's functions are known, and the model that each call goes to. Each evaluates all its arguments.
 
-use super::arguments::positions;
-use super::evaluate::Evaluator;
-use super::operators::BINARY;
-use super::predicates::type_predicate;
-use super::types::Types;
-use super::value::{Id, Meaning};
-use super::vectors::atomic_mode;
+use crate::arguments::positions;
+use crate::evaluate::Evaluator;
+use crate::operators::BINARY;
+use crate::predicates::type_predicate;
+use crate::types::Types;
+use crate::value::{Id, Meaning};
+use crate::vectors::atomic_mode;
 use rustc_hash::FxHashSet;
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;

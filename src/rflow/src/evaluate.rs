@@ -1,13 +1,13 @@
 //! Evaluates R code over what is known of values.
 
-use super::effects::{Callees, Effects};
-use super::index::{Index, Unit};
-use super::numbers::Number;
-use super::scope::{Scope, assigned_variable};
-use super::state::{Heap, State};
-use super::types::Types;
-use super::value::{Expected, Id, Location, Meaning, Reason, Value};
-use super::{Passed, Site, Start};
+use crate::effects::{Callees, Effects};
+use crate::follow::{NativeCall, Passed, Start};
+use crate::index::{Index, Unit};
+use crate::numbers::Number;
+use crate::scope::{Scope, assigned_variable};
+use crate::state::{Heap, State};
+use crate::types::Types;
+use crate::value::{Expected, Id, Location, Meaning, RValue, Reason};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node, Position};
@@ -34,7 +34,7 @@ pub struct Evaluator<'a, 'e> {
     pub allowance: usize,
     /// How often a path has left by `return`, `break` or `next`.
     pub departures: usize,
-    pub sites: Vec<Site<'a>>,
+    pub sites: Vec<NativeCall<'a>>,
     /// The values that the calls on the way here hold: their variables, and the arguments that are evaluated.
     pub held: Vec<Id>,
     /// How often an object may have been changed in place.
@@ -131,9 +131,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         Some(Location { file: self.frame.unit?.file, span: node.span })
     }
 
-    pub fn make(&mut self, node: &Node, value: Value<'a>) -> Id {
+    pub fn make(&mut self, node: &Node, value: RValue<'a>) -> Id {
         let made_at = self.locate(node);
-        self.heap.add(Value { made_at, ..value })
+        self.heap.add(RValue { made_at, ..value })
     }
 
     pub fn evaluate(&mut self, node: &'a Node) -> Id {
@@ -156,24 +156,24 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             Kind::String(Some(text)) => self.strings([&**text].into()),
             Kind::Function(parameters, body) => {
                 self.closure(node, parameters, body);
-                Value { is_plain: true, types: Type::Closure.into(), ..self.heap.blank() }
+                RValue { is_plain: true, types: Type::Closure.into(), ..self.heap.blank() }
             }
             Kind::Dots | Kind::Missing | Kind::Piped | Kind::Broken => return self.heap.unknown(),
         };
         self.make(node, value)
     }
 
-    pub fn literal(&mut self, ty: Type, whole: Option<i64>) -> Value<'a> {
+    pub fn literal(&mut self, ty: Type, whole: Option<i64>) -> RValue<'a> {
         let value = self.heap.scalar(ty);
         match whole.filter(|&whole| Range::INT.contains(whole)) {
-            Some(whole) => Value { first: Number::constant(whole), is_whole: true, ..value },
+            Some(whole) => RValue { first: Number::constant(whole), is_whole: true, ..value },
             None => value,
         }
     }
 
-    pub fn strings(&mut self, strings: Rc<[&'a str]>) -> Value<'a> {
+    pub fn strings(&mut self, strings: Rc<[&'a str]>) -> RValue<'a> {
         let value = self.heap.vector(Type::Character, Number::constant(strings.len() as i64));
-        Value { among: Some(strings.clone()), meaning: Meaning::Strings(strings), ..value }
+        RValue { among: Some(strings.clone()), meaning: Meaning::Strings(strings), ..value }
     }
 
     fn is_local(&self, name: &str) -> bool {
@@ -193,7 +193,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let value = match self.function_named(name) {
             Function::Base("T" | "F") => self.literal(Type::Logical, Some((name == "T").into())),
             Function::Base("pi") => self.heap.scalar(Type::Double),
-            _ => Value { meaning: Meaning::Global(name), ..self.heap.blank() },
+            _ => RValue { meaning: Meaning::Global(name), ..self.heap.blank() },
         };
         self.make(node, value)
     }
@@ -263,7 +263,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             return self.heap.unknown();
         }
         let value = self.heap.get_in(&after, id);
-        self.heap.add(Value { trusts_methods: value.trusts_methods || after.trusts_methods, ..Value::clone(&value) })
+        self.heap.add(RValue { trusts_methods: value.trusts_methods || after.trusts_methods, ..RValue::clone(&value) })
     }
 
     /// Looks for native calls in code whose variables may not be the function's.

@@ -1,8 +1,10 @@
 //! Holds the condition under which a routine goes wrong against what one R call passes.
 
 use super::Border;
-use crate::Severity;
-use crate::flow::{self, Expected, Heap, Id, Number, Site, Types};
+use crate::numbers::Number;
+use crate::state::Heap;
+use crate::value::Id;
+use crate::{Expected, NativeCall, Types};
 use sextant_frontend::rcode::ast::Node;
 
 /// R code over a routine's parameters.
@@ -20,18 +22,26 @@ pub struct Condition<'c> {
     pub blames_type: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Likelihood {
+    Certain,
+    /// For a kind of value that the R code shows to be expected.
+    Expected,
+    Possible,
+}
+
 #[derive(Clone, Copy)]
 pub struct Verdict<'a> {
-    pub severity: Severity,
+    pub likelihood: Likelihood,
     /// The argument to blame.
     pub position: usize,
-    /// For a warning, the kind of value for which it goes wrong.
+    /// If it is `Expected`, the kind of value for which it goes wrong.
     pub expected: Option<Expected<'a>>,
 }
 
 impl Verdict<'_> {
     pub fn verb(self) -> &'static str {
-        if self.severity == Severity::Error { "passes" } else { "may pass" }
+        if self.likelihood == Likelihood::Certain { "passes" } else { "may pass" }
     }
 }
 
@@ -55,12 +65,12 @@ impl<'c> Condition<'c> {
     /// Whether it may be true, and whether it may be false.
     fn outcomes<'h>(&'h self, heap: &mut Heap<'h>, arguments: &[Id]) -> [bool; 2] {
         let names = self.params.iter().map(|param| param.0);
-        let value = flow::evaluate(heap, &self.code, names.zip(arguments.iter().copied()));
+        let value = crate::follow::evaluate(heap, &self.code, names.zip(arguments.iter().copied()));
         [true, false].map(|outcome| heap.state.is_dead || heap.allows(value, outcome))
     }
 
     /// The values of the parameters that it names.
-    fn arguments(&self, heap: &mut Heap, site: &Site) -> Vec<Id> {
+    fn arguments(&self, heap: &mut Heap, site: &NativeCall) -> Vec<Id> {
         // The list of a `.External` call ends in `NULL`, whose `CAR` is `NULL` again.
         let ends = !site.is_open_ended && site.interface.takes_list();
         let argument = |&(_, position): &(&str, usize)| match site.arguments.get(position) {
@@ -73,14 +83,14 @@ impl<'c> Condition<'c> {
 }
 
 impl<'a> Border<'a> {
-    pub fn may_meet(&self, site: &Site<'a>, condition: &Condition) -> bool {
+    pub fn may_meet(&self, site: &NativeCall<'a>, condition: &Condition) -> bool {
         let mut heap = self.heap.at(&site.state);
         let arguments = condition.arguments(&mut heap, site);
         condition.outcomes(&mut heap, &arguments)[0]
     }
 
     /// How sure it is that a call meets the condition, if anything in the R code says so.
-    pub fn judge(&self, site: &Site<'a>, condition: &Condition) -> Option<Verdict<'a>> {
+    pub fn judge(&self, site: &NativeCall<'a>, condition: &Condition) -> Option<Verdict<'a>> {
         // The outcomes when one argument is of a certain kind.
         let outcomes = |slot: usize, expected: Option<Expected>| {
             let mut heap = self.heap.at(&site.state);
@@ -101,8 +111,8 @@ impl<'a> Border<'a> {
         match outcomes(0, None).filter(|_| condition.is_exact)? {
             _ if condition.params.iter().any(|param| value(param.1).is_some_and(|it| it.is_doubted)) => return None,
             [true, false] => {
-                let severity = if site.is_certain { Severity::Error } else { Severity::Note };
-                return Some(Verdict { severity, position, expected: None });
+                let likelihood = if site.is_certain { Likelihood::Certain } else { Likelihood::Possible };
+                return Some(Verdict { likelihood, position, expected: None });
             }
             [true, true] if site.start.is_public && !site.start.is_trial => {}
             _ => return None,
@@ -125,19 +135,19 @@ impl<'a> Border<'a> {
                     _ => false,
                 };
                 if goes_wrong {
-                    return Some(Verdict { severity: Severity::Warning, position, expected: Some(expected) });
+                    return Some(Verdict { likelihood: Likelihood::Expected, position, expected: Some(expected) });
                 }
             }
         }
         // Its own size may be fixed, and fall short of one that the user chooses.
         let is_open = is_chosen_by_user(position) || (!condition.blames_type && condition.params.len() > 1);
         let has_choice = condition.params.iter().any(|param| is_chosen_by_user(param.1));
-        let verdict = Verdict { severity: Severity::Note, position, expected: None };
+        let verdict = Verdict { likelihood: Likelihood::Possible, position, expected: None };
         (is_free && is_open && has_choice && !condition.has_parts).then_some(verdict)
     }
 
     /// Whether another type for one argument would rule the condition out, at the same length.
-    fn type_decides(&self, site: &Site<'a>, condition: &Condition, slot: usize, own: Types) -> bool {
+    fn type_decides(&self, site: &NativeCall<'a>, condition: &Condition, slot: usize, own: Types) -> bool {
         (Types::VECTOR & !own).iter().any(|ty| {
             let mut heap = self.heap.at(&site.state);
             let arguments = condition.arguments(&mut heap, site);

@@ -1,13 +1,13 @@
 //! Calls of the package's own functions, and of functions that aren't known.
 
-use super::Passed;
-use super::arguments::{is_spread, match_names};
-use super::effects::{Callees, Effects, is_constant};
-use super::evaluate::{Evaluator, Frame, Function, Setting};
-use super::index::{Unit, interface_called};
-use super::state::Fork;
-use super::types::Types;
-use super::value::{Id, Reason, Value};
+use crate::arguments::{is_spread, match_names};
+use crate::effects::{Callees, Effects, is_constant};
+use crate::evaluate::{Evaluator, Frame, Function, Setting};
+use crate::follow::Passed;
+use crate::index::{Unit, interface_called};
+use crate::state::Fork;
+use crate::types::Types;
+use crate::value::{Id, RValue, Reason};
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
 
 const DEEPEST_CALL: usize = 4;
@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a, '_> {
             Function::Base(name) | Function::Imported(name) if QUOTERS.contains(&name) => Setting::Quoted,
             Function::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Setting::Standard,
             Function::Base(name) if DEFERRERS.contains(&name) => Setting::Elsewhere,
-            Function::Base(name) if !is_foreign || super::base::is_standard(name) => Setting::Standard,
+            Function::Base(name) if !is_foreign || crate::base::is_standard(name) => Setting::Standard,
             Function::Own(unit) if self.index.is_some_and(|it| is_standard(&it.units[unit])) => Setting::Standard,
             _ => Setting::Elsewhere,
         };
@@ -131,9 +131,9 @@ impl<'a> Evaluator<'a, '_> {
             }
             self.forget_changes(node);
         }
-        let ty = if let Function::Base(name) = function { super::base::result_type(name) } else { None };
+        let ty = if let Function::Base(name) = function { crate::base::result_type(name) } else { None };
         let Some(ty) = ty else { return self.heap.unknown() };
-        let value = Value { types: ty.into(), trusts_methods: true, ..self.heap.blank() };
+        let value = RValue { types: ty.into(), trusts_methods: true, ..self.heap.blank() };
         self.make(node, value)
     }
 

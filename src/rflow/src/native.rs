@@ -1,12 +1,12 @@
 //! Calls of native code, each of which becomes a site.
 
-use super::arguments::matched;
-use super::effects::{Effects, is_constant};
-use super::evaluate::{Evaluator, Function, Setting};
-use super::index::interface_called;
-use super::types::Types;
-use super::value::{Id, Meaning};
-use super::{Passed, Site, Target};
+use crate::arguments::matched;
+use crate::effects::{Effects, is_constant};
+use crate::evaluate::{Evaluator, Function, Setting};
+use crate::follow::{NativeCall, Passed, Target};
+use crate::index::interface_called;
+use crate::types::Types;
+use crate::value::{Id, Meaning};
 use sextant_frontend::rcode::ast::{Argument, Node};
 use sextant_infer::Interface;
 use sextant_shape::Type;
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a, '_> {
             let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
             let is_mutating = self.frame.scopes.iter().any(|scope| scope.last_mutation > node.span.end);
             let may_lose_constants = is_mutating || self.may_be_mutated_later;
-            self.sites.push(Site {
+            self.sites.push(NativeCall {
                 interface,
                 target,
                 package,

@@ -1,9 +1,9 @@
 //! Base R's functions that test a value, or tell its type and its sizes.
 
-use super::evaluate::Evaluator;
-use super::numbers::Number;
-use super::types::Types;
-use super::value::{Expected, Id, Meaning, Naming, Reason, Strings, Test, Value};
+use crate::evaluate::Evaluator;
+use crate::numbers::Number;
+use crate::types::Types;
+use crate::value::{Expected, Id, Meaning, Naming, RValue, Reason, Strings, Test};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -47,12 +47,12 @@ fn types_named(name: &str, naming: Naming) -> Option<Types> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    pub fn test(&mut self, test: Test<'a>, trusts_methods: bool) -> Value<'a> {
-        Value { meaning: Meaning::Test(test), trusts_methods, ..self.heap.scalar(Type::Logical) }
+    pub fn test(&mut self, test: Test<'a>, trusts_methods: bool) -> RValue<'a> {
+        RValue { meaning: Meaning::Test(test), trusts_methods, ..self.heap.scalar(Type::Logical) }
     }
 
     /// `None` if the function isn't one of these.
-    pub fn inspect(&mut self, node: &Node, name: &str, id: Id) -> Option<Value<'a>> {
+    pub fn inspect(&mut self, node: &Node, name: &str, id: Id) -> Option<RValue<'a>> {
         let value = self.heap.get(id);
         if let Some((types, surely)) = type_predicate(name) {
             if let (Meaning::DimOf(_), "is.null") = (&value.meaning, name) {
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a, '_> {
             let trusts_methods = value.trusts_methods || (!value.is_plain && (name == "is.numeric" || is_exact));
             return Some(self.test(Test::HasType { value: id, types, surely }, trusts_methods));
         }
-        let count = |this: &mut Self, first| Value {
+        let count = |this: &mut Self, first| RValue {
             first,
             trusts_methods: true,
             source: value.source,
@@ -80,13 +80,13 @@ impl<'a> Evaluator<'a, '_> {
         {
             let other = self.heap.unknown();
             self.heap.refine(other, |other| other.is_plain = true);
-            return self.inspect(node, name, other).map(|size| Value { meaning: Meaning::Nothing, ..size });
+            return self.inspect(node, name, other).map(|size| RValue { meaning: Meaning::Nothing, ..size });
         }
         Some(match name {
             "typeof" | "storage.mode" | "mode" => {
                 let namings = [("storage.mode", Naming::StorageMode), ("mode", Naming::Mode)];
                 let naming = namings.iter().find(|it| it.0 == name).map_or(Naming::Typeof, |it| it.1);
-                Value { meaning: Meaning::TypeName(id, naming), ..self.heap.scalar(Type::Character) }
+                RValue { meaning: Meaning::TypeName(id, naming), ..self.heap.scalar(Type::Character) }
             }
             "length" => count(self, value.length),
             "NROW" | "NCOL" => count(self, value.extents[usize::from(name == "NCOL")]),
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a, '_> {
                 let mut result = count(self, value.extents[usize::from(name == "ncol")]);
                 // Without `dim` they give `NULL`, and a vector with one extent has `NA` columns.
                 if name == "dim" {
-                    result = Value { meaning: Meaning::DimOf(id), ..result.flat(value.rank) };
+                    result = RValue { meaning: Meaning::DimOf(id), ..result.flat(value.rank) };
                 } else if rank.low == 0 {
                     result = result.flat(self.heap.count(Range::BOOL));
                 }
@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a, '_> {
             "is.matrix" => self.test(Test::Equal(value.rank, Number::constant(2)), true),
             "is.array" => self.test(Test::AtMost(Number::constant(1), value.rank), true),
             "is.object" | "is.factor" | "is.data.frame" | "isS4" if value.is_plain => {
-                Value { trusts_methods: value.trusts_methods, ..self.literal(Type::Logical, Some(0)) }
+                RValue { trusts_methods: value.trusts_methods, ..self.literal(Type::Logical, Some(0)) }
             }
             // What is expected of a value is expected of one without a class.
             "is.object" | "is.factor" | "is.data.frame" | "isS4" => self.heap.scalar(Type::Logical),
@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a, '_> {
                 let is_known = value.holds_whole_numbers() && (is_limited || value.first.literal().is_some());
                 let result = self.literal(Type::Logical, is_known.then_some(0));
                 self.heap.expose(id, Types::ATOMIC);
-                Value { trusts_methods: true, ..result.shaped_as(&value) }
+                RValue { trusts_methods: true, ..result.shaped_as(&value) }
             }
             "isTRUE" | "isFALSE" => {
                 let inner = if name == "isTRUE" { id } else { self.negated(node, id) };
@@ -151,12 +151,12 @@ impl<'a> Evaluator<'a, '_> {
         let value = self.heap.get(id);
         // On raw vectors it flips the bits.
         let types = Types::one(Type::Logical) | (value.types & Type::Raw.into());
-        let result = Value { types, is_plain: value.is_plain, ..self.test(Test::Not(id), value.may_dispatch()) };
+        let result = RValue { types, is_plain: value.is_plain, ..self.test(Test::Not(id), value.may_dispatch()) };
         self.make(node, result.shaped_as(&value))
     }
 
     /// The test of whether a value is one of some strings.
-    pub fn among(&mut self, id: Id, strings: Strings<'a>) -> Value<'a> {
+    pub fn among(&mut self, id: Id, strings: Strings<'a>) -> RValue<'a> {
         let value = self.heap.get(id);
         if let Meaning::TypeName(subject, naming) = value.meaning {
             let types = strings.iter().try_fold(Types::NONE, |all, name| Some(all | types_named(name, naming)?));

@@ -1,0 +1,36 @@
+//! What a package's R code passes to its native routines.
+//!
+//! [`Followed`] indexes the code. [`Border`] interprets it abstractly up to each native call, links that call to its
+//! routine as R would, and says what all calls guarantee and whether one may meet a [`Condition`].
+//!
+//! - The R code is never run, and nothing here does I/O or knows a rule.
+//! - A value's facts hold on every run that reaches the call. Only [`Expected`] says what does happen on some run.
+//! - Code that isn't understood, or isn't entered for want of steps, loses facts. It never adds one.
+
+mod arguments;
+mod assume;
+mod base;
+mod border;
+mod calls;
+mod control;
+mod effects;
+mod evaluate;
+mod follow;
+mod forget;
+mod index;
+mod native;
+mod numbers;
+mod operators;
+mod predicates;
+mod scope;
+mod state;
+mod types;
+mod value;
+mod vectors;
+
+pub use border::{
+    Border, Break, Condition, Followed, Guarantee, Likelihood, Link, LinkedCall, Routine, Verdict, guarantees,
+};
+pub use follow::{NativeCall, Target};
+pub use types::Types;
+pub use value::{Expected, Location, Reason};
