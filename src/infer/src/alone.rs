@@ -3,14 +3,17 @@
 //! A function is run with unknown arguments. Any block that this doesn't reach either, such as a handler, starts a
 //! stretch in which nothing is known of what came before.
 
-use crate::domain::{Role, Site, State, Value};
-use crate::faults::{self, Blocks, Followed, Judged, Run, Scope, Trace};
-use crate::machine::{Machine, Start};
-use crate::{Analyzer, Entry, Fingerprint, Interface, Observation, Observations, report};
+use crate::faults::{self, Blocks, Followed, Judged, Scope};
+use crate::report::{self, Run};
+use crate::{Analyzer, Fingerprint, Observation, Observations};
 use rustc_hash::FxHashSet;
+use sextant_context::Context;
 use sextant_ir::{BlockId, FunctionId, Param, Ty};
+use sextant_library::Interface;
+use sextant_machine::Machine;
 use sextant_shape::{Cause, Op};
-use sextant_slice::{Code, Writers};
+use sextant_slice::{Code, Entry, Writers};
+use sextant_state::{Purpose, Role, Site, Start, State, Trace, Value};
 
 /// A function with code that a rule could judge, and that no routine's run has followed.
 pub struct Leftover {
@@ -50,8 +53,9 @@ impl Analyzer {
     /// What goes wrong in a function whoever calls it.
     pub fn examine_alone(&self, leftover: &Leftover) -> Observations {
         let (code, entry, function) = (&self.loaded.code, leftover.entry(), leftover.function);
-        let mut lone = LoneRun::new(self.machine_for(function), &entry, |machine| {
-            code.program[function].params.iter().zip(0..).map(|(param, at)| argument(machine, param, at)).collect()
+        let cx = &mut self.context_for(function).clone();
+        let mut lone = LoneRun::new(cx, &entry, |cx| {
+            code.program[function].params.iter().zip(0..).map(|(param, at)| argument(cx, param, at)).collect()
         });
         let Judged { mut observations, mut begun } = lone.whole(Scope::Function(&leftover.followed));
         for block in leftover.blocks(code) {
@@ -65,14 +69,16 @@ impl Analyzer {
                 observations.cut_short = Some(faults::TOO_MANY_STEPS.into());
             }
         }
-        let (params, names) = (&code.program[function].params, report::parameter_names(&lone.machine, &entry));
+        let (params, names) =
+            (&code.program[function].params, report::parameter_names(lone.machine.cx, &entry, &Trace::default()));
         observations.faults.iter_mut().for_each(|seen| in_terms_of_c(seen, params, &names));
         observations
     }
 
     /// Gives a routine whose run was given up another, which spends little on its calls.
     pub(crate) fn examine_again(&self, entry: &Entry, observations: &mut Observations) {
-        let mut lone = LoneRun::new(&self.loaded, entry, |machine| machine.entry_arguments(entry));
+        let cx = &mut Context::clone(&self.loaded);
+        let mut lone = LoneRun::new(cx, entry, |cx| sextant_machine::entry_arguments(cx, entry));
         let Judged { observations: mut found, begun } = lone.whole(Scope::Routine);
         self.loaded
             .code
@@ -84,33 +90,31 @@ impl Analyzer {
     }
 
     /// A function that sets what is fixed afterwards runs as the package loads, when none of that is known.
-    fn machine_for(&self, function: FunctionId) -> &Machine {
-        let Machine { code, writers, algebra, .. } = &*self.loaded;
+    fn context_for(&self, function: FunctionId) -> &Context {
+        let Context { code, writers, algebra, .. } = &*self.loaded;
         if code.written_globals(function).iter().all(|global| writers.changing[global.index()]) {
             return &self.loaded;
         }
         self.unloaded.get_or_init(|| {
             let changing = code.program.globals.iter().map(|global| !global.constant).collect();
             let writers = Writers { changing, ..Writers::clone(writers) };
-            Machine::new(code.clone(), writers, algebra.types.clone()).into_loaded()
+            sextant_machine::into_loaded(Context::new(code.clone(), writers, algebra.types.clone()))
         })
     }
 }
 
 /// Runs of one function, each from the same state.
 struct LoneRun<'a> {
-    machine: Machine,
+    machine: Machine<'a>,
     entry: &'a Entry,
     arguments: Vec<Value>,
     first: State,
 }
 
 impl<'a> LoneRun<'a> {
-    fn new(loaded: &Machine, entry: &'a Entry, arguments: impl FnOnce(&mut Machine) -> Vec<Value>) -> Self {
-        let mut machine = loaded.clone();
-        (machine.site.function, machine.site.inst, machine.with_contracts) = (entry.function, None, true);
-        let arguments = arguments(&mut machine);
-        LoneRun { first: machine.state.clone(), machine, entry, arguments }
+    fn new(cx: &'a mut Context, entry: &'a Entry, arguments: impl FnOnce(&mut Context) -> Vec<Value>) -> Self {
+        (cx.site, cx.trace) = (Site::start_of(entry.function), Trace::new(Purpose::Contract));
+        LoneRun { arguments: arguments(cx), first: cx.state.clone(), machine: Machine::new(cx, None), entry }
     }
 
     /// If following the calls takes too many steps, they are all summarised.
@@ -132,17 +136,19 @@ impl<'a> LoneRun<'a> {
     }
 
     fn start(&mut self) {
-        let machine = &mut self.machine;
-        machine.algebra.conds.take_overflow();
-        machine.site = Site { context: 0, function: self.entry.function, inst: None, ordinal: 0 };
-        (machine.state, machine.notes.trace) = (self.first.clone(), Some(Trace::default()));
+        let cx = &mut *self.machine.cx;
+        cx.algebra.conds.take_overflow();
+        (cx.site, cx.state, cx.trace) =
+            (Site::start_of(self.entry.function), self.first.clone(), Trace::new(Purpose::Timeline));
     }
 
     fn judge(&mut self, scope: Scope, result: &Value) -> Judged {
-        let (machine, entry) = (&mut self.machine, self.entry);
-        let (trace, end) = (machine.notes.trace.take().unwrap_or_default(), machine.state.clone());
-        let params = report::parameter_names(machine, entry);
-        faults::judge(machine, Run { entry, scope, trace, end, result, params: &params })
+        let (mut trace, end) = (self.machine.cx.finish_trace(), self.machine.cx.state.clone());
+        let events = self.machine.follow_side_paths(trace.timeline.take());
+        let (entry, params) = (self.entry, &report::parameter_names(self.machine.cx, self.entry, &trace));
+        let run =
+            Run { entry, arguments: &self.arguments, result, params, trace: &trace, loaded: None, is_labelling: false };
+        faults::judge(self.machine.cx, run, scope, events, end)
     }
 }
 
@@ -151,16 +157,16 @@ fn is_number(param: &Param) -> bool {
 }
 
 /// Objects and integers are inputs, as a routine's arguments are, so that examples can give them values.
-fn argument(machine: &mut Machine, param: &Param, position: u32) -> Value {
+fn argument(cx: &mut Context, param: &Param, position: u32) -> Value {
     if sextant_library::is_object(param) {
-        return machine.foreign_reference(Op::Param(position), &[], Role::Object);
+        return cx.foreign_reference(Op::Param(position), &[], Role::Object);
     }
     if is_number(param) {
-        let path = machine.algebra.terms.apply(Op::Param(position), &[]);
-        return Value::number(machine.algebra.terms.apply(Op::IntegerAt, &[path, machine.zero]));
+        let path = cx.apply(Op::Param(position), &[]);
+        return Value::number(cx.apply(Op::IntegerAt, &[path, cx.zero]));
     }
-    let unknown = machine.unknown(Cause::Data, "it is an argument from a caller that isn't known");
-    machine.settle(unknown, param.ty)
+    let unknown = cx.unknown(Cause::Data, "it is an argument from a caller that isn't known");
+    cx.materialize(unknown, param.ty)
 }
 
 /// The parameters are no routine's, so nothing is said of them in R.

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Place};
-
 use sextant_shape::{HandleUse, LengthGroup, RCode, Shape, Usage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

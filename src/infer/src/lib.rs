@@ -1,44 +1,42 @@
-//! Infers what routines return. It does no I/O and reads no clock, so its results are reproducible.
+//! Infers what routines take and return. It does no I/O and reads no clock, so its results are reproducible.
 //!
-//! `plan` slices each function backward and sums up its effects; `machine` evaluates the slice over `domain`'s
-//! values; `objects` and `models` hold all that is known of R; `report` turns the last state into shapes.
+//! The crates in this one's folder make a run. This one starts runs, and reads contracts and explanations off them.
 
 mod alone;
 mod api;
-mod contract;
-mod domain;
-mod entry;
 mod faults;
-mod machine;
-mod models;
-mod objects;
-mod recursion;
+mod fingerprint;
 mod report;
 
 pub use alone::Leftover;
 pub use api::*;
 pub use faults::{Certainty, Fault, Followed, Observation, Observations};
-pub use machine::Fingerprint;
+pub use fingerprint::Fingerprint;
 pub use sextant_library::Interface;
 pub use sextant_slice::{Entry, Setting, SettingError};
 
-use domain::Value;
-use machine::{Fingerprints, Machine};
+use fingerprint::Fingerprints;
+use report::Run;
+use sextant_context::Context;
 use sextant_ir::{FunctionId, Program};
 use sextant_library::Library;
+use sextant_machine::{Machine, Summaries};
 use sextant_shape::TypeCodes;
 use sextant_slice::{Code, Writers};
+use sextant_state::{Event, Purpose, Site, Trace};
 use std::sync::{Arc, OnceLock};
 
 /// What one routine may spend.
 const ROUTINE_STEPS: usize = 40_000;
 /// And when its accesses are followed too.
 const CONTRACT_STEPS: usize = 48_000;
+
 /// A program as it stands once R has loaded it. Threads may share it.
 pub struct Analyzer {
-    loaded: Arc<Machine>,
+    loaded: Arc<Context>,
     /// The same program with nothing known of its globals.
-    unloaded: OnceLock<Machine>,
+    unloaded: OnceLock<Context>,
+    summaries: Summaries,
     fingerprints: Fingerprints,
 }
 
@@ -53,9 +51,10 @@ impl Analyzer {
         // R calls just the one that is named after the library, and that may call the others.
         let nested = code.reachable(loaders.iter().flat_map(|loader| code.summaries[loader.index()].callees.clone()));
         loaders.retain(|loader| !nested.contains(loader));
-        let mut machine = Machine::new(code.clone(), Writers::find(&code, &loaders, &[]), types);
+        let mut cx = Context::new(code.clone(), Writers::find(&code, &loaders, &[]), types);
+        let mut machine = Machine::new(&mut cx, None);
         loaders.iter().for_each(|&loader| machine.load_with(loader));
-        let registered = machine.notes.registered.clone();
+        let registered = machine.cx.registry.routines().to_vec();
         let find = |routine: &String| {
             let entry = registered.iter().find(|entry| entry.name == *routine).map(|entry| entry.function);
             entry.or_else(|| code.functions().filter(defined).find(|&function| name(function) == routine))
@@ -63,10 +62,11 @@ impl Analyzer {
         let on_load: Vec<FunctionId> = setting.on_load.iter().filter_map(find).collect();
         let routines: Vec<FunctionId> = registered.iter().map(|entry| entry.function).collect();
         loaders.extend(setting.only_on_load.iter().filter_map(find));
-        machine.writers = Arc::new(Writers::find(&code, &loaders, &routines));
+        machine.cx.writers = Arc::new(Writers::find(&code, &loaders, &routines));
         on_load.iter().for_each(|&loader| machine.load_from_r(loader));
-        let loaded = Arc::new(machine.into_loaded());
-        Ok(Self { fingerprints: Fingerprints::new(loaded.clone()), loaded, unloaded: OnceLock::new() })
+        let loaded = Arc::new(sextant_machine::into_loaded(cx));
+        let (summaries, fingerprints) = (Summaries::new(loaded.clone()), Fingerprints::new(loaded.clone()));
+        Ok(Self { summaries, fingerprints, loaded, unloaded: OnceLock::new() })
     }
 
     /// What is known of the library functions that the program calls.
@@ -76,12 +76,12 @@ impl Analyzer {
 
     /// The routines that the program's `R_init_*` functions register.
     pub fn registered(&self) -> &[Entry] {
-        &self.loaded.notes.registered
+        self.loaded.registry.routines()
     }
 
     /// Whether every entry of every table could be read.
     pub fn has_read_all_tables(&self) -> bool {
-        !self.loaded.notes.unread_table
+        self.loaded.registry.is_complete()
     }
 
     /// Two routines with the same one have the same contract, even in different programs.
@@ -92,102 +92,61 @@ impl Analyzer {
     /// What a routine returns. It costs less than `contract`.
     pub fn infer(&self, entry: &Entry) -> Signature {
         if !entry.interface.returns_object() {
-            return Signature { params: report::parameter_names(&self.loaded, entry), returns: None };
+            return Signature {
+                params: report::parameter_names(&self.loaded, entry, &Trace::default()),
+                returns: None,
+            };
         }
-        let Run { mut machine, result, params, .. } = self.run(entry, |_| {});
-        Signature { returns: Some(report::describe(&mut machine, &result, &params).shapes), params }
+        self.run(entry, Purpose::Types, |machine, run, _| Signature {
+            params: run.params.to_vec(),
+            returns: Some(report::describe(machine.cx, run, run.result).shapes),
+        })
     }
 
     pub fn contract(&self, entry: &Entry) -> Contract {
-        self.contract_with(entry, false)
+        self.run(entry, Purpose::Contract, |machine, run, _| report::contract(machine.cx, run))
     }
 
     /// The same contract, with its `observations`.
     pub fn examine(&self, entry: &Entry) -> Contract {
-        let mut contract = self.contract_with(entry, true);
+        let mut contract = self.run(entry, Purpose::Timeline, |machine, run, events| {
+            let end = machine.cx.state.clone();
+            let contract = report::contract(machine.cx, run);
+            // Last, so that it has no bearing on the rest.
+            let events = machine.follow_side_paths(events);
+            Contract {
+                observations: faults::judge(machine.cx, run, faults::Scope::Routine, events, end).observations,
+                ..contract
+            }
+        });
         if contract.observations.cut_short.is_some() {
             self.examine_again(entry, &mut contract.observations);
         }
         contract
     }
 
-    fn contract_with(&self, entry: &Entry, observes: bool) -> Contract {
-        let Run { mut machine, result, params, .. } = self.run(entry, |machine| {
-            (machine.with_contracts, machine.notes.trace) = (true, observes.then(faults::Trace::default));
-        });
-        let (trace, end) = (machine.notes.trace.take(), machine.state.clone());
-        let (machine, returns_object) = (&mut machine, entry.interface.returns_object());
-        let needs = report::strongest_needs(machine);
-        let requirements = report::requirements(machine, &needs, &params, returns_object);
-        let mut usages = report::usages(machine, needs, &params);
-        if !returns_object {
-            report::add_directions(machine, entry.function, &mut usages);
-        }
-        let returns_arguments = report::returned(machine, &result, &params);
-        machine.algebra.conds.take_overflow();
-        let description = returns_object.then(|| report::describe(machine, &result, &params));
-        let (returns, atoms) =
-            description.map_or((None, Vec::new()), |description| (Some(description.shapes), description.atoms));
-        let mut related_lengths =
-            report::related_lengths(machine, returns.as_deref().unwrap_or_default(), atoms, &params);
-        if machine.algebra.conds.take_overflow() {
-            related_lengths.clear();
-        }
-        let [mutates, may_mutate] = report::mutated(machine, entry, &params);
-        Contract {
-            params: usages,
-            requires: requirements.plain,
-            requires_each: requirements.for_each,
-            related_lengths,
-            mutates,
-            may_mutate,
-            returns_arguments,
-            handles: report::handle_uses(machine, entry.function, &params),
-            // Last, so that it has no bearing on the rest.
-            observations: trace
-                .map(|trace| faults::Run {
-                    entry,
-                    scope: faults::Scope::Routine,
-                    trace,
-                    end,
-                    result: &result,
-                    params: &params,
-                })
-                .map(|run| faults::judge(machine, run).observations)
-                .unwrap_or_default(),
-            signature: Signature { params, returns },
-        }
-    }
-
     /// The variables of the routine and of the functions that it calls.
     pub fn locals(&self, entry: &Entry) -> Vec<Local> {
-        let Run { mut machine, arguments, params, .. } =
-            self.run(entry, |machine| machine.notes.assignments = Some(Vec::new()));
-        let objects = if entry.interface.returns_object() { &arguments[..] } else { &[] };
-        report::locals(&mut machine, entry.function, objects, &params)
+        self.run(entry, Purpose::Locals, |machine, run, _| report::locals(machine.cx, run))
     }
 
     pub fn explain(&self, entry: &Entry) -> Vec<Step> {
-        let Run { mut machine, result, params, .. } = self.run(entry, |machine| machine.notes.edits = Some(Vec::new()));
-        report::explain(&mut machine, entry.function, &result, &params)
+        self.run(entry, Purpose::Explanation, |machine, run, _| report::explain(machine.cx, run))
     }
 
-    fn run(&self, entry: &Entry, prepare: impl FnOnce(&mut Machine)) -> Run {
-        let mut machine = Machine::clone(&self.loaded);
-        machine.results.loaded = Some(self.loaded.clone());
-        (machine.site.function, machine.site.inst) = (entry.function, None);
-        prepare(&mut machine);
-        let arguments = machine.entry_arguments(entry);
-        let steps = if machine.with_contracts { CONTRACT_STEPS } else { ROUTINE_STEPS };
-        let result = machine.call_entry(entry.function, &arguments, steps);
-        Run { params: report::parameter_names(&machine, entry), machine, arguments, result }
+    fn run<T>(&self, entry: &Entry, purpose: Purpose, read: impl FnOnce(&mut Machine, Run, Vec<Event>) -> T) -> T {
+        let cx = &mut Context::clone(&self.loaded);
+        (cx.site, cx.trace) = (Site::start_of(entry.function), Trace::new(purpose));
+        let arguments = &sextant_machine::entry_arguments(cx, entry);
+        let steps = if cx.trace.follows_accesses() { CONTRACT_STEPS } else { ROUTINE_STEPS };
+        let mut machine = Machine::new(cx, Some(&self.summaries));
+        let result = &machine.call_entry(entry.function, arguments, steps);
+        let mut trace = machine.cx.finish_trace();
+        let (events, params) = (trace.timeline.take(), &report::parameter_names(machine.cx, entry, &trace));
+        read(
+            &mut machine,
+            Run { entry, arguments, result, params, trace: &trace, loaded: Some(&self.loaded), is_labelling: false },
+            events,
+        )
     }
-}
-
-/// A routine as it returns.
-struct Run {
-    machine: Machine,
-    arguments: Vec<Value>,
-    result: Value,
-    params: Vec<String>,
 }

@@ -4,6 +4,7 @@
 //! and tells functions apart by their [`Operation`].
 
 mod arrays;
+pub mod attribute;
 mod c_types;
 pub mod cxx;
 mod facets;

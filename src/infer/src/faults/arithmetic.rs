@@ -1,13 +1,12 @@
 //! Sizes that overflow, are negative, or are divided by zero.
 
-use super::example::Example;
-use super::judge::{Call, Draft, Judge, Moment};
-use super::trace::Step;
-use super::{Certainty, Fault};
-use crate::domain::{Site, Value};
+use crate::faults::example::Example;
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
 use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
 use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Op, Range, Term};
+use sextant_state::{EventKind, Site, Value};
 
 /// Two of these multiply to more than an `int` holds, and a vector of this length is small.
 const LARGE: [i64; 3] = [50_000, 2, 1];
@@ -17,16 +16,15 @@ const MAX_SCALED: i64 = 600_000_000;
 const MAX_SOURCES: usize = 60;
 
 impl Judge<'_> {
-    pub fn division(&mut self, at: Moment, op: BinaryOp, divisor: &Value) {
+    pub fn division(&mut self, at: EventIndex, op: BinaryOp, divisor: &Value) {
         if op == BinaryOp::Mul {
             return;
         }
         let path = self.go_to(at);
         for (guard, term) in self.numbers(divisor) {
-            let is_zero = self.machine.algebra.is(term, 0);
+            let is_zero = self.cx.algebra.is(term, 0);
             let wrong = self.and(guard, is_zero);
-            let Some(inputs) =
-                self.inputs(&[term]).filter(|_| self.machine.possible(wrong) && self.is_chosen(guard, path))
+            let Some(inputs) = self.inputs(&[term]).filter(|_| self.cx.possible(wrong) && self.is_chosen(guard, path))
             else {
                 continue;
             };
@@ -35,7 +33,7 @@ impl Judge<'_> {
             }
             let Some(example) = self.example_of_case(path, wrong, &[term]) else { continue };
             let check = self.expects_short(at, &inputs, false);
-            let certainty = if self.machine.certain(wrong) {
+            let certainty = if self.cx.certain(wrong) {
                 Certainty::Always
             } else if check.is_some() {
                 Certainty::Expected
@@ -74,8 +72,8 @@ impl Judge<'_> {
     /// R refuses a negative number that it is given; one that comes of a short vector is the code's own doing.
     fn negative_size(&mut self, call: Call, size: &Value) -> Option<()> {
         let [(guard, term)] = self.numbers(size)[..] else { return None };
-        let (path, negative) = (self.machine.state.path, self.machine.algebra.within(term, Range::at_most(-1)));
-        let inputs = self.inputs(&[term]).filter(|_| self.machine.certain(guard) && self.machine.possible(negative))?;
+        let (path, negative) = (self.cx.state.path, self.cx.algebra.within(term, Range::at_most(-1)));
+        let inputs = self.inputs(&[term]).filter(|_| self.cx.certain(guard) && self.cx.possible(negative))?;
         let size = inputs.iter().find(|&&input| self.is_size(input))?;
         let object = self.child(*size);
         let example = self.example_of_case(path, negative, &[term]).filter(|_| !self.is_slot(object))?;
@@ -92,7 +90,7 @@ impl Judge<'_> {
     }
 
     /// The 32-bit multiplications that an argument is computed from.
-    fn products_behind(&mut self, call: Call, position: usize) -> Vec<Moment> {
+    fn products_behind(&mut self, call: Call, position: usize) -> Vec<EventIndex> {
         let (code, mut found) = (self.code.clone(), Vec::new());
         let argument = |site: Site, position: usize| match &code.body(site.function)?[site.inst?].op {
             Instruction::Call { arguments, .. } => Some((site, *arguments.get(position)?)),
@@ -110,21 +108,21 @@ impl Judge<'_> {
                     let site = Site { inst: Some(inst), ..site };
                     match body[inst].op {
                         Instruction::Call { callee: Operand::Function(function), .. } => {
-                            let context =
-                                self.machine.calls.iter().position(|&caller| Site { ordinal: 0, ..caller } == site);
+                            let context = self.cx.calls.entered(site);
                             let blocks = code.body(function).into_iter().flat_map(|body| &body.blocks);
                             let results = blocks.filter_map(|block| {
                                 if let Terminator::Return(result) = block.terminator { result } else { None }
                             });
-                            sources.extend(results.filter_map(|result| {
-                                Some((Site { context: context? as u32 + 1, function, ..site }, result))
-                            }));
+                            sources.extend(
+                                results
+                                    .filter_map(|result| Some((Site { context: context?, function, ..site }, result))),
+                            );
                         }
                         Instruction::Load { .. } | Instruction::Compare { .. } | Instruction::Call { .. } => {}
                         ref op => {
-                            let is_product = |at: &Moment| {
+                            let is_product = |at: &EventIndex| {
                                 self.events[*at].site == site
-                                    && matches!(self.events[*at].step, Step::Arithmetic { op: BinaryOp::Mul, .. })
+                                    && matches!(self.events[*at].kind, EventKind::Arithmetic { op: BinaryOp::Mul, .. })
                             };
                             let is_narrow = body[inst].ty == Ty::Int(32)
                                 && matches!(op, Instruction::Binary { op: BinaryOp::Mul, .. });
@@ -145,31 +143,31 @@ impl Judge<'_> {
         let is_tied = self
             .tested(wrong)
             .iter()
-            .any(|&term| term != input && self.machine.algebra.terms.mentions(term, |atom| atom == input));
-        let least = self.machine.algebra.range_under(input, wrong).low;
-        let is_plain = self.machine.algebra.terms.affine(product).base == input;
+            .any(|&term| term != input && self.cx.algebra.terms.mentions(term, |atom| atom == input));
+        let least = self.cx.algebra.range_under(input, wrong).low;
+        let is_plain = self.cx.algebra.terms.affine(product).base == input;
         (wrong != Cond::FALSE && is_plain && !is_tied && least < MAX_SCALED)
             .then(|| Example { variables: vec![input], values: vec![least] })
     }
 
-    fn overflow(&mut self, call: Call, at: Moment) -> Option<()> {
+    fn overflow(&mut self, call: Call, at: EventIndex) -> Option<()> {
         let events = self.events.clone();
-        let Step::Arithmetic { left, right, .. } = &events[at].step else { return None };
+        let EventKind::Arithmetic { left, right, .. } = &events[at].kind else { return None };
         let (&[(_, left)], &[(_, right)]) = (&self.numbers(left)[..], &self.numbers(right)[..]) else { return None };
-        let product = self.machine.algebra.terms.mul(left, right);
+        let product = self.cx.algebra.terms.mul(left, right);
         let inputs = self.inputs(&[product])?;
         let (overflows, mut wrong) =
-            (self.machine.algebra.within(product, Range::at_least(Range::INT.high + 1)), self.machine.state.path);
+            (self.cx.algebra.within(product, Range::at_least(Range::INT.high + 1)), self.cx.state.path);
         wrong = self.and(wrong, overflows);
         // The arguments themselves have to be of a size that people have.
-        let is_scaled = [left, right].iter().any(|&factor| self.machine.algebra.terms.constant(factor).is_some());
+        let is_scaled = [left, right].iter().any(|&factor| self.cx.literal(factor).is_some());
         let example = match inputs[..] {
             _ if inputs.iter().any(|&input| self.is_datum(input)) => return None,
             [input] if is_scaled => self.scaled_overflow(input, product, wrong).filter(|_| call.facts.uses_objects)?,
             _ if is_scaled => return None,
             _ => self.example_among(wrong, &[product], &LARGE)?,
         };
-        let checks: Option<Vec<Moment>> = inputs
+        let checks: Option<Vec<EventIndex>> = inputs
             .iter()
             .map(|&input| match self.op(input) {
                 Some(Op::IntegerAt) => self.check_of(call.at, &[input]),

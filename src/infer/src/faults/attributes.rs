@@ -1,12 +1,12 @@
 //! Names, `dim` and `dimnames` that don't fit their object.
 
-use super::judge::{Call, Draft, Judge, Moment};
-use super::mismatch::{Mismatch, Verdict};
-use super::{Certainty, Fault};
-use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value};
-use crate::objects::names;
-use sextant_library::Operation;
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::mismatch::{Mismatch, Verdict};
+use crate::faults::observation::{Certainty, Fault};
+use sextant_library::{Operation, attribute};
+use sextant_models::objects;
 use sextant_shape::{Cond, Name, Range, Term, Type};
+use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Value};
 
 const MAX_RANK: i64 = 4;
 
@@ -15,14 +15,13 @@ impl Judge<'_> {
     pub fn lengths(&mut self, value: &Value) -> Vec<(Cond, ObjectId, Term)> {
         let mut found = Vec::new();
         for (guard, id) in
-            self.objects(value).into_iter().filter(|case| !self.machine.identity(case.1).many).collect::<Vec<_>>()
+            self.objects(value).into_iter().filter(|case| !self.cx.identity(case.1).many).collect::<Vec<_>>()
         {
-            let (length, is_null) =
-                (self.machine.object(id).length.clone(), self.machine.object_has_type(id, &[Type::Null]));
+            let (length, is_null) = (self.cx.object(id).length.clone(), self.cx.object_has_type(id, &[Type::Null]));
             let guard = self.without(guard, is_null);
             for (inner, length) in self.numbers(&length) {
                 let case = self.and(guard, inner);
-                found.extend(self.machine.possible(case).then_some((case, id, length)));
+                found.extend(self.cx.possible(case).then_some((case, id, length)));
             }
         }
         found
@@ -31,12 +30,12 @@ impl Judge<'_> {
     /// The name of the attribute that a call sets, and its value.
     pub fn attribute_set<'a>(&mut self, call: Call<'a>) -> Option<(Name, &'a Value)> {
         let name = match call.facts.operation {
-            Operation::SetNames => *names::NAMES,
+            Operation::SetNames => *attribute::NAMES,
             Operation::SetNamed(name) => name.into(),
-            Operation::SetClass => *names::CLASS,
+            Operation::SetClass => *attribute::CLASS,
             Operation::SetAttribute => {
                 let Value::One(Leaf::Pointer(id, _)) = call.arguments.get(1)? else { return None };
-                let Origin::Constant(Constant::Symbol(name)) = self.machine.identity(*id).origin else { return None };
+                let Origin::Constant(Constant::Symbol(name)) = self.cx.origin(*id) else { return None };
                 name
             }
             _ => return None,
@@ -45,8 +44,9 @@ impl Judge<'_> {
     }
 
     pub fn attribute_sizes(&mut self, call: Call) {
-        let Some((name, value)) =
-            self.attribute_set(call).filter(|set| [*names::NAMES, *names::DIM, *names::DIMNAMES].contains(&set.0))
+        let Some((name, value)) = self
+            .attribute_set(call)
+            .filter(|set| [*attribute::NAMES, *attribute::DIM, *attribute::DIMNAMES].contains(&set.0))
         else {
             return;
         };
@@ -63,7 +63,7 @@ impl Judge<'_> {
                     may_be_empty: true,
                 };
                 let draft = match name.as_str() {
-                    _ if !self.machine.possible(case) => None,
+                    _ if !self.cx.possible(case) => None,
                     "names" => self.names(sizes, target, value),
                     "dim" => self.dim(sizes, target, value),
                     _ => self.dimnames(sizes, target, value),
@@ -73,9 +73,8 @@ impl Judge<'_> {
         }
     }
 
-    fn draft_of(&mut self, fault: Fault, at: Moment, verdict: Verdict, message: String, value: ObjectId) -> Draft {
-        let made = (self.machine.identity(value).origin == Origin::Made)
-            .then(|| self.place(self.machine.identity(value).site));
+    fn draft_of(&mut self, fault: Fault, at: EventIndex, verdict: Verdict, message: String, value: ObjectId) -> Draft {
+        let made = (self.cx.origin(value) == Origin::Made).then(|| self.place(self.cx.identity(value).site));
         let draft = Draft::new(fault, verdict.certainty, self.site(at), message + &verdict.instance);
         Draft { when: verdict.when, ..draft.related(made.flatten(), format!("{} is made here", self.name(value))) }
     }
@@ -101,13 +100,12 @@ impl Judge<'_> {
     }
 
     fn dim(&mut self, sizes: Mismatch, target: ObjectId, value: ObjectId) -> Option<Draft> {
-        let (dim, is_integer) = (self.machine.reference(value), self.machine.object_has_type(value, &[Type::Integer]));
-        let product = self.machine.under(sizes.case, |machine| {
-            match machine.certain(is_integer).then(|| machine.extents(&dim))? {
-                Some(extents) if machine.identity(value).origin == Origin::Made => Some(machine.product(&extents)),
-                _ => Some(machine.product_of(&dim)),
-            }
-        })?;
+        let (dim, is_integer) = (self.cx.reference(value), self.cx.object_has_type(value, &[Type::Integer]));
+        let product =
+            self.cx.under(sizes.case, |cx| match cx.certain(is_integer).then(|| objects::extents(cx, &dim))? {
+                Some(extents) if cx.origin(value) == Origin::Made => Some(objects::product(cx, &extents)),
+                _ => Some(objects::product_of(cx, &dim)),
+            })?;
         let verdict = self.numbers(&product).into_iter().find_map(|(guard, given)| {
             let case = self.and(sizes.case, guard);
             self.verdict(Mismatch { case, given, may_be_empty: false, ..sizes })
@@ -118,16 +116,16 @@ impl Judge<'_> {
     }
 
     fn dimnames(&mut self, sizes: Mismatch, target: ObjectId, value: ObjectId) -> Option<Draft> {
-        let (array, list, name) = (self.machine.reference(target), self.machine.reference(value), self.name(target));
-        let dim = self.machine.under(sizes.case, |machine| machine.peek_attribute(&array, *names::DIM));
-        let is_vector = self.machine.object_has_type(target, Type::VECTORS);
-        if dim == self.machine.nil() && self.machine.certain(is_vector) {
-            let verdict = self.verdict(Mismatch { wanted: self.machine.zero, ..sizes })?;
+        let (array, list, name) = (self.cx.reference(target), self.cx.reference(value), self.name(target));
+        let dim = self.cx.under(sizes.case, |cx| objects::peek_attribute(cx, &array, *attribute::DIM));
+        let is_vector = self.cx.object_has_type(target, Type::VECTORS);
+        if dim == self.cx.nil() && self.cx.certain(is_vector) {
+            let verdict = self.verdict(Mismatch { wanted: self.cx.zero, ..sizes })?;
             let message = format!("{name} gets `dimnames`, but has no `dim`");
             return Some(self.draft_of(Fault::DimnamesLength, sizes.at, verdict, message, value).label("not an array"));
         }
         let [(_, _, rank)] = self.lengths(&dim)[..] else { return None };
-        let rank_of = |judge: &Self, term| judge.machine.algebra.terms.constant(term);
+        let rank_of = |judge: &Self, term| judge.cx.literal(term);
         if rank_of(self, rank).and(rank_of(self, sizes.given)).is_some()
             && let Some(verdict) = self.verdict(Mismatch { wanted: rank, allowed: Range::at_most(0), ..sizes })
         {
@@ -141,11 +139,12 @@ impl Judge<'_> {
             .or(rank_of(self, sizes.given))?
             .min(rank_of(self, sizes.given).unwrap_or(2))
             .min(MAX_RANK);
-        let is_list = self.machine.object_has_type(value, &[Type::List]);
+        let is_list = self.cx.object_has_type(value, &[Type::List]);
         for axis in 0..axes {
-            let Some((labels, extent)) = self.machine.under(sizes.case, |machine| {
-                let extent = if axis < 2 { machine.extent(&array, axis) } else { machine.integer_at(&dim, axis) };
-                machine.certain(is_list).then(|| (machine.element_at(&list, axis, Role::Object), extent))
+            let Some((labels, extent)) = self.cx.under(sizes.case, |cx| {
+                let extent =
+                    if axis < 2 { objects::extent(cx, &array, axis) } else { objects::integer_at(cx, &dim, axis) };
+                cx.certain(is_list).then(|| (objects::element_at(cx, &list, axis, Role::Object), extent))
             }) else {
                 break;
             };

@@ -1,18 +1,18 @@
 //! Accesses outside a vector or a block of memory.
 
-use super::judge::{Judge, Moment};
-use super::overruns::Overrun;
-use super::trace::{Access, Width};
-use crate::contract::ELEMENT_BYTES;
-use crate::domain::{ObjectId, Origin, Value};
-use crate::machine::layout;
+use crate::faults::judge::{EventIndex, Judge};
+use crate::faults::overruns::Overrun;
 use sextant_ir::{BinaryOp, Ty};
+use sextant_library::layout;
+use sextant_memory::extents::ELEMENT_BYTES;
+use sextant_memory::numbers;
 use sextant_shape::{Cond, Range, Term, Type};
+use sextant_state::{Access, ObjectId, Origin, Value, Width};
 
 /// An access, in elements.
 #[derive(Clone, Copy)]
 pub(super) struct Reaching {
-    pub at: Moment,
+    pub at: EventIndex,
     pub object: ObjectId,
     /// For a span, that of its last element.
     pub index: Term,
@@ -30,17 +30,15 @@ pub(super) struct Reaching {
 impl Judge<'_> {
     /// The size of an element, by the object's type or else by how it is read.
     pub fn element_bytes(&mut self, object: ObjectId, width: Width) -> Option<i64> {
-        let machine = &mut *self.machine;
+        let cx = &mut *self.cx;
         let by_type = ELEMENT_BYTES.iter().find(|entry| {
-            let fits = machine.object_has_type(object, entry.0);
-            machine.certain(fits)
+            let fits = cx.object_has_type(object, entry.0);
+            cx.certain(fits)
         });
-        let is_complex = machine.object_has_type(object, &[Type::Complex]);
+        let is_complex = cx.object_has_type(object, &[Type::Complex]);
         by_type.map(|entry| entry.1).or(match width {
             Width::One(Ty::Int(32)) => Some(4),
-            Width::One(Ty::Float(8)) if !machine.possible(is_complex) || self.argument_path(object).is_some() => {
-                Some(8)
-            }
+            Width::One(Ty::Float(8)) if !cx.possible(is_complex) || self.argument_path(object).is_some() => Some(8),
             _ => None,
         })
     }
@@ -52,12 +50,12 @@ impl Judge<'_> {
         let is_sized = !maker.sizes.is_empty() && !maker.is_single_new();
         let factors: Option<Vec<Value>> =
             maker.sizes.iter().map(|&position| arguments.get(position).cloned()).collect();
-        let (factors, one) = (factors.filter(|_| is_sized)?, self.machine.int(1));
-        Some(factors.iter().fold(one, |product, factor| self.machine.compute(BinaryOp::Mul, &product, factor)))
+        let (factors, one) = (factors.filter(|_| is_sized)?, self.cx.int(1));
+        Some(factors.iter().fold(one, |product, factor| numbers::compute(self.cx, BinaryOp::Mul, &product, factor)))
     }
 
-    pub fn bounds(&mut self, at: Moment, access: &Access) -> Option<()> {
-        let (identity, offset) = (self.machine.identity(access.object), access.offset?);
+    pub fn bounds(&mut self, at: EventIndex, access: &Access) -> Option<()> {
+        let (identity, offset) = (self.cx.identity(access.object), access.offset?);
         let is_memory = matches!(identity.origin, Origin::Heap { .. });
         if identity.many || !(is_memory || access.state.is_some()) {
             return None;
@@ -65,22 +63,20 @@ impl Judge<'_> {
         let start = if is_memory { 0 } else { layout::DATA };
         let is_number = matches!(access.width, Width::One(Ty::Int(32) | Ty::Float(8)));
         let is_header = |offset: i64| offset < start && !(is_number && offset >= start - layout::POINTER);
-        if self.machine.algebra.terms.constant(offset).is_some_and(is_header) {
+        if self.cx.literal(offset).is_some_and(is_header) {
             return None;
         }
         self.variables(offset)?;
         let path = self.go_to(at);
         let (sizes, mut unit) = match is_memory {
             true => (self.block_size(access.object)?, 1),
-            false => {
-                (self.machine.object(access.object).length.clone(), self.element_bytes(access.object, access.width)?)
-            }
+            false => (self.cx.object(access.object).length.clone(), self.element_bytes(access.object, access.width)?),
         };
         // To read numbers of another width is a fault of types.
         (is_memory || !matches!(access.width, Width::One(ty) if i64::from(ty.bytes()) > unit && unit > 1))
             .then_some(())?;
         for (guard, mut length) in self.numbers(&sizes) {
-            let terms = &mut self.machine.algebra.terms;
+            let terms = &mut self.cx.algebra.terms;
             let (first, own) = (
                 terms.shift(offset, -start),
                 match access.width {
@@ -106,7 +102,7 @@ impl Judge<'_> {
             };
             // A span's own case is that it isn't empty.
             let case = if let Width::Span(_) = access.width { guard } else { self.and(self.events[at].guard, guard) };
-            let case = self.machine.algebra.conds.restrict(case, self.events[at].path);
+            let case = self.cx.restrict(case, self.events[at].path);
             if self.is_clear(case) && self.inputs(&[length, index]).is_some() {
                 let (path, is_span) = (self.and(path, guard), matches!(access.width, Width::Span(_)));
                 self.check_index(Reaching {
@@ -129,7 +125,7 @@ impl Judge<'_> {
         if self.argument_path(access.object).is_some_and(|path| self.is_slot(path)) || self.wrong_stride(access) {
             return;
         }
-        let algebra = &mut self.machine.algebra;
+        let algebra = &mut self.cx.algebra;
         let past = algebra.differ_by(access.index, access.length, Range::at_least(0));
         let is_natural = access.is_span || algebra.proves(access.path, access.index, Range::at_least(0));
         let before = if is_natural { Cond::FALSE } else { algebra.within(access.index, Range::at_most(-1)) };

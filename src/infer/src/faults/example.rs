@@ -1,10 +1,11 @@
 //! Inputs for which a condition holds: lengths, extents and numbers that R objects can really have together.
 
 use super::inputs::is_computed;
-use super::judge::Judge;
-use super::search::{Formula, Node, Problem, Search, Tested, Variable};
-use crate::objects::names;
+
+use crate::faults::judge::Judge;
+use crate::faults::search::{Formula, Node, Problem, Search, Tested, Variable};
 use rustc_hash::FxHashMap;
+use sextant_library::attribute;
 use sextant_shape::{Algebra, Cond, Op, Range, Term, Type};
 use std::collections::BTreeSet;
 
@@ -81,7 +82,7 @@ impl Judge<'_> {
         for &variable in &variables {
             let goes_on = self.cycles.get(&variable).map(|cycle| cycle.goes_on);
             let goes_on = goes_on.map(|cond| self.node(&mut builder, cond, &variables));
-            let algebra = &self.machine.algebra;
+            let algebra = &self.cx.algebra;
             let preferred = match self.op(variable) {
                 Some(Op::TypeOf) => Type::ALL.iter().map(|&ty| algebra.types.code(ty)).collect(),
                 _ if goes_on.is_some() => vec![0, 1, 2, 3],
@@ -131,8 +132,7 @@ impl Judge<'_> {
             first = bounds.into_iter().filter(|bound| bound.contains(&variable)).collect::<Vec<_>>().concat();
         } else if let Some(op @ (Op::Length | Op::Rows | Op::Columns)) = self.op(variable) {
             let object = self.child(variable);
-            let [rows, columns, length] =
-                [Op::Rows, Op::Columns, Op::Length].map(|op| self.machine.algebra.terms.apply(op, &[object]));
+            let [rows, columns, length] = [Op::Rows, Op::Columns, Op::Length].map(|op| self.cx.apply(op, &[object]));
             let mut tests =
                 self.tested(cond).iter().filter_map(|&term| self.variables(term)).collect::<Vec<_>>().into_iter();
             if op != Op::Length || tests.any(|tie| tie.contains(&rows) || tie.contains(&columns)) {
@@ -162,7 +162,7 @@ impl Judge<'_> {
             return self.same_datum(variable, variables);
         };
         let (tested, labelled) = (self.tested(cond), self.labelled_extent(object));
-        let algebra = &mut self.machine.algebra;
+        let algebra = &mut self.cx.algebra;
         let [length, code] = [Op::Length, Op::TypeOf].map(|op| algebra.terms.apply(op, &[object]));
         match op {
             Op::Length => {
@@ -187,7 +187,7 @@ impl Judge<'_> {
                 })
             }
             Op::Rows => {
-                let (columns, dim) = (algebra.terms.apply(Op::Columns, &[object]), algebra.terms.text(*names::DIM));
+                let (columns, dim) = (algebra.terms.apply(Op::Columns, &[object]), algebra.terms.text(*attribute::DIM));
                 let (cells, dim) =
                     (algebra.terms.mul(variable, columns), algebra.terms.apply(Op::Attribute, &[object, dim]));
                 let rank = algebra.terms.apply(Op::Length, &[dim]);
@@ -209,7 +209,7 @@ impl Judge<'_> {
                 && matches!(self.op(read), Some(Op::IntegerAt | Op::LogicalAt))
                 && self.owner(read) == self.owner(length)
             {
-                let algebra = &mut self.machine.algebra;
+                let algebra = &mut self.cx.algebra;
                 let (is_inside, missing) =
                     (algebra.less(algebra.terms.child(read, 1), length), algebra.is(read, Algebra::NA));
                 let this = algebra.conds.or(is_inside, missing);
@@ -221,7 +221,7 @@ impl Judge<'_> {
 
     /// What a completed iteration has found of the arguments still holds, though the path's condition has lost it.
     fn law_of_loop(&mut self, count: Term) -> Cond {
-        let algebra = &mut self.machine.algebra;
+        let algebra = &mut self.cx.algebra;
         let (found, is_first) =
             (algebra.conds.without_symbols_after(self.cycles[&count].goes_on, 0), algebra.is(count, 0));
         let found = algebra.conds.separated(found);
@@ -231,8 +231,8 @@ impl Judge<'_> {
     /// The extent that an element of `dimnames` labels.
     pub fn labelled_extent(&mut self, path: Term) -> Option<Term> {
         let list = (self.op(path) == Some(Op::Element)).then(|| self.child(path))?;
-        let (owner, _) = self.machine.attribute_path(list).filter(|path| path.1 == *names::DIMNAMES)?;
-        let terms = &mut self.machine.algebra.terms;
+        let (owner, _) = self.cx.attribute_path(list).filter(|path| path.1 == *attribute::DIMNAMES)?;
+        let terms = &mut self.cx.algebra.terms;
         let axis = *[Op::Rows, Op::Columns].get(usize::try_from(terms.constant(terms.child(path, 1))?).ok()?)?;
         Some(terms.apply(axis, &[owner]))
     }
@@ -242,14 +242,14 @@ impl Judge<'_> {
         let element =
             |term: Term| if let Some(Op::Symbol(index, _)) = self.op(term) { self.data.get(&index) } else { None };
         let same = variables.iter().find(|&&other| element(other).is_some() && element(other) == element(variable));
-        same.copied().map_or(Cond::TRUE, |other| self.machine.algebra.equal(variable, other))
+        same.copied().map_or(Cond::TRUE, |other| self.cx.algebra.equal(variable, other))
     }
 
     fn node(&mut self, builder: &mut Builder, cond: Cond, variables: &[Term]) -> usize {
         if let Some(&known) = builder.nodes.get(&cond) {
             return known;
         }
-        let Some((term, edges)) = self.machine.algebra.conds.first_test(cond) else { return 0 };
+        let Some((term, edges)) = self.cx.algebra.conds.first_test(cond) else { return 0 };
         let edges = edges.to_vec();
         let tested = *builder.tested.entry(term).or_insert_with(|| {
             let own = self.variables(term)?;
@@ -276,15 +276,13 @@ impl Judge<'_> {
         };
         match self.op(term) {
             None => {
-                let monomials = self.machine.algebra.terms.monomials(term).into_iter();
+                let monomials = self.cx.algebra.terms.monomials(term).into_iter();
                 monomials
                     .map(|(atoms, scale)| Some((scale as f64, all(self, atoms)?)))
                     .collect::<Option<_>>()
                     .map(Formula::Sum)
             }
-            Some(op) if is_computed(op) => {
-                Some(Formula::Apply(op, all(self, self.machine.algebra.terms.children(term))?))
-            }
+            Some(op) if is_computed(op) => Some(Formula::Apply(op, all(self, self.cx.algebra.terms.children(term))?)),
             Some(_) => {
                 let variable = self.variable(term)?;
                 variables.iter().position(|&other| other == variable).map(Formula::Variable)
@@ -305,8 +303,7 @@ impl Judge<'_> {
             if cond == Cond::TRUE {
                 return true;
             }
-            let Some((term, edges)) = self.machine.algebra.conds.first_test(cond).filter(|_| !seen.contains(&cond))
-            else {
+            let Some((term, edges)) = self.cx.algebra.conds.first_test(cond).filter(|_| !seen.contains(&cond)) else {
                 continue;
             };
             seen.push(cond);
@@ -321,7 +318,7 @@ impl Judge<'_> {
 
     /// An example in which the variables of all that decides a case have values too.
     pub fn example_of_case(&mut self, path: Cond, case: Cond, terms: &[Term]) -> Option<Example> {
-        let (cond, deciding) = (self.and(path, case), self.machine.algebra.conds.restrict(case, path));
+        let (cond, deciding) = (self.and(path, case), self.cx.restrict(case, path));
         // That a loop is under way says that there is something to go through.
         let open = self.cycles.iter().filter(|entry| (entry.1.start..entry.1.end).contains(&self.now));
         let mut terms: Vec<Term> =
@@ -329,11 +326,7 @@ impl Judge<'_> {
         for &term in self.tested(deciding).iter() {
             // Tests of a type alone need no value, but bear on the length.
             let is_type = self.op(term) == Some(Op::TypeOf);
-            let term = if is_type {
-                self.machine.algebra.terms.apply(Op::Length, &[self.machine.algebra.terms.child(term, 0)])
-            } else {
-                term
-            };
+            let term = if is_type { self.cx.apply(Op::Length, &[self.cx.child(term, 0)]) } else { term };
             terms.extend(self.variables(term).map(|_| term));
         }
         self.example(cond, &terms)

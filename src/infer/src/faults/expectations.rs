@@ -1,6 +1,7 @@
 //! What to say of the types that a function of R's API takes.
 
 use super::naming::listed;
+
 use sextant_shape::Type;
 
 /// As many as have a length. More aren't worth listing.

@@ -1,9 +1,9 @@
 //! Which blocks of the package's own functions a run has followed.
 
-use super::trace::{Event, Step};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{BlockId, FunctionId};
 use sextant_slice::{Code, Target};
+use sextant_state::{Event, EventKind};
 use std::collections::BTreeMap;
 
 /// A longer function wouldn't be followed from a caller that is checked alone.
@@ -49,8 +49,8 @@ impl Followed {
             }
         };
         // A call that was begun and given up would fare no better in a run of its caller alone.
-        let is_passed_by = |before: &Event| match before.step {
-            Step::Call { function, .. } => {
+        let is_passed_by = |before: &Event| match before.kind {
+            EventKind::Call { function, .. } => {
                 code.body(function).is_some_and(|body| body.insts.len() <= MAX_CALLEE)
                     && code.summaries[function.index()].uses_objects
             }
@@ -58,11 +58,11 @@ impl Followed {
         };
         for (at, event) in events.iter().enumerate() {
             let context = event.site.context;
-            match event.step {
-                Step::Block(block) => {
+            match event.kind {
+                EventKind::Block(block) => {
                     open.insert(context, (event.site.function, block)).into_iter().for_each(&mut close)
                 }
-                Step::Handed { .. } if events[..at].last().is_some_and(is_passed_by) => _ = open.remove(&context),
+                EventKind::Handed { .. } if events[..at].last().is_some_and(is_passed_by) => _ = open.remove(&context),
                 _ => {}
             }
         }
@@ -74,7 +74,7 @@ impl Followed {
     pub(super) fn outermost(events: &[Event]) -> Blocks {
         let mut blocks = Blocks::default();
         for event in events.iter().filter(|event| event.site.context == 0) {
-            if let Step::Block(block) = event.step {
+            if let EventKind::Block(block) = event.kind {
                 blocks.insert(block);
             }
         }

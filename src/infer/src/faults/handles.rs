@@ -1,14 +1,13 @@
 //! The addresses in external pointers, and the first cell of a `.External` call.
 
-use super::judge::{Call, Draft, Judge, Moment};
-use super::trace::{Access, Step};
-use super::{Certainty, Fault};
-use crate::Interface;
-use crate::domain::{ObjectId, Origin, Role, Value};
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
 use sextant_ir::{Op as Instruction, Operand};
 use sextant_library::Operation::{self, AsScalar, Coerce, Follow, HasPlainType, HasType};
-use sextant_library::{Facts, Link, names};
+use sextant_library::{Facts, Interface, Link, names};
+use sextant_memory::numbers;
 use sextant_shape::{Cond, Op, Term, Type};
+use sextant_state::{Access, EventKind, ObjectId, Origin, Role, Value};
 
 /// Whether it takes the routine's name or address for numbers.
 fn reads_numbers(operation: Operation) -> bool {
@@ -19,27 +18,26 @@ fn reads_numbers(operation: Operation) -> bool {
 }
 
 impl Judge<'_> {
-    pub fn untested_address(&mut self, at: Moment, access: &Access) -> Option<()> {
-        let Origin::Foreign(_, Role::Raw) = self.machine.identity(access.object).origin else { return None };
-        let given =
-            self.machine.notes.handles.given.iter().find(|given| given.addresses.contains(&access.object))?.clone();
+    pub fn untested_address(&mut self, at: EventIndex, access: &Access) -> Option<()> {
+        let Origin::Foreign(_, Role::Raw) = self.cx.origin(access.object) else { return None };
+        let given = self.trace.handles.given().iter().find(|given| given.addresses.contains(&access.object))?.clone();
         let is_tested = given.addresses.iter().any(|&address| self.is_compared_before(address, at));
-        let handle = *self.machine.foreign.get(&(given.path, Role::Object))?;
+        let handle = self.cx.identities.find(Origin::Foreign(given.path, Role::Object))?;
         if is_tested || given.filled.is_some() || self.is_reported(Fault::UntestedAddress, handle) {
             return None;
         }
-        let length = self.machine.algebra.terms.apply(Op::Length, &[given.path]);
+        let length = self.cx.apply(Op::Length, &[given.path]);
         let certainty = self.reach(at, &[length]).allows(Certainty::Expected)?;
         let message = format!("the address in {} is used without a test for the null pointer", self.name(handle));
         let draft = Draft::new(Fault::UntestedAddress, certainty, self.site(at), message).about(handle);
-        self.report(draft.related(self.place(self.machine.identity(access.object).site), "the address is taken here"));
+        self.report(draft.related(self.place(self.cx.identity(access.object).site), "the address is taken here"));
         None
     }
 
-    fn is_compared_before(&mut self, address: ObjectId, at: Moment) -> bool {
-        self.machine.state.path = Cond::TRUE;
-        let (zero, pointer) = (self.machine.int(0), self.machine.reference(address));
-        let is_null = self.machine.equal(&pointer, &zero);
+    fn is_compared_before(&mut self, address: ObjectId, at: EventIndex) -> bool {
+        self.cx.state.path = Cond::TRUE;
+        let (zero, pointer) = (self.cx.int(0), self.cx.reference(address));
+        let is_null = numbers::equal(self.cx, &pointer, &zero);
         let choice: Vec<Term> = self.tested(is_null).to_vec();
         self.first_test(at, |_, _, term| choice.contains(&term)).is_some()
     }
@@ -77,12 +75,12 @@ impl Judge<'_> {
     }
 
     fn is_first_cell(&self, value: &Value) -> bool {
-        let origin = |id| self.machine.identity(id).origin;
+        let origin = |id| self.cx.origin(id);
         matches!(value, Value::One(leaf) if leaf.object().map(origin).is_some_and(|origin| matches!(origin, Origin::Foreign(path, _) if self.op(path) == Some(Op::Cell(0)))))
     }
 
     /// If the cell that a call of `CAR` reads is that of a loop that starts at the first: the loop's test.
-    fn walk_from_first_cell(&mut self, taken: Moment, used: Moment) -> Option<Moment> {
+    fn walk_from_first_cell(&mut self, taken: EventIndex, used: EventIndex) -> Option<EventIndex> {
         let (site, code) = (self.site(taken), self.code.clone());
         let body = code.body(site.function)?;
         let Instruction::Call { arguments, .. } = &body[site.inst?].op else { return None };
@@ -93,20 +91,18 @@ impl Judge<'_> {
             .find_map(|entry| if let Operand::Param(position) = entry.1 { Some(position) } else { None })?;
         let is_all = match site.context {
             0 => first == if self.entry.interface == Interface::External { 0 } else { 2 },
-            context => {
-                let caller = self.machine.calls[context as usize - 1];
-                self.events[..taken].iter().rfind(|event| event.site == caller).is_some_and(|event| {
-                    matches!(&event.step, Step::Call { arguments, .. } if arguments.get(first as usize).is_some_and(|cell| self.is_first_cell(cell)))
-                })
+            _ => {
+                let caller = self.stack(site)[1];
+                self.events[..taken].iter().rfind(|event| event.site == caller).is_some_and(|event| matches!(&event.kind, EventKind::Call { arguments, .. } if arguments.get(first as usize).is_some_and(|cell| self.is_first_cell(cell))))
             }
         };
         let (count, start) = self.cycles.iter().map(|(&count, cycle)| (count, cycle.start)).find(|&(_, start)| {
             let event = &self.events[start];
             event.site.context == site.context
-                && matches!(event.step, Step::LoopStart { header, .. } if body[header].insts.contains(&phi.0))
+                && matches!(event.kind, EventKind::LoopStart { header, .. } if body[header].insts.contains(&phi.0))
         })?;
-        let (path, is_first) = (self.path(used), self.machine.algebra.is(count, 0));
-        let test = (start..taken).find(|&at| matches!(self.events[at].step, Step::Edge { .. }));
-        (is_all && self.machine.algebra.conds.intersects(path, is_first)).then_some(test.unwrap_or(taken))
+        let (path, is_first) = (self.path(used), self.cx.algebra.is(count, 0));
+        let test = (start..taken).find(|&at| matches!(self.events[at].kind, EventKind::Edge { .. }));
+        (is_all && self.cx.intersects(path, is_first)).then_some(test.unwrap_or(taken))
     }
 }

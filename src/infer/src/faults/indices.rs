@@ -1,12 +1,12 @@
 //! Indices that a caller or the data gives, and that nothing keeps inside their vector.
 
-use super::bounds::Reaching;
-use super::judge::{Draft, Judge};
-use super::scope::Scope;
-use super::trace::Step;
-use super::{Certainty, Fault};
+use crate::faults::bounds::Reaching;
+use crate::faults::judge::{Draft, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::scope::Scope;
 use sextant_ir::{Op as Instruction, Operand, Ty};
 use sextant_shape::{Cond, Op, Term};
+use sextant_state::EventKind;
 
 impl Judge<'_> {
     fn report_index(
@@ -39,7 +39,7 @@ impl Judge<'_> {
         let example = self.example_among(wrong, &[access.index, access.length], &[-1, 3])?;
         let (instance, site, place) =
             (self.instance(&example, &[position]), self.site(access.at), self.place_at(check));
-        let is_negative = self.machine.algebra.within(access.index, sextant_shape::Range::at_most(-1));
+        let is_negative = self.cx.algebra.within(access.index, sextant_shape::Range::at_most(-1));
         let when = self.when(access.at, is_negative, super::reach::Reach::Doubtful);
         self.report_index(access, Certainty::Expected, &sizes, |certainty, start| {
             let draft =
@@ -58,12 +58,12 @@ impl Judge<'_> {
             }
         };
         let vector = source(self, datum).filter(|_| !self.is_reported(Fault::IndexOutOfRange, access.object))?;
-        let path = self.machine.argument_behind(vector).map(|behind| behind.0).filter(|&path| self.is_param(path))?;
+        let path = self.cx.argument_behind(vector).map(|behind| behind.0).filter(|&path| self.is_param(path))?;
         let is_element = |judge: &mut Self, _, term| {
             let has_limit = !is_before && judge.is_datum(term);
-            !has_limit && judge.machine.algebra.terms.mentions(term, |atom| source(judge, atom) == Some(vector))
+            !has_limit && judge.cx.algebra.terms.mentions(term, |atom| source(judge, atom) == Some(vector))
         };
-        let is_limited = self.machine.algebra.range_under(datum, access.path).high < i64::from(i32::MAX);
+        let is_limited = self.cx.algebra.range_under(datum, access.path).high < i64::from(i32::MAX);
         if is_limited
             || !self.variables(access.index)?.contains(&datum)
             || self.first_test(access.at, is_element).is_some()
@@ -81,16 +81,15 @@ impl Judge<'_> {
     pub fn unbounded_scan(&mut self, access: Reaching) -> Option<()> {
         let [count] = self.variables(access.index)?[..] else { return None };
         let (cycle, code) = (*self.cycles.get(&count)?, self.code.clone());
-        let (Step::LoopStart { header, .. }, site) = (self.events[cycle.start].step.clone(), self.site(cycle.start))
+        let (EventKind::LoopStart { header, .. }, site) =
+            (self.events[cycle.start].kind.clone(), self.site(cycle.start))
         else {
             return None;
         };
         let body = code.body(site.function)?;
         let own = code.plan(site.function, body, true).flow.loops.iter().find(|own| own.header == header)?;
-        let is_counted = self
-            .tested(cycle.goes_on)
-            .iter()
-            .any(|&term| self.machine.algebra.terms.mentions(term, |atom| atom == count));
+        let is_counted =
+            self.tested(cycle.goes_on).iter().any(|&term| self.cx.algebra.terms.mentions(term, |atom| atom == count));
         let is_on_element = |test: Option<Operand>| {
             let Some(Operand::Inst(test)) = test else { return false };
             matches!(body[test].op, Instruction::Compare { left: Operand::Inst(left), ty: Ty::Float(8) | Ty::Int(32), .. } if matches!(body[left].op, Instruction::Load { .. }))

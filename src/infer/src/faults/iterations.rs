@@ -1,7 +1,7 @@
 //! How far the loops around an access take its index.
 
-use super::example::Example;
-use super::judge::Judge;
+use crate::faults::example::Example;
+use crate::faults::judge::Judge;
 use sextant_shape::{Cond, Op, Range, Term};
 
 impl Judge<'_> {
@@ -11,7 +11,7 @@ impl Judge<'_> {
         let mut limits = Vec::new();
         for (cond, more) in [(cond, 0), (goes_on, 1)] {
             for &term in self.tested(cond).iter() {
-                let algebra = &mut self.machine.algebra;
+                let algebra = &mut self.cx.algebra;
                 let is_newest = algebra.terms.newest_symbol(term) == algebra.terms.newest_symbol(count);
                 let own = is_newest.then(|| algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [count]));
                 let Some((_, step)) = own.flatten() else { continue };
@@ -52,14 +52,14 @@ impl Judge<'_> {
             let counts =
                 self.variables(index)?.iter().copied().filter(|&variable| self.is_count(variable)).collect::<Vec<_>>();
             let Some(count) = counts.into_iter().max() else { return Some((index, runs)) };
-            let terms = &mut self.machine.algebra.terms;
+            let terms = &mut self.cx.algebra.terms;
             let next = terms.shift(count, 1);
             let later = terms.substitute(index, &|atom| (atom == count).then_some(next));
             let growth = terms.sub(later, index);
             let last = self.last_iteration(count, path, example);
             let ends_there = (self.value(example, growth)? < 0) == lowest;
-            let iteration = if ends_there { last? } else { self.machine.zero };
-            let algebra = &mut self.machine.algebra;
+            let iteration = if ends_there { last? } else { self.cx.zero };
+            let algebra = &mut self.cx.algebra;
             if let Some(last) = last {
                 let ran = algebra.within(last, Range::at_least(0));
                 runs = algebra.conds.and(runs, ran);

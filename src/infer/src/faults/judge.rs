@@ -1,23 +1,25 @@
 //! Going through a trace, and collecting what is found in it.
 
-use super::followed::{Blocks, Followed};
-use super::reach::Reach;
-use super::scope::Scope;
-use super::trace::{Event, Step, Trace};
-use super::{Certainty, Fault, Observation, Observations};
-use crate::Entry;
-use crate::domain::{Leaf, ObjectId, Origin, Role, Site, State, Value};
-use crate::machine::Machine;
+use crate::faults::followed::{Blocks, Followed};
+use crate::faults::observation::{Certainty, Fault, Observation, Observations};
+use crate::faults::reach::Reach;
+use crate::faults::scope::Scope;
+use crate::report::Run;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sextant_context::Context;
 use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
 use sextant_library::{Facts, Operation};
+use sextant_machine::Events;
 use sextant_shape::{Cond, Printer, Term};
-use sextant_slice::Code;
+use sextant_slice::{Code, Entry};
+use sextant_state::{Event, EventKind, Leaf, ObjectId, Origin, Role, Site, State, Trace, Value};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub(crate) const TOO_MANY_STEPS: &str = "it takes too many steps to follow";
+
 /// An index into the trace. Its length stands for the moment at which the routine returns.
-pub(super) type Moment = usize;
+pub(super) type EventIndex = usize;
 
 /// A block in a calling context.
 pub(super) type Spot = (u32, FunctionId, BlockId);
@@ -25,14 +27,15 @@ pub(super) type Spot = (u32, FunctionId, BlockId);
 /// A loop that was evaluated for an arbitrary iteration.
 #[derive(Clone, Copy)]
 pub(super) struct Cycle {
-    pub start: Moment,
-    pub end: Moment,
+    pub start: EventIndex,
+    pub end: EventIndex,
     /// What holds of the count and of all that is older, where another iteration follows.
     pub goes_on: Cond,
 }
 
 pub(super) struct Judge<'a> {
-    pub machine: &'a mut Machine,
+    pub cx: &'a mut Context,
+    pub trace: &'a Trace,
     pub code: Arc<Code>,
     pub entry: &'a Entry,
     pub scope: Scope<'a>,
@@ -43,7 +46,7 @@ pub(super) struct Judge<'a> {
     /// By count.
     pub cycles: FxHashMap<Term, Cycle>,
     /// When each block was begun.
-    pub visits: FxHashMap<Spot, Vec<Moment>>,
+    pub visits: FxHashMap<Spot, Vec<EventIndex>>,
     /// The symbols that stand for an element of an argument, by index, with the vector and the offset.
     pub data: FxHashMap<u32, (ObjectId, Term)>,
     /// The objects that the result may be or hold.
@@ -51,7 +54,7 @@ pub(super) struct Judge<'a> {
     /// The objects that the run itself made.
     pub own_objects: std::ops::Range<u32>,
     /// The moment that is being judged.
-    pub now: Moment,
+    pub now: EventIndex,
     pub memo: Memo,
     found: Vec<(Key, Observation)>,
 }
@@ -61,7 +64,7 @@ pub(super) struct Memo {
     pub controllers: FxHashMap<FunctionId, Rc<Vec<Vec<BlockId>>>>,
     pub tested: FxHashMap<Cond, Rc<[Term]>>,
     pub variables: FxHashMap<Term, Option<Rc<[Term]>>>,
-    pub decisions: FxHashMap<Moment, Reach>,
+    pub decisions: FxHashMap<EventIndex, Reach>,
     pub first_reads: FxHashSet<(ObjectId, Option<Term>)>,
     /// The conditions for which no example was found, with whether the search was cut short.
     pub hopeless: FxHashMap<Cond, bool>,
@@ -114,7 +117,7 @@ impl Draft {
 /// A call of a library function, or of one that is modelled as such.
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
-    pub at: Moment,
+    pub at: EventIndex,
     pub site: Site,
     pub function: FunctionId,
     pub name: &'a str,
@@ -124,8 +127,8 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// `None` for another step, or for a function of which nothing is known.
-    pub fn at(code: &'a Code, events: &'a [Event], at: Moment) -> Option<Self> {
-        let Event { site, step: Step::Call { function, ref arguments, .. }, .. } = events[at] else { return None };
+    pub fn at(code: &'a Code, events: &'a [Event], at: EventIndex) -> Option<Self> {
+        let Event { site, kind: EventKind::Call { function, ref arguments, .. }, .. } = events[at] else { return None };
         Some(Call { at, site, function, name: &code.program[function].name, facts: code.model(function)?, arguments })
     }
 
@@ -135,29 +138,17 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(crate) const TOO_MANY_STEPS: &str = "it takes too many steps to follow";
-
-/// A run that is over.
-pub(crate) struct Run<'a> {
-    pub entry: &'a Entry,
-    pub scope: Scope<'a>,
-    pub trace: Trace,
-    pub end: State,
-    pub result: &'a Value,
-    pub params: &'a [String],
-}
-
 pub(crate) struct Judged {
     pub observations: Observations,
     /// The blocks of the outermost function that the run has come to.
     pub begun: Blocks,
 }
 
-pub(crate) fn judge(machine: &mut Machine, Run { entry, scope, trace, end, result, params }: Run) -> Judged {
-    let events = trace.events;
-    let code = machine.code.clone();
-    let returns = |event: &Event| match (&event.step, code.body(entry.function)) {
-        (&Step::Block(block), Some(body)) if event.site.context == 0 => {
+pub(crate) fn judge(cx: &mut Context, run: Run, scope: Scope, events: Events, end: State) -> Judged {
+    let (Run { entry, result, params, trace, .. }, Events { main: events, with_errors }) = (run, events);
+    let code = cx.code.clone();
+    let returns = |event: &Event| match (&event.kind, code.body(entry.function)) {
+        (&EventKind::Block(block), Some(body)) if event.site.context == 0 => {
             matches!(body[block].terminator, Terminator::Return(_))
         }
         _ => false,
@@ -165,14 +156,15 @@ pub(crate) fn judge(machine: &mut Machine, Run { entry, scope, trace, end, resul
     let is_given_up = end.path != Cond::FALSE && code.body(entry.function).is_some() && !events.iter().any(returns);
     let cut_short = is_given_up.then(|| TOO_MANY_STEPS.into());
     let own_objects = events.first().map_or(0, |first| first.objects)..events.last().map_or(0, |last| last.objects);
-    let events: Rc<[Event]> = super::second_look::with_numerical_code(machine, events).into();
+    let events: Rc<[Event]> = events.into();
     let (cycles, visits, data, memo, found) = Default::default();
     let printer = Printer::new(params);
-    machine.state = end.clone();
+    cx.state = end.clone();
     let mut returned: Vec<ObjectId> = result.leaves().filter_map(Leaf::object).collect();
-    returned.extend(machine.below(&returned));
+    returned.extend(cx.below(&returned));
     let mut judge = Judge {
-        machine,
+        cx,
+        trace,
         code,
         entry,
         scope,
@@ -194,7 +186,7 @@ pub(crate) fn judge(machine: &mut Machine, Run { entry, scope, trace, end, resul
         judge.result(result);
     }
     // They come last, so that they have no bearing on what is found in the rest.
-    if let Some((events, moments)) = super::error_paths::with_error_paths(judge.machine, &judge.events) {
+    if let Some((events, moments)) = with_errors {
         judge.events = events.into();
         judge.go_through(moments.into_iter().flatten());
     }
@@ -208,7 +200,7 @@ pub(crate) fn judge(machine: &mut Machine, Run { entry, scope, trace, end, resul
 }
 
 impl Judge<'_> {
-    fn go_through(&mut self, moments: impl Iterator<Item = Moment>) {
+    fn go_through(&mut self, moments: impl Iterator<Item = EventIndex>) {
         self.index();
         moments.for_each(|at| self.step(at));
         self.unassigned_variables();
@@ -217,36 +209,36 @@ impl Judge<'_> {
     fn index(&mut self) {
         (self.cycles, self.visits, self.memo.decisions) = Default::default();
         for (at, event) in self.events.clone().iter().enumerate() {
-            match event.step {
-                Step::Block(block) => {
+            match event.kind {
+                EventKind::Block(block) => {
                     self.visits.entry((event.site.context, event.site.function, block)).or_default().push(at)
                 }
-                Step::LoopStart { count, .. } => {
+                EventKind::LoopStart { count, .. } => {
                     self.cycles.insert(count, Cycle { start: at, end: at, goes_on: Cond::FALSE });
                 }
-                Step::LoopEnd { count, back } => {
-                    let mark = self.machine.algebra.terms.newest_symbol(count);
-                    let goes_on = self.machine.algebra.conds.without_symbols_after(back, mark);
+                EventKind::LoopEnd { count, back } => {
+                    let mark = self.cx.algebra.terms.newest_symbol(count);
+                    let goes_on = self.cx.algebra.conds.without_symbols_after(back, mark);
                     self.cycles.entry(count).and_modify(|cycle| (cycle.end, cycle.goes_on) = (at, goes_on));
                 }
-                Step::Access(ref access) => self.note_datum(at, access),
+                EventKind::Access(ref access) => self.note_datum(at, access),
                 _ => {}
             }
         }
     }
 
     /// Starts on a moment afresh.
-    pub fn turn_to(&mut self, at: Moment) {
+    pub fn turn_to(&mut self, at: EventIndex) {
         self.now = at;
-        self.machine.algebra.conds.take_overflow();
+        self.cx.algebra.conds.take_overflow();
     }
 
-    fn step(&mut self, at: Moment) {
+    fn step(&mut self, at: EventIndex) {
         self.turn_to(at);
         let (events, code) = (self.events.clone(), self.code.clone());
         let site = events[at].site;
-        match &events[at].step {
-            Step::Call { .. } => {
+        match &events[at].kind {
+            EventKind::Call { .. } => {
                 let Some(call) = Call::at(&code, &events, at) else { return };
                 if self.is_users(site) {
                     self.null_arguments(call);
@@ -259,7 +251,7 @@ impl Judge<'_> {
                 self.allocation_size(call);
                 self.changes_by_call(call);
             }
-            Step::Access(access) => {
+            EventKind::Access(access) => {
                 if self.is_users(site) || self.is_subscript(site) {
                     self.bounds(at, access);
                 }
@@ -269,62 +261,62 @@ impl Judge<'_> {
                 }
                 self.change_by_store(at, access);
             }
-            Step::NullAccess if self.is_users(site) => self.null_access(at),
-            Step::Arithmetic { op, right, .. } if self.is_users(site) => self.division(at, *op, right),
+            EventKind::NullAccess if self.is_users(site) => self.null_access(at),
+            EventKind::Arithmetic { op, right, .. } if self.is_users(site) => self.division(at, *op, right),
             _ => {}
         }
     }
 
-    pub fn last(&self) -> Moment {
+    pub fn last(&self) -> EventIndex {
         self.events.len()
     }
 
-    /// Puts the machine back as it was at a moment, and gives what holds there.
-    pub fn go_to(&mut self, at: Moment) -> Cond {
-        let state = match self.events.get(at).map(|event| &event.step) {
-            Some(Step::Call { state, .. } | Step::Handed { state, .. }) => Some(state),
-            Some(Step::Access(access)) => access.state.as_ref(),
+    /// Puts the interpreter back as it was at a moment, and gives what holds there.
+    pub fn go_to(&mut self, at: EventIndex) -> Cond {
+        let state = match self.events.get(at).map(|event| &event.kind) {
+            Some(EventKind::Call { state, .. } | EventKind::Handed { state, .. }) => Some(state),
+            Some(EventKind::Access(access)) => access.state.as_ref(),
             _ => None,
         };
-        self.machine.state = state.unwrap_or(&self.end).clone();
-        self.machine.state.path = self.path(at);
-        self.machine.state.path
+        self.cx.state = state.unwrap_or(&self.end).clone();
+        self.cx.state.path = self.path(at);
+        self.cx.state.path
     }
 
-    pub fn path(&mut self, at: Moment) -> Cond {
-        self.events.get(at).map_or(self.end.path, |event| self.machine.algebra.conds.and(event.path, event.guard))
+    pub fn path(&mut self, at: EventIndex) -> Cond {
+        self.events.get(at).map_or(self.end.path, |event| self.cx.algebra.conds.and(event.path, event.guard))
     }
 
-    pub fn site(&self, at: Moment) -> Site {
+    pub fn site(&self, at: EventIndex) -> Site {
         let own = Site { context: 0, function: self.entry.function, inst: None, ordinal: 0 };
         self.events.get(at).map_or(own, |event| event.site)
     }
 
     pub fn and(&mut self, a: Cond, b: Cond) -> Cond {
-        self.machine.and(a, b)
+        self.cx.and(a, b)
     }
 
     pub fn without(&mut self, a: Cond, b: Cond) -> Cond {
-        self.machine.algebra.conds.without(a, b)
+        self.cx.without(a, b)
     }
 
     /// The objects that a `SEXP` is known to be, each with the condition under which it is.
     pub fn objects(&mut self, value: &Value) -> Vec<(Cond, ObjectId)> {
-        let cases = self.machine.cases(value).into_iter();
+        let cases = self.cx.cases(value).into_iter();
         let whole = cases.filter_map(|(guard, leaf)| match leaf {
-            Leaf::Pointer(id, offset) if offset == self.machine.zero => Some((guard, id)),
+            Leaf::Pointer(id, offset) if offset == self.cx.zero => Some((guard, id)),
             _ => None,
         });
-        let is_object = |id| match self.machine.identity(id).origin {
+        let is_object = |id| match self.cx.origin(id) {
             Origin::Foreign(path, Role::Raw) => self.evaluation(path).is_some(),
-            _ => self.machine.identity(id).is_r_object(),
+            _ => self.cx.identity(id).is_r_object(),
         };
         whole.filter(|case| is_object(case.1)).collect()
     }
 
     pub fn numbers(&mut self, value: &Value) -> Vec<(Cond, Term)> {
         let number = |(guard, leaf)| if let Leaf::Number(term) = leaf { Some((guard, term)) } else { None };
-        self.machine.cases(value).into_iter().filter_map(number).collect()
+        self.cx.cases(value).into_iter().filter_map(number).collect()
     }
 
     pub fn op_at(&self, site: Site) -> Option<&Op> {
@@ -337,12 +329,12 @@ impl Judge<'_> {
     }
 
     /// The library call that made an object.
-    pub fn making(&self, id: ObjectId) -> Option<(Moment, &Facts, &[Value])> {
-        let made = Site { ordinal: 0, ..self.machine.identity(id).site };
+    pub fn making(&self, id: ObjectId) -> Option<(EventIndex, &Facts, &[Value])> {
+        let made = Site { ordinal: 0, ..self.cx.identity(id).site };
         let after = self.events.partition_point(|event| event.objects <= id.0);
         self.events[..after].iter().enumerate().rev().take_while(|entry| entry.1.site == made).find_map(
             |(at, event)| {
-                let Step::Call { function, arguments, .. } = &event.step else { return None };
+                let EventKind::Call { function, arguments, .. } = &event.kind else { return None };
                 Some((at, self.code.model(*function)?, &arguments[..]))
             },
         )
@@ -364,7 +356,7 @@ impl Judge<'_> {
 
     pub fn report(&mut self, draft: Draft) {
         // Nothing that rests on a condition that overflowed is kept.
-        if self.machine.algebra.conds.has_overflowed() {
+        if self.cx.algebra.conds.has_overflowed() {
             return;
         }
         let Draft { fault, certainty, site, subject, message, label, help, when, .. } = draft;
@@ -383,9 +375,9 @@ impl Judge<'_> {
             return;
         }
         self.found.retain(|entry| !is_same(entry));
-        let made = subject.filter(|&id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Heap { .. }));
+        let made = subject.filter(|&id| matches!(self.cx.origin(id), Origin::Made | Origin::Heap { .. }));
         let allocation =
-            made.map(|id| (self.place(self.machine.identity(id).site), format!("{} is made here", self.name(id))));
+            made.map(|id| (self.place(self.cx.identity(id).site), format!("{} is made here", self.name(id))));
         let mut related: Vec<(Place, String)> = Vec::new();
         for (other, text) in allocation.into_iter().chain(draft.related).chain(self.calls_down_to(site)) {
             let is_new = |other: &Place| Some(*other) != place && related.iter().all(|known| known.0 != *other);

@@ -1,13 +1,13 @@
 //! Whether two sizes that have to agree can differ, and how sure that is.
 
-use super::Certainty;
-use super::judge::{Judge, Moment};
-use super::reach::Reach;
+use crate::faults::judge::{EventIndex, Judge};
+use crate::faults::observation::Certainty;
+use crate::faults::reach::Reach;
 use sextant_shape::{Cond, Range, Term};
 
 /// Two sizes that have to agree.
 pub(super) struct Mismatch {
-    pub at: Moment,
+    pub at: EventIndex,
     /// Where they are these.
     pub case: Cond,
     pub given: Term,
@@ -30,7 +30,7 @@ pub(super) struct Verdict {
 impl Judge<'_> {
     pub fn verdict(&mut self, mismatch: Mismatch) -> Option<Verdict> {
         let Mismatch { at, case, given, wanted, allowed, may_be_empty } = mismatch;
-        let (path, algebra) = (self.path(at), &mut self.machine.algebra);
+        let (path, algebra) = (self.path(at), &mut self.cx.algebra);
         let (fits, is_empty) = (algebra.differ_by(given, wanted, allowed), algebra.is(given, 0));
         let fits = algebra.conds.or(fits, if may_be_empty { is_empty } else { Cond::FALSE });
         let (case, terms) = (self.surely(case, path), [given, wanted]);
@@ -50,7 +50,7 @@ impl Judge<'_> {
             .iter()
             .all(|&input| self.owner(input).is_some_and(|owner| self.is_type_checked(at, owner).is_some()));
         let certainty = match () {
-            _ if self.machine.algebra.conds.implies(path, wrong) => Certainty::Always,
+            _ if self.cx.implies(path, wrong) => Certainty::Always,
             _ if is_usual && (is_guarded || self.example_of_case(path, fine, &terms).is_none()) => Certainty::Expected,
             _ => Certainty::Assumed,
         };
@@ -60,7 +60,7 @@ impl Judge<'_> {
             self.reach(at, &inputs)
         };
         let certainty = reach.allows(certainty)?;
-        let wrong = self.machine.algebra.conds.restrict(wrong, path);
+        let wrong = self.cx.restrict(wrong, path);
         let instance = if certainty == Certainty::Always { String::new() } else { self.instance(&example, &inputs) };
         Some(Verdict {
             certainty,
@@ -79,9 +79,8 @@ impl Judge<'_> {
             _ => return None,
         };
         let (path, inputs) = (self.path(at), self.inputs(&[whole])?);
-        let is_compared = |judge: &mut Self, _, term| {
-            term != tally && judge.machine.algebra.terms.mentions(term, |atom| atom == tally)
-        };
+        let is_compared =
+            |judge: &mut Self, _, term| term != tally && judge.cx.algebra.terms.mentions(term, |atom| atom == tally);
         let roomy = self.all_within(&inputs, Range::at_least(2));
         let case = self.and(case, roomy);
         self.example_of_case(path, case, &[whole]).filter(|_| self.first_test(at, is_compared).is_none())?;

@@ -8,7 +8,7 @@ mod attributes;
 mod bounds;
 mod callbacks;
 mod early_reads;
-mod error_paths;
+
 mod example;
 mod expectations;
 mod followed;
@@ -30,10 +30,10 @@ mod reach;
 mod results;
 mod scope;
 mod search;
-mod second_look;
+
 mod strides;
 mod strings;
-mod trace;
+
 mod types;
 mod unassigned;
 mod unused;
@@ -42,7 +42,6 @@ mod writes;
 
 pub(crate) use followed::Blocks;
 pub use followed::Followed;
-pub(crate) use judge::{Judged, Run, TOO_MANY_STEPS, judge};
+pub(crate) use judge::{Judged, TOO_MANY_STEPS, judge};
 pub use observation::*;
 pub(crate) use scope::Scope;
-pub(crate) use trace::Trace;

@@ -1,15 +1,13 @@
 //! Changes in place to an argument, or to an object that all of R shares.
 
-use super::judge::{Call, Draft, Judge, Moment};
-use super::reach::Reach;
-use super::trace::{Access, Step, Width};
-use super::{Certainty, Fault};
-use crate::domain::{Constant, Facets, ObjectId, Origin, Role};
-use crate::machine::layout;
-use crate::objects::BY_REFERENCE;
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
+use sextant_context::references::BY_REFERENCE;
 use sextant_ir::{Op as Instruction, Operand};
-use sextant_library::{Operation, RGlobal, r_global};
+use sextant_library::{Facets, Operation, RGlobal, layout, r_global};
 use sextant_shape::{Cond, Op, Type};
+use sextant_state::{Access, Constant, EventKind, ObjectId, Origin, Role, Width};
 
 /// Code that asks these knows that it may be changing what others see.
 const SHARING_TESTS: &[Operation] = &[Operation::CountReferences, Operation::IsShared, Operation::IsUnreferenced];
@@ -17,11 +15,9 @@ const SHARING_TESTS: &[Operation] = &[Operation::CountReferences, Operation::IsS
 const CONVERTERS: &[Operation] = &[Operation::Coerce, Operation::WithLength, Operation::LazyDuplicate];
 
 impl Judge<'_> {
-    pub fn change_by_store(&mut self, at: Moment, access: &Access) {
-        let is_header = access
-            .offset
-            .and_then(|offset| self.machine.algebra.terms.constant(offset))
-            .is_some_and(|offset| offset < layout::DATA);
+    pub fn change_by_store(&mut self, at: EventIndex, access: &Access) {
+        let is_header =
+            access.offset.and_then(|offset| self.cx.literal(offset)).is_some_and(|offset| offset < layout::DATA);
         if access.writes && !is_header && matches!(access.width, Width::One(_)) {
             self.change(at, access.object, self.events[at].guard, "elements");
         }
@@ -47,7 +43,7 @@ impl Judge<'_> {
         }
     }
 
-    fn change(&mut self, at: Moment, object: ObjectId, case: Cond, part: &str) {
+    fn change(&mut self, at: EventIndex, object: ObjectId, case: Cond, part: &str) {
         if self.argument_path(object).is_some() {
             self.changed_argument(at, object, case, part);
         } else if let Some(shared) = self.shared_as(object, part) {
@@ -56,14 +52,14 @@ impl Judge<'_> {
     }
 
     /// How sure it is that a case of what is changed occurs.
-    fn occurrence(&mut self, at: Moment, case: Cond) -> Option<(Cond, Reach)> {
+    fn occurrence(&mut self, at: EventIndex, case: Cond) -> Option<(Cond, Reach)> {
         self.go_to(at);
         let path = self.events[at].path;
         self.is_chosen(case, path).then(|| self.example_of_case(path, case, &[]))??;
-        Some((self.machine.algebra.conds.restrict(case, path), self.reach(at, &[])))
+        Some((self.cx.restrict(case, path), self.reach(at, &[])))
     }
 
-    fn changed_argument(&mut self, at: Moment, object: ObjectId, case: Cond, part: &str) -> Option<()> {
+    fn changed_argument(&mut self, at: EventIndex, object: ObjectId, case: Cond, part: &str) -> Option<()> {
         if !self.entry.interface.returns_object()
             || self.is_reported(Fault::MutatedArgument, object)
             || self.call_with(self.last(), SHARING_TESTS, object).is_some()
@@ -72,8 +68,8 @@ impl Judge<'_> {
         }
         let (deciding, reach) = self.occurrence(at, case)?;
         // Environments and their kin are meant to be changed in place.
-        let is_exempt = self.machine.object_has_type(object, &[BY_REFERENCE, &[Type::Null]].concat());
-        if self.machine.certain(is_exempt) || self.reads_flags(object) {
+        let is_exempt = self.cx.object_has_type(object, &[BY_REFERENCE, &[Type::Null]].concat());
+        if self.cx.certain(is_exempt) || self.reads_flags(object) {
             return None;
         }
         let (conversion, name) = (self.call_with(at, CONVERTERS, object), self.name(object));
@@ -104,41 +100,40 @@ impl Judge<'_> {
     }
 
     /// If a store stands for a loop of doubles that isn't evaluated: the edge that leaves that loop.
-    fn skipped_loop(&self, at: Moment) -> Option<Moment> {
+    fn skipped_loop(&self, at: EventIndex) -> Option<EventIndex> {
         let is_store = matches!(self.op_at(self.site(at)), Some(Instruction::Store { .. }));
-        let is_edge = |at: Moment| self.events.get(at).is_some_and(|event| matches!(event.step, Step::Edge { .. }));
+        let is_edge =
+            |at: EventIndex| self.events.get(at).is_some_and(|event| matches!(event.kind, EventKind::Edge { .. }));
         (!is_store && is_edge(at.checked_sub(1)?)).then(|| (at..self.last()).find(|&later| is_edge(later)))?
     }
 
     /// Inlined, a test for sharing reads the object's header.
     fn reads_flags(&self, object: ObjectId) -> bool {
         let is_header =
-            |access: &Access| access.object == object && access.offset == Some(self.machine.zero) && !access.writes;
+            |access: &Access| access.object == object && access.offset == Some(self.cx.zero) && !access.writes;
         let is_shifted = |site| {
             match (self.code.body(self.site(site).function), self.site(site).inst) {
-            (Some(body), Some(load)) => body.insts.iter().any(|inst| {
-                matches!(inst.op, Instruction::Binary { left: Operand::Inst(left), right: Operand::Int(bits), .. } if left == load && (bits == 32 || bits >> 32 != 0))
-            }),
+            (Some(body), Some(load)) => body.insts.iter().any(|inst| matches!(inst.op, Instruction::Binary { left: Operand::Inst(left), right: Operand::Int(bits), .. } if left == load && (bits == 32 || bits >> 32 != 0))),
             _ => false,
         }
         };
         (0..self.last())
-            .any(|at| matches!(&self.events[at].step, Step::Access(access) if is_header(access)) && is_shifted(at))
+            .any(|at| matches!(&self.events[at].kind, EventKind::Access(access) if is_header(access)) && is_shifted(at))
     }
 
-    fn shallow_copy(&self, at: Moment, part: ObjectId) -> Option<Moment> {
+    fn shallow_copy(&self, at: EventIndex, part: ObjectId) -> Option<EventIndex> {
         let path = self.argument_path(part).filter(|&path| !self.is_param(path))?;
         self.call_with(
             at,
             &[Operation::Duplicate { is_deep: false }],
-            *self.machine.foreign.get(&(self.child(path), Role::Object))?,
+            self.cx.identities.find(Origin::Foreign(self.child(path), Role::Object))?,
         )
     }
 
     /// The last call before a moment of one of some operations, on an object.
-    pub fn call_with(&self, at: Moment, operations: &[Operation], object: ObjectId) -> Option<Moment> {
-        self.events[..at].iter().rposition(|event| match &event.step {
-            Step::Call { function, arguments, .. } => {
+    pub fn call_with(&self, at: EventIndex, operations: &[Operation], object: ObjectId) -> Option<EventIndex> {
+        self.events[..at].iter().rposition(|event| match &event.kind {
+            EventKind::Call { function, arguments, .. } => {
                 arguments.first().is_some_and(|first| first.leaves().any(|leaf| leaf.object() == Some(object)))
                     && operations.contains(&self.code.library.operation(*function))
             }
@@ -148,7 +143,7 @@ impl Judge<'_> {
 
     /// Why everyone shares an object, if they do.
     fn shared_as(&self, object: ObjectId, part: &str) -> Option<(&'static str, Certainty)> {
-        let identity = self.machine.identity(object);
+        let identity = self.cx.identity(object);
         let is_kept = object.0 < self.own_objects.start && identity.origin == Origin::Made;
         match identity.origin {
             Origin::Constant(Constant::String(_)) | Origin::Foreign(_, Role::String) if part == "elements" => {
@@ -170,7 +165,7 @@ impl Judge<'_> {
 
     fn changed_constant(
         &mut self,
-        at: Moment,
+        at: EventIndex,
         object: ObjectId,
         case: Cond,
         part: &str,

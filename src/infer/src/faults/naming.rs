@@ -1,14 +1,13 @@
 //! Places, names and conditions in the user's own terms.
 
-use super::example::Example;
-use super::judge::{Judge, Moment};
-use super::reach::Reach;
-use super::trace::Step;
-use crate::domain::{Constant, ObjectId, Origin, Site};
+use crate::faults::example::Example;
+use crate::faults::judge::{EventIndex, Judge};
+use crate::faults::reach::Reach;
 use sextant_ir::{Body, InstId, Op, Operand, Place, SourceType, Terminator};
 use sextant_library::names::spoken_name;
 use sextant_library::{Operation, cxx};
 use sextant_shape::{Cond, Printer, Term, Type};
+use sextant_state::{Constant, EventKind, ObjectId, Origin, Site};
 
 /// An example with more numbers than this is no help.
 const MAX_SHOWN: usize = 4;
@@ -50,10 +49,10 @@ impl Judge<'_> {
         })
     }
 
-    pub fn place_at(&self, at: Moment) -> Option<Place> {
+    pub fn place_at(&self, at: EventIndex) -> Option<Place> {
         let site = self.site(at);
-        let branch = match self.events.get(at).map(|event| &event.step) {
-            Some(&Step::Edge { from, .. }) => {
+        let branch = match self.events.get(at).map(|event| &event.kind) {
+            Some(&EventKind::Edge { from, .. }) => {
                 self.code.body(site.function).and_then(|body| body.return_in(from).or(body[from].place))
             }
             _ => None,
@@ -140,7 +139,7 @@ impl Judge<'_> {
 
     /// What to call an object in a sentence.
     pub fn name(&mut self, id: ObjectId) -> String {
-        let identity = self.machine.identity(id).clone();
+        let identity = self.cx.identity(id).clone();
         if let Some(path) = self.argument_path(id) {
             return self.path_name(path);
         }
@@ -159,7 +158,7 @@ impl Judge<'_> {
                 {
                     format!("the result of `{}()`", spoken_name(maker))
                 }
-                _ => match self.machine.argument_behind(id).filter(|behind| !behind.1 && self.is_param(behind.0)) {
+                _ => match self.cx.argument_behind(id).filter(|behind| !behind.1 && self.is_param(behind.0)) {
                     Some((path, _)) => self.path_name(path),
                     None => "the vector".into(),
                 },
@@ -168,14 +167,14 @@ impl Judge<'_> {
     }
 
     pub fn path_name(&mut self, path: Term) -> String {
-        let general = self.machine.general_path(path).unwrap_or(path);
+        let general = self.cx.general_path(path).unwrap_or(path);
         format!("`{}`", self.text(general))
     }
 
     /// A term as R code, but with the names of C's variables for what R has no name for.
     pub fn text(&mut self, term: Term) -> String {
-        let mut text = self.printer.term(&mut self.machine.algebra, term, Cond::TRUE).replace('`', "");
-        let mut atoms = self.machine.algebra.terms.atoms(&[term]);
+        let mut text = self.printer.term(&mut self.cx.algebra, term, Cond::TRUE).replace('`', "");
+        let mut atoms = self.cx.algebra.terms.atoms(&[term]);
         atoms.sort_by_key(|&atom| std::cmp::Reverse(self.printer.name_of(atom).map(|name| name.len())));
         for atom in atoms {
             if let Some(numbered) = self.printer.name_of(atom).filter(|name| text.contains(name)) {
@@ -190,10 +189,10 @@ impl Judge<'_> {
             return Some("iteration".into());
         }
         let Some(owner) = self.owner(atom) else {
-            let why = self.machine.why_unstated(atom);
-            return self.variable_at(self.machine.reason(why).site);
+            let why = self.cx.why_unstated(atom);
+            return self.variable_at(self.cx.reason(why).site);
         };
-        let owner = match self.machine.general_path(owner) {
+        let owner = match self.cx.general_path(owner) {
             Some(general) => self.text(general),
             None => self.variable_at(self.site(self.evaluation(owner)?)).unwrap_or("result".into()),
         };
@@ -219,14 +218,14 @@ impl Judge<'_> {
     }
 
     /// R code for a fault that happens at a moment where `wrong` holds, which is a condition on the arguments.
-    pub fn when(&mut self, at: Moment, wrong: Cond, reach: Reach) -> Option<String> {
+    pub fn when(&mut self, at: EventIndex, wrong: Cond, reach: Reach) -> Option<String> {
         // Other cases of what is used here may go wrong too, and are reported as one.
         let (path, tested) = (self.events.get(at).map_or(self.end.path, |event| event.path), self.tested(wrong));
         let own = self.inputs(&tested)?;
-        if own.iter().any(|&input| !Printer::is_stated(&self.machine.algebra, input)) {
+        if own.iter().any(|&input| !Printer::is_stated(&self.cx.algebra, input)) {
             return None;
         }
-        let algebra = &mut self.machine.algebra;
+        let algebra = &mut self.cx.algebra;
         let [path, returning] = [path, self.end.path].map(|cond| algebra.conds.without_symbols_after(cond, 0));
         let (mut inside, mut touching) = (Vec::new(), Vec::new());
         for &term in [self.tested(path), self.tested(returning)].concat().iter() {
@@ -234,7 +233,7 @@ impl Judge<'_> {
             inside.extend(variables.iter().all(|variable| own.contains(variable)).then_some(term));
             touching.extend(variables.iter().any(|variable| own.contains(variable)).then_some(term));
         }
-        let (algebra, printer) = (&mut self.machine.algebra, &mut self.printer);
+        let (algebra, printer) = (&mut self.cx.algebra, &mut self.printer);
         let allowed = algebra.conds.without_terms(path, |term| !inside.contains(&term));
         // What every call that returns has to meet says nothing of the way to this place.
         let [way, usual] =

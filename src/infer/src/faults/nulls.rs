@@ -1,12 +1,12 @@
 //! C's null pointer where an R object or a vector's data is needed.
 
-use super::judge::{Call, Draft, Judge, Moment};
-use super::reach::Reach;
-use super::{Certainty, Fault};
-use crate::domain::{Leaf, Value};
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use sextant_ir::{Op as Instruction, Ty};
 use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Op, Term};
+use sextant_state::{Leaf, Value};
 
 /// What makes a value the null pointer.
 pub(super) struct Gap {
@@ -15,7 +15,7 @@ pub(super) struct Gap {
     pub dispatched: Option<Term>,
     /// " when `x` is raw", or nothing.
     pub circumstance: String,
-    pub guard: Option<Moment>,
+    pub guard: Option<EventIndex>,
     pub when: Option<String>,
 }
 
@@ -27,15 +27,15 @@ impl Gap {
 
 impl Judge<'_> {
     pub fn null_case(&mut self, value: &Value) -> Option<Cond> {
-        let null = Leaf::Number(self.machine.zero);
-        let cases = value.leaves().any(|leaf| leaf == null).then(|| self.machine.cases(value))?;
+        let null = Leaf::Number(self.cx.zero);
+        let cases = value.leaves().any(|leaf| leaf == null).then(|| self.cx.cases(value))?;
         cases.into_iter().find(|case| case.1 == null).map(|case| case.0)
     }
 
     /// How sure it is that something is missing at a moment, given the condition under which it is.
-    pub fn gap(&mut self, at: Moment, missing: Cond) -> Option<Gap> {
+    pub fn gap(&mut self, at: EventIndex, missing: Cond) -> Option<Gap> {
         let path = self.path(at);
-        let (deciding, occurs) = (self.machine.algebra.conds.restrict(missing, path), self.and(path, missing));
+        let (deciding, occurs) = (self.cx.restrict(missing, path), self.and(path, missing));
         self.example_of_case(path, missing, &[])?;
         let tested = self.tested(deciding);
         let variables = self.inputs(&tested)?;
@@ -66,11 +66,11 @@ impl Judge<'_> {
         })
     }
 
-    pub fn gap_draft(&mut self, at: Moment, fault: Fault, gap: Gap, message: String) -> Draft {
+    pub fn gap_draft(&mut self, at: EventIndex, fault: Fault, gap: Gap, message: String) -> Draft {
         let fault = if gap.dispatched.is_some() { Fault::TypeSwitchGap } else { fault };
         let mut draft = Draft::new(fault, gap.certainty, self.site(at), message + &gap.circumstance);
         let switch = gap.dispatched.and_then(|object| {
-            let code = self.machine.algebra.terms.apply(Op::TypeOf, &[object]);
+            let code = self.cx.apply(Op::TypeOf, &[object]);
             self.last_test(at, code)
         });
         draft = draft.related(switch.and_then(|switch| self.place_at(switch)), "no branch here takes it");
@@ -85,7 +85,7 @@ impl Judge<'_> {
         let params = &code.program[call.function].params;
         for (position, (argument, param)) in call.arguments.iter().zip(params).enumerate() {
             if param.ty != Ty::Ptr
-                || !argument.leaves().any(|leaf| self.machine.constant_of(leaf) == Some(0))
+                || !argument.leaves().any(|leaf| self.cx.constant_of(leaf) == Some(0))
                 || !call.facts.needs_object(position)
             {
                 continue;
@@ -112,10 +112,10 @@ impl Judge<'_> {
     }
 
     /// Only a gap in a dispatch on types: the null pointer in general is the C compiler's business.
-    pub fn null_access(&mut self, at: Moment) {
+    pub fn null_access(&mut self, at: EventIndex) {
         let is_access = matches!(self.op_at(self.site(at)), Some(Instruction::Load { .. } | Instruction::Store { .. }));
         let (guard, path) = (self.events[at].guard, self.events[at].path);
-        if !is_access || self.machine.algebra.conds.implies(path, guard) || self.control(at) == Reach::Blind {
+        if !is_access || self.cx.implies(path, guard) || self.control(at) == Reach::Blind {
             return;
         }
         // The moment's own path already holds the case.

@@ -1,18 +1,19 @@
 //! Which kind of fault an access outside its vector is, and how sure.
 
-use super::bounds::Reaching;
-use super::example::Example;
-use super::judge::{Draft, Judge, Moment};
-use super::reach::Reach;
-use super::{Certainty, Fault};
-use crate::domain::Role;
+use crate::faults::bounds::Reaching;
+use crate::faults::example::Example;
+use crate::faults::judge::{Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use sextant_library::Operation;
 use sextant_shape::{Cond, Op, Range, Term, Type};
+use sextant_state::Role;
 
 /// Inputs of this size are neither empty nor scalars.
 const ROOMY: Range = Range::at_least(2);
 /// A check that lets an index get this far past the end isn't just off by a little.
 const FAR: i64 = 4;
+
 /// An access that leaves its vector.
 pub(super) struct Overrun {
     pub access: Reaching,
@@ -32,7 +33,7 @@ impl Judge<'_> {
             .filter(|&variable| matches!(self.op(variable), Some(Op::Length | Op::Rows | Op::Columns | Op::IntegerAt)))
             .collect();
         sizes.into_iter().fold(Cond::TRUE, |all, variable| {
-            let this = self.machine.algebra.within(variable, range);
+            let this = self.cx.algebra.within(variable, range);
             self.and(all, this)
         })
     }
@@ -40,39 +41,37 @@ impl Judge<'_> {
     pub fn report_overrun(&mut self, overrun: Overrun, mut example: Example) -> Option<()> {
         let Overrun { access, is_before, furthest, runs, wrong } = overrun;
         let Reaching { at, object, index, length, path, .. } = access;
-        let inputs = self.inputs(&[furthest, if is_before { self.machine.zero } else { length }])?;
+        let inputs = self.inputs(&[furthest, if is_before { self.cx.zero } else { length }])?;
         if inputs.iter().any(|&input| {
             self.owner(input).is_some_and(|owner| self.is_slot(owner)) || self.is_checked_for_each(at, input)
         }) {
             return None;
         }
-        let algebra = &mut self.machine.algebra;
+        let algebra = &mut self.cx.algebra;
         let excess = if is_before { algebra.terms.scale(furthest, -1) } else { algebra.terms.sub(furthest, length) };
         let excess = algebra.terms.shift(excess, i64::from(!is_before));
         let (exceeds, far) = (algebra.within(excess, Range::at_least(1)), algebra.within(excess, Range::at_least(FAR)));
         let (roomy, terms) = (self.all_within(&inputs, ROOMY), [index, length, furthest]);
-        let (roomy_wrong, on_inputs) =
-            (self.and(wrong, roomy), self.machine.algebra.conds.without_symbols_after(path, 0));
+        let (roomy_wrong, on_inputs) = (self.and(wrong, roomy), self.cx.algebra.conds.without_symbols_after(path, 0));
         let roomy_path = [roomy, runs].into_iter().fold(on_inputs, |all, cond| self.and(all, cond));
-        let is_fixed = self.machine.algebra.terms.constant(furthest).is_some();
+        let is_fixed = self.cx.literal(furthest).is_some();
         let usual = if is_fixed && !inputs.is_empty() && !is_before { None } else { self.example(roomy_wrong, &terms) };
         let (safe, far) = (self.without(roomy_path, exceeds), self.and(roomy_path, far));
         let mut guard = None;
-        let (fault, certainty) = if self.machine.algebra.conds.implies(path, wrong) && (is_fixed || usual.is_some()) {
+        let (fault, certainty) = if self.cx.implies(path, wrong) && (is_fixed || usual.is_some()) {
             (Fault::IndexOutOfRange, Certainty::Always)
         } else if inputs.iter().any(|&input| self.is_datum(input)) {
             // An index from the data may have been checked by any earlier loop, but a check that is one off is a slip.
             let datum = inputs.iter().copied().find(|&input| self.is_datum(input))?;
             guard = self.first_test(at, |judge, _, term| judge.variables(term).is_some_and(|own| own.contains(&datum)));
 
-            let limited = self.machine.algebra.range_under(excess, path).high == 1;
+            let limited = self.cx.algebra.range_under(excess, path).high == 1;
             match guard {
                 Some(_) if limited => (Fault::IndexOutOfRange, Certainty::Expected),
                 _ => return self.unchecked_index(access, datum, is_before),
             }
         } else if usual.is_none() {
-            guard =
-                self.expects_short(at, &inputs, is_fixed && self.machine.algebra.terms.constant(furthest) != Some(0));
+            guard = self.expects_short(at, &inputs, is_fixed && self.cx.literal(furthest) != Some(0));
             (Fault::EmptyInput, Certainty::expected_if(guard.is_some()))
         } else if self.are_tied(on_inputs, furthest, length) && self.has_no_example(safe, &[furthest, length]) {
             (Fault::IndexOutOfRange, Certainty::Expected)
@@ -80,7 +79,7 @@ impl Judge<'_> {
             guard = self.check_of(at, &inputs);
             (Fault::IndexOutOfRange, Certainty::expected_if(guard.is_some()))
         } else {
-            let guards: Option<Vec<Moment>> = inputs
+            let guards: Option<Vec<EventIndex>> = inputs
                 .iter()
                 .map(|&input| self.is_size(input).then(|| self.is_type_checked(at, self.child(input)))?)
                 .collect();
@@ -88,8 +87,7 @@ impl Judge<'_> {
             (Fault::LengthRelation, Certainty::expected_if(guard.is_some()))
         };
         example = usual.unwrap_or(example);
-        let source =
-            self.machine.algebra.terms.atoms(&[length]).into_iter().find(|&atom| self.evaluation(atom).is_some());
+        let source = self.cx.algebra.terms.atoms(&[length]).into_iter().find(|&atom| self.evaluation(atom).is_some());
         let (fault, certainty, mut related) = match source.and_then(|source| self.evaluation(source)) {
             Some(call) if fault != Fault::IndexOutOfRange => {
                 let certainty = Certainty::expected_if(self.is_distrusted(at, object, call));
@@ -173,7 +171,7 @@ impl Judge<'_> {
 
     /// Whether a case is only that of an odd argument that is converted, as a list is that thereby loses its `dim`.
     fn is_far_fetched(&mut self, code: Term, path: Cond) -> bool {
-        let (object, types) = (self.machine.foreign(self.child(code), Role::Object), self.types_under(code, path));
+        let (object, types) = (self.cx.foreign(self.child(code), Role::Object), self.types_under(code, path));
         let is_converted = self.call_with(self.last(), &[Operation::Coerce], object).is_some();
         !types.iter().any(|ty| if is_converted { Type::ATOMIC } else { Type::VECTORS }.contains(ty))
     }

@@ -1,13 +1,13 @@
 //! How sure it is that a place is reached by the inputs that its path's condition allows.
 
-use super::Certainty;
-use super::judge::{Judge, Moment, Spot};
-use super::scope::Scope;
-use super::trace::Step;
-use crate::domain::{Leaf, Origin, Role, Site, Value};
+use crate::faults::judge::{EventIndex, Judge, Spot};
+use crate::faults::observation::Certainty;
+use crate::faults::scope::Scope;
+use sextant_context::join;
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
 use sextant_library::Operation::{self, IsAltrep, Print, ProtectWithIndex, Release, Reprotect, UnprotectObject};
 use sextant_shape::{Cause, Cond, Op, Term};
+use sextant_state::{EventKind, Leaf, Origin, Role, Site, Value};
 use std::rc::Rc;
 
 /// These look at an object without judging it.
@@ -36,8 +36,7 @@ impl Reach {
 impl Judge<'_> {
     /// A site, and the calls that lead to it from the inside out.
     pub fn stack(&self, site: Site) -> Vec<Site> {
-        let caller = |site: &Site| site.context.checked_sub(1).map(|index| self.machine.calls[index as usize]);
-        std::iter::successors(Some(site), caller).collect()
+        self.cx.calls.stack(site).collect()
     }
 
     pub fn block_of(&self, site: Site) -> Option<BlockId> {
@@ -73,12 +72,12 @@ impl Judge<'_> {
     }
 
     /// The blocks whose branches decide whether a moment comes, in every call on the stack.
-    pub fn deciding_spots(&mut self, at: Moment) -> Vec<Spot> {
+    pub fn deciding_spots(&mut self, at: EventIndex) -> Vec<Spot> {
         let mut spots = Vec::new();
         for (depth, site) in self.stack(self.site(at)).into_iter().enumerate() {
-            let own = match self.events.get(at).map(|event| &event.step).filter(|_| depth == 0) {
-                Some(&Step::Block(block)) => Some(block),
-                Some(&Step::Edge { from, .. }) => {
+            let own = match self.events.get(at).map(|event| &event.kind).filter(|_| depth == 0) {
+                Some(&EventKind::Block(block)) => Some(block),
+                Some(&EventKind::Edge { from, .. }) => {
                     spots.push((site.context, site.function, from));
                     Some(from)
                 }
@@ -91,22 +90,23 @@ impl Judge<'_> {
     }
 
     /// The edges that left a block on the visit that a moment belongs to, or else on the next.
-    pub fn edges_of(&self, spot: Spot, at: Moment) -> std::ops::Range<Moment> {
+    pub fn edges_of(&self, spot: Spot, at: EventIndex) -> std::ops::Range<EventIndex> {
         let visits = self.visits.get(&spot).map_or(&[][..], Vec::as_slice);
         let Some(&visit) = visits.get(visits.partition_point(|&visit| visit <= at).saturating_sub(1)) else {
             return 0..0;
         };
-        let leaves = |at: &Moment| {
+        let leaves = |at: &EventIndex| {
             let event = &self.events[*at];
-            matches!(event.step, Step::Edge { from, .. } if (event.site.context, event.site.function, from) == spot)
+            matches!(event.kind, EventKind::Edge { from, .. } if (event.site.context, event.site.function, from) == spot)
         };
         let first = (visit..self.last()).find(leaves).unwrap_or(self.last());
-        let is_part =
-            |at: &Moment| leaves(at) || matches!(self.events[*at].step, Step::Weakened(_) | Step::ErrorPath(_));
+        let is_part = |at: &EventIndex| {
+            leaves(at) || matches!(self.events[*at].kind, EventKind::Weakened(_) | EventKind::ErrorPath(_))
+        };
         first..(first..self.last()).find(|at| !is_part(at)).unwrap_or(self.last())
     }
 
-    fn decision(&mut self, spot: Spot, at: Moment) -> Reach {
+    fn decision(&mut self, spot: Spot, at: EventIndex) -> Reach {
         let (edges, code) = (self.edges_of(spot, at), self.code.clone());
         if let Some(&known) = self.memo.decisions.get(&edges.start).filter(|_| !edges.is_empty()) {
             return known;
@@ -115,13 +115,13 @@ impl Judge<'_> {
         let Some(body) = written.filter(|body| body[spot.2].terminator.operand().is_some()) else { return Reach::Sure };
         let (mut reach, mut earlier, mut ways) = (Reach::Sure, Cond::FALSE, 0);
         for event in &self.events.clone()[edges.clone()] {
-            let Step::Edge { cond, .. } = event.step else { continue };
+            let EventKind::Edge { cond, .. } = event.kind else { continue };
             let taken = self.and(event.path, cond);
             ways += usize::from(taken != Cond::FALSE);
-            if self.machine.algebra.conds.intersects(taken, earlier) || !self.is_chosen(cond, event.path) {
+            if self.cx.intersects(taken, earlier) || !self.is_chosen(cond, event.path) {
                 reach = reach.max(if self.is_lost(cond) { Reach::Blind } else { Reach::Doubtful });
             }
-            earlier = self.machine.or(earlier, cond);
+            earlier = self.cx.or(earlier, cond);
         }
         let is_on_floats = matches!(body[spot.2].terminator.operand(), Some(Operand::Inst(test))
             if matches!(body[test].op, Instruction::Compare { ty: Ty::Float(_), .. }));
@@ -155,10 +155,10 @@ impl Judge<'_> {
     }
 
     /// Whether the elements of an argument have a say in a branch.
-    pub fn is_on_data(&mut self, spot: Spot, at: Moment) -> bool {
+    pub fn is_on_data(&mut self, spot: Spot, at: EventIndex) -> bool {
         self.decision(spot, at) != Reach::Sure
-            || self.edges_of(spot, at).any(|edge| match self.events[edge].step {
-                Step::Edge { cond, .. } => {
+            || self.edges_of(spot, at).any(|edge| match self.events[edge].kind {
+                EventKind::Edge { cond, .. } => {
                     let tested = self.tested(cond);
                     self.inputs(&tested).is_some_and(|inputs| inputs.iter().any(|&input| self.is_datum(input)))
                 }
@@ -167,22 +167,24 @@ impl Judge<'_> {
     }
 
     /// As far as the branches around a moment go.
-    pub fn control(&mut self, at: Moment) -> Reach {
+    pub fn control(&mut self, at: EventIndex) -> Reach {
         self.deciding_spots(at).into_iter().map(|spot| self.decision(spot, at)).max().unwrap_or(Reach::Sure)
     }
 
     /// For a fault that turns on some variables.
-    pub fn reach(&mut self, at: Moment, variables: &[Term]) -> Reach {
+    pub fn reach(&mut self, at: EventIndex, variables: &[Term]) -> Reach {
         let (mut reach, events) = (self.control(at), self.events.clone());
         let positions: Vec<u32> = variables.iter().filter_map(|&variable| self.position(variable)).collect();
         for (earlier, event) in events[..at].iter().enumerate() {
-            let this = match &event.step {
+            let this = match &event.kind {
                 _ if reach == Reach::Blind => break,
-                Step::Weakened(path) => self.after_weakening(*path, variables),
-                Step::Handed { arguments, .. } if self.may_check(earlier, arguments, variables, &positions) => {
+                EventKind::Weakened(path) => self.after_weakening(*path, variables),
+                EventKind::Handed { arguments, .. } if self.may_check(earlier, arguments, variables, &positions) => {
                     Reach::Doubtful
                 }
-                &Step::Edge { from, to, .. } if !variables.is_empty() && self.is_fatal(event.site.function, to) => {
+                &EventKind::Edge { from, to, .. }
+                    if !variables.is_empty() && self.is_fatal(event.site.function, to) =>
+                {
                     self.after_check((event.site.context, event.site.function, from), earlier, variables)
                 }
                 _ => Reach::Sure,
@@ -197,15 +199,14 @@ impl Judge<'_> {
         let is_class = |term: &Term| matches!(self.op(*term), Some(Op::Inherits | Op::IsS4));
         let classes: Vec<Term> = tested.iter().copied().filter(is_class).collect();
         let is_vouched = classes.into_iter().any(|fact| {
-            let holds = self.machine.algebra.is(fact, 1);
-            self.position(fact).is_some_and(|position| positions.contains(&position))
-                && self.machine.algebra.conds.implies(path, holds)
+            let holds = self.cx.algebra.is(fact, 1);
+            self.position(fact).is_some_and(|position| positions.contains(&position)) && self.cx.implies(path, holds)
         });
         if is_vouched { reach.max(Reach::Doubtful) } else { reach }
     }
 
     /// Whether one call can pass both moments, as far as their conditions tell.
-    pub fn comes_before(&mut self, earlier: Moment, later: Moment) -> bool {
+    pub fn comes_before(&mut self, earlier: EventIndex, later: EventIndex) -> bool {
         let (first, second) = (self.path(earlier), self.path(later));
         // A loop that has ended since has moved on its count.
         let ended = self
@@ -214,9 +215,9 @@ impl Judge<'_> {
             .filter(|entry| entry.1.start < earlier && (earlier..later).contains(&entry.1.end))
             .map(|entry| *entry.0)
             .min();
-        let mark = ended.map_or(u32::MAX, |count| self.machine.algebra.terms.newest_symbol(count) - 1);
-        let first = self.machine.algebra.conds.without_symbols_after(first, mark);
-        self.machine.algebra.conds.intersects(first, second)
+        let mark = ended.map_or(u32::MAX, |count| self.cx.algebra.terms.newest_symbol(count) - 1);
+        let first = self.cx.algebra.conds.without_symbols_after(first, mark);
+        self.cx.intersects(first, second)
     }
 
     pub fn is_fatal(&self, function: FunctionId, block: BlockId) -> bool {
@@ -224,7 +225,7 @@ impl Judge<'_> {
     }
 
     fn after_weakening(&mut self, path: Cond, variables: &[Term]) -> Reach {
-        let weaker = self.machine.weakened(path);
+        let weaker = join::weakened(self.cx, path);
         let kept = self.tested(weaker);
         let lost: Vec<_> = self
             .tested(path)
@@ -237,7 +238,7 @@ impl Judge<'_> {
     }
 
     /// Whether code that isn't followed is shown what a fault turns on.
-    fn may_check(&mut self, at: Moment, arguments: &[Value], variables: &[Term], positions: &[u32]) -> bool {
+    fn may_check(&mut self, at: EventIndex, arguments: &[Value], variables: &[Term], positions: &[u32]) -> bool {
         let callee = match self.op_at(self.site(at)) {
             Some(&Instruction::Call { callee: Operand::Function(callee), .. }) => Some(callee),
             _ => None,
@@ -247,14 +248,14 @@ impl Judge<'_> {
         }
         let is_library = callee.is_some_and(|callee| self.code.model(callee).is_some());
         arguments.iter().flat_map(Value::leaves).any(|leaf| match leaf {
-            Leaf::Pointer(id, offset) if offset == self.machine.zero => {
+            Leaf::Pointer(id, offset) if offset == self.cx.zero => {
                 let path = self.argument_path(id);
-                let is_struct = !is_library && !self.machine.identity(id).is_r_object() && !positions.is_empty();
+                let is_struct = !is_library && !self.cx.identity(id).is_r_object() && !positions.is_empty();
                 let is_owner = |variable: &Term| {
                     self.owner(*variable)
-                        .is_some_and(|owner| self.machine.foreign.get(&(owner, Role::Object)) == Some(&id))
+                        .is_some_and(|owner| self.cx.identities.find(Origin::Foreign(owner, Role::Object)) == Some(id))
                 };
-                (is_struct && self.machine.identity(id).origin == Origin::Stack)
+                (is_struct && self.cx.origin(id) == Origin::Stack)
                     || variables.iter().any(is_owner)
                     || path.and_then(|path| self.position(path)).is_some_and(|position| positions.contains(&position))
             }
@@ -265,10 +266,10 @@ impl Judge<'_> {
         })
     }
 
-    fn is_read_as_double(&self, variable: Term, before: Moment) -> bool {
+    fn is_read_as_double(&self, variable: Term, before: EventIndex) -> bool {
         let owner = self.owner(variable).filter(|_| self.op(variable) == Some(Op::IntegerAt));
-        let object = owner.and_then(|owner| self.machine.foreign.get(&(owner, Role::Object)));
-        object.is_some_and(|&object| {
+        let object = owner.and_then(|owner| self.cx.identities.find(Origin::Foreign(owner, Role::Object)));
+        object.is_some_and(|object| {
             self.call_with(before, &[Operation::AsScalar(sextant_shape::Type::Double)], object).is_some()
         })
     }
@@ -278,8 +279,8 @@ impl Judge<'_> {
     }
 
     /// A check whose outcome the analysis lost may have been about anything.
-    fn after_check(&mut self, spot: Spot, at: Moment, variables: &[Term]) -> Reach {
-        let Step::Edge { cond, .. } = self.events[at].step else { return Reach::Sure };
+    fn after_check(&mut self, spot: Spot, at: EventIndex, variables: &[Term]) -> Reach {
+        let EventKind::Edge { cond, .. } = self.events[at].kind else { return Reach::Sure };
         // Checks of doubles are left out of the slice.
         if cond == Cond::TRUE && variables.iter().any(|&variable| self.is_read_as_double(variable, at)) {
             return Reach::Blind;
@@ -297,9 +298,9 @@ impl Judge<'_> {
             }
             _ if cond == Cond::TRUE => variables.iter().any(|&variable| self.op(variable) == Some(Op::IntegerAt)),
             _ => self.tested(cond).iter().any(|&term| {
-                let is_shared = self.machine.algebra.terms.mentions(term, |atom| self.shares_owner(atom, variables));
-                let why = self.machine.why_unstated(term);
-                let cause = self.machine.reason(why).cause;
+                let is_shared = self.cx.algebra.terms.mentions(term, |atom| self.shares_owner(atom, variables));
+                let why = self.cx.why_unstated(term);
+                let cause = self.cx.reason(why).cause;
                 self.variables(term).is_none() && (is_shared || cause != Cause::Data)
             }),
         };

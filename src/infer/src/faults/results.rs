@@ -1,14 +1,13 @@
 //! What a routine returns.
 
-use super::judge::{Draft, Judge, Moment};
 use super::naming::listed;
-use super::reach::Reach;
-use super::trace::Step;
-use super::{Certainty, Fault};
-use crate::domain::{Constant, Leaf, ObjectId, Origin, Value};
-use crate::machine::Reason;
+
+use crate::faults::judge::{Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use sextant_ir::{Op as Instruction, Operand, Place, Terminator};
 use sextant_shape::{Cause, Cond, Op, Term, Type};
+use sextant_state::{Constant, EventKind, Explanation, Leaf, ObjectId, Origin, Value};
 
 /// How many of the objects in a result are looked at.
 const MAX_PARTS: usize = 60;
@@ -29,7 +28,7 @@ impl Judge<'_> {
         while let Some(&(case, id)) = parts.get(next).filter(|_| next < MAX_PARTS) {
             next += 1;
             self.go_to(self.last());
-            let identity = self.machine.identity(id);
+            let identity = self.cx.identity(id);
             if identity.origin != Origin::Made || identity.many || identity.is_summary {
                 continue;
             }
@@ -37,7 +36,7 @@ impl Judge<'_> {
             if self.fixed_type(id) == Some(Type::ExternalPtr) {
                 continue;
             }
-            let object = self.machine.object(id);
+            let object = self.cx.object(id);
             let held =
                 object.cells.known.iter().map(|cell| &cell.value).chain(object.attributes.iter().map(|entry| &entry.1));
             for (guard, part) in held.flat_map(|value| self.objects(value)).collect::<Vec<_>>() {
@@ -50,21 +49,17 @@ impl Judge<'_> {
     }
 
     /// The edge by which the routine's own body comes to return, where a condition holds.
-    fn way_out(&mut self, cond: Cond, is_wanted: impl Fn(Operand) -> bool) -> Option<Moment> {
+    fn way_out(&mut self, cond: Cond, is_wanted: impl Fn(Operand) -> bool) -> Option<EventIndex> {
         let code = self.code.clone();
         (0..self.last()).rev().find(|&at| {
             let (site, path) = (self.events[at].site, self.events[at].path);
-            let (Step::Edge { from, to, cond: own }, Some(body)) = (&self.events[at].step, code.body(site.function)) else { return false };
+            let (EventKind::Edge { from, to, cond: own }, Some(body)) = (&self.events[at].kind, code.body(site.function)) else { return false };
             let (own, plan) = (*own, code.plan(site.function, body, true));
-            let is_passed_up = self.stack(site)[1..].iter().all(|caller| {
-                code.body(caller.function).zip(caller.inst).is_some_and(|(body, inst)| code.plan(caller.function, body, true).is_returned(inst))
-            });
-            let gives = body[*to].inst_ids().filter(|&inst| is_passed_up && plan.is_returned(inst)).any(|inst| {
-                matches!(&body[inst].op, Instruction::Phi(incoming) if incoming.iter().any(|entry| entry.0 == *from && is_wanted(entry.1)))
-            });
+            let is_passed_up = self.stack(site)[1..].iter().all(|caller| code.body(caller.function).zip(caller.inst).is_some_and(|(body, inst)| code.plan(caller.function, body, true).is_returned(inst)));
+            let gives = body[*to].inst_ids().filter(|&inst| is_passed_up && plan.is_returned(inst)).any(|inst| matches!(&body[inst].op, Instruction::Phi(incoming) if incoming.iter().any(|entry| entry.0 == *from && is_wanted(entry.1))));
             gives && {
                 let taken = self.and(path, own);
-                self.machine.algebra.conds.intersects(taken, cond)
+                self.cx.intersects(taken, cond)
             }
         })
     }
@@ -75,9 +70,9 @@ impl Judge<'_> {
         let function = code.program[self.entry.function].wraps.unwrap_or(self.entry.function);
         let body = code.body(function)?;
         let statement = (0..self.last()).rev().find_map(|at| {
-            let Step::Block(block) = self.events[at].step else { return None };
+            let EventKind::Block(block) = self.events[at].kind else { return None };
             let place = (self.events[at].site.function == function).then(|| body.return_in(block))??;
-            self.machine.algebra.conds.intersects(self.events[at].path, cond).then_some(place)
+            self.cx.intersects(self.events[at].path, cond).then_some(place)
         });
         statement.or(body.blocks.iter().find(|block| matches!(block.terminator, Terminator::Return(_)))?.place)
     }
@@ -125,8 +120,9 @@ impl Judge<'_> {
     }
 
     /// Whether the null pointer on an edge is a variable's first value, and not that of a `return NULL`.
-    fn skips_assignment(&self, edge: Moment) -> bool {
-        let (Step::Edge { to, .. }, Some(body)) = (&self.events[edge].step, self.code.body(self.site(edge).function))
+    fn skips_assignment(&self, edge: EventIndex) -> bool {
+        let (EventKind::Edge { to, .. }, Some(body)) =
+            (&self.events[edge].kind, self.code.body(self.site(edge).function))
         else {
             return false;
         };
@@ -136,20 +132,21 @@ impl Judge<'_> {
     }
 
     /// Whether the block that leads to a moment calls code that isn't followed.
-    pub fn ends_unseen(&self, at: Moment) -> bool {
+    pub fn ends_unseen(&self, at: EventIndex) -> bool {
         let site = self.site(at);
-        let is_start =
-            |event: &&super::trace::Event| event.site.context == site.context && matches!(event.step, Step::Block(_));
+        let is_start = |event: &&sextant_state::Event| {
+            event.site.context == site.context && matches!(event.kind, EventKind::Block(_))
+        };
         self.events[..at].iter().rev().take_while(|event| !is_start(event)).any(|event| {
             let is_modelled = matches!(self.op_at(event.site), Some(&Instruction::Call { callee: Operand::Function(callee), .. })
                 if self.code.model(callee).is_some_and(|model| !model.runs_r()));
-            matches!(event.step, Step::Handed { .. }) && !is_modelled
+            matches!(event.kind, EventKind::Handed { .. }) && !is_modelled
         })
     }
 
     fn fixed_type(&mut self, id: ObjectId) -> Option<Type> {
-        let Value::One(code) = self.machine.object(id).kind else { return None };
-        self.machine.algebra.types.decode(self.machine.constant_of(code)?)
+        let Value::One(code) = self.cx.object(id).kind else { return None };
+        self.cx.algebra.types.decode(self.cx.constant_of(code)?)
     }
 
     fn returned_string(&mut self, objects: &[(Cond, ObjectId)]) {
@@ -157,10 +154,10 @@ impl Judge<'_> {
             if self.fixed_type(id) != Some(Type::Char) || self.example_of_case(self.end.path, case, &[]).is_none() {
                 continue;
             }
-            let made = self.machine.identity(id).site;
+            let made = self.cx.identity(id).site;
             // An inlined accessor reads a string where the argument isn't the list that it is taken for.
             if matches!(self.op_at(made), Some(Instruction::Load { .. }))
-                && matches!(self.machine.identity(id).origin, Origin::Foreign(..))
+                && matches!(self.cx.origin(id), Origin::Foreign(..))
             {
                 continue;
             }
@@ -183,17 +180,17 @@ impl Judge<'_> {
 
     /// A dispatch that leaves the result `R_NilValue` for a type that a guard lets through.
     fn unhandled_type(&mut self, objects: &[(Cond, ObjectId)]) -> Option<()> {
-        let &(case, _) =
-            objects.iter().find(|case| self.machine.identity(case.1).origin == Origin::Constant(Constant::Nil))?;
+        let &(case, _) = objects.iter().find(|case| self.cx.origin(case.1) == Origin::Constant(Constant::Nil))?;
         let cond = self.and(self.end.path, case);
         let edge = self.way_out(cond, |_| true).filter(|&edge| objects.len() > 1 && self.skips_assignment(edge))?;
-        let (Step::Edge { from, .. }, Some(body)) = (&self.events[edge].step, self.code.body(self.site(edge).function))
+        let (EventKind::Edge { from, .. }, Some(body)) =
+            (&self.events[edge].kind, self.code.body(self.site(edge).function))
         else {
             return None;
         };
         matches!(body[*from].terminator, Terminator::Switch { .. }).then_some(())?;
         let gap = self.gap(self.last(), case).filter(|gap| gap.guard.is_some())?;
-        let code = self.machine.algebra.terms.apply(Op::TypeOf, &[gap.dispatched?]);
+        let code = self.cx.apply(Op::TypeOf, &[gap.dispatched?]);
         (self.types_under(code, cond) != [Type::Null]).then_some(())?;
         let draft = self.gap_draft(self.last(), Fault::TypeSwitchGap, gap, "the result is left `NULL`".into());
         let statement = self.returning(case);
@@ -205,19 +202,19 @@ impl Judge<'_> {
     fn by_options(&mut self, cond: Cond) -> Cond {
         let mut data = self.tested(cond).to_vec();
         data.retain(|&term| self.is_data(term));
-        self.machine.algebra.conds.without_terms(cond, |term| data.contains(&term))
+        self.cx.algebra.conds.without_terms(cond, |term| data.contains(&term))
     }
 
     fn is_data(&mut self, term: Term) -> bool {
         let atoms =
-            self.machine.algebra.terms.monomials(term).into_iter().flat_map(|monomial| monomial.0).collect::<Vec<_>>();
+            self.cx.algebra.terms.monomials(term).into_iter().flat_map(|monomial| monomial.0).collect::<Vec<_>>();
         atoms.into_iter().any(|atom| match self.op(atom) {
             Some(Op::Symbol(..)) => {
-                let why = self.machine.why_unstated(atom);
-                let reason = self.machine.reason(why);
+                let why = self.cx.why_unstated(atom);
+                let reason = self.cx.reason(why);
                 reason.cause == Cause::Data
                     && reason.subject.is_none()
-                    && ![Reason::CLASS, Reason::CHOSEN_PROTOTYPE, Reason::FLAGS].contains(&reason.text)
+                    && matches!(reason.explanation, Explanation::Iterations | Explanation::Other(_))
             }
             Some(Op::Length | Op::Rows | Op::Columns) => self.is_param(self.child(atom)),
             Some(Op::RealLess | Op::RealEqual | Op::IsNaN) => true,
@@ -227,14 +224,11 @@ impl Judge<'_> {
 
     fn unstable_type(&mut self, objects: &[(Cond, ObjectId)]) -> Option<()> {
         let mut typed = Vec::new();
-        for &(case, id) in
-            objects.iter().filter(|case| self.machine.identity(case.1).origin == Origin::Made).collect::<Vec<_>>()
-        {
-            let (object, cond) = (self.machine.object(id), self.and(self.end.path, case));
+        for &(case, id) in objects.iter().filter(|case| self.cx.origin(case.1) == Origin::Made).collect::<Vec<_>>() {
+            let (object, cond) = (self.cx.object(id), self.and(self.end.path, case));
             for (inner, code) in self.numbers(&object.kind) {
-                let ty =
-                    self.machine.algebra.terms.constant(code).and_then(|code| self.machine.algebra.types.decode(code));
-                let is_empty = object.length == Value::One(Leaf::Number(self.machine.zero));
+                let ty = self.cx.literal(code).and_then(|code| self.cx.algebra.types.decode(code));
+                let is_empty = object.length == Value::One(Leaf::Number(self.cx.zero));
                 let cond = self.and(cond, inner);
                 typed.extend(ty.filter(|ty| Type::VECTORS.contains(ty)).map(|ty| (ty, is_empty, id, cond)));
             }
@@ -257,13 +251,11 @@ impl Judge<'_> {
                     && is_alone
                     && Type::ATOMIC.contains(&ty)
                     && Type::ATOMIC.contains(&other_type);
-                let site = self.machine.identity(id).site;
+                let site = self.cx.identity(id).site;
                 let message = format!("the result is {} or {}, depending on the data", ty.name(), other_type.name());
                 let draft = Draft::new(Fault::UnstableType, Certainty::expected_if(is_slip), site, message);
-                let draft = draft.related(
-                    self.place(self.machine.identity(other).site),
-                    format!("here it is {}", other_type.name()),
-                );
+                let draft = draft
+                    .related(self.place(self.cx.identity(other).site), format!("here it is {}", other_type.name()));
                 let draft = draft.related(self.returning(cond), "it is returned here");
                 self.report(draft.label(format!("here it is {}", listed(&[ty]))));
                 return None;

@@ -1,7 +1,7 @@
 //! Which findings can be believed of a run that doesn't start at a routine, and so knows nothing of its callers.
 
-use super::followed::Blocks;
-use super::{Certainty, Fault, Observation};
+use crate::faults::followed::Blocks;
+use crate::faults::observation::{Certainty, Fault, Observation};
 use sextant_ir::BlockId;
 
 /// What a run has evaluated.

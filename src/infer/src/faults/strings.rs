@@ -1,8 +1,8 @@
 //! A `CHARSXP` that is put where R code will find it.
 
-use super::judge::{Call, Draft, Judge};
-use super::reach::Reach;
-use super::{Certainty, Fault};
+use crate::faults::judge::{Call, Draft, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use sextant_library::names::spoken_name;
 use sextant_library::{Cell, Operation};
 use sextant_shape::Type::*;
@@ -15,10 +15,10 @@ impl Judge<'_> {
             return;
         };
         self.go_to(call.at);
-        let (string, objects) = (self.machine.type_code(Char), self.objects(value));
+        let (string, objects) = (self.cx.type_code(Char), self.objects(value));
         if let Some(&(_, object)) = objects.first()
-            && objects.len() == self.machine.cases(value).len()
-            && objects.iter().all(|case| self.machine.object(case.1).kind == string)
+            && objects.len() == self.cx.cases(value).len()
+            && objects.iter().all(|case| self.cx.object(case.1).kind == string)
             && (!is_element || self.is_list(call))
             && (call.site.context == 0 || self.control(call.at) != Reach::Blind)
         {
@@ -33,8 +33,8 @@ impl Judge<'_> {
     }
 
     fn is_list(&mut self, call: Call) -> bool {
-        let is_list = self.machine.has_type(&call.arguments[0], &[List, Expression, WeakRef]);
-        self.machine.possible(is_list)
+        let is_list = self.cx.has_type(&call.arguments[0], &[List, Expression, WeakRef]);
+        self.cx.possible(is_list)
     }
 
     fn certainty_if_returned(&mut self, call: Call) -> Certainty {

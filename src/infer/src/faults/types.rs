@@ -1,17 +1,17 @@
 //! Objects of a type that the function that gets them can't take.
 
-use super::expectations::{FEW_TYPES, described, is_lax};
-use super::judge::{Call, Draft, Judge, Moment};
+use super::expectations::{described, is_lax};
 use super::naming::listed;
-use super::reach::Reach;
-use super::trace::Step;
-use super::{Certainty, Fault};
-use crate::domain::{Constant, Leaf, ObjectId, Origin};
-use crate::objects::names;
-use sextant_library::Operation;
+
+use crate::faults::expectations::FEW_TYPES;
+use crate::faults::judge::{Call, Draft, EventIndex, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use sextant_library::names::spoken_name;
+use sextant_library::{Operation, attribute};
 use sextant_shape::Type::{self, *};
 use sextant_shape::{Cond, Op, Term};
+use sextant_state::{Constant, EventKind, Leaf, ObjectId, Origin};
 
 /// An object that a function may refuse.
 struct Misfit<'a> {
@@ -32,7 +32,7 @@ struct Misfit<'a> {
 struct Tests {
     /// The object whose type decides, and the test that lets the wrong one through.
     decisive: Option<Term>,
-    guard: Option<Moment>,
+    guard: Option<EventIndex>,
     /// It is only known to have another object's type, which is taken on trust.
     is_compared: bool,
 }
@@ -43,16 +43,16 @@ impl Judge<'_> {
             let (Some(argument), path) = (call.arguments.get(position), self.go_to(call.at)) else { continue };
             let mut misfits = Vec::new();
             for (guard, object) in self.objects(argument) {
-                let kind = self.machine.object(object).kind.clone();
-                for (inner, code) in self.machine.under(guard, |machine| machine.cases(&kind)) {
+                let kind = self.cx.object(object).kind.clone();
+                for (inner, code) in self.cx.under(guard, |cx| cx.cases(&kind)) {
                     let (Leaf::Number(code), case) = (code, self.and(guard, inner)) else { continue };
-                    let fits = self.machine.algebra.is_type(code, wanted);
+                    let fits = self.cx.algebra.is_type(code, wanted);
                     let wrong = self.without(case, fits);
-                    misfits.extend(self.machine.possible(wrong).then_some((object, code, case, wrong)));
+                    misfits.extend(self.cx.possible(wrong).then_some((object, code, case, wrong)));
                 }
             }
-            let any = misfits.iter().fold(Cond::FALSE, |any, misfit| self.machine.or(any, misfit.3));
-            let is_certain = self.machine.certain(any);
+            let any = misfits.iter().fold(Cond::FALSE, |any, misfit| self.cx.or(any, misfit.3));
+            let is_certain = self.cx.certain(any);
             for (object, code, case, wrong) in misfits.into_iter().take(if is_certain { 1 } else { usize::MAX }) {
                 if is_certain || self.is_chosen(case, path) {
                     self.go_to(call.at);
@@ -66,14 +66,14 @@ impl Judge<'_> {
 
     fn misfit(&mut self, mut misfit: Misfit) -> Option<()> {
         let Misfit { call, object, wanted, code, source, wrong, .. } = misfit;
-        let path = self.machine.state.path;
+        let path = self.cx.state.path;
         if source.is_some() {
             // What fits may be only a type that R code never passes.
             let fits = self.without(path, wrong);
             misfit.is_certain |= self.types_under(code, fits).is_empty();
         }
         let found = self.wrong_types(&misfit).filter(|found| !found.is_empty())?;
-        let deciding = self.machine.algebra.conds.restrict(wrong, path);
+        let deciding = self.cx.restrict(wrong, path);
         let tested = self.tested(deciding);
         let variables = self.inputs(&tested).unwrap_or_default();
         let is_of_strings = wanted == [Char] || found == [Char];
@@ -95,7 +95,7 @@ impl Judge<'_> {
         }
         let shown = if draft.fault == Fault::NullAttribute { &[Null] } else { &found[..] };
         let is_few = shown.len() <= FEW_TYPES;
-        let own = if is_few && source.is_some() { self.machine.algebra.is_type(code, shown) } else { Cond::TRUE };
+        let own = if is_few && source.is_some() { self.cx.algebra.is_type(code, shown) } else { Cond::TRUE };
         let failing = self.and(own, deciding);
         draft.when = (!is_plain).then(|| self.when(call.at, failing, reach)).flatten();
         draft.label = is_few.then(|| format!("{}{}", if misfit.is_certain { "" } else { "may be " }, listed(shown)));
@@ -108,7 +108,7 @@ impl Judge<'_> {
         &mut self,
         &Misfit { call, wanted, code, source, wrong, is_certain, .. }: &Misfit,
     ) -> Option<Vec<Type>> {
-        let path = self.machine.state.path;
+        let path = self.cx.state.path;
         let occurs = self.and(path, wrong);
         let mut found = match source {
             Some(source)
@@ -117,7 +117,7 @@ impl Judge<'_> {
                 return None;
             }
             Some(_) => self.types_under(code, occurs),
-            None => vec![self.machine.algebra.types.decode(self.machine.algebra.terms.constant(code)?)?],
+            None => vec![self.cx.algebra.types.decode(self.cx.literal(code)?)?],
         };
         if source.and_then(|source| self.labelled_extent(source)).is_some() {
             found.retain(|ty| [Null, Character].contains(ty));
@@ -128,7 +128,7 @@ impl Judge<'_> {
             return self.has_example(path, wrong, source).then_some(found);
         }
         found.retain(|&ty| {
-            let this = self.machine.algebra.is_type(code, &[ty]);
+            let this = self.cx.algebra.is_type(code, &[ty]);
             let this = self.and(wrong, this);
             self.has_example(path, this, source)
         });
@@ -136,19 +136,18 @@ impl Judge<'_> {
     }
 
     fn tests_of(&mut self, &Misfit { call, code, source, wrong, .. }: &Misfit, variables: &[Term]) -> Tests {
-        let path = self.machine.state.path;
+        let path = self.cx.state.path;
         let dispatched = variables.iter().find(|&&variable| self.op(variable) == Some(Op::TypeOf));
         let decisive = source.or(dispatched.map(|&code| self.child(code)));
         let (occurs, tested) = (self.and(path, wrong), self.tested(path));
         let is_compared =
-            tested.iter().any(|&term| term != code && self.machine.algebra.terms.mentions(term, |atom| atom == code));
+            tested.iter().any(|&term| term != code && self.cx.algebra.terms.mentions(term, |atom| atom == code));
         let guard = decisive.filter(|_| !is_compared).and_then(|object| self.type_guard(call.at, object, occurs));
         // `isMatrix()` leaves only vectors, but is no test of the type.
-        let is_of_shape = |guard: &Moment| {
-            let call = self.events[..*guard]
-                .iter()
-                .rev()
-                .find_map(|event| if let Step::Call { function, .. } = event.step { Some(function) } else { None });
+        let is_of_shape = |guard: &EventIndex| {
+            let call = self.events[..*guard].iter().rev().find_map(|event| {
+                if let EventKind::Call { function, .. } = event.kind { Some(function) } else { None }
+            });
             call.is_some_and(|function| {
                 matches!(
                     self.code.library.operation(function),
@@ -168,8 +167,8 @@ impl Judge<'_> {
             Draft::new(fault, certainty, call.site, message)
         };
         let own_fault = if wanted == [Char] || found == [Char] { Fault::StringKind } else { Fault::WrongType };
-        let is_nil = self.machine.identity(object).origin == Origin::Constant(Constant::Nil);
-        let nullable = self.machine.argument_behind(object).filter(|_| found.contains(&Null));
+        let is_nil = self.cx.origin(object) == Origin::Constant(Constant::Nil);
+        let nullable = self.cx.argument_behind(object).filter(|_| found.contains(&Null));
         let if_guarded = Certainty::expected_if(tests.guard.is_some());
         if is_certain && wanted == [Char] && found.len() > FEW_TYPES {
             // Only another routine that returns a `CHARSXP` could hand one to R code.
@@ -194,7 +193,7 @@ impl Judge<'_> {
         } else if source.is_some() {
             draft(Fault::UncheckedType, Certainty::Assumed, format!("and nothing here checks the type of {name}"))
         } else if let Some(dispatched) = tests.decisive.filter(|_| is_nil) {
-            let occurs = self.and(self.machine.state.path, wrong);
+            let occurs = self.and(self.cx.state.path, wrong);
             draft(
                 Fault::TypeSwitchGap,
                 if_guarded,
@@ -207,21 +206,21 @@ impl Judge<'_> {
 
     /// Types are tied to lengths, and by comparisons to each other.
     fn has_example(&mut self, path: Cond, wrong: Cond, source: Option<Term>) -> bool {
-        let terms = &mut self.machine.algebra.terms;
+        let terms = &mut self.cx.algebra.terms;
         let own: Vec<Term> =
             source.iter().flat_map(|&source| [Op::TypeOf, Op::Length].map(|op| terms.apply(op, &[source]))).collect();
         self.example_of_case(path, wrong, &own).is_some()
     }
 
     /// Whether it is the very function that makes an object of a fixed type that misuses it.
-    pub fn is_local(&self, object: ObjectId, at: Moment) -> bool {
-        let (made, site) = (self.machine.identity(object), self.site(at));
+    pub fn is_local(&self, object: ObjectId, at: EventIndex) -> bool {
+        let (made, site) = (self.cx.identity(object), self.site(at));
         made.origin == Origin::Made && (made.site.context, made.site.function) == (site.context, site.function)
     }
 
     /// "when `x` is complex or raw"
     pub fn for_types(&mut self, object: Term, cond: Cond) -> String {
-        let code = self.machine.algebra.terms.apply(Op::TypeOf, &[object]);
+        let code = self.cx.apply(Op::TypeOf, &[object]);
         let types = self.types_under(code, cond);
         format!("when {} is {}", self.path_name(object), few(&types))
     }
@@ -233,8 +232,8 @@ impl Judge<'_> {
         } else {
             path
         };
-        let (owner, name) = self.machine.attribute_path(path)?;
-        Some((owner, [*names::NAMES, *names::DIM, *names::DIMNAMES, *names::CLASS].contains(&name)))
+        let (owner, name) = self.cx.attribute_path(path)?;
+        Some((owner, [*attribute::NAMES, *attribute::DIM, *attribute::DIMNAMES, *attribute::CLASS].contains(&name)))
     }
 }
 

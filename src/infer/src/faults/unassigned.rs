@@ -1,15 +1,14 @@
 //! Variables in registers that are read before they are assigned.
 
-use super::judge::{Draft, Judge, Moment};
-use super::nulls::Gap;
-use super::reach::Reach;
-use super::trace::Step;
-use super::{Certainty, Fault};
-use crate::domain::Site;
+use crate::faults::judge::{Draft, EventIndex, Judge};
+use crate::faults::nulls::Gap;
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::reach::Reach;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Terminator, Ty};
 use sextant_library::Operation;
 use sextant_shape::Cond;
+use sextant_state::{EventKind, Site};
 
 const MAX_DEPTH: u32 = 4;
 
@@ -18,7 +17,7 @@ const MAX_DEPTH: u32 = 4;
 struct Void {
     cond: Cond,
     /// The edge that passes its assignments by, and the phi there.
-    edge: Moment,
+    edge: EventIndex,
     phi: InstId,
 }
 
@@ -60,8 +59,8 @@ impl Judge<'_> {
                 continue;
             }
             self.turn_to(at);
-            match event.step {
-                Step::Edge { from, to, cond } => {
+            match event.kind {
+                EventKind::Edge { from, to, cond } => {
                     let taken = self.and(event.path, cond);
                     for phi in body[to].inst_ids().filter(|_| taken != Cond::FALSE) {
                         let Op::Phi(incoming) = &body[phi].op else { break };
@@ -76,22 +75,20 @@ impl Judge<'_> {
                             arriving.get(&(context, phi)).map_or(Cond::FALSE, |earlier| earlier.cond),
                         );
                         if cond != Cond::FALSE {
-                            arriving.insert((context, phi), Void { cond: self.machine.or(earlier, cond), ..void });
+                            arriving.insert((context, phi), Void { cond: self.cx.or(earlier, cond), ..void });
                         }
                     }
                 }
                 // Only of the first iteration is it sure that no other has assigned it.
-                Step::LoopStart { count, header } => {
-                    let is_first = self.machine.algebra.is(count, 0);
+                EventKind::LoopStart { count, header } => {
+                    let is_first = self.cx.algebra.is(count, 0);
                     for phi in body[header].inst_ids().filter(|&phi| !is_accumulator(body, phi)) {
-                        arriving
-                            .entry((context, phi))
-                            .and_modify(|void| void.cond = self.machine.and(void.cond, is_first));
+                        arriving.entry((context, phi)).and_modify(|void| void.cond = self.cx.and(void.cond, is_first));
                     }
                 }
-                Step::LoopEnd { count, .. } => {
-                    let header = self.cycles.get(&count).map(|cycle| &events[cycle.start].step);
-                    if let Some(&Step::LoopStart { header, .. }) = header {
+                EventKind::LoopEnd { count, .. } => {
+                    let header = self.cycles.get(&count).map(|cycle| &events[cycle.start].kind);
+                    if let Some(&EventKind::LoopStart { header, .. }) = header {
                         body.blocks
                             .get(header.index())
                             .into_iter()
@@ -99,13 +96,13 @@ impl Judge<'_> {
                             .for_each(|phi| _ = arriving.remove(&(context, phi)));
                     }
                 }
-                Step::Block(block) => self.read_voids(at, body, block, &mut arriving, &mut current),
+                EventKind::Block(block) => self.read_voids(at, body, block, &mut arriving, &mut current),
                 _ => {}
             }
         }
     }
 
-    fn read_voids(&mut self, at: Moment, body: &Body, block: BlockId, arriving: &mut Voids, current: &mut Voids) {
+    fn read_voids(&mut self, at: EventIndex, body: &Body, block: BlockId, arriving: &mut Voids, current: &mut Voids) {
         let site = self.site(at);
         let void_of = |current: &Voids, operand| {
             if let Operand::Inst(inst) = operand { current.get(&(site.context, inst)).copied() } else { None }
@@ -148,7 +145,7 @@ impl Judge<'_> {
 
     fn read_void(
         &mut self,
-        at: Moment,
+        at: EventIndex,
         body: &Body,
         site: Site,
         place: Option<sextant_ir::Place>,

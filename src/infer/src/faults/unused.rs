@@ -1,12 +1,11 @@
 //! Objects that are made, and perhaps filled in, but never read, stored or returned.
 
-use super::judge::{Call, Draft, Judge};
-use super::{Certainty, Fault};
-use crate::domain::Facets;
+use crate::faults::judge::{Call, Draft, Judge};
+use crate::faults::observation::{Certainty, Fault};
 use sextant_ir::{Body, FunctionId, InstId, Op, Operand, Ty};
-use sextant_library::Cell;
 use sextant_library::Operation::*;
 use sextant_library::names::spoken_name;
+use sextant_library::{Cell, Facets};
 
 impl Judge<'_> {
     pub fn unused_allocation(&mut self, call: Call) -> Option<()> {

@@ -1,14 +1,13 @@
 //! Elements of a result that nothing has written.
 
-use super::example::Example;
-use super::judge::{Draft, Judge};
-use super::trace::{Step, Width};
-use super::writes::Write;
-use super::{Certainty, Fault};
-use crate::domain::{ObjectId, Site};
-use crate::machine::layout;
+use crate::faults::example::Example;
+use crate::faults::judge::{Draft, Judge};
+use crate::faults::observation::{Certainty, Fault};
+use crate::faults::writes::Write;
 use sextant_ir::{BlockId, Op as Instruction, Operand};
+use sextant_library::layout;
 use sextant_shape::{Cond, Range, Term, Type};
+use sextant_state::{EventKind, ObjectId, Site, Width};
 
 /// The writes are played through for a vector of at most this length, and a loop of at most this count.
 const MAX_LENGTH: i64 = 40;
@@ -22,35 +21,34 @@ impl Judge<'_> {
         }
         let (at, path) = (self.last(), self.go_to(self.last()));
         let (has_numbers, length) = (
-            self.machine
-                .object_has_type(object, &[Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Raw]),
-            self.machine.object(object).length.clone(),
+            self.cx.object_has_type(object, &[Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Raw]),
+            self.cx.object(object).length.clone(),
         );
         let [(_, length)] = self.numbers(&length)[..] else { return None };
-        let (case, filled) = (self.and(case, has_numbers), self.machine.algebra.within(length, Range::at_least(1)));
+        let (case, filled) = (self.and(case, has_numbers), self.cx.algebra.within(length, Range::at_least(1)));
         // The condition of a case may say less than that of the allocation did.
         let made = self.path(self.making(object)?.0);
-        let case = [filled, self.machine.algebra.conds.without_symbols_after(made, 0)]
+        let case = [filled, self.cx.algebra.conds.without_symbols_after(made, 0)]
             .into_iter()
             .fold(case, |all, cond| self.and(all, cond));
-        let writes = self.machine.possible(case).then(|| self.writes(object, at))??;
-        let (name, site) = (self.name(object), self.machine.identity(object).site);
+        let writes = self.cx.possible(case).then(|| self.writes(object, at))??;
+        let (name, site) = (self.name(object), self.cx.identity(object).site);
         let draft = self
             .is_chosen(case, path)
             .then(|| self.skipped_by_data(&writes, object, length, is_part, &name))
             .flatten()
             .or_else(|| self.only_marked(&writes, &name))
             .or_else(|| {
-                let outer = self.machine.narrow(case);
+                let outer = self.cx.narrow(case);
                 let unit = self.element_bytes(object, Width::Span(length));
-                self.machine.restore(outer);
+                self.cx.restore(outer);
                 let case = self.is_chosen(case, path).then_some(case)?;
                 self.partly_written(&writes, object, case, (length, unit?), &name).filter(|_| !writes.is_empty())
             });
         let mut draft = draft.or_else(|| self.never_written(&writes, case, length, site, &name))?;
         // Raw bytes in a list are more likely room for later calls.
-        let is_bytes = self.machine.object_has_type(object, &[Type::Raw]);
-        if is_part && self.machine.possible(is_bytes) {
+        let is_bytes = self.cx.object_has_type(object, &[Type::Raw]);
+        if is_part && self.cx.possible(is_bytes) {
             draft.certainty = Certainty::Assumed;
         }
         let draft = writes.iter().take(3).fold(draft, |draft, write| {
@@ -103,11 +101,11 @@ impl Judge<'_> {
         let (first, code) = (writes.first()?, self.code.clone());
         let counts = self.loops_around(first.at, object);
         let start = self.cycles[counts.last()?].start;
-        let (Step::LoopStart { header, .. }, site) = (self.events[start].step.clone(), self.site(start)) else {
+        let (EventKind::LoopStart { header, .. }, site) = (self.events[start].kind.clone(), self.site(start)) else {
             return None;
         };
         // The elements that pass a test may be put one after another, in a vector that has room for all.
-        let atoms = self.machine.algebra.terms.atoms(&[first.offset?]);
+        let atoms = self.cx.algebra.terms.atoms(&[first.offset?]);
         let is_packed = counts.len() == 1 && matches!(atoms[..], [tally] if self.tally_limit(tally) == Some(length));
         let variables = if is_packed { counts.clone().into() } else { self.variables(first.offset?)? };
         let is_alike = |write: &Write| write.offset == first.offset && self.loops_around(write.at, object) == counts;
@@ -124,7 +122,7 @@ impl Judge<'_> {
         let own_loop = code.plan(site.function, body, true).flow.loops.iter().find(|own| own.header == header)?;
         for at in start..self.cycles[counts.last()?].end {
             let event = self.events[at].clone();
-            let Step::Edge { from, to, cond } = event.step else { continue };
+            let EventKind::Edge { from, to, cond } = event.kind else { continue };
             if event.site.context != site.context
                 || !reached.contains(&from)
                 || writing.contains(&from)
@@ -146,7 +144,7 @@ impl Judge<'_> {
             reached.push(to);
         }
         let (_, branch) =
-            branch.filter(|_| closes || (breaks && self.returned.len() == self.machine.below(&[object]).len() + 1))?;
+            branch.filter(|_| closes || (breaks && self.returned.len() == self.cx.below(&[object]).len() + 1))?;
         // A list may say beside it how many of the elements count.
         let is_slip = closes && !(is_packed && is_part);
         let certainty = self.control(start).allows(Certainty::expected_if(is_slip))?;
@@ -183,15 +181,14 @@ impl Judge<'_> {
             let mut own = vec![write.offset?, write.bytes];
             for count in self.loops_around(write.at, object) {
                 let limits = self.tested(self.cycles[&count].goes_on);
-                let is_limit = |term: &&Term| {
-                    self.machine.algebra.terms.monomials(**term).iter().any(|entry| entry.0.contains(&count))
-                };
+                let is_limit =
+                    |term: &&Term| self.cx.algebra.terms.monomials(**term).iter().any(|entry| entry.0.contains(&count));
                 own.extend(limits.iter().filter(is_limit));
             }
             terms.extend(self.inputs(&own)?);
         }
         let inputs = self.inputs(&terms).filter(|inputs| !inputs.iter().any(|&input| self.is_datum(input)))?;
-        let small = self.machine.algebra.within(length, Range::at_most(MAX_LENGTH));
+        let small = self.cx.algebra.within(length, Range::at_most(MAX_LENGTH));
         let case = self.and(case, small);
         let found = self.example_of_case(self.end.path, case, &inputs)?;
         let mut example = Example { variables: Vec::new(), values: Vec::new() };
@@ -217,9 +214,7 @@ impl Judge<'_> {
         let message =
             format!("{name} is returned with elements that are never written{}", self.instance(&example, &inputs));
         let label = format!("index {first} of length {}", bytes.len() as i64 / unit);
-        Some(
-            Draft::new(Fault::UninitialisedResult, certainty, self.machine.identity(object).site, message).label(label),
-        )
+        Some(Draft::new(Fault::UninitialisedResult, certainty, self.cx.identity(object).site, message).label(label))
     }
 
     fn play(

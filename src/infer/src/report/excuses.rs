@@ -2,7 +2,7 @@
 //!
 //! The code may read `x[[3]]` on some paths only, and C computes with `NA` where R doesn't.
 
-use crate::objects::names;
+use sextant_library::attribute;
 use sextant_shape::{Algebra, Cond, Name, Op, Printer, Range, Term, Type};
 
 const SUBSETTABLE: &[Type] = &[Type::List, Type::Expression, Type::Character, Type::Pairlist, Type::Language];
@@ -29,7 +29,8 @@ fn is_attribute(algebra: &Algebra, object: Term, name: Name) -> bool {
 
 /// R sees to it that an object's names and its class are strings, or absent.
 fn nature(algebra: &mut Algebra, object: Term) -> Cond {
-    let holds_strings = [*names::NAMES, *names::CLASS].into_iter().any(|name| is_attribute(algebra, object, name));
+    let holds_strings =
+        [*attribute::NAMES, *attribute::CLASS].into_iter().any(|name| is_attribute(algebra, object, name));
     if holds_strings { algebra.has_type(object, &[Type::Null, Type::Character]) } else { Cond::TRUE }
 }
 
@@ -70,7 +71,8 @@ fn demands(algebra: &mut Algebra, atom: Term, known: Cond) -> Vec<Cond> {
 /// Whether an atom is one of an object's names, and the object is known to have that many.
 fn has_name(algebra: &mut Algebra, atom: Term, known: Cond) -> bool {
     let [strings, index] = [0, 1].map(|child| algebra.terms.child(atom, child));
-    let Some(index) = algebra.terms.constant(index).filter(|_| is_attribute(algebra, strings, *names::NAMES)) else {
+    let Some(index) = algebra.terms.constant(index).filter(|_| is_attribute(algebra, strings, *attribute::NAMES))
+    else {
         return false;
     };
     let length = algebra.terms.apply(Op::Length, &[algebra.terms.child(strings, 0)]);

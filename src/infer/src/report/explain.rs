@@ -1,14 +1,15 @@
 //! The backward path from a routine's returns to the allocations behind its result.
 
 use super::describe::describe_with;
-use super::place_of;
 use super::way_back::{Source, way_back};
+use super::{Run, place_of};
 use crate::Step;
-use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
-use crate::machine::{Machine, layout};
+use sextant_context::Context;
 use sextant_ir::{BlockId, ControlFlow, FunctionId, Place, Terminator, Ty};
+use sextant_library::layout;
 use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Printer, notation};
+use sextant_state::{Constant, Edit, Leaf, ObjectId, Origin, Role, Site, Value};
 
 /// Elements and attributes are followed this deep.
 const MAX_NESTING: usize = 3;
@@ -17,24 +18,24 @@ const MAX_STEPS: usize = 400;
 const MAX_GUARDS: usize = 3;
 
 struct Explainer<'a> {
-    machine: &'a mut Machine,
-    params: &'a [String],
+    cx: &'a mut Context,
+    run: Run<'a>,
     printer: Printer,
     steps: Vec<Step>,
 }
 
-pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value, params: &[String]) -> Vec<Step> {
-    let code = machine.code.clone();
-    let mut explainer = Explainer { machine, params, printer: Printer::new(params), steps: Vec::new() };
-    if explainer.machine.state.path == Cond::FALSE {
+pub(crate) fn explain(cx: &mut Context, run: Run) -> Vec<Step> {
+    let (code, routine, result) = (cx.code.clone(), run.entry.function, run.result);
+    let mut explainer = Explainer { cx, run, printer: Printer::new(run.params), steps: Vec::new() };
+    if explainer.cx.state.path == Cond::FALSE {
         explainer.push(0, "never returns".into(), routine, code.program[routine].place);
         return explainer.steps;
     }
-    for (guard, leaf) in explainer.machine.cases(result) {
-        let outer = explainer.machine.narrow(guard);
+    for (guard, leaf) in explainer.cx.cases(result) {
+        let outer = explainer.cx.narrow(guard);
         let when = {
-            let path = explainer.machine.state.path;
-            explainer.printer.necessary(&mut explainer.machine.algebra, guard, path)
+            let path = explainer.cx.state.path;
+            explainer.printer.necessary(&mut explainer.cx.algebra, guard, path)
         };
         let text =
             format!("returns {}{}", explainer.shape_of(leaf), when.map_or(String::new(), |when| format!(" if {when}")));
@@ -46,11 +47,11 @@ pub(crate) fn explain(machine: &mut Machine, routine: FunctionId, result: &Value
             explainer.push_at(
                 1,
                 "which passes through here".into(),
-                Site { context: 0, function: routine, inst: Some(inst), ordinal: 0 },
+                Site { inst: Some(inst), ..Site::start_of(routine) },
             );
         }
         explainer.origin(leaf, 1, 0);
-        explainer.machine.restore(outer);
+        explainer.cx.restore(outer);
     }
     explainer.steps
 }
@@ -67,18 +68,18 @@ impl Explainer<'_> {
     }
 
     fn push_at(&mut self, depth: usize, text: String, site: Site) {
-        self.push(depth, text, site.function, place_of(&self.machine.code.program, site));
+        self.push(depth, text, site.function, place_of(&self.cx.code.program, site));
     }
 
     fn shape_of(&mut self, leaf: Leaf) -> String {
-        notation(&describe_with(self.machine, &Value::One(leaf), self.params, &mut self.printer).shapes)
+        notation(&describe_with(self.cx, self.run, &Value::One(leaf), &mut self.printer).shapes)
     }
 
     fn source_operand(&self, leaf: Leaf) -> Source {
-        match leaf.object().map(|id| self.machine.identity(id).origin) {
+        match self.cx.origin_of(leaf) {
             Some(Origin::Constant(Constant::Special(name))) => Source::Global(Some(name)),
             Some(Origin::Constant(_)) => Source::Global(None),
-            Some(Origin::Foreign(path, _)) => match self.machine.algebra.terms.op(path) {
+            Some(Origin::Foreign(path, _)) => match self.cx.op(path) {
                 Some(sextant_shape::Op::Param(index)) => Source::Param(index),
                 _ => Source::Other,
             },
@@ -88,36 +89,29 @@ impl Explainer<'_> {
 
     /// The calls from the routine down to where an object was made or fetched, that place last.
     fn call_chain(&self, leaf: Leaf) -> Vec<Site> {
-        let mut chain = match leaf {
-            Leaf::Unknown(why) => vec![self.machine.reason(why).site],
-            _ => match leaf.object().map(|id| self.machine.identity(id)) {
-                Some(identity) if !matches!(identity.origin, Origin::Constant(_)) && identity.site.inst.is_some() => {
-                    vec![identity.site]
-                }
-                _ => return Vec::new(),
-            },
+        let identity = leaf.object().map(|id| self.cx.identity(id));
+        let site = match (leaf, identity) {
+            (Leaf::Unknown(why), _) => self.cx.reason(why).site,
+            (_, Some(it)) if !matches!(it.origin, Origin::Constant(_)) && it.site.inst.is_some() => it.site,
+            _ => return Vec::new(),
         };
-        while let Some(context) = chain[0].context.checked_sub(1) {
-            chain.insert(0, self.machine.calls[context as usize]);
-        }
-        chain
+        Vec::from_iter(self.cx.calls.stack(site)).into_iter().rev().collect()
     }
 
     fn origin(&mut self, leaf: Leaf, mut depth: usize, nesting: usize) {
-        let (code, chain) = (self.machine.code.clone(), self.call_chain(leaf));
+        let (code, chain) = (self.cx.code.clone(), self.call_chain(leaf));
         let why = if let Leaf::Unknown(why) = leaf {
             Some(why)
         } else {
-            leaf.object().and_then(|id| self.machine.identity(id).why)
+            leaf.object().and_then(|id| self.cx.identity(id).why)
         };
         for (index, &site) in chain.iter().enumerate() {
             let callee = site.inst.zip(code.body(site.function)).and_then(|(inst, body)| body[inst].op.callee());
             let callee = callee.map(|callee| spoken_name(code.program[callee].source_name()));
-            let made =
-                leaf.object().is_some_and(|id| matches!(self.machine.identity(id).origin, Origin::Made | Origin::Cons));
+            let made = leaf.object().is_some_and(|id| matches!(self.cx.origin(id), Origin::Made | Origin::Cons));
             let text = match (chain.get(index + 1), why) {
                 (Some(inner), _) => format!("from the call of {}", code.program[inner.function].source_name()),
-                (None, Some(why)) => format!("unknown, as {}", self.machine.reason(why).sentence()),
+                (None, Some(why)) => format!("unknown, as {}", self.cx.reason(why).sentence()),
                 (None, None) if made => format!("allocated by {}", callee.unwrap_or("a call through a pointer")),
                 (None, None) => "taken from an argument".into(),
             };
@@ -128,16 +122,18 @@ impl Explainer<'_> {
                 self.guards(site, depth);
             }
         }
-        if let Some(id) = leaf.object().filter(|&id| !matches!(self.machine.identity(id).origin, Origin::Constant(_))) {
-            let made = self.machine.identity(id).site;
-            let edits = self
-                .machine
-                .notes
-                .edits
-                .iter()
-                .flatten()
-                .filter(|edit| edit.0 == made && edit.1 != Site { ordinal: 0, ..made });
-            for (_, at, text) in edits.cloned().collect::<Vec<_>>() {
+        if let Some(id) = leaf.object().filter(|&id| !matches!(self.cx.origin(id), Origin::Constant(_))) {
+            let made = self.cx.identity(id).site;
+            for (at, edit) in
+                self.run.trace.variables.edits_of(made).filter(|edit| edit.0 != Site { ordinal: 0, ..made })
+            {
+                let text = match edit {
+                    Edit::CopiedAttributes => "copies attributes to it".into(),
+                    Edit::Length => "resizes it".into(),
+                    Edit::Type => "changes its type".into(),
+                    Edit::Attribute(name) => format!("sets its {name}"),
+                    Edit::Slot(name) => format!("sets its slot {name}"),
+                };
                 self.push_at(depth, format!("then this {text}"), at);
             }
             if nesting < MAX_NESTING {
@@ -148,7 +144,7 @@ impl Explainer<'_> {
 
     /// The branches that decide whether a place is reached, where the other way returns too.
     fn guards(&mut self, site: Site, depth: usize) {
-        let code = self.machine.code.clone();
+        let code = self.cx.code.clone();
         let Some((inst, body)) = site.inst.zip(code.body(site.function)) else { return };
         let flow: &ControlFlow = &code.plan(site.function, body, false).flow;
         let Some(start) = body.blocks.iter().position(|block| block.insts.contains(&inst.0)) else { return };
@@ -176,25 +172,25 @@ impl Explainer<'_> {
     }
 
     fn parts(&mut self, id: ObjectId, depth: usize, nesting: usize) {
-        let (object, made) = (self.machine.object(id), self.machine.identity(id).site);
+        let (object, made) = (self.cx.object(id), self.cx.identity(id).site);
         let cells = object.cells.known.iter().filter(|cell| cell.ty == Ty::Ptr && cell.offset >= layout::DATA);
         let elements =
             cells.map(|cell| (format!("element {}", (cell.offset - layout::DATA) / layout::POINTER + 1), &cell.value));
         let attributes = object.attributes.iter().map(|(name, value)| (format!("attribute {name}"), value));
         for (label, value) in elements.chain([("an element".to_owned(), &object.cells.written)]).chain(attributes) {
-            for (guard, leaf) in self.machine.cases(value) {
+            for (guard, leaf) in self.cx.cases(value) {
                 let Some(part) = leaf.object() else { continue };
-                let identity = self.machine.identity(part);
+                let identity = self.cx.identity(part);
                 let made_together = Site { ordinal: made.ordinal, ..identity.site } == made;
                 let is_string = matches!(identity.origin, Origin::Foreign(_, Role::String));
                 if made_together || is_string || matches!(identity.origin, Origin::Constant(_)) {
                     continue;
                 }
-                let outer = self.machine.narrow(guard);
+                let outer = self.cx.narrow(guard);
                 let text = format!("{label} is {}", self.shape_of(leaf));
                 self.push_at(depth, text, self.call_chain(leaf).first().copied().unwrap_or(made));
                 self.origin(leaf, depth + 1, nesting + 1);
-                self.machine.restore(outer);
+                self.cx.restore(outer);
             }
         }
     }

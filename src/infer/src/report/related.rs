@@ -2,18 +2,19 @@
 //!
 //! Equal terms are one class of the e-graph and so print alike, which is what lets their texts be compared here.
 
-use crate::machine::Machine;
+use crate::report::outline;
 use rustc_hash::FxHashSet;
+use sextant_context::Context;
 use sextant_shape::{Cond, LengthGroup, Op, Printer, RelatedLength, Shape, Term, quoted};
 
 /// `atoms` are the printed atoms of the sizes in `returns`.
 pub(crate) fn related_lengths(
-    machine: &mut Machine,
+    cx: &mut Context,
     returns: &[Shape],
     mut atoms: Vec<String>,
     params: &[String],
 ) -> Vec<LengthGroup> {
-    let mut members = checked_equalities(machine, &mut atoms, params);
+    let mut members = checked_equalities(cx, &mut atoms, params);
     of_result(returns, ".result", &mut members);
     let mut seen = FxHashSet::default();
     members.retain(|member| member.size != member.equals && seen.insert((member.size.clone(), member.equals.clone())));
@@ -38,25 +39,25 @@ fn mentions(text: &str, atom: &str) -> bool {
         .any(|(start, _)| !text[start + atom.len()..].starts_with(|next: char| next.is_ascii_digit()))
 }
 
-fn is_size(machine: &Machine, atom: Term) -> bool {
-    matches!(machine.algebra.terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns))
+fn is_size(cx: &Context, atom: Term) -> bool {
+    matches!(cx.op(atom), Some(Op::Length | Op::Rows | Op::Columns))
 }
 
 /// The sizes of parameters that every path that returns has found equal to something else.
-fn checked_equalities(machine: &mut Machine, atoms: &mut Vec<String>, params: &[String]) -> Vec<RelatedLength> {
-    let (path, mut printer, mut found) = (machine.state.path, Printer::new(params), Vec::new());
-    for tested in machine.algebra.conds.terms(path) {
-        if !Printer::is_writable(&machine.algebra, tested) || machine.algebra.terms.op(tested).is_some() {
+fn checked_equalities(cx: &mut Context, atoms: &mut Vec<String>, params: &[String]) -> Vec<RelatedLength> {
+    let (path, mut printer, mut found) = (cx.state.path, Printer::new(params), Vec::new());
+    for tested in cx.algebra.conds.terms(path) {
+        if !Printer::is_writable(&cx.algebra, tested) || cx.op(tested).is_some() {
             continue;
         }
-        let Some((size, equal)) = machine.solved(tested, path).filter(|solved| is_size(machine, solved.0)) else {
+        let Some((size, equal)) = outline::solved(cx, tested, path).filter(|solved| is_size(cx, solved.0)) else {
             continue;
         };
-        let equal = machine.canonical(equal);
-        let mut text = |machine: &mut Machine, term| printer.term(&mut machine.algebra, term, Cond::TRUE);
-        found.push(RelatedLength { size: text(machine, size), equals: text(machine, equal) });
-        for atom in machine.algebra.terms.monomials(equal).into_iter().flat_map(|entry| entry.0) {
-            atoms.push(text(machine, atom));
+        let equal = outline::canonical(cx, equal);
+        let mut text = |cx: &mut Context, term| printer.term(&mut cx.algebra, term, Cond::TRUE);
+        found.push(RelatedLength { size: text(cx, size), equals: text(cx, equal) });
+        for atom in cx.algebra.terms.monomials(equal).into_iter().flat_map(|entry| entry.0) {
+            atoms.push(text(cx, atom));
         }
     }
     found

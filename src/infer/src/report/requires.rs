@@ -1,10 +1,11 @@
 //! The conditions that hold in every call that returns: what the code checks, and what its accesses need.
 
-use super::excuses::{Excuses, excuses};
+use super::excuses::excuses;
 use super::order::in_testable_order;
-use crate::contract::Need;
-use crate::machine::Machine;
+use crate::report::excuses::Excuses;
+use sextant_context::Context;
 use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Terms, Type};
+use sextant_state::Need;
 
 /// That a type is one of more than this many is no news.
 const MAX_TYPES: usize = 8;
@@ -16,33 +17,31 @@ pub(crate) struct Requirements {
 }
 
 pub(crate) fn requirements(
-    machine: &mut Machine,
+    cx: &mut Context,
     needs: &[(Need, Cond)],
     params: &[String],
     with_types: bool,
 ) -> Requirements {
     let (mut found, mut printer) = (Requirements::default(), Printer::new(params));
-    if machine.state.path == Cond::FALSE {
+    if cx.state.path == Cond::FALSE {
         return found;
     }
-    let (always, guarded): (Vec<_>, Vec<_>) = needs.iter().copied().partition(|entry| machine.certain(entry.1));
+    let (always, guarded): (Vec<_>, Vec<_>) = needs.iter().copied().partition(|entry| cx.certain(entry.1));
     // What one requirement demands of every call, the others needn't allow for.
-    let mut known = machine.state.path;
+    let mut known = cx.state.path;
     for (need, _) in &always {
-        let met = machine.algebra.differ_by(need.length, need.least, Range::at_least(0));
-        known = if machine.algebra.terms.constant(need.least).is_some() { machine.and(known, met) } else { known };
+        let met = cx.algebra.differ_by(need.length, need.least, Range::at_least(0));
+        known = if cx.literal(need.least).is_some() { cx.and(known, met) } else { known };
     }
-    found.plain = checks(machine, &mut printer, known, with_types);
+    found.plain = checks(cx, &mut printer, known, with_types);
     for (need, guard) in always.into_iter().chain(guarded) {
-        let list = each_element_of(&machine.algebra.terms, need.length);
-        let text = (!is_no_news(machine, need, guard))
-            .then(|| need_text(machine, &mut printer, (need, guard), known))
-            .flatten();
+        let list = each_element_of(&cx.algebra.terms, need.length);
+        let text = (!is_no_news(cx, need, guard)).then(|| need_text(cx, &mut printer, (need, guard), known)).flatten();
         if list.is_some() { &mut found.for_each } else { &mut found.plain }
             .extend(text.filter(|text| !text.contains("[[i]]")));
     }
     found.plain = in_testable_order(&found.plain);
-    if machine.algebra.conds.take_overflow() { Requirements::default() } else { found }
+    if cx.algebra.conds.take_overflow() { Requirements::default() } else { found }
 }
 
 /// The list, if a length is that of each of its elements.
@@ -61,8 +60,8 @@ fn without_data(algebra: &mut Algebra, guard: Cond, path: Cond) -> Cond {
     algebra.conds.not(spared)
 }
 
-fn need_text(machine: &mut Machine, printer: &mut Printer, (need, guard): (Need, Cond), known: Cond) -> Option<String> {
-    let (algebra, path) = (&mut machine.algebra, machine.state.path);
+fn need_text(cx: &mut Context, printer: &mut Printer, (need, guard): (Need, Cond), known: Cond) -> Option<String> {
+    let (algebra, path) = (&mut cx.algebra, cx.state.path);
     let guard = without_data(algebra, guard, path);
     let terms: Vec<Term> =
         [need.least, need.length].into_iter().chain(algebra.conds.terms(guard).into_iter().rev()).collect();
@@ -98,10 +97,10 @@ fn is_linear(terms: &Terms, term: Term) -> bool {
 }
 
 /// Whether the index is clamped to the length, or recycled in a vector that isn't empty.
-fn is_kept_inside(machine: &mut Machine, need: Need, guard: Cond) -> bool {
-    let zero = machine.zero;
-    let when_empty = machine.algebra.substitute(guard, &|atom| (atom == need.length).then_some(zero));
-    let terms = &mut machine.algebra.terms;
+fn is_kept_inside(cx: &mut Context, need: Need, guard: Cond) -> bool {
+    let zero = cx.zero;
+    let when_empty = cx.algebra.substitute(guard, &|atom| (atom == need.length).then_some(zero));
+    let terms = &mut cx.algebra.terms;
     let last = terms.shift(need.least, -1);
     let is_recycled =
         last == zero || (matches!(terms.op(last), Some(Op::Rem | Op::Modulo)) && terms.child(last, 1) == need.length);
@@ -136,53 +135,49 @@ fn is_of_unrolling(algebra: &mut Algebra, need: Need, guard: Cond) -> bool {
 
 /// Whether a need is one that nearly always holds, though the algebra can't prove it: a matrix has as many cells as
 /// its extents say, or the code stays inside an array that it sized itself.
-fn is_no_news(machine: &mut Machine, need: Need, guard: Cond) -> bool {
-    if is_of_unrolling(&mut machine.algebra, need, guard) {
+fn is_no_news(cx: &mut Context, need: Need, guard: Cond) -> bool {
+    if is_of_unrolling(&mut cx.algebra, need, guard) {
         return true;
     }
-    let terms = &mut machine.algebra.terms;
+    let terms = &mut cx.algebra.terms;
     if terms.op(need.length) != Some(Op::Length) {
         return !is_linear(terms, need.length);
     }
     let object = terms.child(need.length, 0);
     let [rows, columns] = [Op::Rows, Op::Columns].map(|extent| terms.apply(extent, &[object]));
     let (cells, square) = (terms.mul(rows, columns), terms.mul(rows, rows));
-    let is_square = machine.algebra.differ_by(rows, columns, Range::point(0));
-    need.least == cells || (need.least == square && machine.under(guard, |machine| machine.certain(is_square)))
+    let is_square = cx.algebra.differ_by(rows, columns, Range::point(0));
+    need.least == cells || (need.least == square && cx.under(guard, |cx| cx.certain(is_square)))
 }
 
 /// The needs over the parameters that no other one covers.
-pub(crate) fn strongest_needs(machine: &mut Machine) -> Vec<(Need, Cond)> {
-    let is_stated =
-        |need: &Need| [need.length, need.least].iter().all(|&term| Printer::is_writable(&machine.algebra, term));
-    let mut needs: Vec<(Need, Cond)> =
-        machine.state.needs.iter().copied().filter(|entry| is_stated(&entry.0)).collect();
+pub(crate) fn strongest_needs(cx: &mut Context) -> Vec<(Need, Cond)> {
+    let is_stated = |need: &Need| [need.length, need.least].iter().all(|&term| Printer::is_writable(&cx.algebra, term));
+    let mut needs: Vec<(Need, Cond)> = cx.state.needs.iter().copied().filter(|entry| is_stated(&entry.0)).collect();
     for index in (0..needs.len()).rev() {
         let (need, guard) = needs.remove(index);
-        let is_implied = machine.under(guard, |machine| {
+        let is_implied = cx.under(guard, |cx| {
             let mut exceeds = |bound: Term| {
-                let gap = machine.algebra.terms.sub(bound, need.least);
-                machine.proves(gap, Range::at_least(0))
+                let gap = cx.algebra.terms.sub(bound, need.least);
+                cx.proves(gap, Range::at_least(0))
             };
             let covering: Vec<Cond> = needs
                 .iter()
                 .filter(|other| other.0.length == need.length && exceeds(other.0.least))
                 .map(|other| other.1)
                 .collect();
-            exceeds(need.length)
-                || !machine.possible(Cond::TRUE)
-                || covering.into_iter().any(|other| machine.certain(other))
+            exceeds(need.length) || !cx.possible(Cond::TRUE) || covering.into_iter().any(|other| cx.certain(other))
         });
-        if !is_implied && !is_kept_inside(machine, need, guard) {
+        if !is_implied && !is_kept_inside(cx, need, guard) {
             needs.insert(index, (need, guard));
         }
     }
     needs
 }
 
-fn checks(machine: &mut Machine, printer: &mut Printer, established: Cond, with_types: bool) -> Vec<String> {
-    let algebra = &mut machine.algebra;
-    let known = algebra.conds.without_symbols_after(machine.state.path, 0);
+fn checks(cx: &mut Context, printer: &mut Printer, established: Cond, with_types: bool) -> Vec<String> {
+    let algebra = &mut cx.algebra;
+    let known = algebra.conds.without_symbols_after(cx.state.path, 0);
     let mut tested = algebra.conds.terms(known);
     tested.sort_by_cached_key(|&term| Printer::precedence(algebra, term));
     let (mut found, mut stated) = (Vec::new(), Cond::TRUE);

@@ -1,11 +1,11 @@
 //! What a routine expects of each parameter, from the uses that were noted and the checks that its paths pass.
 
-use crate::Entry;
-use crate::contract::{Need, Use};
-use crate::domain::{Facets, Leaf, Origin, Role, Value};
-use crate::machine::Machine;
+use super::Run;
+use sextant_context::Context;
 use sextant_ir::FunctionId;
+use sextant_library::Facets;
 use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, Term, Type, Usage};
+use sextant_state::{Need, Use, Uses};
 
 /// A check that lets more types through than this doesn't say what the code is written for.
 const MAX_TYPES: usize = 8;
@@ -13,23 +13,24 @@ const MAX_TYPES: usize = 8;
 const FEW_TYPES: usize = 4;
 
 struct Reporter<'a> {
-    machine: &'a mut Machine,
+    cx: &'a mut Context,
+    uses: &'a Uses,
     printer: Printer,
     needs: Vec<(Need, Cond)>,
 }
 
-pub(crate) fn usages(machine: &mut Machine, needs: Vec<(Need, Cond)>, params: &[String]) -> Vec<Usage> {
-    let mut reporter = Reporter { machine, printer: Printer::new(params), needs };
+pub(crate) fn usages(cx: &mut Context, run: Run, needs: Vec<(Need, Cond)>) -> Vec<Usage> {
+    let mut reporter = Reporter { cx, uses: &run.trace.uses, printer: Printer::new(run.params), needs };
     let usage = |(name, position): (&String, u32)| {
-        let path = reporter.machine.algebra.terms.apply(Op::Param(position), &[]);
+        let path = reporter.cx.apply(Op::Param(position), &[]);
         Usage { name: name.clone(), ..reporter.usage(path) }
     };
-    params.iter().zip(0..).map(usage).collect()
+    run.params.iter().zip(0..).map(usage).collect()
 }
 
 /// Adds what only a `.C` routine's arguments have: a direction, and the type that the C declaration asks for.
-pub(crate) fn add_directions(machine: &Machine, function: FunctionId, usages: &mut [Usage]) {
-    let (about, summary) = (&machine.code.program[function], &machine.code.summaries[function.index()]);
+pub(crate) fn add_directions(cx: &Context, function: FunctionId, usages: &mut [Usage]) {
+    let (about, summary) = (&cx.code.program[function], &cx.code.summaries[function.index()]);
     for ((usage, param), reach) in
         usages.iter_mut().zip(&about.params).zip(&summary.params).filter(|_| about.body.is_some())
     {
@@ -49,20 +50,19 @@ pub(crate) fn add_directions(machine: &Machine, function: FunctionId, usages: &m
 
 impl Reporter<'_> {
     fn code(&mut self, term: Term) -> String {
-        self.printer.term(&mut self.machine.algebra, term, self.machine.state.path)
+        self.printer.term(&mut self.cx.algebra, term, self.cx.state.path)
     }
 
     /// The types that every call that returns has, if they are few.
     fn allowed(&mut self, path: Term) -> Option<Vec<Type>> {
-        let (algebra, returning) = (&mut self.machine.algebra, self.machine.state.path);
+        let (algebra, returning) = (&mut self.cx.algebra, self.cx.state.path);
         let code = algebra.terms.apply(Op::TypeOf, &[path]);
         let codes = algebra.values_under(code, returning, MAX_TYPES).filter(|codes| !codes.is_empty())?;
         Some(codes.into_iter().filter_map(|code| algebra.types.decode(code)).collect())
     }
 
     fn usage(&mut self, path: Term) -> Usage {
-        let uses: Vec<Use> =
-            self.machine.notes.uses.iter().filter(|entry| entry.0 == path).map(|entry| entry.1).collect();
+        let uses: Vec<Use> = self.uses.in_order().iter().filter(|entry| entry.0 == path).map(|entry| entry.1).collect();
         let pick = |of: fn(Use) -> Option<Type>| uses.iter().copied().filter_map(of).collect::<Vec<Type>>();
         let read = pick(|used| if let Use::As(ty, _) = used { Some(ty) } else { None });
         let assumed = pick(|used| if let Use::As(ty, false) = used { Some(ty) } else { None });
@@ -82,8 +82,8 @@ impl Reporter<'_> {
         types.retain(|&ty| ty != Type::Null && ty != Type::Char);
         types.sort_unstable();
         types.dedup();
-        let is_null = self.machine.algebra.has_type(path, &[Type::Null]);
-        if (1..FEW_TYPES).contains(&types.len()) && tested.contains(&Type::Null) && self.machine.possible(is_null) {
+        let is_null = self.cx.algebra.has_type(path, &[Type::Null]);
+        if (1..FEW_TYPES).contains(&types.len()) && tested.contains(&Type::Null) && self.cx.possible(is_null) {
             types.push(Type::Null);
         }
         let mut strings: Vec<String> = Vec::new();
@@ -108,54 +108,26 @@ impl Reporter<'_> {
     }
 
     fn parts(&mut self, owner: Term) -> Vec<Usage> {
-        let terms = &self.machine.algebra.terms;
+        let terms = &self.cx.algebra.terms;
         let mut parts: Vec<Term> = Vec::new();
-        for &(mut path, _) in &self.machine.notes.uses {
+        for &(mut path, _) in self.uses.in_order() {
             while !matches!(terms.op(path), Some(Op::Param(_))) {
                 parts.extend((terms.child(path, 0) == owner && !parts.contains(&path)).then_some(path));
                 path = terms.child(path, 0);
             }
         }
-        let is_reached = |part: &Term| self.machine.notes.used.contains(&(*part, Use::Reached));
+        let is_reached = |part: &Term| self.uses.has(*part, Use::Reached);
         parts.retain(is_reached);
         parts.into_iter().map(|part| self.usage(part)).collect()
     }
 
     fn extent(&mut self, path: Term) -> Option<String> {
-        let terms = &mut self.machine.algebra.terms;
+        let terms = &mut self.cx.algebra.terms;
         let length = terms.apply(Op::Length, &[path]);
         let needed = self.needs.iter().filter(|entry| entry.0.length == length).map(|entry| entry.0.least);
         let furthest = needed.collect::<Vec<_>>().into_iter().reduce(|a, b| terms.apply(Op::Max, &[a, b]))?;
         // A vector whose first element is needed on some paths is read further on others.
-        let is_partial =
-            terms.constant(furthest) == Some(1) && self.machine.notes.used.contains(&(path, Use::Form(Form::Vector)));
+        let is_partial = terms.constant(furthest) == Some(1) && self.uses.has(path, Use::Form(Form::Vector));
         (!is_partial).then(|| self.code(furthest))
     }
-}
-
-/// The arguments, or parts of them, in which a write is seen, and the others that may change.
-pub(crate) fn mutated(machine: &mut Machine, entry: &Entry, params: &[String]) -> [Vec<String>; 2] {
-    let code = machine.code.clone();
-    let summary = &code.summaries[entry.function.index()];
-    let changed = machine.changed_arguments(summary, params.len(), entry.interface.takes_list());
-    changed.map(|paths| written(machine, paths, params))
-}
-
-/// The arguments, or parts of them, that a result may be.
-pub(crate) fn returned(machine: &mut Machine, result: &Value, params: &[String]) -> Vec<String> {
-    let path = |machine: &Machine, leaf: Leaf| match machine.identity(leaf.object()?).origin {
-        Origin::Foreign(path, Role::Object) => Some(path),
-        _ => None,
-    };
-    let paths = machine.cases(result).into_iter().filter_map(|case| path(machine, case.1)).collect();
-    written(machine, paths, params)
-}
-
-fn written(machine: &mut Machine, paths: Vec<Term>, params: &[String]) -> Vec<String> {
-    let (mut printer, mut texts) = (Printer::new(params), Vec::new());
-    for path in paths {
-        let text = machine.general_path(path).map(|path| printer.term(&mut machine.algebra, path, Cond::TRUE));
-        texts.extend(text.filter(|text| !texts.contains(text)));
-    }
-    texts
 }

@@ -3,21 +3,24 @@
 mod parts;
 mod sizes;
 
-use super::file_and_line;
-use super::outline::{Kind, Outline, Size, Split, Strings};
-use crate::domain::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
-use crate::machine::Machine;
-use crate::objects::ReferenceChanges;
+use super::{Run, file_and_line};
+use crate::report::outline::{self, Kind, Outline, Size, Split, Strings};
+use crate::report::pointers;
+use sextant_context::{Context, join};
+use sextant_memory::memory;
+use sextant_memory::r_code::{self, ReferenceChanges};
 use sextant_shape::{Cause, Cond, Op, Printer, Range, Shape, Term, Type, Unknown};
+use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
 
 /// Shapes nest no deeper than this.
 const MAX_DEPTH: usize = 6;
 /// Past this many shapes for one routine, elements and attributes are left out.
 const MAX_SHAPES: usize = 1500;
+
 struct Describer<'a> {
-    machine: &'a mut Machine,
+    cx: &'a mut Context,
     printer: &'a mut Printer,
-    params: &'a [String],
+    run: Run<'a>,
     /// The atoms of the sizes printed so far.
     atoms: Vec<Term>,
     /// Symbols made after this mark stand for nothing in the routine's own run.
@@ -51,47 +54,41 @@ pub(crate) struct Description {
     pub atoms: Vec<String>,
 }
 
-pub(crate) fn describe(machine: &mut Machine, result: &Value, params: &[String]) -> Description {
-    describe_with(machine, result, params, &mut Printer::new(params))
+pub(crate) fn describe(cx: &mut Context, run: Run, result: &Value) -> Description {
+    describe_with(cx, run, result, &mut Printer::new(run.params))
 }
 
 /// The numbers that the printer has named already keep their names.
-pub(super) fn describe_with(
-    machine: &mut Machine,
-    result: &Value,
-    params: &[String],
-    printer: &mut Printer,
-) -> Description {
-    let (before, hidden) = (machine.state.clone(), machine.hidden.clone());
-    let attempts = if machine.algebra.conds.take_overflow() { 0 } else { 2 };
+pub(super) fn describe_with(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> Description {
+    let (before, hidden) = (cx.state.clone(), cx.hidden.clone());
+    let attempts = if cx.algebra.conds.take_overflow() { 0 } else { 2 };
     // Without the path's condition, less can be said, but at less cost.
     for path in [before.path, Cond::TRUE].into_iter().take(attempts) {
-        machine.state.path = path;
+        cx.state.path = path;
         let mut trial = printer.clone();
-        let description = attempt(machine, result, params, &mut trial);
-        (machine.state, machine.hidden) = (before.clone(), hidden.clone());
-        if !machine.algebra.conds.take_overflow() {
+        let description = attempt(cx, run, result, &mut trial);
+        (cx.state, cx.hidden) = (before.clone(), hidden.clone());
+        if !cx.algebra.conds.take_overflow() {
             *printer = trial;
             return description;
         }
     }
-    let why = machine.why(Cause::Limit, "its conditions are too involved to follow");
-    Description { shapes: vec![Shape { unknown: Some(machine.explained(why)), ..Shape::default() }], atoms: Vec::new() }
+    let why = cx.why(Cause::Limit, "its conditions are too involved to follow");
+    Description { shapes: vec![Shape { unknown: Some(explained(cx, why)), ..Shape::default() }], atoms: Vec::new() }
 }
 
-fn attempt(machine: &mut Machine, result: &Value, params: &[String], printer: &mut Printer) -> Description {
-    if machine.state.path == Cond::FALSE {
+fn attempt(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> Description {
+    if cx.state.path == Cond::FALSE {
         return Description::default();
     }
-    let references = machine.take_reference_changes();
+    let references = r_code::take_reference_changes(cx);
     // R turns a null pointer into NULL, with a warning.
-    let result = machine
-        .map(result, |machine, leaf| if leaf == Leaf::Number(machine.zero) { machine.nil() } else { Value::One(leaf) });
-    let mark = machine.algebra.terms.symbol_count();
+    let result = cx.map(result, |cx, leaf| if leaf == Leaf::Number(cx.zero) { cx.nil() } else { Value::One(leaf) });
+    let mark = cx.algebra.terms.symbol_count();
     let mut describer = Describer {
-        machine,
+        cx,
         printer,
-        params,
+        run,
         atoms: Vec::new(),
         mark,
         merged: Vec::new(),
@@ -114,15 +111,15 @@ fn null() -> Shape {
 
 impl Describer<'_> {
     fn under<T>(&mut self, cond: Cond, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.machine.narrow(cond);
+        let outer = self.cx.narrow(cond);
         let result = work(self);
-        self.machine.restore(outer);
+        self.cx.restore(outer);
         result
     }
 
     fn code(&mut self, term: Term) -> String {
-        if self.machine.with_contracts {
-            let (terms, atoms) = (&self.machine.algebra.terms, &mut self.atoms);
+        if self.cx.trace.follows_accesses() {
+            let (terms, atoms) = (&self.cx.algebra.terms, &mut self.atoms);
             let is_number = |atom: Term| {
                 matches!(terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns | Op::IntegerAt | Op::DoubleAt))
                     || (terms.op(atom).is_some_and(|op| matches!(op, Op::Symbol(..)))
@@ -132,36 +129,34 @@ impl Describer<'_> {
                 atoms.extend((is_number(atom) && !atoms.contains(&atom)).then_some(atom))
             });
         }
-        let here = self.machine.here();
-        self.printer.term(&mut self.machine.algebra, term, here)
+        let here = self.cx.here();
+        self.printer.term(&mut self.cx.algebra, term, here)
     }
 
     fn when(&mut self, cond: Cond) -> Option<String> {
-        let here = self.machine.here();
-        let [cond, here] = [self.machine.and(cond, here), here].map(|cond| self.machine.without_atomic_lookups(cond));
-        self.printer.necessary(&mut self.machine.algebra, cond, here)
+        let here = self.cx.here();
+        let [cond, here] = [self.cx.and(cond, here), here].map(|cond| memory::without_atomic_lookups(self.cx, cond));
+        self.printer.necessary(&mut self.cx.algebra, cond, here)
     }
 
     fn unknown_shape(&self, why: Why) -> Shape {
-        Shape { unknown: Some(self.machine.explained(why)), ..Shape::default() }
+        Shape { unknown: Some(explained(self.cx, why)), ..Shape::default() }
     }
 
     fn alternatives(&mut self, value: &Value, position: Position) -> Vec<Shape> {
         let (mut found, mut objects): (Split<Shape>, Split<ObjectId>) = (Vec::new(), Vec::new());
-        for (guard, leaf) in self.machine.cases(value) {
+        for (guard, leaf) in self.cx.cases(value) {
             match leaf {
-                Leaf::Pointer(id, offset)
-                    if offset == self.machine.zero && self.machine.object(id).kind != Value::Nothing =>
-                {
+                Leaf::Pointer(id, offset) if offset == self.cx.zero && self.cx.object(id).kind != Value::Nothing => {
                     objects.push((guard, id))
                 }
                 Leaf::Unknown(why) => found.push((guard, self.unknown_shape(why))),
-                Leaf::Number(term) if term != self.machine.zero => {
-                    let why = self.machine.why_unstated(term);
+                Leaf::Number(term) if term != self.cx.zero => {
+                    let why = self.cx.why_unstated(term);
                     found.push((guard, self.unknown_shape(why)));
                 }
                 _ => {
-                    let why = self.machine.why(Cause::Data, "it isn't an R object");
+                    let why = self.cx.why(Cause::Data, "it isn't an R object");
                     found.push((guard, self.unknown_shape(why)));
                 }
             }
@@ -170,11 +165,10 @@ impl Describer<'_> {
         self.split_changed_references(&mut objects, &mut found);
         let (mut unchanged, mut others) = (Vec::new(), Vec::new());
         for (guard, id) in objects {
-            let object = self.machine.object(id);
-            let is_string =
-                matches!(self.machine.identity(id).origin, Origin::Foreign(_, Role::String | Role::Translation));
-            let source = self.machine.under(guard, |machine| machine.unchanged_source(&object));
-            match source.filter(|&source| !is_string && Printer::is_stated(&self.machine.algebra, source)) {
+            let object = self.cx.object(id);
+            let is_string = matches!(self.cx.origin(id), Origin::Foreign(_, Role::String | Role::Translation));
+            let source = self.cx.under(guard, |cx| memory::unchanged_source(cx, &object));
+            match source.filter(|&source| !is_string && Printer::is_stated(&self.cx.algebra, source)) {
                 Some(source) => unchanged.push((guard, id, source)),
                 None => others.push((guard, id)),
             }
@@ -183,17 +177,16 @@ impl Describer<'_> {
             if others.iter().any(|&other| self.has_same_outline((guard, id), other)) {
                 others.push((guard, id));
             } else {
-                let past_end = self.machine.under(guard, |machine| machine.is_past_last_cell(source));
-                let (absent, present) =
-                    (self.machine.and(guard, past_end), self.machine.algebra.conds.without(guard, past_end));
+                let past_end = self.cx.under(guard, |cx| is_past_last_cell(cx, source));
+                let (absent, present) = (self.cx.and(guard, past_end), self.cx.without(guard, past_end));
                 found.push((present, self.under(present, |describer| describer.unchanged(id, source))));
-                found.extend(self.machine.possible(absent).then(|| (absent, null())));
+                found.extend(self.cx.possible(absent).then(|| (absent, null())));
             }
         }
         found.extend(self.objects(&others, position));
         if found.is_empty() {
             let reason = if others.is_empty() { "it is read before it is assigned" } else { "its size is negative" };
-            let why = self.machine.why(Cause::Data, reason);
+            let why = self.cx.why(Cause::Data, reason);
             found.push((Cond::TRUE, self.unknown_shape(why)));
         }
         self.finish(found)
@@ -206,7 +199,7 @@ impl Describer<'_> {
         for (cond, shape) in found {
             match distinct.iter_mut().find(|known| known.1 == shape || (is_blank(&known.1) && is_blank(&shape))) {
                 Some(known) => {
-                    known.0 = self.machine.or(known.0, cond);
+                    known.0 = self.cx.or(known.0, cond);
                     if shape.unknown.as_ref().is_some_and(|unknown| unknown.cause.is_gap()) {
                         known.1 = shape;
                     }
@@ -234,30 +227,30 @@ impl Describer<'_> {
     fn split_changed_references(&mut self, objects: &mut Split<ObjectId>, found: &mut Split<Shape>) {
         let references = self.references;
         objects.retain_mut(|(guard, id)| {
-            let changed = self.machine.under(*guard, |machine| machine.changed_references(*id, references));
+            let changed = self.cx.under(*guard, |cx| r_code::changed_references(cx, *id, references));
             for &(has_type, ty) in &changed {
                 let shape = Shape { type_name: Some(ty.name().into()), ..Shape::default() };
-                found.push((self.machine.and(*guard, has_type), shape));
-                *guard = self.machine.algebra.conds.without(*guard, has_type);
+                found.push((self.cx.and(*guard, has_type), shape));
+                *guard = self.cx.without(*guard, has_type);
             }
-            changed.is_empty() || self.machine.possible(*guard)
+            changed.is_empty() || self.cx.possible(*guard)
         });
     }
 
     /// Turns "`NULL` if `x` is `NULL`, else `x`" into `x`.
     fn fold_null(&mut self, objects: &mut Split<ObjectId>) {
-        let nil = self.machine.constant(Constant::Nil);
+        let nil = self.cx.constant(Constant::Nil);
         let Some(index) = objects.iter().position(|entry| entry.1 == nil) else { return };
         let absent = objects[index].0;
         let is_null_too = |entry: &(Cond, ObjectId)| {
-            matches!(self.machine.identity(entry.1).origin, Origin::Foreign(..))
-                && self.machine.under(absent, |machine| {
-                    let is_null = machine.object_has_type(entry.1, &[Type::Null]);
-                    machine.certain(is_null)
+            matches!(self.cx.origin(entry.1), Origin::Foreign(..))
+                && self.cx.under(absent, |cx| {
+                    let is_null = cx.object_has_type(entry.1, &[Type::Null]);
+                    cx.certain(is_null)
                 })
         };
         if let Some(other) = objects.iter().position(is_null_too) {
-            objects[other].0 = self.machine.or(objects[other].0, absent);
+            objects[other].0 = self.cx.or(objects[other].0, absent);
             objects.remove(index);
         }
     }
@@ -265,11 +258,11 @@ impl Describer<'_> {
     /// Whether an unchanged argument is just one case of another object, as it is of its own coercion.
     fn has_same_outline(&mut self, this: (Cond, ObjectId), other: (Cond, ObjectId)) -> bool {
         let [this, other] = [this, other].map(|(guard, id)| {
-            self.machine.under(guard, |machine| {
-                let object = machine.object(id);
+            self.cx.under(guard, |cx| {
+                let object = cx.object(id);
                 (
-                    machine.kinds(&object.kind).into_iter().map(|entry| entry.1).collect::<Vec<Kind>>(),
-                    machine.cases(&object.length),
+                    outline::kinds(cx, &object.kind).into_iter().map(|entry| entry.1).collect::<Vec<Kind>>(),
+                    cx.cases(&object.length),
                 )
             })
         });
@@ -277,12 +270,12 @@ impl Describer<'_> {
     }
 
     fn unchanged(&mut self, id: ObjectId, source: Term) -> Shape {
-        let kind = self.machine.object_kind(id);
+        let kind = self.cx.object_kind(id);
         let mut shape = Shape { is: Some(self.code(source)), ..Shape::default() };
-        match self.machine.kinds(&kind)[..] {
+        match outline::kinds(self.cx, &kind)[..] {
             [(_, Kind::Known(Type::Null))] => return null(),
             [(_, Kind::Known(ty))] => {
-                let length = self.machine.algebra.terms.apply(Op::Length, &[source]);
+                let length = self.cx.apply(Op::Length, &[source]);
                 (shape.type_name, shape.length) = (Some(ty.name().into()), ty.is_sized().then(|| self.code(length)));
             }
             _ => {}
@@ -294,17 +287,17 @@ impl Describer<'_> {
     fn objects(&mut self, objects: &[(Cond, ObjectId)], position: Position) -> Split<Shape> {
         let mut groups: Vec<(Cond, ObjectId, bool)> = Vec::new();
         for &(guard, id) in objects {
-            let object = self.machine.object(id);
-            let is_vector = self.machine.under(guard, |machine| {
-                let is_vector = machine.is_among(&object.kind, Type::VECTORS);
-                machine.certain(is_vector)
+            let object = self.cx.object(id);
+            let is_vector = self.cx.under(guard, |cx| {
+                let is_vector = cx.is_among(&object.kind, Type::VECTORS);
+                cx.certain(is_vector)
             });
-            let many = self.machine.identity(id).many;
+            let many = self.cx.identity(id).many;
             let joinable = is_vector && !object.instance;
             match groups.iter_mut().find(|group| joinable && group.2) {
                 Some(group) => {
-                    group.1 = self.machine.stand_in(guard, id, group.1, many);
-                    group.0 = self.machine.or(group.0, guard);
+                    group.1 = stand_in(self.cx, guard, id, group.1, many);
+                    group.0 = self.cx.or(group.0, guard);
                 }
                 None => groups.push((guard, id, joinable)),
             }
@@ -312,13 +305,13 @@ impl Describer<'_> {
         let mut found = Vec::new();
         for (guard, id, _) in groups {
             let shapes = self.under(guard, |describer| describer.object(id, position));
-            found.extend(shapes.into_iter().map(|(cond, shape)| (self.machine.and(guard, cond), shape)));
+            found.extend(shapes.into_iter().map(|(cond, shape)| (self.cx.and(guard, cond), shape)));
         }
         found
     }
 
     fn object(&mut self, id: ObjectId, position: Position) -> Split<Shape> {
-        let mut outlines = self.machine.outlines(id);
+        let mut outlines = outline::outlines(self.cx, id);
         // R would have refused to make it.
         outlines.retain(|(cond, outline)| !outline.length.is_some_and(|length| self.is_negative(length, *cond)));
         let mut found = Vec::new();
@@ -327,7 +320,7 @@ impl Describer<'_> {
             let mut lengths = vec![(cond, outline.length)];
             let has_elements = |outline: &Outline| {
                 matches!(outline.kind, Kind::Known(ty) if !Type::ATOMIC.contains(&ty))
-                    && matches!(outline.length, Some(Size::Term(length)) if self.machine.algebra.terms.constant(length).is_some_and(|length| length > 0))
+                    && matches!(outline.length, Some(Size::Term(length)) if self.cx.literal(length).is_some_and(|length| length > 0))
             };
             let is_alike = |other: &Outline| {
                 outline.dim.is_none()
@@ -352,7 +345,7 @@ impl Describer<'_> {
     }
 
     fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<String>, position: Position) -> Shape {
-        let object = self.machine.object(id);
+        let object = self.cx.object(id);
         let mut shape = Shape {
             length,
             names: texts(&outline.names),
@@ -364,17 +357,17 @@ impl Describer<'_> {
             Kind::Known(Type::Null) => return null(),
             Kind::Known(ty) => shape.type_name = Some(ty.name().into()),
             Kind::Of(source) => shape.type_of = Some(self.code(source)),
-            Kind::Unknown(why) => shape.unknown = Some(self.machine.explained(why)),
+            Kind::Unknown(why) => shape.unknown = Some(explained(self.cx, why)),
         }
         if outline.kind == Kind::Known(Type::ExternalPtr) {
-            shape.pointer = self.machine.pointer_origin(self.machine.identity(id).site, Some(id), self.params);
+            shape.pointer = pointers::pointer_origin(self.cx, self.run, self.cx.identity(id).site, Some(id));
         }
         if let Some(dim) = &outline.dim {
             shape.dim = Some(dim.iter().map(|&extent| self.size(extent, &mut shape, position)).collect());
         }
         let is_worth_stating = |size: &Size| {
             !matches!(outline.kind, Kind::Unknown(_))
-                || matches!(size, Size::Term(term) if Printer::is_stated(&self.machine.algebra, *term))
+                || matches!(size, Size::Term(term) if Printer::is_stated(&self.cx.algebra, *term))
         };
         if let Some(size) = outline.length.filter(is_worth_stating) {
             shape.length = self.size(size, &mut shape, position);
@@ -389,47 +382,45 @@ impl Describer<'_> {
     }
 }
 
-impl Machine {
-    /// Where a path leads past a pairlist's last cell, which gives `NULL` in C but an error in R.
-    fn is_past_last_cell(&mut self, path: Term) -> Cond {
-        let terms = &mut self.algebra.terms;
-        let index = (terms.op(path) == Some(Op::Element)).then(|| terms.constant(terms.child(path, 1))).flatten();
-        let Some(index @ 1..) = index else { return Cond::FALSE };
-        let chain = terms.child(path, 0);
-        if !self.notes.walked.contains(&chain) {
-            return Cond::FALSE;
-        }
-        let length = terms.apply(Op::Length, &[chain]);
-        let (is_chain, is_short) =
-            (self.algebra.has_type(chain, Type::CHAINS), self.algebra.within(length, Range::at_most(index)));
-        let past_end = self.and(is_chain, is_short);
-        let feasible = self.algebra.with_least_lengths(past_end, length);
-        if self.possible(feasible) { past_end } else { Cond::FALSE }
+/// Where a path leads past a pairlist's last cell, which gives `NULL` in C but an error in R.
+fn is_past_last_cell(cx: &mut Context, path: Term) -> Cond {
+    let terms = &mut cx.algebra.terms;
+    let index = (terms.op(path) == Some(Op::Element)).then(|| terms.constant(terms.child(path, 1))).flatten();
+    let Some(index @ 1..) = index else { return Cond::FALSE };
+    let chain = terms.child(path, 0);
+    if !cx.lookups.is_walked(chain) {
+        return Cond::FALSE;
     }
+    let length = terms.apply(Op::Length, &[chain]);
+    let (is_chain, is_short) =
+        (cx.algebra.has_type(chain, Type::CHAINS), cx.algebra.within(length, Range::at_most(index)));
+    let past_end = cx.and(is_chain, is_short);
+    let feasible = cx.algebra.with_least_lengths(past_end, length);
+    if cx.possible(feasible) { past_end } else { Cond::FALSE }
+}
 
-    fn explained(&self, why: Why) -> Unknown {
-        let (reason, program) = (self.reason(why), &self.code.program);
-        let site = self.user_site(reason.site);
-        let (file, line) = file_and_line(program, site);
-        Unknown {
-            cause: reason.cause,
-            reason: reason.sentence(),
-            function: Some(program[site.function].source_name().into()),
-            file,
-            line,
-        }
+fn explained(cx: &Context, why: Why) -> Unknown {
+    let (reason, program) = (cx.reason(why), &cx.code.program);
+    let site = cx.user_site(reason.site);
+    let (file, line) = file_and_line(program, site);
+    Unknown {
+        cause: reason.cause,
+        reason: reason.sentence(),
+        function: Some(program[site.function].source_name().into()),
+        file,
+        line,
     }
+}
 
-    /// An object that is `first` where `cond` holds, and else `second`.
-    fn stand_in(&mut self, cond: Cond, first: ObjectId, second: ObjectId, many: bool) -> ObjectId {
-        let (a, b) = (self.object(first), self.object(second));
-        let opposite = self.not(cond);
-        let object = self.combine(&a, &b, &mut |machine, a, b| match a == b {
-            true => a.clone(),
-            false => machine.select(vec![(cond, a.clone()), (opposite, b.clone())]),
-        });
-        let id = self.allocate(Origin::Made, object);
-        self.identities[id.0 as usize].many = many || self.identity(second).many;
-        id
-    }
+/// An object that is `first` where `cond` holds, and else `second`.
+fn stand_in(cx: &mut Context, cond: Cond, first: ObjectId, second: ObjectId, many: bool) -> ObjectId {
+    let (a, b) = (cx.object(first), cx.object(second));
+    let opposite = cx.not(cond);
+    let object = join::objects(cx, &a, &b, &mut |cx, a, b| match a == b {
+        true => a.clone(),
+        false => cx.select(vec![(cond, a.clone()), (opposite, b.clone())]),
+    });
+    let id = cx.allocate(Origin::Made, object);
+    cx.identities[id].many = many || cx.identity(second).many;
+    id
 }

@@ -1,27 +1,26 @@
 //! Writes lengths and extents.
 
 use super::{Describer, Position};
-use crate::machine::Machine;
+use crate::report::describe;
 use crate::report::outline::{Size, Split};
+use sextant_context::{Context, gather};
+use sextant_memory::ceilings;
 use sextant_shape::{Bounds, Cond, Op, Printer, Range, Shape, Term};
 
 impl Describer<'_> {
     /// Which other lengths to state together with one: all, unless the arguments alone tell the calls in which the
     /// length is known from those in which it isn't.
     pub(super) fn belong_with(&mut self, first: (Cond, Option<Size>), others: &Split<Option<Size>>) -> Vec<bool> {
-        let is_stated =
-            |size| matches!(size, Some(Size::Term(term)) if Printer::is_stated(&self.machine.algebra, term));
+        let is_stated = |size| matches!(size, Some(Size::Term(term)) if Printer::is_stated(&self.cx.algebra, term));
         let stated: Vec<bool> = others.iter().chain([&first]).map(|entry| is_stated(entry.1)).collect();
         let mut sides = [Cond::FALSE; 2];
         for (entry, &is_stated) in others.iter().chain([&first]).zip(&stated) {
-            sides[usize::from(is_stated)] = self.machine.or(sides[usize::from(is_stated)], entry.0);
+            sides[usize::from(is_stated)] = self.cx.or(sides[usize::from(is_stated)], entry.0);
         }
-        let is_general = others.iter().chain([&first]).any(|entry| {
-            matches!(entry.1, Some(Size::Term(term)) if Printer::is_stated(&self.machine.algebra, term) && self.machine.algebra.terms.constant(term).is_none())
-        });
-        let here = self.machine.here();
-        let [unknown, known] = sides.map(|side| self.machine.and(here, side));
-        let conds = &mut self.machine.algebra.conds;
+        let is_general = others.iter().chain([&first]).any(|entry| matches!(entry.1, Some(Size::Term(term)) if Printer::is_stated(&self.cx.algebra, term) && self.cx.literal(term).is_none()));
+        let here = self.cx.here();
+        let [unknown, known] = sides.map(|side| self.cx.and(here, side));
+        let conds = &mut self.cx.algebra.conds;
         let unknown = conds.without_symbols_after(unknown, 0);
         let are_apart = is_general && !conds.intersects(known, unknown);
         stated[..others.len()].iter().map(|&is_stated| !are_apart || is_stated == stated[others.len()]).collect()
@@ -36,7 +35,7 @@ impl Describer<'_> {
         if lengths.len() < 2 {
             return None;
         }
-        let all = lengths.iter().fold(Cond::FALSE, |all, entry| self.machine.or(all, entry.0));
+        let all = lengths.iter().fold(Cond::FALSE, |all, entry| self.cx.or(all, entry.0));
         let mut terms: Split<Term> = Vec::new();
         for &(cond, size) in lengths {
             match size? {
@@ -44,36 +43,35 @@ impl Describer<'_> {
                 unknown => return Some((all, Some(unknown), None)),
             }
         }
-        if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.machine.algebra, entry.1)) {
-            let why = self.machine.why_unstated(unstated);
+        if let Some(&(_, unstated)) = terms.iter().find(|entry| !Printer::is_stated(&self.cx.algebra, entry.1)) {
+            let why = self.cx.why_unstated(unstated);
             let size = if position.repeated { Size::Unknown(why) } else { Size::Term(self.merged_symbol(&terms)) };
             return Some((all, Some(size), None));
         }
         // Each constant length is an alternative that is worth its own name.
-        if terms.iter().all(|entry| self.machine.algebra.terms.constant(entry.1).is_some()) {
+        if terms.iter().all(|entry| self.cx.literal(entry.1).is_some()) {
             return None;
         }
-        terms.sort_by_cached_key(|entry| {
-            (self.machine.algebra.terms.size(entry.1), self.machine.algebra.terms.constant(entry.1))
-        });
+        terms.sort_by_cached_key(|entry| (self.cx.algebra.terms.size(entry.1), self.cx.literal(entry.1)));
         let (mut left, mut text) = (all, String::new());
         let (last, rest) = terms.split_last()?;
         for &(cond, term) in rest {
-            let care = self.machine.under(left, Machine::here);
-            let condition = self.printer.exact(&mut self.machine.algebra, cond, care)?;
+            let care = self.cx.under(left, Context::here);
+            let condition = self.printer.exact(&mut self.cx.algebra, cond, care)?;
             text += &format!("if ({condition}) {} else ", self.under(cond, |describer| describer.code(term)));
-            left = self.machine.algebra.conds.without(left, cond);
+            left = self.cx.without(left, cond);
         }
         Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
     }
 
     fn merged_symbol(&mut self, lengths: &Split<Term>) -> Term {
-        let here = self.machine.here();
-        let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.machine.and(here, cond), term)).collect();
+        let here = self.cx.here();
+        let key: Split<Term> = lengths.iter().map(|&(cond, term)| (self.cx.and(here, cond), term)).collect();
         if let Some(known) = self.merged.iter().find(|known| known.0 == key) {
             return known.1;
         }
-        let symbol = self.machine.symbol_among(&lengths.iter().map(|entry| entry.1).collect::<Vec<_>>(), Range::LENGTH);
+        let symbol =
+            gather::symbol_among(self.cx, &lengths.iter().map(|entry| entry.1).collect::<Vec<_>>(), Range::LENGTH);
         self.merged.push((key, symbol));
         symbol
     }
@@ -81,35 +79,35 @@ impl Describer<'_> {
     /// Whether a size is below zero, or `NA`, wherever a condition holds.
     pub(super) fn is_negative(&mut self, size: Size, cond: Cond) -> bool {
         let Size::Term(term) = size else { return false };
-        let here = self.machine.under(cond, Machine::here);
-        here != Cond::FALSE && self.machine.algebra.range_under(term, here).high < 0
+        let here = self.cx.under(cond, Context::here);
+        here != Cond::FALSE && self.cx.algebra.range_under(term, here).high < 0
     }
 
     /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
     pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
         let term = match size {
             _ if self.is_negative(size, Cond::TRUE) => return None,
-            Size::Term(term) if Printer::is_stated(&self.machine.algebra, term) => {
-                let (text, is_flag) = (self.code(term), self.machine.algebra.terms.op(term) == Some(Op::LogicalAt));
+            Size::Term(term) if Printer::is_stated(&self.cx.algebra, term) => {
+                let (text, is_flag) = (self.code(term), self.cx.op(term) == Some(Op::LogicalAt));
                 return Some(if is_flag { format!("as.integer({text})") } else { text });
             }
             Size::Term(term) => term,
-            Size::Unknown(why) => self.machine.symbol(Range::LENGTH, why),
+            Size::Unknown(why) => self.cx.symbol(Range::LENGTH, why),
         };
-        let why = self.machine.why_unstated(term);
-        shape.unknown.get_or_insert_with(|| self.machine.explained(why));
-        if position.repeated && self.machine.algebra.terms.newest_symbol(term) > self.mark {
+        let why = self.cx.why_unstated(term);
+        shape.unknown.get_or_insert_with(|| describe::explained(self.cx, why));
+        if position.repeated && self.cx.algebra.terms.newest_symbol(term) > self.mark {
             return None;
         }
         let text = self.code(term);
-        let atoms = self.machine.algebra.terms.atoms(&[term]);
+        let atoms = self.cx.algebra.terms.atoms(&[term]);
         for (atom, name) in
             atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
         {
-            let here = self.machine.here();
-            let range = self.machine.algebra.range_under(atom, here);
+            let here = self.cx.here();
+            let range = self.cx.algebra.range_under(atom, here);
             let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
-            let max = self.machine.ceiling(atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
+            let max = ceilings::of(self.cx, atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
             let bounds = Bounds { min: useful(range.low), max };
             if bounds != Bounds::default() {
                 shape.bounds.insert(name, bounds);
