@@ -84,12 +84,7 @@ impl<'a> Subject<'a> {
         let is_shared = holders.iter().any(|holder| holder.function != holders[0].function);
         let reached = start.filter(|_| is_shared).and_then(|start| {
             let holder_for = |id| holders.iter().find(|at| at.function == id);
-            let found = std::cell::Cell::new(None);
-            self.program.call_path(start, |function| {
-                found.set(holder_for(function));
-                found.get().is_some()
-            });
-            found.get()
+            holder_for(self.program.call_path(start, |function| holder_for(function).is_some())?.0)
         });
         let function = reached.or(holders.first()).map(|holder| holder.name());
         Spot { function, ..self.sources.spot(&self.program[place.file], place.line, place.column) }
@@ -111,7 +106,7 @@ impl<'a> Subject<'a> {
         let is_goal = |place: Place| Some(place.line) == goal.line && self.program[place.file] == file;
         let path =
             self.program.call_path(routine, |it| self.program[it].calls().any(|call| call.1.is_some_and(is_goal)));
-        let own = path.into_iter().flatten().flatten().filter(|place| self.program.is_users(place.file));
+        let own = path.into_iter().flat_map(|path| path.1).filter(|place| self.program.is_users(place.file));
         own.map(|place| self.spot(Some(place))).collect()
     }
 

@@ -4,9 +4,9 @@ use crate::messages::Messages;
 use crate::module::relative;
 use crate::routines::{defined, users_function};
 use serde::{Deserialize, Serialize};
-use sextant_ir::{FunctionId, Linkage, Op, Operand, Piece, Program};
+use sextant_ir::{Body, FunctionId, Linkage, Op, Operand, Program, reach};
 use sextant_library::{Effects, Library, cxx, names};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -42,16 +42,9 @@ pub struct ErrorMessage {
 impl CallGraph {
     /// The keys of the functions that `roots` reach, themselves included, nearest first.
     pub fn reach<'a>(&'a self, roots: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-        let mut seen = HashSet::new();
-        let mut found: Vec<&str> =
-            roots.into_iter().filter(|key| self.0.contains_key(*key) && seen.insert(*key)).collect();
-        let mut next = 0;
-        while let Some(node) = found.get(next).map(|key| &self.0[*key]) {
-            let callees = node.calls.iter().chain(&node.refers).map(String::as_str);
-            found.extend(callees.filter(|key| self.0.contains_key(*key) && seen.insert(key)));
-            next += 1;
-        }
-        found
+        let has_body = |key: &&str| self.0.contains_key(*key);
+        let used = |key: &str| self.0[key].calls.iter().chain(&self.0[key].refers).map(String::as_str).filter(has_body);
+        reach(roots.into_iter().filter(has_body), used).collect()
     }
 }
 
@@ -72,6 +65,12 @@ pub(crate) struct Links {
     pub errors: Vec<ErrorMessage>,
     /// For a function that the program doesn't define.
     pub library: Option<Effects>,
+}
+
+impl Links {
+    fn used(&self) -> impl Iterator<Item = FunctionId> {
+        self.calls.iter().chain(&self.refers).copied()
+    }
 }
 
 impl Functions {
@@ -132,15 +131,7 @@ impl Functions {
 
     /// The functions that `roots` reach, with or without a body, themselves included, nearest first.
     pub fn reach(&self, program: &Program, roots: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
-        let mut seen = vec![false; self.keys.len()];
-        let mut is_new = |id: &FunctionId| !std::mem::replace(&mut seen[id.index()], true);
-        let mut found: Vec<FunctionId> = roots.into_iter().filter(&mut is_new).collect();
-        let mut next = 0;
-        while let Some(links) = found.get(next).map(|&id| self.links(program, id)) {
-            found.extend(links.calls.iter().chain(&links.refers).copied().filter(&mut is_new));
-            next += 1;
-        }
-        found
+        reach(roots, |id| self.links(program, id).used()).collect()
     }
 
     pub fn graph(&self, program: &Program, root: &Path, roots: impl Iterator<Item = FunctionId>) -> CallGraph {
@@ -162,48 +153,20 @@ impl Functions {
 
     /// The user's functions that a library's templates call on a function's behalf, such as a lambda that sorts.
     fn called_back(&self, program: &Program, links: &Links) -> impl Iterator<Item = FunctionId> {
-        let used = |links: &Links| links.calls.iter().chain(&links.refers).copied().collect::<Vec<_>>();
-        let (mut pending, mut seen, mut found) = (used(links), HashSet::new(), Vec::new());
-        pending.retain(|&id| program.is_cxx_library(id));
-        while let Some(id) = pending.pop() {
-            if !program.is_cxx_library(id) {
-                found.extend(self.links(program, id).library.is_none().then_some(id));
-            } else if seen.insert(id) {
-                pending.extend(used(self.links(program, id)));
-            }
-        }
-        found.into_iter()
+        let is_template = |id: &FunctionId| program.is_cxx_library(*id);
+        let inner = move |id| self.links(program, id).used().filter(move |_| is_template(&id));
+        reach(links.used().filter(is_template), inner)
+            .filter(move |id| !is_template(id) && self.links(program, *id).library.is_none())
     }
 }
 
 /// The functions that one calls, and those whose address it takes.
 fn edges(program: &Program, id: FunctionId) -> (BTreeSet<FunctionId>, BTreeSet<FunctionId>) {
-    let (mut calls, mut refers) = (BTreeSet::new(), BTreeSet::new());
-    let mut operands = Vec::new();
-    for inst in program[id].body.iter().flat_map(|body| &body.insts) {
-        match &inst.op {
-            Op::Call { callee: Operand::Function(callee), arguments } => {
-                calls.extend(Some(*callee).filter(|&callee| names::intrinsic(&program[callee].name).is_none()));
-                operands.extend(arguments);
-            }
-            op => op.for_each_operand(|operand| operands.push(operand)),
-        }
-    }
-    operands
-        .extend(program[id].body.iter().flat_map(|body| &body.blocks).filter_map(|block| block.terminator.operand()));
-    let mut tables = HashSet::new();
-    while let Some(operand) = operands.pop() {
-        match operand {
-            Operand::Function(function) => drop(refers.insert(function)),
-            Operand::Global(global, _) if tables.insert(global) => {
-                for (_, piece) in program[global].initializer.iter().flat_map(|contents| &contents.pieces) {
-                    if let Piece::Scalar(_, operand) | Piece::Relative(operand) = piece {
-                        operands.push(*operand);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    (calls, refers)
+    let calls = program[id].callees().filter(|&callee| names::intrinsic(&program[callee].name).is_none());
+    let own = Vec::from_iter(program[id].body.iter().flat_map(Body::data_operands));
+    let tables = reach(own.iter().copied().filter_map(Operand::global), |table| {
+        program[table].operands().filter_map(Operand::global)
+    });
+    let operands = tables.flat_map(|table| program[table].operands()).chain(own.iter().copied());
+    (calls.collect(), operands.filter_map(Operand::function).collect())
 }

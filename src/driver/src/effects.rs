@@ -1,10 +1,9 @@
 //! What a routine may do besides returning, from the functions that it reaches.
 
 use crate::calls::Functions;
-use crate::messages::direct_calls;
 use crate::routines::users_function;
 use serde::{Deserialize, Serialize};
-use sextant_ir::{FunctionId, Operand, Program};
+use sextant_ir::{Body, FunctionId, Operand, Program};
 use sextant_library::Effects as Listed;
 use sextant_shape::RCode;
 use std::cell::OnceCell;
@@ -131,7 +130,8 @@ impl Pointers<'_> {
             };
             for &user in self.users(holder) {
                 let Some(caller) = user else { return false };
-                let calls = self.program[caller].body.iter().flat_map(direct_calls).filter(|call| call.1 == holder);
+                let calls =
+                    self.program[caller].body.iter().flat_map(Body::direct_calls).filter(|call| call.1 == holder);
                 pending.extend(calls.map(|(.., given)| (caller, *given.get(position).unwrap_or(&Operand::Opaque))));
             }
         }

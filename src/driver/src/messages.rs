@@ -1,7 +1,7 @@
 //! The messages with which functions raise R errors.
 
 use crate::ErrorMessage;
-use sextant_ir::{Body, FunctionId, Inst, Op, Operand, Program};
+use sextant_ir::{Body, FunctionId, Op, Operand, Program};
 use sextant_library::cxx::{Wording, wording};
 use sextant_library::{Library, Operation};
 use std::collections::{BTreeSet, HashMap};
@@ -57,7 +57,7 @@ impl Messages {
             if let Some(position) = code.raised(id) {
                 messages.0.entry(id).or_default().insert(position);
             }
-            for (_, callee, _) in function.body.iter().flat_map(direct_calls) {
+            for callee in function.callees() {
                 callers.entry(callee).or_default().insert(id);
             }
         }
@@ -88,7 +88,7 @@ impl Messages {
     fn sources_in(&self, code: Code, id: FunctionId) -> Vec<(Source, Option<u32>)> {
         let Some(body) = &code.program[id].body else { return Vec::new() };
         let mut found = Vec::new();
-        for (inst, callee, arguments) in direct_calls(body) {
+        for (inst, callee, arguments) in body.direct_calls() {
             let line = inst.place.map(|place| place.line).filter(|&line| line > 0);
             if let (Operation::Throw, [exception, ..]) = (code.library.operation(callee), arguments) {
                 found.extend(thrown(code, body, *exception).into_iter().map(|source| (source, line)));
@@ -106,22 +106,13 @@ impl Messages {
     }
 }
 
-pub(crate) fn direct_calls(body: &Body) -> impl Iterator<Item = (&Inst, FunctionId, &[Operand])> {
-    body.insts.iter().filter_map(|inst| match &inst.op {
-        Op::Call { callee: Operand::Function(callee), arguments } => Some((inst, *callee, &arguments[..])),
-        _ => None,
-    })
-}
-
 /// The first string that goes into the making of an exception.
 fn thrown(code: Code, body: &Body, exception: Operand) -> Vec<Source> {
-    let is_part = |operand: Operand| match operand {
-        Operand::Inst(id) => {
-            operand == exception || matches!(body[id].op, Op::Offset { base, .. } if base == exception)
-        }
-        _ => false,
+    let is_part = |operand: Operand| {
+        body.definition(operand)
+            .is_some_and(|op| operand == exception || matches!(*op, Op::Offset { base, .. } if base == exception))
     };
-    let makers = direct_calls(body).filter(|(_, callee, arguments)| {
+    let makers = body.direct_calls().filter(|(_, callee, arguments)| {
         code.library.operation(*callee) != Operation::Throw && arguments.first().copied().is_some_and(is_part)
     });
     let mut given = makers.flat_map(|(.., arguments)| &arguments[1..]).map(|it| trace(code, body, Some(it)));
@@ -137,14 +128,11 @@ fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<
         ];
     }
     let piece = |part: &Operand| pieces(program, body, *part, depth + 1);
-    let own_call = match string {
-        Operand::Inst(id) => match &body[id].op {
-            Op::Call { callee: Operand::Function(callee), arguments } => Some((*callee, &arguments[..])),
-            _ => None,
-        },
+    let own_call = match body.definition(string) {
+        Some(Op::Call { callee: Operand::Function(callee), arguments }) => Some((*callee, &arguments[..])),
         _ => None,
     };
-    let maker = || direct_calls(body).find(|call| call.2.first() == Some(&string)).map(|call| (call.1, call.2));
+    let maker = || body.direct_calls().find(|call| call.2.first() == Some(&string)).map(|call| (call.1, call.2));
     let call = own_call.or_else(maker).filter(|_| depth < MOST_PIECES);
     match call.map(|(callee, arguments)| (wording(&program[callee]), arguments)) {
         Some((Some(Wording::Concatenates), [_, left, right])) => [piece(left), piece(right)].concat(),
@@ -163,7 +151,7 @@ fn trace(code: Code, body: &Body, start: Option<&Operand>) -> Vec<Source> {
     let program = code.program;
     let formats_into = |buffer: Operand| -> Vec<Operand> {
         let writers =
-            direct_calls(body).filter(|call| call.2.first().is_some_and(|&first| start_of(body, first) == buffer));
+            body.direct_calls().filter(|call| call.2.first().is_some_and(|&first| start_of(body, first) == buffer));
         writers.filter_map(|(_, callee, arguments)| arguments.get(code.formatted(callee)?).copied()).collect()
     };
     let (mut sources, mut seen) = (Vec::new(), Vec::new());
@@ -180,8 +168,7 @@ fn trace(code: Code, body: &Body, start: Option<&Operand>) -> Vec<Source> {
             }
             Operand::Global(..) => pending.extend(formats_into(operand)),
             Operand::Inst(id) => match &body[id].op {
-                Op::Phi(incoming) => pending.extend(incoming.iter().map(|&(_, value)| value)),
-                Op::Select { then, otherwise, .. } => pending.extend([then, otherwise]),
+                op @ (Op::Phi(_) | Op::Select { .. }) => pending.extend(op.alternatives()),
                 Op::Call { callee: Operand::Function(callee), arguments } => {
                     pending.extend(code.passed_on(*callee).iter().filter_map(|&position| arguments.get(position)));
                 }
@@ -201,11 +188,8 @@ fn trace(code: Code, body: &Body, start: Option<&Operand>) -> Vec<Source> {
 
 /// Sees through the zero offset by which an array decays to a pointer.
 fn start_of(body: &Body, operand: Operand) -> Operand {
-    match operand {
-        Operand::Inst(id) => match &body[id].op {
-            Op::Offset { base, bytes: 0, scaled } if scaled.is_empty() => *base,
-            _ => operand,
-        },
+    match body.definition(operand) {
+        Some(Op::Offset { base, bytes: 0, scaled }) if scaled.is_empty() => *base,
         _ => operand,
     }
 }

@@ -30,19 +30,15 @@ fn is_generated(program: &Program, function: &Function) -> bool {
     function.place.is_some_and(|place| program.is_generated(place.file))
 }
 
-fn callees(function: &Function) -> impl Iterator<Item = FunctionId> {
-    function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| inst.op.callee())
-}
-
 /// Both tools end a wrapper's name in an underscore and the function's.
 fn wrapped(program: &Program, wrapper: &Function) -> Option<FunctionId> {
     let inner_name = format!("{}{INNER_SUFFIX}", wrapper.name);
-    let inner = callees(wrapper).map(|id| &program[id]).find(|callee| callee.source_name() == inner_name);
+    let inner = wrapper.callees().map(|id| &program[id]).find(|callee| callee.source_name() == inner_name);
     let is_users = |id: &FunctionId| {
         let callee = &program[*id];
         let start = wrapper.name.strip_suffix(callee.source_name().rsplit("::").next().unwrap_or_default());
         start.is_some_and(|start| start.ends_with('_')) && !is_generated(program, callee)
     };
-    let candidates = callees(inner.unwrap_or(wrapper)).filter(|&id| !program.is_from_library(id)).filter(is_users);
+    let candidates = inner.unwrap_or(wrapper).callees().filter(|&id| !program.is_from_library(id)).filter(is_users);
     candidates.max_by_key(|&id| program[id].source_name().len())
 }

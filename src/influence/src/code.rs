@@ -5,7 +5,8 @@ use crate::model::Model;
 use crate::outline::Outline;
 use crate::rivals::{self, Rivals};
 use sextant_ir::{
-    BinaryOp, Body, CastOp, FunctionId, GlobalId, InstId, Linkage, Op, Operand, Piece, Program, Terminator, Variable,
+    BinaryOp, Body, CastOp, FunctionId, Global, GlobalId, InstId, Linkage, Op, Operand, Program, Terminator, Variable,
+    reach,
 };
 use sextant_library::{Library, Operation};
 use std::sync::OnceLock;
@@ -22,22 +23,6 @@ pub struct Code<'a> {
     assigned: Vec<bool>,
 }
 
-/// The pointer that an address is an offset from.
-pub fn base_of(body: &Body, mut address: Operand) -> Operand {
-    // Code that can't be reached may define a value by itself.
-    for _ in 0..16 {
-        match definition(body, address) {
-            Some(Op::Offset { base, .. }) => address = *base,
-            _ => break,
-        }
-    }
-    address
-}
-
-pub fn definition(body: &Body, operand: Operand) -> Option<&Op> {
-    if let Operand::Inst(id) = operand { Some(&body[id].op) } else { None }
-}
-
 pub fn variable_of(body: &Body, value: InstId) -> Option<&Variable> {
     body.variables.iter().find(|variable| variable.value == value)
 }
@@ -49,7 +34,7 @@ pub fn is_natural(body: &Body, index: Operand) -> bool {
             return true;
         }
         open.push(operand);
-        match (operand, definition(body, operand)) {
+        match (operand, body.definition(operand)) {
             (Operand::Int(value), _) => value >= 0,
             _ if open.len() > 12 => false,
             (_, Some(Op::Cast { op: CastOp::ZeroExtend, .. })) => true,
@@ -66,17 +51,14 @@ pub fn is_natural(body: &Body, index: Operand) -> bool {
 
 impl<'a> Code<'a> {
     pub fn new(program: &'a Program, library: &'a Library, setting: Setting) -> Self {
-        let models = (0..program.functions.len() as u32).map(|id| Model::of(program, library, FunctionId(id)));
+        let models = program.function_ids().map(|id| Model::of(program, library, id));
         let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
         let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();
         let rivals = program.functions.iter().map(|_| OnceLock::new()).collect();
         let mut code = Code { program, library, setting, outlines, rivals, models, assigned };
         program.functions.iter().filter_map(|function| function.body.as_ref()).for_each(|body| code.note_uses(body));
-        for (_, piece) in program.globals.iter().flat_map(|global| &global.initializer).flat_map(|first| &first.pieces)
-        {
-            if let Piece::Scalar(_, Operand::Global(id, _)) = piece {
-                code.assigned[id.index()] = true;
-            }
+        for id in program.globals.iter().flat_map(Global::operands).filter_map(Operand::global) {
+            code.assigned[id.index()] = true;
         }
         code
     }
@@ -84,12 +66,12 @@ impl<'a> Code<'a> {
     fn note_uses(&mut self, body: &Body) {
         let (program, library) = (self.program, self.library);
         let mut expose = |operand| {
-            if let Operand::Global(id, _) = base_of(body, operand) {
+            if let Operand::Global(id, _) = body.base_of(operand) {
                 self.assigned[id.index()] = true;
             }
         };
         let is_fixed_symbol = |value| {
-            matches!(definition(body, value), Some(Op::Call { callee: Operand::Function(id), arguments })
+            matches!(body.definition(value), Some(Op::Call { callee: Operand::Function(id), arguments })
                 if library.operation(*id) == Operation::Install
                     && matches!(arguments[..], [Operand::Global(text, _)] if program[text].constant))
         };
@@ -115,15 +97,9 @@ impl<'a> Code<'a> {
 
     /// How many instructions a function and those that it calls directly have.
     pub fn reached_size(&self, entry: FunctionId) -> usize {
-        let (mut seen, mut pending, mut size) = (vec![false; self.models.len()], vec![entry], 0);
-        while let Some(function) = pending.pop() {
-            if self.model(function).is_none() && !std::mem::replace(&mut seen[function.index()], true) {
-                let insts = &self.body(function).insts;
-                size += insts.len();
-                pending.extend(insts.iter().filter_map(|inst| inst.op.callee()));
-            }
-        }
-        size
+        let followed = |function: &FunctionId| self.model(*function).is_none();
+        let reached = reach(Some(entry).filter(followed), |caller| self.program[caller].callees().filter(followed));
+        reached.map(|function| self.body(function).insts.len()).sum()
     }
 
     pub fn rivals(&self, function: FunctionId) -> &Rivals {

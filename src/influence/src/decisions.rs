@@ -1,6 +1,6 @@
 //! Reads the loops, branches and indirect calls off a trace, joined over each function's frames.
 
-use crate::count::Counter;
+use crate::count::TripCounts;
 use crate::outline::exiting;
 use crate::trace::{Inputs, Site, Trace};
 use crate::{Decision, DecisionKind, Influence, Input};
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub fn collect(trace: &Trace) -> Influence {
     let mut frames: BTreeMap<FunctionId, Vec<usize>> = BTreeMap::new();
     trace.frames.iter().enumerate().for_each(|(index, frame)| frames.entry(frame.function).or_default().push(index));
-    let (mut counter, mut decisions) = (Counter::new(trace), Vec::new());
+    let (mut counter, mut decisions) = (TripCounts::new(trace), Vec::new());
     let program = trace.code.program;
     let is_own = |id: FunctionId| program[id].linkage != Linkage::InlineCopy && !program.is_cxx_library(id);
     for (&function, frames) in frames.iter().filter(|(id, _)| is_own(**id)) {
@@ -82,7 +82,7 @@ impl Reader<'_> {
         Decision { kind, function: self.function, place, inputs, trips: None, targets: Vec::new() }
     }
 
-    fn loops(&self, counter: &mut Counter) -> Vec<Decision> {
+    fn loops(&self, counter: &mut TripCounts) -> Vec<Decision> {
         let (trace, outline) = (self.trace, self.trace.code.outline(self.function));
         let describe = |(index, cycle): (usize, &Loop)| {
             let (mut ends, mut quits) = (exiting(self.body, cycle), Vec::new());
@@ -108,7 +108,7 @@ impl Reader<'_> {
     fn branches(&self) -> Vec<Decision> {
         let (trace, body, outline) = (self.trace, self.body, self.trace.code.outline(self.function));
         let line = |place: Option<Place>| place.map(|place| (place.file, place.line));
-        let place_of = |operand| if let Operand::Inst(id) = operand { body[id].place } else { None };
+        let place_of = |operand: Operand| body[operand.inst()?].place;
         let loop_lines: Vec<_> = outline.flow.loops.iter().map(|cycle| line(loop_place(body, cycle))).collect();
         let (mut found, mut positions): (Vec<(Option<Place>, Vec<Inputs>)>, _) = (Vec::new(), FxHashMap::default());
         let mut add = |place: Option<Place>, inputs: Vec<Inputs>| {

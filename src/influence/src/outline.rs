@@ -1,6 +1,6 @@
 //! A function's control flow, with the paths that never return kept in.
 
-use sextant_ir::{Block, BlockId, Body, ControlFlow, InstId, Loop, Region, Terminator};
+use sextant_ir::{Block, BlockId, Body, ControlFlow, Dominators, InstId, Loop, Op, Region, Terminator, reach};
 
 pub struct Outline {
     pub flow: ControlFlow,
@@ -12,13 +12,7 @@ pub struct Outline {
     pub order: Vec<BlockId>,
     /// The innermost loop round each block.
     pub loop_of: Vec<Option<usize>>,
-    block_of: Vec<BlockId>,
-    rank: Vec<usize>,
-    dominator: Vec<BlockId>,
-}
-
-fn block_ids(body: &Body) -> impl Iterator<Item = BlockId> + use<> {
-    (0..body.blocks.len() as u32).map(BlockId)
+    dominators: Dominators,
 }
 
 /// A copy of the blocks in which every one leads to a return.
@@ -35,7 +29,7 @@ fn with_exits(body: &Body) -> Body {
         let turns_back = |id: &BlockId| body[*id].terminator.successors().iter().any(|next| next <= id);
         let is_stuck = |id: &BlockId| !flow.is_live(*id) && !flow.predecessors[id.index()].is_empty();
         let has_exit = |id: &BlockId| copy[*id].terminator.successors().contains(&exit);
-        let Some(last) = block_ids(body).filter(|id| is_stuck(id) && turns_back(id) && !has_exit(id)).max() else {
+        let Some(last) = body.block_ids().filter(|id| is_stuck(id) && turns_back(id) && !has_exit(id)).max() else {
             break;
         };
         copy.blocks[last.index()].terminator =
@@ -58,46 +52,21 @@ impl Outline {
         let (complete, count) = (with_exits(body), body.blocks.len());
         let (mut flow, returning) = (ControlFlow::of(&complete), ControlFlow::of(body));
         let mut controllers = flow.controllers(&complete);
-        for (id, own) in block_ids(body).zip(returning.controllers(body)).filter(|(id, _)| returning.is_live(*id)) {
+        for (id, own) in body.block_ids().zip(returning.controllers(body)).filter(|(id, _)| returning.is_live(*id)) {
             controllers[id.index()] = own;
         }
         flow.regions.retain(|region| *region != Region::Block(BlockId(count as u32)));
-        let (mut order, mut rank, mut loop_of) = (Vec::new(), vec![usize::MAX; count], vec![None; count]);
+        let (mut order, mut loop_of) = (Vec::new(), vec![None; count]);
         flatten(&flow.regions, &flow.loops, &mut order);
-        order.iter().enumerate().for_each(|(position, block)| rank[block.index()] = position);
         for (index, cycle) in flow.loops.iter().enumerate().rev() {
             cycle.blocks.iter().for_each(|block| loop_of[block.index()] = Some(index));
         }
-        let block_of = block_ids(body).flat_map(|id| body[id].inst_ids().map(move |_| id)).collect();
-        let (choosers, dominator) = Default::default();
-        let mut outline = Outline { flow, controllers, choosers, order, loop_of, block_of, rank, dominator };
-        outline.dominator = outline.dominators();
-        let has_phis = |id: BlockId| {
-            body[id].inst_ids().next().is_some_and(|first| matches!(body[first].op, sextant_ir::Op::Phi(_)))
-        };
+        let (choosers, dominators) = (Vec::new(), Dominators::of(body));
+        let mut outline = Outline { flow, controllers, choosers, order, loop_of, dominators };
+        let has_phis = |id: BlockId| body[id].inst_ids().take(1).any(|first| matches!(body[first].op, Op::Phi(_)));
         outline.choosers =
-            block_ids(body).map(|id| if has_phis(id) { outline.find_choosers(id) } else { Vec::new() }).collect();
+            body.block_ids().map(|id| if has_phis(id) { outline.find_choosers(id) } else { Vec::new() }).collect();
         outline
-    }
-
-    fn dominators(&self) -> Vec<BlockId> {
-        let mut dominators = vec![None; self.rank.len()];
-        dominators[0] = Some(BlockId(0));
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for block in self.order.iter().skip(1) {
-                let known = self.predecessors(*block).iter().copied().filter(|from| dominators[from.index()].is_some());
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        let later = if self.rank[a.index()] > self.rank[b.index()] { &mut a } else { &mut b };
-                        *later = dominators[later.index()].unwrap_or(BlockId(0));
-                    }
-                    a
-                });
-                changed |= std::mem::replace(&mut dominators[block.index()], common) != common;
-            }
-        }
-        dominators.into_iter().map(|dominator| dominator.unwrap_or(BlockId(0))).collect()
     }
 
     fn find_choosers(&self, block: BlockId) -> Vec<BlockId> {
@@ -105,7 +74,7 @@ impl Outline {
         let cycle = self.loop_of[block.index()].map(|index| &self.flow.loops[index]);
         match cycle.filter(|cycle| from.iter().filter(|&&from| !cycle.contains(from)).count() == 1) {
             Some(cycle) if cycle.header == block => self.with_controllers(from, |other| cycle.contains(other)),
-            _ => self.with_controllers(from, |other| self.dominates(self.dominator[block.index()], other)),
+            _ => self.with_controllers(from, |other| self.dominates(self.dominators.immediate(block), other)),
         }
     }
 
@@ -119,45 +88,30 @@ impl Outline {
 
     /// These blocks, their controllers and theirs in turn, as far as they are `wanted`.
     pub fn with_controllers(&self, blocks: &[BlockId], wanted: impl Fn(BlockId) -> bool) -> Vec<BlockId> {
-        let (mut found, mut pending) = (Vec::new(), blocks.to_vec());
-        while let Some(block) = pending.pop() {
-            if let Err(position) = found.binary_search(&block)
-                && wanted(block)
-            {
-                found.insert(position, block);
-                pending.extend(self.controllers(block));
-            }
-        }
+        let starts = blocks.iter().copied().filter(|&block| wanted(block));
+        let mut found =
+            Vec::from_iter(reach(starts, |it| self.controllers(it).iter().copied().filter(|&it| wanted(it))));
+        found.sort_unstable();
         found
-    }
-
-    pub fn block_of(&self, inst: InstId) -> BlockId {
-        self.block_of[inst.index()]
     }
 
     pub fn is_in_loop(&self, block: BlockId) -> bool {
         self.loop_of[block.index()].is_some()
     }
 
-    pub fn dominates(&self, first: BlockId, mut second: BlockId) -> bool {
-        while self.rank[second.index()] > self.rank[first.index()] {
-            second = self.dominator[second.index()];
-        }
-        first == second
+    pub fn dominates(&self, first: BlockId, second: BlockId) -> bool {
+        self.dominators.dominates(first, second)
     }
 
     /// Whether every path to `second` passes `first` before.
-    pub fn precedes(&self, first: InstId, second: InstId) -> bool {
-        let blocks = (self.block_of(first), self.block_of(second));
+    pub fn precedes(&self, body: &Body, first: InstId, second: InstId) -> bool {
+        let blocks = (body.block_of(first), body.block_of(second));
         if blocks.0 == blocks.1 { first < second } else { self.dominates(blocks.0, blocks.1) }
     }
 }
 
 /// The blocks of a loop that may leave it, other than by an exception from a call.
 pub fn exiting(body: &Body, cycle: &Loop) -> Vec<BlockId> {
-    let leaves = |block: &BlockId| match body[*block].terminator {
-        Terminator::Invoke { normal, .. } => !cycle.contains(normal),
-        ref terminator => terminator.successors().iter().any(|&next| !cycle.contains(next)),
-    };
+    let leaves = |block: &BlockId| body.normal_successors(*block).iter().any(|&next| !cycle.contains(next));
     cycle.blocks.iter().copied().filter(leaves).collect()
 }

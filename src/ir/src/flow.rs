@@ -1,6 +1,29 @@
 //! A body's blocks in an order fit for evaluation, with its loops nested.
 
-use crate::{BlockId, Body, Terminator};
+use crate::dominators::immediate_dominators;
+use crate::{BlockId, Body, InstId, Terminator, postorder, reach};
+
+impl Body {
+    pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + Clone + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    pub fn block_of(&self, inst: InstId) -> BlockId {
+        BlockId(self.blocks.partition_point(|block| block.insts.end <= inst.0) as u32)
+    }
+
+    /// The blocks that may come next if nothing is thrown.
+    pub fn normal_successors(&self, block: BlockId) -> Vec<BlockId> {
+        match self[block].terminator {
+            Terminator::Invoke { normal, .. } => vec![normal],
+            ref other => other.successors(),
+        }
+    }
+
+    pub(crate) fn reverse_postorder(&self) -> Vec<BlockId> {
+        postorder(self.block_ids().take(1), |block| self[block].terminator.successors()).into_iter().rev().collect()
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Region {
@@ -25,6 +48,10 @@ impl Loop {
     pub fn contains(&self, block: BlockId) -> bool {
         self.blocks.binary_search(&block).is_ok()
     }
+
+    pub fn defines(&self, body: &Body, inst: InstId) -> bool {
+        self.contains(body.block_of(inst))
+    }
 }
 
 /// It leaves out the blocks from which no return can be reached, such as those that raise errors.
@@ -40,19 +67,15 @@ pub struct ControlFlow {
 impl ControlFlow {
     pub fn of(body: &Body) -> ControlFlow {
         let successors: Vec<Vec<BlockId>> = body.blocks.iter().map(|block| block.terminator.successors()).collect();
-        let order = reverse_postorder(&successors);
+        let order = body.reverse_postorder();
         let mut predecessors = vec![Vec::new(); successors.len()];
         for &block in &order {
             successors[block.index()].iter().for_each(|next| predecessors[next.index()].push(block));
         }
         let mut live = vec![false; successors.len()];
         let returns = order.iter().copied().filter(|&block| matches!(body[block].terminator, Terminator::Return(_)));
-        let mut pending: Vec<BlockId> = returns.collect();
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut live[block.index()], true) {
-                pending.extend(&predecessors[block.index()]);
-            }
-        }
+        reach(returns, |block| predecessors[block.index()].iter().copied())
+            .for_each(|block| live[block.index()] = true);
         let order: Vec<BlockId> = order.into_iter().filter(|block| live[block.index()]).collect();
         let mut flow = ControlFlow { regions: Vec::new(), loops: Vec::new(), predecessors, live };
         flow.regions = flow.components(&order, &successors, &mut vec![false; successors.len()]);
@@ -65,29 +88,21 @@ impl ControlFlow {
 
     /// For each block, those whose branches decide whether it runs, on the paths that return.
     pub fn controllers(&self, body: &Body) -> Vec<Vec<BlockId>> {
-        // The reversed graph, with block `b` as node `b + 1` and one exit as node 0.
-        let node = |block: &BlockId| BlockId(block.0 + 1);
-        let live =
-            |blocks: &[BlockId]| blocks.iter().filter(|&&block| self.is_live(block)).map(node).collect::<Vec<_>>();
-        let ids: Vec<BlockId> = (0..body.blocks.len() as u32).map(BlockId).collect();
-        let returns = |block: &&BlockId| matches!(body[**block].terminator, Terminator::Return(_));
-        let mut backward = vec![live(&ids.iter().filter(returns).copied().collect::<Vec<_>>())];
-        backward.extend(self.predecessors.iter().map(|blocks| live(blocks)));
-        let mut forward = vec![Vec::new(); backward.len()];
-        for (later, earlier) in backward.iter().enumerate() {
-            earlier.iter().for_each(|earlier| forward[earlier.index()].push(later));
-        }
-        let post_dominators = immediate_dominators(&reverse_postorder(&backward), &forward);
+        let exit = BlockId(body.blocks.len() as u32);
+        let edges = body.block_ids().flat_map(|to| self.predecessors[to.index()].iter().map(move |&from| (to, from)));
+        let backward = edges.filter(|&(_, from)| self.is_live(from));
+        let returns =
+            body.block_ids().filter(|&id| self.is_live(id) && matches!(body[id].terminator, Terminator::Return(_)));
+        let post_dominator = immediate_dominators(exit, returns.map(|block| (exit, block)).chain(backward.clone()));
         let mut controllers = vec![Vec::new(); body.blocks.len()];
-        for &block in &ids {
-            for &next in &forward[block.index() + 1] {
-                let mut runner = next;
-                while runner != 0 && Some(runner) != post_dominators[block.index() + 1] {
-                    controllers[runner - 1].push(block);
-                    runner = post_dominators[runner].unwrap_or(0);
-                }
+        for (mut runner, block) in backward {
+            let end = post_dominator(block);
+            while runner != exit && runner != end {
+                controllers[runner.index()].push(block);
+                runner = post_dominator(runner);
             }
         }
+        controllers.iter_mut().for_each(|blocks| blocks.sort_unstable());
         controllers
     }
 
@@ -125,44 +140,6 @@ impl ControlFlow {
         }
         regions
     }
-}
-
-/// Cooper, Harvey and Kennedy's iteration. `order` is a reverse postorder from node 0.
-fn immediate_dominators(order: &[BlockId], predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
-    let mut rank = vec![0; predecessors.len()];
-    order.iter().enumerate().for_each(|(position, node)| rank[node.index()] = position);
-    let mut dominators = vec![None; predecessors.len()];
-    dominators[0] = Some(0);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for node in &order[1..] {
-            let known = predecessors[node.index()].iter().copied().filter(|&before| dominators[before].is_some());
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    let later = if rank[a] > rank[b] { &mut a } else { &mut b };
-                    *later = dominators[*later].unwrap_or(0);
-                }
-                a
-            });
-            changed |= std::mem::replace(&mut dominators[node.index()], common) != common;
-        }
-    }
-    dominators
-}
-
-fn reverse_postorder(successors: &[Vec<BlockId>]) -> Vec<BlockId> {
-    let mut seen = vec![false; successors.len()];
-    let mut order = Vec::new();
-    let mut stack = Vec::from_iter(successors.first().map(|next| (BlockId(0), next.iter().rev())));
-    while let Some((block, remaining)) = stack.last_mut() {
-        seen[block.index()] = true;
-        match remaining.find(|next| !seen[next.index()]) {
-            Some(&next) => stack.push((next, successors[next.index()].iter().rev())),
-            None => order.extend(stack.pop().map(|done| done.0)),
-        }
-    }
-    order.reverse();
-    order
 }
 
 #[cfg(test)]

@@ -1,11 +1,42 @@
 //! Walks over the operands of instructions, functions and globals.
 
-use crate::{Body, Function, FunctionId, Global, Op, Operand, Piece, Terminator};
+use crate::{BlockId, Body, Function, FunctionId, Global, GlobalId, InstId, Op, Operand, Piece, Terminator};
+use smallvec::SmallVec;
+
+impl Operand {
+    pub fn inst(self) -> Option<InstId> {
+        if let Operand::Inst(inst) = self { Some(inst) } else { None }
+    }
+
+    pub fn global(self) -> Option<GlobalId> {
+        if let Operand::Global(global, _) = self { Some(global) } else { None }
+    }
+
+    pub fn function(self) -> Option<FunctionId> {
+        if let Operand::Function(function) = self { Some(function) } else { None }
+    }
+}
 
 impl Op {
     /// The function that it calls by name.
     pub fn callee(&self) -> Option<FunctionId> {
         if let Op::Call { callee: Operand::Function(callee), .. } = *self { Some(callee) } else { None }
+    }
+
+    /// A call's start with its callee.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> + use<> {
+        let mut all = SmallVec::<[Operand; 6]>::new();
+        self.for_each_operand(|operand| all.push(operand));
+        all.into_iter()
+    }
+
+    /// The values that a phi or a select chooses from.
+    pub fn alternatives(&self) -> impl Iterator<Item = Operand> + use<> {
+        self.operands().skip(match self {
+            Op::Phi(_) => 0,
+            Op::Select { .. } => 1,
+            _ => usize::MAX,
+        })
     }
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
@@ -52,6 +83,22 @@ impl Op {
 }
 
 impl Body {
+    pub fn definition(&self, operand: Operand) -> Option<&Op> {
+        Some(&self[operand.inst()?].op)
+    }
+
+    /// The pointer that an address is an offset from.
+    pub fn base_of(&self, address: Operand) -> Operand {
+        let inner = |&it: &Operand| if let Op::Offset { base, .. } = *self.definition(it)? { Some(base) } else { None };
+        // Code that can't be reached may define a value by itself.
+        std::iter::successors(Some(address), inner).take(17).last().unwrap_or(address)
+    }
+
+    /// Those of a block's instructions and of its terminator.
+    pub fn operands_in(&self, block: BlockId) -> impl Iterator<Item = Operand> {
+        self[block].inst_ids().flat_map(|inst| self[inst].op.operands()).chain(self[block].terminator.operand())
+    }
+
     /// What its `return`s give.
     pub fn results(&self) -> impl Iterator<Item = Operand> {
         self.blocks
@@ -61,6 +108,10 @@ impl Body {
 }
 
 impl Function {
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.body.iter().flat_map(|body| body.block_ids().flat_map(|block| body.operands_in(block)))
+    }
+
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         let Some(body) = &mut self.body else { return };
         body.insts.iter_mut().for_each(|inst| inst.op.for_each_operand_mut(&mut visit));
@@ -76,6 +127,14 @@ impl Function {
 }
 
 impl Global {
+    /// Those in its initializer.
+    pub fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.initializer.iter().flat_map(|contents| &contents.pieces).filter_map(|piece| match piece.1 {
+            Piece::Scalar(_, operand) | Piece::Relative(operand) => Some(operand),
+            _ => None,
+        })
+    }
+
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         for (_, piece) in self.initializer.iter_mut().flat_map(|initializer| &mut initializer.pieces) {
             if let Piece::Scalar(_, value) | Piece::Relative(value) = piece {

@@ -4,7 +4,7 @@ use crate::index::{Index, Unit, interface_called};
 use rustc_hash::FxHashMap;
 use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
-use sextant_infer::Interface;
+use sextant_library::Interface;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq)]

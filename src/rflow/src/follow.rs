@@ -6,7 +6,7 @@ use crate::index::Index;
 use crate::state::{Heap, State};
 use crate::value::{Id, Location};
 use sextant_frontend::rcode::ast::Node;
-use sextant_infer::Interface;
+use sextant_library::Interface;
 
 /// No more functions are entered once a start has cost so many nodes.
 const MOST_STEPS: usize = 6_000;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node};
 use sextant_frontend::rcode::{Namespace, Scripts};
 use sextant_frontend::{Provider, is_base_package};
-use sextant_infer::Interface;
+use sextant_library::Interface;
 use std::path::Path;
 
 /// A function that is more calls than this away from native code isn't evaluated.

@@ -8,7 +8,7 @@ use crate::index::interface_called;
 use crate::types::Types;
 use crate::value::{Id, Meaning};
 use sextant_frontend::rcode::ast::{Argument, Node};
-use sextant_infer::Interface;
+use sextant_library::Interface;
 use sextant_shape::Type;
 
 impl<'a> Evaluator<'a, '_> {

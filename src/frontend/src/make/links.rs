@@ -106,14 +106,9 @@ impl Links {
 
     /// Some products, with all that goes into them.
     fn contents<'a>(&'a self, products: impl Iterator<Item = &'a Link>) -> FxHashSet<&'a PathBuf> {
-        let mut pending: Vec<_> = products.map(|link| &link.output).collect();
-        let mut found = FxHashSet::default();
-        while let Some(file) = pending.pop() {
-            if found.insert(file) {
-                pending.extend(self.0.iter().filter(|link| link.output == *file).flat_map(|link| &link.inputs));
-            }
-        }
-        found
+        let inputs =
+            |file: &'a PathBuf| self.0.iter().filter(move |link| link.output == *file).flat_map(|link| &link.inputs);
+        sextant_ir::reach(products.map(|link| &link.output), inputs).collect()
     }
 
     fn libraries(&self) -> impl Iterator<Item = &Link> {

@@ -15,11 +15,9 @@ pub(super) fn regular_blocks(body: &Body, flow: &ControlFlow, controllers: &[Vec
     while std::mem::take(&mut changed) {
         for (index, inst) in body.insts.iter().enumerate() {
             let (mut moves, mut data) = (varies[index], matches!(inst.op, Op::Compare { ty: Ty::Float(_), .. }));
-            inst.op.for_each_operand(|operand| {
-                if let Operand::Inst(operand) = operand {
-                    (moves, data) = (moves || varies[operand.index()], data || is_data[operand.index()]);
-                }
-            });
+            for operand in inst.op.operands().filter_map(Operand::inst) {
+                (moves, data) = (moves || varies[operand.index()], data || is_data[operand.index()]);
+            }
             // An element's length or type may still decide how far it is read.
             data |= moves && matches!(inst.op, Op::Load { .. }) && inst.ty != Ty::Ptr;
             changed |= (varies[index], is_data[index]) != (moves, data);

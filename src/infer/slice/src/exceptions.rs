@@ -3,7 +3,7 @@
 use super::Code;
 use sextant_library::{Operation, cxx};
 
-use sextant_ir::{BlockId, Body, CastOp, ControlFlow, FunctionId, InstId, Mangled, Op, Operand, Terminator};
+use sextant_ir::{BlockId, Body, CastOp, ControlFlow, FunctionId, InstId, Mangled, Op, Operand, Terminator, reach};
 use std::borrow::Cow;
 
 /// How many strings deep the text of a message is sought.
@@ -38,7 +38,7 @@ fn is_invoke(block: &sextant_ir::Block) -> bool {
 }
 
 fn calls(code: &Code, body: &Body, is_sought: impl Fn(Operation) -> bool) -> bool {
-    (0..body.insts.len() as u32).any(|inst| is_sought(code.library.called(body, InstId(inst))))
+    body.direct_calls().any(|(_, callee, _)| is_sought(code.library.operation(callee)))
 }
 
 /// For each function, whether a C++ exception may leave it.
@@ -53,12 +53,8 @@ fn throwers(code: &Code) -> Vec<bool> {
 fn silent_throwers(code: &Code) -> Vec<bool> {
     let is_source = |&function: &FunctionId| {
         let Some(body) = code.body(function).filter(|_| !code.program.is_from_library(function)) else { return false };
-        body.insts.iter().zip(0..).any(|(inst, id)| match &inst.op {
-            Op::Call { arguments, .. } if code.library.called(body, InstId(id)) == Operation::Throw => {
-                arguments.first().is_some_and(|&exception| !has_text(code, body, exception, MAX_TEXT_DEPTH))
-            }
-            _ => false,
-        })
+        let mut throws = body.direct_calls().filter(|call| code.library.operation(call.1) == Operation::Throw);
+        throws.any(|(.., given)| given.first().is_some_and(|&thrown| !has_text(code, body, thrown, MAX_TEXT_DEPTH)))
     };
     let sources: Vec<FunctionId> = code.functions().filter(|_| code.throws_errors).filter(is_source).collect();
     if sources.is_empty() {
@@ -76,12 +72,8 @@ fn has_text(code: &Code, body: &Body, object: Operand, depth: u32) -> bool {
         Some(text) => !text.is_empty(),
         None => depth > 0 && matches!(source, Operand::Inst(_)) && has_text(code, body, source, depth - 1),
     };
-    body.insts.iter().any(|inst| match &inst.op {
-        Op::Call { callee: Operand::Function(callee), arguments } if arguments.first() == Some(&object) => {
-            Mangled(&code.program[*callee].name).is_standard() && arguments[1..].iter().any(is_text)
-        }
-        _ => false,
-    })
+    let mut makers = body.direct_calls().filter(|(.., given)| given.first() == Some(&object));
+    makers.any(|(_, maker, given)| Mangled(&code.program[maker].name).is_standard() && given[1..].iter().any(is_text))
 }
 
 /// For each function, whether an exception from one of `sources` may leave it.
@@ -89,24 +81,17 @@ fn passing_on(code: &Code, mut sources: Vec<FunctionId>, through_pointers: bool)
     let mut callers = vec![Vec::new(); code.program.functions.len()];
     for function in code.functions() {
         for inst in code.body(function).iter().flat_map(|body| &body.insts) {
-            match inst.op {
-                Op::Call { callee: Operand::Function(callee), .. } => callers[callee.index()].push(function),
-                Op::Call { .. } if through_pointers => sources.push(function),
-                _ => {}
-            }
             // Whoever names a function may have it called.
-            inst.op.for_each_operand(|operand| match operand {
-                Operand::Function(named) if !through_pointers => callers[named.index()].push(function),
-                _ => {}
-            });
+            let named = inst.op.operands().filter_map(Operand::function).filter(|_| !through_pointers);
+            inst.op.callee().into_iter().chain(named).for_each(|callee| callers[callee.index()].push(function));
+            let is_indirect = matches!(inst.op, Op::Call { .. }) && inst.op.callee().is_none();
+            sources.extend((is_indirect && through_pointers).then_some(function));
         }
     }
     let mut throws = vec![false; callers.len()];
-    while let Some(function) = sources.pop() {
-        if !code.program[function].no_throw && !std::mem::replace(&mut throws[function.index()], true) {
-            sources.extend(&callers[function.index()]);
-        }
-    }
+    let may_throw = |function: &FunctionId| !code.program[*function].no_throw;
+    let callers = |callee: FunctionId| callers[callee.index()].iter().copied().filter(may_throw);
+    reach(sources.into_iter().filter(may_throw), callers).for_each(|function| throws[function.index()] = true);
     throws
 }
 

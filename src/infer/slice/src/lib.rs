@@ -14,8 +14,8 @@ mod writers;
 mod written;
 
 pub use effects::Summary;
-pub use induction::Step;
 pub use setting::{Entry, Setting, SettingError};
+pub use sextant_ir::Stride as Step;
 pub use slice::{LoopPlan, Plan};
 pub use targets::{Target, Targets, inputs, normal_successors};
 pub use writers::Writers;
@@ -203,6 +203,6 @@ impl Code {
     }
 
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        (0..self.program.functions.len() as u32).map(FunctionId)
+        self.program.function_ids()
     }
 }

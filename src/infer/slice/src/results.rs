@@ -1,7 +1,7 @@
 //! Which functions may hand on the result of R code, of which no number of steps will tell anything.
 
 use super::Code;
-use sextant_ir::{Body, FunctionId, Op, Operand};
+use sextant_ir::{Body, FunctionId, InstId, Op, Operand, reach};
 use sextant_library::Operation;
 
 impl Code {
@@ -16,32 +16,19 @@ impl Code {
             self.returned_calls(body).into_iter().for_each(|callee| handers_on[callee.index()].push(function));
         }
         let mut found = vec![false; handers_on.len()];
-        let mut pending: Vec<_> =
-            self.functions().filter(|&function| self.library.operation(function) == Operation::Evaluate).collect();
-        while let Some(function) = pending.pop() {
-            if !std::mem::replace(&mut found[function.index()], true) {
-                pending.extend(&handers_on[function.index()]);
-            }
-        }
+        let evaluators = self.functions().filter(|&function| self.library.operation(function) == Operation::Evaluate);
+        reach(evaluators, |callee| handers_on[callee.index()].clone()).for_each(|it| found[it.index()] = true);
         found
     }
 
     /// The functions whose result a body may return as it is.
     fn returned_calls(&self, body: &Body) -> Vec<FunctionId> {
-        let mut pending: Vec<Operand> = body.results().collect();
-        let (mut seen, mut callees) = (vec![false; body.insts.len()], Vec::new());
-        while let Some(operand) = pending.pop() {
-            let Operand::Inst(inst) = operand else { continue };
-            match &body[inst].op {
-                _ if std::mem::replace(&mut seen[inst.index()], true) => {}
-                Op::Call { arguments, .. } if self.library.called(body, inst) == Operation::Protect => {
-                    pending.extend(arguments)
-                }
-                Op::Call { callee: Operand::Function(callee), .. } => callees.push(*callee),
-                op @ (Op::Phi(_) | Op::Select { .. }) => op.for_each_operand(|operand| pending.push(operand)),
-                _ => {}
-            }
-        }
-        callees
+        let protects = |inst: InstId| self.library.called(body, inst) == Operation::Protect;
+        let sources = |inst: InstId| match &body[inst].op {
+            op @ (Op::Phi(_) | Op::Select { .. }) => op.operands().filter_map(Operand::inst).collect(),
+            op => Vec::from_iter(op.operands().filter(|_| protects(inst)).filter_map(Operand::inst)),
+        };
+        let returned = reach(body.results().filter_map(Operand::inst), sources);
+        returned.filter(|&inst| !protects(inst)).filter_map(|inst| body[inst].op.callee()).collect()
     }
 }

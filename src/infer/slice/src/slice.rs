@@ -2,10 +2,10 @@
 //!
 //! It holds no R semantics. Floating-point work drops out of it, and with it whole numerical loops.
 
-use super::induction::{self, Counter};
+use super::induction;
 use super::order::Order;
 use super::{Code, Target, accesses};
-use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_ir::{BlockId, Body, ControlFlow, Counter, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty, reach};
 use sextant_library::Evaluation;
 
 /// How many operations deep a test of a size in doubles is recognised.
@@ -86,24 +86,18 @@ impl Plan {
         let has_accesses = |block: &BlockId| {
             regular[block.index()] && body[*block].inst_ids().any(|inst| accesses::address(body, inst).is_some())
         };
-        let mut block_of = vec![BlockId(0); body.insts.len()];
-        for (index, block) in body.blocks.iter().enumerate() {
-            block.inst_ids().for_each(|inst| block_of[inst.index()] = BlockId(index as u32));
-        }
         let loops = flow.loops.iter().map(|cycle| {
-            let (counters, tests) =
-                (induction::counters(body, cycle, &block_of), induction::tests(body, cycle, &block_of));
+            let (counters, tests) = (induction::counters(body, cycle), induction::tests(body, cycle));
             let insts = cycle.blocks.iter().flat_map(|&block| body[block].inst_ids());
             LoopPlan {
                 r_code: insts.filter_map(|inst| r_code(code, body[inst].op.callee()?)).max(),
-                only_fills: filled_pointers(code, body, cycle, &block_of)
-                    .filter(|_| !cycle.blocks.iter().any(has_accesses)),
-                computed: induction::computed(body, cycle, &block_of, &counters),
-                bound: induction::bound(body, cycle, &block_of, &counters, &tests),
+                only_fills: filled_pointers(code, body, cycle).filter(|_| !cycle.blocks.iter().any(has_accesses)),
+                computed: induction::computed(body, cycle, &counters),
+                bound: induction::bound(body, cycle, &counters, &tests),
                 counters,
                 walkers: induction::walkers(code, body, cycle),
                 tests,
-                leaked: leaked(body, &flow, cycle, &block_of),
+                leaked: leaked(body, &flow, cycle),
             }
         });
         let (loops, needed, deciding) = (loops.collect(), Vec::new(), Vec::new());
@@ -120,7 +114,7 @@ impl Plan {
 
         // A loop has to be evaluated after all once a value of its own turns out to be needed.
         loop {
-            plan.walk_back(code, body, &block_of, &controllers, &regular);
+            plan.walk_back(code, body, &controllers, &regular);
             let mut settled = true;
             for (cycle, about) in plan.flow.loops.iter().zip(&mut plan.loops) {
                 let mut insts = cycle.blocks.iter().flat_map(|&block| body[block].inst_ids());
@@ -157,14 +151,7 @@ impl Plan {
         self.deciding[block.index()]
     }
 
-    fn walk_back(
-        &mut self,
-        code: &Code,
-        body: &Body,
-        block_of: &[BlockId],
-        controllers: &[Vec<BlockId>],
-        regular: &[bool],
-    ) {
+    fn walk_back(&mut self, code: &Code, body: &Body, controllers: &[Vec<BlockId>], regular: &[bool]) {
         let (mut skipped, mut looped) = (vec![false; body.blocks.len()], vec![false; body.blocks.len()]);
         let mut pending: Vec<Demand> = Vec::new();
         for (cycle, about) in self.flow.loops.iter().zip(&self.loops).rev() {
@@ -174,8 +161,7 @@ impl Plan {
                 pending.extend(filled.iter().map(|&pointer| Demand::Target(pointer)));
             }
         }
-        for id in (0..body.blocks.len() as u32).map(BlockId).filter(|&id| self.flow.is_live(id) && !skipped[id.index()])
-        {
+        for id in body.block_ids().filter(|&id| self.flow.is_live(id) && !skipped[id.index()]) {
             let terminator = &body[id].terminator;
             let on_floats = matches!(terminator.operand(), Some(Operand::Inst(test)) if matches!(body[test].op, Op::Compare { ty: Ty::Float(_), .. }) && !is_of_integers(body, Operand::Inst(test), MAX_SIZE_DEPTH));
             // A check that raises an error tells what holds from there on.
@@ -226,7 +212,7 @@ impl Plan {
                 }
                 Demand::Value(Operand::Inst(inst)) if !std::mem::replace(&mut wholly[inst.index()], true) => {
                     self.needed[inst.index()] = true;
-                    if !skipped[block_of[inst.index()].index()] {
+                    if !skipped[body.block_of(inst).index()] {
                         body[inst].op.for_each_operand(|operand| pending.push(Demand::Value(operand)));
                     }
                     if let Op::Phi(incoming) = &body[inst].op {
@@ -238,7 +224,7 @@ impl Plan {
                 Demand::Target(Operand::Inst(inst)) if !self.needed[inst.index()] => {
                     self.needed[inst.index()] = true;
                     match &body[inst].op {
-                        _ if skipped[block_of[inst.index()].index()] => {}
+                        _ if skipped[body.block_of(inst).index()] => {}
                         Op::Offset { base, .. } => pending.push(Demand::Target(*base)),
                         Op::Phi(incoming) => pending.extend(incoming.iter().map(|entry| Demand::Target(entry.1))),
                         _ => pending.push(Demand::Value(Operand::Inst(inst))),
@@ -263,16 +249,12 @@ fn r_code(code: &Code, callee: FunctionId) -> Option<Evaluation> {
 
 fn returned(body: &Body) -> Vec<bool> {
     let mut found = vec![false; body.insts.len()];
-    let mut pending: Vec<Operand> = body.results().collect();
-    while let Some(operand) = pending.pop() {
-        let Operand::Inst(inst) = operand else { continue };
-        if body[inst].ty == Ty::Ptr && !std::mem::replace(&mut found[inst.index()], true) {
-            match &body[inst].op {
-                Op::Call { arguments, .. } => pending.extend(arguments.first()),
-                op => op.for_each_operand(|operand| pending.push(operand)),
-            }
-        }
-    }
+    let pointer = |operand: Operand| operand.inst().filter(|&inst| body[inst].ty == Ty::Ptr);
+    let sources = |inst: InstId| match &body[inst].op {
+        Op::Call { arguments, .. } => Vec::from_iter(arguments.first().copied().and_then(pointer)),
+        op => op.operands().filter_map(pointer).collect(),
+    };
+    reach(body.results().filter_map(pointer), sources).for_each(|inst| found[inst.index()] = true);
     found
 }
 
@@ -354,7 +336,7 @@ fn has_effect(code: &Code, op: &Op) -> bool {
 }
 
 /// The pointers made before a loop through which it stores, if storing floating-point numbers is all that it does.
-fn filled_pointers(code: &Code, body: &Body, cycle: &Loop, block_of: &[BlockId]) -> Option<Vec<Operand>> {
+fn filled_pointers(code: &Code, body: &Body, cycle: &Loop) -> Option<Vec<Operand>> {
     let mut pending = Vec::new();
     for inst in cycle.blocks.iter().flat_map(|&block| body[block].inst_ids()) {
         match &body[inst].op {
@@ -370,7 +352,7 @@ fn filled_pointers(code: &Code, body: &Body, cycle: &Loop, block_of: &[BlockId])
         }
         seen.push(pointer);
         match pointer {
-            Operand::Inst(inst) if cycle.contains(block_of[inst.index()]) => match &body[inst].op {
+            Operand::Inst(inst) if cycle.defines(body, inst) => match &body[inst].op {
                 Op::Offset { base, .. } => pending.push(*base),
                 Op::Phi(incoming) => pending.extend(incoming.iter().map(|entry| entry.1)),
                 _ => return None,
@@ -381,7 +363,7 @@ fn filled_pointers(code: &Code, body: &Body, cycle: &Loop, block_of: &[BlockId])
     Some(bases)
 }
 
-fn leaked(body: &Body, flow: &ControlFlow, cycle: &Loop, block_of: &[BlockId]) -> Vec<InstId> {
+fn leaked(body: &Body, flow: &ControlFlow, cycle: &Loop) -> Vec<InstId> {
     let side_entry = |block: &BlockId| {
         *block != cycle.header && flow.predecessors[block.index()].iter().any(|&from| !cycle.contains(from))
     };
@@ -389,21 +371,15 @@ fn leaked(body: &Body, flow: &ControlFlow, cycle: &Loop, block_of: &[BlockId]) -
     if !cycle.blocks.iter().any(side_entry) {
         return Vec::new();
     }
-    let mut found = Vec::new();
-    let mut note = |operand: Operand| match operand {
-        Operand::Inst(inst) if cycle.contains(block_of[inst.index()]) => found.push(inst),
-        _ => {}
-    };
-    for (_, block) in body.blocks.iter().enumerate().filter(|(index, _)| !cycle.contains(BlockId(*index as u32))) {
-        block.terminator.operand().into_iter().for_each(&mut note);
-        for inst in block.inst_ids() {
+    let mut used = Vec::new();
+    for block in body.block_ids().filter(|&block| !cycle.contains(block)) {
+        used.extend(body[block].terminator.operand());
+        for inst in body[block].inst_ids() {
             match &body[inst].op {
-                Op::Phi(incoming) => {
-                    incoming.iter().filter(|entry| !cycle.contains(entry.0)).for_each(|entry| note(entry.1))
-                }
-                op => op.for_each_operand(&mut note),
+                Op::Phi(incoming) => used.extend(incoming.iter().filter(|it| !cycle.contains(it.0)).map(|it| it.1)),
+                op => used.extend(op.operands()),
             }
         }
     }
-    found
+    used.into_iter().filter_map(Operand::inst).filter(|&inst| cycle.defines(body, inst)).collect()
 }

@@ -4,7 +4,7 @@
 //! for the first.
 
 use super::Code;
-use sextant_ir::{BlockId, Body, GlobalId, InstId, Op, Operand, Terminator};
+use sextant_ir::{BlockId, Body, GlobalId, InstId, Op, Operand, Terminator, reach};
 use sextant_library::{Operation, cxx};
 
 pub struct LocalStatic {
@@ -32,16 +32,8 @@ fn guard_of(code: &Code, body: &Body, inst: InstId, operation: Operation) -> Opt
 }
 
 fn variable(code: &Code, body: &Body, guard: GlobalId) -> Option<GlobalId> {
-    let mut found = None;
-    for inst in &body.insts {
-        inst.op.for_each_operand(|operand| match operand {
-            Operand::Global(global, _) if cxx::is_guard_of(&code.program[guard], &code.program[global]) => {
-                found = Some(global)
-            }
-            _ => {}
-        });
-    }
-    found
+    let mut named = body.insts.iter().flat_map(|inst| inst.op.operands()).filter_map(Operand::global);
+    named.find(|&global| cxx::is_guard_of(&code.program[guard], &code.program[global]))
 }
 
 /// The blocks from taking the guard up to releasing it.
@@ -50,38 +42,21 @@ fn initialiser(code: &Code, body: &Body, acquiring: BlockId, guard: GlobalId) ->
         return None;
     };
     let Op::Compare { predicate, right: Operand::Int(0), .. } = body[test].op else { return None };
-    let (mut region, mut pending) = (Vec::new(), vec![if predicate.equal { otherwise } else { then }]);
-    while let Some(block) = pending.pop() {
-        if matches!(body[block].terminator, Terminator::Return(_)) {
-            return None;
-        }
-        if !region.contains(&block) {
-            region.push(block);
-            if !body[block].inst_ids().any(|inst| guard_of(code, body, inst, Operation::ReleaseGuard) == Some(guard)) {
-                pending.extend(body[block].terminator.successors());
-            }
-        }
-    }
-    Some(region)
+    let releases = |inst| guard_of(code, body, inst, Operation::ReleaseGuard) == Some(guard);
+    let successors = |block: BlockId| {
+        if body[block].inst_ids().any(releases) { Vec::new() } else { body[block].terminator.successors() }
+    };
+    let region = Vec::from_iter(reach([if predicate.equal { otherwise } else { then }], successors));
+    region.iter().all(|&block| !matches!(body[block].terminator, Terminator::Return(_))).then_some(region)
 }
 
 /// Whether some blocks use no value from outside them, but for temporaries of their own.
 fn is_closed(body: &Body, region: &[BlockId]) -> bool {
-    let is_inside = |inst: InstId| region.iter().any(|&block| body[block].insts.contains(&inst.0));
-    let (mut closed, mut temporaries) = (true, Vec::new());
-    for &block in region {
-        let mut check = |operand: Operand| match operand {
-            Operand::Inst(inst) if matches!(body[inst].op, Op::Alloca) => temporaries.push(operand),
-            Operand::Inst(inst) => closed &= is_inside(inst),
-            Operand::Param(_) => closed = false,
-            _ => {}
-        };
-        body[block].inst_ids().for_each(|inst| body[inst].op.for_each_operand(&mut check));
-        body[block].terminator.operand().into_iter().for_each(check);
-    }
+    let is_inside = |inst: InstId| region.contains(&body.block_of(inst));
+    let used = region.iter().flat_map(|&block| body.operands_in(block));
+    let (temporaries, others): (Vec<_>, Vec<_>) = used.partition(|&it| matches!(body.definition(it), Some(Op::Alloca)));
     let going_on = body.blocks.iter().filter(|block| !matches!(block.terminator, Terminator::Unreachable));
-    for inst in going_on.flat_map(|block| block.inst_ids()).filter(|&inst| !is_inside(inst)) {
-        body[inst].op.for_each_operand(|operand| closed &= !temporaries.contains(&operand));
-    }
-    closed
+    let outside = going_on.flat_map(|block| block.inst_ids()).filter(|&inst| !is_inside(inst));
+    others.iter().all(|it| !matches!(it, Operand::Param(_)) && it.inst().is_none_or(is_inside))
+        && !outside.flat_map(|inst| body[inst].op.operands()).any(|operand| temporaries.contains(&operand))
 }

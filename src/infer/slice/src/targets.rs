@@ -3,9 +3,9 @@
 //! Most code that only computes with numbers, and with arrays of whose extent it knows nothing, has none.
 
 use super::{Code, accesses};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
 use sextant_ir::BinaryOp::{Div, Rem, UnsignedDiv, UnsignedRem};
-use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Operand, Terminator, Ty};
+use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Linkage, Op, Operand, Terminator, Ty, reach};
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ impl Code {
 impl Targets {
     pub(super) fn new(code: &Code, function: FunctionId, body: &Body) -> Targets {
         let (flow, made) = (ControlFlow::of(body), made_pointers(code, body));
-        let ids = || (0..body.blocks.len() as u32).map(BlockId);
+        let ids = || body.block_ids();
         let resumes = ids().filter(|&id| matches!(body[id].terminator, Terminator::Resume));
         // On an exception's way out there are only destructors, which are checked themselves.
         let is_cleanup = leading_to(body, &flow, resumes.collect());
@@ -83,42 +83,27 @@ impl Targets {
 
 /// The blocks that may come next if nothing is thrown.
 pub fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
-    match body[block].terminator {
-        Terminator::Invoke { normal, .. } => vec![normal],
-        ref other => other.successors(),
-    }
+    body.normal_successors(block)
 }
 
 /// The values that some blocks use and don't define.
 pub fn inputs(body: &Body, blocks: &[BlockId]) -> Vec<InstId> {
-    let mut own: Vec<_> = blocks.iter().map(|&block| &body[block].insts).filter(|range| !range.is_empty()).collect();
-    own.sort_by_key(|range| range.start);
-    let is_own = |inst: InstId| {
-        own.get(own.partition_point(|range| range.end <= inst.0)).is_some_and(|range| range.contains(&inst.0))
-    };
-    let mut found = Vec::new();
-    let mut note = |operand| match operand {
-        Operand::Inst(inst) if !is_own(inst) => found.push(inst),
-        _ => {}
-    };
-    for &block in blocks {
-        body[block].inst_ids().for_each(|inst| body[inst].op.for_each_operand(&mut note));
-        body[block].terminator.operand().into_iter().for_each(&mut note);
-    }
+    let own = FxHashSet::from_iter(blocks);
+    let used = blocks.iter().flat_map(|&block| body.operands_in(block)).filter_map(Operand::inst);
+    let mut found = Vec::from_iter(used.filter(|&inst| !own.contains(&body.block_of(inst))));
     found.sort_unstable();
     found.dedup();
     found
 }
 
 /// For each block: whether it is one of some, or leads to one if nothing is thrown.
-fn leading_to(body: &Body, flow: &ControlFlow, mut pending: Vec<BlockId>) -> Vec<bool> {
+fn leading_to(body: &Body, flow: &ControlFlow, goals: Vec<BlockId>) -> Vec<bool> {
     let mut leads = vec![false; body.blocks.len()];
-    while let Some(block) = pending.pop() {
-        if !std::mem::replace(&mut leads[block.index()], true) {
-            let is_normal = |from: &&BlockId| !matches!(body[**from].terminator, Terminator::Invoke { normal, .. } if normal != block);
-            pending.extend(flow.predecessors[block.index()].iter().filter(is_normal));
-        }
-    }
+    let predecessors = |block: BlockId| {
+        let is_normal = move |from: &BlockId| !matches!(body[*from].terminator, Terminator::Invoke { normal, .. } if normal != block);
+        flow.predecessors[block.index()].iter().copied().filter(is_normal)
+    };
+    reach(goals, predecessors).for_each(|block| leads[block.index()] = true);
     leads
 }
 
@@ -138,8 +123,7 @@ fn made_pointers(code: &Code, body: &Body) -> Vec<bool> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (index, inst) in body.insts.iter().enumerate().filter(|entry| entry.1.ty == Ty::Ptr) {
-            let mut follows = false;
-            inst.op.for_each_operand(|operand| follows |= is_among(operand, &made));
+            let follows = inst.op.operands().any(|operand| is_among(operand, &made));
             if follows && !made[index] && !matches!(inst.op, Op::Call { .. }) {
                 (made[index], changed) = (true, true);
             }

@@ -56,11 +56,11 @@ impl Code {
     }
 
     fn keeps_data(&self, body: &Body) -> bool {
-        let is_data = |operand: Operand| match base(body, operand) {
+        let is_data = |operand: Operand| match body.base_of(operand) {
             Operand::Inst(inst) => matches!(self.library.called(body, inst), Operation::Data([_, ..])),
             _ => false,
         };
-        let is_local = |address| matches!(base(body, address), Operand::Inst(it) if matches!(body[it].op, Op::Alloca));
+        let is_local = |address| matches!(body.definition(body.base_of(address)), Some(Op::Alloca));
         body.insts.iter().any(|inst| match &inst.op {
             &Op::Store { address, value, ty: Ty::Ptr } => is_data(value) && !is_local(address),
             Op::Call { callee: Operand::Function(callee), arguments } if self.body(*callee).is_some() => arguments
@@ -70,21 +70,6 @@ impl Code {
             _ => false,
         })
     }
-}
-
-/// The pointer that an address is an offset from.
-fn base(body: &Body, address: Operand) -> Operand {
-    let inner = |operand: &Operand| match operand {
-        Operand::Inst(inst) => {
-            if let Op::Offset { base, .. } = body[*inst].op {
-                Some(base)
-            } else {
-                None
-            }
-        }
-        _ => None,
-    };
-    std::iter::successors(Some(address), inner).take(16).last().unwrap_or(address)
 }
 
 struct Search<'a> {

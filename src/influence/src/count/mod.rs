@@ -4,15 +4,17 @@ mod memory;
 mod objects;
 mod terms;
 
-use crate::code::definition;
 use crate::outline::exiting;
 use crate::trace::Trace;
 use crate::{Trips, Vocabulary};
-use sextant_ir::{BinaryOp, BlockId, Body, CastOp, InstId, Loop, Op, Operand, Predicate, Terminator, Ty};
-use sextant_shape::{Algebra, Cond, Op as TermOp, Printer, Term};
+use sextant_ir::{
+    Additions, BinaryOp, BlockId, Body, CastOp, Counter, InstId, Loop, Op, Operand, Predicate, Stride, Terminator, Ty,
+    reach,
+};
+use sextant_shape::{Algebra, Cond, Op as TermOp, Printer, Range, Term};
 use terms::Scope;
 
-pub struct Counter<'a> {
+pub struct TripCounts<'a> {
     trace: &'a Trace<'a>,
     algebra: Algebra,
 }
@@ -28,9 +30,9 @@ struct Progression {
     ty: Ty,
 }
 
-impl<'a> Counter<'a> {
+impl<'a> TripCounts<'a> {
     pub fn new(trace: &'a Trace<'a>) -> Self {
-        Counter { trace, algebra: Algebra::new(trace.code.setting.types.clone()) }
+        TripCounts { trace, algebra: Algebra::new(trace.code.setting.types.clone()) }
     }
 
     /// The count over the inputs if it is the same in all these frames, and else over the function's variables.
@@ -51,44 +53,22 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// Peels constant additions off a value. It gives what is left, their sum, and whether none may wrap.
-fn without_constants(body: &Body, mut value: Operand) -> (Operand, i64, bool) {
-    let (mut sum, mut none_wraps) = (0, true);
-    for _ in 0..8 {
-        let (inner, added, no_wrap) = match definition(body, value) {
-            Some(&Op::Binary { op, left, right: Operand::Int(constant @ -0xffff_ffff..=0xffff_ffff), no_wrap })
-                if matches!(op, BinaryOp::Add | BinaryOp::Sub) =>
-            {
-                (left, if op == BinaryOp::Add { constant } else { -constant }, no_wrap)
-            }
-            Some(Op::Offset { base, bytes, scaled }) if scaled.is_empty() && bytes.unsigned_abs() < 1 << 32 => {
-                (*base, *bytes, true)
-            }
-            _ => break,
-        };
-        (value, sum, none_wraps) = (inner, sum + added, none_wraps && no_wrap);
-    }
-    (value, sum, none_wraps)
-}
-
 fn progression(body: &Body, cycle: &Loop, value: Operand) -> Option<Progression> {
-    if let Some(Op::Cast { op: CastOp::SignExtend, value, .. }) = definition(body, value) {
+    if let Some(Op::Cast { op: CastOp::SignExtend, value, .. }) = body.definition(value) {
         return progression(body, cycle, *value).filter(|inner| inner.no_wrap);
     }
-    let (phi @ Operand::Inst(id), offset, mut no_wrap) = without_constants(body, value) else { return None };
-    let Op::Phi(incoming) = &body[id].op else { return None };
-    let (mut start, mut step) = (None, None);
-    for &(from, value) in incoming.iter().filter(|_| body[cycle.header].insts.contains(&id.0)) {
-        let agrees = if cycle.contains(from) {
-            let (base, added, is_safe) = without_constants(body, value);
-            no_wrap &= is_safe;
-            base == phi && *step.get_or_insert(added) == added
-        } else {
-            *start.get_or_insert(value) == value
-        };
-        agrees.then_some(())?;
-    }
-    Some(Progression { start: start?, offset, step: step.filter(|&step| step != 0)?, no_wrap, ty: body[id].ty })
+    let constant = |range: Range, additions: Additions| {
+        range.single().filter(|amount| !additions.are_chosen && amount.unsigned_abs() < 1 << 32)
+    };
+    cycle.counters(body).into_iter().find_map(|Counter { phi, step, additions }| {
+        let (Stride::Within(step), Op::Phi(incoming)) = (step, &body[phi].op) else { return None };
+        let (offset, further) = cycle.distance(body, phi, &[value])?;
+        let (step, offset) = (constant(step, additions).filter(|&step| step != 0)?, constant(offset, further)?);
+        let mut starts = incoming.iter().filter(|entry| !cycle.contains(entry.0)).map(|entry| entry.1);
+        let start = starts.next().filter(|&start| starts.all(|other| other == start))?;
+        let no_wrap = additions.wrapping.max(further.wrapping) == 0;
+        Some(Progression { start, offset, step, no_wrap, ty: body[phi].ty })
+    })
 }
 
 impl Scope<'_> {
@@ -149,18 +129,11 @@ impl Scope<'_> {
     /// Whether the source has code in the loop, other than its tests, ahead of this test.
     fn has_work_before(&self, test: BlockId, exits: &[BlockId]) -> bool {
         let (body, outline) = (self.trace.body(self.frame), self.trace.outline(self.frame));
-        let mut pending: Vec<Operand> = exits.iter().filter_map(|&block| body[block].terminator.operand()).collect();
-        let mut tested = Vec::new();
-        while let Some(operand) = pending.pop() {
-            if let Operand::Inst(inst) = operand
-                && !matches!(body[inst].op, Op::Phi(_))
-                && self.cycle.contains(outline.block_of(inst))
-                && !tested.contains(&inst)
-            {
-                tested.push(inst);
-                body[inst].op.for_each_operand(|operand| pending.push(operand));
-            }
-        }
+        let computed = |operand: Operand| {
+            operand.inst().filter(|&inst| !matches!(body[inst].op, Op::Phi(_)) && self.cycle.defines(body, inst))
+        };
+        let tests = exits.iter().filter_map(|&block| computed(body[block].terminator.operand()?));
+        let tested = Vec::from_iter(reach(tests, |inst| body[inst].op.operands().filter_map(computed)));
         let is_work = |inst: InstId| match body[inst].place.zip(body[test].place) {
             _ if matches!(body[inst].op, Op::Phi(_)) => false,
             Some((work, test)) if work != test => (work.line, work.column) < (test.line, test.column),
@@ -173,7 +146,7 @@ impl Scope<'_> {
 
     /// Adds how often each part of a test comes out as `stays`, and says whether every part has a count.
     fn passes(&mut self, condition: Operand, stays: bool, counts: &mut Vec<Term>) -> bool {
-        let parts = match definition(self.trace.body(self.frame), condition) {
+        let parts = match self.trace.body(self.frame).definition(condition) {
             Some(&Op::Binary { op: BinaryOp::Xor, left, right: Operand::Int(1), .. }) => {
                 return self.passes(left, !stays, counts);
             }

@@ -3,7 +3,6 @@
 use super::terms::{Leaf, Scope};
 use crate::Vocabulary;
 use crate::address::Address;
-use crate::code::definition;
 use crate::model::Model;
 use crate::trace::{Origin, Part, Site};
 use sextant_ir::{Op, Operand, Ty};
@@ -37,7 +36,7 @@ impl Scope<'_> {
 
     /// The vector that another was coerced from, and so has the length of.
     fn before_coercion(&self, frame: usize, vector: Operand) -> Operand {
-        match definition(self.trace.body(frame), vector).and_then(|op| self.trace.code.library_call(op)) {
+        match self.trace.body(frame).definition(vector).and_then(|op| self.trace.code.library_call(op)) {
             Some((Operation::Protect | Operation::Coerce, _, &[inner, ..])) if self.over == Vocabulary::Inputs => {
                 self.before_coercion(frame, inner)
             }
@@ -103,7 +102,7 @@ impl Scope<'_> {
                 Some(self.algebra.terms.apply(TermOp::Element, &operands))
             }
             (Operation::GetAttribute, _, &[owner, symbol]) if self.is_unchanged(site, owner, Part::Attributes) => {
-                let &Op::Load { address: Operand::Global(id, 0) } = definition(body, symbol)? else { return None };
+                let &Op::Load { address: Operand::Global(id, 0) } = body.definition(symbol)? else { return None };
                 let dim = self.algebra.terms.text(Name::from("dim"));
                 let is_dim = matches!(r_global(&self.trace.code.program[id].name), Some(RGlobal::Symbol("dim")));
                 let owner = self.object(frame, owner).filter(|_| is_dim)?;
@@ -125,7 +124,7 @@ impl Scope<'_> {
 
     /// `INTEGER(x)[k]`, or `*n` in a `.C` routine.
     pub fn integer_element(&mut self, site: Site, pointer: Operand) -> Option<Term> {
-        let (vector, bytes) = match definition(self.trace.body(site.frame), pointer) {
+        let (vector, bytes) = match self.trace.body(site.frame).definition(pointer) {
             Some(Op::Offset { base, bytes, scaled }) if scaled.is_empty() => (*base, *bytes),
             _ => (pointer, 0),
         };
@@ -141,7 +140,7 @@ impl Scope<'_> {
 
     fn is_integer_array(&self, frame: usize, pointer: Operand) -> bool {
         let function = &self.trace.code.program[self.trace.frames[frame].function];
-        match (pointer, definition(self.trace.body(frame), pointer)) {
+        match (pointer, self.trace.body(frame).definition(pointer)) {
             (Operand::Param(index), _) => {
                 function.params[index as usize].source_type.as_ref().is_some_and(|ty| ty.resolved == "int *")
             }

@@ -1,7 +1,6 @@
 //! The values that stay fixed during a loop, as terms.
 
 use crate::Vocabulary;
-use crate::code::definition;
 use crate::model::Model;
 use crate::trace::{Origin, Site, Trace};
 use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
@@ -88,7 +87,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_in_loop(&self, site: Site) -> bool {
-        let block = |site: Site| self.trace.outline(site.frame).block_of(site.inst);
+        let block = |site: Site| self.trace.body(site.frame).block_of(site.inst);
         self.trace.seen_from(site, self.frame).is_some_and(|site| self.cycle.contains(block(site)))
     }
 
@@ -163,10 +162,10 @@ impl<'a> Scope<'a> {
         let (body, outline) = (self.trace.body(self.frame), self.trace.outline(self.frame));
         let header = self.cycle.header;
         body.variables.iter().filter(|other| other.name == name).any(|other| {
-            let block = outline.block_of(other.value);
+            let block = body.block_of(other.value);
             block != header
                 && outline.dominates(block, header)
-                && value.is_none_or(|value| outline.precedes(value, other.value))
+                && value.is_none_or(|value| outline.precedes(body, value, other.value))
         })
     }
 
@@ -226,7 +225,7 @@ impl<'a> Scope<'a> {
                 sum
             }
             &Op::Select { condition, then, otherwise } => {
-                let &Op::Compare { predicate, left, right, .. } = definition(body, condition)? else { return None };
+                let &Op::Compare { predicate, left, right, .. } = body.definition(condition)? else { return None };
                 let is_straight = (left, right) == (then, otherwise);
                 if predicate.less == predicate.greater || !(is_straight || (left, right) == (otherwise, then)) {
                     return None;

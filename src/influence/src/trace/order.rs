@@ -18,16 +18,16 @@ impl Trace<'_> {
     /// Whether `second` runs only after `first`, within the same run of the latter's frame.
     pub fn always_precedes(&self, first: Site, second: Site) -> bool {
         let later = self.seen_from(second, first.frame).filter(|_| !self.frames[second.frame].merged);
-        later.is_some_and(|later| self.outline(first.frame).precedes(first.inst, later.inst))
+        later.is_some_and(|later| self.outline(first.frame).precedes(self.body(first.frame), first.inst, later.inst))
     }
 
     pub fn may_repeat(&self, site: Site) -> bool {
         let (frame, outline) = (&self.frames[site.frame], self.outline(site.frame));
-        frame.merged || frame.repeated || outline.is_in_loop(outline.block_of(site.inst))
+        frame.merged || frame.repeated || outline.is_in_loop(self.body(site.frame).block_of(site.inst))
     }
 
     pub(super) fn local_control(&self, site: Site) -> Inputs {
-        self.frames[site.frame].control[self.outline(site.frame).block_of(site.inst).index()]
+        self.frames[site.frame].control[self.body(site.frame).block_of(site.inst).index()]
     }
 
     pub(super) fn control(&mut self, site: Site) -> Inputs {
@@ -58,7 +58,8 @@ impl Trace<'_> {
             return Some(control);
         }
         let outline = self.outline(writer.frame);
-        let [written, read] = [writer, reader].map(|site| outline.controllers(outline.block_of(site.inst)));
+        let [written, read] =
+            [writer, reader].map(|site| outline.controllers(self.body(site.frame).block_of(site.inst)));
         let shared = outline.with_controllers(read, |_| true);
         // A test in a loop may come out one way for the write and later another way.
         let own = outline.with_controllers(written, |block| outline.is_in_loop(block) || !shared.contains(&block));

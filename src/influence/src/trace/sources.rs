@@ -2,7 +2,7 @@
 
 use super::{InputId, Inputs, Origin, Part, Site, Trace, Value};
 use crate::address::{Address, ObjectId, Offsets};
-use crate::code::{base_of, definition, variable_of};
+use crate::code::variable_of;
 use crate::model::Model;
 use crate::{EntryKind, Input};
 use sextant_ir::{FunctionId, Op, Operand, Place, Terminator, Ty};
@@ -101,7 +101,7 @@ impl<'a> Trace<'a> {
             &user.op,
             self.code.library_call(&user.op),
         ) {
-            (Op::Store { address, value, .. }, _) if *value == result => match base_of(body, *address) {
+            (Op::Store { address, value, .. }, _) if *value == result => match body.base_of(*address) {
                 Operand::Global(id, _) => {
                     Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(user.place)))
                 }
@@ -161,7 +161,7 @@ impl<'a> Trace<'a> {
     fn advance(&mut self, site: Site, index: Option<usize>, arguments: &[Value]) -> Option<Inputs> {
         let is_standard = match self.argument_operand(site, index?)? {
             Operand::Int(descriptor) => descriptor == 0,
-            stream => matches!(definition(self.body(site.frame), stream),
+            stream => matches!(self.body(site.frame).definition(stream),
                 Some(Op::Load { address: Operand::Global(id, 0) }) if standard_stream(&self.code.program[*id].name) == Some(Stream::Input)),
         };
         let stream = arguments.get(index?).copied().filter(|_| !is_standard)?;

@@ -14,9 +14,8 @@ use crate::index::Index;
 use crate::state::Heap;
 use rustc_hash::FxHashMap;
 use sextant_frontend::Package;
-use sextant_infer::Interface;
 use sextant_ir::{FunctionId, Linkage, Program};
-use sextant_library::{Library, Operation};
+use sextant_library::{Interface, Library, Operation};
 use sextant_shape::{HandleUse, Shape, Usage};
 use std::collections::BTreeSet;
 
@@ -101,7 +100,7 @@ fn spellings(package: &Package, routine: &Routine) -> Vec<String> {
 
 fn native_effects(program: &Program, library: &Library, package: &Package, routines: &[Routine]) -> NativeEffects {
     let sets_type = |function| library.operation(function) == Operation::SetType;
-    let may_retype = (0..program.functions.len() as u32).map(FunctionId).any(sets_type);
+    let may_retype = program.function_ids().any(sets_type);
     let mut natives = NativeEffects::default();
     for routine in routines {
         let (mut effects, may_mutate) = (Effects::empty(), routine.changed.as_ref().is_none_or(|it| !it.is_empty()));

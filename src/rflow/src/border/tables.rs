@@ -1,9 +1,8 @@
 //! What the package's `R_init_` function tells R, beyond the names and the arities of its routines.
 
 use crate::Routine;
-use sextant_infer::Interface;
-use sextant_ir::{FunctionId, GlobalId, Op, Operand, Piece, Place, Program};
-use sextant_library::{Library, Operation};
+use sextant_ir::{Body, FunctionId, GlobalId, Operand, Piece, Place, Program};
+use sextant_library::{Interface, Library, Operation};
 
 const TABLES: [(Interface, u64); 4] =
     [(Interface::C, 32), (Interface::Call, 24), (Interface::Fortran, 32), (Interface::External, 24)];
@@ -39,10 +38,8 @@ impl Tables {
     pub fn of(program: &Program, library: &Library) -> Self {
         let mut found = Self::default();
         let (mut dynamic, mut forced) = (Vec::new(), Vec::new());
-        for inst in program.functions.iter().filter_map(|function| function.body.as_ref()).flat_map(|body| &body.insts)
-        {
-            let Op::Call { callee: Operand::Function(callee), arguments } = &inst.op else { continue };
-            match (library.operation(*callee), &arguments[..]) {
+        for (inst, callee, arguments) in program.functions.iter().flat_map(|it| &it.body).flat_map(Body::direct_calls) {
+            match (library.operation(callee), arguments) {
                 (Operation::UseDynamicSymbols, [_, flag]) => dynamic.push((*flag, inst.place)),
                 (Operation::ForceSymbols, [_, flag]) => forced.push((*flag, inst.place)),
                 (Operation::RegisterRoutines, [_, tables @ ..]) => {

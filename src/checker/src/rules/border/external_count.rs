@@ -89,10 +89,8 @@ impl Walk {
         let mut cells = vec![(Operand::Param(if interface == Interface::External2 { 2 } else { 0 }), 0)];
         let mut walk = Walk { reads: Vec::new(), does_more: false, surely_read: 0 };
         for (id, inst) in (0..).map(InstId).zip(&body.insts) {
-            let mut depth = None;
-            inst.op
-                .for_each_operand(|operand| depth = depth.or(cells.iter().find(|it| it.0 == operand).map(|it| it.1)));
-            let Some(depth) = depth else { continue };
+            let depth = inst.op.operands().find_map(|operand| Some(cells.iter().find(|it| it.0 == operand)?.1));
+let Some(depth) = depth else { continue };
             match library.called(body, id) {
                 Operation::Follow(skipped, Link::Tail) => cells.push((Operand::Inst(id), depth + skipped + 1)),
                 Operation::Follow(steps, Link::Head) => {

@@ -4,7 +4,7 @@ mod roots;
 mod scan;
 
 use super::Code;
-use sextant_ir::{Block, FunctionId, GlobalId, Op, Operand, Ty};
+use sextant_ir::{Block, FunctionId, GlobalId, Operand, Ty, postorder};
 use sextant_library::{Evaluation, Facets};
 
 use roots::Roots;
@@ -83,20 +83,8 @@ fn outline(code: &Code, function: FunctionId) -> Summary {
     let mut summary =
         Summary { params: vec![Reach::default(); code.program[function].params.len()], ..Summary::default() };
     let Some(body) = code.body(function) else { return summary };
-    let mut note = |operand: Operand| {
-        summary.addressed.extend(if let Operand::Function(named) = operand { Some(named) } else { None })
-    };
-    body.blocks.iter().filter_map(|block| block.terminator.operand()).for_each(&mut note);
-    for inst in &body.insts {
-        match &inst.op {
-            Op::Call { callee: Operand::Function(callee), arguments } => {
-                summary.callees.push(*callee);
-                arguments.iter().copied().for_each(&mut note);
-            }
-            op => op.for_each_operand(&mut note),
-        }
-    }
-    summary.callees.extend(&summary.addressed);
+    summary.addressed = body.data_operands().filter_map(Operand::function).collect();
+    summary.callees = body.direct_calls().map(|call| call.1).chain(summary.addressed.iter().copied()).collect();
     summary.callees.sort_unstable();
     summary.callees.dedup();
     let jumps_back =
@@ -104,23 +92,6 @@ fn outline(code: &Code, function: FunctionId) -> Summary {
     summary.has_float_loop =
         body.insts.iter().any(|inst| matches!(inst.ty, Ty::Float(_))) && body.blocks.iter().enumerate().any(jumps_back);
     summary
-}
-
-/// Callees before their callers, as far as recursion allows.
-fn bottom_up(summaries: &[Summary]) -> VecDeque<FunctionId> {
-    let mut seen = vec![false; summaries.len()];
-    let mut order = VecDeque::new();
-    let mut stack: Vec<(FunctionId, bool)> =
-        (0..summaries.len() as u32).map(|index| (FunctionId(index), false)).collect();
-    while let Some((function, finished)) = stack.pop() {
-        if finished {
-            order.push_back(function);
-        } else if !std::mem::replace(&mut seen[function.index()], true) {
-            stack.push((function, true));
-            stack.extend(summaries[function.index()].callees.iter().map(|&callee| (callee, false)));
-        }
-    }
-    order
 }
 
 /// With `with_errors`, what is done on the way to an error counts too.
@@ -133,7 +104,7 @@ pub(super) fn summarize(code: &Code, with_errors: bool) -> Vec<Summary> {
     let mut pointed_at = vec![false; summaries.len()];
     code.pointed_at(&summaries).into_iter().for_each(|function| pointed_at[function.index()] = true);
     let mut resizers = BTreeSet::new();
-    let mut queue = bottom_up(&summaries);
+    let mut queue = VecDeque::from(postorder(code.functions(), |caller| summaries[caller.index()].callees.clone()));
     let mut queued = vec![true; summaries.len()];
     while let Some(function) = queue.pop_front() {
         queued[function.index()] = false;

@@ -1,18 +1,13 @@
 //! The functions that code out of view may call.
 
 use crate::Code;
-use sextant_ir::{FunctionId, Linkage, Op, Operand, Ty};
+use sextant_ir::{Body, FunctionId, Linkage, Operand, Ty};
 use sextant_library::Operation;
 
 /// Each direct call of a library function, by its operation and arguments.
 fn library_calls(code: &Code) -> impl Iterator<Item = (Operation, &[Operand])> {
-    let insts = code.functions().filter_map(|function| code.body(function)).flat_map(|body| &body.insts);
-    insts.filter_map(|inst| match &inst.op {
-        Op::Call { callee: Operand::Function(callee), arguments } => {
-            Some((code.model(*callee)?.operation, &arguments[..]))
-        }
-        _ => None,
-    })
+    let calls = code.functions().filter_map(|function| code.body(function)).flat_map(Body::direct_calls);
+    calls.filter_map(|(_, callee, arguments)| Some((code.model(callee)?.operation, arguments)))
 }
 
 /// Whether R finds a function by its symbol, as it does unless the package turns that off.
@@ -47,8 +42,8 @@ pub(super) fn unannounced(code: &Code, pointed_at: &[FunctionId]) -> Vec<Functio
     use Operation::{MakeWeakReference, RegisterFinalizer, RegisterMethod};
     let registering =
         library_calls(code).filter(|call| matches!(call.0, RegisterFinalizer(_) | RegisterMethod | MakeWeakReference));
-    let function = |given: &Operand| if let Operand::Function(given) = *given { Some(given) } else { None };
-    let mut found: Vec<FunctionId> = registering.flat_map(|call| call.1).filter_map(function).collect();
+    let mut found: Vec<FunctionId> =
+        registering.flat_map(|call| call.1).copied().filter_map(Operand::function).collect();
     let handles_signals = sextant_library::handles_signals(&code.program);
     // `sigaction` gets its handler in a struct, so they are told by their prototype.
     let is_handler = |function: &&FunctionId| {

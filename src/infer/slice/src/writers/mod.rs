@@ -3,7 +3,7 @@
 mod entries;
 
 use super::{Code, Summary};
-use sextant_ir::{Body, FunctionId, Global, GlobalId, Linkage, Op, Operand, Piece};
+use sextant_ir::{Body, FunctionId, Global, GlobalId, InstId, Linkage, Op, Operand, reach};
 use sextant_library::Facets;
 use sextant_library::Operation;
 use std::collections::BTreeSet;
@@ -27,15 +27,7 @@ pub struct Writers {
 impl Code {
     /// The functions that may run once these do, in no set order.
     pub fn reachable(&self, from: impl IntoIterator<Item = FunctionId>) -> Vec<FunctionId> {
-        let mut seen = vec![false; self.summaries.len()];
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(from));
-        while let Some(function) = pending.pop() {
-            if !std::mem::replace(&mut seen[function.index()], true) {
-                found.push(function);
-                pending.extend(&self.summaries[function.index()].callees);
-            }
-        }
-        found
+        reach(from, |caller| self.summaries[caller.index()].callees.iter().copied()).collect()
     }
 
     /// The globals that a function or its callees may write.
@@ -53,17 +45,7 @@ impl Code {
     }
 
     pub(super) fn functions_in_data(&self) -> impl Iterator<Item = FunctionId> {
-        self.initial_addresses()
-            .filter_map(|it| if let Operand::Function(function) = it { Some(function) } else { None })
-    }
-
-    fn initial_addresses(&self) -> impl Iterator<Item = Operand> {
-        let pieces =
-            self.program.globals.iter().flat_map(|global| &global.initializer).flat_map(|contents| &contents.pieces);
-        pieces.filter_map(|piece| match piece.1 {
-            Piece::Scalar(_, operand) | Piece::Relative(operand) => Some(operand),
-            _ => None,
-        })
+        self.program.globals.iter().flat_map(Global::operands).filter_map(Operand::function)
     }
 
     /// The one lookup by constant names, such as `install("x")`, whose result is all that is ever stored in a global.
@@ -74,10 +56,7 @@ impl Code {
         {
             let body = self.body(function)?;
             for inst in &body.insts {
-                let mut mentioned = false;
-                inst.op.for_each_operand(|operand| {
-                    mentioned |= matches!(operand, Operand::Global(other, _) if other == global)
-                });
+                let mentioned = inst.op.operands().any(|operand| operand.global() == Some(global));
                 match inst.op {
                     Op::Store { address: Operand::Global(_, 0), value: Operand::Inst(value), .. } if mentioned => {
                         let Op::Call { callee: Operand::Function(callee), ref arguments } = body[value].op else {
@@ -114,10 +93,8 @@ impl Writers {
         let mut pointed_at = code.pointed_at(&code.summaries);
         let entries = entries::after_loading(code, loaders, &pointed_at);
         let mut addressed = vec![false; globals.len()];
-        for operand in code.initial_addresses() {
-            if let Operand::Global(global, _) = operand {
-                addressed[global.index()] = true;
-            }
+        for global in globals.iter().flat_map(Global::operands).filter_map(Operand::global) {
+            addressed[global.index()] = true;
         }
         for (global, reach) in code.summaries.iter().flat_map(|summary| &summary.globals) {
             addressed[global.index()] |= reach.kept;
@@ -175,17 +152,9 @@ impl Writers {
 fn counted_globals(body: &Body) -> impl Iterator<Item = GlobalId> {
     body.insts.iter().filter_map(|inst| {
         let Op::Store { address: own @ Operand::Global(global, _), value, .. } = inst.op else { return None };
-        let (mut pending, mut seen) = (vec![value], BTreeSet::new());
-        while let Some(operand) = pending.pop() {
-            let Operand::Inst(source) = operand else { continue };
-            match &body[source].op {
-                Op::Load { address } if *address == own => return Some(global),
-                op @ (Op::Binary { .. } | Op::Cast { .. }) if seen.insert(source) => {
-                    op.for_each_operand(|operand| pending.push(operand))
-                }
-                _ => {}
-            }
-        }
-        None
+        let is_arithmetic = |op: &&Op| matches!(op, Op::Binary { .. } | Op::Cast { .. });
+        let inputs = |inst: InstId| Some(&body[inst].op).filter(is_arithmetic).into_iter().flat_map(Op::operands);
+        let mut sources = reach(value.inst(), |inst| inputs(inst).filter_map(Operand::inst));
+        sources.any(|source| matches!(body[source].op, Op::Load { address } if address == own)).then_some(global)
     })
 }
