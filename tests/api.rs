@@ -3,7 +3,7 @@
 //! `SEXTANT_R_INCLUDE` picks the headers of another R.
 
 use serde_json::Value;
-use sextant_frontend::{Options, Toolchain};
+use sextant_frontend::{LoadOptions, Toolchain};
 use sextant_library::{Operation, built_in};
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,7 +14,7 @@ use std::process::{Command, Output};
 const PRELUDE: [&str; 4] = ["stdio.h", "R.h", "Rinternals.h", "R_ext/GraphicsEngine.h"];
 
 fn toolchain() -> Toolchain {
-    Toolchain::find(&Options::new(env!("CARGO_BIN_EXE_sextant"))).unwrap()
+    Toolchain::find(&LoadOptions::new(env!("CARGO_BIN_EXE_sextant"))).unwrap()
 }
 
 fn parse(toolchain: &Toolchain, headers: &[String], flags: &[&str]) -> Output {

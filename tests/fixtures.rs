@@ -8,7 +8,7 @@
 //! - `// miss: WHY` marks a type that is true but could be more precise.
 
 use serde_json::{Map, Value};
-use sextant_driver::{Cancel, Code, Module, Options, RoutineReport, RoutineStatus, signature_line, type_lines};
+use sextant_driver::{Cancel, Compiled, Module, Options, RoutineReport, RoutineStatus, signature_line, type_lines};
 use sextant_frontend::Toolchain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -51,7 +51,7 @@ fn is_source(path: &Path) -> bool {
 fn analyse(path: &Path) -> BTreeMap<String, RoutineReport> {
     let (options, cancel) =
         (Options { binary: BINARY.into(), no_cache: true, ..Options::default() }, Cancel::default());
-    let module = Module::new(Code::load(path, &options, &cancel).unwrap()).unwrap();
+    let module = Module::new(Compiled::load(path, &options, &cancel).unwrap()).unwrap();
     let routines = module.report(&[], false, &cancel).unwrap().routines;
     let failed = routines.iter().filter(|routine| routine.status == RoutineStatus::Failed);
     assert_none(&failed.map(signature_line).collect::<Vec<_>>());
@@ -75,7 +75,7 @@ impl Suite {
     /// Compiles the suite to one file of IR, as a user might: as text with debug info, and as bitcode without.
     fn compile(&self, level: &str, debug_info: bool, folder: &Path) -> PathBuf {
         static TOOLS: LazyLock<Toolchain> =
-            LazyLock::new(|| Toolchain::find(&sextant_frontend::Options::new(BINARY)).unwrap());
+            LazyLock::new(|| Toolchain::find(&sextant_frontend::LoadOptions::new(BINARY)).unwrap());
         let (flags, extension) = if debug_info { (&["-g", "-S"][..], "ll") } else { (&["-c"][..], "bc") };
         let mut clang = Command::new(&TOOLS.clang);
         clang.args([level, "-emit-llvm", "-fpic", "-DNDEBUG", "-Wall", "-Werror", "-I"]).arg(&TOOLS.r_include);

@@ -7,7 +7,7 @@ use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Code, Module, Options, Report, Style, Verdict};
+use sextant_driver::{Baseline, Batch, Cancel, Compiled, Module, Options, Report, Style, Verdict};
 use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
 use sextant_frontend::{Reads, Watch};
@@ -114,7 +114,9 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
         if is_batch(arguments) {
             // Other processes have checked these, and have left them in the cache.
             let options = Options { reads: watch.reads(), ..arguments.build.options()? };
-            Batch::packages(arguments.paths.clone()).iter().for_each(|path| drop(Code::load(path, &options, cancel)));
+            Batch::packages(arguments.paths.clone())
+                .iter()
+                .for_each(|path| drop(Compiled::load(path, &options, cancel)));
         }
         say("Waiting for a change; Ctrl-C stops.");
         while !watch.has_changed() {

@@ -1,7 +1,7 @@
 //! Results go to a file or to standard output, and notes about them to standard error.
 
 use crate::Outcome;
-use sextant_driver::{Module, Problem, Report, ReportStatus, Summary};
+use sextant_driver::{Module, Problem, Report, ReportStatus, Tally};
 use sextant_export::{Annotated, html};
 use std::fmt::Display;
 use std::io::Write;
@@ -45,7 +45,7 @@ pub fn print_notes(report: &Report, quiet: bool) {
     print_problems(&report.problems, report.status, quiet);
     let is_worth_it = report.status == ReportStatus::Failed || (report.status == ReportStatus::Partial && !quiet);
     if is_worth_it && !report.routines.is_empty() {
-        let summary = Summary::of(&report.routines);
+        let summary = Tally::of(&report.routines);
         say(format_args!("{}: {summary}", report.package));
         for count in summary.causes.iter().filter(|count| count.gap).take(CAUSES_SHOWN) {
             say(format_args!("{:>6}  {}", count.routines, count.reason));

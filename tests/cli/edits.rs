@@ -1,7 +1,7 @@
 //! After an edit, the contracts that come from the cache are those that a fresh run gives.
 
 use crate::support::{Folder, each, routine};
-use sextant_frontend::Options;
+use sextant_frontend::LoadOptions;
 use sextant_infer::{Analyzer, Fingerprint, Setting};
 use std::fs;
 
@@ -76,7 +76,7 @@ fn a_finding_moves_with_its_line() {
 }
 
 fn fingerprints(folder: &Folder) -> Vec<Fingerprint> {
-    let options = Options { cache: None, ..Options::new(env!("CARGO_BIN_EXE_sextant")) };
+    let options = LoadOptions { cache: None, ..LoadOptions::new(env!("CARGO_BIN_EXE_sextant")) };
     let loaded = sextant_frontend::load(&folder.path("one"), &options).unwrap();
     let setting = Setting { constants: loaded.constants, whole: true, ..Setting::default() };
     let analyzer = Analyzer::new(loaded.program.into(), &setting).unwrap();

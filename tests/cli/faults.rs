@@ -3,14 +3,14 @@
 use crate::support::{ANSWER, EXAMPLE, Folder, Run, assert_tidy, each, eventually, hanging_pid, is_empty};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use sextant_frontend::{Options, Toolchain};
+use sextant_frontend::{LoadOptions, Toolchain};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 fn toolchain() -> Toolchain {
-    Toolchain::find(&Options::new(env!("CARGO_BIN_EXE_sextant"))).unwrap()
+    Toolchain::find(&LoadOptions::new(env!("CARGO_BIN_EXE_sextant"))).unwrap()
 }
 
 /// The command, with a clang that does something else when it is given `bad.c`.

@@ -51,7 +51,7 @@ fn the_samples_have_the_inputs_that_they_state() {
 #[test]
 fn unoptimised_ir_gives_the_same_inputs() {
     let (folder, sample) = (Folder::new(), format!("{SAMPLES}/streams.c"));
-    let options = sextant_frontend::Options::new(env!("CARGO_BIN_EXE_sextant"));
+    let options = sextant_frontend::LoadOptions::new(env!("CARGO_BIN_EXE_sextant"));
     let mut clang = Command::new(sextant_frontend::Toolchain::find(&options).unwrap().clang);
     clang.args(["-g", "-w", "-S", "-emit-llvm", &sample, "-o"]).arg(folder.path("streams.ll"));
     assert!(clang.status().unwrap().success());

@@ -8,7 +8,7 @@ use sextant_frontend::{Loaded, Package};
 use sextant_infer::{Observation, Observations};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_library::Library;
-use sextant_rflow::{Border, Followed, Location, NativeCall, Routine};
+use sextant_rflow::{Border, CallSite, Indexed, Location, Routine};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -41,7 +41,7 @@ impl<'a> Subject<'a> {
         program: &'a Program,
         library: Arc<Library>,
         loaded: &'a Loaded,
-        r_code: Option<Followed<'a>>,
+        r_code: Option<Indexed<'a>>,
         (routines, observations): (Vec<Routine<'a>>, Vec<&'a Observations>),
         unreached: &'a [Observation],
         has_read_tables: bool,
@@ -151,7 +151,7 @@ impl<'a> Subject<'a> {
     /// Whether users can give a routine any object for a parameter: through an R function, or for want of any.
     pub(crate) fn lets_any_through(&self, routine: &Routine, position: usize) -> bool {
         let at = self.routines.iter().position(|other| std::ptr::eq(other, routine)).unwrap_or_default();
-        let is_free = |site: &NativeCall| {
+        let is_free = |site: &CallSite| {
             site.arguments.get(position).is_some_and(|it| self.border.heap.get_in(&site.state, it.value).has_free_type)
         };
         self.border.calls.is_empty() || self.border.sites_of(at).any(is_free)

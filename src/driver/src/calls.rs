@@ -13,11 +13,11 @@ use std::sync::{Arc, OnceLock};
 /// The functions that have a body, by name; static ones and overloads that share a name by `name@file`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct CallGraph(pub BTreeMap<String, Node>);
+pub struct CallGraph(pub BTreeMap<String, CallNode>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Node {
+pub struct CallNode {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,7 +139,7 @@ impl Functions {
         let reached = self.reach(program, roots.map(|root| users_function(program, root)));
         let nodes = reached.into_iter().filter(|&id| !program.is_cxx_library(id)).filter_map(|id| {
             let (links, place) = (self.links(program, id), program[id].place);
-            let node = links.library.is_none().then(|| Node {
+            let node = links.library.is_none().then(|| CallNode {
                 file: place.map(|place| relative(root, &program[place.file])),
                 line: place.map(|place| place.line),
                 calls: keys(&links.calls),

@@ -4,7 +4,7 @@ use crate::module::relative;
 use crate::routines::users_function;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use sextant_frontend::{Loaded, Origin, Value};
+use sextant_frontend::{ConstantValue, HeaderKind, Loaded};
 use sextant_infer::Step;
 use sextant_ir::{FileId, Place, Program};
 use std::collections::HashMap;
@@ -66,7 +66,7 @@ impl Sources {
 struct SourceFile {
     text: String,
     /// Each constant's value, and whether it is the package's own.
-    constants: HashMap<String, (Value, bool)>,
+    constants: HashMap<String, (ConstantValue, bool)>,
 }
 
 impl SourceFile {
@@ -75,7 +75,7 @@ impl SourceFile {
         let Some(bytes) = loaded.own().quote(path) else { return Self::default() };
         let constants = loaded.constants_in(path).unwrap_or_default().into_iter();
         let constants = constants.map(|constant| {
-            let is_own = constant.origin == Origin::Own && loaded.own().has(&constant.file);
+            let is_own = constant.origin == HeaderKind::Own && loaded.own().has(&constant.file);
             (constant.name, (constant.value, is_own))
         });
         Self { text: sextant_frontend::decode_file(&bytes), constants: constants.collect() }
@@ -90,8 +90,7 @@ impl SourceFile {
         let labels = if cases.is_empty() { Vec::new() } else { case_labels(rest) };
         let mut names: Vec<&str> = tokens(source).collect();
         for (printed, &case) in explanation.cases.iter_mut().zip(cases) {
-            let has_value =
-                |label: &&&str| matches!(self.constants.get(**label), Some((Value::Int(value), _)) if *value == case);
+            let has_value = |label: &&&str| matches!(self.constants.get(**label), Some((ConstantValue::Int(value), _)) if *value == case);
             if let Some(label) = labels.iter().find(has_value) {
                 *printed = label.to_string();
                 names.push(label);
@@ -99,9 +98,9 @@ impl SourceFile {
         }
         for name in names {
             let value = match self.constants.get(name) {
-                Some((Value::Int(value), true)) => value.to_string(),
-                Some((Value::Float(value), true)) => format!("{value:?}"),
-                Some((Value::Text(value), true)) => format!("{value:?}"),
+                Some((ConstantValue::Int(value), true)) => value.to_string(),
+                Some((ConstantValue::Float(value), true)) => format!("{value:?}"),
+                Some((ConstantValue::Text(value), true)) => format!("{value:?}"),
                 _ => continue,
             };
             let named = NamedValue { name: name.into(), value };
@@ -146,7 +145,7 @@ mod tests {
         let text = "int x;\r\n  switch (kind + SHIFT) { // OTHER\r\n case SUM: { switch (y) { case OTHER: puts(\"}\"); } }\n\
                     /* case OTHER: */ case MEAN: case 7: break; }\n switch (z) { case LATER: }";
         let values = [("SUM", 0), ("OTHER", 1), ("MEAN", 1), ("LATER", 7), ("SHIFT", 4)];
-        let constants = values.map(|(name, value)| (name.to_owned(), (Value::Int(value), true))).into();
+        let constants = values.map(|(name, value)| (name.to_owned(), (ConstantValue::Int(value), true))).into();
         let mut explanation = Explanation { cases: vec!["1".into(), "7".into()], ..Explanation::default() };
         SourceFile { text: text.into(), constants }.annotate(&mut explanation, 2, &[1, 7]);
 

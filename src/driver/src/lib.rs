@@ -25,7 +25,7 @@ mod task;
 mod text;
 
 pub use batch::Batch;
-pub use calls::{CallGraph, ErrorMessage, Node};
+pub use calls::{CallGraph, CallNode, ErrorMessage};
 pub use contract_text::{contract_lines, effect_lines, handle_kind_lines, handle_line, length_group_line, usage_lines};
 pub use doctor::Diagnosis;
 pub use effects::Effects;
@@ -37,12 +37,12 @@ pub use handles::HandleKind;
 pub use inputs_text::inputs_lines;
 pub use journal::Journal;
 pub use module::inputs::{DecisionReport, InputReport, InputsReport, RoutineInputs};
-pub use module::{Code, Module, read_constants};
+pub use module::{Compiled, Module, read_constants};
 pub use options::Options;
 pub use output::replace_file;
 pub use report::{LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 pub use routines::{Routine, suggestion};
-pub use summary::{CauseCount, Summary};
+pub use summary::{CauseCount, Tally};
 pub use task::{Cancel, Task};
 pub use text::{explanation_lines, plain, signature_line, type_lines, unknown_text};
 

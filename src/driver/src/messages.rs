@@ -11,12 +11,12 @@ const MOST_PIECES: usize = 16;
 
 /// The functions of a program, with what they do to a message.
 #[derive(Clone, Copy)]
-struct Code<'a> {
+struct Wordings<'a> {
     program: &'a Program,
     library: &'a Library,
 }
 
-impl Code<'_> {
+impl Wordings<'_> {
     /// The position of the message that a function raises.
     fn raised(self, function: FunctionId) -> Option<usize> {
         let in_c = self.library.facts(function).filter(|facts| facts.stops()).and_then(|facts| facts.format);
@@ -50,7 +50,7 @@ enum Source {
 
 impl Messages {
     pub fn new(program: &Program, library: &Library) -> Self {
-        let code = Code { program, library };
+        let code = Wordings { program, library };
         let mut callers: HashMap<FunctionId, BTreeSet<FunctionId>> = HashMap::new();
         let mut messages = Self(HashMap::new());
         for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
@@ -78,14 +78,14 @@ impl Messages {
     /// The messages that are written in this function, in order of line.
     pub fn raised_in(&self, program: &Program, library: &Library, id: FunctionId) -> Vec<ErrorMessage> {
         let texts =
-            self.sources_in(Code { program, library }, id).into_iter().filter_map(|(source, line)| match source {
+            self.sources_in(Wordings { program, library }, id).into_iter().filter_map(|(source, line)| match source {
                 Source::Text(message) => Some((line, message)),
                 Source::Param(_) => None,
             });
         texts.collect::<BTreeSet<_>>().into_iter().map(|(line, message)| ErrorMessage { message, line }).collect()
     }
 
-    fn sources_in(&self, code: Code, id: FunctionId) -> Vec<(Source, Option<u32>)> {
+    fn sources_in(&self, code: Wordings, id: FunctionId) -> Vec<(Source, Option<u32>)> {
         let Some(body) = &code.program[id].body else { return Vec::new() };
         let mut found = Vec::new();
         for (inst, callee, arguments) in body.direct_calls() {
@@ -107,7 +107,7 @@ impl Messages {
 }
 
 /// The first string that goes into the making of an exception.
-fn thrown(code: Code, body: &Body, exception: Operand) -> Vec<Source> {
+fn thrown(code: Wordings, body: &Body, exception: Operand) -> Vec<Source> {
     let is_part = |operand: Operand| {
         body.definition(operand)
             .is_some_and(|op| operand == exception || matches!(*op, Op::Offset { base, .. } if base == exception))
@@ -147,7 +147,7 @@ fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<
 }
 
 /// Follows a string back through choices, translation and formatting into a buffer.
-fn trace(code: Code, body: &Body, start: Option<&Operand>) -> Vec<Source> {
+fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Source> {
     let program = code.program;
     let formats_into = |buffer: Operand| -> Vec<Operand> {
         let writers =

@@ -18,7 +18,7 @@ use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
 use sextant_ir::{Function, FunctionId, Place, Program};
-use sextant_rflow::Followed;
+use sextant_rflow::Indexed;
 use sextant_shape::Shape;
 
 use std::path::{Path, PathBuf};
@@ -44,14 +44,14 @@ pub fn read_constants(header: &Path, options: &Options, cancel: &Cancel) -> Resu
 }
 
 /// Code that is compiled and linked.
-pub struct Code {
+pub struct Compiled {
     name: String,
     loaded: Loaded,
     setting: Setting,
     cache: Option<PathBuf>,
 }
 
-impl Code {
+impl Compiled {
     pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Self, Error> {
         let models = options.read_models()?;
         let pool = thread_pool(options.jobs(), STACK_BYTES / 8)?;
@@ -103,7 +103,7 @@ impl Extra {
 }
 
 pub struct Module {
-    code: Code,
+    code: Compiled,
     program: Arc<Program>,
     analyzer: Analyzer,
     routines: Vec<Routine>,
@@ -113,7 +113,7 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn new(mut code: Code) -> Result<Self, Error> {
+    pub fn new(mut code: Compiled) -> Result<Self, Error> {
         let program = Arc::new(std::mem::take(&mut code.loaded.program));
         let analyzer = with_room(|| contained(|| Analyzer::new(program.clone(), &code.setting)))??;
         let routines = discover(&program, &code.loaded, &analyzer);
@@ -269,7 +269,7 @@ impl Module {
             // What is known of the R code can't leave its thread, which joins the others afterwards.
             let r_code = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| report = self.native_report(&chosen, names, extra, cancel));
-                contained(|| Followed::of(loaded.package.as_ref()?, !self.routines.is_empty()))
+                contained(|| Indexed::of(loaded.package.as_ref()?, !self.routines.is_empty()))
             });
             let mut report = report?;
             let seen = r_code.and_then(|r_code| self.with_subject(&mut report, r_code, look));

@@ -33,8 +33,8 @@ impl Options {
         self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).max(1)
     }
 
-    pub(crate) fn frontend(&self, cancel: &Cancel) -> sextant_frontend::Options {
-        let mut options = sextant_frontend::Options::new(&self.binary);
+    pub(crate) fn frontend(&self, cancel: &Cancel) -> sextant_frontend::LoadOptions {
+        let mut options = sextant_frontend::LoadOptions::new(&self.binary);
         options.flags = self.flags.clone();
         options.run_configure = self.run_configure;
         options.cache = options.cache.filter(|_| !self.no_cache);

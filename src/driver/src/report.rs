@@ -275,7 +275,7 @@ impl Problem {
         Self { kind: kind.into(), file: None, line: None, message: message.into() }
     }
 
-    pub(crate) fn of_loading(problem: &sextant_frontend::Problem, root: &Path) -> Self {
+    pub(crate) fn of_loading(problem: &sextant_frontend::LoadProblem, root: &Path) -> Self {
         let kind = match problem.kind {
             ProblemKind::FileFailed => "file-failed",
             ProblemKind::DuplicateSymbol => "duplicate-symbol",

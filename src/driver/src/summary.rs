@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Summary {
+pub struct Tally {
     pub analysed: usize,
     pub partial: usize,
     pub failed: usize,
@@ -30,7 +30,7 @@ pub struct CauseCount {
     pub place: Option<String>,
 }
 
-impl Summary {
+impl Tally {
     pub fn of<'a>(routines: impl IntoIterator<Item = &'a RoutineReport>) -> Self {
         let mut summary = Self::default();
         let mut causes = BTreeMap::new();
@@ -61,7 +61,7 @@ impl Summary {
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { analysed, partial, failed, .. } = self;
         let routines = counted(analysed + partial + failed, "routine");

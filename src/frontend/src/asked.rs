@@ -1,6 +1,6 @@
 //! Where code asks which compiler builds it. The answer is clang's here, and often GCC's for R.
 
-use crate::{Problem, ProblemKind};
+use crate::{LoadProblem, ProblemKind};
 use regex::bytes::Regex;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -14,7 +14,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// One notice for a file, at the first line that asks.
-pub fn notice(file: &Path, bytes: &[u8]) -> Option<Problem> {
+pub fn notice(file: &Path, bytes: &[u8]) -> Option<LoadProblem> {
     static ANY: LazyLock<Regex> = LazyLock::new(|| pattern(QUESTIONS));
     static IN_CODE: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"{COMMENTS_AND_LITERALS}|\b(?:{QUESTIONS})\b")));
@@ -38,5 +38,5 @@ pub fn notice(file: &Path, bytes: &[u8]) -> Option<Problem> {
     let message = format!(
         "`{name}` asks which compiler this is{others}; the answer is clang's, so the results may not hold for a build by GCC"
     );
-    Some(Problem { line: Some(lines[0]), ..Problem::new(ProblemKind::CompilerAsked, file, message) })
+    Some(LoadProblem { line: Some(lines[0]), ..LoadProblem::new(ProblemKind::CompilerAsked, file, message) })
 }

@@ -13,7 +13,7 @@ use crate::text::unescaped;
 use crate::tree::Tree;
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
-use crate::{Error, Options, Timing, Toolchain, limits, process, search};
+use crate::{Error, LoadOptions, Timing, Toolchain, limits, process, search};
 use failure::library_folder;
 use precompiled::Headers;
 use serde::Serialize;
@@ -61,7 +61,7 @@ const OPENMP_HEADER: &str = "sextant-include/omp.h";
 
 pub struct Compiler<'a> {
     pub toolchain: &'a Toolchain,
-    pub options: &'a Options,
+    pub options: &'a LoadOptions,
     pub tree: &'a Tree,
     pub cache: Cache,
     pub timing: Mutex<Timing>,
@@ -79,7 +79,7 @@ struct Output {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(toolchain: &'a Toolchain, options: &'a Options, tree: &'a Tree) -> Self {
+    pub fn new(toolchain: &'a Toolchain, options: &'a LoadOptions, tree: &'a Tree) -> Self {
         let (timing, scratch, headers, read, allowed) = Default::default();
         let (cache, snapshot) = (Cache::new(options.cache.as_deref()), Snapshot::new(tree));
         Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, read, allowed }

@@ -63,7 +63,7 @@ impl Error {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Problem {
+pub struct LoadProblem {
     pub kind: ProblemKind,
     pub file: Option<PathBuf>,
     pub line: Option<u32>,
@@ -105,13 +105,13 @@ impl ProblemKind {
     }
 }
 
-impl Problem {
-    pub(crate) fn new(kind: ProblemKind, file: &Path, message: impl Into<String>) -> Problem {
-        Problem { kind, file: Some(file.into()), line: None, message: message.into() }
+impl LoadProblem {
+    pub(crate) fn new(kind: ProblemKind, file: &Path, message: impl Into<String>) -> LoadProblem {
+        LoadProblem { kind, file: Some(file.into()), line: None, message: message.into() }
     }
 }
 
-impl fmt::Display for Problem {
+impl fmt::Display for LoadProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.file {
             Some(file) => write!(f, "{}: {}", file.display(), self.message),

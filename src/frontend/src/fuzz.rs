@@ -4,7 +4,7 @@
 
 use crate::cache::Cache;
 use crate::unit::Unit;
-use crate::{Options, Toolchain, flags, package, preamble, search};
+use crate::{LoadOptions, Toolchain, flags, package, preamble, search};
 use fastrand::Rng;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -105,7 +105,7 @@ fn fuzz_package_file(name: &str) {
     }
     each_mutant(PACKAGE.iter().find(|file| file.0 == name).unwrap().1, |text| {
         fs::write(root.join(name), text).unwrap();
-        package::open(&root, &toolchain(), &Options::new("")).is_ok_and(|(tree, plan)| {
+        package::open(&root, &toolchain(), &LoadOptions::new("")).is_ok_and(|(tree, plan)| {
             !package::describe(&tree, &Cache::new(None)).0.dyn_libs.is_empty() && !plan.units.is_empty()
         })
     });
@@ -147,7 +147,7 @@ fn what_clang_says_of_headers() {
 fn the_start_of_a_cxx_file() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.cpp"), "").unwrap();
-    let unit = Unit::new(folder.path(), "a.cpp".as_ref(), true, Vec::new(), &Options::new(""));
+    let unit = Unit::new(folder.path(), "a.cpp".as_ref(), true, Vec::new(), &LoadOptions::new(""));
     each_mutant("/* a */\n// b\n#define A 1\n#include <Rcpp.h>\n#include \"RcppEigen.h\" // c\nint x;\n", |text| {
         let mut units = [Unit { text: Some(text.into()), ..unit.clone() }];
         preamble::assign(&mut units);

@@ -5,7 +5,7 @@
 use crate::cache::{self, Cache, Digest};
 use crate::changes::Stamp;
 use crate::make::Binding;
-use crate::{Options, Problem, ProblemKind, Toolchain, process};
+use crate::{LoadOptions, LoadProblem, ProblemKind, Toolchain, process};
 use object::read::{Object, ObjectSymbol, ReadCache};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -22,13 +22,13 @@ const SEARCH_VARIABLE: &str = "LD_LIBRARY_PATH";
 struct Exports(Vec<(String, Vec<u64>)>);
 
 /// Without R's own program, Sextant's stands for it, which has the system's libraries at least.
-fn executable(toolchain: &Toolchain, options: &Options) -> PathBuf {
+fn executable(toolchain: &Toolchain, options: &LoadOptions) -> PathBuf {
     let of_r = toolchain.r_home.as_ref().map(|home| home.join("bin/exec/R"));
     of_r.filter(|file| file.is_file()).unwrap_or_else(|| options.worker.clone())
 }
 
 /// It changes when R or the system's libraries do.
-pub fn digest(toolchain: &Toolchain, options: &Options) -> Digest {
+pub fn digest(toolchain: &Toolchain, options: &LoadOptions) -> Digest {
     let library = toolchain.r_home.iter().map(|home| home.join("lib/libR.so"));
     let files = library.chain([executable(toolchain, options), "/etc/ld.so.cache".into()]);
     let stamps: Vec<_> = files.map(|file| Stamp::of(&file)).collect();
@@ -36,13 +36,13 @@ pub fn digest(toolchain: &Toolchain, options: &Options) -> Digest {
 }
 
 impl Exports {
-    fn of_r(toolchain: &Toolchain, options: &Options) -> Exports {
+    fn of_r(toolchain: &Toolchain, options: &LoadOptions) -> Exports {
         let (cache, key) = (Cache::new(options.cache.as_deref()), digest(toolchain, options));
         let read = || Exports::read(toolchain, options).inspect(|exports| cache.put(key, exports));
         cache.get(key).or_else(read).unwrap_or_default()
     }
 
-    fn read(toolchain: &Toolchain, options: &Options) -> Option<Exports> {
+    fn read(toolchain: &Toolchain, options: &LoadOptions) -> Option<Exports> {
         let (program, inherited) = (executable(toolchain, options), std::env::var_os(SEARCH_VARIABLE));
         let folders = toolchain
             .r_home
@@ -76,8 +76,8 @@ pub fn distrust_replaceable(
     program: &mut Program,
     binding: Binding,
     toolchain: &Toolchain,
-    options: &Options,
-) -> Vec<Problem> {
+    options: &LoadOptions,
+) -> Vec<LoadProblem> {
     let is_program = program.functions.iter().any(|function| function.name == "main" && function.body.is_some());
     // On macOS, each use of a name says which library it is from.
     if cfg!(target_os = "macos") || binding == Binding::All || is_program && !program.functions.iter().any(is_rs) {
@@ -142,11 +142,11 @@ fn for_each_operand(program: &mut Program, mut visit: impl FnMut(&mut Operand)) 
     program.globals.iter_mut().for_each(|global| global.for_each_operand_mut(&mut visit));
 }
 
-fn problem(program: &Program, name: &str, place: Option<Place>, library: &str) -> Problem {
+fn problem(program: &Program, name: &str, place: Option<Place>, library: &str) -> LoadProblem {
     let message = format!(
         "R's process also has `{name}`, from {library}, which may take the place of this one when the package is loaded; \
          rename it, or make it static or hidden"
     );
     let (file, line) = place.map(|place| (program[place.file].clone(), place.line)).unzip();
-    Problem { kind: ProblemKind::Interposed, file, line, message }
+    LoadProblem { kind: ProblemKind::Interposed, file, line, message }
 }

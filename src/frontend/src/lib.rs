@@ -1,7 +1,7 @@
 //! From a file or a package on disk to one linked program, with what its headers and R code say about it.
 //!
 //! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
-//! Nothing of an analysed package runs unless [`Options::run_configure`] allows it.
+//! Nothing of an analysed package runs unless [`LoadOptions::run_configure`] allows it.
 
 mod asked;
 mod attributes;
@@ -42,10 +42,10 @@ mod worker;
 mod wrappers;
 
 pub use changes::{Reads, Watch};
-pub use constants::{Constant, ConstantKind, Origin, Value, read_constants};
-pub use error::{Error, Problem, ProblemKind};
+pub use constants::{Constant, ConstantKind, ConstantValue, HeaderKind, read_constants};
+pub use error::{Error, LoadProblem, ProblemKind};
 pub use load::{Loaded, Timing, load};
-pub use options::{Options, default_cache_dir};
+pub use options::{LoadOptions, default_cache_dir};
 pub use own::OwnFiles;
 pub use package::{Package, packages_in};
 pub use protocol::WORKER_COMMAND;

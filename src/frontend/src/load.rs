@@ -10,8 +10,8 @@ use crate::tree::{Tree, has_ending};
 use crate::unit::{Language, Unit};
 use crate::worker::Workers;
 use crate::{
-    Constant, Error, Options, OwnFiles, Problem, ProblemKind, Toolchain, asked, attributes, host, limits, preamble,
-    reach, roles, wrappers,
+    Constant, Error, LoadOptions, LoadProblem, OwnFiles, ProblemKind, Toolchain, asked, attributes, host, limits,
+    preamble, reach, roles, wrappers,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +29,7 @@ pub struct Loaded {
     pub constants: BTreeMap<String, i64>,
     /// It is a package, and every C and C++ file that it builds is in the program.
     pub whole: bool,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LoadProblem>,
     /// The files that the program is made from.
     pub sources: Vec<PathBuf>,
     pub fortran: Vec<PathBuf>,
@@ -43,7 +43,7 @@ pub struct Loaded {
     built: Vec<Built>,
     tree: Tree,
     pub(crate) toolchain: Toolchain,
-    pub(crate) options: Options,
+    pub(crate) options: LoadOptions,
     pub(crate) basis: Option<Basis>,
 }
 
@@ -72,7 +72,7 @@ impl Built {
 }
 
 /// Loads a source file, an IR file or a package, on the current rayon pool.
-pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
+pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, Error> {
     let (path, options) = (&resolve(path)?, &options.checked()?);
     let is_ir = has_ending(path, &[".ll", ".ir", ".bc"]);
     let is_source = path.is_file() && matches!(Language::of(path), Some(Language::C | Language::Cxx));
@@ -222,7 +222,7 @@ impl Loaded {
         }
         failed.retain(|(file, _)| !compiled.iter().any(|(built, _)| built.includes(file, tree)));
         let first_failure = plan.problems.len();
-        let failures = failed.iter().map(|(file, message)| Problem::new(ProblemKind::FileFailed, file, message));
+        let failures = failed.iter().map(|(file, message)| LoadProblem::new(ProblemKind::FileFailed, file, message));
         plan.problems.extend(failures);
 
         let (built, programs): (Vec<_>, Vec<_>) = without_fragments(compiled, tree).unzip();
@@ -232,7 +232,7 @@ impl Loaded {
             || package::describe(tree, &compiler.cache),
         );
         package.scripts.providers = crate::providers::of(tree, &self.toolchain, &self.options);
-        let is_new = |new: &Problem| {
+        let is_new = |new: &LoadProblem| {
             plan.problems.iter().flat_map(|old| &old.file).all(|old| !new.file.iter().any(|it| it.starts_with(old)))
         };
         let unreadable: Vec<_> = unreadable.into_iter().filter(is_new).collect();
@@ -250,9 +250,9 @@ impl Loaded {
                 conflict.name,
                 names.join(" and ")
             );
-            plan.problems.push(Problem::new(ProblemKind::DuplicateSymbol, &files[0], message));
+            plan.problems.push(LoadProblem::new(ProblemKind::DuplicateSymbol, &files[0], message));
         }
-        let shown = |problem: Problem| Problem { file: problem.file.map(|file| tree.shown(&file)), ..problem };
+        let shown = |problem: LoadProblem| LoadProblem { file: problem.file.map(|file| tree.shown(&file)), ..problem };
         self.problems = plan.problems.into_iter().map(shown).collect();
         self.whole = !self.problems.iter().any(|problem| problem.kind.loses_code());
         self.program = linked.program;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct LoadOptions {
     /// The `sextant` binary.
     pub worker: PathBuf,
     /// The user's clang flags. They are trusted, and their paths are relative to the current folder.
@@ -25,9 +25,9 @@ pub struct Options {
     pub reads: Reads,
 }
 
-impl Options {
-    pub fn new(worker: impl Into<PathBuf>) -> Options {
-        Options {
+impl LoadOptions {
+    pub fn new(worker: impl Into<PathBuf>) -> LoadOptions {
+        LoadOptions {
             worker: worker.into(),
             flags: Vec::new(),
             run_configure: false,
@@ -41,7 +41,7 @@ impl Options {
     }
 
     /// Takes `SEXTANT_TIME_LIMIT` in, and refuses a library that isn't there.
-    pub fn checked(&self) -> Result<Options, Error> {
+    pub fn checked(&self) -> Result<LoadOptions, Error> {
         if let Some(library) = self.libraries.iter().find(|library| !library.is_dir()) {
             return Err(Error::NoLibrary(library.clone()));
         }
@@ -49,7 +49,7 @@ impl Options {
         let Some(value) = path_variable(variable) else { return Ok(self.clone()) };
         let seconds = value.to_string_lossy().parse().ok().filter(|&seconds: &f64| seconds > 0.0);
         match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
-            Some(time_limit) => Ok(Options { time_limit, ..self.clone() }),
+            Some(time_limit) => Ok(LoadOptions { time_limit, ..self.clone() }),
             None => Err(Error::BadVariable { variable, value, expected: "a positive number of seconds" }),
         }
     }

@@ -5,7 +5,7 @@
 
 use crate::cache::{self, Digest};
 use crate::unit::Language;
-use crate::{Options, flags, roles};
+use crate::{LoadOptions, flags, roles};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -109,7 +109,7 @@ impl OwnFiles {
     }
 
     /// Whether clang may read it. Names and strings from it can then turn up in results.
-    pub(crate) fn may_compile(&self, file: &Path, options: &Options) -> bool {
+    pub(crate) fn may_compile(&self, file: &Path, options: &LoadOptions) -> bool {
         // Most files are of this sort, and need no look at the disk.
         if self.is_trusted || file.starts_with("/usr") && is_librarys_header(file) {
             return true;

@@ -1,7 +1,7 @@
 //! Running a program under the time limit and the cancel flag.
 
 use crate::watchdog::Watchdog;
-use crate::{Error, Options, limits};
+use crate::{Error, LoadOptions, limits};
 #[cfg(target_os = "linux")]
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 use std::fs::File;
@@ -61,16 +61,16 @@ pub fn confine(child: &Child) {
 }
 
 /// Runs it in its own process group, so that what it started ends with it.
-pub fn run(command: &mut Command, options: &Options) -> Result<Finished, Error> {
+pub fn run(command: &mut Command, options: &LoadOptions) -> Result<Finished, Error> {
     run_on(Stdio::null(), command, options)
 }
 
-pub fn run_on(input: Stdio, command: &mut Command, options: &Options) -> Result<Finished, Error> {
+pub fn run_on(input: Stdio, command: &mut Command, options: &LoadOptions) -> Result<Finished, Error> {
     let Finished { status, stdout, stderr } = run_for_bytes(input, command, options)?;
     Ok(Finished { status, stdout: String::from_utf8_lossy(&stdout).into_owned(), stderr })
 }
 
-pub fn run_for_bytes(input: Stdio, command: &mut Command, options: &Options) -> Result<Finished<Vec<u8>>, Error> {
+pub fn run_for_bytes(input: Stdio, command: &mut Command, options: &LoadOptions) -> Result<Finished<Vec<u8>>, Error> {
     if options.is_cancelled() {
         return Err(Error::Cancelled);
     }

@@ -4,7 +4,7 @@ use crate::limits::TEXT_BYTES;
 use crate::package::libraries;
 use crate::rcode::Namespace;
 use crate::tree::{Tree, read_text};
-use crate::{Options, Toolchain};
+use crate::{LoadOptions, Toolchain};
 use flate2::read::GzDecoder;
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -20,7 +20,7 @@ pub struct Provider {
     pub names: Option<BTreeSet<String>>,
 }
 
-pub(crate) fn of(tree: &Tree, toolchain: &Toolchain, options: &Options) -> Vec<Provider> {
+pub(crate) fn of(tree: &Tree, toolchain: &Toolchain, options: &LoadOptions) -> Vec<Provider> {
     let imported = namespace(&tree.work).unwrap_or_default().imported_packages;
     let mut attached = libraries::attached(tree);
     attached.retain(|package| !imported.contains(package));

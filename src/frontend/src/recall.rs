@@ -10,7 +10,7 @@ use crate::own::Quoted;
 use crate::package::{self, Plan};
 use crate::protocol::Greeting;
 use crate::tree::{Tree, file_names, read_text};
-use crate::{Loaded, Options, Toolchain};
+use crate::{LoadOptions, Loaded, Toolchain};
 use std::ffi::OsString;
 use std::fmt::Debug;
 use std::path::Path;
@@ -24,7 +24,7 @@ pub struct Basis {
 }
 
 /// The tools, the files with their flags, and the package's R side.
-pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &Options) -> Digest {
+pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &LoadOptions) -> Digest {
     let folders = ["R", "R/unix"].map(|folder| tree.work.join(folder));
     let scripts = folders.iter().flat_map(|folder| file_names(folder).into_iter().map(|name| folder.join(name)));
     let files = scripts.chain(["DESCRIPTION", "NAMESPACE"].map(|name| tree.work.join(name)));
@@ -44,13 +44,13 @@ pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &O
 }
 
 /// `None` for what would cost as much to check as to load. The binary's own date stands for all of Sextant's code.
-fn key(path: &Path, options: &Options, question: &impl Debug) -> Option<Digest> {
+fn key(path: &Path, options: &LoadOptions, question: &impl Debug) -> Option<Digest> {
     let binary = Stamp::of(&options.worker).filter(|_| path.is_dir() && !options.run_configure)?;
     Some(cache::key(&("answer", &options.worker, binary, path, &options.flags, question)))
 }
 
 /// The answer that [`Loaded::remember`] was given for this question, if it still holds.
-pub fn recall(path: &Path, options: &Options, question: &impl Debug) -> Option<String> {
+pub fn recall(path: &Path, options: &LoadOptions, question: &impl Debug) -> Option<String> {
     let (path, options) = (&path.canonicalize().ok()?, &options.checked().ok()?);
     let stored = Cache::new(options.cache.as_deref()).get(key(path, options, question)?)?;
     let (greeting, build, inputs, quoted, answer): (Greeting, Digest, Inputs, Quoted, String) = stored;

@@ -3,7 +3,7 @@
 use crate::error::outside_hint;
 use crate::own::is_code;
 use crate::tree::Tree;
-use crate::{Problem, ProblemKind};
+use crate::{LoadProblem, ProblemKind};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -36,23 +36,23 @@ fn is_shown(entry: &DirEntry) -> bool {
 }
 
 /// Those of DESCRIPTION, NAMESPACE and the R code.
-pub fn faults_of_r_side(tree: &Tree) -> Vec<Problem> {
+pub fn faults_of_r_side(tree: &Tree) -> Vec<LoadProblem> {
     let folders = ["R", "R/unix"].map(|name| tree.work.join(name));
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name());
     let scripts = entries.flatten().filter(is_shown).map(DirEntry::into_path).filter(|it| has_ending(it, &R_ENDINGS));
     let others = ["DESCRIPTION", "NAMESPACE"].map(|name| tree.work.join(name));
-    let mut problems: Vec<Problem> = Vec::new();
+    let mut problems: Vec<LoadProblem> = Vec::new();
     for path in others.into_iter().chain(folders.clone()).chain(scripts) {
         let is_known = problems.iter().flat_map(|problem| &problem.file).any(|folder| path.starts_with(folder));
         let cause = fault(&path).or_else(|| tree.own.leads_out(&path).then(outside_hint)).filter(|_| !is_known);
         let message = |cause| format!("it is not read, so what it says about native routines may be missed: {cause}");
-        problems.extend(cause.map(|cause| Problem::new(ProblemKind::Unreadable, &path, message(cause))));
+        problems.extend(cause.map(|cause| LoadProblem::new(ProblemKind::Unreadable, &path, message(cause))));
     }
     problems
 }
 
 /// The files under the source folder, but for what builds leave there. What can't be read becomes a problem.
-pub fn source_files(folder: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+pub fn source_files(folder: &Path, problems: &mut Vec<LoadProblem>) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
     // A folder that can't be listed comes twice, and only the top one may come as an error alone.
     let inner = walk.flatten().filter(|entry| entry.depth() > 0 && !has_ending(entry.path(), &PRODUCT_ENDINGS));
@@ -66,7 +66,7 @@ pub fn source_files(folder: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> 
             Some(_) if is_known() => {}
             Some(cause) => {
                 let message = format!("it can't be read, so its code is left out: {cause}");
-                problems.push(Problem::new(ProblemKind::FileFailed, &path, message));
+                problems.push(LoadProblem::new(ProblemKind::FileFailed, &path, message));
             }
             None => files.extend(path.is_file().then_some(path)),
         }

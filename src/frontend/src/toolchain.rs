@@ -5,7 +5,7 @@ use crate::options::path_variable;
 use crate::protocol::Greeting;
 use crate::tree::read_text;
 use crate::worker::Workers;
-use crate::{Error, Options, process};
+use crate::{Error, LoadOptions, process};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,7 +20,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn find(options: &Options) -> Result<Toolchain, Error> {
+    pub fn find(options: &LoadOptions) -> Result<Toolchain, Error> {
         Toolchain::find_with(&Workers::default(), options)
     }
 
@@ -36,11 +36,11 @@ impl Toolchain {
         command.split_whitespace().rfind(|word| word.starts_with("-std=")).map(String::from)
     }
 
-    pub(crate) fn find_with(workers: &Workers, options: &Options) -> Result<Toolchain, Error> {
+    pub(crate) fn find_with(workers: &Workers, options: &LoadOptions) -> Result<Toolchain, Error> {
         Toolchain::for_worker(&workers.greeting(options)?, options)
     }
 
-    pub(crate) fn for_worker(greeting: &Greeting, options: &Options) -> Result<Toolchain, Error> {
+    pub(crate) fn for_worker(greeting: &Greeting, options: &LoadOptions) -> Result<Toolchain, Error> {
         let llvm_major = greeting.llvm_version.0;
         let clang = find_clang(llvm_major, options)?;
         let r_home = find_r_home();
@@ -56,7 +56,7 @@ impl Toolchain {
     }
 }
 
-fn find_clang(major: u32, options: &Options) -> Result<PathBuf, Error> {
+fn find_clang(major: u32, options: &LoadOptions) -> Result<PathBuf, Error> {
     // Clang runs in other folders, so its path can't stay relative.
     let locate = |name: &Path| std::path::absolute(which::which(name).ok()?).ok();
     let variable = "SEXTANT_CLANG";

@@ -1,7 +1,7 @@
 //! A source file with the flags that it is compiled with.
 
 use crate::preamble::Preamble;
-use crate::{Options, Toolchain, flags};
+use crate::{LoadOptions, Toolchain, flags};
 use path_clean::PathClean;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -59,7 +59,7 @@ pub struct Unit {
 
 impl Unit {
     /// Adds the user's flags.
-    pub fn new(folder: &Path, file: &Path, is_cxx: bool, flags: Vec<String>, options: &Options) -> Unit {
+    pub fn new(folder: &Path, file: &Path, is_cxx: bool, flags: Vec<String>, options: &LoadOptions) -> Unit {
         // Such a name would be taken for a flag or a response file.
         let prefix = if file.to_string_lossy().starts_with(['-', '@']) { "." } else { "" };
         let flags = flags::with_users(flags, &options.flags, is_cxx);
@@ -75,7 +75,7 @@ impl Unit {
     }
 
     /// A file outside any package, as `R CMD SHLIB` would compile it without a Makevars.
-    pub fn lone(path: &Path, toolchain: &Toolchain, options: &Options) -> Unit {
+    pub fn lone(path: &Path, toolchain: &Toolchain, options: &LoadOptions) -> Unit {
         let is_cxx = Language::of(path) == Some(Language::Cxx) || path.extension().is_some_and(|end| end == "hpp");
         let (folder, name) = (path.parent().unwrap_or(path), path.file_name().unwrap_or_default());
         Unit::new(folder, name.as_ref(), is_cxx, flags::of_r(toolchain, is_cxx), options)

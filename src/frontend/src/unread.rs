@@ -4,7 +4,7 @@ use crate::error::TO_ALLOW;
 use crate::package::Plan;
 use crate::tree::{Tree, read_text};
 use crate::unit::Language;
-use crate::{Problem, ProblemKind};
+use crate::{LoadProblem, ProblemKind};
 use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 use sextant_ir::Program;
@@ -12,7 +12,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 /// `is_read` tells the files that are in the program, or that have failed to compile.
-pub fn unread_sources(plan: &Plan, tree: &Tree, program: &Program, is_read: impl Fn(&Path) -> bool) -> Vec<Problem> {
+pub fn unread_sources(
+    plan: &Plan,
+    tree: &Tree,
+    program: &Program,
+    is_read: impl Fn(&Path) -> bool,
+) -> Vec<LoadProblem> {
     const MOST_NAMED: usize = 10;
     let is_c = |file: &Path| matches!(Language::of(file), Some(Language::C | Language::Cxx));
     let unread = plan.files.iter().filter(|file| is_c(file) && !is_read(file));
@@ -35,7 +40,7 @@ pub fn unread_sources(plan: &Plan, tree: &Tree, program: &Program, is_read: impl
         let more = unread.len() - count - 1;
         let others =
             if count + 1 == MOST_NAMED && more > 0 { format!(", nor are {more} more files") } else { "".into() };
-        Problem::new(ProblemKind::FileFailed, file, format!("it is not read{others}: {cause}"))
+        LoadProblem::new(ProblemKind::FileFailed, file, format!("it is not read{others}: {cause}"))
     };
     unread.iter().enumerate().take(MOST_NAMED).map(problem).collect()
 }

@@ -2,7 +2,7 @@
 
 use crate::process::{self, Capture, POLL};
 use crate::protocol::{self, Greeting, Request, Task, WORKER_COMMAND};
-use crate::{Error, Options};
+use crate::{Error, LoadOptions};
 use serde::de::DeserializeOwned;
 use std::io::{self, ErrorKind, Read};
 use std::os::fd::OwnedFd;
@@ -18,12 +18,12 @@ pub struct Workers {
 }
 
 impl Workers {
-    fn take(&self, options: &Options) -> Result<Worker, Error> {
+    fn take(&self, options: &LoadOptions) -> Result<Worker, Error> {
         let idle = self.idle.lock().unwrap().pop();
         idle.map_or_else(|| Worker::start(options), Ok)
     }
 
-    pub fn greeting(&self, options: &Options) -> Result<Greeting, Error> {
+    pub fn greeting(&self, options: &LoadOptions) -> Result<Greeting, Error> {
         let worker = self.take(options)?;
         let greeting = worker.greeting.clone();
         self.idle.lock().unwrap().push(worker);
@@ -36,7 +36,7 @@ impl Workers {
         task: Task,
         path: &Path,
         source: &Path,
-        options: &Options,
+        options: &LoadOptions,
     ) -> Result<T, Error> {
         let mut worker = self.take(options)?;
         let request = Request { path: path.into(), fresh: path != source, task };
@@ -63,7 +63,7 @@ struct Worker {
 }
 
 impl Worker {
-    fn start(options: &Options) -> Result<Worker, Error> {
+    fn start(options: &LoadOptions) -> Result<Worker, Error> {
         let failed = |cause: String| Error::NoWorker { path: options.worker.clone(), cause };
         let (errors, stderr) = Capture::new()?;
         // Writing to a dead child's pipe would raise SIGPIPE in R. A socket doesn't, and it has time-outs.
@@ -93,7 +93,7 @@ struct Channel {
 }
 
 impl Channel {
-    fn receive<T: DeserializeOwned>(&mut self, options: &Options) -> io::Result<T> {
+    fn receive<T: DeserializeOwned>(&mut self, options: &LoadOptions) -> io::Result<T> {
         protocol::receive(&mut Patient { socket: &self.socket, options, start: Instant::now() })
     }
 
@@ -122,7 +122,7 @@ impl Drop for Channel {
 /// Reads until the time limit passes or the load is cancelled.
 struct Patient<'a> {
     socket: &'a UnixStream,
-    options: &'a Options,
+    options: &'a LoadOptions,
     start: Instant,
 }
 

@@ -3,7 +3,7 @@
 use crate::sets::Member;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectId(pub u32);
+pub struct AllocationId(pub u32);
 
 /// The byte offsets `first + k * stride`, for any whole `k`, or for `k >= 0` if they are `rising`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +70,7 @@ impl Offsets {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
-    pub object: ObjectId,
+    pub object: AllocationId,
     pub offsets: Offsets,
 }
 

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use sextant_ir::{FunctionId, Place};
 use sextant_shape::TypeCodes;
 
-pub struct Setting {
+pub struct Premises {
     /// No file is missing, so nothing out of view writes to the globals.
     pub whole: bool,
     pub types: TypeCodes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub struct EntryPoint {
     pub function: FunctionId,
     pub kind: EntryKind,
 }

@@ -1,8 +1,8 @@
 //! What holds for a program whichever entry runs, worked out once.
 
-use crate::Setting;
+use crate::Premises;
 use crate::model::Model;
-use crate::outline::Outline;
+use crate::outline::FullFlow;
 use crate::rivals::{self, Rivals};
 use sextant_ir::{
     BinaryOp, Body, CastOp, FunctionId, Global, GlobalId, InstId, Linkage, Op, Operand, Program, Terminator, Variable,
@@ -11,11 +11,11 @@ use sextant_ir::{
 use sextant_library::{Library, Operation};
 use std::sync::OnceLock;
 
-pub struct Code<'a> {
+pub struct Prepared<'a> {
     pub program: &'a Program,
     pub library: &'a Library,
-    pub setting: Setting,
-    outlines: Vec<OnceLock<Outline>>,
+    pub setting: Premises,
+    outlines: Vec<OnceLock<FullFlow>>,
     rivals: Vec<OnceLock<Rivals>>,
     /// `None` for a function whose body is followed.
     models: Vec<Option<Model>>,
@@ -49,13 +49,13 @@ pub fn is_natural(body: &Body, index: Operand) -> bool {
     check(body, index, &mut Vec::new())
 }
 
-impl<'a> Code<'a> {
-    pub fn new(program: &'a Program, library: &'a Library, setting: Setting) -> Self {
+impl<'a> Prepared<'a> {
+    pub fn new(program: &'a Program, library: &'a Library, setting: Premises) -> Self {
         let models = program.function_ids().map(|id| Model::of(program, library, id));
         let (models, assigned) = (models.collect(), vec![false; program.globals.len()]);
         let outlines = program.functions.iter().map(|_| OnceLock::new()).collect();
         let rivals = program.functions.iter().map(|_| OnceLock::new()).collect();
-        let mut code = Code { program, library, setting, outlines, rivals, models, assigned };
+        let mut code = Prepared { program, library, setting, outlines, rivals, models, assigned };
         program.functions.iter().filter_map(|function| function.body.as_ref()).for_each(|body| code.note_uses(body));
         for id in program.globals.iter().flat_map(Global::operands).filter_map(Operand::global) {
             code.assigned[id.index()] = true;
@@ -91,8 +91,8 @@ impl<'a> Code<'a> {
         self.program[function].body.as_ref().expect("only functions with a body get a frame")
     }
 
-    pub fn outline(&self, function: FunctionId) -> &Outline {
-        self.outlines[function.index()].get_or_init(|| Outline::of(self.body(function)))
+    pub fn outline(&self, function: FunctionId) -> &FullFlow {
+        self.outlines[function.index()].get_or_init(|| FullFlow::of(self.body(function)))
     }
 
     /// How many instructions a function and those that it calls directly have.

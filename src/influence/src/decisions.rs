@@ -2,13 +2,13 @@
 
 use crate::count::TripCounts;
 use crate::outline::exiting;
-use crate::trace::{Inputs, Site, Trace};
+use crate::trace::{InputSet, Point, Tracer};
 use crate::{Decision, DecisionKind, Influence, Input};
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, InstId, Linkage, Loop, Op, Operand, Place, Terminator, Ty};
 use std::collections::BTreeMap;
 
-pub fn collect(trace: &Trace) -> Influence {
+pub fn collect(trace: &Tracer) -> Influence {
     let mut frames: BTreeMap<FunctionId, Vec<usize>> = BTreeMap::new();
     trace.frames.iter().enumerate().for_each(|(index, frame)| frames.entry(frame.function).or_default().push(index));
     let (mut counter, mut decisions) = (TripCounts::new(trace), Vec::new());
@@ -60,7 +60,7 @@ fn drop_unused_inputs(influence: &mut Influence) {
 }
 
 struct Reader<'a> {
-    trace: &'a Trace<'a>,
+    trace: &'a Tracer<'a>,
     function: FunctionId,
     frames: &'a [usize],
     body: &'a Body,
@@ -72,8 +72,8 @@ fn loop_place(body: &Body, cycle: &Loop) -> Option<Place> {
 }
 
 impl Reader<'_> {
-    fn decision(&self, kind: DecisionKind, place: Option<Place>, sets: impl IntoIterator<Item = Inputs>) -> Decision {
-        let mut sets: Vec<Inputs> = sets.into_iter().collect();
+    fn decision(&self, kind: DecisionKind, place: Option<Place>, sets: impl IntoIterator<Item = InputSet>) -> Decision {
+        let mut sets: Vec<InputSet> = sets.into_iter().collect();
         sets.dedup();
         let mut inputs: Vec<usize> =
             self.trace.resolve(&sets, self.frames).iter().map(|input| input.0 as usize).collect();
@@ -89,7 +89,7 @@ impl Reader<'_> {
             for &block in cycle.blocks.iter().filter(|_| !trace.quitting.is_empty()) {
                 let sites = self.body[block]
                     .inst_ids()
-                    .flat_map(|inst| self.frames.iter().map(move |&frame| Site { frame, inst }));
+                    .flat_map(|inst| self.frames.iter().map(move |&frame| Point { frame, inst }));
                 let before = quits.len();
                 quits.extend(sites.filter_map(|site| trace.quitting.get(&site)));
                 ends.extend(outline.controllers(block).iter().filter(|_| quits.len() > before));
@@ -110,8 +110,8 @@ impl Reader<'_> {
         let line = |place: Option<Place>| place.map(|place| (place.file, place.line));
         let place_of = |operand: Operand| body[operand.inst()?].place;
         let loop_lines: Vec<_> = outline.flow.loops.iter().map(|cycle| line(loop_place(body, cycle))).collect();
-        let (mut found, mut positions): (Vec<(Option<Place>, Vec<Inputs>)>, _) = (Vec::new(), FxHashMap::default());
-        let mut add = |place: Option<Place>, inputs: Vec<Inputs>| {
+        let (mut found, mut positions): (Vec<(Option<Place>, Vec<InputSet>)>, _) = (Vec::new(), FxHashMap::default());
+        let mut add = |place: Option<Place>, inputs: Vec<InputSet>| {
             let position = line(place).map_or(found.len(), |line| *positions.entry(line).or_insert(found.len()));
             match found.get_mut(position) {
                 Some(known) => known.1.extend(inputs),

@@ -16,30 +16,33 @@ mod trace;
 
 pub use api::*;
 
-use code::Code;
+use code::Prepared;
 use sextant_ir::Program;
 use sextant_library::Library;
-use trace::{Detail, Trace};
+use trace::{Sensitivity, Tracer};
 
 /// An entry that reaches more instructions than this would be cut short in any finer detail.
 const LARGE: usize = 40_000;
 
 pub struct Analysis<'a> {
-    code: Code<'a>,
+    code: Prepared<'a>,
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(program: &'a Program, library: &'a Library, setting: Setting) -> Self {
-        Analysis { code: Code::new(program, library, setting) }
+    pub fn new(program: &'a Program, library: &'a Library, setting: Premises) -> Self {
+        Analysis { code: Prepared::new(program, library, setting) }
     }
 
     /// The decisions in all the code that an entry reaches. Its function must have a body.
-    pub fn influence(&self, entry: Entry) -> Influence {
-        let finer: &[Detail] =
-            if self.code.reached_size(entry.function) > LARGE { &[] } else { &[Detail::EveryCall, Detail::SmallCalls] };
-        let mut traces = finer.iter().map(|&detail| Trace::run(&self.code, entry, detail));
+    pub fn influence(&self, entry: EntryPoint) -> Influence {
+        let finer: &[Sensitivity] = if self.code.reached_size(entry.function) > LARGE {
+            &[]
+        } else {
+            &[Sensitivity::EveryCall, Sensitivity::SmallCalls]
+        };
+        let mut traces = finer.iter().map(|&detail| Tracer::run(&self.code, entry, detail));
         let trace = traces.find(|trace| !trace.is_cut_short());
-        let trace = trace.unwrap_or_else(|| Trace::run(&self.code, entry, Detail::Pooled));
+        let trace = trace.unwrap_or_else(|| Tracer::run(&self.code, entry, Sensitivity::Pooled));
         decisions::collect(&trace)
     }
 }

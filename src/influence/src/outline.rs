@@ -2,7 +2,7 @@
 
 use sextant_ir::{Block, BlockId, Body, ControlFlow, Dominators, InstId, Loop, Op, Region, Terminator, reach};
 
-pub struct Outline {
+pub struct FullFlow {
     pub flow: ControlFlow,
     /// For each block, those whose branches decide whether it runs. A test that only raises an error or ends the
     /// program doesn't count for the code after it.
@@ -47,8 +47,8 @@ fn flatten(regions: &[Region], loops: &[Loop], order: &mut Vec<BlockId>) {
     }
 }
 
-impl Outline {
-    pub fn of(body: &Body) -> Outline {
+impl FullFlow {
+    pub fn of(body: &Body) -> FullFlow {
         let (complete, count) = (with_exits(body), body.blocks.len());
         let (mut flow, returning) = (ControlFlow::of(&complete), ControlFlow::of(body));
         let mut controllers = flow.controllers(&complete);
@@ -62,7 +62,7 @@ impl Outline {
             cycle.blocks.iter().for_each(|block| loop_of[block.index()] = Some(index));
         }
         let (choosers, dominators) = (Vec::new(), Dominators::of(body));
-        let mut outline = Outline { flow, controllers, choosers, order, loop_of, dominators };
+        let mut outline = FullFlow { flow, controllers, choosers, order, loop_of, dominators };
         let has_phis = |id: BlockId| body[id].inst_ids().take(1).any(|first| matches!(body[first].op, Op::Phi(_)));
         outline.choosers =
             body.block_ids().map(|id| if has_phis(id) { outline.find_choosers(id) } else { Vec::new() }).collect();

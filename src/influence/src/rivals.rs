@@ -1,13 +1,13 @@
 //! Branches that choose an argument by choosing between calls, as in `if (c) f(1); else f(2);`.
 
-use crate::outline::Outline;
+use crate::outline::FullFlow;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program};
 
 /// For a call and the position of an argument, the blocks whose branches choose between it and another value.
 pub type Rivals = FxHashMap<(InstId, usize), Vec<BlockId>>;
 
-pub fn find(program: &Program, body: &Body, outline: &Outline) -> Rivals {
+pub fn find(program: &Program, body: &Body, outline: &FullFlow) -> Rivals {
     let mut calls: FxHashMap<FunctionId, Vec<_>> = FxHashMap::default();
     for &block in &outline.order {
         for inst in body[block].inst_ids() {

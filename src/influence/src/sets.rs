@@ -17,15 +17,15 @@ pub trait Member: Copy + Eq + Hash {
 
 /// The default is the empty set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Set<T>(u32, PhantomData<T>);
+pub struct Interned<T>(u32, PhantomData<T>);
 
-impl<T> Default for Set<T> {
+impl<T> Default for Interned<T> {
     fn default() -> Self {
-        Set(0, PhantomData)
+        Interned(0, PhantomData)
     }
 }
 
-impl<T> Set<T> {
+impl<T> Interned<T> {
     pub fn is_empty(&self) -> bool {
         self.0 == 0
     }
@@ -55,11 +55,11 @@ impl<T: Member> Default for Sets<T> {
 }
 
 impl<T: Member> Sets<T> {
-    pub fn members(&self, set: Set<T>) -> Rc<[T]> {
+    pub fn members(&self, set: Interned<T>) -> Rc<[T]> {
         self.members[set.0 as usize].clone()
     }
 
-    pub fn of(&mut self, mut members: Vec<T>) -> Set<T> {
+    pub fn of(&mut self, mut members: Vec<T>) -> Interned<T> {
         self.work += members.len();
         members.sort_by_key(|member| member.key());
         members.dedup_by(|later, kept| {
@@ -76,23 +76,23 @@ impl<T: Member> Sets<T> {
             self.ids.insert(members, id);
             id
         });
-        Set(id, PhantomData)
+        Interned(id, PhantomData)
     }
 
     /// It interns none of the steps on the way.
-    pub fn union_of(&mut self, mut sets: Vec<Set<T>>) -> Set<T> {
+    pub fn union_of(&mut self, mut sets: Vec<Interned<T>>) -> Interned<T> {
         sets.retain(|set| !set.is_empty());
         sets.sort_unstable_by_key(|set| set.0);
         sets.dedup();
         match sets[..] {
-            [] => Set::default(),
+            [] => Interned::default(),
             [only] => only,
             [first, second] => self.union(first, second),
             _ => self.of(sets.iter().flat_map(|set| self.members[set.0 as usize].iter().copied()).collect()),
         }
     }
 
-    pub fn union(&mut self, old: Set<T>, new: Set<T>) -> Set<T> {
+    pub fn union(&mut self, old: Interned<T>, new: Interned<T>) -> Interned<T> {
         if old == new || new.is_empty() {
             return old;
         }
@@ -100,7 +100,7 @@ impl<T: Member> Sets<T> {
             return new;
         }
         if let Some(&id) = self.unions.get(&(old.0, new.0)) {
-            return Set(id, PhantomData);
+            return Interned(id, PhantomData);
         }
         let union = self.of([&self.members(old)[..], &self.members(new)].concat());
         self.unions.insert((old.0, new.0), union.0);

@@ -4,8 +4,8 @@ use crate::convert::{from_r, to_r};
 use crate::{Failure, Reply, module};
 use extendr_api::prelude::*;
 use serde_json::json;
-use sextant_driver::{Batch, Code, Journal, Options, Task, read_constants};
-use sextant_frontend::{Constant, ConstantKind, Origin, Value};
+use sextant_driver::{Batch, Compiled, Journal, Options, Task, read_constants};
+use sextant_frontend::{Constant, ConstantKind, ConstantValue, HeaderKind};
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::task::Poll;
@@ -29,7 +29,7 @@ fn path_bufs(paths: Vec<String>) -> Vec<PathBuf> {
 #[extendr]
 fn start_load(path: String, options: Robj) -> Reply {
     let options: Options = from_r(&options)?;
-    task_job(Task::start(move |cancel| Code::load(path.as_ref(), &options, cancel)), module::describe)
+    task_job(Task::start(move |cancel| Compiled::load(path.as_ref(), &options, cancel)), module::describe)
 }
 
 #[extendr]
@@ -76,16 +76,16 @@ fn stop_job(mut job: ExternalPtr<Job>) {
 
 fn constant(constant: &Constant) -> serde_json::Value {
     let (value, text) = match &constant.value {
-        Value::Int(whole) => (json!(whole), None),
+        ConstantValue::Int(whole) => (json!(whole), None),
         // JSON has no infinity, and R reads this spelling.
-        Value::Float(number) if !number.is_finite() => (json!(number.to_string()), None),
-        Value::Float(number) => (json!(number), None),
-        Value::Text(text) => (json!(null), Some(text)),
+        ConstantValue::Float(number) if !number.is_finite() => (json!(number.to_string()), None),
+        ConstantValue::Float(number) => (json!(number), None),
+        ConstantValue::Text(text) => (json!(null), Some(text)),
     };
     let origin = match constant.origin {
-        Origin::Own => "own",
-        Origin::R => "R",
-        Origin::System => "system",
+        HeaderKind::Own => "own",
+        HeaderKind::R => "R",
+        HeaderKind::System => "system",
     };
     json!({
         "name": constant.name, "value": value, "text": text, "enum": constant.enum_name, "origin": origin,

@@ -4,9 +4,9 @@ use crate::convert::to_r;
 use crate::{Failure, Reply};
 use extendr_api::prelude::*;
 use serde::Serialize;
-use sextant_driver::{Code, Error, Module, Routine};
+use sextant_driver::{Compiled, Error, Module, Routine};
 
-pub fn describe(code: Code) -> Reply {
+pub fn describe(code: Compiled) -> Reply {
     let module = Module::new(code)?;
     let routines = labels(&module);
     let (name, problems) = (module.name().to_owned(), to_r(&module.problems())?);

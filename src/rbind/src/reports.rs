@@ -3,7 +3,7 @@
 use crate::Reply;
 use crate::convert::{from_r, to_r, value_from_r, value_to_r};
 use extendr_api::prelude::*;
-use sextant_driver::{self as driver, CallGraph, Explanation, Problem, RoutineReport, Summary};
+use sextant_driver::{self as driver, CallGraph, Explanation, Problem, RoutineReport, Tally};
 use sextant_shape::{Shape, notation};
 
 #[extendr]
@@ -33,7 +33,7 @@ fn problem_lines(problems: Robj) -> Reply<Vec<String>> {
 
 #[extendr]
 fn summarise(routines: Robj) -> Reply {
-    let summary = Summary::of(&from_r::<Vec<RoutineReport>>(&routines)?);
+    let summary = Tally::of(&from_r::<Vec<RoutineReport>>(&routines)?);
     Ok(list!(headline = summary.to_string(), figures = to_r(&summary)?).into())
 }
 

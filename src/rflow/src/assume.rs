@@ -3,7 +3,7 @@
 use crate::numbers::Number;
 use crate::state::{Fork, Heap};
 use crate::types::Types;
-use crate::value::{Expected, Id, Location, Meaning, Reason, Strings, Test};
+use crate::value::{Evidence, Expected, Id, Location, Meaning, Strings, Test};
 use sextant_shape::Type;
 
 /// A test that lets more types through, such as `is.vector()`, shows none of them to be expected.
@@ -134,8 +134,8 @@ impl<'a> Heap<'a> {
             for ty in (value.types & types & !Types::one(Type::Pairlist)).iter() {
                 let length = (ty == Type::Null).then_some(0);
                 let is_like =
-                    |it: &Expected| (it.ty, it.length, it.reason, it.region) == (ty, length, Reason::Guard, None);
-                let expected = Expected { ty, length, is_zero: false, reason: Reason::Guard, at, region: None };
+                    |it: &Expected| (it.ty, it.length, it.reason, it.region) == (ty, length, Evidence::Guard, None);
+                let expected = Expected { ty, length, is_zero: false, reason: Evidence::Guard, at, region: None };
                 value.expected.extend((!value.expected.iter().any(is_like)).then_some(expected));
             }
         });

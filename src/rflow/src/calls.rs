@@ -2,12 +2,12 @@
 
 use crate::arguments::{is_spread, match_names};
 use crate::effects::{Callees, Effects, is_constant};
-use crate::evaluate::{Evaluator, Frame, Function, Setting};
+use crate::evaluate::{Evaluator, Mode, RFrame, Resolved};
 use crate::follow::Passed;
 use crate::index::{Unit, interface_called};
 use crate::state::Fork;
 use crate::types::Types;
-use crate::value::{Id, RValue, Reason};
+use crate::value::{Evidence, Id, RValue};
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
 
 const DEEPEST_CALL: usize = 4;
@@ -78,16 +78,16 @@ impl<'a> Evaluator<'a, '_> {
         let function = self.function_called(callee);
         let name = node.call().map(|call| call.0);
         let known = match function {
-            Function::Base(name) => match interface_called(name) {
+            Resolved::Base(name) => match interface_called(name) {
                 Some(interface) => self.native_call(node, interface, arguments),
                 None if name == "do.call" => self.native_do_call(node, arguments),
-                None if self.frame.setting == Setting::Quoted => None,
+                None if self.frame.setting == Mode::Quoted => None,
                 None => self.control(node, name, arguments).or_else(|| self.base_call(node, name, arguments)),
             },
-            Function::Imported("abort" | "cli_abort") => Some(self.stop(node)),
-            Function::Imported("assert_that") => Some(self.stop_if_not(arguments)),
-            Function::Own(unit) => self.enter(node, unit, arguments),
-            Function::Imported(_) | Function::Unknown => None,
+            Resolved::Imported("abort" | "cli_abort") => Some(self.stop(node)),
+            Resolved::Imported("assert_that") => Some(self.stop_if_not(arguments)),
+            Resolved::Own(unit) => self.enter(node, unit, arguments),
+            Resolved::Imported(_) | Resolved::Unknown => None,
         };
         known.unwrap_or_else(|| {
             name.into_iter().for_each(|name| self.open_named(name));
@@ -103,27 +103,27 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    fn unknown_call(&mut self, node: &'a Node, function: Function, arguments: &'a [Argument]) -> Id {
+    fn unknown_call(&mut self, node: &'a Node, function: Resolved, arguments: &'a [Argument]) -> Id {
         let is_foreign = self.index.is_some_and(|index| index.has_unlisted_functions);
         let setting = match function {
-            Function::Base(name) | Function::Imported(name) if QUOTERS.contains(&name) => Setting::Quoted,
-            Function::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Setting::Standard,
-            Function::Base(name) if DEFERRERS.contains(&name) => Setting::Elsewhere,
-            Function::Base(name) if !is_foreign || crate::base::is_standard(name) => Setting::Standard,
-            Function::Own(unit) if self.index.is_some_and(|it| is_standard(&it.units[unit])) => Setting::Standard,
-            _ => Setting::Elsewhere,
+            Resolved::Base(name) | Resolved::Imported(name) if QUOTERS.contains(&name) => Mode::Quoted,
+            Resolved::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Mode::Standard,
+            Resolved::Base(name) if DEFERRERS.contains(&name) => Mode::Elsewhere,
+            Resolved::Base(name) if !is_foreign || crate::base::is_standard(name) => Mode::Standard,
+            Resolved::Own(unit) if self.index.is_some_and(|it| is_standard(&it.units[unit])) => Mode::Standard,
+            _ => Mode::Elsewhere,
         };
-        let is_numerical = matches!(function, Function::Base(name) if NUMERICAL.contains(&name));
+        let is_numerical = matches!(function, Resolved::Base(name) if NUMERICAL.contains(&name));
         let spared = if is_numerical { Types::REAL } else { Types::NONE };
         let own = self.callees().map(|callees| callees.of_call(node)).unwrap_or_default();
-        if setting == Setting::Standard {
+        if setting == Mode::Standard {
             self.evaluate_promises(node, arguments, own).into_iter().for_each(|id| self.heap.expose(id, spared));
             self.suffer(own, node);
         } else {
             for argument in arguments.iter().map(|argument| &argument.value) {
                 self.evaluate_in(setting, argument);
                 argument.walk(&mut |inner| {
-                    let name = inner.symbol().filter(|_| setting != Setting::Quoted);
+                    let name = inner.symbol().filter(|_| setting != Mode::Quoted);
                     let seen = name.and_then(|name| self.heap.state.variables.get(name).copied());
                     seen.into_iter().for_each(|id| self.heap.expose(id, spared));
                     true
@@ -131,7 +131,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             self.forget_changes(node);
         }
-        let ty = if let Function::Base(name) = function { crate::base::result_type(name) } else { None };
+        let ty = if let Resolved::Base(name) = function { crate::base::result_type(name) } else { None };
         let Some(ty) = ty else { return self.heap.unknown() };
         let value = RValue { types: ty.into(), trusts_methods: true, ..self.heap.blank() };
         self.make(node, value)
@@ -172,8 +172,7 @@ impl<'a> Evaluator<'a, '_> {
         let has_room = self.path.len() < DEEPEST_CALL && self.steps < self.allowance && !self.path.contains(&at);
         let is_known = |it: &Argument| !is_spread(it) || (it.value.kind == Kind::Dots && self.frame.dots.is_some());
         let effects = self.callees()?.of_call(node);
-        let is_exact =
-            is_standard(unit) && !effects.contains(Effects::ASSIGNS) && self.frame.setting != Setting::Quoted;
+        let is_exact = is_standard(unit) && !effects.contains(Effects::ASSIGNS) && self.frame.setting != Mode::Quoted;
         if !(is_worth
             && has_room
             && is_exact
@@ -201,13 +200,13 @@ impl<'a> Evaluator<'a, '_> {
             (self.scope_of(Callees { index, unit }), self.held.len(), self.may_be_mutated_later);
         self.held = self.held.iter().copied().chain(self.live_values()).collect();
         self.may_be_mutated_later |= self.frame.scopes.last().is_some_and(|it| it.last_mutation > node.span.end);
-        let frame = Frame {
+        let frame = RFrame {
             unit: Some(unit),
             parameters,
             scopes: vec![scope.clone()],
             dots: Some(rest.iter().map(|&at| passed[at]).collect()),
             missing: formals.iter().zip(&taken).filter(|(_, at)| at.is_none()).map(|(&name, _)| name).collect(),
-            ..Frame::default()
+            ..RFrame::default()
         };
         let (caller, departures) = (std::mem::replace(&mut self.frame, frame), self.departures);
         let (variables, region) = (std::mem::take(&mut self.heap.state.variables), self.heap.state.region);
@@ -249,7 +248,8 @@ impl<'a> Evaluator<'a, '_> {
             self.heap.spoil(result);
         }
         // The caller may know which of the helper's branches is taken.
-        self.heap.refine(result, |value| value.expected.retain(|it| it.reason != Reason::Made || it.region.is_none()));
+        self.heap
+            .refine(result, |value| value.expected.retain(|it| it.reason != Evidence::Made || it.region.is_none()));
         Some(result)
     }
 }

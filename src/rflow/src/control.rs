@@ -1,9 +1,9 @@
 //! Branches, loops and the ways out of a function.
 
 use crate::effects::Effects;
-use crate::evaluate::{Evaluator, Setting};
+use crate::evaluate::{Evaluator, Mode};
 use crate::numbers::Number;
-use crate::state::{Fork, State};
+use crate::state::{Fork, RState};
 use crate::types::Types;
 use crate::value::{Id, Meaning, RValue, Test};
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
@@ -23,7 +23,7 @@ impl<'a> Evaluator<'a, '_> {
             }
             "<-" => self.assign(node, part(0)?, part(1)?),
             "<<-" => {
-                part(0)?.children().for_each(|inner| self.evaluate_in(Setting::Elsewhere, inner));
+                part(0)?.children().for_each(|inner| self.evaluate_in(Mode::Elsewhere, inner));
                 let id = self.evaluate(part(1)?);
                 self.suffer(self.callees().map(|it| it.of_setters(&arguments[0].value)).unwrap_or_default(), node);
                 id
@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// The states in which a condition is true and false.
-    fn sides(&mut self, condition: Id) -> [State<'a>; 2] {
+    fn sides(&mut self, condition: Id) -> [RState<'a>; 2] {
         let before = self.heap.state.clone();
         let mut sides = [true, false].map(|outcome| {
             self.heap.assume(condition, outcome);
@@ -252,7 +252,7 @@ impl<'a> Evaluator<'a, '_> {
         let is_untouched = self.frame.scopes.last().and_then(|scope| scope.locals.get(parameter)) == Some(&(0, 0));
         let is_missing = self.frame.missing.contains(&parameter) && is_untouched;
         if let Some(&id) = self.heap.state.variables.get(parameter) {
-            self.heap.refine(id, |value| value.expected.retain(|it| it.reason != crate::Reason::Default));
+            self.heap.refine(id, |value| value.expected.retain(|it| it.reason != crate::Evidence::Default));
         }
         let value = self.literal(Type::Logical, is_missing.then_some(1));
         self.make(node, value)

@@ -1,13 +1,13 @@
 //! Evaluates R code over what is known of values.
 
 use crate::effects::{Callees, Effects};
-use crate::follow::{NativeCall, Passed, Start};
+use crate::follow::{CallSite, Passed, Start};
 use crate::index::{Index, Unit};
 use crate::numbers::Number;
-use crate::scope::{Scope, assigned_variable};
-use crate::state::{Heap, State};
+use crate::scope::{RScope, assigned_variable};
+use crate::state::{Heap, RState};
 use crate::types::Types;
-use crate::value::{Expected, Id, Location, Meaning, RValue, Reason};
+use crate::value::{Evidence, Expected, Id, Location, Meaning, RValue};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node, Position};
@@ -21,7 +21,7 @@ pub struct Evaluator<'a, 'e> {
     /// `None` for a report's expression, in which every function is base R's.
     pub index: Option<&'e Index<'a>>,
     pub heap: &'e mut Heap<'a>,
-    pub frame: Frame<'a, 'e>,
+    pub frame: RFrame<'a, 'e>,
     pub start: Start<'a>,
     pub path: Vec<Location<'a>>,
     /// That of the first call on the path.
@@ -34,7 +34,7 @@ pub struct Evaluator<'a, 'e> {
     pub allowance: usize,
     /// How often a path has left by `return`, `break` or `next`.
     pub departures: usize,
-    pub sites: Vec<NativeCall<'a>>,
+    pub sites: Vec<CallSite<'a>>,
     /// The values that the calls on the way here hold: their variables, and the arguments that are evaluated.
     pub held: Vec<Id>,
     /// How often an object may have been changed in place.
@@ -47,28 +47,28 @@ pub struct Evaluator<'a, 'e> {
     pub opened: Vec<usize>,
     pub is_opened: FxHashSet<usize>,
     /// Those of the units, by their code.
-    scopes: FxHashMap<*const Node, Rc<Scope<'a>>>,
+    scopes: FxHashMap<*const Node, Rc<RScope<'a>>>,
 }
 
 /// One call of a function.
 #[derive(Clone, Default)]
-pub struct Frame<'a, 'e> {
+pub struct RFrame<'a, 'e> {
     pub unit: Option<&'e Unit<'a>>,
     pub parameters: &'a [Argument],
     /// Its own last, after those of the functions around it.
-    pub scopes: Vec<Rc<Scope<'a>>>,
+    pub scopes: Vec<Rc<RScope<'a>>>,
     pub dots: Option<Vec<Passed<'a>>>,
     /// The parameters for which the caller gave nothing.
     pub missing: Vec<&'a str>,
-    pub returns: Vec<(State<'a>, Id)>,
+    pub returns: Vec<(RState<'a>, Id)>,
     /// Where the outermost loop around the present point starts.
     pub loop_start: Option<Position>,
-    pub setting: Setting,
+    pub setting: Mode,
 }
 
 /// How the code at hand comes to be evaluated.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub enum Setting {
+pub enum Mode {
     #[default]
     Standard,
     /// At another time or among other variables.
@@ -78,7 +78,7 @@ pub enum Setting {
 }
 
 /// What a called name stands for.
-pub enum Function<'a> {
+pub enum Resolved<'a> {
     Base(&'a str),
     Own(usize),
     /// Another package's.
@@ -114,7 +114,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     pub fn start_at(&mut self, unit: &'e Unit<'a>, is_trial: bool) {
         (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
         self.dispatched = unit.dispatched;
-        self.frame = Frame { unit: Some(unit), ..Frame::default() };
+        self.frame = RFrame { unit: Some(unit), ..RFrame::default() };
         if !matches!(unit.code.kind, Kind::Function(..)) {
             self.frame.scopes = Vec::from_iter(self.index.map(|index| self.scope_of(Callees { index, unit })));
         }
@@ -122,9 +122,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         self.heap.clear();
     }
 
-    pub fn scope_of(&mut self, callees: Callees<'a, '_>) -> Rc<Scope<'a>> {
+    pub fn scope_of(&mut self, callees: Callees<'a, '_>) -> Rc<RScope<'a>> {
         let code = callees.unit.code;
-        self.scopes.entry(code).or_insert_with(|| Rc::new(Scope::of(code, callees))).clone()
+        self.scopes.entry(code).or_insert_with(|| Rc::new(RScope::of(code, callees))).clone()
     }
 
     pub fn locate(&self, node: &Node) -> Option<Location<'a>> {
@@ -191,8 +191,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             return id;
         }
         let value = match self.function_named(name) {
-            Function::Base("T" | "F") => self.literal(Type::Logical, Some((name == "T").into())),
-            Function::Base("pi") => self.heap.scalar(Type::Double),
+            Resolved::Base("T" | "F") => self.literal(Type::Logical, Some((name == "T").into())),
+            Resolved::Base("pi") => self.heap.scalar(Type::Double),
             _ => RValue { meaning: Meaning::Global(name), ..self.heap.blank() },
         };
         self.make(node, value)
@@ -201,20 +201,20 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     pub fn bind(&mut self, name: &'a str, id: Id) {
         self.heap.state.perishable.retain(|other| *other != name);
         let is_tracked = self.frame.scopes.last().is_some_and(|scope| scope.tracks(name));
-        if is_tracked && self.frame.setting == Setting::Standard {
+        if is_tracked && self.frame.setting == Mode::Standard {
             self.heap.state.variables.insert(name, id);
         }
     }
 
-    pub fn function_named(&self, name: &'a str) -> Function<'a> {
-        let Some(index) = self.index else { return Function::Base(name) };
+    pub fn function_named(&self, name: &'a str) -> Resolved<'a> {
+        let Some(index) = self.index else { return Resolved::Base(name) };
         match index.variables.get(name) {
             // R passes over a variable that holds no function.
-            _ if self.is_local(name) && !self.holds_no_function(name) => Function::Unknown,
-            Some(&Some(unit)) => Function::Own(unit),
-            Some(None) => Function::Unknown,
-            None if index.imports(name) => Function::Imported(name),
-            None => Function::Base(name),
+            _ if self.is_local(name) && !self.holds_no_function(name) => Resolved::Unknown,
+            Some(&Some(unit)) => Resolved::Own(unit),
+            Some(None) => Resolved::Unknown,
+            None if index.imports(name) => Resolved::Imported(name),
+            None => Resolved::Base(name),
         }
     }
 
@@ -224,14 +224,14 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         !is_outer && value.is_some_and(|value| value.types.within(!Types::of(Type::FUNCTIONS)))
     }
 
-    pub fn function_called(&mut self, callee: &'a Callee) -> Function<'a> {
+    pub fn function_called(&mut self, callee: &'a Callee) -> Resolved<'a> {
         match callee {
             Callee::Named(name) => self.function_named(name),
-            Callee::Exported(package, name) if is_base_package(package) => Function::Base(name),
-            Callee::Exported(_, name) => Function::Imported(name),
+            Callee::Exported(package, name) if is_base_package(package) => Resolved::Base(name),
+            Callee::Exported(_, name) => Resolved::Imported(name),
             Callee::Computed(function) => {
                 self.evaluate(function);
-                Function::Unknown
+                Resolved::Unknown
             }
         }
     }
@@ -267,7 +267,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     }
 
     /// Looks for native calls in code whose variables may not be the function's.
-    pub fn evaluate_in(&mut self, setting: Setting, node: &'a Node) {
+    pub fn evaluate_in(&mut self, setting: Mode, node: &'a Node) {
         let (before, outer) = (self.heap.state.clone(), self.frame.setting);
         self.heap.state.variables.clear();
         self.frame.setting = if setting > outer { setting } else { outer };
@@ -281,15 +281,15 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let is_outermost = !self.frame.scopes.iter().any(|scope| scope.is_function);
         let Some(callees) = self.callees() else { return };
         let is_whole_unit = std::ptr::eq(node, callees.unit.code);
-        let scope = if is_whole_unit { self.scope_of(callees) } else { Rc::new(Scope::of(node, callees)) };
+        let scope = if is_whole_unit { self.scope_of(callees) } else { Rc::new(RScope::of(node, callees)) };
         // It may be called at any later time.
         self.keep_settled(node);
         self.heap.state.variables.retain(|name, _| !scope.locals.contains_key(name) && !scope.is_exposed);
         self.heap.state.perishable.clear();
         self.heap.state.region = self.heap.serial();
         let scopes = self.frame.scopes.iter().cloned().chain([scope]).collect();
-        let setting = if self.frame.setting == Setting::Quoted { Setting::Quoted } else { Setting::Standard };
-        let inner = Frame { unit: self.frame.unit, parameters, scopes, setting, ..Frame::default() };
+        let setting = if self.frame.setting == Mode::Quoted { Mode::Quoted } else { Mode::Standard };
+        let inner = RFrame { unit: self.frame.unit, parameters, scopes, setting, ..RFrame::default() };
         let (outer_frame, departures) = (std::mem::replace(&mut self.frame, inner), self.departures);
         for (at, parameter) in parameters.iter().enumerate() {
             let Some(name) = parameter.name.as_deref() else { continue };
@@ -316,7 +316,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
             let region = self.heap.state.region;
             // `NULL` mostly stands for an argument that only some paths need.
             let expect = |it: Expected<'a>| Expected {
-                reason: Reason::Default,
+                reason: Evidence::Default,
                 at,
                 region: (it.ty == Type::Null).then_some(region),
                 ..it

@@ -3,7 +3,7 @@
 
 use crate::evaluate::Evaluator;
 use crate::index::Index;
-use crate::state::{Heap, State};
+use crate::state::{Heap, RState};
 use crate::value::{Id, Location};
 use sextant_frontend::rcode::ast::Node;
 use sextant_library::Interface;
@@ -15,9 +15,9 @@ const SHARED_STEPS: usize = 1_500_000;
 const LEAST_STEPS: usize = 200;
 
 /// A call of native code, as one way of reaching it finds it.
-pub struct NativeCall<'a> {
+pub struct CallSite<'a> {
     pub interface: Interface,
-    pub target: Target<'a>,
+    pub target: Called<'a>,
     /// The `PACKAGE` argument, or the package before `:::`.
     pub package: Option<&'a str>,
     pub at: Location<'a>,
@@ -32,11 +32,11 @@ pub struct NativeCall<'a> {
     pub is_certain: bool,
     /// A later call may change a variable's object in place. If that is a constant of the code, the change lasts.
     pub may_lose_constants: bool,
-    pub state: State<'a>,
+    pub state: RState<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target<'a> {
+pub enum Called<'a> {
     Name(&'a str),
     Variable(&'a str),
     Unknown,
@@ -59,7 +59,7 @@ pub struct Start<'a> {
 }
 
 /// All the calls of native code, and the values that they speak of.
-pub fn follow<'a>(index: &Index<'a>) -> (Vec<NativeCall<'a>>, Heap<'a>) {
+pub fn follow<'a>(index: &Index<'a>) -> (Vec<CallSite<'a>>, Heap<'a>) {
     let mut heap = Heap::default();
     let mut evaluator = Evaluator::new(Some(index), &mut heap);
     let near = || (0..index.units.len()).filter(|&unit| index.units[unit].distance.is_some());

@@ -1,6 +1,6 @@
 //! What a package's R code passes to its native routines.
 //!
-//! [`Followed`] indexes the code. [`Border`] interprets it abstractly up to each native call, links that call to its
+//! [`Indexed`] indexes the code. [`Border`] interprets it abstractly up to each native call, links that call to its
 //! routine as R would, and says what all calls guarantee and whether one may meet a [`Condition`].
 //!
 //! - The R code is never run, and nothing here does I/O or knows a rule.
@@ -29,8 +29,8 @@ mod value;
 mod vectors;
 
 pub use border::{
-    Border, Break, Condition, Followed, Guarantee, Likelihood, Link, LinkedCall, Routine, Verdict, guarantees,
+    Blame, Border, Break, Condition, Guarantee, Indexed, Likelihood, LinkedCall, Resolution, Routine, guarantees,
 };
-pub use follow::{NativeCall, Target};
+pub use follow::{CallSite, Called};
 pub use types::Types;
-pub use value::{Expected, Location, Reason};
+pub use value::{Evidence, Expected, Location};

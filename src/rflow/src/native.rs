@@ -2,8 +2,8 @@
 
 use crate::arguments::matched;
 use crate::effects::{Effects, is_constant};
-use crate::evaluate::{Evaluator, Function, Setting};
-use crate::follow::{NativeCall, Passed, Target};
+use crate::evaluate::{Evaluator, Mode, Resolved};
+use crate::follow::{CallSite, Called, Passed};
 use crate::index::interface_called;
 use crate::types::Types;
 use crate::value::{Id, Meaning};
@@ -16,7 +16,7 @@ impl<'a> Evaluator<'a, '_> {
         let [what, list, ..] = matched(["what", "args", "quote", "envir"], arguments)?;
         let interface = interface_called(what?.name()?)?;
         match list?.call() {
-            Some(("list", arguments)) if matches!(self.function_named("list"), Function::Base(_)) => {
+            Some(("list", arguments)) if matches!(self.function_named("list"), Resolved::Base(_)) => {
                 let mut values = self.evaluate_in_turn(arguments);
                 // The call evaluates a symbol or a call in the list once more.
                 for id in &mut values {
@@ -55,15 +55,15 @@ impl<'a> Evaluator<'a, '_> {
         let target = match (routine, arguments.first().and_then(|first| first.value.call())) {
             (_, Some(("::" | ":::", [owner, variable]))) => {
                 package = owner.value.name();
-                variable.value.name().map_or(Target::Unknown, Target::Variable)
+                variable.value.name().map_or(Called::Unknown, Called::Variable)
             }
             (Some(routine), _) => match self.heap.get(routine.value).meaning {
-                Meaning::Global(variable) => Target::Variable(variable),
-                _ => string_in(&routine).map_or(Target::Unknown, Target::Name),
+                Meaning::Global(variable) => Called::Variable(variable),
+                _ => string_in(&routine).map_or(Called::Unknown, Called::Name),
             },
-            (None, _) => Target::Unknown,
+            (None, _) => Called::Unknown,
         };
-        if self.frame.setting == Setting::Quoted || arguments.is_empty() {
+        if self.frame.setting == Mode::Quoted || arguments.is_empty() {
             (passed, is_open_ended) = (Vec::new(), true);
         }
         passed.iter().filter(|_| self.is_volatile).for_each(|passed| self.heap.spoil(passed.value));
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a, '_> {
             let (arguments, is_certain) = (passed.clone(), path.is_empty() || state.region == self.outer_region);
             let is_mutating = self.frame.scopes.iter().any(|scope| scope.last_mutation > node.span.end);
             let may_lose_constants = is_mutating || self.may_be_mutated_later;
-            self.sites.push(NativeCall {
+            self.sites.push(CallSite {
                 interface,
                 target,
                 package,
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a, '_> {
         }
         // The routine may refuse them.
         passed.iter().for_each(|passed| self.heap.expose(passed.value, Types::NONE));
-        let name = if let Target::Name(name) | Target::Variable(name) = target { Some(name) } else { None };
+        let name = if let Called::Name(name) | Called::Variable(name) = target { Some(name) } else { None };
         let mut effects = self.index?.natives.of(interface, name);
         if arguments.iter().skip(1).all(|argument| is_constant(&argument.value)) {
             effects -= Effects::MUTATES;

@@ -3,7 +3,7 @@
 use crate::evaluate::Evaluator;
 use crate::numbers::Number;
 use crate::types::Types;
-use crate::value::{Expected, Id, Meaning, Naming, RValue, Reason, Strings, Test};
+use crate::value::{Evidence, Expected, Id, Meaning, Naming, RValue, Strings, Test};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a, '_> {
                         ty: Type::Integer,
                         length: None,
                         is_zero: false,
-                        reason: Reason::Made,
+                        reason: Evidence::Made,
                         at,
                         region: None,
                     };

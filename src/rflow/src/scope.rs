@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 const OPENERS: [&str; 6] = ["as.environment", "browser", "current_env", "parent.env", "sys.frame", "sys.frames"];
 const NEVER: Position = (u32::MAX, u32::MAX);
 
-pub struct Scope<'a> {
+pub struct RScope<'a> {
     code: &'a Node,
     pub is_function: bool,
     /// Each parameter and variable, with the end of its last assignment.
@@ -25,7 +25,7 @@ pub struct Scope<'a> {
     last_uses: OnceCell<FxHashMap<&'a str, Position>>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> RScope<'a> {
     /// Of a function, or of a statement outside any.
     pub fn of(code: &'a Node, callees: Callees) -> Self {
         let (parameters, body) = match &code.kind {
@@ -59,7 +59,7 @@ impl<'a> Scope<'a> {
         let first_leak = if has_closures && asks_for_environment { (0, 0) } else { changes.first_leak };
         let written = if changes.last_write > first_leak { changes.last_write } else { (0, 0) };
         let names = parameters.iter().filter_map(|parameter| Some((parameter.name.as_deref()?, (0, 0))));
-        Scope {
+        RScope {
             code,
             is_function,
             locals: names.chain(changes.assigned).collect(),

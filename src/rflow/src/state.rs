@@ -17,7 +17,7 @@ const MOST_REFERENTS: usize = 100;
 const MOST_STRINGS: usize = 200;
 
 #[derive(Clone, Default)]
-pub struct State<'a> {
+pub struct RState<'a> {
     pub variables: FxHashMap<&'a str, Id>,
     /// The parameters that haven't been evaluated yet, and whose arguments the caller may go on to change.
     pub perishable: Vec<&'a str>,
@@ -31,7 +31,7 @@ pub struct State<'a> {
     pub is_dead: bool,
 }
 
-impl State<'_> {
+impl RState<'_> {
     pub fn is_bulky(&self) -> bool {
         self.refined.len() > MOST_FACTS || self.orders.is_bulky(MOST_FACTS)
     }
@@ -44,13 +44,13 @@ pub struct Heap<'a> {
     earlier: u32,
     made: Vec<Rc<RValue<'a>>>,
     serial: u32,
-    pub state: State<'a>,
+    pub state: RState<'a>,
     pub is_in_helper: bool,
 }
 
 impl<'a> Heap<'a> {
     /// A heap in which to ask questions about a state, leaving this one as it is.
-    pub fn at(&self, state: &State<'a>) -> Heap<'a> {
+    pub fn at(&self, state: &RState<'a>) -> Heap<'a> {
         let earlier = self.earlier + self.made.len() as u32;
         Heap { earlier, made: Vec::new(), serial: self.serial, state: state.clone(), is_in_helper: false }
     }
@@ -107,11 +107,11 @@ impl<'a> Heap<'a> {
     pub fn clear(&mut self) {
         self.earlier += self.made.len() as u32;
         self.made.clear();
-        self.state = State::default();
+        self.state = RState::default();
     }
 
     /// The state as far as it bears on some values. It holds a copy of each, so it outlasts a `clear`.
-    pub fn state_about(&self, values: &[Id]) -> State<'a> {
+    pub fn state_about(&self, values: &[Id]) -> RState<'a> {
         let (mut refined, mut pending) = (FxHashMap::default(), VecDeque::from(values.to_vec()));
         let mut numbers = Vec::new();
         while let Some(id) = pending.pop_front() {
@@ -128,9 +128,9 @@ impl<'a> Heap<'a> {
             numbers.extend(value.numbers().into_iter().chain(compared.into_iter().flatten()));
             refined.insert(id, value);
         }
-        let State { variables, perishable, orders, .. } = &self.state;
+        let RState { variables, perishable, orders, .. } = &self.state;
         let orders = orders.about(numbers.into_iter());
-        State { variables: variables.clone(), perishable: perishable.clone(), refined, orders, ..self.state }
+        RState { variables: variables.clone(), perishable: perishable.clone(), refined, orders, ..self.state }
     }
 
     pub fn unknown(&mut self) -> Id {
@@ -147,7 +147,7 @@ impl<'a> Heap<'a> {
         self.get_in(&self.state, id)
     }
 
-    pub fn get_in(&self, state: &State<'a>, id: Id) -> Rc<RValue<'a>> {
+    pub fn get_in(&self, state: &RState<'a>, id: Id) -> Rc<RValue<'a>> {
         state.refined.get(&id).unwrap_or_else(|| &self.made[(id.0 - self.earlier) as usize]).clone()
     }
 
@@ -190,7 +190,7 @@ impl<'a> Heap<'a> {
     }
 
     /// Goes on without what a path has learnt, but minds that code which isn't understood saw some values there.
-    pub fn keep_exposure(&mut self, path: &State<'a>) {
+    pub fn keep_exposure(&mut self, path: &RState<'a>) {
         for (&id, there) in path.refined.iter().filter(|(_, value)| value.source.is_none() && !value.has_free_type) {
             let own = self.get(id);
             if own.source.is_some() || own.has_free_type || (there.is_doubted && !own.is_doubted) {
@@ -200,14 +200,14 @@ impl<'a> Heap<'a> {
     }
 
     /// Joins a path, which ends with a value, to the present one, which ends with another.
-    pub fn join_with(&mut self, (mut other, theirs): (State<'a>, Id), ours: Id, fork: Fork) -> Id {
+    pub fn join_with(&mut self, (mut other, theirs): (RState<'a>, Id), ours: Id, fork: Fork) -> Id {
         other.variables.insert(RESULT, theirs);
         self.state.variables.insert(RESULT, ours);
         self.join(other, fork);
         self.state.variables.remove(RESULT).unwrap_or(ours)
     }
 
-    pub fn join(&mut self, other: State<'a>, fork: Fork) {
+    pub fn join(&mut self, other: RState<'a>, fork: Fork) {
         if other.is_dead {
             return;
         }
@@ -216,13 +216,13 @@ impl<'a> Heap<'a> {
             self.state = other;
             return;
         }
-        self.state = State {
+        self.state = RState {
             orders: own.orders.common(&other.orders),
             trusts_methods: own.trusts_methods || other.trusts_methods,
             region: fork.region,
             perishable: union(&own.perishable, &other.perishable),
             refined: own.refined.clone(),
-            ..State::default()
+            ..RState::default()
         };
         let differs =
             |(id, ours): &(&Id, &Rc<RValue<'a>>)| other.refined.get(id).is_none_or(|it| !Rc::ptr_eq(it, ours));
@@ -244,7 +244,7 @@ impl<'a> Heap<'a> {
         }
     }
 
-    fn merged(&mut self, sides: [(&State<'a>, Id); 2], fork: Fork) -> Rc<RValue<'a>> {
+    fn merged(&mut self, sides: [(&RState<'a>, Id); 2], fork: Fork) -> Rc<RValue<'a>> {
         let [a, b] = sides.map(|(state, id)| self.get_in(state, id));
         if Rc::ptr_eq(&a, &b) {
             return a;

@@ -118,14 +118,14 @@ pub struct Expected<'a> {
     pub length: Option<i64>,
     /// All its bytes are zero.
     pub is_zero: bool,
-    pub reason: Reason,
+    pub reason: Evidence,
     pub at: Location<'a>,
     /// It came with one side of a branch, so it counts only in this region, outside any later branch.
     pub region: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reason {
+pub enum Evidence {
     Guard,
     Default,
     Made,
@@ -172,7 +172,7 @@ impl<'a> RValue<'a> {
                 ty,
                 length: self.length.literal(),
                 is_zero: self.is_zero(),
-                reason: Reason::Made,
+                reason: Evidence::Made,
                 at,
                 region: None,
             });

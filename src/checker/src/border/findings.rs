@@ -2,17 +2,17 @@
 
 use crate::{Finding, Severity, Subject};
 use rustc_hash::FxHashMap;
-use sextant_rflow::{Likelihood, NativeCall, Reason, Types, Verdict};
+use sextant_rflow::{Blame, CallSite, Evidence, Likelihood, Types};
 
 /// Leaves out each finding for which a function nearer to the native call already has one as grave.
-pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s NativeCall<'a>, Finding)>) -> Vec<Finding> {
+pub fn most_local<'s, 'a: 's>(found: impl Iterator<Item = (&'s CallSite<'a>, Finding)>) -> Vec<Finding> {
     let found: Vec<_> = found.collect();
     let mut gravest = FxHashMap::default();
     for &(site, ref finding) in &found {
         let known = gravest.entry((site.at, &site.path[..])).or_insert(finding.severity);
         *known = finding.severity.min(*known);
     }
-    let is_covered = |site: &'s NativeCall<'a>, severity| {
+    let is_covered = |site: &'s CallSite<'a>, severity| {
         let mut nearer = (1..=site.path.len()).filter_map(|skipped| gravest.get(&(site.at, &site.path[skipped..])));
         nearer.any(|&grave| grave <= severity)
     };
@@ -27,7 +27,7 @@ impl Subject<'_> {
     /// A finding in the R function from which a call starts, at the argument or at the call that leads to it.
     pub(crate) fn finding_at(
         &self,
-        site: &NativeCall,
+        site: &CallSite,
         position: Option<usize>,
         severity: Severity,
         message: String,
@@ -43,7 +43,7 @@ impl Subject<'_> {
     }
 
     /// Says what the blamed argument is, and why it is taken to be so.
-    pub(crate) fn finding_of(&self, site: &NativeCall, verdict: Verdict, message: String) -> Finding {
+    pub(crate) fn finding_of(&self, site: &CallSite, verdict: Blame, message: String) -> Finding {
         let severity = match verdict.likelihood {
             Likelihood::Certain => Severity::Error,
             Likelihood::Expected => Severity::Warning,
@@ -60,9 +60,9 @@ impl Subject<'_> {
                 let kind =
                     expected.ty.name().to_owned() + &sized(expected.length.filter(|_| Types::VECTOR.has(expected.ty)));
                 let reason = match expected.reason {
-                    Reason::Guard => format!("this test lets {kind} through"),
-                    Reason::Default => format!("the default is {kind}"),
-                    Reason::Made => format!("this is {kind}"),
+                    Evidence::Guard => format!("this test lets {kind} through"),
+                    Evidence::Default => format!("the default is {kind}"),
+                    Evidence::Made => format!("this is {kind}"),
                 };
                 let finding = finding.label(format!("may be {kind}"));
                 if expected.at == passed.at { finding } else { finding.related(self.spot_in_r(expected.at), reason) }

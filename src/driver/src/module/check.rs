@@ -5,7 +5,7 @@ use crate::error::contained;
 use crate::findings::Coverage;
 use crate::{Cancel, Error, Report, Routine};
 use sextant_check::{Selection, Subject, UnusedKind};
-use sextant_rflow::Followed;
+use sextant_rflow::Indexed;
 
 impl Module {
     /// The report on all routines, with its findings.
@@ -37,7 +37,7 @@ impl Module {
     pub(super) fn with_subject<T>(
         &self,
         report: &mut Report,
-        r_code: Option<Followed>,
+        r_code: Option<Indexed>,
         work: impl FnOnce(&Subject) -> T,
     ) -> Result<T, Error> {
         let position = |routine: &Routine| {

@@ -7,7 +7,7 @@ use crate::{Cancel, Error, Problem, ReportStatus, Routine, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sextant_infer::{Interface, SettingError};
-use sextant_influence::{Analysis, Decision, DecisionKind, Entry, EntryKind, Influence, Input, Setting, Trips};
+use sextant_influence::{Analysis, Decision, DecisionKind, EntryKind, EntryPoint, Influence, Input, Premises, Trips};
 use sextant_ir::Linkage;
 use sextant_shape::TypeCodes;
 use std::task::Poll;
@@ -98,7 +98,7 @@ impl Module {
             _ => names.iter().map(|name| self.find(name)).collect::<Result<_, _>>()?,
         };
         let types = TypeCodes::from_constants(&self.code.setting.constants).map_err(SettingError::MissingConstant)?;
-        let setting = Setting { whole: self.code.setting.whole, types };
+        let setting = Premises { whole: self.code.setting.whole, types };
         let entries: Vec<_> = chosen.iter().map(|routine| self.influence_entry(routine)).collect();
         let (program, library, threads) = (self.program.clone(), self.analyzer.library(), self.code.loaded.threads);
         let task = Task::start(move |cancel| {
@@ -163,7 +163,7 @@ impl Module {
     }
 
     /// A wrapper only converts, so the function that it wraps is where to start.
-    fn influence_entry(&self, routine: &Routine) -> Option<Entry> {
+    fn influence_entry(&self, routine: &Routine) -> Option<EntryPoint> {
         let function = users_function(&self.program, routine.function?);
         self.program[function].body.as_ref()?;
         let kind = match routine.interface {
@@ -172,7 +172,7 @@ impl Module {
             Interface::External2 => EntryKind::External(2),
             _ => EntryKind::Routine,
         };
-        Some(Entry { function, kind })
+        Some(EntryPoint { function, kind })
     }
 
     fn routine_inputs(&self, routine: &Routine, influence: Influence) -> RoutineInputs {

@@ -15,7 +15,7 @@ use askama::Template;
 use excerpts::Excerpt;
 use package::Package;
 use sextant_check::Severity;
-use sextant_driver::{CauseCount, Report, Summary};
+use sextant_driver::{CauseCount, Report, Tally};
 use sextant_shape::{Cause, Shape};
 
 /// A batch with more routines gives only their signatures, or a browser would take long to open it.
@@ -48,7 +48,7 @@ pub fn html(reports: &[Annotated], is_batch: bool) -> String {
 /// How much of some routines is known.
 struct Figures {
     routines: usize,
-    summary: Summary,
+    summary: Tally,
     /// The routines that have a result, and those of them whose alternatives all state a type, or also a size
     /// over the parameters alone.
     results: usize,
@@ -73,7 +73,7 @@ impl Figures {
         severities.sort();
         Self {
             routines: routines().count(),
-            summary: Summary::of(routines()),
+            summary: Tally::of(routines()),
             results: results().count(),
             typed: results().filter(|shapes| shapes.iter().all(is_typed)).count(),
             sized: results().filter(|shapes| shapes.iter().all(is_sized)).count(),

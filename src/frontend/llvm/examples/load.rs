@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release -p sextant-llvm --example load -- PATH [--run-configure] [--dump] [CLANG_FLAGS]`
 
-use sextant_frontend::{Options, WORKER_COMMAND};
+use sextant_frontend::{LoadOptions, WORKER_COMMAND};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ fn main() -> ExitCode {
     if path == WORKER_COMMAND {
         return sextant_llvm::serve();
     }
-    let mut options = Options::new(std::env::current_exe().expect("the program has a path"));
+    let mut options = LoadOptions::new(std::env::current_exe().expect("the program has a path"));
     let switches: Vec<_>;
     (switches, options.flags) = arguments.partition(|argument| argument.starts_with("--"));
     options.run_configure = switches.contains(&"--run-configure".into());

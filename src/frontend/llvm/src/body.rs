@@ -3,7 +3,7 @@
 use crate::constant::Constants;
 use crate::debug::DebugInfo;
 use crate::order;
-use crate::raw::{self, IntPredicate, Mention, Node, Opcode, Opcode::*, Value, ValueKind};
+use crate::raw::{self, IntPredicate, Mention, MetadataRef, Opcode, Opcode::*, ValueKind, ValueRef};
 use crate::returns;
 use crate::threads;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +14,7 @@ use sextant_ir::{
 use std::cell::RefCell;
 
 /// The intrinsics that compute nothing and the functions that `threads` adds, with their names.
-pub type Markers = FxHashMap<Value, String>;
+pub type Markers = FxHashMap<ValueRef, String>;
 
 pub fn is_marker(name: &str) -> bool {
     [
@@ -32,13 +32,13 @@ pub fn is_marker(name: &str) -> bool {
 
 /// A debug marker for one of the function's own variables.
 pub struct Binding {
-    pub variable: Node,
+    pub variable: MetadataRef,
     /// The parameter that it receives, if that is what it receives.
     pub param: Option<u32>,
 }
 
 pub fn lower(
-    function: Value,
+    function: ValueRef,
     home: Option<FileId>,
     constants: &Constants,
     markers: &Markers,
@@ -57,30 +57,30 @@ pub fn lower(
 }
 
 struct Lowering<'a> {
-    function: Value,
+    function: ValueRef,
     constants: &'a Constants,
     markers: &'a Markers,
-    values: FxHashMap<Value, Operand>,
-    blocks: FxHashMap<raw::Block, BlockId>,
+    values: FxHashMap<ValueRef, Operand>,
+    blocks: FxHashMap<raw::BlockRef, BlockId>,
     hidden: RefCell<Vec<Operand>>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(function: Value, constants: &'a Constants, markers: &'a Markers, first_id: u32) -> Self {
+    fn new(function: ValueRef, constants: &'a Constants, markers: &'a Markers, first_id: u32) -> Self {
         let blocks = function.function_blocks().zip((0..).map(BlockId)).collect();
         let mut lowering =
             Lowering { function, constants, markers, values: <_>::default(), blocks, hidden: <_>::default() };
-        let insts = function.function_blocks().flat_map(raw::Block::insts).filter(|&inst| lowering.is_kept(inst));
+        let insts = function.function_blocks().flat_map(raw::BlockRef::insts).filter(|&inst| lowering.is_kept(inst));
         let params = function.function_params().zip((0..).map(Operand::Param));
         lowering.values = insts.zip((first_id..).map(InstId).map(Operand::Inst)).chain(params).collect();
         lowering
     }
 
-    fn marker(&self, inst: Value) -> Option<&str> {
+    fn marker(&self, inst: ValueRef) -> Option<&str> {
         (inst.inst_opcode() == LLVMCall).then(|| self.markers.get(&inst.call_target()))?.map(String::as_str)
     }
 
-    fn is_kept(&self, inst: Value) -> bool {
+    fn is_kept(&self, inst: ValueRef) -> bool {
         !matches!(inst.inst_opcode(), LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMResume | LLVMUnreachable)
             && self.marker(inst).is_none_or(|name| name.starts_with(threads::PREFIX))
     }
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
     fn body(&self, home: Option<FileId>, debug: &mut DebugInfo, insts: Vec<Inst>) -> (Body, Vec<Binding>) {
         let mut body = Body { insts, ..Body::default() };
         let (mut bindings, mut named) = (Vec::new(), FxHashSet::default());
-        let (mut start, mut inlined) = (0, FxHashMap::<Node, (usize, Vec<Place>)>::default());
+        let (mut start, mut inlined) = (0, FxHashMap::<MetadataRef, (usize, Vec<Place>)>::default());
         let mut place_of = |inst, debug: &mut DebugInfo| {
             let (place, scope) = debug.inst_place(inst, home);
             let count = inlined.len();
@@ -135,13 +135,13 @@ impl<'a> Lowering<'a> {
         (body, bindings)
     }
 
-    fn order_mark(&self, call: Value, block: BlockId, before: u32) -> Option<OrderMark> {
+    fn order_mark(&self, call: ValueRef, block: BlockId, before: u32) -> Option<OrderMark> {
         let numbers: Vec<Operand> = call.operands().take(2).map(|number| self.constants.operand(number)).collect();
         let [Operand::Int(group), Operand::Int(operand)] = numbers[..] else { return None };
         Some(OrderMark { group: group as u32, operand: operand.try_into().ok(), block, before })
     }
 
-    fn operand(&self, value: Value) -> Operand {
+    fn operand(&self, value: ValueRef) -> Operand {
         let operand = self.values.get(&value).copied().unwrap_or_else(|| self.constants.operand(value));
         if operand == Operand::Opaque {
             self.constants.addresses_in(value, &mut self.hidden.borrow_mut());
@@ -149,7 +149,7 @@ impl<'a> Lowering<'a> {
         operand
     }
 
-    fn op(&self, inst: Value, ty: Ty) -> Op {
+    fn op(&self, inst: ValueRef, ty: Ty) -> Op {
         let operand = |index| self.operand(inst.operand(index));
         let type_of = |index| self.constants.ty(inst.operand(index).ty());
         let other = |writes| Op::Other {
@@ -207,7 +207,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn terminator(&self, inst: Value) -> Terminator {
+    fn terminator(&self, inst: ValueRef) -> Terminator {
         let targets: Vec<_> = inst.terminator_successors().map(|block| self.blocks[&block]).collect();
         match (inst.inst_opcode(), &targets[..]) {
             (LLVMRet, _) => Terminator::Return(inst.operands().next().map(|value| self.operand(value))),
@@ -233,7 +233,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn binary_op(inst: Value, opcode: Opcode) -> Option<(BinaryOp, bool)> {
+fn binary_op(inst: ValueRef, opcode: Opcode) -> Option<(BinaryOp, bool)> {
     let op = match opcode {
         LLVMOr if inst.or_is_disjoint() => return Some((BinaryOp::Add, true)),
         LLVMAdd | LLVMFAdd => BinaryOp::Add,
@@ -254,7 +254,7 @@ fn binary_op(inst: Value, opcode: Opcode) -> Option<(BinaryOp, bool)> {
     Some((op, matches!(opcode, LLVMAdd | LLVMSub | LLVMMul | LLVMShl) && inst.arithmetic_is_nsw()))
 }
 
-fn cast_op(inst: Value, opcode: Opcode) -> Option<CastOp> {
+fn cast_op(inst: ValueRef, opcode: Opcode) -> Option<CastOp> {
     Some(match opcode {
         LLVMTrunc => CastOp::Truncate,
         LLVMZExt if !inst.zext_is_non_negative() => CastOp::ZeroExtend,
@@ -272,7 +272,7 @@ fn cast_op(inst: Value, opcode: Opcode) -> Option<CastOp> {
     })
 }
 
-fn predicate(inst: Value) -> Predicate {
+fn predicate(inst: ValueRef) -> Predicate {
     use IntPredicate::*;
     if inst.inst_opcode() == LLVMFCmp {
         let has = |bit: u8| inst.fcmp_outcomes() & bit != 0;

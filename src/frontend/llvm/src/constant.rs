@@ -1,6 +1,6 @@
 //! Types, constants and the initialisers of globals.
 
-use crate::raw::{Opcode, Type, TypeKind, Value, ValueKind};
+use crate::raw::{Opcode, TypeKind, TypeRef, ValueKind, ValueRef};
 use inkwell::targets::TargetData;
 use rustc_hash::FxHashMap;
 use sextant_ir::{Initializer, Operand, Piece, Ty};
@@ -11,11 +11,11 @@ const LARGEST_TABLE_BYTES: u64 = 16 << 10;
 pub struct Constants {
     pub target: TargetData,
     /// What stands for each function and global.
-    pub symbols: FxHashMap<Value, Operand>,
+    pub symbols: FxHashMap<ValueRef, Operand>,
 }
 
 impl Constants {
-    pub fn ty(&self, ty: Type) -> Ty {
+    pub fn ty(&self, ty: TypeRef) -> Ty {
         use TypeKind::*;
         let bytes = || u32::try_from(ty.stored_bytes(&self.target)).unwrap_or(u32::MAX);
         match ty.kind() {
@@ -31,7 +31,7 @@ impl Constants {
     }
 
     /// The byte offset and the type of a member of a struct, array or vector.
-    pub fn member(&self, ty: Type, index: i64) -> (i64, Type) {
+    pub fn member(&self, ty: TypeRef, index: i64) -> (i64, TypeRef) {
         if ty.kind() == TypeKind::LLVMStructTypeKind {
             return (ty.struct_offset(&self.target, index as u32) as i64, ty.struct_field(index as u32));
         }
@@ -40,7 +40,7 @@ impl Constants {
     }
 
     /// The constant bytes that a `getelementptr` adds, and its other indices with their strides.
-    pub fn offset(&self, gep: Value) -> (i64, Vec<(Value, i64)>) {
+    pub fn offset(&self, gep: ValueRef) -> (i64, Vec<(ValueRef, i64)>) {
         let (mut bytes, mut scaled) = (0i64, Vec::new());
         let mut ty = gep.gep_source_type();
         for (position, index) in gep.operands().skip(1).enumerate() {
@@ -60,7 +60,7 @@ impl Constants {
         (bytes, scaled)
     }
 
-    pub fn operand(&self, value: Value) -> Operand {
+    pub fn operand(&self, value: ValueRef) -> Operand {
         use ValueKind::*;
         match (value.kind(), self.ty(value.ty())) {
             (LLVMConstantIntValueKind, Ty::Int(1)) => Operand::Int(value.int_signed() & 1),
@@ -77,7 +77,7 @@ impl Constants {
         }
     }
 
-    fn expression(&self, value: Value) -> Option<Operand> {
+    fn expression(&self, value: ValueRef) -> Option<Operand> {
         use Opcode::*;
         let first = value.operand(0);
         let added = match value.constant_opcode() {
@@ -101,7 +101,7 @@ impl Constants {
     }
 
     /// Adds the addresses that an opaque constant is made from.
-    pub fn addresses_in(&self, value: Value, found: &mut Vec<Operand>) {
+    pub fn addresses_in(&self, value: ValueRef, found: &mut Vec<Operand>) {
         use ValueKind::*;
         match (self.operand(value), value.kind()) {
             (address @ (Operand::Global(..) | Operand::Function(_)), _) => found.push(address),
@@ -116,14 +116,14 @@ impl Constants {
         }
     }
 
-    pub fn initializer(&self, global: Value) -> Option<Initializer> {
+    pub fn initializer(&self, global: ValueRef) -> Option<Initializer> {
         let value = global.global_initializer()?;
         let mut pieces = Vec::new();
         self.flatten(global, value, 0, &mut pieces);
         Some(Initializer { size: value.ty().stride(&self.target), pieces })
     }
 
-    fn flatten(&self, global: Value, value: Value, at: u64, pieces: &mut Vec<(u64, Piece)>) {
+    fn flatten(&self, global: ValueRef, value: ValueRef, at: u64, pieces: &mut Vec<(u64, Piece)>) {
         use ValueKind::*;
         let ty = value.ty();
         let bytes = ty.stored_bytes(&self.target);
@@ -150,15 +150,15 @@ impl Constants {
         pieces.push((at, piece));
     }
 
-    fn is_numerical(&self, table: Value) -> bool {
+    fn is_numerical(&self, table: ValueRef) -> bool {
         let mut addresses = Vec::new();
         self.addresses_in(table, &mut addresses);
         addresses.is_empty()
     }
 
     /// Matches `trunc(address - table)`.
-    fn relative(&self, table: Value, entry: Value) -> Option<Operand> {
-        let applies = |value: Value, opcode| {
+    fn relative(&self, table: ValueRef, entry: ValueRef) -> Option<Operand> {
+        let applies = |value: ValueRef, opcode| {
             (value.kind() == ValueKind::LLVMConstantExprValueKind && value.constant_opcode() == opcode).then_some(value)
         };
         let difference = applies(applies(entry, Opcode::LLVMTrunc)?.operand(0), Opcode::LLVMSub)?;

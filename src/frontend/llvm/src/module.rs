@@ -4,7 +4,7 @@ use crate::body::{self, Binding};
 use crate::constant::Constants;
 use crate::debug::DebugInfo;
 use crate::prepare;
-use crate::raw::{self, Node, Value};
+use crate::raw::{self, MetadataRef, ValueRef};
 use inkwell::module::Module;
 use rustc_hash::FxHashSet;
 use sextant_ir::{Function, FunctionId, Global, GlobalId, Linkage, Operand, Param, Program};
@@ -56,7 +56,7 @@ pub fn lower(module: &Module) -> Program {
     program
 }
 
-fn linkage(symbol: Value) -> Linkage {
+fn linkage(symbol: ValueRef) -> Linkage {
     use raw::Linkage::*;
     match symbol.global_linkage() {
         LLVMInternalLinkage | LLVMPrivateLinkage | LLVMAppendingLinkage => Linkage::Internal,
@@ -66,8 +66,8 @@ fn linkage(symbol: Value) -> Linkage {
     }
 }
 
-fn function(value: Value, constants: &Constants, markers: &body::Markers, debug: &mut DebugInfo) -> Function {
-    let param = |(param, index): (Value, u32)| Param {
+fn function(value: ValueRef, constants: &Constants, markers: &body::Markers, debug: &mut DebugInfo) -> Function {
+    let param = |(param, index): (ValueRef, u32)| Param {
         name: Some(param.name()).filter(|name| !name.is_empty()),
         ty: constants.ty(param.ty()),
         source_type: None,
@@ -96,11 +96,11 @@ fn function(value: Value, constants: &Constants, markers: &body::Markers, debug:
 }
 
 /// Gives the result and the parameters the names and types that the source has.
-fn describe(function: &mut Function, subprogram: Node, bindings: &[Binding], debug: &mut DebugInfo) {
+fn describe(function: &mut Function, subprogram: MetadataRef, bindings: &[Binding], debug: &mut DebugInfo) {
     let Some((result, count)) = debug.signature(subprogram) else { return };
     function.source_type = Some(result);
     let mut seen = FxHashSet::default();
-    let declared: Vec<(usize, Node)> = (debug.retained_variables(subprogram).into_iter())
+    let declared: Vec<(usize, MetadataRef)> = (debug.retained_variables(subprogram).into_iter())
         .chain(bindings.iter().map(|binding| binding.variable))
         .filter(|&variable| seen.insert(variable))
         .filter_map(|variable| Some((debug.parameter_position(subprogram, variable)?, variable)))

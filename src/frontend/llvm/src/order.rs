@@ -3,7 +3,7 @@
 //! Clang goes from left to right, and GCC mostly from right to left. Until a pass has run, a value gets from one
 //! statement to the next only through memory, so an operand's code is all that its value is computed from.
 
-use crate::raw::{self, Opcode::*, Value, ValueKind};
+use crate::raw::{self, Opcode::*, ValueKind, ValueRef};
 use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{Mangled, source_name};
@@ -37,12 +37,12 @@ struct Effect {
     reads: bool,
     writes: bool,
     /// The variable that it changes, which the passes would otherwise move to a register.
-    assigns: Option<Value>,
+    assigns: Option<ValueRef>,
 }
 
-struct Code {
-    insts: Vec<Value>,
-    positions: FxHashMap<Value, usize>,
+struct Layout {
+    insts: Vec<ValueRef>,
+    positions: FxHashMap<ValueRef, usize>,
     /// For each instruction, its block's index.
     blocks: Vec<usize>,
     /// For each block, the position of the first branch that leads there.
@@ -52,17 +52,17 @@ struct Code {
     /// And where that of each of its operands does.
     operands: Vec<Vec<usize>>,
     /// Where the code starts that has filled each temporary so far.
-    temporaries: FxHashMap<Value, usize>,
+    temporaries: FxHashMap<ValueRef, usize>,
 }
 
 /// The module must be as clang has just made it, with the names of its values.
 pub fn mark(module: &Module) {
     let mut mutators = FxHashMap::default();
-    let is_wanted = |function: &Value| !Mangled(&function.name()).is_of_library();
+    let is_wanted = |function: &ValueRef| !Mangled(&function.name()).is_of_library();
     for function in
         raw::functions(module).filter(|it| !it.global_is_declaration()).filter(is_wanted).collect::<Vec<_>>()
     {
-        let code = Code::of(function);
+        let code = Layout::of(function);
         let effects = code.effects(&mut mutators);
         let groups: Vec<_> = (0..code.insts.len()).filter_map(|parent| code.group(parent, &effects)).collect();
         for ((bounds, pinned), group) in groups.into_iter().zip(0..) {
@@ -74,25 +74,25 @@ pub fn mark(module: &Module) {
     }
 }
 
-fn is_call(inst: Value) -> bool {
+fn is_call(inst: ValueRef) -> bool {
     matches!(inst.inst_opcode(), LLVMCall | LLVMInvoke)
 }
 
-fn opcode_of(value: Value) -> Option<raw::Opcode> {
+fn opcode_of(value: ValueRef) -> Option<raw::Opcode> {
     (value.kind() == ValueKind::LLVMInstructionValueKind).then(|| value.inst_opcode())
 }
 
 /// The variable or temporary that an address lies in.
-fn variable(mut address: Value) -> Option<Value> {
+fn variable(mut address: ValueRef) -> Option<ValueRef> {
     while opcode_of(address)? == LLVMGetElementPtr {
         address = address.operand(0);
     }
     (address.inst_opcode() == LLVMAlloca).then_some(address)
 }
 
-impl Code {
-    fn of(function: Value) -> Code {
-        let indices: FxHashMap<raw::Block, usize> = function.function_blocks().zip(0..).collect();
+impl Layout {
+    fn of(function: ValueRef) -> Layout {
+        let indices: FxHashMap<raw::BlockRef, usize> = function.function_blocks().zip(0..).collect();
         let (mut insts, mut blocks, mut entries) = (Vec::new(), Vec::new(), vec![usize::MAX; indices.len()]);
         for (index, block) in function.function_blocks().enumerate() {
             insts.extend(block.insts());
@@ -103,13 +103,13 @@ impl Code {
                 entries[indices[&next]] = entries[indices[&next]].min(insts.len() - 1);
             }
         }
-        let is_temporary = |inst: &&Value| {
+        let is_temporary = |inst: &&ValueRef| {
             inst.inst_opcode() == LLVMAlloca && TEMPORARIES.iter().any(|start| inst.name().starts_with(start))
         };
         let temporaries = insts.iter().filter(is_temporary).map(|&inst| (inst, usize::MAX)).collect();
         let positions = insts.iter().copied().zip(0..).collect();
         let mut code =
-            Code { insts, positions, blocks, entries, starts: Vec::new(), operands: Vec::new(), temporaries };
+            Layout { insts, positions, blocks, entries, starts: Vec::new(), operands: Vec::new(), temporaries };
         for position in 0..code.insts.len() {
             let inst = code.insts[position];
             let operands: Vec<usize> = inst.operands().filter_map(|operand| code.start_of(operand)).collect();
@@ -128,7 +128,7 @@ impl Code {
         code
     }
 
-    fn start_of(&self, operand: Value) -> Option<usize> {
+    fn start_of(&self, operand: ValueRef) -> Option<usize> {
         match self.temporaries.get(&operand) {
             Some(&start) => (start != usize::MAX).then_some(start),
             // `this` is loaded once for the whole body.
@@ -147,7 +147,7 @@ impl Code {
         start
     }
 
-    fn effects(&self, mutators: &mut FxHashMap<Value, Option<bool>>) -> Vec<Effect> {
+    fn effects(&self, mutators: &mut FxHashMap<ValueRef, Option<bool>>) -> Vec<Effect> {
         let mut lent = FxHashSet::default();
         for &inst in &self.insts {
             let uses = match inst.inst_opcode() {
@@ -157,11 +157,11 @@ impl Code {
             };
             lent.extend(inst.operands().take(uses).filter_map(variable));
         }
-        let named = |address: Value| variable(address).filter(|it| !self.temporaries.contains_key(it));
-        let is_shared = |address: Value| {
+        let named = |address: ValueRef| variable(address).filter(|it| !self.temporaries.contains_key(it));
+        let is_shared = |address: ValueRef| {
             variable(address).is_none_or(|it| lent.contains(&it) && !self.temporaries.contains_key(&it))
         };
-        let mut effect = |inst: Value| match inst.inst_opcode() {
+        let mut effect = |inst: ValueRef| match inst.inst_opcode() {
             LLVMLoad => Effect { reads: is_shared(inst.operand(0)), ..Effect::default() },
             LLVMStore => {
                 let writes = is_shared(inst.operand(1));
@@ -179,13 +179,13 @@ impl Code {
 
     /// If an instruction's operands may affect each other: where each starts and the last one ends, and the variables
     /// that one changes and another uses.
-    fn group(&self, parent: usize, effects: &[Effect]) -> Option<(Vec<usize>, Vec<Value>)> {
+    fn group(&self, parent: usize, effects: &[Effect]) -> Option<(Vec<usize>, Vec<ValueRef>)> {
         if matches!(self.insts[parent].inst_opcode(), LLVMPHI | LLVMSelect) {
             return None;
         }
         let mut bounds: Vec<usize> = self.operands[parent].iter().map(|&it| self.before_branches(it, parent)).collect();
         // Structs are taken out of their temporaries once all arguments are there.
-        let is_unpacking = |inst: Value| {
+        let is_unpacking = |inst: ValueRef| {
             matches!(inst.inst_opcode(), LLVMLoad | LLVMGetElementPtr)
                 && variable(inst.operand(0)).is_some_and(|it| self.temporaries.contains_key(&it))
         };
@@ -204,7 +204,8 @@ impl Code {
         let mut pinned = Vec::new();
         for own in operands() {
             let others = || self.insts[bounds[0]..own.start].iter().chain(&self.insts[own.end..end]);
-            let is_used = |assigned: &Value| others().any(|inst| inst.operands().any(|operand| operand == *assigned));
+            let is_used =
+                |assigned: &ValueRef| others().any(|inst| inst.operands().any(|operand| operand == *assigned));
             pinned.extend(effects[own.clone()].iter().filter_map(|effect| effect.assigns).filter(is_used));
         }
         let may_conflict = count(|effect| effect.reads) > 1 && count(|effect| effect.writes) > 0;
@@ -213,7 +214,7 @@ impl Code {
 }
 
 /// Whether a call changes the object that it is given first. `None` if it may change anything.
-fn changes(call: Value) -> Option<bool> {
+fn changes(call: ValueRef) -> Option<bool> {
     let symbol = call.call_target().name();
     if symbol.starts_with("llvm.") && !symbol.starts_with("llvm.mem") {
         return Some(false);

@@ -1,19 +1,19 @@
 //! Which symbols use which, so that the functions that nothing reaches can go before any work is spent on them.
 
 use crate::debug::DebugInfo;
-use crate::raw::{self, Linkage::*, Value, ValueKind::*};
+use crate::raw::{self, Linkage::*, ValueKind::*, ValueRef};
 use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Need, Outline, Symbol};
 
-fn symbols(module: &Module) -> impl Iterator<Item = Value> {
+fn symbols(module: &Module) -> impl Iterator<Item = ValueRef> {
     raw::functions(module).chain(raw::globals(module)).chain(raw::aliases(module))
 }
 
 pub fn of(module: &Module) -> Outline {
-    let positions: FxHashMap<Value, u32> = symbols(module).zip(0..).collect();
+    let positions: FxHashMap<ValueRef, u32> = symbols(module).zip(0..).collect();
     let mut debug = DebugInfo::new(module);
-    let describe = |symbol: Value| Symbol {
+    let describe = |symbol: ValueRef| Symbol {
         name: (!matches!(symbol.global_linkage(), LLVMInternalLinkage | LLVMPrivateLinkage)).then(|| symbol.name()),
         need: need(symbol, &mut debug),
         uses: uses(symbol, &positions),
@@ -21,7 +21,7 @@ pub fn of(module: &Module) -> Outline {
     symbols(module).map(describe).collect()
 }
 
-fn need(symbol: Value, debug: &mut DebugInfo) -> Need {
+fn need(symbol: ValueRef, debug: &mut DebugInfo) -> Need {
     let is_copy = matches!(
         symbol.global_linkage(),
         LLVMInternalLinkage
@@ -44,10 +44,10 @@ fn need(symbol: Value, debug: &mut DebugInfo) -> Need {
     }
 }
 
-fn uses(symbol: Value, positions: &FxHashMap<Value, u32>) -> Vec<u32> {
-    let mut pending: Vec<Value> = match symbol.kind() {
+fn uses(symbol: ValueRef, positions: &FxHashMap<ValueRef, u32>) -> Vec<u32> {
+    let mut pending: Vec<ValueRef> = match symbol.kind() {
         LLVMFunctionValueKind => {
-            symbol.function_blocks().flat_map(raw::Block::insts).flat_map(Value::operands).collect()
+            symbol.function_blocks().flat_map(raw::BlockRef::insts).flat_map(ValueRef::operands).collect()
         }
         LLVMGlobalAliasValueKind => vec![symbol.alias_target()],
         _ => symbol.global_initializer().into_iter().collect(),
@@ -78,6 +78,6 @@ pub fn remove(module: &Module, unreached: &[String]) -> Result<(), String> {
         return Ok(());
     }
     let names: FxHashSet<&str> = unreached.iter().map(String::as_str).collect();
-    symbols(module).filter(|symbol| names.contains(symbol.name().as_str())).for_each(Value::global_make_discardable);
+    symbols(module).filter(|symbol| names.contains(symbol.name().as_str())).for_each(ValueRef::global_make_discardable);
     raw::run_passes(module, c"globaldce")
 }

@@ -56,7 +56,7 @@ pub fn run_passes(module: &Module, pipeline: &CStr) -> Result<(), String> {
 }
 
 /// Calls an intrinsic that takes nothing, just before an instruction and at its place in the source.
-pub fn call_before(module: &Module, inst: Value, intrinsic: &str) {
+pub fn call_before(module: &Module, inst: ValueRef, intrinsic: &str) {
     let builder = module.get_context().create_builder();
     unsafe {
         let id = LLVMLookupIntrinsicID(intrinsic.as_ptr().cast(), intrinsic.len());
@@ -68,7 +68,7 @@ pub fn call_before(module: &Module, inst: Value, intrinsic: &str) {
 }
 
 /// Puts a call of a function with this name, which may do anything but throw, before an instruction.
-pub fn insert_mark(module: &Module, name: &str, before: Value, numbers: [i32; 2], others: &[Value]) {
+pub fn insert_mark(module: &Module, name: &str, before: ValueRef, numbers: [i32; 2], others: &[ValueRef]) {
     let (context, int) = (module.get_context(), module.get_context().i32_type());
     let function = module.get_function(name).unwrap_or_else(|| {
         let function = module.add_function(name, context.void_type().fn_type(&[int.into(); 2], true), None);
@@ -88,10 +88,10 @@ pub fn insert_mark(module: &Module, name: &str, before: Value, numbers: [i32; 2]
 
 /// What debug info says of a variable at one point of the code.
 pub struct Mention {
-    pub variable: Node,
-    pub location: Option<Node>,
+    pub variable: MetadataRef,
+    pub location: Option<MetadataRef>,
     /// The value or the `alloca` that holds it.
-    pub holder: Option<Value>,
+    pub holder: Option<ValueRef>,
 }
 
 unsafe fn copied(start: *const c_char, length: usize) -> Vec<u8> {
@@ -103,16 +103,16 @@ fn chain<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl
     successors(present(first), move |&item| present(unsafe { next(item) }))
 }
 
-pub fn functions(module: &Module) -> impl Iterator<Item = Value> {
-    chain(unsafe { LLVMGetFirstFunction(module.as_mut_ptr()) }, LLVMGetNextFunction).map(Value)
+pub fn functions(module: &Module) -> impl Iterator<Item = ValueRef> {
+    chain(unsafe { LLVMGetFirstFunction(module.as_mut_ptr()) }, LLVMGetNextFunction).map(ValueRef)
 }
 
-pub fn globals(module: &Module) -> impl Iterator<Item = Value> {
-    chain(unsafe { LLVMGetFirstGlobal(module.as_mut_ptr()) }, LLVMGetNextGlobal).map(Value)
+pub fn globals(module: &Module) -> impl Iterator<Item = ValueRef> {
+    chain(unsafe { LLVMGetFirstGlobal(module.as_mut_ptr()) }, LLVMGetNextGlobal).map(ValueRef)
 }
 
-pub fn aliases(module: &Module) -> impl Iterator<Item = Value> {
-    chain(unsafe { LLVMGetFirstGlobalAlias(module.as_mut_ptr()) }, LLVMGetNextGlobalAlias).map(Value)
+pub fn aliases(module: &Module) -> impl Iterator<Item = ValueRef> {
+    chain(unsafe { LLVMGetFirstGlobalAlias(module.as_mut_ptr()) }, LLVMGetNextGlobalAlias).map(ValueRef)
 }
 
 /// Defines methods that pass the handle and their arguments to one C function and convert its result.
@@ -135,44 +135,44 @@ mod edit;
 pub use edit::Editor;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value(LLVMValueRef);
+pub struct ValueRef(LLVMValueRef);
 
-impl Value {
-    fn optional(value: LLVMValueRef) -> Option<Value> {
-        (!value.is_null()).then_some(Value(value))
+impl ValueRef {
+    fn optional(value: LLVMValueRef) -> Option<ValueRef> {
+        (!value.is_null()).then_some(ValueRef(value))
     }
 
     getters! {
         kind() -> ValueKind = LLVMGetValueKind;
-        ty() -> Type = LLVMTypeOf => Type;
-        operand(index: u32) -> Value = LLVMGetOperand => Value;
+        ty() -> TypeRef = LLVMTypeOf => TypeRef;
+        operand(index: u32) -> ValueRef = LLVMGetOperand => ValueRef;
         operand_count() -> u32 = LLVMGetNumOperands => i32::unsigned_abs;
 
         global_linkage() -> Linkage = LLVMGetLinkage;
-        global_type() -> Type = LLVMGlobalGetValueType => Type;
+        global_type() -> TypeRef = LLVMGlobalGetValueType => TypeRef;
         global_is_constant() -> bool = LLVMIsGlobalConstant => truth;
-        global_initializer() -> Option<Value> = LLVMGetInitializer => Value::optional;
+        global_initializer() -> Option<ValueRef> = LLVMGetInitializer => ValueRef::optional;
         global_is_declaration() -> bool = LLVMIsDeclaration => truth;
-        alias_target() -> Value = LLVMAliasGetAliasee => Value;
-        function_subprogram() -> Option<Node> = LLVMGetSubprogram => Node::optional;
+        alias_target() -> ValueRef = LLVMAliasGetAliasee => ValueRef;
+        function_subprogram() -> Option<MetadataRef> = LLVMGetSubprogram => MetadataRef::optional;
 
         int_signed() -> i64 = LLVMConstIntGetSExtValue;
         constant_opcode() -> Opcode = LLVMGetConstOpcode;
-        constant_element(index: u32) -> Option<Value> = LLVMGetAggregateElement => Value::optional;
-        gep_source_type() -> Type = LLVMGetGEPSourceElementType => Type;
+        constant_element(index: u32) -> Option<ValueRef> = LLVMGetAggregateElement => ValueRef::optional;
+        gep_source_type() -> TypeRef = LLVMGetGEPSourceElementType => TypeRef;
 
         inst_opcode() -> Opcode = LLVMGetInstructionOpcode;
-        inst_location() -> Option<Node> = LLVMInstructionGetDebugLoc => Node::optional;
+        inst_location() -> Option<MetadataRef> = LLVMInstructionGetDebugLoc => MetadataRef::optional;
         arithmetic_is_nsw() -> bool = LLVMGetNSW => truth;
         or_is_disjoint() -> bool = LLVMGetIsDisjoint => truth;
         zext_is_non_negative() -> bool = LLVMGetNNeg => truth;
         icmp_predicate() -> IntPredicate = LLVMGetICmpPredicate;
         fcmp_outcomes() -> u8 = LLVMGetFCmpPredicate => |predicate| predicate as u8;
-        call_target() -> Value = LLVMGetCalledValue => Value;
+        call_target() -> ValueRef = LLVMGetCalledValue => ValueRef;
         call_argument_count() -> u32 = LLVMGetNumArgOperands;
-        phi_block(index: u32) -> Block = LLVMGetIncomingBlock => Block;
-        branch_condition() -> Value = LLVMGetCondition => Value;
-        metadata_node() -> Node = LLVMValueAsMetadata => Node;
+        phi_block(index: u32) -> BlockRef = LLVMGetIncomingBlock => BlockRef;
+        branch_condition() -> ValueRef = LLVMGetCondition => ValueRef;
+        metadata_node() -> MetadataRef = LLVMValueAsMetadata => MetadataRef;
     }
 
     pub fn name(self) -> String {
@@ -186,16 +186,16 @@ impl Value {
         unsafe { LLVMSetLinkage(self.0, Linkage::LLVMLinkOnceAnyLinkage) }
     }
 
-    pub fn operands(self) -> impl Iterator<Item = Value> {
+    pub fn operands(self) -> impl Iterator<Item = ValueRef> {
         (0..self.operand_count()).map(move |index| self.operand(index))
     }
 
-    pub fn function_params(self) -> impl Iterator<Item = Value> {
-        chain(unsafe { LLVMGetFirstParam(self.0) }, LLVMGetNextParam).map(Value)
+    pub fn function_params(self) -> impl Iterator<Item = ValueRef> {
+        chain(unsafe { LLVMGetFirstParam(self.0) }, LLVMGetNextParam).map(ValueRef)
     }
 
-    pub fn function_blocks(self) -> impl Iterator<Item = Block> {
-        chain(unsafe { LLVMGetFirstBasicBlock(self.0) }, LLVMGetNextBasicBlock).map(Block)
+    pub fn function_blocks(self) -> impl Iterator<Item = BlockRef> {
+        chain(unsafe { LLVMGetFirstBasicBlock(self.0) }, LLVMGetNextBasicBlock).map(BlockRef)
     }
 
     fn function_attribute(self, index: u32, name: &str) -> Option<LLVMAttributeRef> {
@@ -215,19 +215,20 @@ impl Value {
         self.function_attribute(param + 1, "sret").is_some()
     }
 
-    pub fn function_byval_type(self, param: u32) -> Option<Type> {
-        self.function_attribute(param + 1, "byval").map(|byval| Type(unsafe { LLVMGetTypeAttributeValue(byval) }))
+    pub fn function_byval_type(self, param: u32) -> Option<TypeRef> {
+        self.function_attribute(param + 1, "byval").map(|byval| TypeRef(unsafe { LLVMGetTypeAttributeValue(byval) }))
     }
 
     /// What debug info says of a global.
-    pub fn global_variable(self) -> Option<Node> {
+    pub fn global_variable(self) -> Option<MetadataRef> {
         let mut count = 0;
         unsafe {
             let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
-            let mut nodes = (0..count as u32).map(|index| Node(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+            let mut nodes =
+                (0..count as u32).map(|index| MetadataRef(LLVMValueMetadataEntriesGetMetadata(entries, index)));
             let found = nodes.find(|node| matches!(node.kind(), NodeKind::LLVMDIGlobalVariableExpressionMetadataKind));
             LLVMDisposeValueMetadataEntries(entries);
-            Node::optional(LLVMDIGlobalVariableExpressionGetVariable(found?.0))
+            MetadataRef::optional(LLVMDIGlobalVariableExpressionGetVariable(found?.0))
         }
     }
 
@@ -248,8 +249,9 @@ impl Value {
         unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }.to_vec()
     }
 
-    pub fn terminator_successors(self) -> impl Iterator<Item = Block> {
-        (0..unsafe { LLVMGetNumSuccessors(self.0) }).map(move |index| Block(unsafe { LLVMGetSuccessor(self.0, index) }))
+    pub fn terminator_successors(self) -> impl Iterator<Item = BlockRef> {
+        (0..unsafe { LLVMGetNumSuccessors(self.0) })
+            .map(move |index| BlockRef(unsafe { LLVMGetSuccessor(self.0, index) }))
     }
 
     pub fn is_load(self) -> bool {
@@ -262,27 +264,27 @@ impl Value {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Block(LLVMBasicBlockRef);
+pub struct BlockRef(LLVMBasicBlockRef);
 
-impl Block {
-    getters! { terminator() -> Value = LLVMGetBasicBlockTerminator => Value; }
+impl BlockRef {
+    getters! { terminator() -> ValueRef = LLVMGetBasicBlockTerminator => ValueRef; }
 
-    pub fn insts(self) -> impl Iterator<Item = Value> {
-        chain(unsafe { LLVMGetFirstInstruction(self.0) }, LLVMGetNextInstruction).map(Value)
+    pub fn insts(self) -> impl Iterator<Item = ValueRef> {
+        chain(unsafe { LLVMGetFirstInstruction(self.0) }, LLVMGetNextInstruction).map(ValueRef)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(LLVMTypeRef);
+pub struct TypeRef(LLVMTypeRef);
 
-impl Type {
+impl TypeRef {
     getters! {
         kind() -> TypeKind = LLVMGetTypeKind;
         is_sized() -> bool = LLVMTypeIsSized => truth;
         int_bits() -> u32 = LLVMGetIntTypeWidth;
-        sequence_element() -> Type = LLVMGetElementType => Type;
-        struct_field(index: u32) -> Type = LLVMStructGetTypeAtIndex => Type;
-        function_result() -> Type = LLVMGetReturnType => Type;
+        sequence_element() -> TypeRef = LLVMGetElementType => TypeRef;
+        struct_field(index: u32) -> TypeRef = LLVMStructGetTypeAtIndex => TypeRef;
+        function_result() -> TypeRef = LLVMGetReturnType => TypeRef;
         function_is_variadic() -> bool = LLVMIsFunctionVarArg => truth;
     }
 
@@ -302,22 +304,22 @@ impl Type {
 
 /// A piece of debug info.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Node(LLVMMetadataRef);
+pub struct MetadataRef(LLVMMetadataRef);
 
-impl Node {
-    fn optional(node: LLVMMetadataRef) -> Option<Node> {
-        (!node.is_null()).then_some(Node(node))
+impl MetadataRef {
+    fn optional(node: LLVMMetadataRef) -> Option<MetadataRef> {
+        (!node.is_null()).then_some(MetadataRef(node))
     }
 
     getters! {
         kind() -> NodeKind = LLVMGetMetadataKind;
         location_line() -> u32 = LLVMDILocationGetLine;
         location_column() -> u32 = LLVMDILocationGetColumn;
-        location_scope() -> Node = LLVMDILocationGetScope => Node;
-        location_inlined_at() -> Option<Node> = LLVMDILocationGetInlinedAt => Node::optional;
-        scope_file() -> Option<Node> = LLVMDIScopeGetFile => Node::optional;
+        location_scope() -> MetadataRef = LLVMDILocationGetScope => MetadataRef;
+        location_inlined_at() -> Option<MetadataRef> = LLVMDILocationGetInlinedAt => MetadataRef::optional;
+        scope_file() -> Option<MetadataRef> = LLVMDIScopeGetFile => MetadataRef::optional;
         subprogram_line() -> u32 = LLVMDISubprogramGetLine;
-        variable_file() -> Option<Node> = LLVMDIVariableGetFile => Node::optional;
+        variable_file() -> Option<MetadataRef> = LLVMDIVariableGetFile => MetadataRef::optional;
         variable_line() -> u32 = LLVMDIVariableGetLine;
         type_tag() -> u16 = LLVMGetDINodeTag;
     }
@@ -336,33 +338,33 @@ pub struct Nodes {
     context: LLVMContextRef,
     /// Printing a value that the module uses numbers all of the module's metadata first; one made here has no users.
     unused: Context,
-    pub empty_expression: Node,
+    pub empty_expression: MetadataRef,
 }
 
 impl Nodes {
     pub fn new(module: &Module) -> Nodes {
         unsafe {
             let builder = LLVMCreateDIBuilder(module.as_mut_ptr());
-            let empty_expression = Node(LLVMDIBuilderCreateExpression(builder, null_mut(), 0));
+            let empty_expression = MetadataRef(LLVMDIBuilderCreateExpression(builder, null_mut(), 0));
             LLVMDisposeDIBuilder(builder);
             Nodes { context: module.get_context().raw(), unused: Context::create(), empty_expression }
         }
     }
 
-    pub fn fields(&self, node: Node) -> Vec<Option<Node>> {
+    pub fn fields(&self, node: MetadataRef) -> Vec<Option<MetadataRef>> {
         unsafe {
             let value = LLVMMetadataAsValue(self.context, node.0);
             let mut fields = vec![null_mut(); LLVMGetMDNodeNumOperands(value) as usize];
             LLVMGetMDNodeOperands(value, fields.as_mut_ptr());
-            fields.into_iter().map(|field| Value::optional(field).map(Value::metadata_node)).collect()
+            fields.into_iter().map(|field| ValueRef::optional(field).map(ValueRef::metadata_node)).collect()
         }
     }
 
-    pub fn field(&self, node: Node, index: usize) -> Option<Node> {
+    pub fn field(&self, node: MetadataRef, index: usize) -> Option<MetadataRef> {
         *self.fields(node).get(index)?
     }
 
-    pub fn text(&self, node: Node, index: usize) -> Option<String> {
+    pub fn text(&self, node: MetadataRef, index: usize) -> Option<String> {
         let mut length = 0;
         let bytes = unsafe {
             let value = LLVMMetadataAsValue(self.context, self.field(node, index)?.0);
@@ -371,7 +373,7 @@ impl Nodes {
         (!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    pub fn printed(&self, node: Node) -> String {
+    pub fn printed(&self, node: MetadataRef) -> String {
         unsafe {
             let text = LLVMPrintValueToString(LLVMMetadataAsValue(self.unused.raw(), node.0));
             let printed = CStr::from_ptr(text).to_string_lossy().into_owned();

@@ -1,6 +1,6 @@
 //! Keeps track of `return` statements, which clang merges into one exit and the passes would then fold away.
 
-use crate::raw::{self, Opcode::*, TypeKind, Value};
+use crate::raw::{self, Opcode::*, TypeKind, ValueRef};
 use inkwell::module::Module;
 use sextant_ir::Mangled;
 
@@ -10,13 +10,13 @@ pub const MARKER: &str = "llvm.sideeffect";
 /// Puts a marker at each `return` of a pointer, in the functions that have several and aren't to be inlined.
 pub fn mark(module: &Module) {
     let own = raw::functions(module).filter(|function| !Mangled(&function.name()).is_of_library());
-    let statements: Vec<Value> = own.flat_map(statements).collect();
+    let statements: Vec<ValueRef> = own.flat_map(statements).collect();
     statements.into_iter().for_each(|statement| raw::call_before(module, statement, MARKER));
 }
 
 /// The stores to the slot from which the shared exit loads the result.
-fn statements(function: Value) -> Vec<Value> {
-    let exit = function.function_blocks().map(raw::Block::terminator).find(|last| last.inst_opcode() == LLVMRet);
+fn statements(function: ValueRef) -> Vec<ValueRef> {
+    let exit = function.function_blocks().map(raw::BlockRef::terminator).find(|last| last.inst_opcode() == LLVMRet);
     let slot = exit.and_then(|exit| {
         let result = exit.operands().next().filter(|result| result.ty().kind() == TypeKind::LLVMPointerTypeKind)?;
         // A lone `return x` loads its variable at another column.
@@ -24,6 +24,6 @@ fn statements(function: Value) -> Vec<Value> {
         is_shared.then(|| result.operand(0)).filter(|slot| slot.is_alloca())
     });
     let Some(slot) = slot else { return Vec::new() };
-    let insts = function.function_blocks().flat_map(raw::Block::insts);
+    let insts = function.function_blocks().flat_map(raw::BlockRef::insts);
     insts.filter(|inst| inst.inst_opcode() == LLVMStore && inst.operand(1) == slot).collect()
 }

@@ -7,7 +7,7 @@
 //! - what all threads write, or write in turn, and so more than once or in any order.
 
 use crate::debug::DebugInfo;
-use crate::raw::{self, Editor, Opcode::*, TypeKind, Value, ValueKind};
+use crate::raw::{self, Editor, Opcode::*, TypeKind, ValueKind, ValueRef};
 use inkwell::module::Module;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Construct, Threading};
@@ -27,7 +27,7 @@ struct Variable {
     name: String,
     /// `None` for a global.
     place: Option<Place>,
-    scalar: Option<raw::Type>,
+    scalar: Option<raw::TypeRef>,
     is_reference: bool,
 }
 
@@ -35,11 +35,11 @@ struct Variable {
 #[derive(Default)]
 struct Changes {
     /// Loads and stores whose value becomes unknown.
-    accesses: Vec<Value>,
+    accesses: Vec<ValueRef>,
     /// The instructions that threads run in turn, for the calls among them.
-    calls: Vec<Value>,
+    calls: Vec<ValueRef>,
     /// Each variable that becomes unknown, with its type if it is a scalar, and the instruction before which it does.
-    variables: Vec<(Value, Option<raw::Type>, Value)>,
+    variables: Vec<(ValueRef, Option<raw::TypeRef>, ValueRef)>,
 }
 
 pub fn apply(module: &Module, threading: &Threading) {
@@ -48,15 +48,15 @@ pub fn apply(module: &Module, threading: &Threading) {
     }
     let (mut debug, mut changes) = (DebugInfo::new(module), Changes::default());
     for function in raw::functions(module).filter(|function| !function.global_is_declaration()) {
-        let insts: Vec<_> = function.function_blocks().flat_map(raw::Block::insts).collect();
-        let is_thread_private = |inst: &&Value| {
+        let insts: Vec<_> = function.function_blocks().flat_map(raw::BlockRef::insts).collect();
+        let is_thread_private = |inst: &&ValueRef| {
             let global = address_of(**inst).map(base_of).and_then(|base| global_variable(base, &debug));
             global.is_some_and(|global| threading.thread_private.contains(&global.name))
         };
         if !threading.thread_private.is_empty() {
             changes.accesses.extend(insts.iter().filter(is_thread_private));
         }
-        let mut code = Code::new(insts, &mut debug);
+        let mut code = Threaded::new(insts, &mut debug);
         let lines: FxHashSet<_> = code.places.values().map(|place| (place.file, place.line)).collect();
         let is_here = |it: &&Construct| lines.iter().any(|&(file, line)| it.has(&debug.files[file.index()], line));
         let constructs: Vec<_> = threading.constructs.iter().filter(is_here).collect();
@@ -69,7 +69,7 @@ pub fn apply(module: &Module, threading: &Threading) {
     changes.make(&mut Editor::new(module));
 }
 
-fn address_of(inst: Value) -> Option<Value> {
+fn address_of(inst: ValueRef) -> Option<ValueRef> {
     match inst.inst_opcode() {
         LLVMLoad => Some(inst.operand(0)),
         LLVMStore => Some(inst.operand(1)),
@@ -78,7 +78,7 @@ fn address_of(inst: Value) -> Option<Value> {
 }
 
 /// The function that an instruction calls, unless that is a library's.
-fn callee_of(inst: Value) -> Option<Value> {
+fn callee_of(inst: ValueRef) -> Option<ValueRef> {
     let callee = matches!(inst.inst_opcode(), LLVMCall | LLVMInvoke).then(|| inst.call_target())?;
     let name = (callee.kind() == ValueKind::LLVMFunctionValueKind).then(|| callee.name())?;
     let is_known = callee.global_is_declaration() && (built_in(&name).is_some() || intrinsic(&name).is_some());
@@ -86,7 +86,7 @@ fn callee_of(inst: Value) -> Option<Value> {
 }
 
 /// The address that this one is an element or a field of.
-fn base_of(mut address: Value) -> Value {
+fn base_of(mut address: ValueRef) -> ValueRef {
     loop {
         match address.kind() {
             ValueKind::LLVMInstructionValueKind if address.inst_opcode() == LLVMGetElementPtr => {}
@@ -97,11 +97,11 @@ fn base_of(mut address: Value) -> Value {
     }
 }
 
-fn scalar(ty: raw::Type) -> Option<raw::Type> {
+fn scalar(ty: raw::TypeRef) -> Option<raw::TypeRef> {
     (!matches!(ty.kind(), TypeKind::LLVMStructTypeKind | TypeKind::LLVMArrayTypeKind)).then_some(ty)
 }
 
-fn global_variable(value: Value, debug: &DebugInfo) -> Option<Variable> {
+fn global_variable(value: ValueRef, debug: &DebugInfo) -> Option<Variable> {
     (value.kind() == ValueKind::LLVMGlobalVariableValueKind && !value.global_is_constant()).then(|| {
         let described = value.global_variable().and_then(|variable| debug.variable_name(variable));
         let name = described.unwrap_or_else(|| sextant_ir::source_name(&value.name()).rsplit("::").take(1).collect());
@@ -110,24 +110,24 @@ fn global_variable(value: Value, debug: &DebugInfo) -> Option<Variable> {
 }
 
 /// One function.
-struct Code {
-    insts: Vec<Value>,
+struct Threaded {
+    insts: Vec<ValueRef>,
     /// Of the instructions before which others can go.
-    places: FxHashMap<Value, Place>,
+    places: FxHashMap<ValueRef, Place>,
     /// Every `alloca` of a fixed size. One with no variable is the compiler's own.
-    locals: FxHashSet<Value>,
-    variables: FxHashMap<Value, Variable>,
+    locals: FxHashSet<ValueRef>,
+    variables: FxHashMap<ValueRef, Variable>,
 }
 
-impl Code {
-    fn new(insts: Vec<Value>, debug: &mut DebugInfo) -> Code {
+impl Threaded {
+    fn new(insts: Vec<ValueRef>, debug: &mut DebugInfo) -> Threaded {
         let plain = insts.iter().filter(|inst| !matches!(inst.inst_opcode(), LLVMPHI | LLVMLandingPad | LLVMAlloca));
         let places = plain.filter_map(|&inst| Some((inst, debug.inst_place(inst, None).0?))).collect();
-        Code { insts, places, locals: <_>::default(), variables: <_>::default() }
+        Threaded { insts, places, locals: <_>::default(), variables: <_>::default() }
     }
 
-    fn find_variables(&mut self, function: Value, debug: &mut DebugInfo) {
-        let first = function.function_blocks().take(1).flat_map(raw::Block::insts);
+    fn find_variables(&mut self, function: ValueRef, debug: &mut DebugInfo) {
+        let first = function.function_blocks().take(1).flat_map(raw::BlockRef::insts);
         self.locals = first
             .take_while(|inst| inst.inst_opcode() != LLVMStore)
             .filter(|it| it.inst_opcode() == LLVMAlloca)
@@ -166,7 +166,7 @@ impl Code {
             self.insts.iter().copied().filter(|it| self.places.get(it).is_some_and(is_inside)).collect();
         let is_listed =
             |variable: &Variable| construct.copied.iter().chain(&construct.private).any(|it| *it == variable.name);
-        let is_listed_referent = |base: Value| {
+        let is_listed_referent = |base: ValueRef| {
             let is_load = base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMLoad;
             is_load && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
         };
@@ -207,7 +207,7 @@ impl Code {
     }
 
     /// The first instructions that come after these.
-    fn exits(&self, inside: Vec<Value>) -> Vec<Value> {
+    fn exits(&self, inside: Vec<ValueRef>) -> Vec<ValueRef> {
         let (mut seen, mut pending, mut exits) = (FxHashSet::from_iter(inside.iter().copied()), inside, Vec::new());
         while let Some(inst) = pending.pop() {
             let following = match inst.inst_next() {
@@ -226,14 +226,14 @@ impl Changes {
     /// What a callee writes beyond its own frame is written in turn too.
     fn follow_calls(&mut self) {
         let is_local =
-            |base: Value| base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMAlloca;
+            |base: ValueRef| base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMAlloca;
         let mut seen = FxHashSet::default();
         while let Some(call) = self.calls.pop() {
             let Some(callee) = callee_of(call) else { continue };
             if callee.global_is_declaration() {
                 self.forget_after(call, callee);
             } else if seen.insert(callee) {
-                let insts = || callee.function_blocks().flat_map(raw::Block::insts);
+                let insts = || callee.function_blocks().flat_map(raw::BlockRef::insts);
                 self.calls.extend(insts());
                 self.accesses
                     .extend(insts().filter(|it| it.inst_opcode() == LLVMStore && !is_local(base_of(it.operand(1)))));
@@ -242,7 +242,7 @@ impl Changes {
     }
 
     /// For a function of another file, which stands for all that it may write.
-    fn forget_after(&mut self, call: Value, callee: Value) {
+    fn forget_after(&mut self, call: ValueRef, callee: ValueRef) {
         let Some(next) = call.inst_next().or_else(|| call.terminator_successors().next()?.insts().next()) else {
             return;
         };

@@ -6,7 +6,7 @@ use crate::package::{Plan, libraries};
 use crate::tree::{Tree, read_text};
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
-use crate::{Error, Options, Problem, ProblemKind, Toolchain, flags, limits, process};
+use crate::{Error, LoadOptions, LoadProblem, ProblemKind, Toolchain, flags, limits, process};
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ pub struct Lone {
     pub units: Vec<Unit>,
     /// Each wrapper's symbol, and the name of the R function that calls it.
     pub r_names: Vec<(String, String)>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LoadProblem>,
     pub binding: Binding,
 }
 
@@ -41,7 +41,7 @@ struct Source<'a> {
     path: &'a Path,
     text: Vec<u8>,
     toolchain: &'a Toolchain,
-    options: &'a Options,
+    options: &'a LoadOptions,
 }
 
 fn pattern(text: &str) -> Regex {
@@ -49,7 +49,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// The units that a lone source file is built from.
-pub fn plan(path: &Path, tree: &Tree, toolchain: &Toolchain, options: &Options) -> Result<Lone, Error> {
+pub fn plan(path: &Path, tree: &Tree, toolchain: &Toolchain, options: &LoadOptions) -> Result<Lone, Error> {
     static RCPP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\xEF\xBB\xBF)?\s*//\s*\[\[Rcpp::\w"));
     static CPP11: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*\[\[\s*cpp11::\w"));
     let plain = Unit::lone(path, toolchain, options);
@@ -129,7 +129,7 @@ impl Source<'_> {
         };
         units.extend(generated.sources.iter().map(|file| unit(file.strip_prefix(folder).unwrap_or(file), None)));
         let problem =
-            |warning| Problem::new(ProblemKind::Unreadable, self.path, format!("{generator} says: {warning}"));
+            |warning| LoadProblem::new(ProblemKind::Unreadable, self.path, format!("{generator} says: {warning}"));
         let dropped = flags::dropped_flags(self.path, &[screened.refused, screened.dropped].concat());
         let problems = generated.warnings.iter().map(problem).chain(dropped).collect();
         Ok(Lone { units, r_names: generated.r_names, problems, ..Lone::default() })

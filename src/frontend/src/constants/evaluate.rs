@@ -1,7 +1,7 @@
 //! C's constant expressions, on a target whose `long` has 64 bits.
 
 use super::scan::{Token, words};
-use super::{Value, literal};
+use super::{ConstantValue, literal};
 use lang_c::ast::*;
 use lang_c::driver::{Config, parse_preprocessed};
 use rustc_hash::FxHashMap;
@@ -57,12 +57,14 @@ impl Typed {
         Some(self.real()? != 0.0)
     }
 
-    fn into_value(self) -> Option<Value> {
+    fn into_value(self) -> Option<ConstantValue> {
         match self {
-            Typed::Int(value, _) if let Ok(value) = value.try_into() => Some(Value::Int(value)),
+            Typed::Int(value, _) if let Ok(value) = value.try_into() => Some(ConstantValue::Int(value)),
             // A replacement character stands for a byte that was lost on the way here.
-            Typed::Text(bytes) => String::from_utf8(bytes).ok().filter(|s| !s.contains('\u{fffd}')).map(Value::Text),
-            number => number.real().map(Value::Float),
+            Typed::Text(bytes) => {
+                String::from_utf8(bytes).ok().filter(|s| !s.contains('\u{fffd}')).map(ConstantValue::Text)
+            }
+            number => number.real().map(ConstantValue::Float),
         }
     }
 }
@@ -111,7 +113,7 @@ impl Scope {
     }
 
     /// The members whose values are known, each with the token that names it.
-    pub fn add_enum<'a>(&mut self, alias: Option<&str>, body: &[Token<'a>]) -> Vec<(Token<'a>, Value)> {
+    pub fn add_enum<'a>(&mut self, alias: Option<&str>, body: &[Token<'a>]) -> Vec<(Token<'a>, ConstantValue)> {
         let source = format!("enum {{ {} }};", self.spell(body.iter().map(|token| token.text)));
         let specifier = Scope::parse(source).and_then(|declaration| declaration.specifiers.into_iter().next());
         let Some(DeclarationSpecifier::TypeSpecifier(ty)) = specifier.map(|specifier| specifier.node) else {
@@ -137,7 +139,7 @@ impl Scope {
         }
         self.enumerators.extend(ambiguous);
         let all_in = |range: std::ops::RangeInclusive<i64>| {
-            members.iter().all(|(_, value)| matches!(value, Value::Int(value) if range.contains(value)))
+            members.iter().all(|(_, value)| matches!(value, ConstantValue::Int(value) if range.contains(value)))
         };
         match alias {
             Some(alias) if all_in(0..=u32::MAX.into()) => self.add_typedef(alias, &["unsigned"]),
@@ -148,7 +150,7 @@ impl Scope {
     }
 
     /// The value of an expanded macro body.
-    pub fn value_of(&self, body: &str) -> Option<Value> {
+    pub fn value_of(&self, body: &str) -> Option<ConstantValue> {
         let declaration = Scope::parse(format!("int value = {};", self.spell(words(body))))?;
         let [declarator] = &declaration.declarators[..] else { return None };
         let Initializer::Expression(expression) = &declarator.node.initializer.as_ref()?.node else { return None };

@@ -10,9 +10,9 @@ mod scan;
 use crate::compile::Compiler;
 use crate::tree::{Tree, located};
 use crate::unit::Unit;
-use crate::{Error, Options, Toolchain, process};
+use crate::{Error, LoadOptions, Toolchain, process};
 use evaluate::Scope;
-use scan::{Definition, Listing, Site};
+use scan::{Definition, Listing, SourceLine};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -27,17 +27,17 @@ const LISTING_FLAGS: [&str; 2] = ["-E", "-dD"];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constant {
     pub name: String,
-    pub value: Value,
+    pub value: ConstantValue,
     pub kind: ConstantKind,
     /// The enum's typedef name, else its tag.
     pub enum_name: Option<String>,
     pub file: PathBuf,
     pub line: u32,
-    pub origin: Origin,
+    pub origin: HeaderKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Value {
+pub enum ConstantValue {
     Int(i64),
     /// Also an unsigned integer that is too large for `Int`.
     Float(f64),
@@ -51,7 +51,7 @@ pub enum ConstantKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Origin {
+pub enum HeaderKind {
     /// Neither R's nor in a system folder.
     Own,
     R,
@@ -59,7 +59,7 @@ pub enum Origin {
 }
 
 /// The constants of a header and of all that it includes, in order. A bare name may be one on the include path.
-pub fn read_constants(header: &Path, options: &Options) -> Result<Vec<Constant>, Error> {
+pub fn read_constants(header: &Path, options: &LoadOptions) -> Result<Vec<Constant>, Error> {
     let options = &options.checked()?;
     let toolchain = Toolchain::find(options)?;
     let flags = Unit::lone(header, &toolchain, options).flags;
@@ -80,7 +80,7 @@ pub(crate) fn visible_in(unit: &Unit, compiler: &Compiler) -> Result<Vec<Constan
 /// The integer constants outside system headers. One that the file undefines still counts.
 pub(crate) fn integers_in(unit: &Unit, compiler: &Compiler) -> Result<BTreeMap<String, i64>, Error> {
     let integer = |constant: Constant| match constant.value {
-        Value::Int(value) if constant.origin != Origin::System => Some((constant.name, value)),
+        ConstantValue::Int(value) if constant.origin != HeaderKind::System => Some((constant.name, value)),
         _ => None,
     };
     let make = |text: String| Ok(read(&text, unit, compiler, true)?.into_iter().filter_map(integer).collect());
@@ -88,7 +88,7 @@ pub(crate) fn integers_in(unit: &Unit, compiler: &Compiler) -> Result<BTreeMap<S
 }
 
 /// The integer constants of the R header that the user's flags lead to, by default the installed one.
-pub(crate) fn installed_integers(toolchain: &Toolchain, options: &Options) -> Result<BTreeMap<String, i64>, Error> {
+pub(crate) fn installed_integers(toolchain: &Toolchain, options: &LoadOptions) -> Result<BTreeMap<String, i64>, Error> {
     let mut unit = Unit::lone(&toolchain.r_include.join(R_HEADER), toolchain, options);
     let mut headers = crate::flags::search_folders(&unit.flags).map(|folder| Path::new(folder).join(R_HEADER));
     unit.file = headers.find(|header| header.is_file()).unwrap_or_else(|| R_HEADER.into());
@@ -109,14 +109,14 @@ fn read(text: &str, unit: &Unit, compiler: &Compiler, keep_undefined: bool) -> R
 fn values(listing: &Listing, expansions: &str, unit: &Unit, compiler: &Compiler) -> Vec<Constant> {
     let files: Vec<_> = listing.files.iter().map(|(name, _)| located(&unit.folder, name.as_ref())).collect();
     let origin = |(file, (_, system)): (&PathBuf, &(String, bool))| match system {
-        _ if is_r_header(file, compiler.toolchain) => Origin::R,
-        true => Origin::System,
-        false => Origin::Own,
+        _ if is_r_header(file, compiler.toolchain) => HeaderKind::R,
+        true => HeaderKind::System,
+        false => HeaderKind::Own,
     };
     let origins: Vec<_> = files.iter().zip(&listing.files).map(origin).collect();
 
     let mut found = Vec::new();
-    let mut add = |name: &str, value, kind, enum_name: Option<&str>, site: Site| {
+    let mut add = |name: &str, value, kind, enum_name: Option<&str>, site: SourceLine| {
         let (file, origin) = (compiler.tree.portable(&files[site.file]).into(), origins[site.file]);
         let enum_name = enum_name.map(String::from);
         found.push((site.order, Constant { name: name.into(), value, kind, enum_name, file, line: site.line, origin }));
@@ -195,7 +195,7 @@ mod tests {
             typedef unsigned long T; typedef enum __attribute__((packed)) e : int { P = 'a', Q, R = (T)-1 / 2 % Q } E;\n\
             sextant_macro_0 (1u << 3) + 0x1p-2 * sizeof(int) - (P ? 9223372036854775807LL : ~017) >> 1\n\
             sextant_macro_1 \"x\\u00e9\" \"y\"\n";
-        let (toolchain, options, tree) = (fuzz::toolchain(), Options::new(""), Tree::in_place("".as_ref()));
+        let (toolchain, options, tree) = (fuzz::toolchain(), LoadOptions::new(""), Tree::in_place("".as_ref()));
         let unit = Unit::lone("a.h".as_ref(), &toolchain, &options);
         let compiler = Compiler::new(&toolchain, &options, &tree);
         let read = |text: &[u8]| {

@@ -4,7 +4,7 @@ use super::literal;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Site {
+pub struct SourceLine {
     /// An index into `Listing::files`.
     pub file: usize,
     pub line: u32,
@@ -15,7 +15,7 @@ pub struct Site {
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
     pub text: &'a str,
-    pub site: Site,
+    pub site: SourceLine,
 }
 
 pub struct Macro<'a> {
@@ -23,7 +23,7 @@ pub struct Macro<'a> {
     /// The parameters, if any, and the body.
     pub rest: &'a str,
     /// `None` for the compiler's own and those of the command line.
-    pub site: Option<Site>,
+    pub site: Option<SourceLine>,
 }
 
 impl Macro<'_> {
@@ -100,7 +100,7 @@ impl<'a> Listing<'a> {
         let (mut file_ids, mut macros) = (FxHashMap::default(), FxHashMap::default());
         let (mut file, mut line) = (0, 1);
         for (order, text) in text.lines().enumerate() {
-            let site = Site { file, line, order };
+            let site = SourceLine { file, line, order };
             line += 1;
             if let Some(definition) = text.strip_prefix("#define ") {
                 let (name, rest) = definition.split_at(definition.find([' ', '(']).unwrap_or(definition.len()));

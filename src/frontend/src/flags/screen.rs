@@ -2,7 +2,7 @@
 
 use super::{FORCED_INCLUDES, MACROS, SEARCH_PATHS, known, parse, spell};
 use crate::error::TO_ALLOW;
-use crate::{Problem, ProblemKind};
+use crate::{LoadProblem, ProblemKind};
 use std::path::Path;
 
 /// OpenMP 4.5, as GCC has it.
@@ -28,17 +28,17 @@ pub struct Screened {
     pub dropped: Vec<String>,
 }
 
-pub fn refused_flags(file: &Path, flags: &[String]) -> Option<Problem> {
+pub fn refused_flags(file: &Path, flags: &[String]) -> Option<LoadProblem> {
     let message = format!("`{}` could run code, and was left out; {TO_ALLOW}", flags.join(" "));
-    (!flags.is_empty()).then(|| Problem::new(ProblemKind::NotRun, file, message))
+    (!flags.is_empty()).then(|| LoadProblem::new(ProblemKind::NotRun, file, message))
 }
 
-pub fn dropped_flags(file: &Path, flags: &[String]) -> Option<Problem> {
+pub fn dropped_flags(file: &Path, flags: &[String]) -> Option<LoadProblem> {
     let message = format!(
         "`{}` may change what the code means, and was left out, so the results hold for a build without it",
         flags.join(" ")
     );
-    (!flags.is_empty()).then(|| Problem::new(ProblemKind::FlagDropped, file, message))
+    (!flags.is_empty()).then(|| LoadProblem::new(ProblemKind::FlagDropped, file, message))
 }
 
 /// Puts the words of each `@file` that `read` gives in its place.

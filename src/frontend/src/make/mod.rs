@@ -15,7 +15,7 @@ pub use walk::{Compilation, DryRun, FIRST_GOAL, Found, Invocation};
 
 use crate::text::{escaped, unescaped};
 use crate::tree::{Tree, file_names};
-use crate::{Options, Problem, ProblemKind, process};
+use crate::{LoadOptions, LoadProblem, ProblemKind, process};
 use path_clean::PathClean;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -81,27 +81,27 @@ fn globbed(folder: &Path, word: &str) -> Vec<String> {
 
 /// What a dry run may do besides reading files, and what it has to say.
 pub struct Host<'a> {
-    options: &'a Options,
+    options: &'a LoadOptions,
     tree: &'a Tree,
     may_run: bool,
     /// Commands are neither run nor reported.
     is_muted: Cell<bool>,
     /// The file that problems are reported against.
     makefile: PathBuf,
-    problems: RefCell<Vec<Problem>>,
+    problems: RefCell<Vec<LoadProblem>>,
     outputs: RefCell<BTreeMap<(PathBuf, String), String>>,
     work: Cell<usize>,
     depth: Cell<usize>,
 }
 
 impl<'a> Host<'a> {
-    pub fn new(makefile: &Path, tree: &'a Tree, may_run: bool, options: &'a Options) -> Host<'a> {
+    pub fn new(makefile: &Path, tree: &'a Tree, may_run: bool, options: &'a LoadOptions) -> Host<'a> {
         let (is_muted, problems, outputs, work, depth) = Default::default();
         Host { options, tree, may_run, is_muted, makefile: makefile.into(), problems, outputs, work, depth }
     }
 
     pub fn report(&self, kind: ProblemKind, message: String) {
-        let problem = Problem::new(kind, &self.makefile, restored(&message).replace(UNKNOWN, "..."));
+        let problem = LoadProblem::new(kind, &self.makefile, restored(&message).replace(UNKNOWN, "..."));
         let mut problems = self.problems.borrow_mut();
         if !problems.contains(&problem) {
             problems.push(problem);
@@ -113,7 +113,7 @@ impl<'a> Host<'a> {
         self.report(ProblemKind::FileFailed, message.into());
     }
 
-    pub fn into_problems(self) -> Vec<Problem> {
+    pub fn into_problems(self) -> Vec<LoadProblem> {
         self.problems.into_inner()
     }
 

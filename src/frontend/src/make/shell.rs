@@ -246,11 +246,11 @@ fn holds(test: &[&str], context: &Context) -> Option<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Options;
+    use crate::LoadOptions;
 
     /// Each command with its folder and its variables.
     fn started(line: &str) -> Vec<String> {
-        let (options, tree) = (Options::new(""), crate::tree::Tree::in_place("/".as_ref()));
+        let (options, tree) = (LoadOptions::new(""), crate::tree::Tree::in_place("/".as_ref()));
         let context = Context { folder: "/src".into(), environment: Environment::new() };
         let shown = |Started { words, context }| {
             format!("{} {:?} {}", context.folder.display(), context.environment, words.join(" "))

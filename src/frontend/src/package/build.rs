@@ -4,7 +4,7 @@ use super::description::Description;
 use super::libraries;
 use crate::make::{self, DryRun, Environment, Found, Host, Invocation};
 use crate::tree::{Tree, file_names};
-use crate::{Options, Problem, ProblemKind, Toolchain};
+use crate::{LoadOptions, LoadProblem, ProblemKind, Toolchain};
 use std::path::{Path, PathBuf};
 
 /// What R builds unless the package lists its objects.
@@ -16,7 +16,7 @@ pub struct Build<'a> {
     pub tree: &'a Tree,
     pub description: &'a Description,
     pub toolchain: &'a Toolchain,
-    pub options: &'a Options,
+    pub options: &'a LoadOptions,
     pub may_run: bool,
 }
 
@@ -37,7 +37,7 @@ impl Build<'_> {
         self.description.field("Package").unwrap_or("package")
     }
 
-    fn invocation(&self, folder: &Path, problems: &mut Vec<Problem>) -> Invocation {
+    fn invocation(&self, folder: &Path, problems: &mut Vec<LoadProblem>) -> Invocation {
         let mut environment = self.environment();
         environment.values_mut().for_each(|value| *value = make::word(value.as_ref()));
         environment.insert("CLINK_CPPFLAGS".into(), self.linking_flags(problems));
@@ -45,7 +45,7 @@ impl Build<'_> {
     }
 
     /// What `R CMD SHLIB` does with one file, beside which there is this Makevars.
-    pub fn of_file(&self, file: &Path, makevars: &Path, problems: &mut Vec<Problem>) -> Found {
+    pub fn of_file(&self, file: &Path, makevars: &Path, problems: &mut Vec<LoadProblem>) -> Found {
         let host = Host::new(makevars, self.tree, self.may_run, self.options);
         let (mut run, base) = (DryRun::new(&host), self.invocation(&self.tree.work, problems));
         let name = make::word(self.tree.portable(file));
@@ -60,7 +60,7 @@ impl Build<'_> {
         if src.is_dir() || self.description.field("Package").is_some() { src } else { self.tree.work.clone() }
     }
 
-    pub fn of_package(&self, problems: &mut Vec<Problem>) -> Found {
+    pub fn of_package(&self, problems: &mut Vec<LoadProblem>) -> Found {
         let src = self.source_folder();
         let makefile = make::existing(&src.join("Makefile"));
         let blamed = makefile.clone().or_else(|| make::existing(&src.join("Makevars"))).unwrap_or(src.clone());
@@ -96,12 +96,12 @@ impl Build<'_> {
         found
     }
 
-    fn linking_flags(&self, problems: &mut Vec<Problem>) -> String {
+    fn linking_flags(&self, problems: &mut Vec<LoadProblem>) -> String {
         let mut flags = Vec::new();
         for package in self.description.packages("LinkingTo") {
             match libraries::installed(package, self.toolchain, self.options) {
                 Some(folder) => flags.push(format!("-I\"{}\"", make::word(&folder.join("include")))),
-                None => problems.push(Problem::new(
+                None => problems.push(LoadProblem::new(
                     ProblemKind::MissingDependency,
                     &self.tree.work.join("DESCRIPTION"),
                     format!("{package}, which LinkingTo names, is not installed; run install.packages(\"{package}\")"),

@@ -2,11 +2,11 @@
 
 use super::description::Description;
 use crate::tree::{Tree, read_text};
-use crate::{Options, Toolchain};
+use crate::{LoadOptions, Toolchain};
 use std::path::PathBuf;
 
 /// The folder of an installed package, from the first library that has it.
-pub fn installed(package: &str, toolchain: &Toolchain, options: &Options) -> Option<PathBuf> {
+pub fn installed(package: &str, toolchain: &Toolchain, options: &LoadOptions) -> Option<PathBuf> {
     let listed = |variable| std::env::split_paths(&std::env::var_os(variable).unwrap_or_default()).collect::<Vec<_>>();
     let of_r = toolchain.r_home.iter().flat_map(|home| [home.join("site-library"), home.join("library")]);
     let libraries = (options.libraries.iter().cloned())

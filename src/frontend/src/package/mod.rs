@@ -10,7 +10,7 @@ mod unpack;
 pub use plan::packages_in;
 pub(crate) use plan::{ARCHIVE_ENDINGS, Plan, open};
 
-use crate::Problem;
+use crate::LoadProblem;
 use crate::cache::Cache;
 use crate::rcode::{self, DynLib, NativeCall};
 use crate::tree::Tree;
@@ -32,11 +32,11 @@ pub struct Package {
     pub scripts: rcode::Scripts,
 }
 
-pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<Problem>) {
+pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<LoadProblem>) {
     let description = Description::read(tree);
     let folder = tree.root.file_name().unwrap_or_default().to_string_lossy();
     let name = description.field("Package").unwrap_or(&folder);
-    let mut code = rcode::Code::read(tree, cache);
+    let mut code = rcode::ParsedR::read(tree, cache);
     code.scripts.whole &= crate::survey::faults_of_r_side(tree).is_empty();
     let on_load = code.on_load(name);
     let package = Package {

@@ -9,7 +9,7 @@ use crate::make::{self, Binding, Compilation, UNKNOWN};
 use crate::text::unescaped;
 use crate::tree::{Tree, file_names, has_ending, package_root};
 use crate::unit::{Language, Unit};
-use crate::{Error, Options, Problem, ProblemKind, Toolchain, flags, process, survey};
+use crate::{Error, LoadOptions, LoadProblem, ProblemKind, Toolchain, flags, process, survey};
 use path_clean::PathClean;
 use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
@@ -21,7 +21,7 @@ pub const ARCHIVE_ENDINGS: [&str; 2] = [".tar.gz", ".tgz"];
 pub struct Plan {
     pub units: Vec<Unit>,
     pub fortran: Vec<PathBuf>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LoadProblem>,
     /// All that the source folder holds, but for the sources of other libraries and programs.
     pub files: Vec<PathBuf>,
     /// A command of the build that may compile more.
@@ -30,7 +30,7 @@ pub struct Plan {
 }
 
 /// Opens a package's folder, its src folder, an archive or a compilation database.
-pub fn open(path: &Path, toolchain: &Toolchain, options: &Options) -> Result<(Tree, Plan), Error> {
+pub fn open(path: &Path, toolchain: &Toolchain, options: &LoadOptions) -> Result<(Tree, Plan), Error> {
     let is_database = has_ending(path, &[".json"]);
     let mut tree = match path.parent() {
         Some(folder) if is_database => Tree::in_place(package_root(folder)),
@@ -80,7 +80,7 @@ pub fn packages_in(folder: &Path) -> Option<Vec<PathBuf>> {
 
 impl Plan {
     /// For a lone file that has a Makevars beside it. That may build more, of which nothing is wanted.
-    pub fn of_file(file: &Path, tree: &Tree, toolchain: &Toolchain, options: &Options) -> Option<Plan> {
+    pub fn of_file(file: &Path, tree: &Tree, toolchain: &Toolchain, options: &LoadOptions) -> Option<Plan> {
         let makevars = make::existing(&tree.work.join("Makevars"))?;
         let build = Build { tree, description: &Description::default(), toolchain, options, may_run: false };
         let mut plan = Plan::default();
@@ -99,7 +99,7 @@ impl Plan {
         Some(plan)
     }
 
-    fn of_package(tree: &Tree, may_run: bool, toolchain: &Toolchain, options: &Options) -> Result<Plan, Error> {
+    fn of_package(tree: &Tree, may_run: bool, toolchain: &Toolchain, options: &LoadOptions) -> Result<Plan, Error> {
         let build = Build { tree, description: &Description::read(tree), toolchain, options, may_run };
         let mut plan = Plan { problems: survey::faults_of_r_side(tree), ..Plan::default() };
         let script = tree.work.join("configure");
@@ -107,7 +107,7 @@ impl Plan {
             plan.problems.extend(configure(&script, &build)?);
         } else if script.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
             let message = format!("the configure script was not run, so flags may be missing; {TO_ALLOW}");
-            plan.problems.push(Problem::new(ProblemKind::ConfigureSkipped, &script, message));
+            plan.problems.push(LoadProblem::new(ProblemKind::ConfigureSkipped, &script, message));
         }
         let found = build.of_package(&mut plan.problems);
         plan.add(found.compilations, tree, may_run, toolchain, options);
@@ -127,12 +127,13 @@ impl Plan {
         tree: &Tree,
         may_run: bool,
         toolchain: &Toolchain,
-        options: &Options,
+        options: &LoadOptions,
     ) {
         let mut reported = BTreeSet::new();
         for Compilation { folder, file, language, arguments, .. } in compilations {
             let path = folder.join(&file).clean();
-            let mut fail = |message: &str| self.problems.push(Problem::new(ProblemKind::FileFailed, &path, message));
+            let mut fail =
+                |message: &str| self.problems.push(LoadProblem::new(ProblemKind::FileFailed, &path, message));
             match language {
                 Language::Fortran => self.fortran.push(path),
                 Language::Foreign => fail("Objective-C and assembly can't be analysed, so its code is left out"),
@@ -179,7 +180,7 @@ fn set_up_hint() -> String {
     format!("\nA possible cause: the package's own set-up was not run; {TO_ALLOW}")
 }
 
-fn configure(script: &Path, build: &Build) -> Result<Option<Problem>, Error> {
+fn configure(script: &Path, build: &Build) -> Result<Option<LoadProblem>, Error> {
     const MOST_LINES: usize = 10;
     std::fs::set_permissions(script, PermissionsExt::from_mode(0o755)).map_err(Error::io(script))?;
     // Through the shell, as R does, since many scripts have no `#!` line.
@@ -189,5 +190,5 @@ fn configure(script: &Path, build: &Build) -> Result<Option<Problem>, Error> {
     let last = lines[lines.len().saturating_sub(MOST_LINES)..].join("\n");
     let outcome = finished.status.map_or("ran out of time".into(), |status| format!("failed ({status})"));
     let message = format!("the configure script {outcome}\n{last}");
-    Ok((!finished.succeeded()).then(|| Problem::new(ProblemKind::ConfigureFailed, script, message.trim_end())))
+    Ok((!finished.succeeded()).then(|| LoadProblem::new(ProblemKind::ConfigureFailed, script, message.trim_end())))
 }

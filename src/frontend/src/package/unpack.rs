@@ -4,13 +4,13 @@ use crate::limits::{ARCHIVE_ENTRIES, UNPACKED_BYTES};
 use crate::own::{Given, OwnFiles};
 use crate::tree::{Tree, file_names};
 use crate::watchdog::Scratch;
-use crate::{Error, Options};
+use crate::{Error, LoadOptions};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-pub fn archive(path: &Path, options: &Options) -> Result<Tree, Error> {
+pub fn archive(path: &Path, options: &LoadOptions) -> Result<Tree, Error> {
     let scratch = Scratch::new()?;
     let folder = scratch.path().to_owned();
     let contents = flate2::read::MultiGzDecoder::new(File::open(path).map_err(Error::io(path))?);
@@ -33,7 +33,7 @@ pub fn archive(path: &Path, options: &Options) -> Result<Tree, Error> {
 }
 
 /// Each entry is judged by the size that it declares, before any of it is written.
-fn unpack(contents: impl Read, folder: &Path, options: &Options) -> io::Result<()> {
+fn unpack(contents: impl Read, folder: &Path, options: &LoadOptions) -> io::Result<()> {
     let too_large = |what: String| Err(io::Error::new(io::ErrorKind::QuotaExceeded, what));
     // Long names are read ahead of the entry that they belong to, so the stream needs a bound too.
     let mut archive = tar::Archive::new(contents.take(2 * UNPACKED_BYTES));

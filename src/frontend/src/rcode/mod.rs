@@ -13,7 +13,7 @@ pub use scripts::{Namespace, Scripts};
 
 use crate::cache::{self, Cache};
 use crate::tree::{Tree, file_names};
-use crate::{Problem, ProblemKind};
+use crate::{LoadProblem, ProblemKind};
 use certain::Definition;
 use classes::Class;
 use rayon::prelude::*;
@@ -73,15 +73,15 @@ impl Facts {
     }
 }
 
-pub(crate) struct Code {
+pub(crate) struct ParsedR {
     pub scripts: Scripts,
     pub dyn_libs: Vec<DynLib>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LoadProblem>,
     files: Vec<(PathBuf, Facts)>,
 }
 
-impl Code {
-    pub fn read(tree: &Tree, cache: &Cache) -> Code {
+impl ParsedR {
+    pub fn read(tree: &Tree, cache: &Cache) -> ParsedR {
         let is_code = |path: &PathBuf| {
             path.extension().is_some_and(|ending| ["R", "r", "S", "s", "q"].iter().any(|known| ending == *known))
                 && path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with(['.', '_']))
@@ -96,14 +96,14 @@ impl Code {
             cache.get(key).or_else(|| Facts::of(&text).inspect(|facts| cache.put(key, facts)))
         };
         let mut code =
-            Code { scripts: Scripts::default(), dyn_libs: Vec::new(), problems: Vec::new(), files: Vec::new() };
+            ParsedR { scripts: Scripts::default(), dyn_libs: Vec::new(), problems: Vec::new(), files: Vec::new() };
         for (path, facts) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<Option<Facts>>>()) {
             let fault = match &facts {
                 Some(facts) => facts.error_line.map(|line| format!("it has a syntax error near line {line}")),
                 None => Some("it can't be read".into()),
             };
             let message = fault.map(|fault| format!("{fault}, so what it says about native routines may be missed"));
-            code.problems.extend(message.map(|message| Problem::new(ProblemKind::Unreadable, path, message)));
+            code.problems.extend(message.map(|message| LoadProblem::new(ProblemKind::Unreadable, path, message)));
             match facts {
                 Some(facts) if *path == namespace => {
                     (code.dyn_libs, code.scripts.namespace) = (facts.dyn_libs, Some(facts.statements));

@@ -1,20 +1,20 @@
 //! The numbers that a loop finds in memory, as terms.
 
-use super::terms::{Leaf, Number, Scope};
+use super::terms::{Leaf, LoopScope, Modular};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::code::variable_of;
 use crate::model::Model;
-use crate::trace::{Origin, Part, Site, Write, global_name};
+use crate::trace::{Part, Point, Provenance, Write, global_name};
 use sextant_ir::{Op, Operand, Ty};
 
-impl<'a> Scope<'a> {
-    pub fn loaded(&mut self, site: Site, pointer: Operand, ty: Ty) -> Option<Number> {
+impl<'a> LoopScope<'a> {
+    pub fn loaded(&mut self, site: Point, pointer: Operand, ty: Ty) -> Option<Modular> {
         let (trace, part) = (self.trace, Part::Bytes(ty.bytes().into()));
         if ty == Ty::Int(32)
             && let Some(term) = self.integer_element(site, pointer)
         {
-            return Some(Number { term, wraps: false });
+            return Some(Modular { term, wraps: false });
         }
         // A pointer that may lead to constant text doesn't list it among its targets.
         if ty.bytes() < 4 {
@@ -32,14 +32,14 @@ impl<'a> Scope<'a> {
             let Op::Store { value, .. } = trace.body(writer.frame)[writer.inst].op else { return None };
             // Reading a local that nothing has written is undefined.
             let is_sure = trace.always_precedes(writer, site)
-                || (matches!(origin, Origin::Stack(_)) && !trace.may_repeat(writer));
+                || (matches!(origin, Provenance::Stack(_)) && !trace.may_repeat(writer));
             (is_sure && (self.over == Vocabulary::Inputs || writer.frame == self.frame))
                 .then_some((writer.frame, value))
         });
         if let Some(number) = stored.and_then(|(frame, value)| self.number(frame, value)) {
             return Some(number);
         }
-        let is_scan = |writer: Site| {
+        let is_scan = |writer: Point| {
             let call = trace.code.library_call(&trace.body(writer.frame)[writer.inst].op);
             matches!(call, Some((_, Model::Scans { reads: true, .. }, _)))
         };
@@ -51,18 +51,18 @@ impl<'a> Scope<'a> {
             }
             // A copy from before the loop may be out of date.
             Vocabulary::Variables => {
-                let is_visible = !matches!(origin, Origin::Stack(own) if own.frame != self.frame);
+                let is_visible = !matches!(origin, Provenance::Stack(own) if own.frame != self.frame);
                 is_visible && (self.is_in_loop(site) || all.len() == writes.len())
             }
         };
         let name = self.scalar_name(address, ty).filter(|_| is_named)?;
-        Some(Number { term: self.leaf(&name, Leaf::Memory(origin))?, wraps: false })
+        Some(Modular { term: self.leaf(&name, Leaf::Memory(origin))?, wraps: false })
     }
 
     /// The variable at an address, if it is one number rather than a struct or an array.
     fn scalar_name(&self, address: Address, ty: Ty) -> Option<String> {
         let name = match self.trace.origin(address.object) {
-            Origin::Stack(site) => {
+            Provenance::Stack(site) => {
                 let variable = variable_of(self.trace.body(site.frame), site.inst)?;
                 let spelled = &variable.source_type.as_ref()?.resolved;
                 let is_basic = |word| ["char", "short", "int", "long", "signed", "unsigned", "_Bool"].contains(&word);
@@ -70,7 +70,7 @@ impl<'a> Scope<'a> {
                     spelled.split(' ').all(is_basic) || spelled.starts_with("enum ") && !spelled.contains(['[', '*']);
                 is_scalar.then(|| variable.name.clone())?
             }
-            Origin::Global(id) => {
+            Provenance::Global(id) => {
                 let global = &self.trace.code.program[id];
                 (global.initializer.as_ref()?.size == u64::from(ty.bytes())).then(|| global_name(&global.name))?
             }

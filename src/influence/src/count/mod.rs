@@ -5,17 +5,17 @@ mod objects;
 mod terms;
 
 use crate::outline::exiting;
-use crate::trace::Trace;
+use crate::trace::Tracer;
 use crate::{Trips, Vocabulary};
 use sextant_ir::{
     Additions, BinaryOp, BlockId, Body, CastOp, Counter, InstId, Loop, Op, Operand, Predicate, Stride, Terminator, Ty,
     reach,
 };
 use sextant_shape::{Algebra, Cond, Op as TermOp, Printer, Range, Term};
-use terms::Scope;
+use terms::LoopScope;
 
 pub struct TripCounts<'a> {
-    trace: &'a Trace<'a>,
+    trace: &'a Tracer<'a>,
     algebra: Algebra,
 }
 
@@ -31,7 +31,7 @@ struct Progression {
 }
 
 impl<'a> TripCounts<'a> {
-    pub fn new(trace: &'a Trace<'a>) -> Self {
+    pub fn new(trace: &'a Tracer<'a>) -> Self {
         TripCounts { trace, algebra: Algebra::new(trace.code.setting.types.clone()) }
     }
 
@@ -40,7 +40,7 @@ impl<'a> TripCounts<'a> {
         let trace = self.trace;
         let mut count = |frame, over| {
             let cycle = &trace.outline(frame).flow.loops[index];
-            Scope::new(trace, &mut self.algebra, frame, cycle, over).trips()
+            LoopScope::new(trace, &mut self.algebra, frame, cycle, over).trips()
         };
         let mut agreed = |over| {
             let first = count(frames[0], over)?;
@@ -71,7 +71,7 @@ fn progression(body: &Body, cycle: &Loop, value: Operand) -> Option<Progression>
     })
 }
 
-impl Scope<'_> {
+impl LoopScope<'_> {
     fn trips(mut self) -> Option<Trips> {
         let (body, outline, cycle) = (self.trace.body(self.frame), self.trace.outline(self.frame), self.cycle);
         if self.trace.is_cut_short() || !cycle.blocks.iter().all(|&block| outline.dominates(cycle.header, block)) {

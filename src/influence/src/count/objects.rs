@@ -1,17 +1,17 @@
 //! The lengths and elements of R's objects, as terms.
 
-use super::terms::{Leaf, Scope};
+use super::terms::{Leaf, LoopScope};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::model::Model;
-use crate::trace::{Origin, Part, Site};
+use crate::trace::{Part, Point, Provenance};
 use sextant_ir::{Op, Operand, Ty};
 use sextant_library::{Cell, Operation, RGlobal, cxx, r_global};
 use sextant_shape::{Name, Op as TermOp, Term, Type};
 
-impl Scope<'_> {
+impl LoopScope<'_> {
     /// A number that R's API takes from an argument.
-    pub fn measured(&mut self, site: Site, op: &Op) -> Option<Term> {
+    pub fn measured(&mut self, site: Point, op: &Op) -> Option<Term> {
         let (operation, _, &[first, ref rest @ ..]) = self.trace.code.library_call(op)? else { return None };
         let (op, part) = match operation {
             Operation::Length => (TermOp::Length, Part::Header),
@@ -46,7 +46,7 @@ impl Scope<'_> {
 
     fn allocated_length(&mut self, frame: usize, vector: Operand) -> Option<Term> {
         let Operand::Inst(inst) = vector else { return None };
-        let site = Site { frame, inst };
+        let site = Point { frame, inst };
         match self.trace.code.library_call(&self.trace.body(frame)[inst].op)? {
             (Operation::Protect, _, &[inner]) => self.allocated_length(frame, inner),
             (Operation::AllocateVector, _, &[Operand::Int(1..), length]) => {
@@ -61,7 +61,7 @@ impl Scope<'_> {
     }
 
     /// Whether no write reaches this part of anything that a pointer leads to.
-    fn is_unchanged(&self, site: Site, pointer: Operand, part: Part) -> bool {
+    fn is_unchanged(&self, site: Point, pointer: Operand, part: Part) -> bool {
         let addresses = self.trace.address_sets.members(self.trace.computed(site.frame, pointer).targets);
         !addresses.is_empty() && addresses.iter().all(|&address| self.trace.reaching(site, address, part).is_empty())
     }
@@ -84,7 +84,7 @@ impl Scope<'_> {
         {
             return Some(term);
         }
-        let (site, body) = (Site { frame, inst }, self.trace.body(frame));
+        let (site, body) = (Point { frame, inst }, self.trace.body(frame));
         if let Some((frame, value)) = self.forwarded(site) {
             return self.object(frame, value);
         }
@@ -109,7 +109,8 @@ impl Scope<'_> {
                 Some(self.algebra.terms.apply(TermOp::Attribute, &[owner, dim]))
             }
             (_, Model::Cell { car: true, .. }, _) if self.over == Vocabulary::Inputs => {
-                let origin @ Origin::Argument(_) = self.trace.origin(self.trace.only_address(frame, operand)?.object)
+                let origin @ Provenance::Argument(_) =
+                    self.trace.origin(self.trace.only_address(frame, operand)?.object)
                 else {
                     return None;
                 };
@@ -123,13 +124,14 @@ impl Scope<'_> {
     }
 
     /// `INTEGER(x)[k]`, or `*n` in a `.C` routine.
-    pub fn integer_element(&mut self, site: Site, pointer: Operand) -> Option<Term> {
+    pub fn integer_element(&mut self, site: Point, pointer: Operand) -> Option<Term> {
         let (vector, bytes) = match self.trace.body(site.frame).definition(pointer) {
             Some(Op::Offset { base, bytes, scaled }) if scaled.is_empty() => (*base, *bytes),
             _ => (pointer, 0),
         };
-        let is_entry_data =
-            |address: &Address| matches!(self.trace.origin(address.object), Origin::Parameter(_) | Origin::Argument(_));
+        let is_entry_data = |address: &Address| {
+            matches!(self.trace.origin(address.object), Provenance::Parameter(_) | Provenance::Argument(_))
+        };
         let addresses = self.trace.address_sets.members(self.trace.computed(site.frame, pointer).targets);
         let is_given =
             !addresses.is_empty() && addresses.iter().all(is_entry_data) && self.is_integer_array(site.frame, vector);

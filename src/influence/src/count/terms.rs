@@ -2,7 +2,7 @@
 
 use crate::Vocabulary;
 use crate::model::Model;
-use crate::trace::{Origin, Site, Trace};
+use crate::trace::{Point, Provenance, Tracer};
 use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
 use sextant_shape::{Algebra, Op as TermOp, Range, Term};
 
@@ -10,8 +10,8 @@ use sextant_shape::{Algebra, Op as TermOp, Range, Term};
 const FUEL: u32 = 200;
 
 /// One loop in one frame.
-pub struct Scope<'a> {
-    pub trace: &'a Trace<'a>,
+pub struct LoopScope<'a> {
+    pub trace: &'a Tracer<'a>,
     pub algebra: &'a mut Algebra,
     pub frame: usize,
     pub cycle: &'a Loop,
@@ -28,20 +28,20 @@ pub struct Scope<'a> {
 #[derive(PartialEq)]
 pub enum Leaf {
     Value(usize, Operand),
-    Memory(Origin),
+    Memory(Provenance),
 }
 
 /// A term that equals a value apart from multiples of its type's range, which it may leave only if it `wraps`.
 #[derive(Clone, Copy)]
-pub struct Number {
+pub struct Modular {
     pub term: Term,
     pub wraps: bool,
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(trace: &'a Trace, algebra: &'a mut Algebra, frame: usize, cycle: &'a Loop, over: Vocabulary) -> Self {
+impl<'a> LoopScope<'a> {
+    pub fn new(trace: &'a Tracer, algebra: &'a mut Algebra, frame: usize, cycle: &'a Loop, over: Vocabulary) -> Self {
         let (provisos, leaves, bases) = Default::default();
-        Scope { trace, algebra, frame, cycle, over, provisos, leaves, bases, fuel: FUEL }
+        LoopScope { trace, algebra, frame, cycle, over, provisos, leaves, bases, fuel: FUEL }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -70,7 +70,7 @@ impl<'a> Scope<'a> {
 
     /// The value as a signed or an unsigned number, with the provisos that make it so.
     pub fn exact(&mut self, frame: usize, operand: Operand, ty: Ty, unsigned: bool) -> Option<Term> {
-        let Number { term, wraps } = self.number(frame, operand)?;
+        let Modular { term, wraps } = self.number(frame, operand)?;
         let Ty::Int(bits @ 2..) = ty else { return (ty == Ty::Ptr).then_some(term) };
         // A signed value that fits its type fits the unsigned one, unless it is negative.
         let range = Range::signed(bits.min(54));
@@ -86,14 +86,14 @@ impl<'a> Scope<'a> {
         Some(term)
     }
 
-    pub fn is_in_loop(&self, site: Site) -> bool {
-        let block = |site: Site| self.trace.body(site.frame).block_of(site.inst);
+    pub fn is_in_loop(&self, site: Point) -> bool {
+        let block = |site: Point| self.trace.body(site.frame).block_of(site.inst);
         self.trace.seen_from(site, self.frame).is_some_and(|site| self.cycle.contains(block(site)))
     }
 
-    pub fn number(&mut self, frame: usize, operand: Operand) -> Option<Number> {
+    pub fn number(&mut self, frame: usize, operand: Operand) -> Option<Modular> {
         self.fuel = self.fuel.checked_sub(1)?;
-        let plain = |term| Number { term, wraps: false };
+        let plain = |term| Modular { term, wraps: false };
         let inst = match operand {
             Operand::Int(value) => {
                 return (value.unsigned_abs() < 1 << 53).then(|| plain(self.algebra.terms.int(value)));
@@ -106,7 +106,7 @@ impl<'a> Scope<'a> {
             Operand::Inst(inst) => inst,
             _ => return None,
         };
-        let site = Site { frame, inst };
+        let site = Point { frame, inst };
         let is_pointer = self.trace.body(frame)[inst].ty == Ty::Ptr;
         if self.over == Vocabulary::Variables
             && !is_pointer
@@ -136,7 +136,7 @@ impl<'a> Scope<'a> {
         frame == 0 && !self.trace.frames[frame].merged
     }
 
-    fn parameter(&mut self, frame: usize, index: u32) -> Option<Number> {
+    fn parameter(&mut self, frame: usize, index: u32) -> Option<Modular> {
         let function = self.trace.frames[frame].function;
         let is_named = self.over == Vocabulary::Variables || self.is_entry(frame);
         let term = match self.trace.code.program[function].params[index as usize].ty {
@@ -146,7 +146,7 @@ impl<'a> Scope<'a> {
             Ty::Ptr => self.base(frame, Operand::Param(index)),
             _ => self.named_parameter(frame, index)?,
         };
-        Some(Number { term, wraps: false })
+        Some(Modular { term, wraps: false })
     }
 
     pub fn named_parameter(&mut self, frame: usize, index: u32) -> Option<Term> {
@@ -171,7 +171,7 @@ impl<'a> Scope<'a> {
 
     pub fn variable(&mut self, inst: InstId) -> Option<Term> {
         let (body, frame) = (self.trace.body(self.frame), self.frame);
-        if self.is_in_loop(Site { frame, inst }) {
+        if self.is_in_loop(Point { frame, inst }) {
             return None;
         }
         let mut holders = body.variables.iter().filter(|variable| variable.value == inst);
@@ -179,7 +179,7 @@ impl<'a> Scope<'a> {
         self.leaf(&variable.name, Leaf::Value(frame, Operand::Inst(inst)))
     }
 
-    fn computed(&mut self, site: Site) -> Option<Number> {
+    fn computed(&mut self, site: Point) -> Option<Modular> {
         let (frame, body) = (site.frame, self.trace.body(site.frame));
         let ty = body[site.inst].ty;
         let term = match &body[site.inst].op {
@@ -192,7 +192,7 @@ impl<'a> Scope<'a> {
                     BinaryOp::Sub => terms.sub(left.term, right.term),
                     _ => terms.mul(left.term, right.term),
                 };
-                return Some(Number { term, wraps: left.wraps || right.wraps || !no_wrap });
+                return Some(Modular { term, wraps: left.wraps || right.wraps || !no_wrap });
             }
             &Op::Binary { op, left, right: Operand::Int(constant @ 1..), .. } => {
                 let (op, divisor, unsigned) = match op {
@@ -209,7 +209,7 @@ impl<'a> Scope<'a> {
                 self.algebra.terms.apply(TermOp::Quot, &operands)
             }
             &Op::Cast { op: CastOp::Truncate, value, .. } => {
-                return Some(Number { wraps: true, ..self.number(frame, value)? });
+                return Some(Modular { wraps: true, ..self.number(frame, value)? });
             }
             &Op::Cast { op: op @ (CastOp::SignExtend | CastOp::ZeroExtend), value, from } => {
                 self.exact(frame, value, from, op == CastOp::ZeroExtend)?
@@ -241,11 +241,11 @@ impl<'a> Scope<'a> {
                 None => self.measured(site, op)?,
             },
         };
-        Some(Number { term, wraps: false })
+        Some(Modular { term, wraps: false })
     }
 
     /// The value that an instruction only hands on.
-    pub fn forwarded(&self, site: Site) -> Option<(usize, Operand)> {
+    pub fn forwarded(&self, site: Point) -> Option<(usize, Operand)> {
         let op = &self.trace.body(site.frame)[site.inst].op;
         match (op, self.trace.code.library_call(op)) {
             (_, Some((_, Model::Same, [first, ..]))) => Some((site.frame, *first)),

@@ -1,48 +1,52 @@
 //! Calls of the program's own functions, and the frames that they get.
 
-use super::{Detail, Frame, Inputs, Origin, Site, Trace, Value};
+use super::{Activation, InputSet, Point, Provenance, Sensitivity, Taint, Tracer};
 use sextant_ir::{FunctionId, Operand};
 use std::iter::successors;
 
-/// With `Detail::SmallCalls`, a function of up to this many instructions has a frame for each call, to this depth.
+/// With `Sensitivity::SmallCalls`, a function of up to this many instructions has a frame for each call, to this depth.
 const SMALL: usize = 24;
 const SMALL_DEPTH: usize = 2;
 
-impl Trace<'_> {
-    pub(super) fn new_frame(&mut self, function: FunctionId, caller: Option<Site>, merged: bool) -> usize {
+impl Tracer<'_> {
+    pub(super) fn new_frame(&mut self, function: FunctionId, caller: Option<Point>, merged: bool) -> usize {
         let body = self.code.body(function);
         self.framed_insts += body.insts.len() + 1;
-        self.frames.push(Frame {
+        self.frames.push(Activation {
             function,
             caller,
             merged,
             repeated: caller.is_some_and(|caller| self.may_repeat(caller)),
             recursive: false,
             last_pass: 0,
-            params: vec![Value::default(); self.code.program[function].params.len()],
-            variadic: Value::default(),
-            values: vec![Value::default(); body.insts.len()],
-            result: Value::default(),
-            called: Inputs::default(),
-            control: vec![Inputs::default(); body.blocks.len()],
-            quits: Inputs::default(),
+            params: vec![Taint::default(); self.code.program[function].params.len()],
+            variadic: Taint::default(),
+            values: vec![Taint::default(); body.insts.len()],
+            result: Taint::default(),
+            called: InputSet::default(),
+            control: vec![InputSet::default(); body.blocks.len()],
+            quits: InputSet::default(),
         });
         self.frames.len() - 1
     }
 
-    pub(super) fn call(&mut self, site: Site, callee: Operand, operands: &[Operand]) -> Value {
-        let arguments: Vec<Value> = operands.iter().map(|&operand| self.operand(site.frame, operand)).collect();
+    pub(super) fn call(&mut self, site: Point, callee: Operand, operands: &[Operand]) -> Taint {
+        let arguments: Vec<Taint> = operands.iter().map(|&operand| self.operand(site.frame, operand)).collect();
         if let Operand::Function(function) = callee {
             return self.call_function(site, function, &arguments);
         }
         let pointer = self.operand(site.frame, callee);
-        let mut result = Value::from(pointer.inputs);
+        let mut result = Taint::from(pointer.inputs);
         for function in self.targets(pointer, arguments.len()) {
             let returned = self.call_function(site, function, &arguments);
             result = self.join(result, returned);
         }
-        let is_foreign =
-            |origin| !matches!(origin, Origin::Function(_) | Origin::Global(_) | Origin::Stack(_) | Origin::Heap(_));
+        let is_foreign = |origin| {
+            !matches!(
+                origin,
+                Provenance::Function(_) | Provenance::Global(_) | Provenance::Stack(_) | Provenance::Heap(_)
+            )
+        };
         if self.address_sets.members(pointer.targets).iter().any(|address| is_foreign(self.origin(address.object))) {
             let unknown = self.unknown(
                 "function pointer",
@@ -55,20 +59,20 @@ impl Trace<'_> {
         result
     }
 
-    pub(super) fn functions_at(&self, pointer: Value) -> Vec<FunctionId> {
-        let function = |origin| if let Origin::Function(id) = origin { Some(id) } else { None };
+    pub(super) fn functions_at(&self, pointer: Taint) -> Vec<FunctionId> {
+        let function = |origin| if let Provenance::Function(id) = origin { Some(id) } else { None };
         let addresses = self.address_sets.members(pointer.targets);
         addresses.iter().filter_map(|address| function(self.origin(address.object))).collect()
     }
 
     /// The functions that a call with this many arguments may reach.
-    pub fn targets(&self, pointer: Value, count: usize) -> Vec<FunctionId> {
+    pub fn targets(&self, pointer: Taint, count: usize) -> Vec<FunctionId> {
         let mut functions = self.functions_at(pointer);
         functions.retain(|&function| self.code.program[function].params.len() <= count);
         functions
     }
 
-    pub(super) fn call_function(&mut self, site: Site, function: FunctionId, arguments: &[Value]) -> Value {
+    pub(super) fn call_function(&mut self, site: Point, function: FunctionId, arguments: &[Taint]) -> Taint {
         if let Some(model) = self.code.model(function) {
             return self.apply(site, function, model, arguments);
         }
@@ -97,7 +101,7 @@ impl Trace<'_> {
         self.frames[frame].result
     }
 
-    pub(super) fn note_quitting(&mut self, site: Site, within: Inputs) {
+    pub(super) fn note_quitting(&mut self, site: Point, within: InputSet) {
         self.quitting.insert(site, within);
         let quits = self.input_sets.union(within, self.local_control(site));
         self.frames[site.frame].quits = self.grow(self.frames[site.frame].quits.into(), quits.into()).inputs;
@@ -118,7 +122,7 @@ impl Trace<'_> {
         }
     }
 
-    fn choose_frame(&mut self, site: Site, function: FunctionId) -> usize {
+    fn choose_frame(&mut self, site: Point, function: FunctionId) -> usize {
         let running = self.ancestors(site.frame).find(|&frame| self.frames[frame].function == function);
         if let Some(running) = running {
             self.frames[running].recursive = true;
@@ -127,7 +131,7 @@ impl Trace<'_> {
         }
         let is_small =
             self.code.body(function).insts.len() <= SMALL && self.ancestors(site.frame).count() <= SMALL_DEPTH;
-        if self.detail == Detail::EveryCall || (self.detail == Detail::SmallCalls && is_small) {
+        if self.detail == Sensitivity::EveryCall || (self.detail == Sensitivity::SmallCalls && is_small) {
             return self.new_frame(function, Some(site), self.frames[site.frame].merged);
         }
         let frame = self.shared.get(&function).copied().unwrap_or_else(|| self.new_frame(function, None, true));

@@ -1,13 +1,13 @@
 //! A branch that chooses between calls decides an argument, but only as seen from inside the callee. The argument
 //! carries a stand-in for the branch's inputs, which counts for nothing once it comes back out.
 
-use super::{InputId, Inputs, Site, Trace, Value};
+use super::{InputId, InputSet, Point, Taint, Tracer};
 use sextant_ir::InstId;
 
-impl Trace<'_> {
-    pub(super) fn with_choice(&mut self, site: Site, index: usize, argument: Value) -> Value {
+impl Tracer<'_> {
+    pub(super) fn with_choice(&mut self, site: Point, index: usize, argument: Taint) -> Taint {
         let tests = self.code.rivals(self.frames[site.frame].function).get(&(site.inst, index));
-        let chosen = tests.map_or(Inputs::default(), |tests| self.conditions(site.frame, tests));
+        let chosen = tests.map_or(InputSet::default(), |tests| self.conditions(site.frame, tests));
         if chosen.is_empty() || self.frames[site.frame].merged {
             return self.join(argument, chosen.into());
         }
@@ -18,10 +18,10 @@ impl Trace<'_> {
     }
 
     /// The real inputs in these sets, for a decision that these frames make.
-    pub fn resolve(&self, sets: &[Inputs], frames: &[usize]) -> Vec<InputId> {
+    pub fn resolve(&self, sets: &[InputSet], frames: &[usize]) -> Vec<InputId> {
         let (mut pending, mut opened, mut found) = (sets.to_vec(), Vec::new(), Vec::new());
-        let is_inside = |call: Site, frame: usize| {
-            let outer = self.seen_from(Site { frame, inst: InstId(u32::MAX) }, call.frame);
+        let is_inside = |call: Point, frame: usize| {
+            let outer = self.seen_from(Point { frame, inst: InstId(u32::MAX) }, call.frame);
             outer == Some(call) || self.frames[frame].merged
         };
         while let Some(set) = pending.pop() {

@@ -1,6 +1,6 @@
 //! What a call of a library function does, by its model.
 
-use super::{Inputs, Origin, Part, Site, Trace, Value, holds_pointer};
+use super::{InputSet, Part, Point, Provenance, Taint, Tracer, holds_pointer};
 use crate::address::{Address, Offsets};
 use crate::model::Model;
 use sextant_ir::FunctionId;
@@ -10,13 +10,13 @@ use sextant_library::{Facets, Operation};
 /// A copy of up to this many bytes keeps a struct's fields apart.
 const LARGEST_STRUCT: i64 = 96;
 
-impl Trace<'_> {
-    pub(super) fn apply(&mut self, site: Site, function: FunctionId, model: Model, arguments: &[Value]) -> Value {
+impl Tracer<'_> {
+    pub(super) fn apply(&mut self, site: Point, function: FunctionId, model: Model, arguments: &[Taint]) -> Taint {
         let result = self.effect(site, function, model, arguments);
         if holds_pointer(self.body(site.frame)[site.inst].ty) { result } else { result.inputs.into() }
     }
 
-    fn effect(&mut self, site: Site, function: FunctionId, model: Model, arguments: &[Value]) -> Value {
+    fn effect(&mut self, site: Point, function: FunctionId, model: Model, arguments: &[Taint]) -> Taint {
         let name = plain_name(&self.code.program[function].name);
         let (facts, operation) = (self.code.library.facts(function), self.code.library.operation(function));
         let argument = |index: usize| arguments.get(index).copied().unwrap_or_default();
@@ -25,7 +25,7 @@ impl Trace<'_> {
         };
         let first = argument(0);
         match model {
-            Model::Pure => self.compute(site, arguments, Inputs::default()),
+            Model::Pure => self.compute(site, arguments, InputSet::default()),
             Model::Unknown(reason) => {
                 let unknown = self.unknown_result(site, function, reason);
                 for (index, &pointer) in arguments.iter().enumerate() {
@@ -38,7 +38,7 @@ impl Trace<'_> {
             Model::ReadsText => self.text_of(site, arguments).into(),
             Model::Finds => {
                 let inputs = self.text_of(site, arguments);
-                self.moved(Value { inputs, ..first }, |offsets| offsets.indexed(1, true))
+                self.moved(Taint { inputs, ..first }, |offsets| offsets.indexed(1, true))
             }
             Model::Same => first,
             Model::Coerces => self.join(first, argument(1).inputs.into()),
@@ -78,25 +78,25 @@ impl Trace<'_> {
             }
             Model::Cell { skip, car } => self.cell(site, first, skip, car),
             Model::NewVector => {
-                let (vector, size) = (self.pointer_to(Origin::Heap(site)), self.join_all(arguments));
+                let (vector, size) = (self.pointer_to(Provenance::Heap(site)), self.join_all(arguments));
                 self.store(site, vector, Part::Header, size);
                 if operation != Operation::AllocateVector {
-                    let extents = Value { inputs: size.inputs, ..self.pointer_to(Origin::Returned(site)) };
+                    let extents = Taint { inputs: size.inputs, ..self.pointer_to(Provenance::Returned(site)) };
                     self.store(site, vector, Part::Attributes, extents);
                 }
                 vector
             }
             Model::Duplicates => {
-                let copy = self.pointer_to(Origin::Heap(site));
+                let copy = self.pointer_to(Provenance::Heap(site));
                 for part in [Part::Header, Part::Attributes, Part::Onward] {
                     let contents = self.load(site, first, part);
                     self.store(site, copy, part, contents);
                 }
-                Value { inputs: first.inputs, ..copy }
+                Taint { inputs: first.inputs, ..copy }
             }
-            Model::Allocates => self.pointer_to(Origin::Heap(site)),
+            Model::Allocates => self.pointer_to(Provenance::Heap(site)),
             Model::Reallocates => {
-                let new = self.pointer_to(Origin::Heap(site));
+                let new = self.pointer_to(Provenance::Heap(site));
                 self.join(first, new)
             }
             Model::CopiesMemory => self.copy(site, first, argument(1), argument(2)),
@@ -126,10 +126,10 @@ impl Trace<'_> {
                 arguments.iter().for_each(|&pointer| self.store(site, pointer, Part::Onward, value));
                 self.join_new(site, value)
             }
-            Model::Inert => Value::default(),
+            Model::Inert => Taint::default(),
             Model::Member { writes } => {
                 let inputs = self.reach(site, arguments).inputs;
-                let within = self.moved(Value { inputs, ..first }, |offsets| offsets.indexed(1, true));
+                let within = self.moved(Taint { inputs, ..first }, |offsets| offsets.indexed(1, true));
                 if writes {
                     self.store(site, first, Part::Onward, within);
                 }
@@ -137,7 +137,7 @@ impl Trace<'_> {
             }
             Model::ParsesNumber => {
                 let inputs = self.text_of(site, &others(1));
-                let end = self.moved(Value { inputs, ..first }, |offsets| offsets.indexed(1, true));
+                let end = self.moved(Taint { inputs, ..first }, |offsets| offsets.indexed(1, true));
                 self.store(site, argument(1), Part::Bytes(8), end);
                 inputs.into()
             }
@@ -145,7 +145,7 @@ impl Trace<'_> {
             Model::Reads => self.read_stream(site, name, operation, arguments),
             Model::Opens | Model::Delivers => {
                 let (own, path) = (self.deliver(site, name, None), self.text_of(site, arguments));
-                Value { inputs: self.input_sets.union(own, path), ..self.pointer_to(Origin::Returned(site)) }
+                Taint { inputs: self.input_sets.union(own, path), ..self.pointer_to(Provenance::Returned(site)) }
             }
             Model::Seeks(index) => {
                 let position = self.join_all(arguments).inputs.into();
@@ -153,18 +153,18 @@ impl Trace<'_> {
                 position
             }
             Model::StartsVariadic => {
-                let (area, given) = (self.pointer_to(Origin::Returned(site)), self.frames[site.frame].variadic);
+                let (area, given) = (self.pointer_to(Provenance::Returned(site)), self.frames[site.frame].variadic);
                 self.store(site, area, Part::Whole, given);
                 self.store(site, first, Part::Onward, area);
-                Value::default()
+                Taint::default()
             }
             Model::LoadsRelative => {
                 let entry = self.load(site, first, Part::Onward);
                 self.join(entry, argument(1).inputs.into())
             }
             Model::Quits => {
-                self.note_quitting(site, Inputs::default());
-                Value::default()
+                self.note_quitting(site, InputSet::default());
+                Taint::default()
             }
             Model::Unseen => {
                 let unknown = self.unknown_result(site, function, "is code that wasn't read");
@@ -176,53 +176,53 @@ impl Trace<'_> {
         }
     }
 
-    fn join_all(&mut self, values: &[Value]) -> Value {
-        values.iter().fold(Value::default(), |all, &value| self.join(all, value))
+    fn join_all(&mut self, values: &[Taint]) -> Taint {
+        values.iter().fold(Taint::default(), |all, &value| self.join(all, value))
     }
 
-    fn join_new(&mut self, site: Site, value: Value) -> Value {
-        let new = self.pointer_to(Origin::Returned(site));
+    fn join_new(&mut self, site: Point, value: Taint) -> Taint {
+        let new = self.pointer_to(Provenance::Returned(site));
         self.join(value, new)
     }
 
     /// The inputs in these values and in the strings that they point to.
-    fn text_of(&mut self, site: Site, values: &[Value]) -> Inputs {
+    fn text_of(&mut self, site: Point, values: &[Taint]) -> InputSet {
         let pointers = self.join_all(values);
         self.load(site, pointers, Part::Onward).inputs
     }
 
-    fn compute(&mut self, site: Site, arguments: &[Value], more: Inputs) -> Value {
+    fn compute(&mut self, site: Point, arguments: &[Taint], more: InputSet) -> Taint {
         let ty = self.body(site.frame)[site.inst].ty;
         let mut given = self.join_all(arguments);
         let returned = self.call_back(site, arguments, given);
         if ty == sextant_ir::Ty::Void {
-            return Value::default();
+            return Taint::default();
         }
         given = self.join(given, returned);
         let inputs = self.reach(site, &[given, more.into()]).inputs;
         if ty != sextant_ir::Ty::Ptr {
             return inputs.into();
         }
-        let new = self.pointer_to(Origin::Returned(site));
+        let new = self.pointer_to(Provenance::Returned(site));
         self.store(site, new, Part::Whole, given);
-        Value { inputs, ..new }
+        Taint { inputs, ..new }
     }
 
-    fn element(&mut self, site: Site, vector: Value, index: Value, size: i64) -> Value {
+    fn element(&mut self, site: Point, vector: Taint, index: Taint, size: i64) -> Taint {
         let fixed = self.size_at(site, 1);
         let pointer = self.join(vector, index.inputs.into());
         self.moved(pointer, |start| fixed.map_or(start.indexed(size, true), |index| start.shifted(index * size)))
     }
 
-    fn cell(&mut self, site: Site, list: Value, skip: i64, car: bool) -> Value {
+    fn cell(&mut self, site: Point, list: Taint, skip: i64, car: bool) -> Taint {
         let (mut others, whole) =
             (self.input_sets.members(list.inputs).to_vec(), self.input_sets.members(self.argument_list));
         others.retain(|input| !whole.contains(input));
         // An argument that is taken from a known cell doesn't depend on the others.
-        let mut result = Value::from(if list.targets.is_empty() { list.inputs } else { self.input_sets.of(others) });
+        let mut result = Taint::from(if list.targets.is_empty() { list.inputs } else { self.input_sets.of(others) });
         for &address in self.address_sets.members(list.targets).iter() {
-            let mut here = Value { targets: self.address_sets.of(vec![address]), ..list };
-            if self.origin(address.object) == Origin::Arguments {
+            let mut here = Taint { targets: self.address_sets.of(vec![address]), ..list };
+            if self.origin(address.object) == Provenance::Arguments {
                 let offsets = address.offsets.shifted(skip);
                 here = match offsets.exact() {
                     _ if !car => self.moved(here, |_| offsets),
@@ -240,7 +240,7 @@ impl Trace<'_> {
         result
     }
 
-    fn copy(&mut self, site: Site, to: Value, from: Value, amount: Value) -> Value {
+    fn copy(&mut self, site: Point, to: Taint, from: Taint, amount: Taint) -> Taint {
         let from = self.join(from, amount.inputs.into());
         let size = self.size_at(site, 2);
         let pieces = match size {
@@ -256,10 +256,10 @@ impl Trace<'_> {
     }
 
     /// Calls the functions among the arguments, any number of times, with `given` for each parameter.
-    fn call_back(&mut self, site: Site, arguments: &[Value], given: Value) -> Value {
+    fn call_back(&mut self, site: Point, arguments: &[Taint], given: Taint) -> Taint {
         let mut functions: Vec<_> = arguments.iter().flat_map(|&value| self.functions_at(value)).collect();
         functions.retain(|&function| self.code.model(function).is_none());
-        let mut result = Value::default();
+        let mut result = Taint::default();
         for function in functions {
             let given = self.moved(given, |_| Offsets::ANY);
             let given = vec![given; self.code.program[function].params.len()];
@@ -273,21 +273,21 @@ impl Trace<'_> {
     }
 
     /// Fortran sees only numbers, and keeps no pointer.
-    fn call_fortran(&mut self, site: Site, unknown: Inputs, arguments: &[Value]) -> Value {
+    fn call_fortran(&mut self, site: Point, unknown: InputSet, arguments: &[Taint]) -> Taint {
         let inputs = self.text_of(site, &[arguments, &[unknown.into()]].concat());
         let pointers = self.join_all(arguments);
-        let returned = self.call_back(site, arguments, Value { inputs, ..pointers });
+        let returned = self.call_back(site, arguments, Taint { inputs, ..pointers });
         let written = self.input_sets.union(inputs, returned.inputs).into();
         self.store(site, pointers, Part::Onward, written);
         written
     }
 
-    pub(super) fn call_unseen(&mut self, site: Site, unknown: Inputs, arguments: &[Value]) -> Value {
+    pub(super) fn call_unseen(&mut self, site: Point, unknown: InputSet, arguments: &[Taint]) -> Taint {
         let mut reached = self.reach(site, &[arguments, &[unknown.into()]].concat());
         reached = self.join_new(site, reached);
         let returned = self.call_back(site, &[reached], reached);
         reached = self.join(reached, returned);
-        let own = self.pointer_to(Origin::Returned(site));
+        let own = self.pointer_to(Provenance::Returned(site));
         self.store(site, own, Part::Whole, reached);
         self.store(site, reached, Part::Whole, own);
         for &Address { object, .. } in self.address_sets.members(reached.targets).iter() {

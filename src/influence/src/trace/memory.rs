@@ -1,7 +1,7 @@
 //! Reads and writes. An object keeps a list of the writes to it, and a read joins those that can reach it.
 
-use super::{Detail, Inputs, Origin, Site, Trace, Value};
-use crate::address::{Address, ObjectId, Offsets};
+use super::{InputSet, Point, Provenance, Sensitivity, Taint, Tracer};
+use crate::address::{Address, AllocationId, Offsets};
 use rustc_hash::FxHashSet;
 
 /// Further writes to an object are merged, and lose their sites.
@@ -30,14 +30,14 @@ impl Part {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Write {
-    pub site: Option<Site>,
+    pub site: Option<Point>,
     pub offsets: Offsets,
     pub part: Part,
     /// The pointer leads to no other object.
     pub is_sure: bool,
-    pub value: Value,
+    pub value: Taint,
     /// What decides whether it happens.
-    control: Inputs,
+    control: InputSet,
     serial: u32,
 }
 
@@ -58,20 +58,20 @@ impl Write {
     }
 }
 
-impl Trace<'_> {
-    pub(super) fn load(&mut self, site: Site, pointer: Value, part: Part) -> Value {
+impl Tracer<'_> {
+    pub(super) fn load(&mut self, site: Point, pointer: Taint, part: Part) -> Taint {
         let (mut inputs, mut targets) = (pointer.inputs, Vec::new());
         for &address in self.address_sets.members(pointer.targets).iter() {
             let read = self.read(site, address, part);
             inputs = self.input_sets.union(inputs, read.inputs);
             targets.push(read.targets);
         }
-        Value { inputs, targets: self.address_sets.union_of(targets) }
+        Taint { inputs, targets: self.address_sets.union_of(targets) }
     }
 
-    fn read(&mut self, site: Site, address: Address, part: Part) -> Value {
+    fn read(&mut self, site: Point, address: Address, part: Part) -> Taint {
         let index = address.object.0 as usize;
-        let mut value = Value::default();
+        let mut value = Taint::default();
         let last = self.last_assignment(site, address, part);
         if last.is_none() {
             value = self.first_contents(address, part);
@@ -93,27 +93,27 @@ impl Trace<'_> {
     }
 
     /// The last plain store that surely replaces these bytes before the read.
-    pub fn last_assignment(&self, site: Site, address: Address, part: Part) -> Option<Site> {
+    pub fn last_assignment(&self, site: Point, address: Address, part: Part) -> Option<Point> {
         if self.frames[site.frame].merged || !self.is_single(address.object) {
             return None;
         }
         let writes = self.writes(address.object).iter().rev().filter(|write| write.covers(address.offsets, part));
-        let is_store = |writer: Site| matches!(self.body(writer.frame)[writer.inst].op, sextant_ir::Op::Store { .. });
+        let is_store = |writer: Point| matches!(self.body(writer.frame)[writer.inst].op, sextant_ir::Op::Store { .. });
         writes.filter_map(|write| write.site).find(|&writer| is_store(writer) && self.always_precedes(writer, site))
     }
 
-    fn is_overwritten(&self, write: &Write, last: Option<Site>) -> bool {
+    fn is_overwritten(&self, write: &Write, last: Option<Point>) -> bool {
         write.site.zip(last).is_some_and(|(writer, last)| {
             writer != last && !self.frames[writer.frame].merged && !self.always_precedes(last, writer)
         })
     }
 
-    pub fn writes(&self, object: ObjectId) -> &[Write] {
+    pub fn writes(&self, object: AllocationId) -> &[Write] {
         &self.objects[object.0 as usize].writes
     }
 
     /// The writes that a load instruction may see, oldest first.
-    pub fn reaching(&self, site: Site, address: Address, part: Part) -> Vec<Write> {
+    pub fn reaching(&self, site: Point, address: Address, part: Part) -> Vec<Write> {
         let horizon = self.horizons.get(&site).copied().unwrap_or(u32::MAX);
         let last = self.last_assignment(site, address, part);
         let writes = self.writes(address.object).iter().filter(|write| write.serial < horizon);
@@ -123,7 +123,7 @@ impl Trace<'_> {
             .collect()
     }
 
-    pub(super) fn store(&mut self, site: Site, pointer: Value, part: Part, value: Value) {
+    pub(super) fn store(&mut self, site: Point, pointer: Taint, part: Part, value: Taint) {
         let value = self.join(value, pointer.inputs.into());
         let addresses = self.address_sets.members(pointer.targets);
         for &address in addresses.iter() {
@@ -131,15 +131,15 @@ impl Trace<'_> {
         }
     }
 
-    pub(super) fn write(&mut self, site: Site, address: Address, part: Part, value: Value, is_sure: bool) {
+    pub(super) fn write(&mut self, site: Point, address: Address, part: Part, value: Taint, is_sure: bool) {
         if !self.is_writable(address.object) {
             return;
         }
-        let part = if self.origin(address.object) == Origin::Pool { Part::Whole } else { part };
+        let part = if self.origin(address.object) == Provenance::Pool { Part::Whole } else { part };
         let control = match self.origin(address.object) {
             // What a new object starts with doesn't depend on whether it is made.
-            Origin::Heap(made) | Origin::Returned(made) if made == site => Inputs::default(),
-            Origin::Stack(own) if own.frame == site.frame => self.local_control(site),
+            Provenance::Heap(made) | Provenance::Returned(made) if made == site => InputSet::default(),
+            Provenance::Stack(own) if own.frame == site.frame => self.local_control(site),
             _ => self.control(site),
         };
         let (index, offsets) = (address.object.0 as usize, address.offsets);
@@ -152,10 +152,10 @@ impl Trace<'_> {
         let is_sure = is_sure && offsets.exact().is_some();
         let find = |site| writes.iter().position(|old| (old.site, old.offsets, old.part) == (site, offsets, part));
         let has_room =
-            !self.frames[site.frame].merged && self.detail != Detail::Pooled && writes.len() < WRITES_KEPT_APART;
+            !self.frames[site.frame].merged && self.detail != Sensitivity::Pooled && writes.len() < WRITES_KEPT_APART;
         let known = find(Some(site)).or_else(|| if has_room { None } else { find(None) });
         let position = known.unwrap_or_else(|| {
-            let (site, value, control) = (has_room.then_some(site), Value::default(), Inputs::default());
+            let (site, value, control) = (has_room.then_some(site), Taint::default(), InputSet::default());
             self.write_count += 1;
             self.has_grown = true;
             let (writes, serial) = (&mut self.objects[index].writes, self.write_count - 1);
@@ -169,8 +169,8 @@ impl Trace<'_> {
     }
 
     /// The inputs in all that these values reach, with the addresses of the objects passed on the way.
-    pub(super) fn reach(&mut self, site: Site, values: &[Value]) -> Value {
-        let (mut inputs, mut pending) = (Inputs::default(), Vec::new());
+    pub(super) fn reach(&mut self, site: Point, values: &[Taint]) -> Taint {
+        let (mut inputs, mut pending) = (InputSet::default(), Vec::new());
         for value in values {
             inputs = self.input_sets.union(inputs, value.inputs);
             pending.extend_from_slice(&self.address_sets.members(value.targets));
@@ -187,6 +187,6 @@ impl Trace<'_> {
                 reached.push(Address { offsets: Offsets::ANY, ..address });
             }
         }
-        Value { inputs, targets: self.address_sets.of(reached) }
+        Taint { inputs, targets: self.address_sets.of(reached) }
     }
 }

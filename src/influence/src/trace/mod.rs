@@ -11,14 +11,14 @@ mod order;
 mod sources;
 
 pub use memory::{Part, Write};
-pub use objects::Origin;
+pub use objects::Provenance;
 pub use sources::global_name;
 
-use crate::address::{Address, ObjectId, Offsets};
-use crate::code::{Code, is_natural};
-use crate::sets::{Member, Set, Sets};
-use crate::{Entry, Input};
-use objects::Object;
+use crate::address::{Address, AllocationId, Offsets};
+use crate::code::{Prepared, is_natural};
+use crate::sets::{Interned, Member, Sets};
+use crate::{EntryPoint, Input};
+use objects::Allocation;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
 
@@ -34,30 +34,30 @@ impl Member for InputId {
     }
 }
 
-pub type Inputs = Set<InputId>;
+pub type InputSet = Interned<InputId>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Value {
-    pub inputs: Inputs,
-    pub targets: Set<Address>,
+pub struct Taint {
+    pub inputs: InputSet,
+    pub targets: Interned<Address>,
 }
 
-impl From<Inputs> for Value {
-    fn from(inputs: Inputs) -> Value {
-        Value { inputs, targets: Set::default() }
+impl From<InputSet> for Taint {
+    fn from(inputs: InputSet) -> Taint {
+        Taint { inputs, targets: Interned::default() }
     }
 }
 
 /// An instruction in one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Site {
+pub struct Point {
     pub frame: usize,
     pub inst: InstId,
 }
 
 /// Which calls get a frame of their own, finest first.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
+pub enum Sensitivity {
     EveryCall,
     /// All calls of a larger function share one.
     SmallCalls,
@@ -66,56 +66,56 @@ pub enum Detail {
 }
 
 /// A function as it runs for one chain of calls, or for several.
-pub struct Frame {
+pub struct Activation {
     pub function: FunctionId,
-    pub caller: Option<Site>,
+    pub caller: Option<Point>,
     /// It stands for several chains, so the order of its instructions says nothing.
     pub merged: bool,
     /// A loop calls it.
     repeated: bool,
     recursive: bool,
     last_pass: u32,
-    params: Vec<Value>,
-    variadic: Value,
-    values: Vec<Value>,
-    result: Value,
+    params: Vec<Taint>,
+    variadic: Taint,
+    values: Vec<Taint>,
+    result: Taint,
     /// What decides whether it is called.
-    called: Inputs,
+    called: InputSet,
     /// What decides, within it, whether each block runs.
-    control: Vec<Inputs>,
+    control: Vec<InputSet>,
     /// What decides whether it ends the program.
-    quits: Inputs,
+    quits: InputSet,
 }
 
-pub struct Trace<'a> {
-    pub code: &'a Code<'a>,
-    pub entry: Entry,
-    pub frames: Vec<Frame>,
+pub struct Tracer<'a> {
+    pub code: &'a Prepared<'a>,
+    pub entry: EntryPoint,
+    pub frames: Vec<Activation>,
     pub inputs: Vec<Input>,
     pub input_sets: Sets<InputId>,
     pub address_sets: Sets<Address>,
     /// What decides whether a call ends the program.
-    pub quitting: FxHashMap<Site, Inputs>,
-    pub callees: FxHashMap<(Site, FunctionId), usize>,
+    pub quitting: FxHashMap<Point, InputSet>,
+    pub callees: FxHashMap<(Point, FunctionId), usize>,
     shared: FxHashMap<FunctionId, usize>,
-    detail: Detail,
+    detail: Sensitivity,
     input_ids: FxHashMap<Input, InputId>,
-    delivered: FxHashMap<(Site, Option<ObjectId>), Inputs>,
+    delivered: FxHashMap<(Point, Option<AllocationId>), InputSet>,
     /// For each stand-in, its call and the inputs that choose that call.
-    choices: FxHashMap<InputId, (Site, Inputs)>,
-    unknowns: FxHashMap<FunctionId, Inputs>,
-    objects: Vec<Object>,
-    object_ids: FxHashMap<Origin, (ObjectId, Set<Address>)>,
+    choices: FxHashMap<InputId, (Point, InputSet)>,
+    unknowns: FxHashMap<FunctionId, InputSet>,
+    objects: Vec<Allocation>,
+    object_ids: FxHashMap<Provenance, (AllocationId, Interned<Address>)>,
     /// The input that stands for all the arguments of a `.External` call.
-    argument_list: Inputs,
+    argument_list: InputSet,
     /// The objects that unseen code knows.
-    escaped: Vec<ObjectId>,
+    escaped: Vec<AllocationId>,
     /// The unseen code that has run.
-    unseen: Inputs,
+    unseen: InputSet,
     /// The unknown that stands for the target of a computed `goto`, which the IR doesn't keep.
-    jumps: Inputs,
+    jumps: InputSet,
     /// The number of writes that there were when each load last ran.
-    horizons: FxHashMap<Site, u32>,
+    horizons: FxHashMap<Point, u32>,
     write_count: u32,
     is_iterating: bool,
     has_grown: bool,
@@ -127,9 +127,9 @@ pub struct Trace<'a> {
     deepest: usize,
 }
 
-impl<'a> Trace<'a> {
-    pub fn run(code: &'a Code<'a>, entry: Entry, detail: Detail) -> Self {
-        let mut trace = Trace {
+impl<'a> Tracer<'a> {
+    pub fn run(code: &'a Prepared<'a>, entry: EntryPoint, detail: Sensitivity) -> Self {
+        let mut trace = Tracer {
             code,
             entry,
             detail,
@@ -146,10 +146,10 @@ impl<'a> Trace<'a> {
             unknowns: FxHashMap::default(),
             objects: Vec::new(),
             object_ids: FxHashMap::default(),
-            argument_list: Inputs::default(),
+            argument_list: InputSet::default(),
             escaped: Vec::new(),
-            unseen: Inputs::default(),
-            jumps: Inputs::default(),
+            unseen: InputSet::default(),
+            jumps: InputSet::default(),
             horizons: FxHashMap::default(),
             write_count: 0,
             is_iterating: false,
@@ -163,7 +163,7 @@ impl<'a> Trace<'a> {
         let root = trace.new_frame(entry.function, None, false);
         trace.frames[root].params = trace.parameters();
         match detail {
-            Detail::EveryCall => trace.run_frame(root),
+            Sensitivity::EveryCall => trace.run_frame(root),
             _ => trace.settle(|trace| trace.run_frame(root)),
         }
         trace
@@ -174,10 +174,12 @@ impl<'a> Trace<'a> {
         match self.detail {
             _ if self.deepest > DEEPEST_CALL => true,
             // Once pointers lead nearly anywhere, finer detail costs much and tells little.
-            Detail::EveryCall | Detail::SmallCalls if self.address_sets.largest > 50 && work > 200_000 => true,
-            Detail::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
-            Detail::SmallCalls => work > 2_000_000,
-            Detail::Pooled => work > 30_000_000,
+            Sensitivity::EveryCall | Sensitivity::SmallCalls if self.address_sets.largest > 50 && work > 200_000 => {
+                true
+            }
+            Sensitivity::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
+            Sensitivity::SmallCalls => work > 2_000_000,
+            Sensitivity::Pooled => work > 30_000_000,
         }
     }
 
@@ -185,7 +187,7 @@ impl<'a> Trace<'a> {
         self.code.body(self.frames[frame].function)
     }
 
-    pub fn outline(&self, frame: usize) -> &'a crate::outline::Outline {
+    pub fn outline(&self, frame: usize) -> &'a crate::outline::FullFlow {
         self.code.outline(self.frames[frame].function)
     }
 
@@ -239,7 +241,7 @@ impl<'a> Trace<'a> {
             if self.is_cut_short() {
                 return;
             }
-            let value = self.evaluate(Site { frame, inst }, chosen);
+            let value = self.evaluate(Point { frame, inst }, chosen);
             self.frames[frame].values[inst.index()] = self.grow(self.frames[frame].values[inst.index()], value);
         }
         if matches!(body[block].terminator, Terminator::AnyOf(_)) {
@@ -252,11 +254,11 @@ impl<'a> Trace<'a> {
         }
     }
 
-    fn evaluate(&mut self, site: Site, chosen: Inputs) -> Value {
+    fn evaluate(&mut self, site: Point, chosen: InputSet) -> Taint {
         let (frame, body) = (site.frame, self.body(site.frame));
         let inst = &body[site.inst];
         match &inst.op {
-            Op::Alloca => self.pointer_to(Origin::Stack(site)),
+            Op::Alloca => self.pointer_to(Provenance::Stack(site)),
             Op::Offset { base, bytes, scaled } => {
                 let mut pointer = self.operand(frame, *base);
                 pointer = self.moved(pointer, |offsets| offsets.shifted(*bytes));
@@ -276,11 +278,11 @@ impl<'a> Trace<'a> {
             Op::Store { address, value, ty } => {
                 let (address, value) = (self.operand(frame, *address), self.operand(frame, *value));
                 self.store(site, address, Part::Bytes(ty.bytes().into()), value);
-                Value::default()
+                Taint::default()
             }
             Op::Call { callee, arguments } => self.call(site, *callee, arguments),
             op => {
-                let mut value = Value::from(if matches!(op, Op::Phi(_)) { chosen } else { Inputs::default() });
+                let mut value = Taint::from(if matches!(op, Op::Phi(_)) { chosen } else { InputSet::default() });
                 op.for_each_operand(|operand| {
                     let operand = self.operand(frame, operand);
                     value = self.join(value, operand);
@@ -299,66 +301,66 @@ impl<'a> Trace<'a> {
         }
     }
 
-    fn operand(&mut self, frame: usize, operand: Operand) -> Value {
+    fn operand(&mut self, frame: usize, operand: Operand) -> Taint {
         match operand {
             Operand::Global(id, bytes) => {
-                let start = self.pointer_to(Origin::Global(id));
+                let start = self.pointer_to(Provenance::Global(id));
                 if bytes == 0 { start } else { self.moved(start, |offsets| offsets.shifted(bytes)) }
             }
-            Operand::Function(id) => self.pointer_to(Origin::Function(id)),
+            Operand::Function(id) => self.pointer_to(Provenance::Function(id)),
             _ => self.computed(frame, operand),
         }
     }
 
     /// The value of an instruction or a parameter.
-    pub fn computed(&self, frame: usize, operand: Operand) -> Value {
+    pub fn computed(&self, frame: usize, operand: Operand) -> Taint {
         match operand {
             Operand::Inst(id) => self.frames[frame].values[id.index()],
             Operand::Param(index) => self.frames[frame].params[index as usize],
-            _ => Value::default(),
+            _ => Taint::default(),
         }
     }
 
-    pub fn inputs_of(&self, frame: usize, operand: Operand) -> Inputs {
+    pub fn inputs_of(&self, frame: usize, operand: Operand) -> InputSet {
         self.computed(frame, operand).inputs
     }
 
     /// What decides the branch at the end of a block.
-    pub fn condition(&self, frame: usize, block: BlockId) -> Inputs {
+    pub fn condition(&self, frame: usize, block: BlockId) -> InputSet {
         let body = self.body(frame);
         match body[block].terminator {
             Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } => {
                 self.inputs_of(frame, value)
             }
             Terminator::AnyOf(_) => self.jumps,
-            _ => Inputs::default(),
+            _ => InputSet::default(),
         }
     }
 
-    fn conditions(&mut self, frame: usize, blocks: &[BlockId]) -> Inputs {
+    fn conditions(&mut self, frame: usize, blocks: &[BlockId]) -> InputSet {
         self.steps += blocks.len();
-        blocks.iter().fold(Inputs::default(), |all, &block| self.input_sets.union(all, self.condition(frame, block)))
+        blocks.iter().fold(InputSet::default(), |all, &block| self.input_sets.union(all, self.condition(frame, block)))
     }
 
-    fn join(&mut self, old: Value, new: Value) -> Value {
+    fn join(&mut self, old: Taint, new: Taint) -> Taint {
         let inputs = self.input_sets.union(old.inputs, new.inputs);
-        Value { inputs, targets: self.address_sets.union(old.targets, new.targets) }
+        Taint { inputs, targets: self.address_sets.union(old.targets, new.targets) }
     }
 
     /// A join whose result is kept, so that a change calls for another pass.
-    fn grow(&mut self, old: Value, new: Value) -> Value {
+    fn grow(&mut self, old: Taint, new: Taint) -> Taint {
         let joined = self.join(old, new);
         self.has_grown |= joined != old;
         joined
     }
 
-    fn moved(&mut self, pointer: Value, change: impl Fn(Offsets) -> Offsets) -> Value {
+    fn moved(&mut self, pointer: Taint, change: impl Fn(Offsets) -> Offsets) -> Taint {
         let old = self.address_sets.members(pointer.targets);
         if old.iter().all(|address| change(address.offsets) == address.offsets) {
             return pointer;
         }
         let new = old.iter().map(|address| Address { offsets: change(address.offsets), ..*address });
-        Value { targets: self.address_sets.of(new.collect()), ..pointer }
+        Taint { targets: self.address_sets.of(new.collect()), ..pointer }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What all of a package's R calls of a routine pass to it.
 
 use crate::value::RValue;
-use crate::{Border, NativeCall, Routine, Types};
+use crate::{Border, CallSite, Routine, Types};
 use serde::{Deserialize, Serialize};
 use sextant_shape::{RCode, Range, Type};
 use std::rc::Rc;
@@ -52,7 +52,7 @@ pub fn guarantees(border: &Border, routines: &[Routine]) -> Vec<Vec<Guarantee>> 
 
 struct Calls<'s, 'a> {
     routine: &'s Routine<'s>,
-    calls: Vec<(&'s NativeCall<'a>, Vec<Rc<RValue<'a>>>)>,
+    calls: Vec<(&'s CallSite<'a>, Vec<Rc<RValue<'a>>>)>,
 }
 
 impl Calls<'_, '_> {

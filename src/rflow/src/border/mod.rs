@@ -6,10 +6,10 @@ mod verdict;
 
 pub use guarantees::{Guarantee, guarantees};
 pub use tables::Tables;
-pub use verdict::{Condition, Likelihood, Verdict};
+pub use verdict::{Blame, Condition, Likelihood};
 
 use crate::effects::{Effects, NativeEffects};
-use crate::follow::{NativeCall, Target, follow};
+use crate::follow::{CallSite, Called, follow};
 use crate::index::Index;
 use crate::state::Heap;
 use rustc_hash::FxHashMap;
@@ -48,14 +48,14 @@ pub struct Border<'a> {
 }
 
 pub struct LinkedCall<'a> {
-    pub site: NativeCall<'a>,
+    pub site: CallSite<'a>,
     /// The routine's native name, as far as the call tells it.
     pub name: &'a str,
-    pub link: Link,
+    pub link: Resolution,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Link {
+pub enum Resolution {
     /// By its position among the routines.
     Routine(usize),
     /// The routine is meant for another interface.
@@ -77,12 +77,12 @@ pub enum Break {
 }
 
 /// A package's R code, as far as it can be read without the routines, so that it need not wait for them.
-pub struct Followed<'a> {
+pub struct Indexed<'a> {
     package: &'a Package,
     index: Index<'a>,
 }
 
-impl<'a> Followed<'a> {
+impl<'a> Indexed<'a> {
     /// `None` if there is no native code to call.
     pub fn of(package: &'a Package, has_routines: bool) -> Option<Self> {
         let index = (has_routines || !package.dyn_libs.is_empty()).then(|| Index::of(&package.scripts))?;
@@ -114,9 +114,9 @@ fn native_effects(program: &Program, library: &Library, package: &Package, routi
 }
 
 impl<'a> Border<'a> {
-    pub fn new(program: &Program, library: &Library, r_code: Option<Followed<'a>>, routines: &[Routine]) -> Self {
+    pub fn new(program: &Program, library: &Library, r_code: Option<Indexed<'a>>, routines: &[Routine]) -> Self {
         let tables = Tables::of(program, library);
-        let Some(Followed { package, mut index }) = r_code else { return Self { tables, ..Self::default() } };
+        let Some(Indexed { package, mut index }) = r_code else { return Self { tables, ..Self::default() } };
         index.learn_effects(native_effects(program, library, package, routines));
         let (sites, heap) = follow(&index);
         let mut named = FxHashMap::<_, Vec<usize>>::default();
@@ -129,8 +129,8 @@ impl<'a> Border<'a> {
         let (mut calls_of, mut unlinked) = (vec![Vec::new(); routines.len()], BTreeSet::new());
         for (at, LinkedCall { site, link, .. }) in calls.iter().enumerate() {
             match *link {
-                Link::Routine(routine) => calls_of[routine].push(at),
-                Link::Unknown if !site.start.is_trial => {
+                Resolution::Routine(routine) => calls_of[routine].push(at),
+                Resolution::Unknown if !site.start.is_trial => {
                     unlinked.insert((site.interface, site.arguments.len() as u32, site.is_open_ended));
                 }
                 _ => {}
@@ -151,12 +151,12 @@ impl<'a> Border<'a> {
         Self { calls, calls_of, heap, tables, is_hidden: routines.iter().map(is_hidden).collect(), index: Some(index) }
     }
 
-    pub fn sites_of(&self, routine: usize) -> impl Iterator<Item = &NativeCall<'a>> {
+    pub fn sites_of(&self, routine: usize) -> impl Iterator<Item = &CallSite<'a>> {
         self.calls_of.get(routine).into_iter().flatten().map(|&at| &self.calls[at].site)
     }
 
     /// Every way in which the package's R code calls a routine, if there is one and all are known.
-    pub fn all_sites_of(&self, routine: usize) -> Option<Vec<&NativeCall<'a>>> {
+    pub fn all_sites_of(&self, routine: usize) -> Option<Vec<&CallSite<'a>>> {
         let sites: Vec<_> = self.sites_of(routine).filter(|site| !site.start.is_trial).collect();
         (!sites.is_empty() && !self.is_hidden[routine]).then_some(sites)
     }
@@ -178,29 +178,33 @@ struct Linker<'a, 'l> {
 }
 
 impl<'a> Linker<'a, '_> {
-    fn link(&self, site: NativeCall<'a>) -> LinkedCall<'a> {
+    fn link(&self, site: CallSite<'a>) -> LinkedCall<'a> {
         let libraries = &self.package.dyn_libs;
         let is_own = |name: &str| name == self.package.name || libraries.iter().any(|own| own.library == name);
         let (name, link) = match site.target {
-            Target::Name(name) | Target::Variable(name) if !site.package.is_none_or(is_own) => (name, Link::Foreign),
-            Target::Name(name) => (name, self.by_name(name, &site)),
-            Target::Variable(variable) => self.by_variable(variable, site.interface),
-            Target::Unknown => ("", if site.package.is_none_or(is_own) { Link::Unknown } else { Link::Foreign }),
+            Called::Name(name) | Called::Variable(name) if !site.package.is_none_or(is_own) => {
+                (name, Resolution::Foreign)
+            }
+            Called::Name(name) => (name, self.by_name(name, &site)),
+            Called::Variable(variable) => self.by_variable(variable, site.interface),
+            Called::Unknown => {
+                ("", if site.package.is_none_or(is_own) { Resolution::Unknown } else { Resolution::Foreign })
+            }
         };
         LinkedCall { site, name, link }
     }
 
-    fn find(&self, name: &str, interface: Interface, is_found: impl Fn(&Routine) -> bool) -> Option<Link> {
+    fn find(&self, name: &str, interface: Interface, is_found: impl Fn(&Routine) -> bool) -> Option<Resolution> {
         let is_named =
             |it: &Routine| it.name == name || (interface == Interface::Fortran && it.name.eq_ignore_ascii_case(name));
         let alike = self.named.get(&name.to_lowercase()).into_iter().flatten().map(|&at| (at, &self.routines[at]));
         let named = || alike.clone().filter(|(_, routine)| is_named(routine) && is_found(routine));
         let fitting = named().find(|(_, routine)| share_table(routine.interface, interface));
-        fitting.map(|(at, _)| Link::Routine(at)).or_else(|| Some(Link::OtherInterface(named().next()?.0)))
+        fitting.map(|(at, _)| Resolution::Routine(at)).or_else(|| Some(Resolution::OtherInterface(named().next()?.0)))
     }
 
     /// Whether the library has a symbol for the routine, as a call would spell it.
-    fn has_symbol(&self, routine: &Routine, site: &NativeCall) -> bool {
+    fn has_symbol(&self, routine: &Routine, site: &CallSite) -> bool {
         let symbol =
             if site.interface == Interface::Fortran { routine.name.to_lowercase() + "_" } else { routine.name.into() };
         routine
@@ -208,37 +212,37 @@ impl<'a> Linker<'a, '_> {
             .is_some_and(|id| self.program[id].name == symbol && self.program[id].linkage != Linkage::Internal)
     }
 
-    fn by_name(&self, name: &str, site: &NativeCall) -> Link {
+    fn by_name(&self, name: &str, site: &CallSite) -> Resolution {
         let is_found = |routine: &Routine| {
             let is_listed = || self.tables.listing(self.program, routine).is_some();
             routine.registered || (!self.tables.hides_unregistered && (!is_listed() || self.has_symbol(routine, site)))
         };
         match self.find(name, site.interface, is_found) {
             // Without `PACKAGE`, R 4.2 still finds it from a function of the namespace.
-            Some(Link::Routine(_)) if self.tables.refuses_names && site.package.is_some() => {
-                Link::Broken(Break::NamesRefused)
+            Some(Resolution::Routine(_)) if self.tables.refuses_names && site.package.is_some() => {
+                Resolution::Broken(Break::NamesRefused)
             }
             // R goes on to look for the symbol itself.
-            Some(Link::OtherInterface(at))
+            Some(Resolution::OtherInterface(at))
                 if let routine = &self.routines[at]
                     && routine.registered
                     && !self.tables.hides_unregistered
                     && self.has_symbol(routine, site)
                     && !(routine.interface.returns_object() || site.interface.returns_object()) =>
             {
-                Link::Unknown
+                Resolution::Unknown
             }
-            link => link.unwrap_or(Link::Broken(Break::NoRoutine)),
+            link => link.unwrap_or(Resolution::Broken(Break::NoRoutine)),
         }
     }
 
-    fn by_variable(&self, variable: &'a str, interface: Interface) -> (&'a str, Link) {
+    fn by_variable(&self, variable: &'a str, interface: Interface) -> (&'a str, Resolution) {
         let libraries = &self.package.dyn_libs;
         if let Some((_, name)) = libraries.iter().flat_map(|it| &it.symbols).find(|symbol| symbol.0 == variable) {
             let link = match self.find(name, interface, |it| it.registered || !self.tables.hides_unregistered) {
                 // The address of a routine that isn't registered serves any interface.
-                Some(Link::OtherInterface(routine)) if !self.routines[routine].registered => Link::Unknown,
-                link => link.unwrap_or(Link::Broken(Break::NoRoutine)),
+                Some(Resolution::OtherInterface(routine)) if !self.routines[routine].registered => Resolution::Unknown,
+                link => link.unwrap_or(Resolution::Broken(Break::NoRoutine)),
             };
             return (name, link);
         }
@@ -254,10 +258,10 @@ impl<'a> Linker<'a, '_> {
         let name = unfixed.map(|(name, _)| name).min_by_key(|name| name.len()).unwrap_or(variable);
         let is_made_by_hand = ["getDLLRegisteredRoutines", "getNativeSymbolInfo"].iter().any(|it| self.index.calls(it));
         if self.index.variables.contains_key(variable) || self.index.imports(variable) || is_made_by_hand {
-            return (name, Link::Unknown);
+            return (name, Resolution::Unknown);
         }
         let meant =
             |routine: &Routine| routine.registered && [name, name.trim_start_matches("C_")].contains(&routine.name);
-        (name, Link::Broken(self.routines.iter().position(meant).map_or(Break::NoRoutine, Break::NoVariable)))
+        (name, Resolution::Broken(self.routines.iter().position(meant).map_or(Break::NoRoutine, Break::NoVariable)))
     }
 }

@@ -4,7 +4,7 @@ use super::Border;
 use crate::numbers::Number;
 use crate::state::Heap;
 use crate::value::Id;
-use crate::{Expected, NativeCall, Types};
+use crate::{CallSite, Expected, Types};
 use sextant_frontend::rcode::ast::Node;
 
 /// R code over a routine's parameters.
@@ -31,7 +31,7 @@ pub enum Likelihood {
 }
 
 #[derive(Clone, Copy)]
-pub struct Verdict<'a> {
+pub struct Blame<'a> {
     pub likelihood: Likelihood,
     /// The argument to blame.
     pub position: usize,
@@ -39,7 +39,7 @@ pub struct Verdict<'a> {
     pub expected: Option<Expected<'a>>,
 }
 
-impl Verdict<'_> {
+impl Blame<'_> {
     pub fn verb(self) -> &'static str {
         if self.likelihood == Likelihood::Certain { "passes" } else { "may pass" }
     }
@@ -70,7 +70,7 @@ impl<'c> Condition<'c> {
     }
 
     /// The values of the parameters that it names.
-    fn arguments(&self, heap: &mut Heap, site: &NativeCall) -> Vec<Id> {
+    fn arguments(&self, heap: &mut Heap, site: &CallSite) -> Vec<Id> {
         // The list of a `.External` call ends in `NULL`, whose `CAR` is `NULL` again.
         let ends = !site.is_open_ended && site.interface.takes_list();
         let argument = |&(_, position): &(&str, usize)| match site.arguments.get(position) {
@@ -83,14 +83,14 @@ impl<'c> Condition<'c> {
 }
 
 impl<'a> Border<'a> {
-    pub fn may_meet(&self, site: &NativeCall<'a>, condition: &Condition) -> bool {
+    pub fn may_meet(&self, site: &CallSite<'a>, condition: &Condition) -> bool {
         let mut heap = self.heap.at(&site.state);
         let arguments = condition.arguments(&mut heap, site);
         condition.outcomes(&mut heap, &arguments)[0]
     }
 
     /// How sure it is that a call meets the condition, if anything in the R code says so.
-    pub fn judge(&self, site: &NativeCall<'a>, condition: &Condition) -> Option<Verdict<'a>> {
+    pub fn judge(&self, site: &CallSite<'a>, condition: &Condition) -> Option<Blame<'a>> {
         // The outcomes when one argument is of a certain kind.
         let outcomes = |slot: usize, expected: Option<Expected>| {
             let mut heap = self.heap.at(&site.state);
@@ -112,7 +112,7 @@ impl<'a> Border<'a> {
             _ if condition.params.iter().any(|param| value(param.1).is_some_and(|it| it.is_doubted)) => return None,
             [true, false] => {
                 let likelihood = if site.is_certain { Likelihood::Certain } else { Likelihood::Possible };
-                return Some(Verdict { likelihood, position, expected: None });
+                return Some(Blame { likelihood, position, expected: None });
             }
             [true, true] if site.start.is_public && !site.start.is_trial => {}
             _ => return None,
@@ -135,19 +135,19 @@ impl<'a> Border<'a> {
                     _ => false,
                 };
                 if goes_wrong {
-                    return Some(Verdict { likelihood: Likelihood::Expected, position, expected: Some(expected) });
+                    return Some(Blame { likelihood: Likelihood::Expected, position, expected: Some(expected) });
                 }
             }
         }
         // Its own size may be fixed, and fall short of one that the user chooses.
         let is_open = is_chosen_by_user(position) || (!condition.blames_type && condition.params.len() > 1);
         let has_choice = condition.params.iter().any(|param| is_chosen_by_user(param.1));
-        let verdict = Verdict { likelihood: Likelihood::Possible, position, expected: None };
+        let verdict = Blame { likelihood: Likelihood::Possible, position, expected: None };
         (is_free && is_open && has_choice && !condition.has_parts).then_some(verdict)
     }
 
     /// Whether another type for one argument would rule the condition out, at the same length.
-    fn type_decides(&self, site: &NativeCall<'a>, condition: &Condition, slot: usize, own: Types) -> bool {
+    fn type_decides(&self, site: &CallSite<'a>, condition: &Condition, slot: usize, own: Types) -> bool {
         (Types::VECTOR & !own).iter().any(|ty| {
             let mut heap = self.heap.at(&site.state);
             let arguments = condition.arguments(&mut heap, site);

@@ -1,6 +1,6 @@
 use crate::border::most_local;
 use crate::code::is_used;
-use sextant_rflow::{NativeCall, Target};
+use sextant_rflow::{CallSite, Called};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 
@@ -57,7 +57,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         most_local(subject.border.sites_of(at).filter_map(|site| Some((site, fault(subject, routine, site)?)))) }); each.collect()
 }
 
-fn fault(subject: &Subject, routine: &Routine, site: &NativeCall) -> Option<Finding> {
+fn fault(subject: &Subject, routine: &Routine, site: &CallSite) -> Option<Finding> {
     let given = site.arguments.len();
     let differs = |&wanted: &usize| if site.is_open_ended { given > wanted } else { given != wanted };
     let registered = routine.arity.map(|arity| arity as usize).filter(differs);
@@ -66,7 +66,7 @@ fn fault(subject: &Subject, routine: &Routine, site: &NativeCall) -> Option<Find
     let function = subject.c_code(routine);
     let reads_garbage = (given..defined.unwrap_or(0)).any(|at| function.is_none_or(|it| is_used(it, at as u32)));
     let skips_test =
-        site.interface == Interface::Call && matches!(site.target, Target::Variable(_)) && site.package.is_none();
+        site.interface == Interface::Call && matches!(site.target, Called::Variable(_)) && site.package.is_none();
 
     let (severity, expectation) = match (registered, defined) {
         (_, Some(defined)) if reads_garbage => (Severity::Error, format!("it takes {defined}")),

@@ -1,7 +1,7 @@
 use crate::border::most_local;
 use crate::fortran::Storage;
 use crate::code::is_used;
-use sextant_rflow::{Condition, NativeCall, Types};
+use sextant_rflow::{Condition, CallSite, Types};
 use crate::{Finding, Routine, Rule, Set, Severity, Spot, Subject};
 use sextant_shape::{Direction, Type, TypeCodes, quoted};
 
@@ -86,7 +86,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     for (at, routine) in subject.routines.iter().enumerate().filter(|(_, it)| !it.interface.returns_object()) {
         // With another number of arguments, they are all out of place.
         let count = subject.defined_arity(routine).map(|arity| arity.0).or(routine.arity.map(|arity| arity as usize));
-        let sites: Vec<&NativeCall> =
+        let sites: Vec<&CallSite> =
             subject.border.sites_of(at).filter(|site| Some(site.arguments.len()) == count).collect();
         for position in 0..sites.first().map_or(0, |site| site.arguments.len()) {
             let Some(parameter) = parameter(subject, routine, position) else { continue };
@@ -103,7 +103,7 @@ fn fault(
     subject: &Subject,
     routine: &Routine,
     wanted: &Parameter,
-    site: &NativeCall,
+    site: &CallSite,
     condition: &Condition,
 ) -> Option<Finding> {
     let verdict = subject.border.judge(site, condition)?;

@@ -1,5 +1,5 @@
 use crate::code::{is_sexp, is_used, referenced};
-use sextant_rflow::NativeCall;
+use sextant_rflow::CallSite;
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, FunctionId, Linkage, Ty};
@@ -113,7 +113,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 }
 
 /// A routine that is in the table of an interface that it isn't written for.
-fn misplaced(subject: &Subject, routine: &Routine, call: Option<&NativeCall>) -> Option<Finding> {
+fn misplaced(subject: &Subject, routine: &Routine, call: Option<&CallSite>) -> Option<Finding> {
     let (name, own, table) = (routine.name, routine.interface, subject.border.tables.listing(subject.program, routine)?);
     let severity = if subject.border.calls.is_empty() { Severity::Error } else { Severity::Warning };
     let message = format!("`{name}` is written for `.{own:?}`, but it is in the table for `.{table:?}`");

@@ -1,5 +1,5 @@
 use crate::border::most_local;
-use sextant_rflow::{Break, Link, LinkedCall, Target};
+use sextant_rflow::{Break, Resolution, LinkedCall, Called};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::{Function, Linkage};
@@ -85,10 +85,10 @@ SEXP here(SEXP x) { return x; }",
 fn check(subject: &Subject) -> Vec<Finding> {
     let judged = subject.border.calls.iter().filter(|_| subject.whole).filter_map(|call| {
         let finding = match call.link {
-            Link::Broken(cause) => broken(subject, call, cause)?,
-            Link::Foreign => misspelt_package(subject, call)?,
-            Link::Routine(at) if !subject.is_defined(&subject.routines[at]) => broken(subject, call, Break::NoRoutine)?,
-            Link::Routine(_) if subject.border.tables.refuses_names && matches!(call.site.target, Target::Name(_)) => {
+            Resolution::Broken(cause) => broken(subject, call, cause)?,
+            Resolution::Foreign => misspelt_package(subject, call)?,
+            Resolution::Routine(at) if !subject.is_defined(&subject.routines[at]) => broken(subject, call, Break::NoRoutine)?,
+            Resolution::Routine(_) if subject.border.tables.refuses_names && matches!(call.site.target, Called::Name(_)) => {
                 Finding { severity: Severity::Note, ..broken(subject, call, Break::NamesRefused)? }
             }
             _ => return None,
@@ -105,7 +105,7 @@ fn is_like(name: &str, other: &str) -> bool {
 fn broken(subject: &Subject, call: &LinkedCall, cause: Break) -> Option<Finding> {
     let (site, name, tables) = (&call.site, call.name, &subject.border.tables);
     let error = |message: String| subject.finding_at(site, None, Severity::Error, message);
-    let variable = if let Target::Variable(variable) = site.target { Some(variable) } else { None };
+    let variable = if let Called::Variable(variable) = site.target { Some(variable) } else { None };
     let no_variable = || error(format!("useDynLib makes no variable `{}`", variable.unwrap_or(name)));
     let libraries = &subject.package?.dyn_libs;
     let registering = libraries.iter().find(|library| library.registration);
@@ -182,7 +182,7 @@ fn misspelt_package(subject: &Subject, call: &LinkedCall) -> Option<Finding> {
     let (given, own) = (call.site.package?, &subject.package?.dyn_libs.first()?.library);
     let is_imported = subject.border.index.as_ref()?.imports_from(given);
     let is_own = subject.routines.iter().any(|routine| routine.name == call.name && subject.is_defined(routine));
-    (is_own && !is_imported && matches!(call.site.target, Target::Name(_))).then(|| {
+    (is_own && !is_imported && matches!(call.site.target, Called::Name(_))).then(|| {
         let severity = if is_like(given, own) { Severity::Error } else { Severity::Warning };
         let message = format!("`{}` is looked for in `{given}`, but it is in `{own}`", call.name);
         subject.finding_at(&call.site, None, severity, message).help(format!("write `PACKAGE = \"{own}\"`"))

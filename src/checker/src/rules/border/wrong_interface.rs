@@ -1,6 +1,6 @@
 use crate::border::most_local;
 use crate::code::is_used;
-use sextant_rflow::{Link, LinkedCall, Target};
+use sextant_rflow::{Resolution, LinkedCall, Called};
 use crate::{Finding, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::Linkage;
@@ -55,11 +55,11 @@ fn check(subject: &Subject) -> Vec<Finding> {
 }
 
 fn fault(subject: &Subject, LinkedCall { site, link, .. }: &LinkedCall) -> Option<Finding> {
-    let (Link::Routine(at) | Link::OtherInterface(at)) = *link else { return None };
+    let (Resolution::Routine(at) | Resolution::OtherInterface(at)) = *link else { return None };
     let routine = &subject.routines[at];
     let is_wrong = match (link, routine.interface) {
         _ if site.interface == routine.interface => false,
-        (Link::OtherInterface(_), _) => {
+        (Resolution::OtherInterface(_), _) => {
             routine.registered || routine.interface.returns_object() || site.interface.returns_object()
         }
         (_, Interface::External) => is_used(&subject.program[routine.function?], 0),
@@ -69,7 +69,7 @@ fn fault(subject: &Subject, LinkedCall { site, link, .. }: &LinkedCall) -> Optio
     let message = format!("`{name}` is a `.{own:?}` routine, but this is a `.{used:?}`");
     let may_suit = own.returns_object()
         && used.returns_object()
-        && matches!((link, site.target), (Link::OtherInterface(_), Target::Name(_)))
+        && matches!((link, site.target), (Resolution::OtherInterface(_), Called::Name(_)))
         && !subject.border.tables.hides_unregistered
         && subject.c_code(routine).is_some_and(|it| it.params.len() == 1 && it.linkage != Linkage::Internal);
     let severity = if may_suit { Severity::Warning } else { Severity::Error };

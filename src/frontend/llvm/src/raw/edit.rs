@@ -18,13 +18,13 @@ impl<'m, 'c> Editor<'m, 'c> {
     }
 
     /// What is added then has the place of this instruction.
-    fn go_before(&self, inst: Value) -> LLVMBuilderRef {
+    fn go_before(&self, inst: ValueRef) -> LLVMBuilderRef {
         unsafe { LLVMPositionBuilderBefore(self.builder.as_mut_ptr(), inst.0) };
         self.builder.as_mut_ptr()
     }
 
     /// Calls a function whose name starts so, and whose result has the argument's type. A pure call goes if unused.
-    pub fn call_before(&mut self, inst: Value, name: &str, argument: Value, is_pure: bool) -> Value {
+    pub fn call_before(&mut self, inst: ValueRef, name: &str, argument: ValueRef, is_pure: bool) -> ValueRef {
         self.calls += 1;
         let (module, context) = (self.module.as_mut_ptr(), self.module.get_context().raw());
         let name = CString::new(format!("{name}.{:p}", argument.ty().0)).expect("it has no zero byte");
@@ -40,30 +40,30 @@ impl<'m, 'c> Editor<'m, 'c> {
                     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
                 }
             }
-            Value(LLVMBuildCall2(self.go_before(inst), ty, function, arguments.as_mut_ptr(), 2, c"".as_ptr()))
+            ValueRef(LLVMBuildCall2(self.go_before(inst), ty, function, arguments.as_mut_ptr(), 2, c"".as_ptr()))
         }
     }
 
-    pub fn load_before(&self, inst: Value, ty: Type, address: Value) -> Value {
-        Value(unsafe { LLVMBuildLoad2(self.go_before(inst), ty.0, address.0, c"".as_ptr()) })
+    pub fn load_before(&self, inst: ValueRef, ty: TypeRef, address: ValueRef) -> ValueRef {
+        ValueRef(unsafe { LLVMBuildLoad2(self.go_before(inst), ty.0, address.0, c"".as_ptr()) })
     }
 
-    pub fn store_before(&self, inst: Value, value: Value, address: Value) {
+    pub fn store_before(&self, inst: ValueRef, value: ValueRef, address: ValueRef) {
         unsafe { LLVMBuildStore(self.go_before(inst), value.0, address.0) };
     }
 }
 
-impl Value {
+impl ValueRef {
     getters! {
-        inst_next() -> Option<Value> = LLVMGetNextInstruction => Value::optional;
-        alloca_type() -> Type = LLVMGetAllocatedType => Type;
+        inst_next() -> Option<ValueRef> = LLVMGetNextInstruction => ValueRef::optional;
+        alloca_type() -> TypeRef = LLVMGetAllocatedType => TypeRef;
     }
 
-    pub fn set_operand(self, index: u32, value: Value) {
+    pub fn set_operand(self, index: u32, value: ValueRef) {
         unsafe { LLVMSetOperand(self.0, index, value.0) }
     }
 
-    pub fn replace_uses(self, new: Value) {
+    pub fn replace_uses(self, new: ValueRef) {
         unsafe { LLVMReplaceAllUsesWith(self.0, new.0) }
     }
 

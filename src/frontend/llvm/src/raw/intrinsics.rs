@@ -15,8 +15,8 @@ pub fn hoist_declarations(module: &Module) {
     unsafe {
         let uses: Vec<_> = chain(LLVMGetFirstUse(declare.as_value_ref()), LLVMGetNextUse).collect();
         for marker in uses.into_iter().map(|used| LLVMGetUser(used)) {
-            let local = wrapped(Value(marker).operand(0));
-            let Some(Value(alloca)) = local.filter(|local| local.is_alloca()) else { continue };
+            let local = wrapped(ValueRef(marker).operand(0));
+            let Some(ValueRef(alloca)) = local.filter(|local| local.is_alloca()) else { continue };
             let home = LLVMGetInstructionParent(alloca);
             if home != LLVMGetInstructionParent(marker) {
                 LLVMInstructionRemoveFromParent(marker);
@@ -29,16 +29,16 @@ pub fn hoist_declarations(module: &Module) {
 }
 
 /// The instruction or parameter that an intrinsic's operand wraps.
-fn wrapped(operand: Value) -> Option<Value> {
+fn wrapped(operand: ValueRef) -> Option<ValueRef> {
     matches!(operand.metadata_node().kind(), NodeKind::LLVMLocalAsMetadataMetadataKind).then(|| {
         let mut value = null_mut();
         unsafe { LLVMGetMDNodeOperands(operand.0, &mut value) };
-        Value(value)
+        ValueRef(value)
     })
 }
 
 /// `marker` is the name of the intrinsic that the instruction calls, if it computes nothing.
-pub fn mentions(inst: Value, marker: Option<&str>, nodes: &Nodes) -> impl Iterator<Item = Mention> + use<> {
+pub fn mentions(inst: ValueRef, marker: Option<&str>, nodes: &Nodes) -> impl Iterator<Item = Mention> + use<> {
     let kind = marker.and_then(|name| name.strip_prefix("llvm.dbg.")).filter(|&kind| kind != "label");
     let mention = kind.map(|kind| {
         let address = (kind == "assign").then(|| wrapped(inst.operand(4))).flatten();
@@ -50,6 +50,6 @@ pub fn mentions(inst: Value, marker: Option<&str>, nodes: &Nodes) -> impl Iterat
 }
 
 /// The value that leads a `switch` to a successor other than its default, which is successor 0.
-pub fn case_value(switch: Value, successor: u32) -> Value {
+pub fn case_value(switch: ValueRef, successor: u32) -> ValueRef {
     switch.operand(2 * successor)
 }

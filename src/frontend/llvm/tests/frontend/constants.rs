@@ -1,16 +1,16 @@
 use crate::{DESCRIPTION, Project};
-use sextant_frontend::{Constant, ConstantKind, Origin, Toolchain, Value, read_constants};
+use sextant_frontend::{Constant, ConstantKind, ConstantValue, HeaderKind, Toolchain, read_constants};
 
 fn own_constants(header: &str) -> Vec<Constant> {
     let project = Project::new(&[("h.h", header)]);
     let mut constants = read_constants(&project.root.join("h.h"), &project.options).unwrap();
-    constants.retain(|constant| constant.origin == Origin::Own);
+    constants.retain(|constant| constant.origin == HeaderKind::Own);
     constants
 }
 
 #[test]
 fn macro_bodies_are_evaluated_as_c_would() {
-    let int = |value| Some(Value::Int(value));
+    let int = |value| Some(ConstantValue::Int(value));
     let cases = [
         ("(1 << 4) | 0x3", int(19)),
         ("BIT(5) + LATER", int(39)),
@@ -25,11 +25,11 @@ fn macro_bodies_are_evaluated_as_c_would() {
         ("sizeof(double) * 2", int(16)),
         ("'\\n'", int(10)),
         ("SECOND > 1 ? INT_MAX : 0", int(i32::MAX.into())),
-        ("1e-3", Some(Value::Float(0.001))),
-        ("0x1.8p1", Some(Value::Float(3.0))),
-        ("1 / 4.", Some(Value::Float(0.25))),
-        ("0.1f", Some(Value::Float(0.1f32.into()))),
-        ("\"a, \" \"\\\"b\\x21\"", Some(Value::Text("a, \"b!".into()))),
+        ("1e-3", Some(ConstantValue::Float(0.001))),
+        ("0x1.8p1", Some(ConstantValue::Float(3.0))),
+        ("1 / 4.", Some(ConstantValue::Float(0.25))),
+        ("0.1f", Some(ConstantValue::Float(0.1f32.into()))),
+        ("\"a, \" \"\\\"b\\x21\"", Some(ConstantValue::Text("a, \"b!".into()))),
         ("1 / 0", None),
         ("1 << 40", None),
         ("variable + 1", None),
@@ -65,7 +65,7 @@ fn enums_have_names_and_lines() {
         ("RED", 0, Some("colour"), 9),
         ("BLUE", 5, Some("colour"), 9),
     ];
-    assert_eq!(found, expected.map(|(name, value, owner, line)| (name, Value::Int(value), owner, line)));
+    assert_eq!(found, expected.map(|(name, value, owner, line)| (name, ConstantValue::Int(value), owner, line)));
     assert_eq!((constants[2].kind, constants[3].kind), (ConstantKind::Enum, ConstantKind::Define));
 }
 
@@ -74,14 +74,14 @@ fn deep_and_long_expressions_are_read_or_skipped() {
     let nested = |depth| format!("{}1{}", "(1 + ".repeat(depth), ")".repeat(depth));
     let bodies = [nested(30), nested(5000), format!("{}1", "- ".repeat(400)), format!("{}1", "!".repeat(50_000))];
     let header: String = bodies.iter().enumerate().map(|(at, body)| format!("#define C{at} {body}\n")).collect();
-    assert_eq!(own_constants(&header)[0].value, Value::Int(31));
+    assert_eq!(own_constants(&header)[0].value, ConstantValue::Int(31));
 }
 
 #[test]
 fn rs_constants_are_told_from_the_systems() {
     let constants = read_constants("Rinternals.h".as_ref(), &Project::new(&[]).options).unwrap();
     let origin = |name: &str| constants.iter().find(|constant| constant.name == name).unwrap().origin;
-    assert_eq!([origin("INTSXP"), origin("TRUE"), origin("EOF")], [Origin::R, Origin::R, Origin::System]);
+    assert_eq!([origin("INTSXP"), origin("TRUE"), origin("EOF")], [HeaderKind::R, HeaderKind::R, HeaderKind::System]);
 }
 
 #[test]
@@ -116,5 +116,8 @@ fn a_files_constants_use_its_own_flags() {
     ]);
     let header = project.root.join("src/kinds.h");
     let constants = project.load("").constants_in(&header).unwrap();
-    assert_eq!((&*constants[0].name, &constants[0].value, &constants[0].file), ("PLAIN", &Value::Int(42), &header));
+    assert_eq!(
+        (&*constants[0].name, &constants[0].value, &constants[0].file),
+        ("PLAIN", &ConstantValue::Int(42), &header)
+    );
 }

@@ -11,7 +11,7 @@ mod lowering;
 mod r_code;
 mod trust;
 
-use sextant_frontend::{Error, Loaded, Options, ProblemKind, Toolchain};
+use sextant_frontend::{Error, LoadOptions, Loaded, ProblemKind, Toolchain};
 use sextant_ir::{Function, Program};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -23,7 +23,7 @@ const DESCRIPTION: (&str, &str) = ("DESCRIPTION", "Package: sample\nVersion: 1.2
 /// A folder of files, at a path with a space and an accent.
 struct Project {
     root: PathBuf,
-    options: Options,
+    options: LoadOptions,
     folder: tempfile::TempDir,
 }
 
@@ -32,7 +32,7 @@ impl Project {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap().join("my café");
         fs::create_dir(&root).unwrap();
-        let options = Options { cache: None, ..Options::new(env!("CARGO_BIN_EXE_sextant-test-worker")) };
+        let options = LoadOptions { cache: None, ..LoadOptions::new(env!("CARGO_BIN_EXE_sextant-test-worker")) };
         let project = Project { root, options, folder };
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
