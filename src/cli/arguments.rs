@@ -60,6 +60,9 @@ pub enum Command {
     /// Print which inputs decide each loop, branch and indirect call
     #[command(after_help = with_status(crate::inputs::EXAMPLES))]
     Inputs(crate::inputs::Arguments),
+    /// Show the engine's own forms, which may change in any release
+    #[command(hide = true)]
+    Inspect(crate::inspect::Arguments),
     /// Show the LLVM, clang and R that were found, and try them
     #[command(after_help = crate::setup::DOCTOR_HELP)]
     Doctor,

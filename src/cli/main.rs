@@ -10,6 +10,7 @@ mod check;
 mod diff;
 mod export;
 mod inputs;
+mod inspect;
 mod load;
 mod output;
 mod rule;
@@ -82,6 +83,7 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
         Command::Rule { name } => rule::describe(&name),
         Command::Diff(arguments) => diff::run(arguments, cancel),
         Command::Export(arguments) => export::run(arguments, cancel).map(Status::from),
+        Command::Inspect(arguments) => inspect::run(arguments, cancel),
         Command::Doctor => setup::doctor(cancel),
         Command::Completions { shell } => setup::completions(shell),
         Command::Inputs(arguments) => inputs::run(arguments, cancel).map(Status::from),

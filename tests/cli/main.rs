@@ -17,6 +17,7 @@ mod faults;
 mod flags;
 mod html;
 mod inputs;
+mod inspect;
 mod limits;
 mod loading;
 mod models;

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
-use sextant_ir::{Function, FunctionId, Place, Program};
+use sextant_ir::{Function, FunctionId, Place, Pretty, Program};
 use sextant_rflow::Indexed;
 use sextant_shape::Shape;
 
@@ -224,6 +224,12 @@ impl Module {
         let steps = self.with_analyzer(|analyzer| analyzer.explain(&entry))?;
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(steps.into_iter().map(|step| sources.explain(step, &self.program, &self.code.loaded)).collect())
+    }
+
+    /// The function's code as the analysis reads it.
+    pub fn ir(&self, routine: &Routine) -> Result<String, Error> {
+        let function = self.body_of(routine).ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
+        Ok(Pretty { program: &self.program, function: &self.program[function] }.to_string())
     }
 
     /// The functions that these routines reach, with what each calls and raises.

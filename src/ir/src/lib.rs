@@ -14,6 +14,7 @@ mod link;
 mod mangled;
 mod names;
 mod operands;
+mod pretty;
 mod program;
 
 pub use counters::{Additions, Counter, Stride};
@@ -24,4 +25,5 @@ pub use instruction::*;
 pub use link::{Conflict, Linked, link};
 pub use mangled::Mangled;
 pub use names::{Demangled, source_name};
+pub use pretty::Pretty;
 pub use program::*;
