@@ -68,16 +68,23 @@ fn neither_does_the_path() {
 fn nor_do_links_and_the_leavings_of_builds_and_editors() {
     let folder = Folder::new();
     let expected = clean_report(&folder);
-    write_package(&folder, "used", |text| text.into());
-    for junk in ["code.o", "gone.o", "plain.so", "._code.c", "code.c~", ".#code.c", "symbols.rds"] {
-        folder.write(&format!("used/src/{junk}"), "\0junk");
-    }
-    for name in ["src/code.c", "src/inc", "src/Makevars", "DESCRIPTION", "R"] {
-        let (path, moved) = (folder.path(&format!("used/{name}")), folder.path(&name.replace('/', "-")));
-        fs::rename(&path, &moved).unwrap();
-        symlink(moved, path).unwrap();
-    }
-    symlink("..", folder.path("used/src/loop")).unwrap();
-    symlink("used", folder.path("link")).unwrap();
-    assert_eq!(folder.report("link", &["--explain"], 0), expected);
+    let report_with_links_into = |root: &str, store: &str, flag: &str| {
+        write_package(&folder, root, |text| text.into());
+        for junk in ["code.o", "gone.o", "plain.so", "._code.c", "code.c~", ".#code.c", "symbols.rds"] {
+            folder.write(&format!("{root}/src/{junk}"), "\0junk");
+        }
+        fs::create_dir(folder.path(store)).unwrap();
+        for name in ["src/code.c", "src/inc", "src/Makevars", "DESCRIPTION", "R"] {
+            let (path, moved) = (folder.path(root).join(name), folder.path(store).join(name.replace('/', "-")));
+            fs::rename(&path, &moved).unwrap();
+            symlink(moved, path).unwrap();
+        }
+        symlink("..", folder.path(root).join("src/loop")).unwrap();
+        let link = format!("{root}-link");
+        symlink(root, folder.path(&link)).unwrap();
+        folder.report(&link, &[flag], 0)
+    };
+    assert_eq!(report_with_links_into("inner", "inner/store", "--explain"), expected);
+    // What lies outside is read only for a trusted package, and is never quoted.
+    assert_eq!(report_with_links_into("outer", "store", "--run-configure"), folder.report("clean", &[], 0));
 }
