@@ -37,6 +37,16 @@ fn what_no_known_rule_builds_is_named() {
 }
 
 #[test]
+fn the_helpers_of_autoconf_compile_nothing() {
+    let folder = Folder::new();
+    folder.package("one", ANSWER).write("one/src/windows/b.c", "void fill(void) {}");
+    for recipe in ["sh ./config.status Makevars", "./config.status", "sh ../tools/mkinstalldirs libs"] {
+        let run = folder.write("one/src/Makevars", &format!("all: $(SHLIB)\n\t{recipe}")).run(&["check", "one"]);
+        assert_eq!(run.code, Some(0), "{recipe}: {}", run.err);
+    }
+}
+
+#[test]
 fn a_link_to_nothing_is_not_taken_for_absent() {
     for name in ["R", "R/a.R", "NAMESPACE", "src/Makevars", "src/b.c", "src/sub"] {
         let folder = Folder::new();
