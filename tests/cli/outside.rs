@@ -71,6 +71,15 @@ fn not_through_links_or_makefiles() {
 }
 
 #[test]
+fn a_file_that_fails_names_the_makefile_that_was_not_read() {
+    let folder = Folder::new();
+    folder.package("one", "#error no flags").write("flags", "");
+    symlink(folder.path("flags"), folder.path("one/src/Makevars")).unwrap();
+    let run = folder.run(&["analyze", "one"]);
+    assert!(run.err.contains("A possible cause: the makefile"), "{}", run.err);
+}
+
+#[test]
 fn a_link_within_the_package_is_quoted() {
     let folder = package();
     symlink("../inst/g.c", folder.c("one/inst/g.c", FAULTY).path("one/src/g.c")).unwrap();

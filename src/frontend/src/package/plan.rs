@@ -3,7 +3,7 @@
 use super::build::Build;
 use super::description::Description;
 use super::{commands, unpack};
-use crate::error::TO_ALLOW;
+use crate::error::{TO_ALLOW, outside_hint};
 use crate::flags::Screened;
 use crate::make::{self, Binding, Compilation, UNKNOWN};
 use crate::text::unescaped;
@@ -169,7 +169,11 @@ impl Plan {
             message += &set_up_hint();
         }
         let causes = [ProblemKind::MissingDependency, ProblemKind::ConfigureFailed];
-        for problem in self.problems.iter().filter(|problem| causes.contains(&problem.kind)) {
+        let is_cause = |problem: &&Problem| {
+            causes.contains(&problem.kind)
+                || problem.kind == ProblemKind::FileFailed && problem.message.contains(&outside_hint())
+        };
+        for problem in self.problems.iter().filter(is_cause) {
             message += &format!("\nA possible cause: {}", problem.message);
         }
         message
