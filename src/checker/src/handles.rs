@@ -97,7 +97,7 @@ impl Made<'_> {
     }
 
     pub fn may_register_finalizer(&self, subject: &Subject) -> bool {
-        let registers = |it| matches!(it, Operation::RegisterFinalizer(_) | Operation::MakeWeakReference);
+        let registers = |it| matches!(it, Operation::RegisterFinalizer(_) | Operation::MakeWeakReference(_));
         self.routine
             .function
             .is_some_and(|routine| crate::code::reaches(subject.program, &subject.library, routine, registers))

@@ -67,8 +67,9 @@ impl Fingerprints {
                 |origin| if let Origin::Global(id) = origin { Ok(&loaded.code.program[id].name) } else { Err(origin) };
             let objects: Vec<_> =
                 (0..loaded.identities.count()).map(|id| global(loaded.origin(ObjectId(id)))).collect();
+            let Writers { callbacks, finalizers, .. } = &*loaded.writers;
             let facts =
-                (loaded.code.about_the_whole(), loaded.writers.callbacks, loaded.algebra.terms.operators(), objects);
+                (loaded.code.about_the_whole(), callbacks, finalizers, loaded.algebra.terms.operators(), objects);
             blake3::hash(format!("{facts:?}").as_bytes())
         })
     }
@@ -160,7 +161,7 @@ impl NodeWriter<'_> {
         let mut global = loaded.code.program[id].clone();
         global.for_each_operand_mut(|operand| self.mentioned.renumber(operand));
         self.write_code(&global);
-        let Writers { changing, volatile, cached, addressed, below, callbacks: _ } = &*loaded.writers;
+        let Writers { changing, volatile, cached, addressed, below, callbacks: _, finalizers: _ } = &*loaded.writers;
         self.write(([changing, volatile, cached, addressed].map(|flags| flags[id.index()]), below[id.index()]));
         if let Some((lookup, names)) = cached[id.index()].then(|| loaded.code.cached_lookup(id)).flatten() {
             for mut operand in names.iter().copied().chain([Operand::Function(lookup)]) {

@@ -173,8 +173,8 @@ pub enum Operation {
     RegisterFinalizer(Option<usize>),
     /// It makes a function a method of an ALTREP class.
     RegisterMethod,
-    /// A weak reference, which may have a finalizer.
-    MakeWeakReference,
+    /// A weak reference, with its finalizer's position if that is a C function.
+    MakeWeakReference(Option<usize>),
 
     // R code and environments
     Evaluate,

@@ -74,7 +74,8 @@ fn handles(table: &mut Table) {
     table.add("R_MakeExternalPtr R_MakeExternalPtrFn", allocating(MakeHandle, New));
     table.add("R_RegisterCFinalizer R_RegisterCFinalizerEx", allocating(RegisterFinalizer(Some(1)), Nothing));
     table.add("R_RegisterFinalizer R_RegisterFinalizerEx", allocating(RegisterFinalizer(None), Nothing));
-    table.add("R_MakeWeakRef R_MakeWeakRefC", allocating(MakeWeakReference, Any));
+    table.add("R_MakeWeakRef", allocating(MakeWeakReference(None), Any));
+    table.add("R_MakeWeakRefC", allocating(MakeWeakReference(Some(2)), Any));
     table.add("R_ExternalPtrAddr", api(HandleField(Head), Part).taking(HANDLE));
     table.add("R_ExternalPtrAddrFn EXTPTR_PTR", api(HandleField(Head), Part));
     table.add("R_ExternalPtrProtected EXTPTR_PROT", api(HandleField(Tail), Part));

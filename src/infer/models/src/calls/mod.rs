@@ -89,7 +89,12 @@ pub fn perform(cx: &mut Context, &Call { facts, function, arguments, ref padded 
             Operation::Apply | Operation::Catch if function.returns == Ty::Ptr => (&[], Cause::RCode),
             Operation::LookUp => (&[], Cause::State),
             Operation::AsS4 => (&[], Cause::NotModelled),
-            Operation::MakeWeakReference => (&[Type::WeakRef], Cause::Data),
+            Operation::MakeWeakReference(finalizer) => {
+                if finalizer.is_some() {
+                    nodes::give_to_finalizers(cx, &padded[0]);
+                }
+                (&[Type::WeakRef], Cause::Data)
+            }
             _ => (&[], Cause::Data),
         };
         unfollowed::run(cx, facts, function, arguments, types, cause)

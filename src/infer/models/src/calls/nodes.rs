@@ -57,10 +57,15 @@ pub(super) fn make_handle(cx: &mut Context, arguments: &[Value]) -> Value {
     handle
 }
 
-pub(super) fn register_finalizer(cx: &mut Context, handle: &Value, finalizer: &Value) {
+/// From now on, a finalizer may change what these external pointers hold.
+pub(super) fn give_to_finalizers(cx: &mut Context, handle: &Value) {
     let handles: Vec<_> = handle.leaves().filter_map(Leaf::object).collect();
-    let held = handles.into_iter().flat_map(|id| cx.object(id).children()).collect();
-    references::give_to_r(cx, held, Facets::NONE);
+    let (held, facets) = (cx.below(&handles), cx.writers.finalizers);
+    references::give_to_r(cx, held, facets);
+}
+
+pub(super) fn register_finalizer(cx: &mut Context, handle: &Value, finalizer: &Value) {
+    give_to_finalizers(cx, handle);
     if let [(_, Leaf::Function(finalizer))] = cx.cases(finalizer)[..] {
         record::edit_made_handle(cx, handle, |made| made.finalizer = Some(finalizer));
     }
@@ -157,6 +162,11 @@ pub(super) fn set_pointer_field(cx: &mut Context, pointer: &Value, offset: i64, 
             references::give_to_r(cx, value.leaves().filter_map(Leaf::object).collect(), Facets::NONE);
         }
     });
+    // The pointer may have its finalizer already.
+    let facets = cx.writers.finalizers;
+    if offset != CAR && facets != Facets::NONE {
+        references::give_to_r(cx, value.leaves().filter_map(Leaf::object).collect(), facets);
+    }
     record::used_as(cx, pointer, &[Type::ExternalPtr]);
     record::edit_made_handle(cx, pointer, |made| match offset {
         CAR => made.addresses.extend(value.leaves()),

@@ -37,13 +37,28 @@ pub(super) fn after_loading(code: &Code, loaders: &[FunctionId], pointed_at: &[F
     exported.chain(pointed_at.iter().copied()).filter(|function| !is_loader(function)).collect()
 }
 
+/// Where one is registered through a variable, any function whose address is taken may be it, if its prototype fits.
+pub(super) fn finalizers(code: &Code, pointed_at: &[FunctionId]) -> Vec<FunctionId> {
+    let (mut found, mut is_any_unnamed) = (Vec::new(), false);
+    for (operation, arguments) in library_calls(code) {
+        if let Operation::RegisterFinalizer(Some(position)) | Operation::MakeWeakReference(Some(position)) = operation {
+            found.extend(arguments.get(position).copied().and_then(Operand::function));
+            is_any_unnamed |= !matches!(arguments.get(position), Some(Operand::Function(_) | Operand::Null));
+        }
+    }
+    let fits = |function: &&FunctionId| {
+        let about = &code.program[**function];
+        about.returns == Ty::Void && matches!(&about.params[..], [only] if only.ty == Ty::Ptr)
+    };
+    found.extend(pointed_at.iter().filter(|_| is_any_unnamed).filter(fits));
+    found
+}
+
 /// Those that may run where no call suggests it: finalizers, the methods of ALTREP classes, and signal handlers.
 pub(super) fn unannounced(code: &Code, pointed_at: &[FunctionId]) -> Vec<FunctionId> {
-    use Operation::{MakeWeakReference, RegisterFinalizer, RegisterMethod};
-    let registering =
-        library_calls(code).filter(|call| matches!(call.0, RegisterFinalizer(_) | RegisterMethod | MakeWeakReference));
-    let mut found: Vec<FunctionId> =
-        registering.flat_map(|call| call.1).copied().filter_map(Operand::function).collect();
+    let methods = library_calls(code).filter(|call| call.0 == Operation::RegisterMethod).flat_map(|call| call.1);
+    let mut found = finalizers(code, pointed_at);
+    found.extend(methods.copied().filter_map(Operand::function));
     let handles_signals = sextant_library::handles_signals(&code.program);
     // `sigaction` gets its handler in a struct, so they are told by their prototype.
     let is_handler = |function: &&FunctionId| {

@@ -22,6 +22,8 @@ pub struct Writers {
     pub below: Vec<Facets>,
     /// What a library may do to R objects by calling back into the program.
     pub callbacks: Facets,
+    /// What a finalizer may change in the objects that its external pointer holds.
+    pub finalizers: Facets,
 }
 
 impl Code {
@@ -144,7 +146,11 @@ impl Writers {
                 && code.cached_lookup(GlobalId(index as u32)).is_some()
         };
         let cached = (0..globals.len()).map(is_cached).collect();
-        Writers { changing, volatile, cached, addressed, below, callbacks }
+        let finalizers = entries::finalizers(code, &pointed_at).into_iter().fold(Facets::NONE, |all, function| {
+            let summary = code.summary_with_errors(function);
+            all | summary.params.iter().fold(summary.wild, |all, reach| all | reach.deep).as_seen()
+        });
+        Writers { changing, volatile, cached, addressed, below, callbacks, finalizers }
     }
 }
 
