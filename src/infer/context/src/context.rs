@@ -130,7 +130,7 @@ impl Context {
         self.reasons.get(why)
     }
 
-    pub fn unknown(&mut self, cause: Cause, text: &'static str) -> Value {
+    pub fn unknown(&mut self, cause: Cause, text: impl Into<Explanation>) -> Value {
         Value::unknown(self.why(cause, text))
     }
 

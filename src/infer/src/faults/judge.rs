@@ -55,6 +55,8 @@ pub(super) struct Judge<'a> {
     pub own_objects: std::ops::Range<u32>,
     /// The moment that is being judged.
     pub now: EventIndex,
+    /// The calls that are judged: those in which no attribute is a slot that holds `NULL`.
+    ordinary: Cond,
     pub memo: Memo,
     found: Vec<(Key, Observation)>,
 }
@@ -174,6 +176,7 @@ pub(crate) fn judge(cx: &mut Context, run: Run, scope: Scope, events: Events, en
         returned,
         own_objects,
         now: 0,
+        ordinary: Cond::TRUE,
         cycles,
         visits,
         data,
@@ -201,9 +204,43 @@ pub(crate) fn judge(cx: &mut Context, run: Run, scope: Scope, events: Events, en
 
 impl Judge<'_> {
     fn go_through(&mut self, moments: impl Iterator<Item = EventIndex>) {
+        self.set_null_slots_aside();
         self.index();
         moments.for_each(|at| self.step(at));
         self.unassigned_variables();
+    }
+
+    /// Whether there is one is unknown, so it would cast doubt on every finding about an attribute.
+    fn set_null_slots_aside(&mut self) {
+        let conds = &mut self.cx.algebra.conds;
+        conds.take_overflow();
+        let none = self.cx.hidden.null_slots().iter().fold(Cond::TRUE, |none, &slot| conds.without(none, slot));
+        if conds.take_overflow() || none == Cond::TRUE {
+            return;
+        }
+        let mut events = self.events.to_vec();
+        let own = events.iter_mut().flat_map(|Event { path, guard, kind, .. }| {
+            let tested = match kind {
+                EventKind::Edge { cond, .. } | EventKind::LoopEnd { back: cond, .. } | EventKind::Weakened(cond) => {
+                    Some(cond)
+                }
+                _ => None,
+            };
+            [path, guard].into_iter().chain(tested)
+        });
+        for cond in own.chain([&mut self.end.path]) {
+            let narrowed = conds.restrict(*cond, none);
+            if !conds.take_overflow() {
+                *cond = narrowed;
+            }
+        }
+        (self.events, self.ordinary) = (events.into(), none);
+    }
+
+    fn cases(&mut self, value: &Value) -> Vec<(Cond, Leaf)> {
+        let cases = self.cx.cases(value).into_iter();
+        let narrowed = cases.map(|(guard, leaf)| (self.cx.algebra.conds.restrict(guard, self.ordinary), leaf));
+        narrowed.filter(|case| case.0 != Cond::FALSE).collect()
     }
 
     fn index(&mut self) {
@@ -302,7 +339,7 @@ impl Judge<'_> {
 
     /// The objects that a `SEXP` is known to be, each with the condition under which it is.
     pub fn objects(&mut self, value: &Value) -> Vec<(Cond, ObjectId)> {
-        let cases = self.cx.cases(value).into_iter();
+        let cases = self.cases(value).into_iter();
         let whole = cases.filter_map(|(guard, leaf)| match leaf {
             Leaf::Pointer(id, offset) if offset == self.cx.zero => Some((guard, id)),
             _ => None,
@@ -316,7 +353,7 @@ impl Judge<'_> {
 
     pub fn numbers(&mut self, value: &Value) -> Vec<(Cond, Term)> {
         let number = |(guard, leaf)| if let Leaf::Number(term) = leaf { Some((guard, term)) } else { None };
-        self.cx.cases(value).into_iter().filter_map(number).collect()
+        self.cases(value).into_iter().filter_map(number).collect()
     }
 
     pub fn op_at(&self, site: Site) -> Option<&Op> {

@@ -7,7 +7,7 @@ use sextant_context::join;
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
 use sextant_library::Operation::{self, IsAltrep, Print, ProtectWithIndex, Release, Reprotect, UnprotectObject};
 use sextant_shape::{Cause, Cond, Op, Term};
-use sextant_state::{EventKind, Leaf, Origin, Role, Site, Value};
+use sextant_state::{EventKind, Explanation, Leaf, Origin, Role, Site, Value};
 use std::rc::Rc;
 
 /// These look at an object without judging it.
@@ -118,7 +118,8 @@ impl Judge<'_> {
             let EventKind::Edge { cond, .. } = event.kind else { continue };
             let taken = self.and(event.path, cond);
             ways += usize::from(taken != Cond::FALSE);
-            if self.cx.intersects(taken, earlier) || !self.is_chosen(cond, event.path) {
+            let tested = self.without_bindings(cond);
+            if self.cx.intersects(taken, earlier) || !self.is_chosen(tested, event.path) {
                 reach = reach.max(if self.is_lost(cond) { Reach::Blind } else { Reach::Doubtful });
             }
             earlier = self.cx.or(earlier, cond);
@@ -137,6 +138,17 @@ impl Judge<'_> {
             Reach::Blind
         };
         *self.memo.decisions.entry(edges.start).or_insert(reach)
+    }
+
+    /// A test of an object's length is no less plain because R code may change that of an environment.
+    fn without_bindings(&mut self, cond: Cond) -> Cond {
+        let tested = self.tested(cond);
+        let cx = &*self.cx;
+        let is_bindings =
+            |atom| cx.symbols.why(atom).is_some_and(|why| matches!(cx.reason(why).explanation, Explanation::Bindings));
+        let counts: Vec<Term> =
+            tested.iter().copied().filter(|&term| cx.algebra.terms.mentions(term, is_bindings)).collect();
+        if counts.is_empty() { cond } else { self.cx.algebra.conds.without_terms(cond, |it| counts.contains(&it)) }
     }
 
     /// Whether a block's branch was evaluated.

@@ -5,6 +5,7 @@
 use crate::{Object, ObjectId};
 use rustc_hash::FxHashSet;
 use sextant_library::Facets;
+use sextant_shape::Cond;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
@@ -13,6 +14,7 @@ pub struct Hidden {
     has_loose_flags: bool,
     has_rebound: bool,
     given_to_r: Vec<(ObjectId, Facets)>,
+    null_slots: Vec<Cond>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,6 +50,15 @@ impl Hidden {
     /// Whether the code has made or removed a binding, in what may be any environment.
     pub fn has_rebound(&self) -> bool {
         self.has_rebound
+    }
+
+    pub fn add_null_slot(&mut self, exists: Cond) {
+        self.null_slots.push(exists);
+    }
+
+    /// For each read of an attribute: it is a slot that holds `NULL`.
+    pub fn null_slots(&self) -> &[Cond] {
+        &self.null_slots
     }
 
     pub fn give_to_r(&mut self, id: ObjectId, facets: Facets) {

@@ -17,6 +17,7 @@ pub enum Explanation {
     Iterations,
     Flags,
     Class,
+    Bindings,
     ChosenPrototype,
     /// A `{}` in it stands for the subject.
     Other(&'static str),
@@ -34,6 +35,7 @@ impl Reason {
             Explanation::Iterations => "it depends on how a loop runs",
             Explanation::Flags => "it depends on an object's flags",
             Explanation::Class => "it depends on an object's class",
+            Explanation::Bindings => "it depends on what an environment holds",
             Explanation::ChosenPrototype => "it comes from the prototype of an S4 class that is chosen at run time",
             Explanation::Other(sentence) => sentence,
         }

@@ -161,7 +161,7 @@ pub(crate) fn new_of_type(cx: &mut Context, ty: Type, fields: &[Value]) -> Value
     let kind = cx.type_code(ty);
     let id = new_node(cx, Origin::Made, kind, fields);
     if ty == Type::Environment {
-        let unknown = cx.unknown(Cause::State, "it depends on what an environment holds");
+        let unknown = cx.unknown(Cause::State, Explanation::Bindings);
         cx.unguarded(|cx| {
             cx.update(id, |_, object| (object.length, object.cells.initial) = (unknown.clone(), unknown))
         });

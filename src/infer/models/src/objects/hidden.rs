@@ -5,7 +5,7 @@ use sextant_context::Context;
 use sextant_library::attribute;
 use sextant_memory::r_code;
 use sextant_shape::{Cause, Cond, Type};
-use sextant_state::{Leaf, Mark, ObjectId, Origin, Value};
+use sextant_state::{Explanation, Leaf, Mark, ObjectId, Origin, Value};
 
 pub(crate) fn note_rebuilt(cx: &mut Context, attribute: &Value) {
     attribute.leaves().filter_map(Leaf::object).for_each(|id| cx.hidden.mark(id, Mark::Rebuilt));
@@ -52,6 +52,6 @@ pub(crate) fn unless_rebound(cx: &mut Context, id: ObjectId, stored: Value) -> V
     if is_environment == Cond::FALSE {
         return stored;
     }
-    let counted = |cx: &mut Context| cx.unknown(Cause::State, "it depends on what an environment holds");
+    let counted = |cx: &mut Context| cx.unknown(Cause::State, Explanation::Bindings);
     cx.choose(is_environment, counted, |_| stored)
 }

@@ -26,6 +26,7 @@ pub(crate) fn unless_null_slot(cx: &mut Context, id: ObjectId, name: Name, value
         return value;
     }
     let exists = cx.choice();
+    cx.hidden.add_null_slot(exists);
     let (is_slot, stand_in) = (cx.and(may_be_slot, exists), cx.constant_reference(Constant::Symbol(STAND_IN.into())));
     cx.pick(is_slot, stand_in, value)
 }
