@@ -5,6 +5,7 @@
 //! - `// optimised: types` marks a known miss: IR from clang gives the same types, but not the same sizes or parts.
 //!   With `// optimised: unknown`, it may not give a type at all.
 //! - `// ir: types` and `// ir: unknown` say so of -O0 too, where a type rests on what only the whole package tells.
+//! - `// open order: NAME` says that the result rests on the order of operands, so real calls say nothing of its IR.
 //! - `// miss: WHY` marks a type that is true but could be more precise.
 
 use serde_json::{Map, Value};

@@ -11,9 +11,11 @@ for (path in fixtures) {
     test_that(paste("real calls fit what is inferred from the", form, "of", basename(path)), {
       report <- analyzePackage(if (form == "source") path else optimised_ir(path))
       returned <- misfits <- character()
+      # IR has its operands in clang's order, so where that matters it is another program than the one that runs.
+      others <- if (form != "source") tagged_lines(path, "open order")
       environment <- fixture_environment(path, compiled, report, function(name, misfit) {
         returned <<- c(returned, name)
-        misfits <<- c(misfits, sprintf("%s: %s", name, misfit))
+        if (!name %in% others) misfits <<- c(misfits, sprintf("%s: %s", name, misfit))
       })
       # testthat's own handlers would also see an error that C++ goes on to catch.
       error_in <- function(code) {
