@@ -59,7 +59,7 @@ test_that("a wrong claim is caught, and shrunk to a fixture", {
 test_that("an effect that isn't claimed is caught", {
   why <- function(line) with_deceit(list(line), line, "")$why
   expect_match(why("if (isReal(x)) R_rsort(REAL(x), LENGTH(x));"), "it changes `x`")
-  expect_match(why("if (isVector(y)) setAttrib(y, R_LevelsSymbol, k);"), "it changes `attr(y, ", fixed = TRUE)
+  expect_match(why("if (isVector(y) && x != y) setAttrib(y, R_LevelsSymbol, k);"), "it changes `y`")
   expect_identical(why("GetRNGstate(); unif_rand(); PutRNGstate();"), "it uses the RNG")
   expect_identical(why("unif_rand();"), "it uses the RNG")
 })
