@@ -4,5 +4,8 @@
 mod fingerprint;
 
 fn main() -> std::io::Result<()> {
-    fingerprint::define("ANALYSIS_FINGERPRINT", &["src", "../infer", "../ir/src", "../library/src", "../shape/src"])
+    fingerprint::define(
+        "ANALYSIS_FINGERPRINT",
+        &["src", "../checker/src", "../infer", "../ir/src", "../library/src", "../shape/src"],
+    )
 }

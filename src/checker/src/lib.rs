@@ -5,6 +5,7 @@
 mod border;
 mod code;
 mod enclosing;
+mod faults;
 mod finding;
 mod fortran;
 mod handles;
@@ -16,6 +17,7 @@ mod subject;
 mod suppress;
 mod words;
 
+pub use faults::{Certainty, Observation, Observations, examine, examine_alone};
 pub use finding::{Finding, Related, Severity, Spot};
 pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};

@@ -1,11 +1,11 @@
 //! What rules are given to look at.
 
 use crate::enclosing::{NativeFunctions, RFunctions};
+use crate::faults::{Observation, Observations};
 use crate::fortran::{Subroutine, Subroutines};
 use crate::source::Sources;
 use crate::{Finding, Spot};
 use sextant_frontend::{Loaded, Package};
-use sextant_infer::{Observation, Observations};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_library::Library;
 use sextant_rflow::{Border, CallSite, Indexed, Location, Routine};

@@ -180,17 +180,20 @@ impl Module {
 
     fn run(&self, routine: &Routine, extra: Extra, known: Option<&Contracts>) -> Result<RoutineReport, Error> {
         let entry = self.entry(routine)?;
-        let run = if extra == Extra::Observations { Analyzer::examine } else { Analyzer::contract };
-        let mut contract = self.with_analyzer(|analyzer| match known {
-            Some(known) => known.get_or_infer(analyzer.fingerprint(&entry), || run(analyzer, &entry)),
-            None => run(analyzer, &entry),
+        let run = |analyzer: &Analyzer| match extra {
+            Extra::Observations => sextant_check::examine(analyzer, &entry),
+            _ => (analyzer.contract(&entry), Default::default()),
+        };
+        let (mut contract, observations) = self.with_analyzer(|analyzer| match known {
+            Some(known) => known.get_or_infer(analyzer.fingerprint(&entry), || run(analyzer)),
+            None => run(analyzer),
         })?;
         contract.signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
         for handle in &mut contract.handles {
             self.shorten_path(&mut handle.file);
             self.shorten_path(&mut handle.pointer.file);
         }
-        let mut report = self.listing(routine);
+        let mut report = RoutineReport { observations, ..self.listing(routine) };
         report.fill(contract, Effects::of_calls(self.functions(), &self.program, entry.function));
         Ok(report)
     }

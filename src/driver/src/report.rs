@@ -4,9 +4,9 @@ use crate::module::relative;
 use crate::text::unknown_text;
 use crate::{CallGraph, Coverage, Effects, Error, HandleKind, Routine};
 use serde::{Deserialize, Serialize};
-use sextant_check::Finding;
+use sextant_check::{Finding, Observations};
 use sextant_frontend::ProblemKind;
-use sextant_infer::{Contract, Interface, Observations};
+use sextant_infer::{Contract, Interface};
 use sextant_rflow::Guarantee;
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
 use std::path::Path;
@@ -236,7 +236,6 @@ impl RoutineReport {
             ..effects
         });
         self.handles = contract.handles;
-        self.observations = contract.observations;
     }
 
     /// The result is given as unknown, since a reader could take an absent `returns` for an empty one: "never returns".

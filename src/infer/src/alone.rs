@@ -1,11 +1,12 @@
-//! Checking, function by function, the code that the routines' runs didn't follow.
+//! Running, function by function, the code that the routines' runs didn't follow.
 //!
 //! A function is run with unknown arguments. Any block that this doesn't reach either, such as a handler, starts a
 //! stretch in which nothing is known of what came before.
 
-use crate::faults::{self, Blocks, Followed, Judged, Scope};
+use crate::coverage::{BlockSet, FollowedBlocks, Progress, TOO_MANY_STEPS};
+use crate::recording::{self, Reader, RunKind};
 use crate::report::{self, Run};
-use crate::{Analyzer, Fingerprint, Observation, Observations};
+use crate::{Analyzer, Fingerprint};
 use rustc_hash::FxHashSet;
 use sextant_context::Context;
 use sextant_ir::{BlockId, FunctionId, Param, Ty};
@@ -18,7 +19,7 @@ use sextant_state::{Purpose, Role, Site, Start, State, Trace, Value};
 /// A function with code that a rule could judge, and that no routine's run has followed.
 pub struct Leftover {
     pub function: FunctionId,
-    followed: Blocks,
+    followed: BlockSet,
 }
 
 impl Leftover {
@@ -39,54 +40,47 @@ impl Analyzer {
         code.functions().filter(|&function| code.targets(function).is_some_and(|it| keys.insert(it.key))).collect()
     }
 
-    pub fn leftover(&self, function: FunctionId, followed: &Followed) -> Option<Leftover> {
+    pub fn leftover(&self, function: FunctionId, followed: &FollowedBlocks) -> Option<Leftover> {
         let code = &self.loaded.code;
         let leftover = Leftover { function, followed: followed.of(code.targets(function)?.key) };
         (!leftover.blocks(code).is_empty()).then_some(leftover)
     }
 
-    /// Two with the same one give the same observations, even in different programs.
+    /// Two with the same one have the same runs, even in different programs.
     pub fn leftover_fingerprint(&self, leftover: &Leftover) -> Fingerprint {
         self.fingerprints.of(&leftover.entry())
     }
 
-    /// What goes wrong in a function whoever calls it.
-    pub fn examine_alone(&self, leftover: &Leftover) -> Observations {
+    /// `read` gets a run of the function, and one of each stretch.
+    pub fn examine_alone(&self, leftover: &Leftover, read: &mut Reader) -> Progress {
         let (code, entry, function) = (&self.loaded.code, leftover.entry(), leftover.function);
         let cx = &mut self.context_for(function).clone();
         let mut lone = LoneRun::new(cx, &entry, |cx| {
             code.program[function].params.iter().zip(0..).map(|(param, at)| argument(cx, param, at)).collect()
         });
-        let Judged { mut observations, mut begun } = lone.whole(Scope::Function(&leftover.followed));
+        let (mut progress, mut begun) = lone.whole(RunKind::Function(&leftover.followed), read);
         for block in leftover.blocks(code) {
             if begun.contains(block) {
                 continue;
             }
-            let (passed, found) = lone.stretch(block);
-            passed.into_iter().for_each(|passed| begun.insert(passed));
-            observations.include(found);
+            lone.stretch(block, read).into_iter().for_each(|passed| begun.insert(passed));
             if !begun.contains(block) {
-                observations.cut_short = Some(faults::TOO_MANY_STEPS.into());
+                progress.cut_short = Some(TOO_MANY_STEPS.into());
             }
         }
-        let (params, names) =
-            (&code.program[function].params, report::parameter_names(lone.machine.cx, &entry, &Trace::default()));
-        observations.faults.iter_mut().for_each(|seen| in_terms_of_c(seen, params, &names));
-        observations
+        progress
     }
 
     /// Gives a routine whose run was given up another, which spends little on its calls.
-    pub(crate) fn examine_again(&self, entry: &Entry, observations: &mut Observations) {
+    pub(crate) fn examine_again(&self, entry: &Entry, progress: &mut Progress, read: &mut Reader) {
         let cx = &mut Context::clone(&self.loaded);
         let mut lone = LoneRun::new(cx, entry, |cx| sextant_machine::entry_arguments(cx, entry));
-        let Judged { observations: mut found, begun } = lone.whole(Scope::Routine);
-        self.loaded
-            .code
-            .targets(entry.function)
-            .into_iter()
-            .for_each(|targets| found.followed.insert(targets.key, &begun));
-        observations.cut_short.clone_from(&found.cut_short);
-        observations.include(found);
+        let (again, begun) = lone.whole(RunKind::Routine, read);
+        progress.cut_short = again.cut_short;
+        progress.followed.include(&again.followed);
+        if let Some(targets) = self.loaded.code.targets(entry.function) {
+            progress.followed.insert(targets.key, &begun);
+        }
     }
 
     /// A function that sets what is fixed afterwards runs as the package loads, when none of that is known.
@@ -118,21 +112,22 @@ impl<'a> LoneRun<'a> {
     }
 
     /// If following the calls takes too many steps, they are all summarised.
-    fn whole(&mut self, scope: Scope) -> Judged {
+    fn whole(&mut self, kind: RunKind, read: &mut Reader) -> (Progress, BlockSet) {
         let mut attempt = |follows_calls| {
             self.start();
             self.machine.call_alone(self.entry.function, &self.arguments, follows_calls)
         };
         let result = attempt(true).or_else(|| attempt(false));
-        self.judge(scope, &result.unwrap_or(Value::Nothing))
+        self.offer(kind, &result.unwrap_or(Value::Nothing), read)
     }
 
-    /// The blocks that it passes, and what is found in them.
-    fn stretch(&mut self, block: BlockId) -> (Vec<BlockId>, Observations) {
+    /// Gives the blocks that it passes.
+    fn stretch(&mut self, block: BlockId, read: &mut Reader) -> Vec<BlockId> {
         self.start();
         let (function, arguments) = (self.entry.function, self.arguments.clone());
         let passed = self.machine.run_stretch(&Start { function, block, from: None, arguments, registers: Vec::new() });
-        (passed, self.judge(Scope::Stretch, &Value::Nothing).observations)
+        self.offer(RunKind::Stretch, &Value::Nothing, read);
+        passed
     }
 
     fn start(&mut self) {
@@ -142,18 +137,14 @@ impl<'a> LoneRun<'a> {
             (Site::start_of(self.entry.function), self.first.clone(), Trace::new(Purpose::Timeline));
     }
 
-    fn judge(&mut self, scope: Scope, result: &Value) -> Judged {
+    fn offer(&mut self, kind: RunKind, result: &Value, read: &mut Reader) -> (Progress, BlockSet) {
         let (mut trace, end) = (self.machine.cx.finish_trace(), self.machine.cx.state.clone());
         let events = self.machine.follow_side_paths(trace.timeline.take());
         let (entry, params) = (self.entry, &report::parameter_names(self.machine.cx, self.entry, &trace));
         let run =
             Run { entry, arguments: &self.arguments, result, params, trace: &trace, loaded: None, is_labelling: false };
-        faults::judge(self.machine.cx, run, scope, events, end)
+        recording::offer(self.machine.cx, run, kind, &events, &end, read)
     }
-}
-
-fn is_number(param: &Param) -> bool {
-    matches!(param.ty, Ty::Int(32 | 64))
 }
 
 /// Objects and integers are inputs, as a routine's arguments are, so that examples can give them values.
@@ -161,20 +152,10 @@ fn argument(cx: &mut Context, param: &Param, position: u32) -> Value {
     if sextant_library::is_object(param) {
         return cx.foreign_reference(Op::Param(position), &[], Role::Object);
     }
-    if is_number(param) {
+    if matches!(param.ty, Ty::Int(32 | 64)) {
         let path = cx.apply(Op::Param(position), &[]);
         return Value::number(cx.apply(Op::IntegerAt, &[path, cx.zero]));
     }
     let unknown = cx.unknown(Cause::Data, "it is an argument from a caller that isn't known");
     cx.materialize(unknown, param.ty)
-}
-
-/// The parameters are no routine's, so nothing is said of them in R.
-fn in_terms_of_c(seen: &mut Observation, params: &[Param], names: &[String]) {
-    (seen.when, seen.param) = (None, None);
-    for (_, name) in params.iter().zip(names).filter(|entry| is_number(entry.0)) {
-        for text in [&mut seen.message].into_iter().chain(&mut seen.label) {
-            *text = text.replace(&format!("as.integer({name}[[1]])"), name);
-        }
-    }
 }

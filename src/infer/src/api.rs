@@ -30,8 +30,6 @@ pub struct Contract {
     /// The arguments, or parts of them, that it may return themselves.
     pub returns_arguments: Vec<RCode>,
     pub handles: Vec<HandleUse>,
-    /// Only `Analyzer::examine` fills it in.
-    pub observations: crate::Observations,
 }
 
 /// A `SEXP` variable, with the shapes that it may have.

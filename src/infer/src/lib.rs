@@ -4,14 +4,16 @@
 
 mod alone;
 mod api;
-mod faults;
+mod coverage;
 mod fingerprint;
+mod recording;
 mod report;
 
 pub use alone::Leftover;
 pub use api::*;
-pub use faults::{Certainty, Fault, Followed, Observation, Observations};
+pub use coverage::{BlockSet, FollowedBlocks, Progress};
 pub use fingerprint::Fingerprint;
+pub use recording::{Reader, Recording, RunKind};
 pub use sextant_library::Interface;
 pub use sextant_slice::{Entry, Setting, SettingError};
 
@@ -107,22 +109,19 @@ impl Analyzer {
         self.run(entry, Purpose::Contract, |machine, run, _| report::contract(machine.cx, run))
     }
 
-    /// The same contract, with its `observations`.
-    pub fn examine(&self, entry: &Entry) -> Contract {
-        let mut contract = self.run(entry, Purpose::Timeline, |machine, run, events| {
+    /// The same contract. `read` gets its run, and a second one if that was given up.
+    pub fn examine(&self, entry: &Entry, read: &mut Reader) -> (Contract, Progress) {
+        let (contract, mut progress) = self.run(entry, Purpose::Timeline, |machine, run, events| {
             let end = machine.cx.state.clone();
             let contract = report::contract(machine.cx, run);
             // Last, so that it has no bearing on the rest.
             let events = machine.follow_side_paths(events);
-            Contract {
-                observations: faults::judge(machine.cx, run, faults::Scope::Routine, events, end).observations,
-                ..contract
-            }
+            (contract, recording::offer(machine.cx, run, RunKind::Routine, &events, &end, read).0)
         });
-        if contract.observations.cut_short.is_some() {
-            self.examine_again(entry, &mut contract.observations);
+        if progress.cut_short.is_some() {
+            self.examine_again(entry, &mut progress, read);
         }
-        contract
+        (contract, progress)
     }
 
     /// The variables of the routine and of the functions that it calls.

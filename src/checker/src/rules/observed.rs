@@ -1,7 +1,7 @@
 //! Findings from what the engine observed as it followed a routine, or a function by itself.
 
+use crate::faults::{Certainty, Fault, Observation, Observations};
 use crate::{Finding, Routine, Severity, Subject};
-use sextant_infer::{Certainty, Fault, Observation, Observations};
 
 /// All the findings of one kind. `help` serves where the engine has nothing more exact to say.
 pub fn findings(subject: &Subject, fault: Fault, help: &str) -> Vec<Finding> {

@@ -12,8 +12,8 @@ pub use text::{Style, findings_summary, findings_text};
 
 use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};
+use sextant_check::Observation;
 use sextant_check::{Finding, Severity, Spot, Unused, UnusedKind, counted};
-use sextant_infer::Observation;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 

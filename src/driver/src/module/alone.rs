@@ -7,8 +7,8 @@ use crate::findings::{Coverage, Unchecked};
 use crate::routines::users_function;
 use crate::{Cancel, Error, Routine, RoutineReport, RoutineStatus};
 use rayon::prelude::*;
-use sextant_check::Spot;
-use sextant_infer::{Certainty, Followed, Leftover, Observation, Observations};
+use sextant_check::{Certainty, Observation, Observations, Spot};
+use sextant_infer::{FollowedBlocks, Leftover, Progress};
 use sextant_ir::{Function, FunctionId};
 use std::collections::HashSet;
 
@@ -20,8 +20,8 @@ impl Module {
         known: Option<&Contracts>,
         cancel: &Cancel,
     ) -> Result<Coverage, Error> {
-        let mut followed = Followed::default();
-        reports.iter().for_each(|report| followed.include(&report.observations.followed));
+        let mut followed = FollowedBlocks::default();
+        reports.iter().for_each(|report| followed.include(&report.observations.progress.followed));
         let own = self.with_analyzer(|analyzer| analyzer.own_functions())?;
         let leftovers: Vec<Leftover> = own.iter().filter_map(|&id| self.analyzer.leftover(id, &followed)).collect();
         let examine = |leftover| cancel.check().map(|()| self.examine_alone(leftover, known));
@@ -40,9 +40,9 @@ impl Module {
             }
         }
         let ways = Ways::from(&self.program, self.routines.iter().map(|routine| routine.function));
-        for (&Leftover { function, .. }, Observations { faults, cut_short, .. }) in leftovers.iter().zip(examined) {
+        for (&Leftover { function, .. }, Observations { faults, progress }) in leftovers.iter().zip(examined) {
             let (routine, steps) = ways.to(function).unzip();
-            if let Some(reason) = cut_short.filter(|_| unchecked.insert(function)) {
+            if let Some(reason) = progress.cut_short.filter(|_| unchecked.insert(function)) {
                 coverage.unchecked.push(Unchecked { routine: None, reason, spot: self.definition(function) });
             }
             for mut seen in faults {
@@ -61,13 +61,12 @@ impl Module {
     }
 
     fn examine_alone(&self, leftover: &Leftover, known: Option<&Contracts>) -> Observations {
-        let examined = self.with_analyzer(|analyzer| match known {
-            Some(known) => {
-                known.get_or_infer(analyzer.leftover_fingerprint(leftover), || analyzer.examine_alone(leftover))
-            }
-            None => analyzer.examine_alone(leftover),
+        let examined = self.with_analyzer(|analyzer| {
+            let examine = || sextant_check::examine_alone(analyzer, leftover);
+            known.map_or_else(examine, |known| known.get_or_infer(analyzer.leftover_fingerprint(leftover), examine))
         });
-        examined.unwrap_or_else(|error| Observations { cut_short: Some(error.to_string()), ..Observations::default() })
+        let given_up = |error: Error| Progress { cut_short: Some(error.to_string()), ..Progress::default() };
+        examined.unwrap_or_else(|error| Observations { faults: Vec::new(), progress: given_up(error) })
     }
 
     fn definition(&self, id: FunctionId) -> Spot {
@@ -81,7 +80,12 @@ impl Module {
         // One that returns no R object has no contract, but is checked as any other function is.
         let is_lost =
             report.status == RoutineStatus::Failed && !matches!(self.entry(routine), Err(Error::NotSexp { .. }));
-        report.reason.as_ref().filter(|_| has_code && is_lost).or(report.observations.cut_short.as_ref()).cloned()
+        report
+            .reason
+            .as_ref()
+            .filter(|_| has_code && is_lost)
+            .or(report.observations.progress.cut_short.as_ref())
+            .cloned()
     }
 }
 

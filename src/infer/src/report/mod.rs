@@ -65,7 +65,7 @@ pub(crate) fn contract(cx: &mut Context, run: Run) -> Contract {
         may_mutate,
         returns_arguments,
         handles: pointers::handle_uses(cx, run),
-        observations: Default::default(),
+
         signature: Signature { params: params.to_vec(), returns },
     }
 }

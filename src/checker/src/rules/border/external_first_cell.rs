@@ -1,6 +1,6 @@
 use crate::rules::observed::findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 pub const RULE: Rule = Rule {
     name: "external-first-cell",

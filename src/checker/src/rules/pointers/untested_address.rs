@@ -1,7 +1,7 @@
 use crate::handles::made;
 use crate::rules::observed::findings;
 use crate::{Finding, Rule, Set, Severity, Subject};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 pub const RULE: Rule = Rule {
     name: "untested-address",

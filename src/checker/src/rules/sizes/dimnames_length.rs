@@ -1,6 +1,6 @@
 use crate::rules::observed::findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str = "give each dimension as many names as its extent, or `R_NilValue`, and set `dim` first";
 

@@ -1,6 +1,6 @@
 use crate::rules::observed::findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str = "give every column, and the row names, one length";
 

@@ -1,6 +1,6 @@
 use crate::rules::observed::findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str = "give it a first value, or raise an error on the path that skips the assignment";
 

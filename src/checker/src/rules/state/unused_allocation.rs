@@ -1,6 +1,6 @@
 use crate::rules::observed::findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str = "return it or attach it to the result, or else remove it";
 

@@ -1,6 +1,6 @@
 use crate::rules::observed::string_findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str = "wrap it in `ScalarString()`, or make it with `mkString()`";
 

@@ -1,6 +1,6 @@
 use crate::rules::observed::string_findings;
 use crate::{Rule, Set};
-use sextant_infer::Fault;
+use crate::faults::Fault;
 
 const HELP: &str =
     "`mkChar()` and `STRING_ELT()` give a CHARSXP; `mkString()` and `ScalarString()` give a character vector";

@@ -1,22 +1,19 @@
 //! Going through a trace, and collecting what is found in it.
 
-use crate::faults::followed::{Blocks, Followed};
 use crate::faults::observation::{Certainty, Fault, Observation, Observations};
 use crate::faults::reach::Reach;
-use crate::faults::scope::Scope;
-use crate::report::Run;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_context::Context;
-use sextant_ir::{BlockId, FunctionId, Op, Place, Terminator};
+use sextant_infer::RunKind;
+use sextant_infer::{Analyzer, Contract, Leftover, Recording};
+use sextant_ir::{BlockId, FunctionId, Op, Place, Ty};
 use sextant_library::{Facts, Operation};
-use sextant_machine::Events;
+
 use sextant_shape::{Cond, Printer, Term};
 use sextant_slice::{Code, Entry};
 use sextant_state::{Event, EventKind, Leaf, ObjectId, Origin, Role, Site, State, Trace, Value};
 use std::rc::Rc;
 use std::sync::Arc;
-
-pub(crate) const TOO_MANY_STEPS: &str = "it takes too many steps to follow";
 
 /// An index into the trace. Its length stands for the moment at which the routine returns.
 pub(super) type EventIndex = usize;
@@ -38,7 +35,7 @@ pub(super) struct Judge<'a> {
     pub trace: &'a Trace,
     pub code: Arc<Code>,
     pub entry: &'a Entry,
-    pub scope: Scope<'a>,
+    pub scope: RunKind<'a>,
     pub printer: Printer,
     pub events: Rc<[Event]>,
     /// The state in which the routine returns.
@@ -140,23 +137,39 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(crate) struct Judged {
-    pub observations: Observations,
-    /// The blocks of the outermost function that the run has come to.
-    pub begun: Blocks,
+/// A routine's contract, and what the rules find in the same run.
+pub fn examine(analyzer: &Analyzer, entry: &Entry) -> (Contract, Observations) {
+    let mut all = Observations::default();
+    let (contract, progress) = analyzer.examine(entry, &mut |cx, recording| all.include(judge(cx, recording)));
+    (contract, Observations { progress, ..all })
 }
 
-pub(crate) fn judge(cx: &mut Context, run: Run, scope: Scope, events: Events, end: State) -> Judged {
-    let (Run { entry, result, params, trace, .. }, Events { main: events, with_errors }) = (run, events);
-    let code = cx.code.clone();
-    let returns = |event: &Event| match (&event.kind, code.body(entry.function)) {
-        (&EventKind::Block(block), Some(body)) if event.site.context == 0 => {
-            matches!(body[block].terminator, Terminator::Return(_))
+/// What goes wrong in a function whoever calls it.
+pub fn examine_alone(analyzer: &Analyzer, leftover: &Leftover) -> Observations {
+    let mut all = Observations::default();
+    let progress = analyzer.examine_alone(leftover, &mut |cx, recording| {
+        let mut found = judge(cx, recording);
+        found
+            .iter_mut()
+            .for_each(|seen| in_terms_of_c(seen, &cx.code.program[leftover.function].params, recording.params));
+        all.include(found)
+    });
+    Observations { progress, ..all }
+}
+
+/// The parameters are no routine's, so nothing is said of them in R.
+fn in_terms_of_c(seen: &mut Observation, params: &[sextant_ir::Param], names: &[String]) {
+    (seen.when, seen.param) = (None, None);
+    for (_, name) in params.iter().zip(names).filter(|entry| matches!(entry.0.ty, Ty::Int(32 | 64))) {
+        for text in [&mut seen.message].into_iter().chain(&mut seen.label) {
+            *text = text.replace(&format!("as.integer({name}[[1]])"), name);
         }
-        _ => false,
-    };
-    let is_given_up = end.path != Cond::FALSE && code.body(entry.function).is_some() && !events.iter().any(returns);
-    let cut_short = is_given_up.then(|| TOO_MANY_STEPS.into());
+    }
+}
+
+fn judge(cx: &mut Context, recording: &Recording) -> Vec<Observation> {
+    let Recording { kind: scope, entry, result, params, trace, .. } = *recording;
+    let (code, events, end) = (cx.code.clone(), &recording.events.main[..], recording.end.clone());
     let own_objects = events.first().map_or(0, |first| first.objects)..events.last().map_or(0, |last| last.objects);
     let events: Rc<[Event]> = events.into();
     let (cycles, visits, data, memo, found) = Default::default();
@@ -184,22 +197,19 @@ pub(crate) fn judge(cx: &mut Context, run: Run, scope: Scope, events: Events, en
         found,
     };
     judge.go_through(0..judge.last());
-    let has_result = scope == Scope::Routine && entry.interface.returns_object();
-    if has_result && judge.end.path != Cond::FALSE && cut_short.is_none() {
+    let has_result = scope == RunKind::Routine && entry.interface.returns_object();
+    if has_result && judge.end.path != Cond::FALSE && !recording.is_cut_short {
         judge.result(result);
     }
     // They come last, so that they have no bearing on what is found in the rest.
-    if let Some((events, moments)) = with_errors {
+    if let Some((events, moments)) = recording.events.with_errors.clone() {
         judge.events = events.into();
         judge.go_through(moments.into_iter().flatten());
     }
     let admitted = std::mem::take(&mut judge.found).into_iter().filter(|(key, seen)| {
-        scope.admits(seen, judge.stack(key.site).pop().and_then(|outermost| judge.block_of(outermost)))
+        super::scope::admits(scope, seen, judge.stack(key.site).pop().and_then(|outermost| judge.block_of(outermost)))
     });
-    let faults = admitted.map(|entry| entry.1).collect();
-    let followed = (scope == Scope::Routine).then(|| Followed::in_full(&judge.code, &judge.events));
-    let observations = Observations { faults, cut_short, followed: followed.unwrap_or_default() };
-    Judged { observations, begun: Followed::outermost(&judge.events) }
+    admitted.map(|entry| entry.1).collect()
 }
 
 impl Judge<'_> {

@@ -9,11 +9,22 @@ use std::collections::BTreeMap;
 /// A longer function wouldn't be followed from a caller that is checked alone.
 const MAX_CALLEE: usize = 200;
 
+pub(crate) const TOO_MANY_STEPS: &str = "it takes too many steps to follow";
+
+/// How far the runs of a routine, or of a function by itself, got.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Why the function's own body wasn't followed to its end, if it wasn't.
+    pub cut_short: Option<String>,
+    /// Only of a routine.
+    pub followed: FollowedBlocks,
+}
+
 /// A set of one function's blocks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Blocks(Vec<u64>);
+pub struct BlockSet(Vec<u64>);
 
-impl Blocks {
+impl BlockSet {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -27,7 +38,7 @@ impl Blocks {
         self.0[block.index() / 64] |= 1 << (block.0 % 64);
     }
 
-    pub fn include(&mut self, other: &Blocks) {
+    pub fn include(&mut self, other: &BlockSet) {
         self.0.resize(self.0.len().max(other.0.len()), 0);
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
@@ -35,12 +46,12 @@ impl Blocks {
 
 /// By the functions' keys, which outlast an edit elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Followed(BTreeMap<u64, Blocks>);
+pub struct FollowedBlocks(BTreeMap<u64, BlockSet>);
 
-impl Followed {
+impl FollowedBlocks {
     /// What a routine's run has followed as far as a run of each function by itself would.
-    pub(super) fn in_full(code: &Code, events: &[Event]) -> Followed {
-        let (mut followed, mut open) = (Followed::default(), BTreeMap::<u32, (FunctionId, BlockId)>::new());
+    pub(crate) fn in_full(code: &Code, events: &[Event]) -> FollowedBlocks {
+        let (mut followed, mut open) = (FollowedBlocks::default(), BTreeMap::<u32, (FunctionId, BlockId)>::new());
         let mut close = |(function, block): (FunctionId, BlockId)| {
             let (Some(targets), Some(body)) = (code.targets(function), code.body(function)) else { return };
             let plan = code.plan(function, body, true);
@@ -71,8 +82,8 @@ impl Followed {
     }
 
     /// The blocks that a run has begun in the call that it starts with.
-    pub(super) fn outermost(events: &[Event]) -> Blocks {
-        let mut blocks = Blocks::default();
+    pub(crate) fn outermost(events: &[Event]) -> BlockSet {
+        let mut blocks = BlockSet::default();
         for event in events.iter().filter(|event| event.site.context == 0) {
             if let EventKind::Block(block) = event.kind {
                 blocks.insert(block);
@@ -81,15 +92,15 @@ impl Followed {
         blocks
     }
 
-    pub fn include(&mut self, other: &Followed) {
+    pub fn include(&mut self, other: &FollowedBlocks) {
         other.0.iter().for_each(|(&key, blocks)| self.insert(key, blocks));
     }
 
-    pub(crate) fn insert(&mut self, key: u64, blocks: &Blocks) {
+    pub(crate) fn insert(&mut self, key: u64, blocks: &BlockSet) {
         self.0.entry(key).or_default().include(blocks);
     }
 
-    pub(crate) fn of(&self, key: u64) -> Blocks {
+    pub(crate) fn of(&self, key: u64) -> BlockSet {
         self.0.get(&key).cloned().unwrap_or_default()
     }
 }

@@ -7,10 +7,7 @@ use sextant_shape::RCode;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Observations {
     pub faults: Vec<Observation>,
-    /// Why the function's own body wasn't followed to its end, if it wasn't.
-    pub cut_short: Option<String>,
-    /// Only of a routine.
-    pub followed: super::Followed,
+    pub progress: sextant_infer::Progress,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,12 +32,11 @@ pub struct Observation {
 
 impl Observations {
     /// Takes in what another run of the same code has found.
-    pub(crate) fn include(&mut self, other: Observations) {
-        let news = other.faults.into_iter().filter(|seen| !self.faults.iter().any(|known| known.covers(seen)));
+    pub(crate) fn include(&mut self, other: Vec<Observation>) {
+        let news = other.into_iter().filter(|seen| !self.faults.iter().any(|known| known.covers(seen)));
         let news: Vec<Observation> = news.collect();
         self.faults.retain(|known| !news.iter().any(|seen| seen.covers(known)));
         self.faults.extend(news);
-        self.followed.include(&other.followed);
     }
 }
 

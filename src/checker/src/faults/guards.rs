@@ -1,7 +1,7 @@
 //! The tests that the code makes of its arguments, which show what it expects of them.
 
 use crate::faults::judge::{EventIndex, Judge};
-use crate::faults::scope::Scope;
+use sextant_infer::RunKind;
 use sextant_library::Operation;
 use sextant_shape::{Cond, Op, Term, Type};
 use sextant_state::{EventKind, Value};
@@ -55,7 +55,7 @@ impl Judge<'_> {
         let algebra = &mut self.cx.algebra;
         let codes = algebra.values_under(code, cond, usize::MAX).unwrap_or_default();
         let mut types: Vec<Type> = codes.into_iter().filter_map(|code| algebra.types.decode(code)).collect();
-        types.retain(|ty| self.scope != Scope::Routine || !INTERNAL.contains(ty));
+        types.retain(|ty| self.scope != RunKind::Routine || !INTERNAL.contains(ty));
         types.sort_unstable();
         types
     }
@@ -80,7 +80,7 @@ impl Judge<'_> {
     /// Whether the code makes sure of an argument's type, and so doesn't leave all checks to its callers.
     pub fn is_type_checked(&mut self, at: EventIndex, object: Term) -> Option<EventIndex> {
         // A helper that checks a type may well leave the rest to the C code that calls it.
-        (self.scope == Scope::Routine).then_some(())?;
+        (self.scope == RunKind::Routine).then_some(())?;
         let (path, code) = (self.path(at), self.cx.apply(Op::TypeOf, &[object]));
         let guard = self.type_guard(at, object, path);
         // What Rcpp and cpp11 check of every argument shows nothing of what the user leaves to callers.

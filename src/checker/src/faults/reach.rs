@@ -2,8 +2,8 @@
 
 use crate::faults::judge::{EventIndex, Judge, Spot};
 use crate::faults::observation::Certainty;
-use crate::faults::scope::Scope;
 use sextant_context::join;
+use sextant_infer::RunKind;
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
 use sextant_library::Operation::{self, IsAltrep, Print, ProtectWithIndex, Release, Reprotect, UnprotectObject};
 use sextant_shape::{Cause, Cond, Op, Term};
@@ -155,8 +155,8 @@ impl Judge<'_> {
     fn is_in_slice(&self, (context, function, block): Spot) -> bool {
         self.code.body(function).is_none_or(|body| match self.scope {
             _ if self.is_fatal(function, block) => true,
-            Scope::Stretch if context == 0 => true,
-            Scope::Function(_) if context == 0 => self.code.lone_plan(function, body).decides(block),
+            RunKind::Stretch if context == 0 => true,
+            RunKind::Function(_) if context == 0 => self.code.lone_plan(function, body).decides(block),
             _ => self.code.plan(function, body, true).decides(block),
         })
     }

@@ -11,7 +11,7 @@ mod early_reads;
 
 mod example;
 mod expectations;
-mod followed;
+
 mod frames;
 mod guards;
 mod handles;
@@ -40,8 +40,5 @@ mod unused;
 mod unwritten;
 mod writes;
 
-pub(crate) use followed::Blocks;
-pub use followed::Followed;
-pub(crate) use judge::{Judged, TOO_MANY_STEPS, judge};
+pub use judge::{examine, examine_alone};
 pub use observation::*;
-pub(crate) use scope::Scope;

@@ -3,7 +3,7 @@
 use crate::faults::bounds::Reaching;
 use crate::faults::judge::{Draft, Judge};
 use crate::faults::observation::{Certainty, Fault};
-use crate::faults::scope::Scope;
+use sextant_infer::RunKind;
 use sextant_ir::{Op as Instruction, Operand, Ty};
 use sextant_shape::{Cond, Op, Term};
 use sextant_state::EventKind;
@@ -30,7 +30,7 @@ impl Judge<'_> {
     /// A position that is checked against the length, but not against 0.
     pub fn negative_position(&mut self, access: Reaching, wrong: Cond) -> Option<()> {
         // C code, unlike a user, doesn't pass a negative one.
-        (self.scope == Scope::Routine).then_some(())?;
+        (self.scope == RunKind::Routine).then_some(())?;
         let [position] = self.variables(access.index).filter(|_| wrong != Cond::FALSE)?[..] else { return None };
         let sizes = self
             .inputs(&[access.length, position])
