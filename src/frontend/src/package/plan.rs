@@ -169,7 +169,7 @@ impl Plan {
             message += &set_up_hint();
         }
         let causes = [ProblemKind::MissingDependency, ProblemKind::ConfigureFailed];
-        let is_cause = |problem: &&Problem| {
+        let is_cause = |problem: &&LoadProblem| {
             causes.contains(&problem.kind)
                 || problem.kind == ProblemKind::FileFailed && problem.message.contains(&outside_hint())
         };
