@@ -53,7 +53,7 @@ test_that("names and strings stay text in guards and in roxygen's help pages", {
   file <- stored(
     list(name = awkward, interface = "Call", params = list(list(name = "x", strings = list(awkward))),
          requires = list(sprintf("inherits(x, %s)", deparse(awkward)), "length(x) %in% c(1, 2)"),
-         returns = list(shape, list(type = awkward), list(is = sprintf("x[[%s]]", deparse(awkward))))),
+         returns = list(shape, list(is = sprintf("x[[%s]]", deparse(awkward))))),
     list(name = awkward, interface = "Fortran")
   )
   guards <- as.list(guards_of(file))

@@ -3,15 +3,14 @@
 use crate::text::{place, plain};
 use crate::{Effects, HandleKind, LocalReport, RoutineReport};
 use sextant_rflow::Guarantee;
-use sextant_shape::{Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, Usage, notation};
+use sextant_shape::{
+    Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, RCode, Type, Usage, Word, notation,
+};
+use std::fmt::Display;
 
-/// One word that stands for several types in a signature. Later ones build on earlier ones.
-const FAMILIES: [(&str, &[&str]); 4] = [
-    ("function", &["closure", "builtin", "special"]),
-    ("list", &["list", "expression"]),
-    ("atomic", &["logical", "integer", "double", "complex", "character", "raw"]),
-    ("vector", &["atomic", "list"]),
-];
+/// One word that stands for several types in a signature. The first that fits takes its types.
+const FAMILIES: [(&str, &[Type]); 4] =
+    [("vector", Type::VECTORS), ("atomic", Type::ATOMIC), ("list", Type::LISTS), ("function", Type::FUNCTIONS)];
 /// More would bury the names in a signature.
 const MAX_SIGNATURE_TYPES: usize = 4;
 /// More would bury the signatures in a package's report.
@@ -45,11 +44,11 @@ fn joined(words: impl IntoIterator<Item = Option<String>>, separator: &str) -> S
 }
 
 /// Such as `by a, b`, or nothing if there are no items.
-fn listed(label: &str, items: &[String]) -> Option<String> {
-    (!items.is_empty()).then(|| format!("{label} {}", items.join(", ")))
+fn listed(label: &str, items: &[impl Display]) -> Option<String> {
+    (!items.is_empty()).then(|| format!("{label} {}", joined(items.iter().map(|item| Some(item.to_string())), ", ")))
 }
 
-fn labelled(label: &str, value: &Option<String>) -> Option<String> {
+fn labelled(label: &str, value: &Option<impl Display>) -> Option<String> {
     listed(label, value.as_slice())
 }
 
@@ -57,14 +56,15 @@ fn quoted(texts: &[String]) -> Vec<String> {
     texts.iter().map(|text| sextant_shape::quoted(text)).collect()
 }
 
-fn brief_types(types: &[String]) -> String {
-    let mut words: Vec<&str> = types.iter().map(String::as_str).collect();
+fn brief_types(types: &[Type]) -> String {
+    let (mut words, mut others) = (Vec::new(), types.to_vec());
     for (family, members) in FAMILIES {
-        if members.iter().all(|member| words.contains(member)) {
-            words.retain(|word| !members.contains(word));
-            words.insert(0, family);
+        if members.iter().all(|member| others.contains(member)) {
+            others.retain(|ty| !members.contains(ty));
+            words.push(family);
         }
     }
+    words.extend(others.into_iter().map(Type::name));
     if words.len() > MAX_SIGNATURE_TYPES {
         words.truncate(MAX_SIGNATURE_TYPES);
         words.push("...");
@@ -87,7 +87,7 @@ pub(crate) fn brief_param(param: &Usage) -> String {
 }
 
 /// A line for a parameter, and indented ones for its parts.
-pub fn usage_lines(usage: &Usage) -> Vec<String> {
+pub fn usage_lines(usage: &Usage<impl Default + Display>) -> Vec<String> {
     let verb = usage.handling.map(|handling| match handling {
         Handling::Checks => "checks for",
         Handling::Coerces => "coerces to",
@@ -96,7 +96,7 @@ pub fn usage_lines(usage: &Usage) -> Vec<String> {
     });
     let verb = verb.filter(|_| !usage.types.is_empty());
     let facts = [
-        Some(joined([verb.map(String::from), Some(usage.types.join("|"))], " ")),
+        Some(joined([verb.map(String::from), Some(Type::union(&usage.types))], " ")),
         (usage.coerced && usage.handling != Some(Handling::Coerces)).then(|| "coerced".into()),
         usage.form.map(|form| form_word(form).into()),
         usage.direction.map(|direction| direction_word(direction).into()),
@@ -105,14 +105,14 @@ pub fn usage_lines(usage: &Usage) -> Vec<String> {
     ];
     let facts = Some(joined(facts, "; ")).filter(|facts| !facts.is_empty());
     let parts = usage.parts.iter().flat_map(usage_lines).map(|line| format!("  {line}"));
-    std::iter::once(plain(&named(&usage.name, facts.as_deref().unwrap_or("any")))).chain(parts).collect()
+    std::iter::once(plain(&named(&usage.name.to_string(), facts.as_deref().unwrap_or("any")))).chain(parts).collect()
 }
 
 /// Such as `length(x) == length(y); length(.result) == 2 * length(x)`.
 pub fn length_group_line(group: &LengthGroup) -> String {
     let (equal, related): (Vec<_>, Vec<_>) = group.members.iter().partition(|member| member.equals == group.base);
     let others = equal.iter().map(|member| &member.size).filter(|&size| *size != group.base);
-    let chain: Vec<&str> = std::iter::once(&group.base).chain(others).map(String::as_str).collect();
+    let chain: Vec<String> = std::iter::once(&group.base).chain(others).map(RCode::to_string).collect();
     let chain = (chain.len() > 1).then(|| chain.join(" == "));
     let related = related.iter().map(|member| Some(format!("{} == {}", member.size, member.equals)));
     plain(&joined(std::iter::once(chain).chain(related), "; "))
@@ -137,7 +137,7 @@ pub fn handle_line(handle: &HandleUse) -> String {
         labelled("finalizer", &pointer.finalizer),
         labelled("freed with", &pointer.deallocator),
     ];
-    let subject = joined([Some(format!("{verb} pointer")), handle.object.clone()], " ");
+    let subject = joined([Some(format!("{verb} pointer")), handle.object.as_ref().map(RCode::to_string)], " ");
     plain(&named(&subject, &joined(facts, ", ")))
 }
 
@@ -181,7 +181,8 @@ pub fn effect_lines(effects: &Effects) -> Vec<String> {
 
 /// Such as `n: integer[1] = length(x)`.
 fn guarantee_text(guarantee: &Guarantee) -> String {
-    let length = guarantee.length.clone().or(guarantee.min_length.map(|least| format!(">= {least}")));
+    let length =
+        guarantee.length.as_ref().map(RCode::to_string).or(guarantee.min_length.map(|least| format!(">= {least}")));
     let types = Some(brief_types(&guarantee.types)).filter(|types| !types.is_empty());
     let words = [
         Some(types.unwrap_or("any".into()) + &length.map(|length| format!("[{length}]")).unwrap_or_default()),
@@ -205,15 +206,16 @@ fn local_line(local: &LocalReport) -> String {
 }
 
 /// The first few short conditions, without those that the signature shows: a type, or that a scalar isn't empty.
-fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a String>, params: &[Usage]) -> Vec<String> {
-    let shows = |Usage { name, form, .. }: &Usage, condition: &str| {
-        let starts = [format!("typeof({name}) == \""), format!("typeof({name}) %in% c(")];
-        let is_on_type = starts.iter().any(|start| condition.starts_with(start)) && !condition.contains(['|', '&']);
-        is_on_type || (*form == Some(Form::Scalar) && condition == format!("length({name}) >= 1"))
+fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a RCode>, params: &[Usage]) -> Vec<String> {
+    let shows = |param: &Usage, condition: &RCode| {
+        let object = RCode::Name(param.name.clone());
+        condition.as_type_test().is_some_and(|test| *test.0 == object)
+            || (param.form == Some(Form::Scalar)
+                && *condition == Word::AtLeast.of([Word::Length.of([object]), RCode::Whole(1)]))
     };
-    let others: Vec<&String> =
+    let others: Vec<&RCode> =
         conditions.filter(|condition| !params.iter().any(|param| shows(param, condition))).collect();
-    let short = others.iter().filter(|condition| condition.len() <= MAX_BRIEF_WIDTH).take(MAX_BRIEF_CONDITIONS);
+    let short = others.iter().filter(|condition| condition.width() <= MAX_BRIEF_WIDTH).take(MAX_BRIEF_CONDITIONS);
     let mut shown: Vec<String> = short.map(|condition| condition.to_string()).collect();
     match (others.len() - shown.len(), shown.last_mut()) {
         (0, _) => {}
@@ -228,7 +230,8 @@ fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a String>, params: &[
 pub fn contract_lines(routine: &RoutineReport, details: bool) -> Vec<String> {
     let params = routine.params.as_deref().unwrap_or_default();
     let conditions = routine.conditions();
-    let conditions = if details { conditions.cloned().collect() } else { brief_conditions(conditions, params) };
+    let conditions =
+        if details { conditions.map(RCode::to_string).collect() } else { brief_conditions(conditions, params) };
     let requires = conditions.iter().map(|condition| plain(&format!("requires {condition}")));
     let mut lines = Vec::new();
     if details {

@@ -2,8 +2,7 @@
 //!
 //! C calls no methods, matches names exactly, reads `NULL` or `NA` where R raises an error, and has wider integers.
 
-use crate::term::{Term, is_function};
-use sextant_shape::Type;
+use sextant_shape::{RCode, Type, Word, Word::*};
 use std::collections::BTreeSet;
 
 /// Each comes after those that it calls. No C parameter starts with a dot.
@@ -45,13 +44,13 @@ const HELPERS: [(&str, &str); 5] = [
 ];
 
 /// These look at an object as it is, and aren't generic.
-const INSPECTORS: [&str; 8] = ["(", "typeof", "is.null", "is.factor", "is.object", "isS4", "identical", "inherits"];
+const INSPECTORS: [Word; 8] = [Group, TypeOf, IsNull, IsFactor, IsObject, IsS4, Identical, Inherits];
 
 /// Translates one routine's conditions in order, so that each may take the earlier ones for granted.
 pub struct Translator<'a> {
     params: &'a [&'a str],
     /// The objects that have been found to be vectors, for which `unclass()` is all that it takes.
-    vectors: Vec<Term>,
+    vectors: Vec<RCode>,
     used: BTreeSet<&'static str>,
 }
 
@@ -65,121 +64,112 @@ impl<'a> Translator<'a> {
         HELPERS.iter().filter(|helper| self.used.contains(helper.0)).map(|helper| helper.1).collect()
     }
 
-    pub fn condition(&mut self, condition: &Term) -> Term {
+    pub fn condition(&mut self, condition: &RCode) -> RCode {
         let code = self.code(condition);
-        self.vectors.extend(vector_in(condition).cloned());
-        code.map(&mut |term| match term {
-            // An argument may be a function that has the same name.
-            Term::Call(word, operands) if self.params.contains(&word.as_str()) && is_base(&word) => {
-                Term::Call(format!("base::{word}"), operands)
-            }
-            other => other,
-        })
+        let on_vector = condition.as_type_test().filter(|test| test.1.iter().all(|ty| Type::VECTORS.contains(ty)));
+        self.vectors.extend(on_vector.map(|test| test.0.clone()));
+        code
     }
 
-    fn helper(&mut self, name: &'static str, arguments: impl IntoIterator<Item = Term>) -> Term {
+    /// A call of any function, though reports have no word for it.
+    fn call(&mut self, name: &'static str, arguments: impl IntoIterator<Item = RCode>) -> RCode {
         self.used.insert(name);
-        Term::call(name, arguments)
+        // An argument may be a function that has the same name.
+        let package = if self.params.contains(&name) && !name.starts_with('.') { "base::" } else { "" };
+        let arguments: Vec<String> = arguments.into_iter().map(|argument| argument.to_string()).collect();
+        RCode::Opaque(format!("{package}{name}({})", arguments.join(", ")))
     }
 
-    fn length(&mut self, object: &Term) -> Term {
+    fn base(&mut self, word: Word, operands: impl IntoIterator<Item = RCode>) -> RCode {
+        let is_masked = word.is_function() && self.params.contains(&word.spelling());
+        if is_masked { self.call(word.spelling(), operands) } else { word.of(operands) }
+    }
+
+    fn unclassed(&mut self, object: &RCode) -> RCode {
         let code = self.code(object);
-        match object.parts().0 {
-            "dim" | "names" => Term::call("length", [unclassed(code)]),
-            _ if self.vectors.contains(object) => Term::call("length", [unclassed(code)]),
-            _ => self.helper(".length", [code]),
-        }
+        self.call("unclass", [code])
     }
 
-    fn code(&mut self, term: &Term) -> Term {
-        let (word, operands) = match term {
-            Term::Call(word, operands) => (word.as_str(), &operands[..]),
-            Term::Named(name, value) => return Term::Named(name.clone(), self.code(value).into()),
-            _ => return term.clone(),
+    fn length(&mut self, object: &RCode) -> RCode {
+        let is_vector = matches!(object.word(), Some(Dim | Names)) || self.vectors.contains(object);
+        let code = if is_vector { self.unclassed(object) } else { self.code(object) };
+        self.call(if is_vector { "length" } else { ".length" }, [code])
+    }
+
+    fn exactly(&mut self, object: &RCode, attribute: Word) -> RCode {
+        let exact = RCode::Named("exact".into(), RCode::Logical(true).into());
+        let arguments = [self.code(object), RCode::Text(attribute.spelling().into()), exact];
+        self.base(Attr, arguments)
+    }
+
+    fn code(&mut self, code: &RCode) -> RCode {
+        let (word, operands) = match code {
+            RCode::Call(word, operands) => (*word, &operands[..]),
+            RCode::Named(name, value) => return RCode::Named(name.clone(), self.code(value).into()),
+            _ => return code.clone(),
         };
-        let exactly = |object, name: &str| {
-            let exact = Term::Named("exact".into(), Term::Literal("TRUE".into()).into());
-            Term::call("attr", [object, Term::Text(name.into()), exact])
-        };
-        match (word, operands) {
-            ("length", [object]) => self.length(object),
-            ("lengths", [list]) => {
+        let (function, arguments) = match (word, operands) {
+            (Length, [object]) => return self.length(object),
+            (Dim | Names, [object]) => return self.exactly(object, word),
+            (IsArray | IsMatrix, [object]) => {
+                let (dim, (test, bound)) =
+                    (self.exactly(object, Dim), if word == IsMatrix { (Equal, 2) } else { (Greater, 0) });
+                return Group.of([test.of([self.base(Length, [dim]), RCode::Whole(bound)])]);
+            }
+            (Lengths, [list]) => {
                 self.used.insert(".length");
-                let elements = Term::call("base::as.vector", [unclassed(self.code(list)), Term::Text("list".into())]);
-                Term::call("base::vapply", [elements, Term::Literal(".length".into()), Term::Whole(0)])
+                let elements = [self.unclassed(list), RCode::Text("list".into())];
+                (
+                    "base::vapply",
+                    vec![self.call("base::as.vector", elements), RCode::Opaque(".length".into()), RCode::Whole(0)],
+                )
             }
-            ("dim" | "names", [object]) => exactly(self.code(object), word),
-            ("is.array" | "is.matrix", [object]) => {
-                let rank = Term::call("length", [exactly(self.code(object), "dim")]);
-                let (test, bound) = if word == "is.matrix" { ("==", 2) } else { (">", 0) };
-                Term::call("(", [Term::call(test, [rank, Term::Whole(bound)])])
+            (Nrow | Ncol, [object]) => {
+                (".extent", vec![self.code(object), RCode::Whole(if word == Nrow { 1 } else { 2 })])
             }
-            ("nrow" | "ncol" | "NROW" | "NCOL", [object]) => {
-                let axis = Term::Whole(if word.eq_ignore_ascii_case("nrow") { 1 } else { 2 });
-                let otherwise = match word {
-                    "NROW" => Some(self.length(object)),
-                    "NCOL" => Some(Term::Whole(1)),
-                    _ => None,
-                };
-                let object = self.code(object);
-                self.helper(".extent", [object, axis].into_iter().chain(otherwise))
+            (Rows, [object]) => (".extent", vec![self.code(object), RCode::Whole(1), self.length(object)]),
+            (Columns, [object]) => (".extent", vec![self.code(object), RCode::Whole(2), RCode::Whole(1)]),
+            (Attr, [object, name]) => (".attr", vec![self.code(object), self.code(name)]),
+            (Index, [object, index]) => {
+                let is_plain = self.vectors.contains(object) && matches!(index, RCode::Whole(_));
+                (if is_plain { ".subset2" } else { ".element" }, vec![self.code(object), self.operand(index)])
             }
-            ("attr", [object, name]) => {
-                let arguments = [self.code(object), self.code(name)];
-                self.helper(".attr", arguments)
-            }
-            ("[[", [object, index]) => {
-                let arguments = [self.code(object), self.operand(index)];
-                match self.vectors.contains(object) && matches!(index, Term::Whole(_)) {
-                    true => Term::call(".subset2", arguments),
-                    false => self.helper(".element", arguments),
-                }
-            }
-            ("as.integer" | "as.double" | "as.logical", [part])
-                if let ("[[", [object, index]) = part.parts()
-                    && !matches!(index, Term::Text(_)) =>
+            (AsInteger | AsDouble | AsLogical, [part])
+                if let Some((Index, [object, index])) = part.as_call()
+                    && !matches!(index, RCode::Text(_)) =>
             {
-                let arguments = [Term::Literal(format!("base::{word}")), self.code(object), self.operand(index)];
-                self.helper(".read", arguments)
+                (
+                    ".read",
+                    vec![RCode::Opaque(format!("base::{}", word.spelling())), self.code(object), self.operand(index)],
+                )
             }
-            ("+" | "-" | "*", [a, b]) if [a, b].into_iter().all(may_be_integer) => {
-                Term::call(word, [Term::call("as.double", [self.operand(a)]), self.operand(b)])
+            _ => {
+                let mut inner = Vec::from_iter(
+                    operands.iter().map(|it| if INSPECTORS.contains(&word) { self.code(it) } else { self.operand(it) }),
+                );
+                if matches!((word, operands), (Sum, [_]))
+                    || matches!((word, operands), (Plus | Minus | Times, [a, b]) if may_be_integer(a) && may_be_integer(b))
+                {
+                    inner[0] = self.base(AsDouble, [inner[0].clone()]);
+                }
+                return self.base(word, inner);
             }
-            ("sum", [all]) => Term::call(word, [Term::call("as.double", [self.operand(all)])]),
-            _ if INSPECTORS.contains(&word) => Term::call(word, operands.iter().map(|it| self.code(it))),
-            _ => Term::call(word, operands.iter().map(|it| self.operand(it))),
-        }
+        };
+        self.call(function, arguments)
     }
 
     /// What a generic function is given.
-    fn operand(&mut self, term: &Term) -> Term {
-        let is_object = matches!(term, Term::Name(_)) || ["[[", "attr", "names", "dim"].contains(&term.parts().0);
-        if is_object { unclassed(self.code(term)) } else { self.code(term) }
+    fn operand(&mut self, code: &RCode) -> RCode {
+        let is_object = matches!(code, RCode::Name(_) | RCode::Call(Index | Attr | Names | Dim, _));
+        if is_object { self.unclassed(code) } else { self.code(code) }
     }
-}
-
-fn unclassed(object: Term) -> Term {
-    Term::call("unclass", [object])
-}
-
-fn is_base(word: &str) -> bool {
-    is_function(word) || word == "unclass"
 }
 
 /// Numbers are written as doubles, and arithmetic is made to give one.
-fn may_be_integer(term: &Term) -> bool {
-    match term.parts() {
-        ("(" | "-", [inner]) => may_be_integer(inner),
-        ("+" | "-" | "*" | "/" | "^" | "as.double" | "prod" | "sum", _) => false,
-        _ => !matches!(term, Term::Whole(_)),
+fn may_be_integer(code: &RCode) -> bool {
+    match code.as_call() {
+        Some((Group | Minus, [inner])) => may_be_integer(inner),
+        Some((Plus | Minus | Times | Over | Power | AsDouble | Prod | Sum, _)) => false,
+        _ => !matches!(code, RCode::Whole(_)),
     }
-}
-
-/// The object that a condition demands to be a vector.
-fn vector_in(condition: &Term) -> Option<&Term> {
-    let ("==" | "%in%", [subject, types]) = condition.parts() else { return None };
-    let ("typeof", [object]) = subject.parts() else { return None };
-    let types = if let ("c", all) = types.parts() { all } else { std::slice::from_ref(types) };
-    let is_vector = |ty: &Term| matches!(ty, Term::Text(name) if Type::VECTORS.iter().any(|it| it.name() == name));
-    types.iter().all(is_vector).then_some(object)
 }

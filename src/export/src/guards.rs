@@ -5,9 +5,8 @@ use crate::base_r::Translator;
 use crate::logic::{Answer, implies};
 use crate::names::{Names, slug};
 use crate::shapes::takes_any_type;
-use crate::term::Term;
 use sextant_driver::{Report, RoutineReport, plain};
-use sextant_shape::{identifier, quoted};
+use sextant_shape::{RCode, identifier, quoted};
 
 pub fn functions(report: &Report, strict: bool) -> Result<String, Error> {
     let mut names = Names::default();
@@ -22,16 +21,20 @@ pub fn functions(report: &Report, strict: bool) -> Result<String, Error> {
 
 fn function(routine: &RoutineReport, name: &str, strict: bool) -> Result<String, Error> {
     let params = routine.param_names();
-    let read = |code: &String| {
-        let term = Term::parse(code).filter(|term| term.names().iter().all(|name| params.contains(&name.as_str())));
-        term.ok_or_else(|| Error::ForeignCode { routine: routine.name.clone(), code: code.clone() })
+    let read = |code: &RCode| {
+        let is_foreign = matches!(code, RCode::Opaque(_)) || code.names().any(|name| !params.contains(&name));
+        if is_foreign {
+            Err(Error::ForeignCode { routine: routine.name.clone(), code: code.to_string() })
+        } else {
+            Ok(code.clone())
+        }
     };
-    let proved: Vec<Term> = routine.conditions().map(read).collect::<Result<_, _>>()?;
+    let proved: Vec<RCode> = routine.conditions().map(read).collect::<Result<_, _>>()?;
     let typed = routine.params.iter().flatten().filter(|param| strict && !takes_any_type(param));
-    let assumed = typed.map(|param| Term::has_type(Term::Name(param.name.clone()), &param.types));
-    let assumed: Vec<Term> = assumed.filter(|test| implies(&proved, test) != Answer::Yes).collect();
+    let assumed = typed.map(|param| RCode::Name(param.name.clone()).has_type(&param.types));
+    let assumed: Vec<RCode> = assumed.filter(|test| implies(&proved, test) != Answer::Yes).collect();
 
-    let mut needed: Vec<Term> = Vec::new();
+    let mut needed: Vec<RCode> = Vec::new();
     for test in assumed.into_iter().chain(proved) {
         needed.extend((implies(&needed, &test) != Answer::Yes).then_some(test));
     }
@@ -58,10 +61,10 @@ fn function(routine: &RoutineReport, name: &str, strict: bool) -> Result<String,
 }
 
 /// An argument of `stopifnot()`. Where the test reads worse than the condition, that is its message.
-fn test_of(condition: &Term, translator: &mut Translator) -> String {
-    let test = translator.condition(condition);
-    match test == *condition {
-        true => test.to_string(),
+fn test_of(condition: &RCode, translator: &mut Translator) -> String {
+    let test = translator.condition(condition).to_string();
+    match test == condition.to_string() {
+        true => test,
         false => format!("{} =\n      {test}", quoted(&format!("need {condition}"))),
     }
 }

@@ -15,7 +15,6 @@ mod names;
 mod roxygen;
 mod shapes;
 mod subset;
-mod term;
 mod tree;
 mod typeshed;
 

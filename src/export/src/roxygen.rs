@@ -2,9 +2,8 @@
 
 use crate::names::slug;
 use crate::shapes::{element_name, is_sized};
-use crate::term::{Term, numbers_in};
 use sextant_driver::{Report, RoutineReport, plain};
-use sextant_shape::{Direction, Form, Handling, Shape, Type, Usage, notation, quoted};
+use sextant_shape::{Direction, Form, Handling, RCode, Shape, Type, Usage, notation, quoted};
 use std::collections::BTreeSet;
 
 /// A longer condition or shape would bury the rest.
@@ -20,10 +19,7 @@ fn block(routine: &RoutineReport) -> String {
     let mut lines = Vec::new();
     let params = routine.params.as_deref().unwrap_or_default();
     // A condition goes with the last parameter that it names.
-    let owner = |code: &String| {
-        let names = Term::parse(code)?.names();
-        params.iter().rposition(|param| names.contains(&param.name))
-    };
+    let owner = |code: &RCode| params.iter().rposition(|param| code.names().any(|name| name == param.name));
     let conditions: Vec<_> = routine.conditions().map(|it| (owner(it), it)).collect();
     for (position, param) in params.iter().enumerate() {
         let own = conditions.iter().filter(|(owner, _)| *owner == Some(position)).map(|(_, code)| *code);
@@ -40,8 +36,8 @@ fn tagged(tag: &str, lines: Vec<String>) -> Vec<String> {
 }
 
 /// R code in Rd. A backtick could start code that roxygen runs, so a name loses its own.
-fn code(text: &str) -> String {
-    let text = plain(text).replace('`', "'").replace('@', "@@");
+fn code(text: &(impl ToString + ?Sized)) -> String {
+    let text = plain(&text.to_string()).replace('`', "'").replace('@', "@@");
     let is_simple = !text.contains(['\\', '{', '}', '\'', '#']) && text.matches('"').count().is_multiple_of(2);
     let escaped = text.replace('\\', "\\\\").replace('%', "\\%").replace('{', "\\{").replace('}', "\\}");
     format!("\\{}{{{escaped}}}", if is_simple { "code" } else { "verb" })
@@ -67,12 +63,9 @@ fn with_article(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u', 'S']) { "an" } else { "a" })
 }
 
-fn type_word(name: &str) -> String {
-    if Type::named(name).is_some() && name != "NULL" { name.into() } else { code(name) }
-}
-
-fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&String>) -> Vec<String> {
-    let types = series(param.types.iter().map(|name| type_word(name)), "or");
+fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&RCode>) -> Vec<String> {
+    let types =
+        series(param.types.iter().map(|&ty| if ty == Type::Null { code("NULL") } else { ty.name().into() }), "or");
     let noun = match param.form {
         Some(Form::Scalar) => "a single value",
         Some(Form::Vector) => "a vector",
@@ -91,17 +84,17 @@ fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&String>)
     }
     let parts: Vec<String> = param.parts.iter().map(|part| code(&part.name)).collect();
     lines.extend((!parts.is_empty()).then(|| format!("The routine reads {}.", series(parts, "and"))));
-    let is_mutated = routine.effects.iter().flat_map(|effects| effects.changed()).filter_map(|it| Term::parse(it));
-    let is_mutated = is_mutated.flat_map(|object| object.names().into_iter().take(1)).any(|name| name == param.name);
+    let is_mutated = routine.effects.iter().flat_map(|effects| effects.changed());
+    let is_mutated = is_mutated.filter_map(|object| object.names().next()).any(|name| name == param.name);
     lines.extend(match param.direction {
         Some(Direction::Output) => Some("It receives output.".into()),
         Some(Direction::Both) => Some("It is read, and receives output.".into()),
         Some(Direction::Unused) => Some("It isn't used.".into()),
         _ => is_mutated.then(|| "It may be changed in place.".into()),
     });
-    let said = Term::has_type(Term::Name(param.name.clone()), &param.types).to_string();
+    let said = RCode::Name(param.name.clone()).has_type(&param.types);
     let (short, long): (Vec<_>, Vec<_>) =
-        conditions.into_iter().filter(|it| **it != said || param.coerced).partition(|it| it.len() <= MAX_CODE_WIDTH);
+        conditions.into_iter().filter(|it| **it != said || param.coerced).partition(|it| it.width() <= MAX_CODE_WIDTH);
     lines.extend(short.iter().map(|condition| format!("Requires {}.", code(condition))));
     lines.extend((!long.is_empty()).then(|| "Further conditions apply, which are too long to give here.".into()));
     lines
@@ -116,7 +109,9 @@ fn result_lines(routine: &RoutineReport) -> Vec<String> {
     };
     let mut lines = alternatives(shapes, 0);
     let text = lines.join(" ");
-    let numbers: BTreeSet<&str> = numbers_in(&text).collect();
+    // Not all of a shape is told, so the text decides which numbers need a word.
+    let words = text.split(|character: char| !character.is_alphanumeric() && !"._".contains(character));
+    let numbers: BTreeSet<&str> = words.filter(|&word| RCode::Name(word.into()).is_number()).collect();
     if !numbers.is_empty() {
         let verb = if numbers.len() == 1 { "depends" } else { "depend" };
         lines.push(format!("Here {} {verb} on the data.", series(numbers.into_iter().map(code), "and")));
@@ -129,7 +124,7 @@ fn alternatives(shapes: &[Shape], depth: usize) -> Vec<String> {
     // As in the notation: if one alternative has no condition, the others' would mislead.
     let has_conditions = shapes.len() > 1 && shapes.iter().all(|shape| shape.when.is_some());
     for shape in shapes {
-        let when = shape.when.as_ref().filter(|when| has_conditions && when.len() <= MAX_CODE_WIDTH);
+        let when = shape.when.as_ref().filter(|when| has_conditions && when.width() <= MAX_CODE_WIDTH);
         let lines = described(shape, when, depth);
         each.extend((!each.contains(&lines)).then_some(lines));
     }
@@ -144,7 +139,7 @@ fn listed(opening: &str, list: &str, items: impl Iterator<Item = String>) -> Vec
     [opening.into(), format!("\\{list}{{")].into_iter().chain(items).chain(["}".into()]).collect()
 }
 
-fn described(shape: &Shape, when: Option<&String>, depth: usize) -> Vec<String> {
+fn described(shape: &Shape, when: Option<&RCode>, depth: usize) -> Vec<String> {
     let when = when.map(|when| format!(", only if {}", code(when))).unwrap_or_default();
     if let Some(object) = &shape.is {
         return vec![sentence(&format!("the value of {}{when}", code(object)))];
@@ -210,21 +205,21 @@ fn outline(shape: &Shape) -> String {
         2 => "matrix",
         _ => "array",
     };
-    let mut text = match (shape.type_name.as_deref(), &shape.type_of) {
-        (Some("NULL"), _) => return code("NULL"),
-        (Some("list"), _) if extents.is_empty() => "a list".into(),
-        (Some("externalptr"), _) => "an external pointer".into(),
-        (Some("closure" | "builtin" | "special"), _) => "a function".into(),
-        (Some("language"), _) => "a call".into(),
-        (Some("S4"), _) => "an S4 object".into(),
-        (Some(name @ ("environment" | "symbol" | "pairlist")), _) => with_article(name),
-        (Some(name), _) if Type::named(name).is_some_and(Type::is_sized) => with_article(&format!("{name} {form}")),
-        (Some(name), _) => format!("an object of type {}", code(name)),
+    let mut text = match (shape.ty, &shape.type_of) {
+        (Some(Type::Null), _) => return code("NULL"),
+        (Some(Type::List), _) if extents.is_empty() => "a list".into(),
+        (Some(Type::ExternalPtr), _) => "an external pointer".into(),
+        (Some(Type::Closure | Type::Builtin | Type::Special), _) => "a function".into(),
+        (Some(Type::Language), _) => "a call".into(),
+        (Some(Type::S4), _) => "an S4 object".into(),
+        (Some(ty @ (Type::Environment | Type::Symbol | Type::Pairlist)), _) => with_article(ty.name()),
+        (Some(ty), _) if ty.is_sized() => with_article(&format!("{} {form}", ty.name())),
+        (Some(ty), _) => format!("an object of type {}", code(ty.name())),
         (None, Some(object)) => format!("an object with the type of {}", code(object)),
         (None, None) if shape.s4 => "an S4 object".into(),
         (None, None) => "an object of unknown type".into(),
     };
-    let size = |size: &Option<String>| size.as_deref().map_or("an unknown number".into(), code);
+    let size = |size: &Option<RCode>| size.as_ref().map_or("an unknown number".into(), code);
     let mut facts = Vec::new();
     match (extents, &shape.length) {
         ([], Some(length)) if is_sized(shape) != Some(false) => facts.push(format!("of length {}", code(length))),
@@ -234,7 +229,7 @@ fn outline(shape: &Shape) -> String {
     let class = shape.class.iter().flatten().map(|name| name.as_deref().map_or("one that isn't known".into(), string));
     facts.extend(shape.class.as_ref().map(|_| format!("of class {}", series(class, "and"))));
     if !facts.is_empty() {
-        text += &format!("{} {}", if shape.type_name.is_none() { "," } else { "" }, facts.join(" and "));
+        text += &format!("{} {}", if shape.ty.is_none() { "," } else { "" }, facts.join(" and "));
     }
     text
 }

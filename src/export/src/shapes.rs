@@ -4,12 +4,12 @@ use sextant_shape::{Copies, Handling, Shape, Type, Usage, quoted};
 use std::collections::BTreeSet;
 
 pub fn is_null(shape: &Shape) -> bool {
-    shape.type_name.as_deref() == Some("NULL")
+    shape.ty == Some(Type::Null)
 }
 
 /// Whether its type has a length worth giving, if the type is known.
 pub fn is_sized(shape: &Shape) -> Option<bool> {
-    shape.type_name.as_deref().and_then(Type::named).map(Type::is_sized)
+    shape.ty.map(Type::is_sized)
 }
 
 /// `None` if the name is unknown or empty.
@@ -40,6 +40,6 @@ pub fn lacks_attribute(shape: &Shape, name: &str) -> bool {
         && copy_sources(shape).all(|it| it.except.iter().any(|it| it == name))
 }
 
-pub fn takes_any_type(usage: &Usage) -> bool {
+pub fn takes_any_type(usage: &Usage<impl Default>) -> bool {
     usage.types.is_empty() || usage.coerced || usage.handling == Some(Handling::Tests)
 }

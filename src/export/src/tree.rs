@@ -1,9 +1,8 @@
 //! A type as a tree, for the page and for R's `plot()`.
 
 use crate::shapes::{element_name, is_sized, listed_strings};
-use crate::term::numbers_in;
 use serde::Serialize;
-use sextant_shape::{LengthGroup, Shape, identifier, quoted};
+use sextant_shape::{LengthGroup, RCode, Shape, Word, identifier, quoted};
 
 /// One value, or a choice between its branches.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -39,30 +38,30 @@ pub struct Branch {
 /// Gives each distinct size of one routine its hue.
 pub struct Colours<'a> {
     groups: &'a [LengthGroup],
-    seen: Vec<String>,
+    seen: Vec<Option<RCode>>,
 }
 
 impl<'a> Colours<'a> {
     pub fn new(groups: &'a [LengthGroup]) -> Self {
-        Self { groups, seen: vec!["1".into()] }
+        Self { groups, seen: vec![Some(RCode::Whole(1))] }
     }
 
     /// The next type counts its own `.n1`, `.n2`, ..., which are not those seen so far.
     pub fn start_afresh(&mut self) {
-        self.seen.iter_mut().filter(|seen| numbers_in(seen).next().is_some()).for_each(String::clear);
+        self.seen.iter_mut().for_each(|seen| drop(seen.take_if(|size| size.parts().any(RCode::is_number))));
     }
 
-    fn size(&mut self, code: Option<&str>) -> Size {
+    fn size(&mut self, code: Option<&RCode>) -> Size {
         let Some(code) = code else { return Size { text: "?".into(), hue: None } };
-        let member = self.groups.iter().flat_map(|group| &group.members).find(|member| member.size == code);
+        let member = self.groups.iter().flat_map(|group| &group.members).find(|member| member.size == *code);
         let key = member.map_or(code, |member| &member.equals);
-        let colour = self.seen.iter().position(|seen| seen == key).unwrap_or_else(|| {
-            self.seen.push(key.into());
+        let colour = self.seen.iter().position(|seen| seen.as_ref() == Some(key)).unwrap_or_else(|| {
+            self.seen.push(Some(key.clone()));
             self.seen.len() - 1
         });
         // Turning by about the golden angle keeps the first ones far apart.
         let hue = colour.checked_sub(1).map(|turns| ((2500 + 1373 * turns) % 3600) as f64 / 10.0);
-        Size { text: code.into(), hue }
+        Size { text: code.to_string(), hue }
     }
 }
 
@@ -88,20 +87,28 @@ impl Branch {
 
     /// A shape's own row, without what lies inside it.
     pub(crate) fn top(shape: &Shape, colours: &mut Colours) -> Row {
-        let head = match (&shape.is, &shape.type_name, &shape.type_of) {
-            (Some(name), ..) | (_, Some(name), _) => name.clone(),
+        let head = match (&shape.is, shape.ty, &shape.type_of) {
+            (Some(object), ..) => object.to_string(),
+            (_, Some(ty), _) => ty.name().into(),
             (.., Some(object)) => format!("typeof({object})"),
             _ => if shape.s4 { "object" } else { "unknown" }.into(),
         };
         let sizes = match (&shape.is, &shape.dim, &shape.length) {
-            (Some(object), ..) => vec![colours.size(Some(&format!("length({object})")))],
-            (_, Some(dim), _) => dim.iter().map(|extent| colours.size(extent.as_deref())).collect(),
+            (Some(object), ..) => vec![colours.size(Some(&Word::Length.of([object.clone()])))],
+            (_, Some(dim), _) => dim.iter().map(|extent| colours.size(extent.as_ref())).collect(),
             _ if shape.elements.is_some() => Vec::new(),
-            (.., length) if is_sized(shape).unwrap_or(length.is_some()) => vec![colours.size(length.as_deref())],
+            (.., length) if is_sized(shape).unwrap_or(length.is_some()) => vec![colours.size(length.as_ref())],
             _ => Vec::new(),
         };
         let unknown = shape.unknown.as_ref().map(sextant_driver::unknown_text);
-        Row { head, sizes, facts: facts(shape), when: shape.when.clone(), unknown, ..Row::default() }
+        Row {
+            head,
+            sizes,
+            facts: facts(shape),
+            when: shape.when.as_ref().map(RCode::to_string),
+            unknown,
+            ..Row::default()
+        }
     }
 
     fn single(label: String, shape: &Shape, depth: usize, colours: &mut Colours) -> Self {
@@ -136,7 +143,7 @@ fn facts(shape: &Shape) -> Vec<String> {
         facts.push(format!("{verb}attributes({}){except}", copies.from));
     }
     for (number, bounds) in &shape.bounds {
-        let least = bounds.min.as_ref().filter(|min| *min != "0").map(|min| format!("{number} >= {min}"));
+        let least = bounds.min.as_ref().filter(|min| **min != RCode::Whole(0)).map(|min| format!("{number} >= {min}"));
         facts.extend(least.into_iter().chain(bounds.max.as_ref().map(|max| format!("{number} <= {max}"))));
     }
     let pointer = shape

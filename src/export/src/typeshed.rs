@@ -5,16 +5,15 @@
 use crate::logic::{Answer, implies};
 use crate::names::Names;
 use crate::shapes::{is_null, lacks_attribute};
-use crate::term::Term;
 use serde::Serialize;
 use serde_json::{Value, json};
 use sextant_driver::{Report, RoutineReport};
 use sextant_infer::Interface;
-use sextant_shape::{Shape, Usage, identifier, notation};
+use sextant_shape::{RCode, Shape, Type, Usage, Word, notation};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// ry takes every fixed length up to this, and only some beyond it.
-const MAX_LENGTH: usize = 9;
+const MAX_LENGTH: u64 = 9;
 
 #[derive(Serialize)]
 struct Stub {
@@ -47,21 +46,20 @@ pub fn stubs(report: &Report) -> String {
 }
 
 fn signature(routine: &RoutineReport) -> Value {
-    let requires: Vec<Term> = routine.requires.iter().filter_map(|code| Term::parse(code)).collect();
     let is_closed = routine.interface == Interface::Call && routine.params.is_some();
     let mut names = Names::default();
     let params = routine.params.iter().flatten().map(|param| {
         let name = names.fresh(if ["", "..."].contains(&param.name.as_str()) { "arg" } else { &param.name });
         let is_required = !routine.interface.takes_list();
         let mut stub = json!({ "name": name, "required": is_required });
-        if let Some(required) = required_type(param, &requires) {
+        if let Some(required) = required_type(param, &routine.requires) {
             stub["type"] = json!(required);
         }
         stub
     });
     let params: Vec<Value> = params.chain((!is_closed).then(|| json!("..."))).collect();
     let names = routine.param_names();
-    let first = names.first().map(|name| identifier(name));
+    let first = names.first().map(|&name| RCode::Name(name.into()));
     let result = match routine.returns.as_deref() {
         None if !routine.interface.returns_object() => {
             json!(Stub {
@@ -81,19 +79,17 @@ fn signature(routine: &RoutineReport) -> Value {
 }
 
 /// Only where every call that returns has one of the types.
-fn required_type(param: &Usage, requires: &[Term]) -> Option<Stub> {
-    let has_type = Term::has_type(Term::Name(param.name.clone()), &param.types);
-    let modes: Vec<_> = param.types.iter().map(|name| mode(name)).collect::<Option<_>>()?;
+fn required_type(param: &Usage, requires: &[RCode]) -> Option<Stub> {
+    let has_type = RCode::Name(param.name.clone()).has_type(&param.types);
+    let modes: Vec<_> = param.types.iter().copied().map(mode).collect::<Option<_>>()?;
     (!modes.is_empty() && implies(requires, &has_type) == Answer::Yes).then(|| Stub::of_modes(modes))
 }
 
-fn mode(type_name: &str) -> Option<&'static str> {
-    match type_name {
-        "NULL" => Some("null"),
-        "closure" | "builtin" | "special" => Some("function"),
-        _ => ["logical", "integer", "double", "complex", "character", "raw", "list"]
-            .into_iter()
-            .find(|it| *it == type_name),
+fn mode(ty: Type) -> Option<&'static str> {
+    match ty {
+        Type::Null => Some("null"),
+        _ if Type::FUNCTIONS.contains(&ty) => Some("function"),
+        _ => (ty == Type::List || Type::ATOMIC.contains(&ty)).then(|| ty.name()),
     }
 }
 
@@ -128,10 +124,9 @@ impl Stub {
         let Some(class) = shared(shapes, class_of) else {
             return opaque(if shapes.is_empty() { "no result" } else { "class unknown" });
         };
-        let position =
-            |code: &str, form: fn(String) -> String| params.iter().position(|it| form(identifier(it)) == code);
-        let modes: Option<Vec<_>> = shapes.iter().map(|shape| mode(shape.type_name.as_ref()?)).collect();
-        let borrowed = shared(shapes, |shape| position(shape.type_of.as_ref()?, |name| name));
+        let position = |code: &RCode| params.iter().position(|&name| RCode::Name(name.into()) == *code);
+        let modes: Option<Vec<_>> = shapes.iter().map(|shape| mode(shape.ty?)).collect();
+        let borrowed = shared(shapes, |shape| position(shape.type_of.as_ref()?));
         let mut stub = match (modes, borrowed) {
             (Some(modes), _) => Self::of_modes(modes),
             (None, Some(0)) => Self::of_modes(["arg0"]),
@@ -142,16 +137,16 @@ impl Stub {
         if stub.mode == "union" && !class.is_empty() {
             stub = Self::of_modes([]);
         }
-        let length = shared(shapes, |shape| match shape.type_name.as_deref() {
-            Some("NULL") => Some("0".into()),
-            _ => shape.length.clone(),
-        });
-        let borrowed = length.as_ref().and_then(|code| position(code, |name| format!("length({name})")));
-        stub.length = match (length.and_then(|length| length.parse::<usize>().ok()), borrowed) {
-            (Some(length @ ..=MAX_LENGTH), _) => length.to_string(),
-            (_, Some(position @ ..=2)) => format!("arg{position}"),
-            _ => stub.length,
-        };
+        stub.length =
+            match shared(shapes, |shape| if is_null(shape) { Some(RCode::Whole(0)) } else { shape.length.clone() }) {
+                Some(RCode::Whole(length @ ..=MAX_LENGTH)) => length.to_string(),
+                Some(RCode::Call(Word::Length, object))
+                    if let Some(position @ ..=2) = object.first().and_then(position) =>
+                {
+                    format!("arg{position}")
+                }
+                _ => stub.length,
+            };
         if stub.mode == "list" {
             stub.columns = columns(shapes).unwrap_or_default();
         }

@@ -20,7 +20,7 @@ fn contract_lines(routine: Robj, details: bool) -> Reply<Vec<String>> {
 
 #[extendr]
 fn usage_lines(usages: Robj) -> Reply<Vec<String>> {
-    lines_of_each(&usages, driver::usage_lines)
+    lines_of_each::<sextant_shape::Usage, _>(&usages, driver::usage_lines)
 }
 
 #[extendr]

@@ -1,17 +1,17 @@
 //! What a routine needs and does, besides what it returns.
 
-use crate::RCode;
+use crate::{RCode, Type};
 use serde::{Deserialize, Serialize};
 
 /// How a routine uses a parameter, or a part of one. All of it is advice: a path that never runs uses nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Usage {
+pub struct Usage<Name: Default = String> {
     /// A parameter's name; for a part, R code such as `x[["qr"]]` or `attr(x, "Dim")`, with `[[i]]` for any element.
-    pub name: String,
-    /// The `typeof()` names that the code is written for.
+    pub name: Name,
+    /// The types that the code is written for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub types: Vec<String>,
+    pub types: Vec<Type>,
     /// The code converts it itself, so other types work too.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub coerced: bool,
@@ -24,13 +24,20 @@ pub struct Usage {
     pub strings: Vec<String>,
     /// The elements, names, attributes and slots that are read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub parts: Vec<Usage>,
+    pub parts: Vec<Usage<RCode>>,
     /// For a `.C` routine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub direction: Option<Direction>,
     /// How many elements are read or written, where the code gets that far.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extent: Option<RCode>,
+}
+
+impl<Name: Default> Usage<Name> {
+    pub fn named<Other: Default>(self, name: Other) -> Usage<Other> {
+        let Usage { types, coerced, handling, form, strings, parts, direction, extent, .. } = self;
+        Usage { name, types, coerced, handling, form, strings, parts, direction, extent }
+    }
 }
 
 /// What happens to another type.

@@ -3,6 +3,7 @@
 //! Nothing here knows about IR. Terms and conditions are interned, so equal ones have equal handles.
 
 mod algebra;
+mod code;
 mod condition;
 mod contract;
 mod notation;
@@ -12,6 +13,7 @@ mod term;
 mod types;
 
 pub use algebra::Algebra;
+pub use code::{RCode, Word};
 pub use condition::{Cond, Conds};
 pub use contract::*;
 pub use notation::{identifier, notation, quoted};

@@ -1,6 +1,6 @@
 //! The one-line notation for shapes, such as `integer[length(prob), as.integer(n[[1]])]`.
 
-use crate::{Copies, Shape, Type};
+use crate::{Copies, RCode, Shape};
 
 /// A longer condition would bury the shapes, and is left to the full report.
 const MAX_CONDITION_WIDTH: usize = 100;
@@ -15,7 +15,7 @@ pub fn notation(alternatives: &[Shape]) -> String {
     let conditional =
         if alternatives.iter().all(|shape| shape.when.is_some()) { (alternatives.len() - 1).max(1) } else { 0 };
     let printed = alternatives.iter().enumerate().map(|(index, shape)| match &shape.when {
-        Some(when) if index < conditional && when.len() <= MAX_CONDITION_WIDTH => {
+        Some(when) if index < conditional && when.width() <= MAX_CONDITION_WIDTH => {
             format!("{} if {when}", single(shape))
         }
         _ => single(shape),
@@ -45,15 +45,18 @@ pub fn quoted(text: &str) -> String {
 
 /// A name as R code, in backticks unless it is syntactic.
 pub fn identifier(name: &str) -> String {
-    const RESERVED: &str = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA \
-                            NA_integer_ NA_real_ NA_character_ NA_complex_";
     let starts_well = name.strip_prefix('.').unwrap_or(name).starts_with(|first: char| first.is_ascii_alphabetic());
     let plain = name.chars().all(|character| character.is_ascii_alphanumeric() || "._".contains(character));
-    if starts_well && plain && !RESERVED.split_whitespace().any(|word| word == name) {
+    if starts_well && plain && !is_reserved(name) {
         return name.into();
     }
     let escaped = quoted(name);
     format!("`{}`", escaped[1..escaped.len() - 1].replace('`', "\\`"))
+}
+
+pub(crate) fn is_reserved(name: &str) -> bool {
+    matches!(name, "if" | "else" | "repeat" | "while" | "function" | "for" | "next" | "break" | "in" | "TRUE" | "FALSE")
+        || matches!(name, "NULL" | "Inf" | "NaN" | "NA" | "NA_integer_" | "NA_real_" | "NA_character_" | "NA_complex_")
 }
 
 fn nested(alternatives: &[Shape]) -> String {
@@ -64,7 +67,7 @@ fn nested(alternatives: &[Shape]) -> String {
 
 fn single(shape: &Shape) -> String {
     if let Some(source) = &shape.is {
-        return source.clone();
+        return source.to_string();
     }
     let details = details(shape);
     let mut text = outline(shape);
@@ -78,8 +81,8 @@ fn single(shape: &Shape) -> String {
 }
 
 fn outline(shape: &Shape) -> String {
-    let head = match (&shape.type_name, &shape.type_of) {
-        (Some(name), _) => name.clone(),
+    let head = match (shape.ty, &shape.type_of) {
+        (Some(ty), _) => ty.name().into(),
         (None, Some(source)) => format!("typeof({source})"),
         (None, None) if shape.s4 => "object".into(),
         (None, None) => "unknown".into(),
@@ -96,15 +99,15 @@ fn outline(shape: &Shape) -> String {
     }
     match (&shape.dim, &shape.length) {
         (Some(dim), _) if dim.len() > 1 => format!("{head}[{}]", extents(dim)),
-        _ if shape.type_name.as_deref().and_then(Type::named).is_some_and(|ty| !ty.is_sized()) => head,
+        _ if shape.ty.is_some_and(|ty| !ty.is_sized()) => head,
         (_, Some(length)) => format!("{head}[{length}]"),
-        _ if shape.type_name.is_none() && shape.type_of.is_none() => head,
+        _ if !shape.is_typed() => head,
         _ => format!("{head}[?]"),
     }
 }
 
-fn extents(dim: &[Option<String>]) -> String {
-    dim.iter().map(|extent| extent.as_deref().unwrap_or("?")).collect::<Vec<_>>().join(", ")
+fn extents(dim: &[Option<RCode>]) -> String {
+    dim.iter().map(|extent| extent.as_ref().map_or("?".into(), RCode::to_string)).collect::<Vec<_>>().join(", ")
 }
 
 fn strings(values: &[Option<String>]) -> String {

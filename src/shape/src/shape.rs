@@ -1,11 +1,8 @@
 //! What is known about one R value, as reports state it. A field that is absent claims nothing.
 
-use crate::Pointer;
+use crate::{Pointer, RCode, Type};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-
-/// Plain R code over the parameters' names and the data-dependent numbers `.n1`, `.n2`, ...
-pub type RCode = String;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -15,7 +12,7 @@ pub struct Shape {
     pub when: Option<RCode>,
     /// What `typeof()` gives.
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
-    pub type_name: Option<String>,
+    pub ty: Option<Type>,
     /// It has the type of this object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub type_of: Option<RCode>,
@@ -55,7 +52,7 @@ pub struct Shape {
     pub pointer: Option<Pointer>,
     /// Limits of the data-dependent numbers that this shape's own length and extents name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub bounds: BTreeMap<String, Bounds>,
+    pub bounds: BTreeMap<RCode, Bounds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unknown: Option<Unknown>,
 }
@@ -119,6 +116,15 @@ impl Cause {
 }
 
 impl Shape {
+    pub fn of_type(ty: Type) -> Shape {
+        Shape { ty: Some(ty), ..Shape::default() }
+    }
+
+    /// Whether it says which type the value has.
+    pub fn is_typed(&self) -> bool {
+        self.ty.is_some() || self.type_of.is_some() || self.is.is_some()
+    }
+
     /// Calls `visit` on this shape and on all those inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Shape)) {
         visit(self);

@@ -1,12 +1,13 @@
 //! R's types, and the numbers that a set of headers gives them.
 
 use crate::Range;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 macro_rules! types {
-    ($($variant:ident $constant:literal $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Type { $($variant,)* }
+    ($($variant:ident $constant:literal $name:literal $(or $alias:literal)?,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Type { $(#[serde(rename = $name $(, alias = $alias)?)] $variant,)* }
 
         impl Type {
             pub const ALL: &[Type] = &[$(Type::$variant,)*];
@@ -42,7 +43,7 @@ types! {
     Builtin "BUILTINSXP" "builtin",
     Environment "ENVSXP" "environment",
     ExternalPtr "EXTPTRSXP" "externalptr",
-    S4 "S4SXP" "S4",
+    S4 "S4SXP" "S4" or "object",
     WeakRef "WEAKREFSXP" "weakref",
     Promise "PROMSXP" "promise",
     Dots "DOTSXP" "...",
@@ -82,6 +83,11 @@ impl Type {
 
     pub fn named(name: &str) -> Option<Type> {
         Type::ALL.iter().copied().find(|ty| ty.name() == name)
+    }
+
+    /// Such as `integer|double`.
+    pub fn union(types: &[Type]) -> String {
+        types.iter().map(|ty| ty.name()).collect::<Vec<_>>().join("|")
     }
 
     /// The names that `Rf_str2type` knows it by.

@@ -12,10 +12,10 @@ pub fn weighed(subject: &Subject, set: Set, finding: Finding) -> Vec<Finding> {
     };
     let border = &subject.border;
     let params = routine.params.iter().map(|param| param.name.as_str()).zip(0..);
-    let has_calls = border.sites_of(at).next().is_some();
-    let condition =
-        has_calls.then(|| Condition::new(when, params, finding.param.map(|param| param as usize))).flatten();
-    let Some(mut condition) = condition else { return vec![finding] };
+    if border.sites_of(at).next().is_none() {
+        return vec![finding];
+    }
+    let mut condition = Condition::new(when, params, finding.param.map(|param| param as usize));
     condition.blames_type = set == Set::Types;
     if border.all_sites_of(at).is_some_and(|sites| !sites.iter().any(|site| border.may_meet(site, &condition))) {
         return Vec::new();

@@ -5,7 +5,7 @@ use crate::faults::judge::{Call, Draft, EventIndex, Judge};
 use crate::faults::observation::{Certainty, Fault};
 use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
 use sextant_library::names::spoken_name;
-use sextant_shape::{Cond, Op, Range, Term};
+use sextant_shape::{Cond, Op, RCode, Range, Term};
 use sextant_state::{EventKind, Site, Value};
 
 /// Two of these multiply to more than an `int` holds, and a vector of this length is small.
@@ -183,9 +183,9 @@ impl Judge<'_> {
             draft.related(self.place(call.site), format!("`{}()` gets the result here", spoken_name(call.name)));
         let draft =
             self.calls_down_to(call.site).into_iter().fold(draft, |draft, (place, text)| draft.related(place, text));
-        let when = self
-            .when(call.at, overflows, reach)
-            .map(|when| if when.contains(".n1") { when } else { when + " && .n1 > 0" });
+        let when = self.when(call.at, overflows, reach).map(|when| {
+            if when.contains(&RCode::number(1)) { when } else { RCode::parse(&format!("{when} && .n1 > 0")) }
+        });
         self.report(Draft { when, ..draft });
         None
     }

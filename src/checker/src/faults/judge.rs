@@ -9,7 +9,7 @@ use sextant_infer::{Analyzer, Contract, Leftover, Recording};
 use sextant_ir::{BlockId, FunctionId, Op, Place, Ty};
 use sextant_library::{Facts, Operation};
 
-use sextant_shape::{Cond, Printer, Term};
+use sextant_shape::{Cond, Printer, RCode, Term};
 use sextant_slice::{Code, Entry};
 use sextant_state::{Event, EventKind, Leaf, ObjectId, Origin, Role, Site, State, Trace, Value};
 use std::rc::Rc;
@@ -89,7 +89,7 @@ pub(super) struct Draft {
     pub message: String,
     pub label: Option<String>,
     pub help: Option<String>,
-    pub when: Option<String>,
+    pub when: Option<RCode>,
     pub related: Vec<(Option<Place>, String)>,
 }
 

@@ -3,7 +3,7 @@
 use crate::faults::judge::{EventIndex, Judge};
 use crate::faults::observation::Certainty;
 use crate::faults::reach::Reach;
-use sextant_shape::{Cond, Range, Term};
+use sextant_shape::{Cond, RCode, Range, Term};
 
 /// Two sizes that have to agree.
 pub(super) struct Mismatch {
@@ -24,7 +24,7 @@ pub(super) struct Verdict {
     pub given: String,
     pub wanted: String,
     pub instance: String,
-    pub when: Option<String>,
+    pub when: Option<RCode>,
 }
 
 impl Judge<'_> {

@@ -6,7 +6,7 @@ use crate::faults::reach::Reach;
 use sextant_ir::{Body, InstId, Op, Operand, Place, SourceType, Terminator};
 use sextant_library::names::spoken_name;
 use sextant_library::{Operation, cxx};
-use sextant_shape::{Cond, Printer, Term, Type};
+use sextant_shape::{Cond, Printer, RCode, Term, Type, Word};
 use sextant_state::{Constant, EventKind, ObjectId, Origin, Site};
 
 /// An example with more numbers than this is no help.
@@ -173,15 +173,14 @@ impl Judge<'_> {
 
     /// A term as R code, but with the names of C's variables for what R has no name for.
     pub fn text(&mut self, term: Term) -> String {
-        let mut text = self.printer.term(&mut self.cx.algebra, term, Cond::TRUE).replace('`', "");
-        let mut atoms = self.cx.algebra.terms.atoms(&[term]);
-        atoms.sort_by_key(|&atom| std::cmp::Reverse(self.printer.name_of(atom).map(|name| name.len())));
-        for atom in atoms {
-            if let Some(numbered) = self.printer.name_of(atom).filter(|name| text.contains(name)) {
-                text = text.replace(&numbered, &self.unstated_name(atom).unwrap_or("?".into()));
+        let mut code = self.printer.term(&mut self.cx.algebra, term, Cond::TRUE);
+        for atom in self.cx.algebra.terms.atoms(&[term]) {
+            if let Some(numbered) = self.printer.name_of(atom).filter(|name| code.contains(name)) {
+                let name = RCode::Opaque(self.unstated_name(atom).unwrap_or("?".into()));
+                code = code.replace(&mut |part| (*part == numbered).then(|| name.clone()));
             }
         }
-        text
+        code.to_string().replace('`', "")
     }
 
     fn unstated_name(&mut self, atom: Term) -> Option<String> {
@@ -218,7 +217,7 @@ impl Judge<'_> {
     }
 
     /// R code for a fault that happens at a moment where `wrong` holds, which is a condition on the arguments.
-    pub fn when(&mut self, at: EventIndex, wrong: Cond, reach: Reach) -> Option<String> {
+    pub fn when(&mut self, at: EventIndex, wrong: Cond, reach: Reach) -> Option<RCode> {
         // Other cases of what is used here may go wrong too, and are reported as one.
         let (path, tested) = (self.events.get(at).map_or(self.end.path, |event| event.path), self.tested(wrong));
         let own = self.inputs(&tested)?;
@@ -242,11 +241,12 @@ impl Judge<'_> {
         let [first, second] = [wrong, way].map(|cond| printer.necessary(algebra, cond, Cond::TRUE));
         let is_exact =
             reach == Reach::Sure && (way == Cond::TRUE || second.is_some()) && (first.is_some() || own.is_empty());
-        let parts: Vec<String> = first.into_iter().chain(second).collect();
-        let unknown = (!is_exact && !parts.is_empty()).then(|| ".n1 > 0".to_owned());
+        let parts: Vec<RCode> = first.into_iter().chain(second).collect();
+        let unknown = (!is_exact && !parts.is_empty()).then(|| Word::Greater.of([RCode::number(1), RCode::Whole(0)]));
         let several = parts.len() + usize::from(unknown.is_some()) > 1;
+        let has_choice = |part: &RCode| part.parts().any(|inner| inner.word() == Some(Word::Or));
         let wrapped =
-            parts.into_iter().map(|part| if several && part.contains("||") { format!("({part})") } else { part });
-        Some(wrapped.chain(unknown).collect::<Vec<_>>().join(" && ")).filter(|text| !text.is_empty())
+            parts.iter().cloned().map(|part| if several && has_choice(&part) { Word::Group.of([part]) } else { part });
+        (!parts.is_empty()).then(|| Word::And.joining(wrapped.chain(unknown)))
     }
 }

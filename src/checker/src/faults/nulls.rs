@@ -5,7 +5,7 @@ use crate::faults::observation::{Certainty, Fault};
 use crate::faults::reach::Reach;
 use sextant_ir::{Op as Instruction, Ty};
 use sextant_library::names::spoken_name;
-use sextant_shape::{Cond, Op, Term};
+use sextant_shape::{Cond, Op, RCode, Term};
 use sextant_state::{Leaf, Value};
 
 /// What makes a value the null pointer.
@@ -16,7 +16,7 @@ pub(super) struct Gap {
     /// " when `x` is raw", or nothing.
     pub circumstance: String,
     pub guard: Option<EventIndex>,
-    pub when: Option<String>,
+    pub when: Option<RCode>,
 }
 
 impl Gap {

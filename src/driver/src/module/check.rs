@@ -57,9 +57,7 @@ impl Module {
                 params: report.and_then(|report| report.params.as_deref()).unwrap_or_default(),
                 returns: report.and_then(|report| report.returns.as_deref()),
                 handles: report.map_or(&[], |report| &report.handles),
-                changed: effects
-                    .filter(|it| it.may_mutate.is_some())
-                    .map(|it| it.changed().map(String::as_str).collect()),
+                changed: effects.filter(|it| it.may_mutate.is_some()).map(|it| it.changed().collect()),
                 may_evaluate: effects.is_none_or(|effects| effects.evaluates_r != Some(false)),
             };
             (routine, report.map_or(&nothing, |report| &report.observations))

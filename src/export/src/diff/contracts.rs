@@ -4,9 +4,9 @@ use super::results::Misfit;
 use super::version::Version;
 use crate::logic::{Answer, implies, normal};
 use crate::shapes::takes_any_type;
-use crate::term::Term;
 use sextant_driver::RoutineStatus;
-use sextant_shape::{Direction, Usage, quoted};
+use sextant_shape::{Direction, RCode, Type, Usage, quoted};
+use std::collections::VecDeque;
 
 /// Each demand of `asking` that a call of `other` needn't meet, worded without a tense.
 pub fn demands(asking: &Version, other: &Version) -> Vec<Misfit> {
@@ -23,13 +23,13 @@ pub fn demands(asking: &Version, other: &Version) -> Vec<Misfit> {
     }
     let others = usages(other);
     for (object, usage) in usages(asking).into_iter().filter(|(_, usage)| !takes_any_type(usage)) {
-        let has_type = Term::has_type(object.clone(), &usage.types);
+        let has_type = object.clone().has_type(&usage.types);
         let before = others.iter().find(|(other, _)| *other == object).map(|(_, usage)| usage);
         let is_kept =
             before.is_some_and(|it| !takes_any_type(it) && it.types.iter().all(|it| usage.types.contains(it)));
-        let is_told = |conditions: &[Term]| implies(conditions, &has_type) == Answer::Yes;
+        let is_told = |conditions: &[RCode]| implies(conditions, &has_type) == Answer::Yes;
         if !is_kept && !is_told(&other.requires) && !is_told(&unmet) {
-            let text = format!("reads {} as {}", usage.name, usage.types.join("|"));
+            let text = format!("reads {} as {}", usage.name, Type::union(&usage.types));
             found.push(Misfit { is_certain: is_fully_read, text });
         }
     }
@@ -49,11 +49,10 @@ pub fn lost_strings(had: &Version, has: &Version) -> Vec<String> {
 
 /// The arguments that one version may change in place, and the other leaves alone.
 pub fn mutations(changing: &Version, other: &Version) -> Vec<String> {
-    let changed = |version: &Version| -> Vec<(Term, String)> {
+    let changed = |version: &Version| -> Vec<(RCode, RCode)> {
         let routine = version.routine;
         let is_written = |param: &&Usage| matches!(param.direction, Some(Direction::Output | Direction::Both));
-        let written =
-            routine.params.iter().flatten().filter(is_written).map(|param| sextant_shape::identifier(&param.name));
+        let written = routine.params.iter().flatten().filter(is_written).map(|param| RCode::Name(param.name.clone()));
         let mutated = routine.effects.iter().flat_map(|effects| effects.changed().cloned());
         mutated.chain(written).map(|code| (normal(&version.term(&code)), code)).collect()
     };
@@ -65,14 +64,13 @@ pub fn mutations(changing: &Version, other: &Version) -> Vec<String> {
 }
 
 /// The parameters and all their parts, each with the object that it speaks of.
-fn usages<'a>(version: &Version<'a>) -> Vec<(Term, &'a Usage)> {
+fn usages(version: &Version) -> Vec<(RCode, Usage<RCode>)> {
     let params = version.routine.params.iter().flatten();
-    let mut found: Vec<_> =
-        params.map(|param| (version.term(&sextant_shape::identifier(&param.name)), param)).collect();
-    let mut next = 0;
-    while let Some(&(_, usage)) = found.get(next) {
-        found.extend(usage.parts.iter().map(|part| (normal(&version.term(&part.name)), part)));
-        next += 1;
-    }
-    found
+    let mut pending: VecDeque<_> = params.map(|param| param.clone().named(RCode::Name(param.name.clone()))).collect();
+    let next = || {
+        let mut usage = pending.pop_front()?;
+        pending.extend(usage.parts.drain(..));
+        Some((normal(&version.term(&usage.name)), usage))
+    };
+    std::iter::from_fn(next).collect()
 }

@@ -180,7 +180,7 @@ fn compare(old: &RoutineReport, new: &RoutineReport) -> Vec<Found> {
         let reason = unread.reason.as_deref().unwrap_or("its code wasn't read");
         return vec![(Kind::NotAnalysed, Impact::Unsure, format!("the {side} version has no signature: {reason}"))];
     }
-    let (before, after) = (Version::new(old, "old"), Version::new(new, "new"));
+    let (before, after) = (Version::new(old, "#old"), Version::new(new, "#new"));
     found.extend(compare_results(&before, &after));
     found.extend(compare_contracts(&before, &after));
     found

@@ -1,16 +1,15 @@
 //! One version of a routine, with its expressions put in terms that both versions share.
 
 use crate::logic::normal;
-use crate::term::{Term, is_number};
 use sextant_driver::RoutineReport;
-use sextant_shape::Shape;
+use sextant_shape::{RCode, Shape};
 
 pub struct Version<'a> {
     pub routine: &'a RoutineReport,
     /// It keeps this version's data-dependent numbers apart from the other's.
     side: &'static str,
     params: Vec<&'a str>,
-    pub requires: Vec<Term>,
+    pub requires: Vec<RCode>,
 }
 
 impl<'a> Version<'a> {
@@ -20,36 +19,34 @@ impl<'a> Version<'a> {
         version
     }
 
-    /// Parameters go by their positions. What can't be parsed is equal only to the same text.
-    pub fn term(&self, code: &str) -> Term {
-        let Some(term) = Term::parse(code) else { return Term::call("?", [Term::Text(code.into())]) };
-        term.map(&mut |term| match term {
-            Term::Name(name) => Term::Name(match self.params.iter().position(|param| *param == name) {
-                Some(position) => format!("#{position}"),
-                None if is_number(&name) => format!("{}{name}", self.side),
-                None => name,
-            }),
-            other => other,
+    /// Parameters go by their positions.
+    pub fn term(&self, code: &RCode) -> RCode {
+        code.replace(&mut |part| {
+            let RCode::Name(name) = part else { return None };
+            let position = self.params.iter().position(|param| param == name).map(|position| format!("#{position}"));
+            position.or_else(|| part.is_number().then(|| format!("{}{name}", self.side))).map(RCode::Name)
         })
     }
 
     /// The data-dependent numbers of this version that a term names.
-    pub fn numbers(&self, term: &Term) -> Vec<String> {
-        term.names().into_iter().filter(|name| self.is_own_number(name)).collect()
+    pub fn numbers(&self, term: &RCode) -> Vec<RCode> {
+        let mut numbers = Vec::new();
+        for part in term.parts().filter(|part| self.is_own_number(part)) {
+            numbers.extend((!numbers.contains(part)).then(|| part.clone()));
+        }
+        numbers
     }
 
     /// The same for alternatives that differ only in their names for parameters and numbers, or in their reasons.
     pub fn canonical(&self, alternative: &Shape) -> Shape {
         let mut numbers = Vec::new();
-        let mut spell = |code: &mut String| {
-            let renumbered = self.term(code).map(&mut |term| match term {
-                Term::Name(name) if self.is_own_number(&name) => {
-                    numbers.extend((!numbers.contains(&name)).then(|| name.clone()));
-                    Term::Name(format!(".n{}", numbers.iter().take_while(|other| **other != name).count()))
-                }
-                other => other,
-            });
-            *code = format!("{:?}", normal(&renumbered));
+        let mut spell = |code: &mut RCode| {
+            *code = normal(&self.term(code).replace(&mut |part| {
+                self.is_own_number(part).then(|| {
+                    numbers.extend((!numbers.contains(part)).then(|| part.clone()));
+                    RCode::number(numbers.iter().take_while(|other| *other != part).count())
+                })
+            }));
         };
         let mut alternative = alternative.clone();
         alternative.walk_mut(&mut |shape| {
@@ -70,7 +67,7 @@ impl<'a> Version<'a> {
         alternative
     }
 
-    fn is_own_number(&self, name: &str) -> bool {
-        name.strip_prefix(self.side).is_some_and(is_number)
+    fn is_own_number(&self, term: &RCode) -> bool {
+        matches!(term, RCode::Name(name) if name.starts_with(self.side))
     }
 }

@@ -10,13 +10,12 @@ pub use annotated::Annotated;
 
 use crate::names::{Names, slug};
 use crate::shapes;
-use crate::term::numbers_in;
 use askama::Template;
 use excerpts::Excerpt;
 use package::Package;
 use sextant_check::Severity;
 use sextant_driver::{CauseCount, Report, Tally};
-use sextant_shape::{Cause, Shape};
+use sextant_shape::{Cause, RCode, Shape};
 
 /// A batch with more routines gives only their signatures, or a browser would take long to open it.
 const MAX_ROUTINE_PAGES: usize = 4000;
@@ -63,11 +62,10 @@ impl Figures {
     fn of(reports: &[&Report], severities: impl Iterator<Item = Severity>) -> Self {
         let routines = || reports.iter().flat_map(|report| &report.routines);
         let results = || routines().filter_map(|routine| routine.returns.as_ref());
-        let is_typed = |it: &Shape| it.type_name.is_some() || it.type_of.is_some() || it.is.is_some();
         let has_no_size = |it: &Shape| shapes::is_sized(it) == Some(false);
-        let is_over_params = |code: &String| numbers_in(code).next().is_none();
+        let is_over_params = |code: &RCode| !code.parts().any(RCode::is_number);
         let is_sized = |it: &Shape| {
-            is_typed(it) && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))
+            it.is_typed() && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))
         };
         let mut severities: Vec<Severity> = severities.collect();
         severities.sort();
@@ -75,7 +73,7 @@ impl Figures {
             routines: routines().count(),
             summary: Tally::of(routines()),
             results: results().count(),
-            typed: results().filter(|shapes| shapes.iter().all(is_typed)).count(),
+            typed: results().filter(|shapes| shapes.iter().all(Shape::is_typed)).count(),
             sized: results().filter(|shapes| shapes.iter().all(is_sized)).count(),
             is_checked: reports.iter().any(|report| report.diagnostics.is_some()),
             findings: severities.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect(),

@@ -69,7 +69,11 @@ impl<'a> Package<'a> {
 
     /// What most of its unknowns come from, or why it has no routines.
     pub fn main_cause(&self) -> String {
-        let problem = self.report.problems.last().filter(|_| self.routines.is_empty() || self.status() != "complete");
+        let problem = self
+            .report
+            .problems
+            .last()
+            .filter(|_| self.routines.is_empty() || self.report.status != ReportStatus::Complete);
         let cause = self.figures.causes().first().map(|count| count.reason.clone());
         cause.or(problem.map(ToString::to_string)).unwrap_or_default()
     }

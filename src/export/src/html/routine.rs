@@ -45,7 +45,7 @@ impl<'a> Routine<'a> {
         }
         let mut contract = vec![
             ("Parameters", report.params.iter().flatten().flat_map(usage_lines).collect::<Vec<_>>()),
-            ("Requires", report.conditions().cloned().collect()),
+            ("Requires", report.conditions().map(ToString::to_string).collect()),
             ("Related lengths", report.related_lengths.iter().map(length_group_line).collect()),
             ("External pointers", report.handles.iter().map(handle_line).collect()),
             ("Effects", report.effects.iter().flat_map(effect_lines).collect()),

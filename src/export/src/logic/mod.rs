@@ -4,7 +4,7 @@ mod sum;
 
 pub use sum::normal;
 
-use crate::term::Term;
+use sextant_shape::{RCode, Type, Word};
 use std::collections::{BTreeMap, BTreeSet};
 use sum::{Sum, can_hold, is_extent};
 
@@ -19,13 +19,14 @@ pub enum Answer {
     Yes,
 }
 
-pub fn implies(premises: &[Term], goal: &Term) -> Answer {
+pub fn implies(premises: &[RCode], goal: &RCode) -> Answer {
     if premises.contains(goal) {
         return Answer::Yes;
     }
     let refuted = Formula::of(goal, true).not();
     // What couldn't be read may say anything.
-    let is_all_read = premises.iter().chain([goal]).all(|term| !term.calls("?"));
+    let is_all_read =
+        premises.iter().chain([goal]).all(|term| !term.parts().any(|part| matches!(part, RCode::Opaque(_))));
     let premises = relevant(&refuted, premises.iter().map(|premise| Formula::of(premise, true)).collect());
     if premises.iter().any(|premise| premise.clone().not() == refuted) {
         return Answer::Yes;
@@ -45,68 +46,73 @@ enum Formula {
     /// The sum is at least 0.
     Bound(Sum),
     /// The string is among these, or with `false` is none of them.
-    Among(Term, BTreeSet<String>, bool),
+    Among(RCode, BTreeSet<String>, bool),
     /// A test that isn't looked into has this outcome.
-    Flag(Term, bool),
+    Flag(RCode, bool),
 }
 
 impl Formula {
     /// The term evaluates to `wanted`, and so not to `NA`.
-    fn of(term: &Term, wanted: bool) -> Self {
-        let each = |operands: &[Term]| {
+    fn of(term: &RCode, wanted: bool) -> Self {
+        let each = |operands: &[RCode]| {
             let mut parts: Vec<_> = operands.iter().map(|operand| Self::of(operand, wanted)).collect();
             parts.sort();
             parts
         };
         let only_if = |formula: Self| if wanted { formula } else { formula.not() };
         let flag = || Self::Flag(normal(term), wanted);
-        match term.parts() {
-            _ if *term == Term::Literal("TRUE".into()) => only_if(Self::All(Vec::new())),
-            _ if *term == Term::Literal("FALSE".into()) => only_if(Self::Any(Vec::new())),
-            ("(", [inner]) => Self::of(inner, wanted),
-            ("!", [inner]) => Self::of(inner, !wanted),
-            ("&&" | "&", operands) if wanted => Self::All(each(operands)),
-            ("||" | "|", operands) if !wanted => Self::All(each(operands)),
-            ("&&" | "&" | "||" | "|", operands) => Self::Any(each(operands)),
-            ("isTRUE", [inner]) => only_if(Self::of(inner, true)),
-            ("isFALSE", [inner]) => only_if(Self::of(inner, false)),
-            ("is.null", [object]) => Self::of(&Term::has_type(object.clone(), &["NULL".into()]), wanted),
-            ("as.logical", _) => Self::All(vec![present(&normal(term)), flag()]),
-            (word @ ("==" | "!=" | "identical"), [subject, Term::Text(text)]) => {
-                Self::Among(normal(subject), [text.clone()].into(), wanted == (word != "!="))
+        match term.as_call() {
+            _ if *term == RCode::Logical(true) => only_if(Self::All(Vec::new())),
+            _ if *term == RCode::Logical(false) => only_if(Self::Any(Vec::new())),
+            Some((word @ (Word::And | Word::Or), [earlier @ .., last])) if earlier.len() > 1 => {
+                Self::of(&word.of([word.of(earlier.to_vec()), last.clone()]), wanted)
             }
-            ("%in%", [subject, choices]) if choices.parts().0 == "c" => {
-                let equal = |choice: &Term| Self::of(&Term::call("==", [subject.clone(), choice.clone()]), true);
-                let text = |choice: &Term| if let Term::Text(text) = choice { Some(text.clone()) } else { None };
-                only_if(match choices.parts().1.iter().map(text).collect() {
+            Some((Word::Group, [inner])) => Self::of(inner, wanted),
+            Some((Word::Not, [inner])) => Self::of(inner, !wanted),
+            Some((Word::And | Word::EachAnd, operands)) if wanted => Self::All(each(operands)),
+            Some((Word::Or | Word::EachOr, operands)) if !wanted => Self::All(each(operands)),
+            Some((Word::And | Word::EachAnd | Word::Or | Word::EachOr, operands)) => Self::Any(each(operands)),
+            Some((Word::IsTrue, [inner])) => only_if(Self::of(inner, true)),
+            Some((Word::IsFalse, [inner])) => only_if(Self::of(inner, false)),
+            Some((Word::IsNull, [object])) => Self::of(&object.clone().has_type(&[Type::Null]), wanted),
+            Some((Word::AsLogical, _)) => Self::All(vec![present(&normal(term)), flag()]),
+            Some((word @ (Word::Equal | Word::Unequal | Word::Identical), [subject, RCode::Text(text)])) => {
+                Self::Among(normal(subject), [text.clone()].into(), wanted == (word != Word::Unequal))
+            }
+            Some((Word::In, [subject, RCode::Call(Word::Combine, choices)])) => {
+                let equal = |choice: &RCode| Self::of(&Word::Equal.of([subject.clone(), choice.clone()]), true);
+                let text = |choice: &RCode| if let RCode::Text(text) = choice { Some(text.clone()) } else { None };
+                only_if(match choices.iter().map(text).collect() {
                     Some(texts) => Self::Among(normal(subject), texts, true),
-                    None => Self::Any(choices.parts().1.iter().map(equal).collect()),
+                    None => Self::Any(choices.iter().map(equal).collect()),
                 })
             }
-            ("!=", operands) => Self::of(&Term::call("==", operands.to_vec()), !wanted),
-            (word @ ("==" | "<" | "<=" | ">" | ">="), [a, b]) => match Self::comparison(word, a, b) {
-                Some(compared) => {
-                    let sides = [Sum::of(a), Sum::of(b)];
-                    let atoms: BTreeSet<&Term> = sides.iter().flat_map(Sum::products).flatten().collect();
-                    let read = atoms.into_iter().filter(|atom| atom.parts().0.starts_with("as."));
-                    Self::All(read.map(present).chain([only_if(compared)]).collect())
+            Some((Word::Unequal, operands)) => Self::of(&Word::Equal.of(operands.to_vec()), !wanted),
+            Some((word @ (Word::Equal | Word::Less | Word::AtMost | Word::Greater | Word::AtLeast), [a, b])) => {
+                match Self::comparison(word, a, b) {
+                    Some(compared) => {
+                        let sides = [Sum::of(a), Sum::of(b)];
+                        let atoms: BTreeSet<&RCode> = sides.iter().flat_map(Sum::products).flatten().collect();
+                        let read = atoms.into_iter().filter(|atom| is_read(atom));
+                        Self::All(read.map(present).chain([only_if(compared)]).collect())
+                    }
+                    None if word == Word::Equal && normal(a) == normal(b) => only_if(Self::All(Vec::new())),
+                    None => flag(),
                 }
-                None if word == "==" && normal(a) == normal(b) => only_if(Self::All(Vec::new())),
-                None => flag(),
-            },
+            }
             _ => flag(),
         }
     }
 
     /// Of whole numbers only.
-    fn comparison(word: &str, a: &Term, b: &Term) -> Option<Self> {
+    fn comparison(word: Word, a: &RCode, b: &RCode) -> Option<Self> {
         let excess = Sum::of(a).plus(&Sum::of(b), -1).filter(Sum::is_whole)?;
         let bound = |sign, least: i128| Sum::constant(-least).plus(&excess, sign).map(Self::Bound);
         match word {
-            ">=" => bound(1, 0),
-            ">" => bound(1, 1),
-            "<=" => bound(-1, 0),
-            "<" => bound(-1, 1),
+            Word::AtLeast => bound(1, 0),
+            Word::Greater => bound(1, 1),
+            Word::AtMost => bound(-1, 0),
+            Word::Less => bound(-1, 1),
             _ => Some(Self::All(vec![bound(1, 0)?, bound(-1, 0)?])),
         }
     }
@@ -122,7 +128,7 @@ impl Formula {
     }
 
     /// What it takes as unknowns, each as a product of atoms.
-    fn unknowns(&self) -> BTreeSet<Vec<Term>> {
+    fn unknowns(&self) -> BTreeSet<Vec<RCode>> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::unknowns).collect(),
             Self::Bound(sum) => sum.products().cloned().collect(),
@@ -131,13 +137,19 @@ impl Formula {
     }
 }
 
-fn present(value: &Term) -> Formula {
-    Formula::Flag(Term::call("is.na", [value.clone()]), false)
+fn is_read(term: &RCode) -> bool {
+    matches!(term.word(), Some(Word::AsInteger | Word::AsDouble | Word::AsLogical | Word::AsCharacter))
+}
+
+fn present(value: &RCode) -> Formula {
+    Formula::Flag(Word::IsNa.of([value.clone()]), false)
 }
 
 /// The premises that are linked to the goal by the variables that they name.
 fn relevant(goal: &Formula, premises: Vec<Formula>) -> Vec<Formula> {
-    let names = |formula: &Formula| formula.unknowns().iter().flatten().flat_map(Term::names).collect::<BTreeSet<_>>();
+    let names = |formula: &Formula| {
+        formula.unknowns().iter().flatten().flat_map(RCode::names).map(String::from).collect::<BTreeSet<_>>()
+    };
     let mut others: Vec<_> = premises.into_iter().map(|premise| (names(&premise), premise)).collect();
     let (mut linked, mut chosen) = (names(goal), Vec::new());
     while let Some(position) = others.iter().position(|(names, _)| !names.is_disjoint(&linked)) {
@@ -151,13 +163,18 @@ fn relevant(goal: &Formula, premises: Vec<Formula>) -> Vec<Formula> {
 /// Whether a case may be one that no arguments give, as it takes `length(x)` and `NROW(x)`, or `n` and `n %/% 2`, to
 /// be free of each other.
 fn is_entangled(goal: &Formula, premises: &[Formula]) -> bool {
-    const COMPUTED: &str = "%/% %% / ^ * + - min max abs prod sum trunc floor ceiling sqrt if all lengths < <= > >= ==";
-    let is_computed = |atoms: &[Term]| atoms.len() > 1 || COMPUTED.split(' ').any(|word| word == atoms[0].parts().0);
-    let is_number =
-        |atoms: &[Term]| is_computed(atoms) || is_extent(&atoms[0]) || atoms[0].parts().0.starts_with("as.");
-    let names = |atoms: &[Term]| atoms.iter().flat_map(Term::names).collect::<BTreeSet<_>>();
-    let are_linked = |a: &[Term], b: &[Term]| {
-        let are_extents = is_extent(&a[0]) && is_extent(&b[0]) && a[0].parts().1.first() == b[0].parts().1.first();
+    use Word::*;
+    const COMPUTED: [Word; 7] = [Min, Max, Abs, Prod, Word::Sum, Trunc, Floor];
+    let computes = |word: Word| {
+        COMPUTED.contains(&word)
+            || matches!(word, Ceiling | Sqrt | All | Lengths)
+            || !(word.is_function() || word == Index)
+    };
+    let is_computed = |atoms: &[RCode]| atoms.len() > 1 || atoms[0].word().is_some_and(computes);
+    let is_number = |atoms: &[RCode]| is_computed(atoms) || is_extent(&atoms[0]) || is_read(&atoms[0]);
+    let names = |atoms: &[RCode]| atoms.iter().flat_map(RCode::names).map(String::from).collect::<BTreeSet<_>>();
+    let are_linked = |a: &[RCode], b: &[RCode]| {
+        let are_extents = is_extent(&a[0]) && is_extent(&b[0]) && a[0].parts().nth(1) == b[0].parts().nth(1);
         let shares_a_number = is_number(a) && is_number(b) && !names(a).is_disjoint(&names(b));
         a != b && (are_extents || (shares_a_number && (is_computed(a) || is_computed(b))))
     };
@@ -167,13 +184,13 @@ fn is_entangled(goal: &Formula, premises: &[Formula]) -> bool {
 }
 
 /// Whether two sizes are equal wherever the premises hold.
-pub fn are_equal(premises: &[Term], a: &Term, b: &Term) -> Answer {
+pub fn are_equal(premises: &[RCode], a: &RCode, b: &RCode) -> Answer {
     if normal(a) == normal(b) {
         return Answer::Yes;
     }
-    let equal = Term::call("==", [a.clone(), b.clone()]);
+    let equal = Word::Equal.of([a.clone(), b.clone()]);
     // A size that is `NA` claims nothing.
-    match implies(premises, &Term::call("!", [Term::call("isFALSE", [equal])])) {
+    match implies(premises, &Word::Not.of([Word::IsFalse.of([equal])])) {
         Answer::No => {
             let [a, b] = [a, b].map(|size| Formula::Bound(Sum::of(size)));
             if is_entangled(&a, std::slice::from_ref(&b)) && is_entangled(&b, &[a]) {
@@ -190,8 +207,8 @@ pub fn are_equal(premises: &[Term], a: &Term, b: &Term) -> Answer {
 #[derive(Clone, Default)]
 struct Case<'a> {
     bounds: BTreeSet<Sum>,
-    flags: BTreeMap<&'a Term, bool>,
-    strings: Vec<(&'a Term, &'a BTreeSet<String>, bool)>,
+    flags: BTreeMap<&'a RCode, bool>,
+    strings: Vec<(&'a RCode, &'a BTreeSet<String>, bool)>,
 }
 
 impl<'a> Case<'a> {
@@ -229,7 +246,7 @@ impl<'a> Case<'a> {
         Some(false)
     }
 
-    fn admits(&mut self, subject: &'a Term, texts: &'a BTreeSet<String>, is_among: bool) -> bool {
+    fn admits(&mut self, subject: &'a RCode, texts: &'a BTreeSet<String>, is_among: bool) -> bool {
         self.strings.push((subject, texts, is_among));
         let known = || self.strings.iter().filter(|known| known.0 == subject);
         let fits = |text: &String| known().all(|(_, texts, is_among)| texts.contains(text) == *is_among);
@@ -242,8 +259,8 @@ mod tests {
     use super::Answer::{No, Unsure, Yes};
     use super::*;
 
-    fn term(code: &str) -> Term {
-        Term::parse(&code.replace('N', "as.integer(n[[1]])").replace("rows", "NROW")).unwrap()
+    fn term(code: &str) -> RCode {
+        RCode::parse(&code.replace('N', "as.integer(n[[1]])").replace("rows", "NROW"))
     }
 
     #[test]
@@ -267,14 +284,14 @@ mod tests {
             (&["rows(x) >= 2"], "length(x) >= 2", Unsure),
             (&["length(x) >= 4"], "length(x) %/% 2 >= 1", Unsure),
         ] {
-            let parsed: Vec<Term> = premises.iter().map(|code| term(code)).collect();
+            let parsed: Vec<RCode> = premises.iter().map(|code| term(code)).collect();
             assert_eq!(implies(&parsed, &term(goal)), answer, "{premises:?} => {goal}");
         }
     }
 
     #[test]
     fn compares_sizes() {
-        let equal = |premises: &[Term], a, b| are_equal(premises, &term(a), &term(b));
+        let equal = |premises: &[RCode], a, b| are_equal(premises, &term(a), &term(b));
         assert_eq!(equal(&[], "2 * (length(x) + 1)", "2 + length(x) * 2"), Yes);
         assert_eq!(equal(&[], "max(N, length(x))", "max(length(x), N)"), Yes);
         assert_eq!(equal(&[term("length(x) == length(y)")], "length(x)", "length(y)"), Yes);
@@ -284,13 +301,13 @@ mod tests {
     }
 
     /// As R has it, with `None` for `NA`. The values are those of `length(x)`, `length(y)` and `N`.
-    fn evaluate(term: &Term, values: [Option<i128>; 3]) -> Option<i128> {
-        let (word, operands) = term.parts();
+    fn evaluate(term: &RCode, values: [Option<i128>; 3]) -> Option<i128> {
+        let (word, operands) = term.as_call().map_or(("", &[][..]), |(word, operands)| (word.spelling(), operands));
         let value = |position: usize| evaluate(&operands[position], values);
         let either = |decisive| [value(0), value(1)].contains(&Some(decisive)).then_some(decisive);
         Some(match (term, word) {
-            (Term::Whole(number), _) => *number,
-            (_, "length") => values[usize::from(term.names() == ["y"])]?,
+            (RCode::Whole(number), _) => (*number).into(),
+            (_, "length") => values[usize::from(term.names().eq(["y"]))]?,
             (_, "as.integer") => values[2]?,
             (_, "is.na") => value(0).is_none().into(),
             (_, "isTRUE") => (value(0) == Some(1)).into(),

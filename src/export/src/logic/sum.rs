@@ -1,6 +1,6 @@
 //! Sizes in a normal form, and whether inequalities over them can hold together.
 
-use crate::term::Term;
+use sextant_shape::{RCode, Word};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// More terms or inequalities than this are given up on.
@@ -8,27 +8,27 @@ const MAX_SIZE: usize = 400;
 
 /// A polynomial: the factor of each product of atoms.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Sum(pub BTreeMap<Vec<Term>, i128>);
+pub struct Sum(pub BTreeMap<Vec<RCode>, i128>);
 
 impl Sum {
     pub fn constant(value: i128) -> Self {
         Self((value != 0).then(|| (Vec::new(), value)).into_iter().collect())
     }
 
-    pub fn product(atoms: Vec<Term>) -> Self {
+    pub fn product(atoms: Vec<RCode>) -> Self {
         Self([(atoms, 1)].into())
     }
 
-    pub fn of(term: &Term) -> Self {
-        let sum = match (term, term.parts()) {
-            (Term::Whole(value), _) => Some(Self::constant(*value)),
-            (_, ("(" | "+", [inner])) => Some(Self::of(inner)),
-            (_, ("-", [inner])) => Self::default().plus(&Self::of(inner), -1),
-            (_, ("+", [a, b])) => Self::of(a).plus(&Self::of(b), 1),
-            (_, ("-", [a, b])) => Self::of(a).plus(&Self::of(b), -1),
-            (_, ("*", [a, b])) => Self::of(a).times(&Self::of(b)),
+    pub fn of(term: &RCode) -> Self {
+        let sum = match (term, term.as_call()) {
+            (RCode::Whole(value), _) => Some(Self::constant((*value).into())),
+            (_, Some((Word::Group | Word::Plus, [inner]))) => Some(Self::of(inner)),
+            (_, Some((Word::Minus, [inner]))) => Self::default().plus(&Self::of(inner), -1),
+            (_, Some((Word::Plus, [a, b]))) => Self::of(a).plus(&Self::of(b), 1),
+            (_, Some((Word::Minus, [a, b]))) => Self::of(a).plus(&Self::of(b), -1),
+            (_, Some((Word::Times, [a, b]))) => Self::of(a).times(&Self::of(b)),
             // Counts that the code keeps in an `int` are assumed to fit in one.
-            (_, ("as.integer", [inner])) if is_whole(inner) => Some(Self::of(inner)),
+            (_, Some((Word::AsInteger, [inner]))) if is_whole(inner) => Some(Self::of(inner)),
             _ => None,
         };
         sum.unwrap_or_else(|| Self::product(vec![atom(term)]))
@@ -53,7 +53,7 @@ impl Sum {
         })
     }
 
-    pub fn products(&self) -> impl Iterator<Item = &Vec<Term>> {
+    pub fn products(&self) -> impl Iterator<Item = &Vec<RCode>> {
         self.0.keys().filter(|atoms| !atoms.is_empty())
     }
 
@@ -61,44 +61,51 @@ impl Sum {
         self.products().flatten().all(is_whole)
     }
 
-    fn to_term(&self) -> Term {
+    fn to_term(&self) -> RCode {
         let mut products = self.0.iter().map(|(atoms, &factor)| match (&atoms[..], factor) {
-            ([], _) => Term::Whole(factor),
+            ([], _) => RCode::integer(factor as i64),
             ([only], 1) => only.clone(),
-            _ => atoms.iter().fold(Term::Whole(factor), |product, atom| Term::call("*", [product, atom.clone()])),
+            _ => atoms
+                .iter()
+                .fold(RCode::integer(factor as i64), |product, atom| Word::Times.of([product, atom.clone()])),
         });
-        let first = products.next().unwrap_or(Term::Whole(0));
-        products.fold(first, |sum, product| Term::call("+", [sum, product]))
+        let first = products.next().unwrap_or(RCode::Whole(0));
+        products.fold(first, |sum, product| Word::Plus.of([sum, product]))
     }
 }
 
 /// The same for terms that differ only in brackets and in the order of operands.
-pub fn normal(term: &Term) -> Term {
+pub fn normal(term: &RCode) -> RCode {
     Sum::of(term).to_term()
 }
 
-fn atom(term: &Term) -> Term {
-    let Term::Call(word, arguments) = term else { return term.clone() };
-    let mut arguments: Vec<Term> = arguments.iter().map(normal).collect();
-    if ["min", "max", "==", "!=", "&&", "||", "identical"].contains(&word.as_str()) {
+fn atom(term: &RCode) -> RCode {
+    let RCode::Call(word, arguments) = term else { return term.clone() };
+    let mut arguments: Vec<RCode> = arguments.iter().map(normal).collect();
+    if [Word::Min, Word::Max, Word::Equal, Word::Unequal, Word::And, Word::Or, Word::Identical].contains(word) {
         arguments.sort();
     }
-    Term::Call(word.clone(), arguments)
+    RCode::Call(*word, arguments)
 }
 
-pub fn is_extent(term: &Term) -> bool {
-    match term.parts() {
-        ("length" | "NROW" | "NCOL" | "nrow" | "ncol" | "nchar", _) => true,
-        ("[[", [object, _]) => object.parts().0 == "dim",
+pub fn is_extent(term: &RCode) -> bool {
+    match term.as_call() {
+        Some((Word::Length | Word::Rows | Word::Columns | Word::Nrow | Word::Ncol | Word::Nchar, _)) => true,
+        Some((Word::Index, [object, _])) => object.word() == Some(Word::Dim),
         _ => false,
     }
 }
 
-fn is_whole(term: &Term) -> bool {
-    match term.parts() {
-        ("as.integer" | "as.logical" | "trunc" | "floor" | "ceiling" | "%/%", _) => true,
-        ("(" | "+" | "-" | "*" | "%%" | "min" | "max" | "abs", operands) => operands.iter().all(is_whole),
-        _ => is_extent(term) || matches!(term, Term::Whole(_) | Term::Name(_)),
+fn is_whole(term: &RCode) -> bool {
+    match term.as_call() {
+        Some((Word::AsInteger | Word::AsLogical | Word::Trunc | Word::Floor | Word::Ceiling | Word::Quotient, _)) => {
+            true
+        }
+        Some((
+            Word::Group | Word::Plus | Word::Minus | Word::Times | Word::Modulo | Word::Min | Word::Max | Word::Abs,
+            operands,
+        )) => operands.iter().all(is_whole),
+        _ => is_extent(term) || matches!(term, RCode::Whole(_) | RCode::Name(_)),
     }
 }
 

@@ -3,14 +3,14 @@
 //! The code may read `x[[3]]` on some paths only, and C computes with `NA` where R doesn't.
 
 use sextant_library::attribute;
-use sextant_shape::{Algebra, Cond, Name, Op, Printer, Range, Term, Type};
+use sextant_shape::{Algebra, Cond, Name, Op, Printer, RCode, Range, Term, Type};
 
 const SUBSETTABLE: &[Type] = &[Type::List, Type::Expression, Type::Character, Type::Pairlist, Type::Language];
 const SEARCHABLE: &[Type] = &[Type::List, Type::Expression, Type::Pairlist, Type::Null];
 
 pub(super) struct Excuses {
-    /// Each test, followed by `||`.
-    pub text: String,
+    /// A call for which one of these holds is excused.
+    pub tests: Vec<RCode>,
     /// What holds where none of them does. It speaks only of what can then be evaluated.
     pub care: Cond,
 }
@@ -94,7 +94,7 @@ pub(super) fn excuses(
     let mut elsewhere = algebra.conds.terms(assumed);
     elsewhere.retain(|&term| algebra.terms.mentions(term, |atom| is_read(algebra, atom) && !reads.contains(&atom)));
     let care = algebra.conds.without_terms(assumed, |term| elsewhere.contains(&term));
-    let (mut found, mut known) = (Excuses { text: String::new(), care }, known);
+    let (mut found, mut known) = (Excuses { tests: Vec::new(), care }, known);
     // An object comes before what is read from it.
     for &atom in reads.iter().rev() {
         let nature = nature(algebra, algebra.terms.child(atom, 0));
@@ -102,7 +102,7 @@ pub(super) fn excuses(
         for demand in demands(algebra, atom, known) {
             if !algebra.conds.implies(known, demand) && !has_name(algebra, atom, known) {
                 let unmet = algebra.conds.not(demand);
-                found.text += &format!("{} || ", printer.literally(algebra, unmet)?);
+                found.tests.push(printer.literally(algebra, unmet)?);
                 known = algebra.conds.and(known, demand);
             }
             found.care = algebra.conds.and(found.care, demand);

@@ -7,7 +7,7 @@ use super::Run;
 use sextant_context::Context;
 use sextant_context::references::BY_REFERENCE;
 use sextant_library::Facets;
-use sextant_shape::{Cond, Op, Printer, Term, Type};
+use sextant_shape::{Cond, Op, Printer, RCode, Term, Type};
 use sextant_state::{Change, Leaf, Origin, Role, Value, Written};
 
 /// The types of the objects in which, or inside which, a change can show.
@@ -59,7 +59,7 @@ pub(super) fn changed_arguments(cx: &mut Context, run: Run) -> [Vec<Term>; 2] {
 }
 
 /// The arguments, or parts of them, that a result may be.
-pub(crate) fn returned(cx: &mut Context, result: &Value, params: &[String]) -> Vec<String> {
+pub(crate) fn returned(cx: &mut Context, result: &Value, params: &[String]) -> Vec<RCode> {
     let path = |cx: &Context, leaf: Leaf| match cx.origin(leaf.object()?) {
         Origin::Foreign(path, Role::Object) => Some(path),
         _ => None,
@@ -68,11 +68,11 @@ pub(crate) fn returned(cx: &mut Context, result: &Value, params: &[String]) -> V
     written(cx, paths, params)
 }
 
-pub(super) fn written(cx: &mut Context, paths: Vec<Term>, params: &[String]) -> Vec<String> {
-    let (mut printer, mut texts) = (Printer::new(params), Vec::new());
+pub(super) fn written(cx: &mut Context, paths: Vec<Term>, params: &[String]) -> Vec<RCode> {
+    let (mut printer, mut codes) = (Printer::new(params), Vec::new());
     for path in paths {
-        let text = cx.general_path(path).map(|path| printer.term(&mut cx.algebra, path, Cond::TRUE));
-        texts.extend(text.filter(|text| !texts.contains(text)));
+        let code = cx.general_path(path).map(|path| printer.term(&mut cx.algebra, path, Cond::TRUE));
+        codes.extend(code.filter(|code| !codes.contains(code)));
     }
-    texts
+    codes
 }

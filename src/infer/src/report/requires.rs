@@ -4,7 +4,7 @@ use super::excuses::excuses;
 use super::order::in_testable_order;
 use crate::report::excuses::Excuses;
 use sextant_context::Context;
-use sextant_shape::{Algebra, Cond, Op, Printer, Range, Term, Terms, Type};
+use sextant_shape::{Algebra, Cond, Op, Printer, RCode, Range, Term, Terms, Type, Word};
 use sextant_state::Need;
 
 /// That a type is one of more than this many is no news.
@@ -12,8 +12,8 @@ const MAX_TYPES: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Requirements {
-    pub plain: Vec<String>,
-    pub for_each: Vec<String>,
+    pub plain: Vec<RCode>,
+    pub for_each: Vec<RCode>,
 }
 
 pub(crate) fn requirements(
@@ -36,12 +36,16 @@ pub(crate) fn requirements(
     found.plain = checks(cx, &mut printer, known, with_types);
     for (need, guard) in always.into_iter().chain(guarded) {
         let list = each_element_of(&cx.algebra.terms, need.length);
-        let text = (!is_no_news(cx, need, guard)).then(|| need_text(cx, &mut printer, (need, guard), known)).flatten();
+        let code = (!is_no_news(cx, need, guard)).then(|| need_code(cx, &mut printer, (need, guard), known)).flatten();
         if list.is_some() { &mut found.for_each } else { &mut found.plain }
-            .extend(text.filter(|text| !text.contains("[[i]]")));
+            .extend(code.filter(|code| !code.parts().any(is_any_element)));
     }
     found.plain = in_testable_order(&found.plain);
     if cx.algebra.conds.take_overflow() { Requirements::default() } else { found }
+}
+
+fn is_any_element(code: &RCode) -> bool {
+    matches!(code.as_call(), Some((Word::Index, [_, index])) if *index == RCode::any_index())
 }
 
 /// The list, if a length is that of each of its elements.
@@ -60,13 +64,13 @@ fn without_data(algebra: &mut Algebra, guard: Cond, path: Cond) -> Cond {
     algebra.conds.not(spared)
 }
 
-fn need_text(cx: &mut Context, printer: &mut Printer, (need, guard): (Need, Cond), known: Cond) -> Option<String> {
+fn need_code(cx: &mut Context, printer: &mut Printer, (need, guard): (Need, Cond), known: Cond) -> Option<RCode> {
     let (algebra, path) = (&mut cx.algebra, cx.state.path);
     let guard = without_data(algebra, guard, path);
     let terms: Vec<Term> =
         [need.least, need.length].into_iter().chain(algebra.conds.terms(guard).into_iter().rev()).collect();
     let assumed = if guard == Cond::TRUE { path } else { known };
-    let Excuses { mut text, care } = excuses(algebra, printer, &terms, known, assumed)?;
+    let Excuses { mut tests, care } = excuses(algebra, printer, &terms, known, assumed)?;
     // A fixed length makes other tests of the same length needless.
     let met = algebra.differ_by(need.length, need.least, Range::at_least(0));
     let open = if algebra.terms.constant(need.least).is_some() && guard != Cond::TRUE {
@@ -79,13 +83,16 @@ fn need_text(cx: &mut Context, printer: &mut Printer, (need, guard): (Need, Cond
         return None;
     }
     if algebra.conds.intersects(open, spared) {
-        text += &format!("{} || ", printer.necessary(algebra, spared, open)?);
+        tests.push(printer.necessary(algebra, spared, open)?);
     }
     let least = printer.term(algebra, need.least, applies);
-    Some(match each_element_of(&algebra.terms, need.length) {
-        Some(list) => format!("{text}all(lengths({}) >= {least})", printer.term(algebra, list, applies)),
-        None => format!("{text}{} >= {least}", printer.term(algebra, need.length, applies)),
-    })
+    tests.push(match each_element_of(&algebra.terms, need.length) {
+        Some(list) => {
+            Word::All.of([Word::AtLeast.of([Word::Lengths.of([printer.term(algebra, list, applies)]), least])])
+        }
+        None => Word::AtLeast.of([printer.term(algebra, need.length, applies), least]),
+    });
+    Some(Word::Or.joining(tests))
 }
 
 fn is_linear(terms: &Terms, term: Term) -> bool {
@@ -175,7 +182,7 @@ pub(crate) fn strongest_needs(cx: &mut Context) -> Vec<(Need, Cond)> {
     needs
 }
 
-fn checks(cx: &mut Context, printer: &mut Printer, established: Cond, with_types: bool) -> Vec<String> {
+fn checks(cx: &mut Context, printer: &mut Printer, established: Cond, with_types: bool) -> Vec<RCode> {
     let algebra = &mut cx.algebra;
     let known = algebra.conds.without_symbols_after(cx.state.path, 0);
     let mut tested = algebra.conds.terms(known);
@@ -194,10 +201,14 @@ fn checks(cx: &mut Context, printer: &mut Printer, established: Cond, with_types
         };
         if !is_type || (with_types && (algebra.values_under(term, known, MAX_TYPES).is_some() || is_not_null(algebra)))
         {
-            if let Some(Excuses { text, care }) = excuses(algebra, printer, &[term], established, stated) {
+            if let Some(Excuses { tests, care }) = excuses(algebra, printer, &[term], established, stated) {
                 // That a number isn't `NA` may be the very thing to say.
-                let care = if text.is_empty() { stated } else { care };
-                found.extend(printer.necessary(algebra, alone, care).map(|condition| text + &condition));
+                let care = if tests.is_empty() { stated } else { care };
+                found.extend(
+                    printer
+                        .necessary(algebra, alone, care)
+                        .map(|condition| Word::Or.joining(tests.into_iter().chain([condition]))),
+                );
             }
             stated = if is_type { algebra.conds.and(stated, alone) } else { stated };
         }

@@ -4,7 +4,7 @@ use super::Run;
 use sextant_context::Context;
 use sextant_ir::FunctionId;
 use sextant_library::Facets;
-use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, Term, Type, Usage};
+use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, RCode, Term, Type, Usage};
 use sextant_state::{Need, Use, Uses};
 
 /// A check that lets more types through than this doesn't say what the code is written for.
@@ -23,7 +23,7 @@ pub(crate) fn usages(cx: &mut Context, run: Run, needs: Vec<(Need, Cond)>) -> Ve
     let mut reporter = Reporter { cx, uses: &run.trace.uses, printer: Printer::new(run.params), needs };
     let usage = |(name, position): (&String, u32)| {
         let path = reporter.cx.apply(Op::Param(position), &[]);
-        Usage { name: name.clone(), ..reporter.usage(path) }
+        reporter.usage(path).named(name.clone())
     };
     run.params.iter().zip(0..).map(usage).collect()
 }
@@ -42,14 +42,13 @@ pub(crate) fn add_directions(cx: &Context, function: FunctionId, usages: &mut [U
             (false, false) => Direction::Unused,
         });
         if let Some(types) = sextant_library::dot_c_types(param) {
-            (usage.types, usage.handling) =
-                (types.iter().map(|ty| ty.name().into()).collect(), Some(Handling::Assumes));
+            (usage.types, usage.handling) = (types.to_vec(), Some(Handling::Assumes));
         }
     }
 }
 
 impl Reporter<'_> {
-    fn code(&mut self, term: Term) -> String {
+    fn code(&mut self, term: Term) -> RCode {
         self.printer.term(&mut self.cx.algebra, term, self.cx.state.path)
     }
 
@@ -61,7 +60,7 @@ impl Reporter<'_> {
         Some(codes.into_iter().filter_map(|code| algebra.types.decode(code)).collect())
     }
 
-    fn usage(&mut self, path: Term) -> Usage {
+    fn usage(&mut self, path: Term) -> Usage<RCode> {
         let uses: Vec<Use> = self.uses.in_order().iter().filter(|entry| entry.0 == path).map(|entry| entry.1).collect();
         let pick = |of: fn(Use) -> Option<Type>| uses.iter().copied().filter_map(of).collect::<Vec<Type>>();
         let read = pick(|used| if let Use::As(ty, _) = used { Some(ty) } else { None });
@@ -97,7 +96,7 @@ impl Reporter<'_> {
         Usage {
             name: self.code(path),
             handling: (coerced || !types.is_empty()).then_some(handling),
-            types: types.into_iter().map(|ty| ty.name().to_owned()).collect(),
+            types,
             coerced,
             form: form.map(|form| if has_form { form } else { form.max(Form::Vector) }),
             strings,
@@ -107,7 +106,7 @@ impl Reporter<'_> {
         }
     }
 
-    fn parts(&mut self, owner: Term) -> Vec<Usage> {
+    fn parts(&mut self, owner: Term) -> Vec<Usage<RCode>> {
         let terms = &self.cx.algebra.terms;
         let mut parts: Vec<Term> = Vec::new();
         for &(mut path, _) in self.uses.in_order() {
@@ -121,7 +120,7 @@ impl Reporter<'_> {
         parts.into_iter().map(|part| self.usage(part)).collect()
     }
 
-    fn extent(&mut self, path: Term) -> Option<String> {
+    fn extent(&mut self, path: Term) -> Option<RCode> {
         let terms = &mut self.cx.algebra.terms;
         let length = terms.apply(Op::Length, &[path]);
         let needed = self.needs.iter().filter(|entry| entry.0.length == length).map(|entry| entry.0.least);

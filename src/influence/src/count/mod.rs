@@ -110,7 +110,7 @@ impl LoopScope<'_> {
         let mut printer = Printer::new(&self.names());
         let mut print =
             |term| Printer::is_stated(self.algebra, term).then(|| printer.term(self.algebra, term, Cond::TRUE));
-        let count = print(count)?;
+        let count = print(count)?.to_string();
         let mut provisos = Vec::new();
         for &(low, high) in &self.provisos {
             let proviso = format!("{} >= {}", print(high)?, print(low)?);

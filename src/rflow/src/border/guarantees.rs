@@ -3,7 +3,7 @@
 use crate::value::RValue;
 use crate::{Border, CallSite, Routine, Types};
 use serde::{Deserialize, Serialize};
-use sextant_shape::{RCode, Range, Type};
+use sextant_shape::{RCode, Range, Type, Word};
 use std::rc::Rc;
 
 /// More say nothing that is worth a line.
@@ -17,7 +17,7 @@ pub struct Guarantee {
     pub name: String,
     /// Its `typeof()` is one of these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub types: Vec<String>,
+    pub types: Vec<Type>,
     /// A number, or the length of an earlier argument.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub length: Option<RCode>,
@@ -69,35 +69,34 @@ impl Calls<'_, '_> {
 
     /// Whether a constant that is passed may have been changed in place, by an earlier run of the same code.
     fn may_change(&self, position: usize) -> bool {
-        let (name, routine) = (sextant_shape::identifier(&self.routine.params[position].name), self.routine);
-        let is_changed = routine.changed.as_ref().is_none_or(|changed| changed.contains(&name.as_str()));
+        let (name, routine) = (RCode::Name(self.routine.params[position].name.clone()), self.routine);
+        let is_changed = routine.changed.as_ref().is_none_or(|changed| changed.contains(&&name));
         (is_changed && routine.interface.returns_object()) || self.calls.iter().any(|call| call.0.may_lose_constants)
     }
 
     fn guarantee(&self, position: usize) -> Option<Guarantee> {
         let [length, rows, columns, rank, first] = [0, 1, 2, 3, 4];
         let values = || self.calls.iter().map(|call| &call.1[position]);
-        let name = |position: usize| sextant_shape::identifier(&self.routine.params[position].name);
+        let name = |position: usize| RCode::Name(self.routine.params[position].name.clone());
         let is_matrix = |position| self.range(position, rank).single() == Some(2);
         let types = values().fold(Types::NONE, |types, value| types | value.types);
         let lengths = self.range(position, length);
 
         let mut guarantee = Guarantee { matrix: is_matrix(position), ..Guarantee::default() };
         if types.count() <= MOST_TYPES {
-            guarantee.types = types.iter().map(|ty| ty.name().into()).collect();
+            guarantee.types = types.iter().collect();
         }
         let like = || (0..position).find(|&other| self.are_equal((position, length), (other, length)));
-        guarantee.length =
-            lengths.single().map(|it| it.to_string()).or_else(|| Some(format!("length({})", name(like()?))));
+        guarantee.length = lengths.single().map(RCode::integer).or_else(|| Some(Word::Length.of([name(like()?)])));
         guarantee.length.take_if(|_| types == Types::NULL);
         guarantee.min_length = (lengths.low > 0 && guarantee.length.is_none()).then_some(lengths.low);
         if lengths.single() == Some(1) && types.within(Types::NUMERIC) && values().all(|it| it.holds_whole_numbers()) {
             let sizes = (0..self.calls[0].1.len())
-                .flat_map(|at| [(at, length, "length"), (at, rows, "nrow"), (at, columns, "ncol")]);
+                .flat_map(|at| [(at, length, Word::Length), (at, rows, Word::Nrow), (at, columns, Word::Ncol)]);
             let mut sizes = sizes.filter(|&(at, slot, _)| slot == length || is_matrix(at));
             let size = sizes.find(|&(at, slot, _)| self.are_equal((position, first), (at, slot)));
-            let number = self.range(position, first).single().map(|number| number.to_string());
-            guarantee.value = number.or(size.map(|(at, _, function)| format!("{function}({})", name(at))));
+            let number = self.range(position, first).single().map(RCode::integer);
+            guarantee.value = number.or(size.map(|(at, _, function)| function.of([name(at)])));
         }
         guarantee.value.take_if(|_| values().any(|it| it.first.literal().is_some()) && self.may_change(position));
         let strings: Option<Vec<_>> = values().map(|value| value.among.as_deref()).collect();
@@ -112,7 +111,8 @@ impl Calls<'_, '_> {
             (is_sized && value.length.literal().is_none())
                 || (guarantee.value.is_some() && value.first.literal().is_none())
         };
-        let is_relative = [&guarantee.length, &guarantee.value].into_iter().flatten().any(|size| size.contains('('));
+        let is_relative =
+            [&guarantee.length, &guarantee.value].into_iter().flatten().any(|size| size.names().next().is_some());
         let barring_methods =
             (guarantee.matrix || is_relative || self.calls.iter().any(|call| call.0.state.trusts_methods))
                 || values().any(|value| value.trusts_methods || is_learnt(value));

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use sextant_frontend::Package;
 use sextant_ir::{FunctionId, Linkage, Program};
 use sextant_library::{Interface, Library, Operation};
-use sextant_shape::{HandleUse, Shape, Usage};
+use sextant_shape::{HandleUse, RCode, Shape, Usage};
 use std::collections::BTreeSet;
 
 /// A routine, with what its one run of the engine tells. That is nothing where its code couldn't be analysed.
@@ -31,7 +31,7 @@ pub struct Routine<'a> {
     pub returns: Option<&'a [Shape]>,
     pub handles: &'a [HandleUse],
     /// The arguments, or parts of them, that it may change in place. `None` stands for any.
-    pub changed: Option<Vec<&'a str>>,
+    pub changed: Option<Vec<&'a RCode>>,
     pub may_evaluate: bool,
 }
 

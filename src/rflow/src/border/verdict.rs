@@ -5,7 +5,8 @@ use crate::numbers::Number;
 use crate::state::Heap;
 use crate::value::Id;
 use crate::{CallSite, Expected, Types};
-use sextant_frontend::rcode::ast::Node;
+use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node, Span};
+use sextant_shape::{RCode, Word};
 
 /// R code over a routine's parameters.
 pub struct Condition<'c> {
@@ -46,20 +47,19 @@ impl Blame<'_> {
 }
 
 impl<'c> Condition<'c> {
-    pub fn new(text: &str, params: impl IntoIterator<Item = (&'c str, usize)>, culprit: Option<usize>) -> Option<Self> {
-        let code = Node::parse(text)?;
+    pub fn new(code: &RCode, params: impl IntoIterator<Item = (&'c str, usize)>, culprit: Option<usize>) -> Self {
         let (all, mut params, mut is_exact) = (Vec::from_iter(params), Vec::new(), true);
-        code.walk(&mut |node| {
-            match node.symbol().map(|name| all.iter().find(|param| param.0 == name)) {
-                Some(Some(param)) if !params.contains(param) => params.push(*param),
-                Some(None) => is_exact = false,
-                _ => {}
+        for name in code.names() {
+            match all.iter().find(|param| param.0 == name) {
+                Some(param) => params.extend((!params.contains(param)).then_some(*param)),
+                None => is_exact = false,
             }
-            true
-        });
+        }
         let culprit = culprit.filter(|culprit| params.iter().any(|param| param.1 == *culprit));
-        let has_parts = ["attr(", "names(", "[[\""].iter().any(|part| text.contains(part));
-        Some(Self { code, params, culprit, is_exact, has_parts, blames_type: false })
+        let has_parts = code.parts().any(|part| {
+            matches!(part.as_call(), Some((Word::Attr | Word::Names, _) | (Word::Index, [_, RCode::Text(_)])))
+        });
+        Self { code: as_source(code), params, culprit, is_exact, has_parts, blames_type: false }
     }
 
     /// Whether it may be true, and whether it may be false.
@@ -80,6 +80,33 @@ impl<'c> Condition<'c> {
         };
         self.params.iter().map(argument).collect()
     }
+}
+
+/// As if it stood in the package's R code, so that the one evaluator serves both.
+fn as_source(code: &RCode) -> Node {
+    let argument = |operand: &RCode| match operand {
+        RCode::Named(name, value) => Argument { name: Some(name.as_str().into()), value: as_source(value) },
+        _ => Argument { name: None, value: as_source(operand) },
+    };
+    let kind = match code {
+        RCode::Null => Kind::Null,
+        RCode::Logical(value) => Kind::Logical(Some(*value)),
+        RCode::Whole(value) => Kind::Double(Some(*value as f64)),
+        RCode::Real(bits) => Kind::Double(Some(f64::from_bits(*bits))),
+        RCode::Text(text) => Kind::String(Some(text.as_str().into())),
+        RCode::Name(name) => Kind::Symbol(name.as_str().into()),
+        RCode::Call(word @ (Word::And | Word::Or), chain)
+            if let [earlier @ .., last] = &chain[..]
+                && earlier.len() > 1 =>
+        {
+            return as_source(&word.of([word.of(earlier.to_vec()), last.clone()]));
+        }
+        RCode::Call(word, operands) => {
+            Kind::Call(Callee::Named(word.spelling().into()), operands.iter().map(argument).collect())
+        }
+        RCode::Named(..) | RCode::Opaque(_) => Kind::Broken,
+    };
+    Node { kind, span: Span::default() }
 }
 
 impl<'a> Border<'a> {

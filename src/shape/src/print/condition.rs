@@ -4,8 +4,7 @@ use super::Printer;
 use super::missing::{Wanted, allowing_na, is_read, may_be_na_under, stays_in_bounds};
 use super::term::rank;
 use crate::condition::{Cube, Literal};
-use crate::notation::quoted;
-use crate::{Algebra, Cond, Op, Range, Term, Type};
+use crate::{Algebra, Cond, Op, RCode, Range, Term, Type, Word};
 
 /// Longer conditions give way to weaker ones.
 const MAX_LITERALS: usize = 9;
@@ -13,34 +12,19 @@ const MAX_CLAUSE_LITERALS: usize = 3;
 /// Larger diagrams aren't worth the search for a short form.
 const MAX_TESTS: usize = 300;
 
-/// Expressions of which one holds, or of which all hold.
-struct Junction {
-    parts: Vec<String>,
-    any: bool,
+/// Expressions of which one holds, or of which all hold. A chain of the other kind reads better in brackets.
+fn junction(any: bool, members: impl IntoIterator<Item = RCode>) -> RCode {
+    let (word, other) = if any { (Word::Or, Word::And) } else { (Word::And, Word::Or) };
+    let members = Vec::from_iter(members);
+    let other = (members.len() > 1).then_some(other);
+    word.joining(
+        members.into_iter().map(|it| if other.is_some() && it.word() == other { Word::Group.of([it]) } else { it }),
+    )
 }
 
-impl Junction {
-    fn of(any: bool, members: impl IntoIterator<Item = Junction>) -> Junction {
-        let members: Vec<Junction> = members.into_iter().collect();
-        let alone = members.len() == 1;
-        let mut joined = Junction { parts: Vec::new(), any };
-        for member in members {
-            match member {
-                _ if alone => return member,
-                _ if member.any == any || member.parts.len() == 1 => joined.parts.extend(member.parts),
-                _ => joined.parts.push(format!("({})", member.text())),
-            }
-        }
-        joined
-    }
-
-    fn single(text: String) -> Junction {
-        Junction { parts: vec![text], any: true }
-    }
-
-    fn text(&self) -> String {
-        self.parts.join(if self.any { " || " } else { " && " })
-    }
+/// The test, or its negation.
+fn signed(holds: bool, test: RCode) -> RCode {
+    if holds { test } else { Word::Not.of([test]) }
 }
 
 fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
@@ -56,7 +40,7 @@ fn stated_part(algebra: &mut Algebra, cond: Cond) -> Cond {
 
 impl Printer {
     /// An expression that is true wherever `cond` and `care` hold; `None` if that would say nothing.
-    pub fn necessary(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
+    pub fn necessary(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<RCode> {
         if algebra.conds.implies(care, cond) {
             return None;
         }
@@ -74,13 +58,13 @@ impl Printer {
     }
 
     /// A simple test as it stands, for a caller that has seen to it that its operands can be evaluated.
-    pub fn literally(&mut self, algebra: &mut Algebra, cond: Cond) -> Option<String> {
+    pub fn literally(&mut self, algebra: &mut Algebra, cond: Cond) -> Option<RCode> {
         (stated_part(algebra, cond) == cond)
             .then(|| self.shortest(algebra, Wanted::plain(cond, Cond::TRUE, Cond::TRUE)))?
     }
 
     /// An expression that is `TRUE` or `FALSE` just as `cond` is, wherever `care` holds.
-    pub fn exact(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<String> {
+    pub fn exact(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Option<RCode> {
         let [yes, no] =
             [algebra.conds.and(care, cond), algebra.conds.without(care, cond)].map(|side| stated_part(algebra, side));
         let care = algebra.conds.or(yes, no);
@@ -94,7 +78,7 @@ impl Printer {
     }
 
     /// Conditions on several sizes at once, each of which is true wherever `cond` is. `care` must be, too.
-    pub fn clauses(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Vec<String> {
+    pub fn clauses(&mut self, algebra: &mut Algebra, cond: Cond, care: Cond) -> Vec<RCode> {
         let terms = &algebra.terms;
         let is_size = |atom: Term| matches!(terms.op(atom), Some(Op::Length | Op::Rows | Op::Columns | Op::Param(_)));
         let mut others = algebra.conds.terms(cond);
@@ -103,10 +87,10 @@ impl Printer {
         let excluded = algebra.conds.not(cond);
         let cubes = algebra.conds.cover(excluded, care, 3 * MAX_LITERALS).unwrap_or_default();
         let short = cubes.into_iter().filter(|cube| (1..=MAX_CLAUSE_LITERALS).contains(&cube.len()));
-        short.map(|cube| self.cube(algebra, &cube, false, care).text()).collect()
+        short.map(|cube| self.cube(algebra, &cube, false, care)).collect()
     }
 
-    fn shortest(&mut self, algebra: &mut Algebra, Wanted { cond, care, source, hazards }: Wanted) -> Option<String> {
+    fn shortest(&mut self, algebra: &mut Algebra, Wanted { cond, care, source, hazards }: Wanted) -> Option<RCode> {
         if algebra.conds.implies(care, cond) || !algebra.conds.intersects(care, cond) {
             return None;
         }
@@ -135,24 +119,24 @@ impl Printer {
                 let covered = algebra.conds.conjunction(cube);
                 !any || !algebra.conds.implies(covered, excused)
             });
-            let mut parts: Vec<Junction> = excuses.iter().map(|cube| self.cube(algebra, cube, true, care)).collect();
-            let groups: Vec<Junction> = cubes.iter().map(|cube| self.cube(algebra, cube, any, care)).collect();
-            parts.push(Junction::of(any, groups));
-            forms.push(Junction::of(true, parts).text());
+            let mut parts: Vec<RCode> = excuses.iter().map(|cube| self.cube(algebra, cube, true, care)).collect();
+            let groups: Vec<RCode> = cubes.iter().map(|cube| self.cube(algebra, cube, any, care)).collect();
+            parts.push(junction(any, groups));
+            forms.push(junction(true, parts));
         }
-        forms.into_iter().min_by_key(String::len)
+        forms.into_iter().min_by_key(RCode::width)
     }
 
     /// The cube, or its negation.
-    fn cube(&mut self, algebra: &mut Algebra, cube: &Cube, positive: bool, care: Cond) -> Junction {
+    fn cube(&mut self, algebra: &mut Algebra, cube: &Cube, positive: bool, care: Cond) -> RCode {
         let literals = cube.iter().map(|&Literal { term, holds }| {
             let holds = if positive { holds } else { algebra.conds.not(holds) };
             self.literal(algebra, term, holds, care)
         });
-        Junction::of(!positive, literals.collect::<Vec<_>>())
+        junction(!positive, literals.collect::<Vec<_>>())
     }
 
-    fn literal(&mut self, algebra: &mut Algebra, term: Term, holds: Cond, care: Cond) -> Junction {
+    fn literal(&mut self, algebra: &mut Algebra, term: Term, holds: Cond, care: Cond) -> RCode {
         let possible = algebra.conds.about(care, term);
         let [yes, no] = [algebra.conds.and(possible, holds), algebra.conds.without(possible, holds)].map(|side| {
             let clipped =
@@ -160,57 +144,51 @@ impl Printer {
             clipped.collect::<Vec<Range>>()
         });
         let has = |ranges: &[Range], value: i64| ranges.iter().any(|range| range.contains(value));
-        let text = self.term(algebra, term, care);
-        Junction::single(match algebra.terms.op(term) {
+        let code = self.term(algebra, term, care);
+        match algebra.terms.op(term) {
             Some(Op::TypeOf) => {
                 let types = |ranges: &[Range]| -> Vec<Type> {
                     Type::ALL.iter().copied().filter(|&ty| has(ranges, algebra.types.code(ty))).collect()
                 };
                 let (yes, no) = (types(&yes), types(&no));
-                type_test(&self.term(algebra, algebra.terms.child(term, 0), care), &yes, &no)
+                type_test(self.term(algebra, algebra.terms.child(term, 0), care), &yes, &no)
             }
             Some(Op::TypeNamed) => {
-                let (negated, listed) = if has(&yes, -1) { ("!", &no) } else { ("", &yes) };
+                let (holds, listed) = if has(&yes, -1) { (false, &no) } else { (true, &yes) };
                 let types = Type::ALL.iter().filter(|&&ty| has(listed, algebra.types.code(ty)));
-                let names: Vec<String> = types.flat_map(|ty| ty.spellings()).map(quoted).collect();
+                let names: Vec<_> = types.flat_map(|ty| ty.spellings()).map(|name| RCode::Text(name.into())).collect();
                 match &names[..] {
-                    [only] => format!("{negated}identical({text}, {only})"),
-                    _ => format!("{negated}{text} %in% c({})", names.join(", ")),
+                    [only] => signed(holds, Word::Identical.of([code, only.clone()])),
+                    _ => signed(holds, Word::In.of([code, Word::Combine.of(names)])),
                 }
             }
             Some(Op::LogicalAt) => match (has(&yes, Algebra::NA), has(&yes, 0), has(&yes, 1)) {
-                (true, false, false) => format!("is.na({text})"),
-                (false, true, true) => format!("!is.na({text})"),
-                (na, false, true) | (na, true, false) => {
-                    format!(
-                        "{}is{}({text})",
-                        if na { "!" } else { "" },
-                        if has(&yes, 1) != na { "TRUE" } else { "FALSE" }
-                    )
+                (na @ true, false, false) | (na @ false, true, true) => signed(na, Word::IsNa.of([code])),
+                (na, zero, one) if zero != one => {
+                    signed(!na, if one != na { Word::IsTrue } else { Word::IsFalse }.of([code]))
                 }
-                (all, ..) => all.to_string().to_uppercase(),
+                (all, ..) => RCode::Logical(all),
             },
             Some(Op::IsS4 | Op::Inherits | Op::Spells | Op::IsNaN | Op::RealLess | Op::RealEqual) => {
-                format!("{}{text}", if has(&yes, 1) { "" } else { "!" })
+                signed(has(&yes, 1), code)
             }
             Some(Op::IntegerAt) => {
                 let numbers = |ranges: &[Range]| -> Vec<Range> {
                     let clipped = ranges.iter().map(|range| range.intersect(Range::at_least(Algebra::NA + 1)));
                     clipped.filter(|range| !range.is_empty()).collect()
                 };
-                let is_na = has(&yes, Algebra::NA).then(|| Junction::single(format!("is.na({text})")));
+                let (is_na, allows_na) = (Word::IsNa.of([code]), has(&yes, Algebra::NA));
                 let (yes, no) = (numbers(&yes), numbers(&no));
-                if is_na.is_some() || !no.is_empty() {
-                    let number = (!yes.is_empty()).then(|| self.comparison(algebra, term, &yes, &no, care));
-                    return Junction::of(true, is_na.into_iter().chain(number));
+                if !allows_na && no.is_empty() {
+                    return Word::Not.of([is_na]);
                 }
-                format!("!is.na({text})")
+                let number = (!yes.is_empty()).then(|| self.comparison(algebra, term, &yes, &no, care));
+                junction(true, allows_na.then_some(is_na).into_iter().chain(number))
             }
-            _ => match self.attribute_test(algebra, term, &yes, &no, care) {
-                Some(test) => test,
-                None => return self.comparison(algebra, term, &yes, &no, care),
-            },
-        })
+            _ => self
+                .attribute_test(algebra, term, &yes, &no, care)
+                .unwrap_or_else(|| self.comparison(algebra, term, &yes, &no, care)),
+        }
     }
 
     /// The usual words for a test on the length of `dim` or `class`.
@@ -221,22 +199,22 @@ impl Printer {
         yes: &[Range],
         no: &[Range],
         care: Cond,
-    ) -> Option<String> {
+    ) -> Option<RCode> {
         let terms = &algebra.terms;
         let attribute = (terms.op(term) == Some(Op::Length)).then(|| terms.child(term, 0))?;
         let name = (terms.op(attribute) == Some(Op::Attribute)).then(|| terms.op(terms.child(attribute, 1)))??;
         let object = terms.child(attribute, 0);
         let predicates =
-            [("dim", 2, "is.matrix", true), ("dim", 0, "is.array", false), ("class", 0, "is.object", false)];
+            [("dim", 2, Word::IsMatrix, true), ("dim", 0, Word::IsArray, false), ("class", 0, Word::IsObject, false)];
         predicates.into_iter().find_map(|(attribute, length, predicate, meaning)| {
             let holds = [(yes, meaning), (no, !meaning)].into_iter().find(|side| side.0 == [Range::point(length)])?.1;
             (name == Op::Text(attribute.into()))
-                .then(|| format!("{}{predicate}({})", if holds { "" } else { "!" }, self.term(algebra, object, care)))
+                .then(|| signed(holds, predicate.of([self.term(algebra, object, care)])))
         })
     }
 
     /// `term` is in one of `yes` and in none of `no`; other values can't occur.
-    fn comparison(&mut self, algebra: &mut Algebra, term: Term, yes: &[Range], no: &[Range], care: Cond) -> Junction {
+    fn comparison(&mut self, algebra: &mut Algebra, term: Term, yes: &[Range], no: &[Range], care: Cond) -> RCode {
         let (mut left, mut right): (Vec<_>, Vec<_>) =
             algebra.terms.monomials(term).into_iter().partition(|entry| entry.1 > 0);
         right.iter_mut().for_each(|entry| entry.1 = entry.1.saturating_neg());
@@ -246,26 +224,23 @@ impl Printer {
         if mirrored {
             std::mem::swap(&mut left, &mut right);
         }
-        let left = self.factored(algebra, left, care).text;
-        let mut compare = |operator: &str, bound: i64| {
-            let (operator, bound) = match (operator, bound) {
-                ("<=", -1) => ("<", 0),
-                (">=", 1) => (">", 0),
-                other => other,
-            };
-            let flip = |character| match character {
-                '<' if mirrored => '>',
-                '>' if mirrored => '<',
-                other => other,
+        let left = self.factored(algebra, left, care);
+        let mut compare = |operator: Word, bound: i64| {
+            let (operator, mirror, bound) = match (operator, bound) {
+                (Word::AtMost, -1) => (Word::Less, Word::Greater, 0),
+                (Word::AtLeast, 1) => (Word::Greater, Word::Less, 0),
+                (Word::AtMost, _) => (operator, Word::AtLeast, bound),
+                (Word::AtLeast, _) => (operator, Word::AtMost, bound),
+                _ => (operator, operator, bound),
             };
             let constant = (bound != 0).then(|| (Vec::new(), if mirrored { bound.saturating_neg() } else { bound }));
-            let right = self.factored(algebra, right.iter().cloned().chain(constant).collect(), care).text;
-            Junction::single(format!("{left} {} {right}", operator.chars().map(flip).collect::<String>()))
+            let right = self.factored(algebra, right.iter().cloned().chain(constant).collect(), care);
+            if mirrored { mirror } else { operator }.of([left.clone(), right])
         };
         if let ([only], 2..) = (no, yes.len())
             && let Some(value) = only.single()
         {
-            return compare("!=", value);
+            return compare(Word::Unequal, value);
         }
         let mut runs: Vec<Range> = Vec::new();
         for &range in yes {
@@ -277,29 +252,25 @@ impl Printer {
             }
         }
         let runs = runs.into_iter().map(|run| match run.single() {
-            Some(value) => compare("==", value),
+            Some(value) => compare(Word::Equal, value),
             None => {
-                let low = no.iter().any(|gap| gap.high < run.low).then(|| compare(">=", run.low));
-                let high = no.iter().any(|gap| gap.low > run.high).then(|| compare("<=", run.high));
-                let anything = (low.is_none() && high.is_none()).then(|| Junction::single("TRUE".into()));
-                Junction::of(false, low.into_iter().chain(high).chain(anything))
+                let low = no.iter().any(|gap| gap.high < run.low).then(|| compare(Word::AtLeast, run.low));
+                let high = no.iter().any(|gap| gap.low > run.high).then(|| compare(Word::AtMost, run.high));
+                let anything = (low.is_none() && high.is_none()).then_some(RCode::Logical(true));
+                junction(false, low.into_iter().chain(high).chain(anything))
             }
         });
-        let runs: Vec<Junction> = runs.collect();
-        if runs.is_empty() { Junction::single("FALSE".into()) } else { Junction::of(true, runs) }
+        let runs: Vec<RCode> = runs.collect();
+        if runs.is_empty() { RCode::Logical(false) } else { junction(true, runs) }
     }
 }
 
-fn type_test(object: &str, yes: &[Type], no: &[Type]) -> String {
-    let negated = no.len() < yes.len();
-    let not = if negated { "!" } else { "" };
-    match if negated { no } else { yes } {
-        [] => negated.to_string().to_uppercase(),
-        [Type::Null] => format!("{not}is.null({object})"),
-        [only] => format!("typeof({object}) {} {}", if negated { "!=" } else { "==" }, quoted(only.name())),
-        several => {
-            let names: Vec<String> = several.iter().map(|ty| quoted(ty.name())).collect();
-            format!("{not}typeof({object}) %in% c({})", names.join(", "))
-        }
+fn type_test(object: RCode, yes: &[Type], no: &[Type]) -> RCode {
+    let holds = no.len() >= yes.len();
+    match if holds { yes } else { no } {
+        [] => RCode::Logical(!holds),
+        [Type::Null] => signed(holds, Word::IsNull.of([object])),
+        [only] if !holds => Word::Unequal.of([Word::TypeOf.of([object]), RCode::Text(only.name().into())]),
+        types => signed(holds, object.has_type(types)),
     }
 }

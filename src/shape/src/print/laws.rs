@@ -2,7 +2,7 @@
 
 use crate::condition::laws::formulas;
 use crate::term::laws::{Expression, Point, config, expressions};
-use crate::{Algebra, Bounds, Cond, Copies, Op, Printer, Range, Shape, TypeCodes, notation, quoted};
+use crate::{Algebra, Bounds, Cond, Copies, Op, Printer, RCode, Range, Shape, Type, TypeCodes, notation, quoted};
 use proptest::collection::{btree_map, vec};
 use proptest::option::weighted;
 use proptest::prelude::*;
@@ -20,6 +20,12 @@ fn draw<T: Strategy>(strategy: T, count: u32) -> Vec<T::Value> {
 
 fn printer() -> (Algebra, Printer) {
     (Algebra::new(TypeCodes::sequential()), Printer::new(&["a", "b", "if", "my n"].map(String::from)))
+}
+
+/// What a report would hold, which has to read back as the same tree.
+fn text(code: &RCode) -> String {
+    assert_eq!(RCode::parse(&code.to_string()), *code);
+    code.to_string()
 }
 
 /// The values that `asInteger` reads as a number.
@@ -73,7 +79,7 @@ fn a_printed_term_has_the_same_value_in_r() {
         let term = expression.term(&mut algebra.terms);
         let code = printer.term(&mut algebra, term, Cond::TRUE);
         let defined = points.into_iter().filter_map(|point| Some((point, expression.value_within(point, Range::INT)?)));
-        cases.extend(defined.map(|(point, value)| (code.clone(), arguments(point, 0), value.to_string())));
+        cases.extend(defined.map(|(point, value)| (text(&code), arguments(point, 0), value.to_string())));
     }
     assert_in_r(&cases);
 }
@@ -95,7 +101,7 @@ fn a_printed_condition_is_true_in_r_wherever_it_holds_in_c() {
         for (point, variant) in points.into_iter().filter(|case| care.truth(case.0, Range::ALL) == Some(true)) {
             let holds = formula.truth(point, Range::ALL) == Some(true);
             let codes = necessary.iter().filter(|_| holds).chain(&exact);
-            cases.extend(codes.map(|code| (code.clone(), arguments(point, variant), holds.to_string().to_uppercase())));
+            cases.extend(codes.map(|code| (text(code), arguments(point, variant), holds.to_string().to_uppercase())));
         }
     }
     assert_in_r(&cases);
@@ -116,22 +122,27 @@ fn a_quoted_string_has_the_same_characters_in_r() {
 
 fn shapes() -> impl Strategy<Value = Vec<Shape>> {
     let text = || vec(any::<char>(), 0..4).prop_map(String::from_iter);
-    let maybe = move || weighted(0.3, text());
-    let texts = move || weighted(0.3, vec(maybe(), 0..3));
+    let code = move || prop_oneof![text().prop_map(RCode::Name), text().prop_map(RCode::Text)];
+    let maybe = move || weighted(0.3, code());
+    let texts = move || weighted(0.3, vec(weighted(0.3, text()), 0..3));
     let copies =
-        move || (text(), vec(text(), 0..2), maybe()).prop_map(|(from, except, when)| Copies { from, except, when });
-    let bounds = btree_map(text(), (maybe(), maybe()).prop_map(|(min, max)| Bounds { min, max }), 0..2);
+        move || (code(), vec(text(), 0..2), maybe()).prop_map(|(from, except, when)| Copies { from, except, when });
+    let bounds = btree_map(code(), (maybe(), maybe()).prop_map(|(min, max)| Bounds { min, max }), 0..2);
     let flat = (
-        [(); 5].map(|()| maybe()),
-        [(); 4].map(|()| texts()),
+        (
+            [(); 4].map(|()| maybe()),
+            weighted(0.3, proptest::sample::select(Type::ALL)),
+            weighted(0.3, vec(maybe(), 0..3)),
+        ),
+        [(); 3].map(|()| texts()),
         weighted(0.3, copies()),
         vec(copies(), 0..2),
         bounds,
         any::<[bool; 2]>(),
     );
     let flat = flat.prop_map(|(codes, strings, copies, may_copy, bounds, [closed, s4])| {
-        let ([when, type_name, type_of, is, length], [dim, names, class, strings]) = (codes, strings);
-        let shape = Shape { when, type_name, type_of, is, length, dim, names, class, strings, ..Shape::default() };
+        let (([when, type_of, is, length], ty, dim), [names, class, strings]) = (codes, strings);
+        let shape = Shape { when, ty, type_of, is, length, dim, names, class, strings, ..Shape::default() };
         Shape { copies, may_copy, bounds, closed, s4, ..shape }
     });
     let nested = move |inner: BoxedStrategy<Shape>| {

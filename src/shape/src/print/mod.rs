@@ -6,7 +6,7 @@ mod laws;
 mod missing;
 mod term;
 
-use crate::{Algebra, Cond, Op, Term};
+use crate::{Algebra, Cond, Op, RCode, Term};
 
 /// Prints for one routine, so that a data-dependent number has the same name wherever it appears.
 #[derive(Clone)]
@@ -15,34 +15,9 @@ pub struct Printer {
     numbered: Vec<Term>,
 }
 
-/// How tightly an expression binds, loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Binding {
-    Sum,
-    Product,
-    Modulo,
-    Atom,
-}
-
-struct Code {
-    text: String,
-    binding: Binding,
-}
-
-impl Code {
-    fn atom(text: String) -> Code {
-        Code { text, binding: Binding::Atom }
-    }
-
-    /// As an operand that has to bind at least this tightly.
-    fn at(self, binding: Binding) -> String {
-        if self.binding < binding { format!("({})", self.text) } else { self.text }
-    }
-}
-
 impl Printer {
     pub fn new(params: &[String]) -> Self {
-        Printer { params: params.iter().map(|name| crate::notation::identifier(name)).collect(), numbered: Vec::new() }
+        Printer { params: params.to_vec(), numbered: Vec::new() }
     }
 
     /// Whether it can be written over the parameters alone.
@@ -63,12 +38,13 @@ impl Printer {
     }
 
     /// A number, or the path to an object. `given` is what holds wherever it is used.
-    pub fn term(&mut self, algebra: &mut Algebra, term: Term, given: Cond) -> String {
-        self.polynomial(algebra, term, given).text
+    pub fn term(&mut self, algebra: &mut Algebra, term: Term, given: Cond) -> RCode {
+        let monomials = algebra.terms.monomials(term);
+        self.factored(algebra, monomials, given)
     }
 
     /// The name of a data-dependent number, if it has been printed.
-    pub fn name_of(&self, atom: Term) -> Option<String> {
-        self.numbered.iter().position(|&known| known == atom).map(|index| format!(".n{}", index + 1))
+    pub fn name_of(&self, atom: Term) -> Option<RCode> {
+        self.numbered.iter().position(|&known| known == atom).map(|index| RCode::number(index + 1))
     }
 }

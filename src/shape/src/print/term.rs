@@ -1,8 +1,8 @@
 //! Terms as R expressions. They print from the normal form, so equal terms print alike.
 
-use super::{Binding, Code, Printer};
-use crate::notation::quoted;
-use crate::{Algebra, Cond, Op, Range, Term};
+use super::Printer;
+use crate::code::Binding;
+use crate::{Algebra, Cond, Op, RCode, Range, Term, Word};
 
 type Monomials = Vec<(Vec<Term>, i64)>;
 
@@ -26,13 +26,8 @@ pub(super) fn rank(algebra: &Algebra, term: Term) -> (bool, u8, Vec<u32>) {
 }
 
 impl Printer {
-    pub(super) fn polynomial(&mut self, algebra: &mut Algebra, term: Term, given: Cond) -> Code {
-        let monomials = algebra.terms.monomials(term);
-        self.factored(algebra, monomials, given)
-    }
-
     /// Pulls out the atoms that every monomial has: `n * (n - 1)`.
-    pub(super) fn factored(&mut self, algebra: &mut Algebra, mut monomials: Monomials, given: Cond) -> Code {
+    pub(super) fn factored(&mut self, algebra: &mut Algebra, mut monomials: Monomials, given: Cond) -> RCode {
         let mut common = Vec::new();
         for atom in monomials.first().filter(|_| monomials.len() > 1).map(|first| first.0.clone()).unwrap_or_default() {
             if monomials.iter().all(|(atoms, _)| atoms.contains(&atom)) {
@@ -45,13 +40,12 @@ impl Printer {
         if common.is_empty() {
             return self.sum(algebra, monomials, given);
         }
-        let factor = self.product(algebra, &common, 1, given).at(Binding::Product);
-        let rest = self.sum(algebra, monomials, given).at(Binding::Modulo);
-        Code { text: format!("{factor} * {rest}"), binding: Binding::Product }
+        let factor = self.product(algebra, &common, 1, given);
+        Word::Times.between(factor, self.sum(algebra, monomials, given))
     }
 
-    fn sum(&mut self, algebra: &mut Algebra, monomials: Monomials, given: Cond) -> Code {
-        let mut parts: Vec<_> = monomials
+    fn sum(&mut self, algebra: &mut Algebra, monomials: Monomials, given: Cond) -> RCode {
+        let parts: Vec<_> = monomials
             .into_iter()
             .map(|(atoms, coefficient)| {
                 let code = self.product(algebra, &atoms, coefficient.unsigned_abs(), given);
@@ -60,29 +54,25 @@ impl Printer {
                 ((coefficient < 0, std::cmp::Reverse(atoms.len()), ranks), code)
             })
             .collect();
-        parts.sort_by(|a, b| (&a.0, &a.1.text).cmp(&(&b.0, &b.1.text)));
-        let mut parts = parts.into_iter().map(|((negative, ..), code)| (negative, code));
+        let mut parts = sorted(parts).map(|((negative, ..), code)| (negative, code));
         let first = match parts.next() {
-            None => Code::atom("0".into()),
+            None => RCode::Whole(0),
             Some((false, code)) => code,
-            Some((true, code)) => Code { text: format!("-{}", code.at(Binding::Atom)), binding: Binding::Sum },
+            Some((true, code)) => Word::Minus.of([code.at(Binding::Power)]),
         };
-        parts.fold(first, |sum, (negative, code)| Code {
-            text: format!("{} {} {}", sum.text, if negative { '-' } else { '+' }, code.at(Binding::Product)),
-            binding: Binding::Sum,
-        })
+        parts.fold(first, |sum, (negative, code)| if negative { Word::Minus } else { Word::Plus }.between(sum, code))
     }
 
-    fn product(&mut self, algebra: &mut Algebra, atoms: &[Term], coefficient: u64, given: Cond) -> Code {
+    fn product(&mut self, algebra: &mut Algebra, atoms: &[Term], coefficient: u64, given: Cond) -> RCode {
         let mut factors = self.in_order(algebra, atoms, given, Self::atom);
         if coefficient != 1 || factors.is_empty() {
-            factors.insert(0, Code::atom(coefficient.to_string()));
+            factors.insert(0, RCode::Whole(coefficient));
         }
         if factors.len() == 1 {
             return factors.remove(0);
         }
-        let factors: Vec<String> = factors.into_iter().map(|factor| factor.at(Binding::Atom)).collect();
-        Code { text: factors.join(" * "), binding: Binding::Product }
+        let factors = factors.into_iter().map(|factor| factor.at(Binding::Power));
+        factors.reduce(|product, factor| Word::Times.of([product, factor])).unwrap_or_default()
     }
 
     fn in_order(
@@ -90,37 +80,32 @@ impl Printer {
         algebra: &mut Algebra,
         operands: &[Term],
         given: Cond,
-        print: fn(&mut Self, &mut Algebra, Term, Cond) -> Code,
-    ) -> Vec<Code> {
-        let mut ranked: Vec<_> =
-            operands.iter().map(|&term| (rank(algebra, term), print(self, algebra, term, given))).collect();
-        ranked.sort_by(|a, b| (&a.0, &a.1.text).cmp(&(&b.0, &b.1.text)));
-        ranked.into_iter().map(|entry| entry.1).collect()
+        print: fn(&mut Self, &mut Algebra, Term, Cond) -> RCode,
+    ) -> Vec<RCode> {
+        let ranked = operands.iter().map(|&term| (rank(algebra, term), print(self, algebra, term, given)));
+        sorted(ranked.collect()).map(|entry| entry.1).collect()
     }
 
-    fn number(&mut self, atom: Term) -> Code {
+    fn number(&mut self, atom: Term) -> RCode {
         if !self.numbered.contains(&atom) {
             self.numbered.push(atom);
         }
-        Code::atom(self.name_of(atom).unwrap_or_default())
+        self.name_of(atom).unwrap_or_default()
     }
 
-    fn atom(&mut self, algebra: &mut Algebra, atom: Term, given: Cond) -> Code {
-        let Some(op) = algebra.terms.op(atom) else { return self.polynomial(algebra, atom, given) };
+    fn atom(&mut self, algebra: &mut Algebra, atom: Term, given: Cond) -> RCode {
+        let Some(op) = algebra.terms.op(atom) else { return self.term(algebra, atom, given) };
         let arithmetic = matches!(op, Op::Add | Op::Mul | Op::Quot | Op::Rem | Op::Min | Op::Max | Op::Abs);
         if !arithmetic && !Self::is_stated(algebra, atom) {
             return self.number(atom);
         }
         if matches!(op, Op::Min | Op::Max) {
             let operands = algebra.terms.flattened(op, atom);
-            let operands = self.in_order(algebra, &operands, given, Self::polynomial);
-            let operands: Vec<String> = operands.into_iter().map(|code| code.text).collect();
+            let printed = self.in_order(algebra, &operands, given, Self::term);
             // To C, `NA` is the lowest number.
-            let skips_na = op == Op::Max
-                && algebra.terms.flattened(op, atom).into_iter().any(|operand| may_hold_na(algebra, operand, given));
-            let (function, option) =
-                (if op == Op::Min { "min" } else { "max" }, if skips_na { ", na.rm = TRUE" } else { "" });
-            return Code::atom(format!("{function}({}{option})", operands.join(", ")));
+            let skips_na = op == Op::Max && operands.into_iter().any(|operand| may_hold_na(algebra, operand, given));
+            let option = skips_na.then(|| RCode::Named("na.rm".into(), RCode::Logical(true).into()));
+            return if op == Op::Min { Word::Min } else { Word::Max }.of(printed.into_iter().chain(option));
         }
         let mut children = algebra.terms.children(atom);
         if matches!(op, Op::RealAdd | Op::RealMul) {
@@ -138,65 +123,70 @@ impl Printer {
         let is_mirrored = children.first().is_some_and(|&child| {
             matches!(algebra.terms.op(child), None | Some(Op::Real(_))) && algebra.terms.size(child) == 1
         });
-        let mut operands = children.iter().map(|&child| self.polynomial(algebra, child, given));
-        let mut next = || operands.next().unwrap_or_else(|| Code::atom(String::new()));
-        let (a, b) = (next(), next());
-        let call = |function: &str| Code::atom(format!("{function}({})", a.text));
-        let element = |function: &str| Code::atom(format!("{function}({}[[{}]])", a.text, b.text));
+        let mut operands = children.iter().map(|&child| self.term(algebra, child, given));
+        let [a, b] = [(); 2].map(|()| operands.next().unwrap_or_default());
         match op {
-            Op::Int(value) => Code::atom(value.to_string()),
+            Op::Int(value) => RCode::integer(value),
             Op::Real(bits) => real(f64::from_bits(bits)),
-            Op::Text(text) => Code::atom(quoted(text.as_str())),
+            Op::Text(text) => RCode::Text(text.as_str().into()),
             Op::Param(index) => {
-                Code::atom(self.params.get(index as usize).cloned().unwrap_or_else(|| format!("arg{}", index + 1)))
+                RCode::Name(self.params.get(index as usize).cloned().unwrap_or_else(|| format!("arg{}", index + 1)))
             }
             Op::Symbol(..) | Op::Cell(_) | Op::Min | Op::Max => self.number(atom),
-            Op::Add | Op::RealAdd => infix(a, "+", b, Binding::Sum),
-            Op::RealSub => infix(a, "-", b, Binding::Sum),
-            Op::Mul | Op::RealMul => infix(a, "*", b, Binding::Product),
-            Op::RealDiv => infix(a, "/", b, Binding::Product),
-            Op::FloorQuot => infix(a, "%/%", b, Binding::Modulo),
-            Op::Modulo => infix(a, "%%", b, Binding::Modulo),
-            Op::PowerOfTwo => Code { text: format!("2^{}", a.at(Binding::Atom)), binding: Binding::Atom },
-            Op::Trunc if is_whole => a,
-            Op::Quot if natural => infix(a, "%/%", b, Binding::Modulo),
-            Op::Rem if natural => infix(a, "%%", b, Binding::Modulo),
-            Op::Quot => Code::atom(format!("trunc({})", infix(a, "/", b, Binding::Product).text)),
-            Op::Rem => {
-                let (a, b) = (a.at(Binding::Atom), b.at(Binding::Atom));
-                Code { text: format!("{a} - {b} * trunc({a} / {b})"), binding: Binding::Sum }
+            Op::Add | Op::RealAdd => Word::Plus.between(a, b),
+            Op::RealSub => Word::Minus.between(a, b),
+            Op::Mul | Op::RealMul => Word::Times.between(a, b),
+            Op::RealDiv => Word::Over.between(a, b),
+            Op::Quot if !natural => Word::Trunc.of([Word::Over.between(a, b)]),
+            Op::Rem if !natural => {
+                let [a, b] = [a, b].map(|operand| operand.at(Binding::Power));
+                let quotient = Word::Trunc.of([Word::Over.of([a.clone(), b.clone()])]);
+                Word::Minus.of([a, Word::Times.of([b, quotient])])
             }
-            Op::Abs => call("abs"),
-            Op::Narrow => call("as.integer"),
-            Op::Sqrt => call("sqrt"),
-            Op::Floor => call("floor"),
-            Op::Ceiling => call("ceiling"),
-            Op::Trunc => call("trunc"),
-            Op::Element | Op::Named => Code::atom(format!("{}[[{}]]", a.text, b.text)),
-            Op::Attribute if b.text == "\"dim\"" => call("dim"),
-            Op::Attribute if b.text == "\"names\"" => call("names"),
-            Op::Attribute => Code::atom(format!("attr({}, {})", a.text, b.text)),
-            Op::Length => call("length"),
-            Op::TypeOf => call("typeof"),
+            Op::FloorQuot | Op::Quot => Word::Quotient.between(a, b),
+            Op::Modulo | Op::Rem => Word::Modulo.between(a, b),
+            Op::PowerOfTwo => Word::Power.between(RCode::Whole(2), a),
+            Op::Trunc if is_whole => a,
+            Op::Abs => Word::Abs.of([a]),
+            Op::Narrow => Word::AsInteger.of([a]),
+            Op::Sqrt => Word::Sqrt.of([a]),
+            Op::Floor => Word::Floor.of([a]),
+            Op::Ceiling => Word::Ceiling.of([a]),
+            Op::Trunc => Word::Trunc.of([a]),
+            Op::Element | Op::Named => Word::Index.of([a, b]),
+            Op::Attribute if b == RCode::Text("dim".into()) => Word::Dim.of([a]),
+            Op::Attribute if b == RCode::Text("names".into()) => Word::Names.of([a]),
+            Op::Attribute => Word::Attr.of([a, b]),
+            Op::Length => Word::Length.of([a]),
+            Op::TypeOf => Word::TypeOf.of([a]),
             Op::TypeNamed => a,
-            Op::AnyIndex => Code::atom("i".into()),
-            Op::Product => call("prod"),
-            Op::Rows => call("NROW"),
-            Op::Columns => call("NCOL"),
-            Op::IntegerAt if a.text.starts_with("dim(") => Code::atom(format!("{}[[{}]]", a.text, b.text)),
-            Op::IntegerAt => element("as.integer"),
-            Op::LogicalAt => element("as.logical"),
-            Op::DoubleAt => element("as.double"),
-            Op::Bytes => Code::atom(format!("nchar({}, \"bytes\", keepNA = FALSE)", a.text)),
-            Op::IsS4 => call("isS4"),
-            Op::IsNaN => call("is.na"),
-            Op::Inherits => Code::atom(format!("inherits({}, {})", a.text, b.text)),
-            Op::Spells => Code::atom(format!("identical({}, {})", a.text, b.text)),
-            Op::RealLess if is_mirrored => Code::atom(format!("isTRUE({} > {})", b.text, a.text)),
-            Op::RealLess => Code::atom(format!("isTRUE({} < {})", a.text, b.text)),
-            Op::RealEqual => Code::atom(format!("isTRUE({} == {})", a.text, b.text)),
+            Op::AnyIndex => RCode::any_index(),
+            Op::Product => Word::Prod.of([a]),
+            Op::Rows => Word::Rows.of([a]),
+            Op::Columns => Word::Columns.of([a]),
+            Op::IntegerAt if a.word() == Some(Word::Dim) => Word::Index.of([a, b]),
+            Op::IntegerAt => Word::AsInteger.of([Word::Index.of([a, b])]),
+            Op::LogicalAt => Word::AsLogical.of([Word::Index.of([a, b])]),
+            Op::DoubleAt => Word::AsDouble.of([Word::Index.of([a, b])]),
+            Op::Bytes => {
+                let option = RCode::Named("keepNA".into(), RCode::Logical(false).into());
+                Word::Nchar.of([a, RCode::Text("bytes".into()), option])
+            }
+            Op::IsS4 => Word::IsS4.of([a]),
+            Op::IsNaN => Word::IsNa.of([a]),
+            Op::Inherits => Word::Inherits.of([a, b]),
+            Op::Spells => Word::Identical.of([a, b]),
+            Op::RealLess if is_mirrored => Word::IsTrue.of([Word::Greater.of([b, a])]),
+            Op::RealLess => Word::IsTrue.of([Word::Less.of([a, b])]),
+            Op::RealEqual => Word::IsTrue.of([Word::Equal.of([a, b])]),
         }
     }
+}
+
+/// By rank, and else alphabetically.
+fn sorted<Rank: Ord>(mut ranked: Vec<(Rank, RCode)>) -> impl Iterator<Item = (Rank, RCode)> {
+    ranked.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.to_string().cmp(&b.1.to_string())));
+    ranked.into_iter()
 }
 
 fn may_hold_na(algebra: &mut Algebra, term: Term, given: Cond) -> bool {
@@ -219,17 +209,10 @@ fn is_natural(algebra: &mut Algebra, term: Term, given: Cond) -> bool {
     first.is_some_and(is_consecutive_product) || algebra.proves(given, term, Range::at_least(0))
 }
 
-fn infix(left: Code, operator: &str, right: Code, binding: Binding) -> Code {
-    let tighter = if binding == Binding::Sum { Binding::Product } else { Binding::Atom };
-    Code { text: format!("{} {operator} {}", left.at(binding), right.at(tighter)), binding }
-}
-
-fn real(value: f64) -> Code {
-    let text = match value {
-        _ if value.is_nan() => "(0 / 0)".into(),
-        f64::INFINITY => "(1 / 0)".into(),
-        f64::NEG_INFINITY => "(-1 / 0)".into(),
-        _ => format!("{value:?}"),
-    };
-    Code { text, binding: if value < 0.0 { Binding::Sum } else { Binding::Atom } }
+fn real(value: f64) -> RCode {
+    match value {
+        _ if !value.is_finite() => Word::Group.of([Word::Over.of([value.signum() as i64, 0].map(RCode::integer))]),
+        ..0.0 => Word::Minus.of([real(-value)]),
+        _ => RCode::Real(value.to_bits()),
+    }
 }

@@ -3,7 +3,7 @@ use crate::fortran::Storage;
 use crate::code::is_used;
 use sextant_rflow::{Condition, CallSite, Types};
 use crate::{Finding, Routine, Rule, Set, Severity, Spot, Subject};
-use sextant_shape::{Direction, Type, TypeCodes, quoted};
+use sextant_shape::{Direction, Type, TypeCodes, RCode, Word};
 
 pub const RULE: Rule = Rule {
     name: "dot-c-type",
@@ -90,9 +90,9 @@ fn check(subject: &Subject) -> Vec<Finding> {
             subject.border.sites_of(at).filter(|site| Some(site.arguments.len()) == count).collect();
         for position in 0..sites.first().map_or(0, |site| site.arguments.len()) {
             let Some(parameter) = parameter(subject, routine, position) else { continue };
-            let names: Vec<String> = parameter.accepted.iter().map(|ty| quoted(ty.name())).collect();
-            let condition = format!("!(typeof(x) %in% c({}))", names.join(", "));
-            let Some(condition) = Condition::new(&condition, [("x", position)], None) else { continue };
+            let types = Word::Combine.of(parameter.accepted.iter().map(|ty| RCode::Text(ty.name().into())));
+            let is_accepted = Word::In.of([Word::TypeOf.of([RCode::Name("x".into())]), types]);
+            let condition = Condition::new(&Word::Not.of([is_accepted]), [("x", position)], None);
             let judged = sites.iter().filter_map(|&site| Some((site, fault(subject, routine, &parameter, site, &condition)?))); findings.extend(most_local(judged));
         }
     }

@@ -3,7 +3,7 @@ use crate::border::most_local;
 use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Operand, Place};
-use sextant_shape::Handling;
+use sextant_shape::{Handling, Type};
 
 pub const RULE: Rule = Rule {
     name: "external-count",
@@ -109,7 +109,7 @@ let Some(depth) = depth else { continue };
         let (name, count) = (routine.name, counted(given, "argument"));
         if let Some(&(number, place)) = self.reads.iter().find(|read| read.0 > given) {
             let param = routine.params.get(number - 1)?;
-            let takes_null = param.handling == Some(Handling::Tests) || param.types.iter().any(|ty| ty == "NULL");
+            let takes_null = param.handling == Some(Handling::Tests) || param.types.contains(&Type::Null);
             let is_needed = param.handling.is_some() && !takes_null && (!self.does_more || number <= self.surely_read);
             let message = format!("`{name}` reads `{}`, argument {number}, but {source} {count}", param.name);
             return Some((if is_needed { Severity::Warning } else { Severity::Note }, message, place));

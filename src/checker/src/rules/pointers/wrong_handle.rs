@@ -2,7 +2,7 @@ use sextant_library::{Library, Link, Operation};
 use crate::handles::{Allocator, made};
 use crate::{Finding, Routine, Rule, Set, Severity, Subject};
 use sextant_ir::{Function, Op, Operand, Place};
-use sextant_shape::{HandleAction, HandleUse, Pointer};
+use sextant_shape::{HandleAction, HandleUse, Pointer, RCode};
 
 pub const RULE: Rule = Rule {
     name: "wrong-handle",
@@ -67,7 +67,7 @@ fn c_type(pointer: &Pointer) -> Option<&str> {
 }
 
 fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Finding> {
-    let (own, object) = (c_type(&handle.pointer), handle.object.as_deref()?);
+    let (own, object) = (c_type(&handle.pointer), handle.object.as_ref()?);
     let spot = || subject.line(handle.file.as_deref(), handle.line);
     let makers = || made(subject).filter(|made| made.allocator != Allocator::Null || made.handle.pointer.tag.is_some());
     if let Some(tag) = &handle.pointer.tag {
@@ -100,12 +100,12 @@ fn fault(subject: &Subject, routine: &Routine, handle: &HandleUse) -> Option<Fin
         Some(own) => (format!("read as `{own}`"), None),
         None => ("read".into(), Some(dereference(&subject.library, function)?)),
     };
-    let usage = routine.params.iter().find(|param| param.name == object);
-    if usage.is_some_and(|usage| usage.parts.iter().any(|part| part.name.contains("\"class\""))) {
+    let usage = routine.params.iter().find(|param| RCode::Name(param.name.clone()) == *object);
+    if usage.is_some_and(|usage| usage.parts.iter().any(|part| part.name.contains(&RCode::Text("class".into())))) {
         return None;
     }
     let is_checked = usage.is_some_and(|usage| usage.handling == Some(sextant_shape::Handling::Checks));
-    let position = routine.params.iter().position(|param| param.name == object);
+    let position = routine.params.iter().position(|param| RCode::Name(param.name.clone()) == *object);
     let is_open = position.is_some_and(|position| subject.lets_any_through(routine, position));
     let severity = if is_checked && is_open { Severity::Warning } else { Severity::Note };
     let message = format!("`{object}` is {reading} without testing its tag, though the package makes other kinds");

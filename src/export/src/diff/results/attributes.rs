@@ -3,7 +3,7 @@
 use super::{Fit, Fitting, gravest};
 use crate::logic::Answer;
 use crate::shapes::{copy_sources, is_null, lacks_attribute, listed_strings, stated_attributes};
-use sextant_shape::{Copies, Shape, quoted};
+use sextant_shape::{Copies, RCode, Shape, Type, quoted};
 
 impl Fitting<'_> {
     pub(super) fn strings(
@@ -78,17 +78,16 @@ impl Fitting<'_> {
 }
 
 fn null() -> Vec<Shape> {
-    vec![Shape { type_name: Some("NULL".into()), length: Some("0".into()), closed: true, ..Shape::default() }]
+    vec![Shape { length: Some(RCode::Whole(0)), closed: true, ..Shape::of_type(Type::Null) }]
 }
 
 /// An attribute that has a key of its own, as a shape.
 fn spelt_out(shape: &Shape, name: &str) -> Option<Vec<Shape>> {
-    let (type_name, length, strings) = match name {
-        "names" => ("character", shape.names.as_ref()?.len(), shape.names.clone()),
-        "class" => ("character", shape.class.as_ref()?.len(), shape.class.clone()),
-        "dim" => ("integer", shape.dim.as_ref()?.len(), None),
+    let (ty, length, strings) = match name {
+        "names" => (Type::Character, shape.names.as_ref()?.len(), shape.names.clone()),
+        "class" => (Type::Character, shape.class.as_ref()?.len(), shape.class.clone()),
+        "dim" => (Type::Integer, shape.dim.as_ref()?.len(), None),
         _ => return None,
     };
-    let (type_name, length) = (Some(type_name.into()), Some(length.to_string()));
-    Some(vec![Shape { type_name, length, strings, closed: true, ..Shape::default() }])
+    Some(vec![Shape { length: Some(RCode::Whole(length as u64)), strings, closed: true, ..Shape::of_type(ty) }])
 }

@@ -6,8 +6,7 @@ mod sizes;
 use super::version::Version;
 use crate::logic::{Answer, implies, normal};
 use crate::shapes::element_name;
-use crate::term::Term;
-use sextant_shape::{Copies, Shape, notation, quoted};
+use sextant_shape::{Copies, RCode, Shape, Word, notation, quoted};
 use std::collections::BTreeMap;
 
 /// A longer shape is cut short in a message.
@@ -37,9 +36,9 @@ struct Fitting<'a> {
     actual: &'a Version<'a>,
     promised: &'a Version<'a>,
     /// What is true when the value at hand is returned.
-    premises: Vec<Term>,
+    premises: Vec<RCode>,
     /// What each of the promise's data-dependent numbers has been found to be.
-    numbers: BTreeMap<String, Term>,
+    numbers: BTreeMap<RCode, RCode>,
     /// The value lies in one that the analysis lost track of.
     has_gap: bool,
     /// R code for the value.
@@ -54,6 +53,15 @@ fn gravest(fits: impl IntoIterator<Item = Fit>) -> Fit {
 fn shown(shape: &Shape) -> String {
     let text = notation(&[Shape { when: None, ..shape.clone() }]);
     text.char_indices().nth(MAX_SHOWN).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// What a shape's bounds say, such as `.n1 <= length(x)`.
+fn limits(shape: &Shape) -> impl Iterator<Item = RCode> {
+    let each = shape
+        .bounds
+        .iter()
+        .flat_map(|(number, it)| [(Word::AtLeast, number, &it.min), (Word::AtMost, number, &it.max)]);
+    each.filter_map(|(word, number, limit)| Some(word.of([number.clone(), limit.clone()?])))
 }
 
 impl Fitting<'_> {
@@ -72,20 +80,20 @@ impl Fitting<'_> {
     }
 
     /// Gives the numbers that were found.
-    fn alternatives(&self, given: &[Shape], wanted: &[Shape]) -> Result<BTreeMap<String, Term>, Misfit> {
+    fn alternatives(&self, given: &[Shape], wanted: &[Shape]) -> Result<BTreeMap<RCode, RCode>, Misfit> {
         let found: Vec<_> = given.iter().map(|shape| self.alternative(shape, wanted)).collect();
         gravest(found.iter().map(|found| found.clone().map(drop)))?;
         let mut numbers = BTreeMap::new();
         for (number, value) in found.into_iter().flatten().flatten() {
             let earlier = numbers.entry(number.clone()).or_insert(value.clone());
             if normal(earlier) != normal(&value) {
-                *earlier = Term::call("?", [Term::Text(number)]);
+                *earlier = RCode::Opaque(number.to_string());
             }
         }
         Ok(numbers)
     }
 
-    fn alternative(&self, given: &Shape, wanted: &[Shape]) -> Result<BTreeMap<String, Term>, Misfit> {
+    fn alternative(&self, given: &Shape, wanted: &[Shape]) -> Result<BTreeMap<RCode, RCode>, Misfit> {
         let mut here = self.clone();
         here.premises.extend(given.when.iter().map(|when| self.actual.term(when)));
         here.has_gap |= given.unknown.as_ref().is_some_and(|unknown| unknown.cause.is_gap());
@@ -99,10 +107,9 @@ impl Fitting<'_> {
         }
         let doubt = misfits.iter().find(|(_, misfit)| !misfit.is_certain);
         let Some((_, first)) = fitting.first() else {
-            let mut alike =
-                misfits.iter().filter(|(shape, _)| shape.type_name == given.type_name || given.type_name.is_none());
+            let mut alike = misfits.iter().filter(|(shape, _)| shape.ty == given.ty || given.ty.is_none());
             let text = format!("{} may now be {}", self.path, shown(given));
-            let other = Misfit { is_certain: !here.has_gap || given.type_name.is_some(), text };
+            let other = Misfit { is_certain: !here.has_gap || given.ty.is_some(), text };
             return Err(doubt.or(alike.next()).map_or(other, |(_, misfit)| misfit.clone()));
         };
         let is_same_case = |(shape, trial): &&(&Shape, Self)| {
@@ -112,7 +119,7 @@ impl Fitting<'_> {
             return Ok(trial.numbers.clone());
         }
         let conditions = fitting.iter().map(|(shape, trial)| Some(trial.promise(shape.when.as_ref()?)));
-        let allowed = conditions.reduce(|a, b| Some(Term::call("||", [a?, b?]))).flatten();
+        let allowed = conditions.reduce(|a, b| Some(Word::Or.of([a?, b?]))).flatten();
         if let Some(allowed) = allowed {
             // Nothing was promised about a call that broke the promiser's requirements.
             let premises = [&here.premises[..], &self.promised.requires].concat();
@@ -124,7 +131,7 @@ impl Fitting<'_> {
                 }
                 answer => answer,
             };
-            let when = given.when.as_ref().filter(|when| when.len() <= MAX_SHOWN);
+            let when = given.when.as_ref().filter(|when| when.width() <= MAX_SHOWN);
             let when = when.map(|when| format!(": if {when}")).unwrap_or_default();
             self.judge(answer, || format!("may be {} for other arguments than before{when}", shown(given)))?;
         }
@@ -132,14 +139,11 @@ impl Fitting<'_> {
     }
 
     /// An expression of the promise, with the numbers that have been found.
-    fn promise(&self, code: &str) -> Term {
-        self.promised.term(code).map(&mut |term| match &term {
-            Term::Name(name) => self.numbers.get(name).cloned().unwrap_or(term),
-            _ => term,
-        })
+    fn promise(&self, code: &RCode) -> RCode {
+        self.promised.term(code).replace(&mut |part| self.numbers.get(part).cloned())
     }
 
-    fn is_same(&self, given: &str, wanted: &str) -> bool {
+    fn is_same(&self, given: &RCode, wanted: &RCode) -> bool {
         normal(&self.actual.term(given)) == normal(&self.promise(wanted))
     }
 
@@ -153,18 +157,14 @@ impl Fitting<'_> {
         }
         let spelt_out = given.is.as_ref().map(|object| Shape {
             type_of: Some(object.clone()),
-            length: Some(format!("length({object})")),
+            length: Some(Word::Length.of([object.clone()])),
             copies: Some(Copies { from: object.clone(), except: Vec::new(), when: None }),
             closed: true,
             ..Shape::default()
         });
         let given = spelt_out.as_ref().unwrap_or(given);
         self.type_of(given, wanted)?;
-        let limits = given.bounds.iter().flat_map(|(number, bounds)| {
-            [(">=", &bounds.min), ("<=", &bounds.max)]
-                .map(|(word, limit)| Some(format!("{number} {word} {}", limit.as_ref()?)))
-        });
-        self.premises.extend(limits.flatten().map(|code| self.actual.term(&code)));
+        self.premises.extend(limits(given).map(|limit| self.actual.term(&limit)));
         gravest([
             self.sizes(given, wanted),
             self.strings(given, "names", &given.names, &wanted.names),
@@ -179,17 +179,17 @@ impl Fitting<'_> {
 
     fn type_of(&self, given: &Shape, wanted: &Shape) -> Fit {
         let of = |shape: &Shape, version: &Version| {
-            let borrowed = shape.type_of.as_ref().map(|object| Term::call("typeof", [version.term(object)]));
-            shape.type_name.clone().map(Term::Text).or(borrowed)
+            let borrowed = shape.type_of.as_ref().map(|object| Word::TypeOf.of([version.term(object)]));
+            shape.ty.map(|ty| RCode::Text(ty.name().into())).or(borrowed)
         };
         let answer = match (of(given, self.actual), of(wanted, self.promised)) {
             (_, None) if wanted.s4 && !given.s4 => return self.unstated(given, "S4 class"),
             (_, None) => Answer::Yes,
             (None, _) => return self.unstated(given, "type"),
             (Some(a), Some(b)) if a == b => Answer::Yes,
-            (Some(Term::Text(_)), Some(Term::Text(_))) => Answer::No,
-            (Some(text @ Term::Text(_)), Some(other)) | (Some(other), Some(text)) => {
-                implies(&[&self.premises[..], &self.promised.requires].concat(), &Term::call("==", [other, text]))
+            (Some(RCode::Text(_)), Some(RCode::Text(_))) => Answer::No,
+            (Some(text @ RCode::Text(_)), Some(other)) | (Some(other), Some(text)) => {
+                implies(&[&self.premises[..], &self.promised.requires].concat(), &Word::Equal.of([other, text]))
             }
         };
         self.judge(answer, || format!("is {}, and was {}", shown(given), shown(wanted)))
@@ -212,7 +212,7 @@ impl Fitting<'_> {
             fits.push(match (at(given), at(wanted)) {
                 (_, None) => Ok(()),
                 (Some(a), Some(b)) => self.part(format!("{}[[{index}]]", self.path), &a, &b),
-                (None, _) if given.length.as_deref() == Some("0") => Ok(()),
+                (None, _) if given.length == Some(RCode::Whole(0)) => Ok(()),
                 (None, _) => self.unstated(given, "elements"),
             });
         }

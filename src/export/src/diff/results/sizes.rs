@@ -1,10 +1,9 @@
 //! Whether a result's length and extents fit the promise, and what its data-dependent numbers then stand for.
 
-use super::{Fit, Fitting, gravest};
+use super::{Fit, Fitting, gravest, limits};
 use crate::logic::{Answer, are_equal, implies, normal};
 use crate::shapes::{is_sized, lacks_attribute};
-use crate::term::Term;
-use sextant_shape::Shape;
+use sextant_shape::{RCode, Shape, Word};
 
 impl Fitting<'_> {
     pub(super) fn sizes(&mut self, given: &Shape, wanted: &Shape) -> Fit {
@@ -21,28 +20,28 @@ impl Fitting<'_> {
             }
             (Some(a), Some(b)) => {
                 for (axis, (a, b)) in (1..).zip(a.iter().zip(b)) {
-                    fits.push(self.size(given, &format!("extent {axis}"), a.as_deref(), b.as_deref()));
+                    fits.push(self.size(given, &format!("extent {axis}"), a.as_ref(), b.as_ref()));
                 }
             }
         }
-        let counted = given.elements.as_ref().map(|elements| elements.len().to_string());
-        fits.push(self.size(given, "length", given.length.as_deref().or(counted.as_deref()), wanted.length.as_deref()));
+        let counted = given.elements.as_ref().map(|elements| RCode::Whole(elements.len() as u64));
+        fits.push(self.size(given, "length", given.length.as_ref().or(counted.as_ref()), wanted.length.as_ref()));
         gravest(fits)
     }
 
-    fn size(&mut self, shape: &Shape, what: &str, given: Option<&str>, wanted: Option<&str>) -> Fit {
+    fn size(&mut self, shape: &Shape, what: &str, given: Option<&RCode>, wanted: Option<&RCode>) -> Fit {
         let Some(wanted_code) = wanted else { return Ok(()) };
         let wanted = self.promise(wanted_code);
         let open = self.promised.numbers(&wanted);
         let size = given.map(|code| self.actual.term(code));
-        if let (Term::Name(_), [number]) = (&wanted, &open[..]) {
-            let any = Term::Name(format!("{what} of {}", self.path));
+        if let (RCode::Name(_), [number]) = (&wanted, &open[..]) {
+            let any = RCode::Name(format!("{what} of {}", self.path));
             self.numbers.insert(number.clone(), size.unwrap_or(any));
             return Ok(());
         }
         let (Some(size), Some(given_code)) = (size, given) else { return self.unstated(shape, what) };
         let mut fresh = self.actual.numbers(&size);
-        fresh.retain(|number| !self.numbers.values().any(|value| *value == Term::Name(number.clone())));
+        fresh.retain(|number| !self.numbers.values().any(|value| value == number));
         let before = self.numbers.clone();
         // The numbers may stand in another order.
         for turn in 0..2 * fresh.len() {
@@ -51,7 +50,7 @@ impl Fitting<'_> {
             } else {
                 fresh.rotate_left(1)
             }
-            self.numbers.extend(open.iter().cloned().zip(fresh.iter().cloned().map(Term::Name)));
+            self.numbers.extend(open.iter().cloned().zip(fresh.iter().cloned()));
             if normal(&self.promise(wanted_code)) == normal(&size) {
                 return Ok(());
             }
@@ -70,22 +69,16 @@ impl Fitting<'_> {
     }
 
     pub(super) fn bounds(&self, wanted: &Shape) -> Fit {
-        let limits = wanted.bounds.iter().flat_map(|(number, bounds)| {
-            [(">=", &bounds.min), ("<=", &bounds.max)].map(|(word, limit)| Some((number, word, limit.as_ref()?)))
-        });
-        gravest(limits.flatten().map(|(number, word, limit)| {
-            let (value, bound) = (self.promise(number), self.promise(limit));
-            // The number stands for a size, so it needs no proof of this.
-            if (word, &bound) == (">=", &Term::Whole(0)) {
-                return Ok(());
-            }
-            let holds = Term::call(word, [value, bound]);
+        // The number stands for a size, so it needs no proof of `>= 0`.
+        let needs_proof = |limit: &RCode| !matches!(limit.as_call(), Some((Word::AtLeast, [_, RCode::Whole(0)])));
+        gravest(limits(wanted).filter(needs_proof).map(|limit| {
+            let holds = self.promise(&limit);
             let premises = [&self.premises[..], &self.promised.requires].concat();
             let is_kept = self.premises.contains(&holds)
-                || implies(&premises, &Term::call("!", [Term::call("isFALSE", [holds])])) == Answer::Yes;
+                || implies(&premises, &Word::Not.of([Word::IsFalse.of([holds])])) == Answer::Yes;
             // Bounds needn't be tight, so a looser one proves nothing.
             let answer = if is_kept { Answer::Yes } else { Answer::Unsure };
-            self.judge(answer, || format!("isn't known to keep {number} {word} {limit}"))
+            self.judge(answer, || format!("isn't known to keep {limit}"))
         }))
     }
 }

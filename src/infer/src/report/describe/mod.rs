@@ -9,7 +9,7 @@ use crate::report::pointers;
 use sextant_context::{Context, join};
 use sextant_memory::memory;
 use sextant_memory::r_code::{self, ReferenceChanges};
-use sextant_shape::{Cause, Cond, Op, Printer, Range, Shape, Term, Type, Unknown};
+use sextant_shape::{Cause, Cond, Op, Printer, RCode, Range, Shape, Term, Type, Unknown};
 use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
 
 /// Shapes nest no deeper than this.
@@ -51,7 +51,7 @@ impl Position {
 pub(crate) struct Description {
     pub shapes: Vec<Shape>,
     /// The atoms of the sizes in them, as they are printed.
-    pub atoms: Vec<String>,
+    pub atoms: Vec<RCode>,
 }
 
 pub(crate) fn describe(cx: &mut Context, run: Run, result: &Value) -> Description {
@@ -105,10 +105,6 @@ fn texts(strings: &Option<Strings>) -> Option<Vec<Option<String>>> {
     strings.as_ref().map(|strings| strings.iter().map(|text| text.map(|text| text.as_str().to_owned())).collect())
 }
 
-fn null() -> Shape {
-    Shape { type_name: Some(Type::Null.name().into()), ..Shape::default() }
-}
-
 impl Describer<'_> {
     fn under<T>(&mut self, cond: Cond, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.cx.narrow(cond);
@@ -117,7 +113,7 @@ impl Describer<'_> {
         result
     }
 
-    fn code(&mut self, term: Term) -> String {
+    fn code(&mut self, term: Term) -> RCode {
         if self.cx.trace.follows_accesses() {
             let (terms, atoms) = (&self.cx.algebra.terms, &mut self.atoms);
             let is_number = |atom: Term| {
@@ -133,7 +129,7 @@ impl Describer<'_> {
         self.printer.term(&mut self.cx.algebra, term, here)
     }
 
-    fn when(&mut self, cond: Cond) -> Option<String> {
+    fn when(&mut self, cond: Cond) -> Option<RCode> {
         let here = self.cx.here();
         let [cond, here] = [self.cx.and(cond, here), here].map(|cond| memory::without_atomic_lookups(self.cx, cond));
         self.printer.necessary(&mut self.cx.algebra, cond, here)
@@ -180,7 +176,7 @@ impl Describer<'_> {
                 let past_end = self.cx.under(guard, |cx| is_past_last_cell(cx, source));
                 let (absent, present) = (self.cx.and(guard, past_end), self.cx.without(guard, past_end));
                 found.push((present, self.under(present, |describer| describer.unchanged(id, source))));
-                found.extend(self.cx.possible(absent).then(|| (absent, null())));
+                found.extend(self.cx.possible(absent).then(|| (absent, Shape::of_type(Type::Null))));
             }
         }
         found.extend(self.objects(&others, position));
@@ -212,9 +208,9 @@ impl Describer<'_> {
         let mut shapes: Vec<Shape> = distinct.into_iter().map(with_condition).collect();
         // The order mustn't depend on how the compiler arranged the branches.
         shapes.sort_by_cached_key(|shape| {
-            let rank = shape.type_name.as_deref().and_then(Type::named).map_or(usize::MAX, |ty| ty as usize);
+            let rank = shape.ty.map_or(usize::MAX, |ty| ty as usize);
             (
-                shape.when.as_ref().map_or(usize::MAX, String::len),
+                shape.when.as_ref().map_or(usize::MAX, RCode::width),
                 rank,
                 sextant_shape::notation(std::slice::from_ref(shape)),
             )
@@ -229,7 +225,7 @@ impl Describer<'_> {
         objects.retain_mut(|(guard, id)| {
             let changed = self.cx.under(*guard, |cx| r_code::changed_references(cx, *id, references));
             for &(has_type, ty) in &changed {
-                let shape = Shape { type_name: Some(ty.name().into()), ..Shape::default() };
+                let shape = Shape::of_type(ty);
                 found.push((self.cx.and(*guard, has_type), shape));
                 *guard = self.cx.without(*guard, has_type);
             }
@@ -273,10 +269,10 @@ impl Describer<'_> {
         let kind = self.cx.object_kind(id);
         let mut shape = Shape { is: Some(self.code(source)), ..Shape::default() };
         match outline::kinds(self.cx, &kind)[..] {
-            [(_, Kind::Known(Type::Null))] => return null(),
+            [(_, Kind::Known(Type::Null))] => return Shape::of_type(Type::Null),
             [(_, Kind::Known(ty))] => {
                 let length = self.cx.apply(Op::Length, &[source]);
-                (shape.type_name, shape.length) = (Some(ty.name().into()), ty.is_sized().then(|| self.code(length)));
+                (shape.ty, shape.length) = (Some(ty), ty.is_sized().then(|| self.code(length)));
             }
             _ => {}
         }
@@ -344,7 +340,7 @@ impl Describer<'_> {
         found
     }
 
-    fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<String>, position: Position) -> Shape {
+    fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<RCode>, position: Position) -> Shape {
         let object = self.cx.object(id);
         let mut shape = Shape {
             length,
@@ -354,8 +350,8 @@ impl Describer<'_> {
             ..Shape::default()
         };
         match outline.kind {
-            Kind::Known(Type::Null) => return null(),
-            Kind::Known(ty) => shape.type_name = Some(ty.name().into()),
+            Kind::Known(Type::Null) => return Shape::of_type(Type::Null),
+            Kind::Known(ty) => shape.ty = Some(ty),
             Kind::Of(source) => shape.type_of = Some(self.code(source)),
             Kind::Unknown(why) => shape.unknown = Some(explained(self.cx, why)),
         }

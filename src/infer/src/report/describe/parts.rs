@@ -1,6 +1,6 @@
 //! Writes an object's attributes and elements.
 
-use super::{Describer, Position, null, texts};
+use super::{Describer, Position, texts};
 use crate::report::outline::{self, Kind, MAX_ELEMENTS, Outline, Size, Split};
 use sextant_context::{Context, cells};
 use sextant_ir::Ty;
@@ -67,7 +67,7 @@ impl Describer<'_> {
             if let ([only], [(_, Some(strings))]) = (&mut alternatives[..], &strings[..]) {
                 only.strings = texts(&Some(strings.clone())).filter(|strings| strings.len() <= MAX_STRINGS);
             }
-            if alternatives != [null()] || !(shape.closed || only_source.is_some()) {
+            if alternatives != [Shape::of_type(Type::Null)] || !(shape.closed || only_source.is_some()) {
                 shape.attributes.insert(name.as_str().to_owned(), alternatives);
             }
         }
@@ -137,10 +137,7 @@ impl Describer<'_> {
         });
         shape.each = each.filter(|each| {
             each.iter().any(|shape| {
-                shape.type_name.is_some()
-                    || shape.type_of.is_some()
-                    || shape.is.is_some()
-                    || shape.unknown.as_ref().is_some_and(|unknown| unknown.cause != Cause::Data)
+                shape.is_typed() || shape.unknown.as_ref().is_some_and(|unknown| unknown.cause != Cause::Data)
             })
         });
     }

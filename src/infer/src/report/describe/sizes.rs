@@ -5,7 +5,7 @@ use crate::report::describe;
 use crate::report::outline::{Size, Split};
 use sextant_context::{Context, gather};
 use sextant_memory::ceilings;
-use sextant_shape::{Bounds, Cond, Op, Printer, Range, Shape, Term};
+use sextant_shape::{Bounds, Cond, Op, Printer, RCode, Range, Shape, Term, Word};
 
 impl Describer<'_> {
     /// Which other lengths to state together with one: all, unless the arguments alone tell the calls in which the
@@ -31,7 +31,7 @@ impl Describer<'_> {
         &mut self,
         lengths: &[(Cond, Option<Size>)],
         position: Position,
-    ) -> Option<(Cond, Option<Size>, Option<String>)> {
+    ) -> Option<(Cond, Option<Size>, Option<RCode>)> {
         if lengths.len() < 2 {
             return None;
         }
@@ -53,15 +53,16 @@ impl Describer<'_> {
             return None;
         }
         terms.sort_by_cached_key(|entry| (self.cx.algebra.terms.size(entry.1), self.cx.literal(entry.1)));
-        let (mut left, mut text) = (all, String::new());
+        let (mut left, mut cases) = (all, Vec::new());
         let (last, rest) = terms.split_last()?;
         for &(cond, term) in rest {
             let care = self.cx.under(left, Context::here);
             let condition = self.printer.exact(&mut self.cx.algebra, cond, care)?;
-            text += &format!("if ({condition}) {} else ", self.under(cond, |describer| describer.code(term)));
+            cases.push((condition, self.under(cond, |describer| describer.code(term))));
             left = self.cx.without(left, cond);
         }
-        Some((all, None, Some(text + &self.under(last.0, |describer| describer.code(last.1)))))
+        let otherwise = self.under(last.0, |describer| describer.code(last.1));
+        Some((all, None, Some(cases.into_iter().rfold(otherwise, |no, (test, yes)| Word::If.of([test, yes, no])))))
     }
 
     fn merged_symbol(&mut self, lengths: &Split<Term>) -> Term {
@@ -84,12 +85,12 @@ impl Describer<'_> {
     }
 
     /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
-    pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<String> {
+    pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<RCode> {
         let term = match size {
             _ if self.is_negative(size, Cond::TRUE) => return None,
             Size::Term(term) if Printer::is_stated(&self.cx.algebra, term) => {
-                let (text, is_flag) = (self.code(term), self.cx.op(term) == Some(Op::LogicalAt));
-                return Some(if is_flag { format!("as.integer({text})") } else { text });
+                let (code, is_flag) = (self.code(term), self.cx.op(term) == Some(Op::LogicalAt));
+                return Some(if is_flag { Word::AsInteger.of([code]) } else { code });
             }
             Size::Term(term) => term,
             Size::Unknown(why) => self.cx.symbol(Range::LENGTH, why),
@@ -99,20 +100,20 @@ impl Describer<'_> {
         if position.repeated && self.cx.algebra.terms.newest_symbol(term) > self.mark {
             return None;
         }
-        let text = self.code(term);
+        let code = self.code(term);
         let atoms = self.cx.algebra.terms.atoms(&[term]);
         for (atom, name) in
             atoms.into_iter().filter_map(|atom| Some((atom, self.printer.name_of(atom)?))).collect::<Vec<_>>()
         {
             let here = self.cx.here();
             let range = self.cx.algebra.range_under(atom, here);
-            let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| end.to_string());
+            let useful = |end: i64| (end.unsigned_abs() < 1 << 30).then(|| RCode::integer(end));
             let max = ceilings::of(self.cx, atom).map(|ceiling| self.code(ceiling)).or(useful(range.high));
             let bounds = Bounds { min: useful(range.low), max };
             if bounds != Bounds::default() {
                 shape.bounds.insert(name, bounds);
             }
         }
-        Some(text)
+        Some(code)
     }
 }
