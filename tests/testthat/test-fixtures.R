@@ -4,6 +4,11 @@ test_that("the fixtures are found", {
   expect_gt(length(fixtures), 0L)
 })
 
+# IR has its operands in clang's order, so where that matters it is another program than the one that runs.
+misfit_lines <- function(name, misfit, path, form) {
+  if (form == "source" || !name %in% tagged_lines(path, "open order")) sprintf("%s: %s", name, misfit)
+}
+
 for (path in fixtures) {
   compiled <- if (endsWith(path, ".cpp")) load_cpp_fixture(path) else load_fixture(path)
   # Optimised code gives other conditions, which the comparison of levels in tests/fixtures.rs leaves out.
@@ -11,11 +16,9 @@ for (path in fixtures) {
     test_that(paste("real calls fit what is inferred from the", form, "of", basename(path)), {
       report <- analyzePackage(if (form == "source") path else optimised_ir(path))
       returned <- misfits <- character()
-      # IR has its operands in clang's order, so where that matters it is another program than the one that runs.
-      others <- if (form != "source") tagged_lines(path, "open order")
       environment <- fixture_environment(path, compiled, report, function(name, misfit) {
         returned <<- c(returned, name)
-        if (!name %in% others) misfits <<- c(misfits, sprintf("%s: %s", name, misfit))
+        misfits <<- c(misfits, misfit_lines(name, misfit, path, form))
       })
       # testthat's own handlers would also see an error that C++ goes on to catch.
       error_in <- function(code) {

@@ -103,7 +103,7 @@ impl Machine<'_> {
         let calls = body.insts.iter().filter_map(|inst| inst.op.callee());
         let walks_tree = code.summaries[function.index()].callees.iter().any(is_active)
             && calls.filter(is_active).count() > MAX_RECURSIVE_CALLS;
-        let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && !self.results.types(function).is_some()));
+        let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && self.results.types(function).is_none()));
         if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
             return self.skip_recursive(function, arguments, ty);
         }
