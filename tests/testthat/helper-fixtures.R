@@ -7,6 +7,11 @@ tagged_lines <- function(path, tag) {
   sub(prefix, "", grep(prefix, unlist(lapply(files, readLines)), value = TRUE))
 }
 
+# IR has its operands in clang's order, so where that matters it is another program than the one that runs.
+misfit_lines <- function(name, misfit, path, form) {
+  if (form == "source" || !name %in% tagged_lines(path, "open order")) sprintf("%s: %s", name, misfit)
+}
+
 # Compiles a file or a package's files in a temporary folder, and loads the result.
 load_fixture <- function(path) {
   is_package <- dir.exists(path)

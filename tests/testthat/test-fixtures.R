@@ -4,11 +4,6 @@ test_that("the fixtures are found", {
   expect_gt(length(fixtures), 0L)
 })
 
-# IR has its operands in clang's order, so where that matters it is another program than the one that runs.
-misfit_lines <- function(name, misfit, path, form) {
-  if (form == "source" || !name %in% tagged_lines(path, "open order")) sprintf("%s: %s", name, misfit)
-}
-
 for (path in fixtures) {
   compiled <- if (endsWith(path, ".cpp")) load_cpp_fixture(path) else load_fixture(path)
   # Optimised code gives other conditions, which the comparison of levels in tests/fixtures.rs leaves out.
