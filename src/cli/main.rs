@@ -76,6 +76,7 @@ fn run(command: Command, cancel: &Cancel) -> Outcome<Status> {
     }
     // A file that outgrows its limit then gives an error, after which nothing half-written is left.
     signal_hook::flag::register(SIGXFSZ, Default::default())?;
+    inspect::start_log()?;
     match command {
         Command::Analyze(arguments) => analyze::run(arguments, cancel).map(Status::from),
         Command::Batch(arguments) => batch::run(arguments, cancel).map(Status::from),

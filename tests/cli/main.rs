@@ -3,6 +3,7 @@
 mod analyze;
 mod bad_input;
 mod batch;
+mod budgets;
 mod calls;
 mod check;
 mod contracts;

@@ -235,6 +235,12 @@ impl Module {
         Ok(Pretty { program: &self.program, function: &self.program[function] }.to_string())
     }
 
+    /// The engine's state where the routine returns.
+    pub fn state(&self, routine: &Routine) -> Result<String, Error> {
+        let entry = self.entry(routine)?;
+        self.with_analyzer(|analyzer| analyzer.state(&entry))
+    }
+
     /// The functions that these routines reach, with what each calls and raises.
     pub fn call_graph(&self, routines: &[Routine]) -> CallGraph {
         let roots = routines.iter().filter_map(|routine| routine.function);

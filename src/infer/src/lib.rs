@@ -44,6 +44,7 @@ pub struct Analyzer {
 
 impl Analyzer {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Self, SettingError> {
+        let _span = tracing::info_span!("loading").entered();
         let types = TypeCodes::from_constants(&setting.constants).map_err(SettingError::MissingConstant)?;
         let code = Arc::new(Code::new(program, setting)?);
         let defined = |function: &FunctionId| code.body(*function).is_some();
@@ -131,6 +132,11 @@ impl Analyzer {
 
     pub fn explain(&self, entry: &Entry) -> Vec<Step> {
         self.run(entry, Purpose::Explanation, |machine, run, _| report::explain(machine.cx, run))
+    }
+
+    /// The state from which `contract` is read.
+    pub fn state(&self, entry: &Entry) -> String {
+        self.run(entry, Purpose::Contract, |machine, run, _| report::state(machine.cx, run, &self.loaded.state))
     }
 
     fn run<T>(&self, entry: &Entry, purpose: Purpose, read: impl FnOnce(&mut Machine, Run, Vec<Event>) -> T) -> T {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use sextant_context::{Context, Meter};
 use sextant_ir::{FunctionId, Inst, Op};
 use sextant_state::{Leaf, Origin, Purpose, Value};
+use tracing::debug;
 
 /// What a call may spend if its caller doesn't return its result, or if it is recursive.
 const SIDE_CALL_STEPS: usize = 6_000;
@@ -88,11 +89,16 @@ impl Budget {
         cx.meter.tick();
         let room = self.limits.hard.saturating_sub(cx.steps()) + OVERSHOOT_STEPS;
         cx.algebra.conds.allow_work(Some(Meter::WORK_A_STEP * room));
-        if cx.algebra.conds.take_overflow() || cx.steps() > self.limits.hard { Err(Exhausted) } else { Ok(()) }
+        if cx.algebra.conds.take_overflow() {
+            debug!("one block overshot");
+            return Err(Exhausted);
+        }
+        if cx.steps() > self.limits.hard { Err(Exhausted) } else { Ok(()) }
     }
 
     pub fn allow(&mut self, cx: &mut Context, steps: usize) {
         let (now, steps) = (cx.steps(), steps * step_factor(cx));
+        debug!(allowed = steps);
         self.set(cx, Limits { soft: now + steps, hard: now + 3 * steps, reserve: steps / 4, ..Limits::default() });
     }
 
@@ -110,6 +116,7 @@ impl Budget {
     pub fn grant_loop(&mut self, cx: &mut Context) -> Option<Grant> {
         let (start, outer, allowance) = (cx.steps(), self.limits, LONE_LOOP_STEPS * step_factor(cx));
         (self.is_alone() && !outer.is_of_loop).then(|| {
+            debug!(allowed = allowance);
             self.set(cx, Limits { hard: start + allowance, is_of_loop: true, ..outer });
             Grant { start, allowance, outer }
         })
@@ -143,12 +150,14 @@ impl Budget {
     ) -> Option<Grant> {
         let (start, left, size) = (cx.steps(), self.steps_left(cx), cx.code.body(function)?.insts.len());
         let is_main = !is_nested && !cx.code.is_numerical(function) && is_main(cx, function, arguments);
-        let mut allowance = self.allowance(cx, function, size, is_main);
-        if !is_nested && is_conversion(cx, function) {
-            allowance = allowance.max(CONVERSION_STEPS);
+        let (mut allowance, mut role) = self.allowance(cx, function, size, is_main);
+        if !is_nested && allowance < CONVERSION_STEPS && is_conversion(cx, function) {
+            (allowance, role) = (CONVERSION_STEPS, "conversion");
         }
+        debug!(allowed = allowance, "{role}");
         let has_failed = self.spent_on(function).too_few.is_some_and(|too_few| allowance <= too_few);
         if (allowance < MIN_STEPS || has_failed) && size > SHORT_BODY {
+            debug!("summarised: {}", if has_failed { "ran out before" } else { "too few steps" });
             return None;
         }
         let mut outer = self.limits;
@@ -177,22 +186,24 @@ impl Budget {
         self.set(cx, grant.outer);
     }
 
-    fn allowance(&self, cx: &Context, function: FunctionId, size: usize, is_main: bool) -> usize {
+    /// With the kind of call that it is taken for.
+    fn allowance(&self, cx: &Context, function: FunctionId, size: usize, is_main: bool) -> (usize, &'static str) {
         let (code, left) = (&cx.code, self.steps_left(cx));
         if let Some(steps) = self.limits.each_call {
-            return steps.min(left);
+            return (steps.min(left), "from lone code");
         }
         let side_steps =
             SIDE_CALL_STEPS * if code.summaries[function.index()].uses_objects { step_factor(cx) } else { 1 };
         // However far such a function is followed, its result stays unknown.
         let calls_back = || !cx.is_loading() && code.may_return_r_code(function);
         match is_main {
-            _ if code.is_numerical(function) => ACCESS_STEPS,
-            true if calls_back() => side_steps.min(left - left / 8),
-            true => (left - left / 8).max(self.limits.reserve),
-            false if self.spent_on(function).steps >= side_steps && size > SHORT_BODY => 0,
-            false if calls_back() => CALLBACK_STEPS.min(left / 2),
-            false => side_steps.min(left / 2),
+            _ if code.is_numerical(function) => (ACCESS_STEPS, "for its accesses"),
+            true if calls_back() => (side_steps.min(left - left / 8), "main, calls back"),
+            true if self.limits.reserve > left - left / 8 => (self.limits.reserve, "main, on the reserve"),
+            true => (left - left / 8, "main"),
+            false if self.spent_on(function).steps >= side_steps && size > SHORT_BODY => (0, "side, has cost enough"),
+            false if calls_back() => (CALLBACK_STEPS.min(left / 2), "side, calls back"),
+            false => (side_steps.min(left / 2), "side"),
         }
     }
 

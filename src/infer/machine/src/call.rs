@@ -8,6 +8,7 @@ use sextant_library::{Facts, Operation};
 use sextant_models::{calls, classes, unseen};
 use sextant_shape::{Cause, Cond, Name, Range};
 use sextant_state::{Constant, Leaf, Origin, Purpose, Site, Value, Why};
+use tracing::{debug, debug_span, info_span};
 
 /// Calls deeper than this are summarised.
 const MAX_DEPTH: usize = 64;
@@ -20,24 +21,26 @@ impl Machine<'_> {
     /// Calls a function as R does, with this many steps to spend.
     pub fn call_entry(&mut self, function: FunctionId, arguments: &[Value], steps: usize) -> Value {
         self.cx.site = Site::start_of(function);
-        self.budget.allow(self.cx, steps);
         let code = self.cx.code.clone();
         let ty = code.program[function].returns;
-        match code.body(function) {
-            Some(body) => self.enter(function, body, arguments).unwrap_or_else(|Exhausted| {
-                let why = self.why_costly(function);
-                self.skip_call(function, arguments, why)
-            }),
-            None => self.call_function(function, arguments, ty),
-        }
+        self.in_span(info_span!("run", of = %self.name(function)), |machine| {
+            machine.budget.allow(machine.cx, steps);
+            let Some(body) = code.body(function) else { return machine.call_function(function, arguments, ty) };
+            machine.enter(function, body, arguments).unwrap_or_else(|Exhausted| {
+                let why = machine.why_costly(function);
+                machine.skip_call(function, arguments, why)
+            })
+        })
     }
 
     /// Calls a function that is checked by itself; `None` if it isn't followed to its end.
     pub fn call_alone(&mut self, function: FunctionId, arguments: &[Value], follows_calls: bool) -> Option<Value> {
         let code = self.cx.code.clone();
         let body = code.body(function)?;
-        self.budget.allow_alone(self.cx, body.insts.iter(), follows_calls);
-        self.enter(function, body, arguments).ok()
+        self.in_span(info_span!("alone", of = %self.name(function), follows_calls), |machine| {
+            machine.budget.allow_alone(machine.cx, body.insts.iter(), follows_calls);
+            machine.enter(function, body, arguments).ok()
+        })
     }
 
     pub(crate) fn call(&mut self, callee: &Value, arguments: &[Value], ty: Ty) -> Value {
@@ -93,10 +96,15 @@ impl Machine<'_> {
             return self.call_model(model, &code.program[function], arguments);
         }
         let Some(body) = code.body(function) else { return unseen::call(self.cx, &code.program[function], arguments) };
+        self.in_span(debug_span!("call", of = %self.name(function)), |it| it.call_body(function, body, arguments, ty))
+    }
 
+    fn call_body(&mut self, function: FunctionId, body: &Body, arguments: &[Value], ty: Ty) -> Value {
+        let code = self.cx.code.clone();
         let nesting = self.active.iter().filter(|&&active| active == function).count();
         let is_numerical = code.is_numerical(function);
         if is_numerical && !(nesting == 0 && self.budget.is_worth_its_accesses(self.cx, function, arguments)) {
+            debug!("summarised: numerical");
             return self.skip_numerical(function, arguments);
         }
         let is_active = |callee: &FunctionId| *callee == function || self.active.contains(callee);
@@ -105,12 +113,14 @@ impl Machine<'_> {
             && calls.filter(is_active).count() > MAX_RECURSIVE_CALLS;
         let is_hopeless = walks_tree && (nesting > 0 || (ty == Ty::Ptr && self.results.types(function).is_none()));
         if nesting >= MAX_NESTING || self.results.is_assumed(function) || is_hopeless {
+            debug!("summarised: {}", if is_hopeless { "walks a tree" } else { "recursive" });
             return self.skip_recursive(function, arguments, ty);
         }
-        let Some(grant) = (self.active.len() < MAX_DEPTH)
-            .then(|| self.budget.grant(self.cx, function, arguments, nesting > 0))
-            .flatten()
-        else {
+        if self.active.len() >= MAX_DEPTH {
+            debug!("summarised: too deep");
+            return self.skip_costly(function, arguments, ty);
+        }
+        let Some(grant) = self.budget.grant(self.cx, function, arguments, nesting > 0) else {
             return self.skip_costly(function, arguments, ty);
         };
         let (caller, mark) = (self.cx.site, self.cx.algebra.terms.symbol_count());
@@ -159,10 +169,13 @@ impl Machine<'_> {
         let before = self.cx.state.clone();
         let mut outcome = self.within(function, |machine| machine.run_body(function, body, arguments));
         if self.cx.algebra.conds.take_overflow() {
+            debug!("one block overshot");
             outcome = Err(Exhausted);
         }
-
-        outcome.inspect_err(|_| self.cx.state = before)
+        outcome.inspect_err(|_| {
+            debug!("given up");
+            self.cx.state = before
+        })
     }
 
     /// Drops what the path says about a callee's own unknowns, unless its result involves them.
@@ -188,13 +201,13 @@ impl Machine<'_> {
     }
 
     fn skip_numerical(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
-        let name = self.cx.code.program[function].source_name().into();
+        let name = self.name(function).into();
         let why = self.cx.why_about(Cause::Data, "it is computed by the numerical function {}", Some(name));
         self.skip_call(function, arguments, why)
     }
 
     fn why_costly(&mut self, function: FunctionId) -> Why {
-        let name = self.cx.code.program[function].source_name().into();
+        let name = self.name(function).into();
         self.cx.why_about(Cause::Limit, "{} takes too many steps to follow", Some(name))
     }
 
@@ -204,7 +217,7 @@ impl Machine<'_> {
     }
 
     fn skip_recursive(&mut self, function: FunctionId, arguments: &[Value], ty: Ty) -> Value {
-        let name = self.cx.code.program[function].source_name().into();
+        let name = self.name(function).into();
         let why = self.cx.why_about(Cause::Data, "it depends on how deep {} recurses", Some(name));
         self.skip_with_result(function, arguments, ty, why)
     }

@@ -48,6 +48,7 @@ use sextant_context::Context;
 use sextant_ir::FunctionId;
 use sextant_shape::Cond;
 use summaries::Results;
+use tracing::{Span, debug};
 
 pub struct Machine<'a> {
     pub cx: &'a mut Context,
@@ -64,6 +65,18 @@ impl<'a> Machine<'a> {
     pub fn new(cx: &'a mut Context, summaries: Option<&'a Summaries>) -> Self {
         let results = summaries.map_or(Results::Unknown, Results::Of);
         Machine { cx, budget: Budget::default(), active: Vec::new(), raising: None, results }
+    }
+
+    /// Does some work in a span, and tells that what it cost.
+    fn in_span<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (_span, start) = (span.entered(), self.cx.steps());
+        let result = work(self);
+        debug!(steps = self.cx.steps() - start);
+        result
+    }
+
+    fn name(&self, function: FunctionId) -> &str {
+        self.cx.code.program[function].source_name()
     }
 
     /// Evaluates some of a function's code.

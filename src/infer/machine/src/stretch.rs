@@ -5,11 +5,12 @@ use crate::frame::Frame;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_context::join::Flow;
 use sextant_context::record;
-use sextant_ir::{BlockId, Body, Op, Operand, Region, Terminator};
+use sextant_ir::{BlockId, Body, Op, Operand, Region, Terminator, reach};
 use sextant_models::unseen;
 use sextant_shape::{Cause, Cond};
-use sextant_slice::{inputs, normal_successors};
+use sextant_slice::inputs;
 use sextant_state::{Start, Value};
+use tracing::debug_span;
 
 impl Machine<'_> {
     /// Keeps in the trace what it takes to go on later along an edge that leads only to an error.
@@ -52,7 +53,7 @@ impl Machine<'_> {
                 frame.registers[inst.index()] = self.cx.materialize(unknown.clone(), body[inst].ty);
             }
         }
-        if start.from.is_some_and(|from| !normal_successors(body, from).contains(&start.block)) {
+        if start.from.is_some_and(|from| !body.normal_successors(from).contains(&start.block)) {
             let why = self.cx.why(Cause::NotModelled, "it depends on where a call is left early");
             unseen::return_twice(self.cx, why);
         }
@@ -65,6 +66,7 @@ impl Machine<'_> {
         };
         let values = phis.map(value).collect();
         frame.waiting[start.block.index()] = Some(Flow { state: self.cx.state.clone(), values });
+        let _span = debug_span!("stretch", of = %self.name(function), from = %start.block).entered();
         self.budget.allow_alone(
             self.cx,
             blocks.iter().flat_map(|&block| body[block].inst_ids()).map(|inst| &body[inst]),
@@ -91,20 +93,14 @@ impl Machine<'_> {
 /// A block belongs once all the ways to it do, so the stretch ends at a loop. Unless the tests on the way to the start
 /// are known it also ends where other ways join, since a later test may repeat the one that told those ways apart.
 fn blocks_from(body: &Body, predecessors: &[Vec<BlockId>], start: &Start) -> (Vec<BlockId>, bool) {
-    let mut reachable = FxHashSet::default();
-    let mut pending = Vec::from_iter(start.from.map(|_| start.block));
-    while let Some(block) = pending.pop() {
-        if reachable.insert(block) {
-            pending.extend(normal_successors(body, block));
-        }
-    }
+    let reachable = FxHashSet::from_iter(reach(start.from.map(|_| start.block), |block| body.normal_successors(block)));
     let ways_to = |block: BlockId| {
         predecessors[block.index()].iter().filter(|from| start.from.is_none() || reachable.contains(from)).count()
     };
     let (mut blocks, mut missing, mut next) = (vec![start.block], FxHashMap::default(), 0);
     while let Some(&block) = blocks.get(next) {
         next += 1;
-        for successor in normal_successors(body, block).into_iter().filter(|&successor| successor != start.block) {
+        for successor in body.normal_successors(block).into_iter().filter(|&successor| successor != start.block) {
             let missing = missing.entry(successor).or_insert_with(|| ways_to(successor));
             *missing -= 1;
             blocks.extend((*missing == 0).then_some(successor));

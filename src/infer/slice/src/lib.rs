@@ -15,9 +15,8 @@ mod written;
 
 pub use effects::Summary;
 pub use setting::{Entry, Setting, SettingError};
-pub use sextant_ir::Stride as Step;
 pub use slice::{LoopPlan, Plan};
-pub use targets::{Target, Targets, inputs, normal_successors};
+pub use targets::{Target, Targets, inputs};
 pub use writers::Writers;
 pub use written::Hop;
 

@@ -81,11 +81,6 @@ impl Targets {
     }
 }
 
-/// The blocks that may come next if nothing is thrown.
-pub fn normal_successors(body: &Body, block: BlockId) -> Vec<BlockId> {
-    body.normal_successors(block)
-}
-
 /// The values that some blocks use and don't define.
 pub fn inputs(body: &Body, blocks: &[BlockId]) -> Vec<InstId> {
     let own = FxHashSet::from_iter(blocks);

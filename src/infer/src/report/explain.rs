@@ -5,7 +5,7 @@ use super::way_back::{Source, way_back};
 use super::{Run, place_of};
 use crate::Step;
 use sextant_context::Context;
-use sextant_ir::{BlockId, ControlFlow, FunctionId, Place, Terminator, Ty};
+use sextant_ir::{ControlFlow, FunctionId, Place, Terminator, Ty};
 use sextant_library::layout;
 use sextant_library::names::spoken_name;
 use sextant_shape::{Cond, Printer, notation};
@@ -147,8 +147,7 @@ impl Explainer<'_> {
         let code = self.cx.code.clone();
         let Some((inst, body)) = site.inst.zip(code.body(site.function)) else { return };
         let flow: &ControlFlow = &code.plan(site.function, body, false).flow;
-        let Some(start) = body.blocks.iter().position(|block| block.insts.contains(&inst.0)) else { return };
-        let (mut block, mut shown) = (BlockId(start as u32), 0);
+        let (mut block, mut shown) = (body.block_of(inst), 0);
         while let (Some((&from, others)), true) = (flow.predecessors[block.index()].split_first(), shown < MAX_GUARDS) {
             if others.iter().any(|&other| other != from) || from == block {
                 break;

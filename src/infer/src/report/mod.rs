@@ -9,6 +9,7 @@ mod order;
 mod outline;
 mod params;
 mod pointers;
+mod pretty;
 mod related;
 mod requires;
 mod usage;
@@ -18,6 +19,7 @@ pub(crate) use describe::describe;
 pub(crate) use explain::explain;
 pub(crate) use locals::locals;
 pub(crate) use params::parameter_names;
+pub(crate) use pretty::state;
 
 use crate::{Contract, Entry, Signature};
 use sextant_context::Context;

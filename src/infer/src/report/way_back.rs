@@ -1,7 +1,7 @@
 //! Which `return` statement gives a value.
 
 use rustc_hash::FxHashSet;
-use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Op, Operand, Place, Program, Terminator, Ty};
+use sextant_ir::{BlockId, Body, ControlFlow, FunctionId, InstId, Op, Operand, Place, Program, Terminator, Ty, reach};
 use sextant_shape::Name;
 use std::collections::VecDeque;
 
@@ -84,13 +84,11 @@ fn is_merged_result(body: &Body, phi: InstId) -> bool {
 
 /// The `return` statements from which a block is reached, with no other in between.
 fn statements_before(body: &Body, flow: &ControlFlow, block: BlockId) -> Vec<Place> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![block], FxHashSet::from_iter([block]));
-    while let Some(block) = pending.pop().filter(|_| !body.returns.is_empty()) {
-        match body.return_in(block) {
-            Some(place) => found.push(place),
-            None => pending.extend(flow.predecessors[block.index()].iter().filter(|&&from| seen.insert(from))),
-        }
-    }
+    let earlier = |block: BlockId| {
+        flow.predecessors[block.index()].iter().copied().filter(move |_| body.return_in(block).is_none())
+    };
+    let blocks = reach((!body.returns.is_empty()).then_some(block), earlier);
+    let mut found = Vec::from_iter(blocks.filter_map(|block| body.return_in(block)));
     found.sort_by_key(|place| (place.line, place.column));
     found
 }

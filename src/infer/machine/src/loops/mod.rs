@@ -11,13 +11,14 @@ use exits::Iteration;
 use sextant_context::join::{self, Flow};
 use sextant_context::record;
 use sextant_context::widen::{Watermark, Widening};
-use sextant_ir::{BinaryOp, Loop, Operand, Ty};
+use sextant_ir::{BinaryOp, Loop, Operand, Stride, Ty};
 use sextant_library::Evaluation;
 use sextant_memory::{numbers, r_code};
 use sextant_models::{access, objects, unseen};
 use sextant_shape::{Cause, Cond, Range, Term};
-use sextant_slice::{LoopPlan, Step};
+use sextant_slice::LoopPlan;
 use sextant_state::{Explanation, Mutation, ObjectId, Value, Why};
+use tracing::{debug, debug_span};
 
 const MAX_UNROLLED_ITERATIONS: usize = 300;
 const MAX_UNROLLED_STEPS: usize = 20_000;
@@ -42,6 +43,12 @@ impl Machine<'_> {
     }
 
     pub(crate) fn run_loop(&mut self, frame: &mut Frame, index: usize) -> Result<(), Exhausted> {
+        let header = frame.plan.flow.loops[index].header;
+        let span = debug_span!("loop", at = %header, line = frame.body[header].place.map(|place| place.line));
+        self.in_span(span, |machine| machine.evaluate_loop(frame, index))
+    }
+
+    fn evaluate_loop(&mut self, frame: &mut Frame, index: usize) -> Result<(), Exhausted> {
         let (cycle, about) = (&frame.plan.flow.loops[index], &frame.plan.loops[index]);
         if let Some(filled) = &about.only_fills {
             self.skip_loop(frame, cycle, filled);
@@ -107,6 +114,7 @@ impl Machine<'_> {
             }
         }
         let Some(entry) = entry else { return };
+        debug!("skipped: only doubles");
         self.cx.state = entry.state;
         self.may_raise(Cond::TRUE);
         let unknown = self.cx.data_dependent();
@@ -144,18 +152,21 @@ impl Machine<'_> {
             about.tests.iter().for_each(|test| frame.outcomes[test.index()] = Outcome::Unvisited);
             self.run_regions(frame, &cycle.regions[..1])?;
             if !is_short && self.is_open_ended(frame, cycle, about) {
-                break;
+                return Ok(false);
             }
             self.run_regions(frame, &cycle.regions[1..])?;
             if frame.waiting[cycle.header.index()].is_none() {
+                debug!("unrolled");
                 return Ok(true);
             }
-            if self.cx.steps() > limit
-                || !about.tests.iter().any(|test| frame.outcomes[test.index()] == Outcome::Decided)
-            {
+            if !about.tests.iter().any(|test| frame.outcomes[test.index()] == Outcome::Decided) {
+                return Ok(false);
+            }
+            if self.cx.steps() > limit {
                 break;
             }
         }
+        debug!("too many {} to unroll", if self.cx.steps() > limit { "steps" } else { "iterations" });
         Ok(false)
     }
 
@@ -225,11 +236,11 @@ impl Machine<'_> {
                 }
                 if let Some(step) = step_of(phi) {
                     *value = match step {
-                        Step::Within(step) => {
+                        Stride::Within(step) => {
                             let moved = self.distance_moved(&mut iteration, step, why);
                             numbers::advanced(self.cx, value, moved)
                         }
-                        Step::By(amount, scale) => {
+                        Stride::By(amount, scale) => {
                             let amount = self.operand(frame, amount);
                             let moved =
                                 numbers::compute(self.cx, BinaryOp::Mul, &amount, &Value::number(iteration.count));
@@ -267,11 +278,13 @@ impl Machine<'_> {
             let changed = widening.run(self.cx, &mut head, &back.values, &skipped);
             let mut exits = take_exits(frame, cycle);
             if !changed && counters.len() == supposed {
+                debug!("fixed point in pass {}", pass + 1);
                 exits::conclude(self.cx, &iteration, &counters, &head.state, &back.state, &mut exits);
                 cycle.exits.iter().zip(exits).for_each(|(exit, flow)| frame.waiting[exit.index()] = flow);
                 return Ok(());
             }
         }
+        debug!("no fixed point");
         Err(Exhausted)
     }
 
@@ -287,6 +300,7 @@ impl Machine<'_> {
             drop_flows(frame, cycle);
             self.cx.trace.timeline.rewind(mark);
         }
+        debug!("havocked");
         // One pass serves for all, from a state with all forgotten that any may change.
         let why = self.cx.why(Cause::Limit, "it changes in a loop that takes too many steps to follow");
         self.cx.state = entry.state;
