@@ -1,10 +1,8 @@
 //! What a change to one object means for the others that it may be.
 
+use crate::havoc;
+use crate::prelude::*;
 use crate::references::{self, BY_REFERENCE, REFERENCES};
-use crate::{Context, havoc};
-use sextant_library::{Evaluation, Facets};
-use sextant_shape::{Cause, Name, Term};
-use sextant_state::{Leaf, Mutation, ObjectId, Origin, Role, Spread, Touch, Value};
 
 /// Lets changes that code in view makes through a pointer show in whatever else its targets may be.
 pub fn spread_through(cx: &mut Context, value: &Value, direct: Facets, deep: Facets) {

@@ -1,10 +1,9 @@
 //! Working through the cases of guarded values.
 
 use crate::gather::{self, MAX_GUARD_TESTS};
-use crate::{Context, join};
-use sextant_ir::Ty;
-use sextant_shape::{Cause, Cond, Range, Term};
-use sextant_state::{Cases, Leaf, Mark, ObjectId, Origin, Role, Value};
+use crate::join;
+use crate::prelude::*;
+use sextant_state::Mark;
 
 /// Past this many pairs of data-dependent guards, a value does without them.
 const MAX_PRODUCTS: usize = 40;
@@ -72,6 +71,11 @@ impl Context {
             let path = self.without(self.state.path, violated);
             self.state.path = join::weakened(self, path);
         }
+    }
+
+    pub fn rule_out(&mut self, cond: Cond) {
+        let opposite = self.not(cond);
+        self.assume(opposite);
     }
 
     pub fn under<T>(&mut self, cond: Cond, work: impl FnOnce(&mut Context) -> T) -> T {

@@ -1,9 +1,7 @@
 //! Taking values out of an object's cells and putting them in, at known offsets.
 
-use crate::Context;
-use sextant_ir::Ty;
-use sextant_shape::Cause;
-use sextant_state::{Cell, Cells, Leaf, Value};
+use crate::prelude::*;
+use sextant_state::{Cell, Cells};
 
 pub fn little_endian(bytes: &[u8]) -> i64 {
     let mut padded = [if bytes.last().is_some_and(|&last| last >= 0x80) { 0xff } else { 0 }; 8];

@@ -1,13 +1,14 @@
 //! The context: its parts, and the making of numbers and unknowns.
 
+use crate::prelude::*;
 use crate::{Meter, Registry};
 use rustc_hash::FxHashMap;
 use sextant_ir::FunctionId;
-use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Term, Type, TypeCodes};
+use sextant_shape::TypeCodes;
 use sextant_slice::{Code, Writers};
 use sextant_state::{
-    Aliases, AttributeLists, CallTree, Explanation, Footprint, Hidden, Identities, Identity, Leaf, Lookups, ObjectId,
-    Origin, Purpose, Reason, Reasons, Site, State, Symbols, Text, Trace, Value, Why,
+    Aliases, AttributeLists, CallTree, Explanation, Footprint, Hidden, Identities, Identity, Lookups, Purpose, Reason,
+    Reasons, Symbols, Trace,
 };
 use std::sync::Arc;
 
@@ -142,6 +143,11 @@ impl Context {
         let symbol = self.algebra.terms.symbol(range);
         self.symbols.explain(symbol, why);
         symbol
+    }
+
+    pub fn some_number(&mut self, range: Range, cause: Cause, explanation: impl Into<Explanation>) -> Value {
+        let why = self.why(cause, explanation);
+        Value::number(self.symbol(range, why))
     }
 
     /// Why a term isn't over the parameters alone.

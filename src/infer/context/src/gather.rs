@@ -1,8 +1,6 @@
 //! Putting cases together into one value, and keeping that small.
 
-use crate::Context;
-use sextant_shape::{Cause, Cond, Op, Range, Term, Type};
-use sextant_state::{Cases, Constant, Leaf, Object, ObjectId, Origin, Role, Value};
+use crate::prelude::*;
 
 /// Enough for one case for each of R's types.
 const MAX_LEAVES: usize = 40;

@@ -1,10 +1,8 @@
 //! Havoc: making unknown what code may have changed.
 
-use crate::{Context, record};
-use sextant_ir::Ty;
-use sextant_library::Facets;
-use sextant_shape::{Cond, Name, Term};
-use sextant_state::{Cell, Cells, Change, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Touch, Value, Why};
+use crate::prelude::*;
+use crate::record;
+use sextant_state::{Cell, Cells, Change};
 
 /// Makes some facets of an object unknown. The caller sees to it that what the object held has escaped.
 pub fn object(object: &mut Object, facets: Facets, attribute: Option<Name>, why: Why) {
@@ -41,10 +39,9 @@ pub fn facets(cx: &mut Context, id: ObjectId, facets: Facets, why: Why) {
     if fixed || facets == Facets::NONE {
         return;
     }
-    cx.footprint.note(id, Touch::Forget, facets);
+    cx.footprint.note(id, Touch::Havoc, facets);
     if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
-        let children = cx.object(id).children();
-        cx.escape_objects(children);
+        cx.escape_children(id);
     }
     in_place(cx, id, facets, None, why);
 }

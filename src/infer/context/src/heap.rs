@@ -1,10 +1,9 @@
 //! Making, reading and changing objects.
 
-use crate::{Context, aliasing, havoc, initial, join, record, references};
+use crate::prelude::*;
+use crate::{aliasing, havoc, initial, join, record, references};
 use rustc_hash::FxHashSet;
-use sextant_library::Facets;
-use sextant_shape::{Cause, Cond, Name, Op, Term};
-use sextant_state::{Change, Constant, Identity, Leaf, Mark, Object, ObjectId, Origin, Role, State, Value, Why};
+use sextant_state::{Change, Identity, Mark};
 use std::sync::Arc;
 
 impl Context {
@@ -140,7 +139,12 @@ impl Context {
 
     /// Notes that pointers of unknown origin may from now on lead to what this value does.
     pub fn escape(&mut self, value: &Value) {
-        self.escape_objects(value.leaves().filter_map(Leaf::object).collect());
+        self.escape_objects(value.objects().collect());
+    }
+
+    pub fn escape_children(&mut self, id: ObjectId) {
+        let children = self.object(id).children();
+        self.escape_objects(children);
     }
 
     pub fn escape_objects(&mut self, mut pending: Vec<ObjectId>) {

@@ -1,10 +1,8 @@
 //! What constants and given objects are like before the code changes them.
 
-use crate::{Context, cells};
-use sextant_ir::Ty;
-use sextant_library::{RGlobal, attribute, layout, r_global};
-use sextant_shape::{Cause, Cond, Op, Range, Term, Type};
-use sextant_state::{Constant, Leaf, Object, Role, Sharing, Value};
+use crate::cells;
+use crate::prelude::*;
+use sextant_library::{RGlobal, r_global};
 
 pub(crate) fn constant_object(cx: &mut Context, constant: Constant) -> Object {
     let unknown = cx.unknown(Cause::State, "it is part of R's own state");

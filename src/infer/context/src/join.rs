@@ -1,9 +1,8 @@
 //! Merging the states and values of paths that meet.
 
-use crate::{Context, cells, gather, needs, record};
-use sextant_ir::Ty;
-use sextant_shape::{Cond, Op, Range, Term};
-use sextant_state::{Cases, Cell, Cells, Leaf, Object, ObjectId, State, Value};
+use crate::prelude::*;
+use crate::{cells, gather, needs, record};
+use sextant_state::{Cell, Cells};
 use std::sync::Arc;
 
 /// A path condition with more tests than this is weakened.
@@ -214,8 +213,7 @@ fn absorb_changes(cx: &mut Context, other: &State) {
 pub(crate) fn close_exposure(cx: &mut Context, objects: impl Iterator<Item = ObjectId>) {
     for id in objects {
         if cx.state.is_exposed(id) {
-            let children = cx.object(id).children();
-            cx.escape_objects(children);
+            cx.escape_children(id);
         }
     }
 }

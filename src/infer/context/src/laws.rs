@@ -1,15 +1,15 @@
 //! The laws of joining and widening, over the numbers that a value may be at each point of a small grid.
 
+use crate::gather;
 use crate::join::{self, Flow};
+use crate::prelude::*;
 use crate::widen::{Watermark, Widening};
-use crate::{Context, gather};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use sextant_shape::{Cond, Range, Term, Type, TypeCodes};
+use sextant_shape::TypeCodes;
 use sextant_slice::{Code, Setting, Writers};
-use sextant_state::{Leaf, Object, ObjectId, Origin, State, Value};
 use std::sync::Arc;
 
 /// Two inputs, each from 0 to 2, make nine points.

@@ -27,3 +27,13 @@ pub mod widen;
 pub use context::Context;
 pub use meter::Meter;
 pub use registry::Registry;
+
+/// The words in which operations on the context are written.
+pub mod prelude {
+    pub use crate::Context;
+    pub use sextant_ir::{BinaryOp, Ty};
+    pub use sextant_library::{Evaluation, Facets, attribute, layout};
+    pub use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Term, Type};
+    pub use sextant_state::{Cases, Constant, Leaf, Mutation, Object, ObjectId, Origin, Role, Sharing, Site, Spread};
+    pub use sextant_state::{State, Text, Touch, Value, Why};
+}

@@ -1,10 +1,7 @@
 //! Objects that the code is given, by their paths: from a parameter, or from a symbol for an opaque object.
 
-use crate::{Context, initial};
-use sextant_ir::Ty;
-use sextant_library::attribute;
-use sextant_shape::{Cause, Cond, Name, Op, Range, Term, Type};
-use sextant_state::{Leaf, ObjectId, Origin, Role, Sharing, Value, Why};
+use crate::initial;
+use crate::prelude::*;
 use std::sync::Arc;
 
 /// A longer path or index into an argument is more than anyone would read.

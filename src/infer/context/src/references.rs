@@ -1,9 +1,7 @@
 //! Environments, external pointers and the other objects that R code can change for all who hold them.
 
-use crate::{Context, havoc};
-use sextant_library::{Evaluation, Facets, attribute};
-use sextant_shape::{Cond, Name, Type};
-use sextant_state::{Leaf, ObjectId, Origin, Role, Value, Why};
+use crate::havoc;
+use crate::prelude::*;
 
 /// `duplicate` gives these back as they are.
 pub const BY_REFERENCE: &[Type] = &[
@@ -27,7 +25,7 @@ pub fn is_for_vectors(name: Name) -> bool {
 
 /// Lets R code find the environments and external pointers in a value.
 pub fn expose(cx: &mut Context, value: &Value) {
-    let roots: Vec<ObjectId> = value.leaves().filter_map(Leaf::object).collect();
+    let roots: Vec<ObjectId> = value.objects().collect();
     let mut found = [cx.below(&roots), roots].concat();
     found.retain(|&id| is_new(cx, id));
     cx.escape_objects(found);
@@ -65,7 +63,7 @@ pub fn give_to_r(cx: &mut Context, roots: Vec<ObjectId>, facets: Facets) {
 /// A variable holds this value, so an assignment to a part of the variable may change it in place.
 pub fn note_bound(cx: &mut Context, value: &Value) {
     let facets = Facets::CONTENTS | Facets::ATTRIBUTES;
-    give_to_r(cx, value.leaves().filter_map(Leaf::object).collect(), facets);
+    give_to_r(cx, value.objects().collect(), facets);
 }
 
 /// If the code made an object as an environment or an external pointer, forgets what it put there.

@@ -1,8 +1,7 @@
 //! What a package registers with R as it loads.
 
-use sextant_shape::Name;
+use crate::prelude::*;
 use sextant_slice::Entry;
-use sextant_state::{Leaf, Value};
 
 #[derive(Clone, Default)]
 pub struct Registry {

@@ -1,8 +1,6 @@
 //! The types of objects.
 
-use crate::Context;
-use sextant_shape::{Cause, Cond, Type};
-use sextant_state::{Constant, Leaf, ObjectId, Value};
+use crate::prelude::*;
 
 impl Context {
     pub fn may_hold_pointers(&mut self, id: ObjectId) -> bool {
@@ -48,6 +46,21 @@ impl Context {
     pub fn object_has_type(&mut self, id: ObjectId, types: &[Type]) -> Cond {
         let kind = self.object(id).kind.clone();
         self.is_among(&kind, types)
+    }
+
+    pub fn may_have_type(&mut self, id: ObjectId, types: &[Type]) -> bool {
+        let has_type = self.object_has_type(id, types);
+        self.possible(has_type)
+    }
+
+    pub fn must_have_type(&mut self, id: ObjectId, types: &[Type]) -> bool {
+        let has_type = self.object_has_type(id, types);
+        self.certain(has_type)
+    }
+
+    pub fn is_present(&mut self, object: &Value) -> Cond {
+        let is_null = self.is_null(object);
+        self.not(is_null)
     }
 
     pub fn has_type(&mut self, object: &Value, types: &[Type]) -> Cond {

@@ -4,10 +4,10 @@
 //! unknown, and the objects of each allocation site become one summary.
 
 use crate::join::{self, Flow};
-use crate::{Context, cells, gather};
+use crate::prelude::*;
+use crate::{cells, gather};
 use rustc_hash::FxHashMap;
-use sextant_shape::{Cause, Cond, Op, Range, Term};
-use sextant_state::{Cases, Identity, Leaf, Mutation, Object, ObjectId, Origin, Role, Site, State, Value, Why};
+use sextant_state::Identity;
 use std::sync::Arc;
 
 /// A variable that takes more values than this is no flag, and becomes unknown.
@@ -104,9 +104,8 @@ impl Widening<'_> {
             return false;
         }
         let mut counts: FxHashMap<ObjectId, usize> = FxHashMap::default();
-        let mut count = |value: &Value, weight: usize| {
-            value.leaves().filter_map(Leaf::object).for_each(|id| *counts.entry(id).or_default() += weight)
-        };
+        let mut count =
+            |value: &Value, weight: usize| value.objects().for_each(|id| *counts.entry(id).or_default() += weight);
         head.values.iter().for_each(|value| count(value, 1));
         for id in head.state.heap.differences(&self.entry.heap) {
             let Some(holder) = head.state.heap.get(id) else { continue };

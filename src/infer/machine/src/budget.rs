@@ -242,7 +242,7 @@ fn is_main_in_cpp(cx: &Context, function: FunctionId) -> bool {
 
 /// Whether a callee is handed a struct that holds new objects.
 fn carries_objects(cx: &mut Context, arguments: &[Value]) -> bool {
-    arguments.iter().flat_map(Value::leaves).filter_map(Leaf::object).any(|id| {
+    arguments.iter().flat_map(Value::objects).any(|id| {
         cx.origin(id) == Origin::Stack
             && cx.object(id).children().into_iter().any(|child| cx.origin(child) == Origin::Made)
     })

@@ -25,6 +25,7 @@
 //!
 //! The machine knows no contract and no fault. Its readers get the context and the finished trace, but not the machine.
 
+mod attribute_search;
 mod blocks;
 mod budget;
 mod call;

@@ -1,7 +1,6 @@
 //! Upper limits for numbers that depend on the data.
 
-use sextant_context::Context;
-use sextant_shape::{Op, Term};
+use sextant_context::prelude::*;
 
 /// How many symbols deep an upper limit is sought.
 const MAX_CEILING_DEPTH: u32 = 6;

@@ -3,11 +3,10 @@
 //! A need's guard is *sufficient* for its access, where a path's condition is only necessary for the path.
 
 use crate::numbers;
-use sextant_context::{Context, needs, record};
-use sextant_ir::Ty;
-use sextant_library::layout;
-use sextant_shape::{Cond, Form, Op, Range, Term, Type};
-use sextant_state::{Leaf, Need, ObjectId, Origin, Role, State, Value};
+use sextant_context::prelude::*;
+use sextant_context::{needs, record};
+use sextant_shape::Form;
+use sextant_state::Need;
 use std::sync::Arc;
 
 /// Further needs on one path are dropped, which only says less.
@@ -77,10 +76,7 @@ fn note_extent(cx: &mut Context, id: ObjectId, end: Term, access: Option<Ty>) {
     if !is_countable(cx, end) || cx.identity(id).many {
         return;
     }
-    let by_type = ELEMENT_BYTES.iter().find(|entry| {
-        let fits = cx.object_has_type(id, entry.0);
-        cx.certain(fits)
-    });
+    let by_type = ELEMENT_BYTES.iter().find(|entry| cx.must_have_type(id, entry.0));
     // Where nothing has checked the type, the code takes it to be the one that it reads.
     let by_access = access.filter(|ty| matches!(ty, Ty::Int(32) | Ty::Float(8))).map(|ty| ty.bytes().into());
     let is_complex = cx.object_has_type(id, &[Type::Complex]);

@@ -4,11 +4,9 @@
 //! and external pointers for all who hold them. Any other object it copies first, unless a variable is all that holds it.
 
 use crate::memory;
+use sextant_context::prelude::*;
 use sextant_context::references::{self, REFERENCES};
-use sextant_context::{Context, havoc, record};
-use sextant_library::{Evaluation, Facets, attribute};
-use sextant_shape::{Cause, Cond, Name, Type};
-use sextant_state::{Mutation, ObjectId, Origin, Role, Spread, Value, Why};
+use sextant_context::{havoc, record};
 use std::sync::Arc;
 
 /// What a routine has done that may change the environments and external pointers among its arguments.

@@ -1,11 +1,10 @@
 //! What the classes of Rcpp and cpp11 promise about the R object that they hold, where the code that set it is lost.
 
-use sextant_context::{Context, cells};
-use sextant_ir::{Function, SourceType, Ty};
+use sextant_context::cells;
+use sextant_context::prelude::*;
+use sextant_ir::{Function, SourceType};
 use sextant_library::cxx::{Held, held_by};
 use sextant_memory::numbers;
-use sextant_shape::Type;
-use sextant_state::{Leaf, Origin, Role, Value};
 
 /// After a call, gives a type to each object of unknown origin that its result or its arguments hold.
 pub fn trust(cx: &mut Context, function: &Function, arguments: &[Value], with_arguments: bool) {

@@ -1,12 +1,10 @@
 //! The one policy for calls that aren't evaluated: forget what they could change, and record why and where.
 
-use sextant_context::{Context, aliasing, havoc, record, references};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, havoc, record, references};
 use sextant_ir::{Function, FunctionId};
-use sextant_library::{Evaluation, Facets};
 use sextant_memory::{memory, r_code};
-use sextant_shape::Cause;
 use sextant_slice::Summary;
-use sextant_state::{Leaf, Mutation, Origin, Role, Spread, State, Value, Why};
 
 /// A function with neither a body nor a model.
 pub fn call(cx: &mut Context, function: &Function, arguments: &[Value]) -> Value {
@@ -81,7 +79,7 @@ pub fn apply_summary(cx: &mut Context, function: FunctionId, summary: &Summary, 
         if reach.is_some_and(|reach| reach.kept) {
             let facets = if summary.binds { Facets::CONTENTS | Facets::ATTRIBUTES } else { Facets::NONE };
             if summary.binds || code.has_handles || !code.written_globals(function).is_empty() {
-                references::give_to_r(cx, argument.leaves().filter_map(Leaf::object).collect(), facets);
+                references::give_to_r(cx, argument.objects().collect(), facets);
             }
         }
         let (direct, deep) = reach.map_or((summary.wild, summary.wild), |reach| (reach.direct, reach.deep));

@@ -9,7 +9,7 @@ pub enum Touch {
     Read,
     Write,
     /// It may have been written.
-    Forget,
+    Havoc,
     /// It may have been written through a pointer of unknown origin.
     Stray,
 }
@@ -62,7 +62,7 @@ impl Footprint {
     }
 
     pub fn note_globals(&mut self) {
-        let (touch, facets) = (Touch::Forget, Facets::CONTENTS);
+        let (touch, facets) = (Touch::Havoc, Facets::CONTENTS);
         self.add(Contact { object: None, touch, facets, bytes: Range::ALL, attribute: None });
     }
 

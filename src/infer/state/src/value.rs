@@ -102,6 +102,11 @@ impl Value {
         self.cases().into_iter().map(|case| case.1)
     }
 
+    /// Those that it may point at or into, on any path.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectId> + use<> {
+        self.leaves().filter_map(Leaf::object)
+    }
+
     pub fn is_loose(&self) -> bool {
         matches!(self, Value::Loose(_))
     }

@@ -1,9 +1,8 @@
 //! The events of a run, in order. Nothing here builds a term or a condition, so it can't change a result.
 
-use crate::Context;
-use sextant_ir::{BinaryOp, BlockId, FunctionId, Ty};
-use sextant_shape::{Cond, Term};
-use sextant_state::{Access, ErrorPath, Event, EventKind, ObjectId, Origin, Role, Site, Start, Value, Width};
+use crate::prelude::*;
+use sextant_ir::{BlockId, FunctionId};
+use sextant_state::{Access, ErrorPath, Event, EventKind, Start, Width};
 use std::sync::Arc;
 
 fn event(cx: &mut Context, kind: impl FnOnce(&Context) -> EventKind) {

@@ -1,12 +1,12 @@
 //! What is done with external pointers.
 
-use crate::Context;
+use crate::prelude::*;
 use sextant_ir::{Body, FunctionId, InstId, SourceType};
 use sextant_library::names::spoken_name;
-use sextant_state::{GivenHandle, Leaf, MadeHandle, ObjectId, Origin, Value};
+use sextant_state::{GivenHandle, MadeHandle};
 
 pub fn made_handle(cx: &mut Context, handle: &Value, [address, tag, protected]: [&Value; 3]) {
-    for id in handle.leaves().filter_map(Leaf::object) {
+    for id in handle.objects() {
         let site = cx.identity(id).site;
 
         let (addresses, tag, protected) = (address.leaves().collect(), tag.clone(), protected.clone());
@@ -15,7 +15,7 @@ pub fn made_handle(cx: &mut Context, handle: &Value, [address, tag, protected]: 
 }
 
 pub fn edit_made_handle(cx: &mut Context, handle: &Value, edit: impl Fn(&mut MadeHandle)) {
-    for id in handle.leaves().filter_map(Leaf::object) {
+    for id in handle.objects() {
         let site = cx.identity(id).site;
         cx.trace.handles.made_at(site).into_iter().for_each(&edit);
     }

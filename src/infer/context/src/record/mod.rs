@@ -10,10 +10,9 @@ pub use handles::*;
 pub use uses::*;
 pub use writes::*;
 
-use crate::Context;
+use crate::prelude::*;
 use sextant_ir::{Body, InstId};
-use sextant_shape::Op;
-use sextant_state::{Assignment, Edit, Leaf, ObjectId, Origin, Purpose, Site, Value};
+use sextant_state::{Assignment, Edit, Purpose};
 
 /// Records a change to an object for explanations.
 pub fn edit(cx: &mut Context, id: ObjectId, edit: Edit) {

@@ -1,10 +1,9 @@
 //! The ways in which parameters and their parts are used.
 
-use crate::{Context, record};
-use sextant_ir::Ty;
-use sextant_library::{attribute, layout};
-use sextant_shape::{Form, Op, Term, Type};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Use, Value};
+use crate::prelude::*;
+use crate::record;
+use sextant_shape::Form;
+use sextant_state::Use;
 
 /// A use that fits more types than this says nothing about what the code is written for.
 const MAX_TYPES: usize = 8;
@@ -18,7 +17,7 @@ pub fn use_of(cx: &mut Context, path: Term, used: Use) {
 
 /// Notes a use of each argument that a value may be, with its own type.
 pub fn uses(cx: &mut Context, value: &Value, used: impl IntoIterator<Item = Use> + Clone) {
-    for id in value.leaves().filter_map(Leaf::object).filter(|_| cx.trace.follows_accesses()).collect::<Vec<_>>() {
+    for id in value.objects().filter(|_| cx.trace.follows_accesses()).collect::<Vec<_>>() {
         if let Some((path, true)) = cx.argument_behind(id) {
             used.clone().into_iter().for_each(|used| use_of(cx, path, used));
         }
@@ -32,11 +31,9 @@ pub fn used_as(cx: &mut Context, value: &Value, types: &[Type]) {
     }
     cx.for_objects(value, |cx, id| {
         let Some((path, true)) = cx.argument_behind(id) else { return };
-        let fits = cx.object_has_type(id, types);
-        let is_checked = cx.certain(fits);
+        let is_checked = cx.must_have_type(id, types);
         for &ty in types {
-            let this = cx.object_has_type(id, &[ty]);
-            if cx.possible(this) {
+            if cx.may_have_type(id, &[ty]) {
                 use_of(cx, path, Use::As(ty, is_checked));
             }
         }
@@ -79,7 +76,7 @@ pub fn form(cx: &mut Context, id: ObjectId, form: Form) {
 }
 
 pub fn forms(cx: &mut Context, value: &Value, form: Form) {
-    value.leaves().filter_map(Leaf::object).for_each(|id| self::form(cx, id, form));
+    value.objects().for_each(|id| self::form(cx, id, form));
 }
 
 /// Data that goes to code that isn't followed may be read to any extent.

@@ -1,11 +1,10 @@
 //! Writes that may show in an argument.
 
-use crate::{Context, record};
-use sextant_ir::{FunctionId, Ty};
-use sextant_library::Facets;
-use sextant_shape::{Cause, Op, Term};
+use crate::prelude::*;
+use crate::record;
+use sextant_ir::FunctionId;
 use sextant_slice::{Hop, Summary};
-use sextant_state::{Change, Leaf, ObjectId, Origin, Role, Sharing, Value};
+use sextant_state::Change;
 
 /// The argument, or the part of one, that a path lies in; `None` for an opaque object's.
 fn enclosing_argument(cx: &mut Context, mut path: Term) -> Option<Term> {
@@ -26,7 +25,7 @@ fn records_writes(cx: &Context) -> bool {
 /// Notes a change to whatever a value points at.
 pub fn changes(cx: &mut Context, value: &Value, change: Change, facets: Facets) {
     let may_be_given = |id| matches!(cx.origin(id), Origin::Foreign(..)) || cx.identity(id).original.is_some();
-    if records_writes(cx) && facets != Facets::NONE && value.leaves().filter_map(Leaf::object).any(may_be_given) {
+    if records_writes(cx) && facets != Facets::NONE && value.objects().any(may_be_given) {
         for (guard, leaf) in cx.cases(value) {
             let Some(id) = leaf.object() else { continue };
             // Only a vector has data, and its duplicate is another object.

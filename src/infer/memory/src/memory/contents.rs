@@ -1,11 +1,9 @@
 //! Reading and writing an object's contents, by byte offset.
 
 use crate::memory;
-use sextant_context::{Context, aliasing, cells, gather, havoc, record};
-use sextant_ir::Ty;
-use sextant_library::Facets;
-use sextant_shape::{Cause, Range, Term};
-use sextant_state::{Cells, Change, Leaf, ObjectId, Origin, Role, Touch, Value};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, cells, gather, havoc, record};
+use sextant_state::{Cells, Change};
 
 /// Beyond this many cells in one object, a store counts as one to an unknown offset.
 /// A trace keeps a copy of the cells for each store, so its size grows with the square of this.

@@ -1,12 +1,9 @@
 //! The contents of given objects, which are worked out when they are first read.
 
 use crate::{memory, numbers};
+use sextant_context::prelude::*;
 use sextant_context::references::BY_REFERENCE;
-use sextant_context::{Context, cells, gather, havoc};
-use sextant_ir::Ty;
-use sextant_library::{Facets, attribute, layout};
-use sextant_shape::{Cause, Cond, Op, Term, Type};
-use sextant_state::{Leaf, Object, ObjectId, Origin, Role, Sharing, Value};
+use sextant_context::{cells, gather, havoc};
 
 pub fn reshared(value: &Value, sharing: Sharing) -> Value {
     let mut cases = value.cases();
@@ -28,8 +25,7 @@ fn allocate_copy(cx: &mut Context, original: ObjectId, mut copy: Object, sharing
 }
 
 pub fn note_original(cx: &mut Context, copy: ObjectId, original: ObjectId) {
-    let kept = cx.object_has_type(original, BY_REFERENCE);
-    if cx.possible(kept) {
+    if cx.may_have_type(original, BY_REFERENCE) {
         cx.identities[copy].original = Some(cx.identity(original).original.unwrap_or(original));
         cx.aliases.note_uncopied(copy);
     }

@@ -1,11 +1,11 @@
 //! Global variables: R's own, which are constants, and the program's, which are known only if nothing changes them.
 
 use crate::memory;
-use sextant_context::{Context, cells, havoc, references};
-use sextant_ir::{GlobalId, Initializer, Operand, Piece, Ty};
-use sextant_library::{Facets, Operation, RGlobal, r_global};
-use sextant_shape::{Algebra, Cause, Cond, Name, Term};
-use sextant_state::{Cell, Constant, Leaf, Object, ObjectId, Origin, Value, Why};
+use sextant_context::prelude::*;
+use sextant_context::{cells, havoc, references};
+use sextant_ir::{GlobalId, Initializer, Operand, Piece};
+use sextant_library::{Operation, RGlobal, r_global};
+use sextant_state::Cell;
 
 /// A load at an unknown index of a larger table is just unknown.
 const MAX_TABLE_ENTRIES: usize = 64;

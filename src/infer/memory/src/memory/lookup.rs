@@ -3,10 +3,8 @@
 //! Where it stops at that string, `x[[i]]` is `x[["string"]]`. Where it runs out, `x[["string"]]` is `NULL`.
 
 use crate::numbers;
-use sextant_context::Context;
-use sextant_library::{attribute, layout};
-use sextant_shape::{Cond, Op, Range, Term, Type};
-use sextant_state::{Leaf, Lookup, ObjectId, Origin, Role, Value};
+use sextant_context::prelude::*;
+use sextant_state::Lookup;
 
 /// How many of a loop's first iterations may have been moved out of it.
 const MAX_PEELED: i64 = 4;
@@ -100,7 +98,7 @@ pub fn note_atomic_search(cx: &mut Context, object: &Value, types: &[Type]) {
     if !types.iter().all(|ty| Type::ATOMIC.contains(ty)) {
         return;
     }
-    for id in object.leaves().filter_map(Leaf::object) {
+    for id in object.objects() {
         if let Origin::Foreign(path, _) = cx.origin(id) {
             cx.lookups.note_atomic(path);
         }

@@ -1,9 +1,7 @@
 //! What C strings stand for: symbols, and the functions that packages offer to each other.
 
 use crate::memory;
-use sextant_context::Context;
-use sextant_shape::{Cause, Name, Type};
-use sextant_state::{Constant, Text, Value};
+use sextant_context::prelude::*;
 
 pub fn install(cx: &mut Context, text: &Value) -> Value {
     memory::map_texts(cx, text, |cx, text| match text {

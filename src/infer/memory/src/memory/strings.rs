@@ -1,11 +1,8 @@
 //! C strings.
 
 use crate::{memory, numbers};
-use sextant_context::Context;
-use sextant_ir::{Piece, Ty};
-use sextant_library::{Facets, layout};
-use sextant_shape::{Cause, Cond, Range, Term};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Text, Touch, Value};
+use sextant_context::prelude::*;
+use sextant_ir::Piece;
 
 /// A string that is put together in memory is read up to this length.
 const MAX_BUILT_LENGTH: i64 = 256;

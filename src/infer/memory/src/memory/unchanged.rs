@@ -1,9 +1,7 @@
 //! Whether an object is still as an argument was on entry, so that a claim may cite that argument.
 
-use sextant_context::Context;
-use sextant_library::Facets;
-use sextant_shape::{Name, Term};
-use sextant_state::{Cells, Leaf, Object, Role, Sharing, Spread, Value};
+use sextant_context::prelude::*;
+use sextant_state::Cells;
 
 /// Whether something inside the object at this path, or something that may be it, was changed in shape.
 pub fn is_disturbed(cx: &Context, path: Term) -> bool {

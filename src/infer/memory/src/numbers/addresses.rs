@@ -1,10 +1,8 @@
 //! Arithmetic on addresses.
 
 use crate::numbers::{self, MAX_TERM_SIZE};
-use sextant_context::{Context, record};
-use sextant_library::layout;
-use sextant_shape::{Cause, Term};
-use sextant_state::{Leaf, ObjectId, Role, Value};
+use sextant_context::prelude::*;
+use sextant_context::record;
 
 /// A number or a pointer, plus an amount.
 pub fn advanced(cx: &mut Context, value: &Value, amount: Term) -> Value {

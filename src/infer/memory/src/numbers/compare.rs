@@ -1,10 +1,10 @@
 //! Comparing integers and pointers.
 
 use crate::numbers;
-use sextant_context::{Context, record};
-use sextant_ir::{GlobalId, Operand, Predicate, Ty};
-use sextant_shape::{Cond, Name, Op, Range, Term, Type};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Use, Value};
+use sextant_context::prelude::*;
+use sextant_context::record;
+use sextant_ir::{GlobalId, Operand, Predicate};
+use sextant_state::Use;
 
 pub fn compare(cx: &mut Context, predicate: Predicate, left: &Value, right: &Value, ty: Ty) -> Value {
     cx.map(left, |cx, a| {

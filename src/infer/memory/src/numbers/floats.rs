@@ -1,10 +1,8 @@
 //! Floating-point numbers, which are followed only while they are small expressions over the parameters.
 
 use crate::numbers;
-use sextant_context::Context;
-use sextant_ir::{BinaryOp, CastOp, Predicate, Ty};
-use sextant_shape::{Cond, Op, Range, Term};
-use sextant_state::{Leaf, Value};
+use sextant_context::prelude::*;
+use sextant_ir::{CastOp, Predicate};
 
 const MAX_REAL_SIZE: u32 = 24;
 

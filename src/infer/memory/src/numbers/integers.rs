@@ -4,10 +4,9 @@
 //! exact; other arithmetic is exact only where its range shows that it can't wrap, and `wrapping` has the rest.
 
 use crate::numbers;
-use sextant_context::{Context, record};
-use sextant_ir::{BinaryOp, CastOp, Ty};
-use sextant_shape::{Cause, Cond, Op, Range, Term};
-use sextant_state::{Leaf, Value};
+use sextant_context::prelude::*;
+use sextant_context::record;
+use sextant_ir::CastOp;
 
 /// Larger terms are more than anyone would read, and become unknown.
 pub(crate) const MAX_TERM_SIZE: u32 = 60;

@@ -3,9 +3,7 @@
 //! Sums and products are right modulo the register's size, so they keep their exact terms, and are only marked. What
 //! reads such a number as a whole, as a division, a comparison or an allocation does, knows it only where it is small.
 
-use sextant_context::Context;
-use sextant_shape::{Cause, Cond, Op, Range, Term};
-use sextant_state::{Leaf, Value};
+use sextant_context::prelude::*;
 
 /// The ends of `i64` stand for no limit.
 const REGISTER: Range = Range::new(i64::MIN + 1, i64::MAX - 1);

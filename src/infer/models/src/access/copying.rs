@@ -1,12 +1,11 @@
 //! `memcpy`, `memset`, and values of struct type, which are pointers to copies that nothing else can reach.
 
 use crate::access;
-use sextant_context::{Context, cells};
-use sextant_ir::{Piece, Ty};
-use sextant_library::{Facets, layout};
+use sextant_context::cells;
+use sextant_context::prelude::*;
+use sextant_ir::Piece;
 use sextant_memory::{extents, memory, numbers};
-use sextant_shape::{Range, Term, Type};
-use sextant_state::{Cell, Leaf, Object, ObjectId, Origin, Role, Touch, Value};
+use sextant_state::Cell;
 
 /// A longer copy isn't followed cell by cell.
 const MAX_COPIED_BYTES: i64 = 16_384;
@@ -136,8 +135,10 @@ fn pieces(cx: &mut Context, id: ObjectId, offset: Option<Term>, count: i64) -> O
             }
         }
         _ if cx.identity(id).is_r_object() => {
-            let integers = cx.object_has_type(id, &[Type::Integer, Type::Logical]);
-            if !cx.certain(integers) || count > 4 * MAX_COPIED_ELEMENTS || start < layout::DATA {
+            if !cx.must_have_type(id, &[Type::Integer, Type::Logical])
+                || count > 4 * MAX_COPIED_ELEMENTS
+                || start < layout::DATA
+            {
                 return None;
             }
             places = (start..end).step_by(4).map(|at| (at, Ty::Int(32))).collect();

@@ -1,12 +1,11 @@
 //! Raw access to R objects, as R's own packages have it once `TYPEOF`, `XLENGTH` and the like are inlined.
 
 use crate::objects;
-use sextant_context::{Context, record};
-use sextant_ir::{BinaryOp, CastOp, Ty};
-use sextant_library::{Facets, layout};
+use sextant_context::prelude::*;
+use sextant_context::record;
+use sextant_ir::CastOp;
 use sextant_memory::numbers;
-use sextant_shape::{Cause, Range};
-use sextant_state::{Explanation, Leaf, ObjectId, Value};
+use sextant_state::Explanation;
 
 const TYPE_BITS: u64 = 0b1_1111;
 const OBJECT_BIT: u64 = 1 << 6;

@@ -7,12 +7,10 @@ pub use copying::*;
 pub use header::*;
 
 use crate::access;
-use sextant_context::{Context, aliasing, havoc, record};
-use sextant_ir::Ty;
-use sextant_library::{Facets, layout};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, havoc, record};
 use sextant_memory::{extents, memory, numbers};
-use sextant_shape::{Cause, Term};
-use sextant_state::{Change, Leaf, ObjectId, Origin, Role, Text, Use, Value};
+use sextant_state::{Change, Use};
 
 const MAX_TABLE_NAMES: i64 = 512;
 

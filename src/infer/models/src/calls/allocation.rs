@@ -1,12 +1,11 @@
 //! Making, copying, coercing and resizing vectors.
 
 use crate::{access, objects};
-use sextant_context::{Context, record};
-use sextant_ir::{Predicate, Ty};
-use sextant_library::{Evaluation, Facets, attribute};
+use sextant_context::prelude::*;
+use sextant_context::record;
+use sextant_ir::Predicate;
 use sextant_memory::{memory, numbers, r_code};
-use sextant_shape::{Algebra, Cause, Range, Type};
-use sextant_state::{Edit, Text, Use, Value};
+use sextant_state::{Edit, Use};
 
 /// A vector of length one that holds a value.
 pub(super) fn holding(cx: &mut Context, ty: Type, value: &Value) -> Value {
@@ -115,8 +114,7 @@ pub(super) fn make_named(cx: &mut Context, arguments: &[Value]) -> Value {
                 objects::vector_of(cx, Type::Character, &strings)
             }
             None => {
-                let why = cx.why(Cause::Data, "it depends on where an array of names ends");
-                let length = Value::number(cx.symbol(Range::EXTENT, why));
+                let length = cx.some_number(Range::EXTENT, Cause::Data, "it depends on where an array of names ends");
                 objects::computed_vector(cx, Type::Character, &length)
             }
         };

@@ -1,13 +1,10 @@
 //! How long the arrays have to be that a library function is given.
 
 use crate::access;
-use sextant_context::Context;
-use sextant_ir::{BinaryOp, Ty};
+use sextant_context::prelude::*;
 use sextant_library::Array::{self, If, Matrix, Packed, Vector};
 use sextant_library::{Count, Extents};
 use sextant_memory::{extents, numbers};
-use sextant_shape::{Cond, Range};
-use sextant_state::Value;
 
 const DOUBLE: Count = Count::Fixed(8);
 

@@ -1,11 +1,10 @@
 //! Attributes, slots and S4 objects.
 
 use crate::{access, objects};
-use sextant_context::{Context, aliasing, record};
-use sextant_library::{Facets, attribute};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, record};
 use sextant_memory::memory;
-use sextant_shape::{Cause, Name, Range, Type};
-use sextant_state::{Constant, Edit, Explanation, Role, Text, Use, Value};
+use sextant_state::{Edit, Explanation, Use};
 
 pub(super) fn allocate_s4(cx: &mut Context) -> Value {
     let object = objects::new_of_type(cx, Type::S4, &[]);
@@ -136,8 +135,7 @@ pub(super) fn set_slot(cx: &mut Context, arguments: &[Value]) -> Value {
 }
 
 pub(super) fn new_object(cx: &mut Context, arguments: &[Value]) -> Value {
-    let is_null = cx.is_null(&arguments[0]);
-    let defined = cx.not(is_null);
+    let defined = cx.is_present(&arguments[0]);
     cx.assume(defined);
     objects::new_instance(cx, &arguments[0])
 }
@@ -149,8 +147,7 @@ pub(super) fn class_index(cx: &mut Context, arguments: &[Value]) -> Value {
         [(_, table)] => access::name_table(cx, table).map(|names| names.len() as i64),
         _ => None,
     };
-    let why = cx.why(Cause::Data, Explanation::Class);
-    Value::number(cx.symbol(Range::new(-1, count.map_or(Range::INT.high, |count| count - 1)), why))
+    cx.some_number(Range::new(-1, count.map_or(Range::INT.high, |count| count - 1)), Cause::Data, Explanation::Class)
 }
 
 pub(super) fn class_definition(cx: &mut Context, arguments: &[Value], may_be_null: bool) -> Value {

@@ -1,11 +1,9 @@
 //! C's memory, strings and arithmetic.
 
 use crate::{access, objects, unseen};
-use sextant_context::Context;
-use sextant_ir::{BinaryOp, Predicate, Ty};
+use sextant_context::prelude::*;
+use sextant_ir::Predicate;
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Op, Range};
-use sextant_state::{Leaf, Text, Value};
 
 pub(super) fn allocate_into(cx: &mut Context, address: &Value) -> Value {
     let block = objects::new_memory(cx, false, true);
@@ -95,10 +93,7 @@ pub(super) fn string_length(cx: &mut Context, arguments: &[Value]) -> Value {
     memory::map_texts(cx, &arguments[0], |cx, text| match text {
         Text::Known(text) => cx.int(text.as_str().len() as i64),
         Text::Of(path, true) => Value::number(cx.apply(Op::Bytes, &[path])),
-        _ => {
-            let why = cx.why(Cause::Data, "it is the length of a string that depends on the data");
-            Value::number(cx.symbol(Range::LENGTH, why))
-        }
+        _ => cx.some_number(Range::LENGTH, Cause::Data, "it is the length of a string that depends on the data"),
     })
 }
 

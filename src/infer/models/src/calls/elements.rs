@@ -2,12 +2,12 @@
 
 use crate::calls::allocation;
 use crate::{access, objects};
-use sextant_context::{Context, aliasing, havoc, record};
-use sextant_ir::Ty;
-use sextant_library::{Cell, Evaluation, Facets};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, havoc, record};
+use sextant_library::Cell;
 use sextant_memory::{extents, memory, numbers, r_code};
-use sextant_shape::{Cause, Form, Op, Range, Term, Type};
-use sextant_state::{Constant, ObjectId, Origin, Role, Text, Use, Value};
+use sextant_shape::Form;
+use sextant_state::Use;
 
 pub(super) fn element(cx: &mut Context, cell: Cell, arguments: &[Value]) -> Value {
     let (types, role) = match cell {

@@ -2,11 +2,10 @@
 
 use super::cpp::base_calls::evaluate_known_call;
 use crate::objects;
-use sextant_context::{Context, havoc, references};
-use sextant_library::{Evaluation, Facets, Facts, Operation};
+use sextant_context::prelude::*;
+use sextant_context::{havoc, references};
+use sextant_library::{Facts, Operation};
 use sextant_memory::r_code;
-use sextant_shape::{Cause, Type};
-use sextant_state::Value;
 
 pub(super) fn new_environment(cx: &mut Context, arguments: &[Value]) -> Value {
     keep(cx, arguments);

@@ -13,12 +13,12 @@ mod registration;
 mod unfollowed;
 
 use crate::{objects, unseen};
-use sextant_context::{Context, record, references};
-use sextant_ir::{Function, Ty};
-use sextant_library::{Effects, Facets, Facts, Operation, attribute, layout};
+use sextant_context::prelude::*;
+use sextant_context::{record, references};
+use sextant_ir::Function;
+use sextant_library::{Effects, Facts, Operation};
 use sextant_memory::{memory, numbers, r_code};
-use sextant_shape::{Cause, Cond, Type};
-use sextant_state::{Change, Constant, Value};
+use sextant_state::Change;
 use smallvec::SmallVec;
 
 /// No model reads more arguments than this, so a call with too few is padded to it.

@@ -1,14 +1,13 @@
 //! Objects made of pointers: pairlists, calls, closures and external pointers.
 
+use sextant_context::prelude::*;
 use sextant_library::layout::{CAR, CDR, TAG};
 
 use crate::objects;
-use sextant_context::{Context, aliasing, havoc, record, references};
-use sextant_ir::Ty;
-use sextant_library::{Facets, Link};
+use sextant_context::{aliasing, havoc, record, references};
+use sextant_library::Link;
 use sextant_memory::memory;
-use sextant_shape::{Cause, Range, Type};
-use sextant_state::{Leaf, Origin, Role, Use, Value};
+use sextant_state::Use;
 
 const CELLS: &[Type] = &[Type::Pairlist, Type::Language, Type::Dots, Type::Null];
 
@@ -59,7 +58,7 @@ pub(super) fn make_handle(cx: &mut Context, arguments: &[Value]) -> Value {
 
 /// From now on, a finalizer may change what these external pointers hold.
 pub(super) fn give_to_finalizers(cx: &mut Context, handle: &Value) {
-    let handles: Vec<_> = handle.leaves().filter_map(Leaf::object).collect();
+    let handles: Vec<_> = handle.objects().collect();
     let (held, facets) = (cx.below(&handles), cx.writers.finalizers);
     references::give_to_r(cx, held, facets);
 }
@@ -95,8 +94,7 @@ pub(super) fn follow(cx: &mut Context, cell: &Value, links: &[i64]) -> Value {
         let is_cell = cx.has_type(&cell, CELLS);
         let is_vector = cx.has_type(&cell, Type::VECTORS);
         if cx.possible(is_cell) && cx.possible(is_vector) {
-            let is_node = cx.not(is_vector);
-            cx.assume(is_node);
+            cx.rule_out(is_vector);
         }
         objects::link(cx, &cell, offset)
     });
@@ -106,8 +104,7 @@ pub(super) fn follow(cx: &mut Context, cell: &Value, links: &[i64]) -> Value {
 
 pub(super) fn set(cx: &mut Context, arguments: &[Value], skipped: usize, offset: i64) -> Value {
     let cell = follow(cx, &arguments[0], &[CDR; 4][..skipped]);
-    let is_null = cx.is_null(&cell);
-    let exists = cx.not(is_null);
+    let exists = cx.is_present(&cell);
     cx.assume(exists);
     objects::set_link(cx, &cell, offset, &arguments[1]);
     arguments[1].clone()
@@ -159,13 +156,13 @@ pub(super) fn set_pointer_field(cx: &mut Context, pointer: &Value, offset: i64, 
                 given.cleared = given.cleared.or(cleared);
                 given.filled = given.filled.take().or(filled);
             });
-            references::give_to_r(cx, value.leaves().filter_map(Leaf::object).collect(), Facets::NONE);
+            references::give_to_r(cx, value.objects().collect(), Facets::NONE);
         }
     });
     // The pointer may have its finalizer already.
     let facets = cx.writers.finalizers;
     if offset != CAR && facets != Facets::NONE {
-        references::give_to_r(cx, value.leaves().filter_map(Leaf::object).collect(), facets);
+        references::give_to_r(cx, value.objects().collect(), facets);
     }
     record::used_as(cx, pointer, &[Type::ExternalPtr]);
     record::edit_made_handle(cx, pointer, |made| match offset {

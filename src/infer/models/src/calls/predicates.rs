@@ -1,11 +1,12 @@
 //! Tests on objects.
 
 use crate::objects;
-use sextant_context::{Context, record};
+use sextant_context::prelude::*;
+use sextant_context::record;
 use sextant_memory::{memory, numbers};
+use sextant_shape::Form;
 use sextant_shape::Type::{self, Character, Integer};
-use sextant_shape::{Cause, Cond, Form, Range};
-use sextant_state::{Explanation, Text, Value};
+use sextant_state::Explanation;
 
 pub(super) fn is_matrix(cx: &mut Context, object: &Value) -> Cond {
     record::forms(cx, object, Form::Matrix);
@@ -27,8 +28,7 @@ pub(super) fn is_scalar(cx: &mut Context, object: &Value, wanted: &Value) -> Con
 /// All that is known of the flag's own bit is whether it is zero.
 pub(super) fn s4_bit(cx: &mut Context, object: &Value) -> Value {
     let (is_s4, zero) = (cx.test_objects(object, objects::is_s4), cx.int(0));
-    let why = cx.why(Cause::Data, Explanation::Flags);
-    let set = Value::number(cx.symbol(Range::new(1, 1 << 16), why));
+    let set = cx.some_number(Range::new(1, 1 << 16), Cause::Data, Explanation::Flags);
     cx.pick(is_s4, set, zero)
 }
 

@@ -1,12 +1,10 @@
 //! Registration tables, which are read from memory as R would read them, and the functions that packages share.
 
 use crate::access;
-use sextant_context::Context;
-use sextant_ir::Ty;
+use sextant_context::prelude::*;
 use sextant_library::Interface;
 use sextant_memory::{memory, numbers};
 use sextant_slice::Entry;
-use sextant_state::{Leaf, Text, Value};
 use std::sync::Arc;
 
 /// A table that doesn't end by here has no end.

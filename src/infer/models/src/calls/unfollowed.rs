@@ -2,13 +2,12 @@
 
 use crate::calls::arrays;
 use crate::{objects, unseen};
-use sextant_context::{Context, aliasing, havoc, record};
-use sextant_ir::{Function, Ty};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, havoc, record};
+use sextant_ir::Function;
 use sextant_library::names::spoken_name;
-use sextant_library::{Description, Facets, Facts, Yields};
+use sextant_library::{Description, Facts, Yields};
 use sextant_memory::{numbers, r_code};
-use sextant_shape::{Cause, Type};
-use sextant_state::Value;
 
 /// A result that is an R object has one of `types`, or any if there are none.
 pub(super) fn run(

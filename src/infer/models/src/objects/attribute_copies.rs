@@ -1,10 +1,9 @@
 //! Copying attributes in bulk.
 
 use crate::objects;
-use sextant_context::{Context, aliasing, record};
-use sextant_library::{Facets, attribute};
-use sextant_shape::{Cause, Name, Type};
-use sextant_state::{Edit, Object, ObjectId, Origin, Value};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, record};
+use sextant_state::Edit;
 use std::sync::Arc;
 
 /// Gives `target` the attributes of `source` in place of its own.

@@ -1,10 +1,9 @@
 //! `ATTRIB` and `SET_ATTRIB`, which give the code an object's attributes as a pairlist.
 
 use crate::objects;
-use sextant_context::{Context, havoc};
-use sextant_library::{Facets, attribute};
-use sextant_shape::{Cause, Cond, Name, Range, Type};
-use sextant_state::{AttributeList, Constant, Leaf, ObjectId, Origin, Value};
+use sextant_context::havoc;
+use sextant_context::prelude::*;
+use sextant_state::AttributeList;
 use std::sync::Arc;
 
 /// `ATTRIB`
@@ -36,10 +35,7 @@ pub fn listed_attribute(cx: &mut Context, owner: ObjectId, name: Name) -> Value 
                 (cx.object_has_type(owner, Type::CHAINS), objects::has_rank(cx, &cx.reference(owner), Range::point(1)));
             cx.or(is_chain, is_column)
         }
-        "row.names" => {
-            let absent = cx.is_null(&value);
-            cx.not(absent)
-        }
+        "row.names" => cx.is_present(&value),
         _ => Cond::FALSE,
     };
     let types: &[Type] =
@@ -50,7 +46,7 @@ pub fn listed_attribute(cx: &mut Context, owner: ObjectId, name: Name) -> Value 
 /// Lets the duplicate of what `ATTRIB` gave stand for the same attributes.
 pub(crate) fn share_attribute_list(cx: &mut Context, original: ObjectId, copy: &Value) {
     let Some(owner) = cx.attribute_lists.about(original).next_back().map(|known| known.owner.clone()) else { return };
-    for list in copy.leaves().filter_map(Leaf::object) {
+    for list in copy.objects() {
         cx.attribute_lists.add(AttributeList { list, owner: owner.clone(), source: None });
     }
 }
@@ -89,7 +85,7 @@ fn adopt_pairlist(cx: &mut Context, target: &Value, list: ObjectId) {
     cells.into_iter().flatten().for_each(|cell| havoc::facets(cx, cell, Facets::POINTERS, why));
     objects::havoc_attributes(cx, target, Cause::NotModelled, "its attributes are set from a pairlist");
     let others = cx.attribute_lists.owners();
-    for target in target.leaves().filter_map(Leaf::object).filter(|&target| cx.attribute_lists.add_holder(target)) {
+    for target in target.objects().filter(|&target| cx.attribute_lists.add_holder(target)) {
         others.iter().for_each(|&other| cx.aliases.share_attributes(other, target));
     }
 }

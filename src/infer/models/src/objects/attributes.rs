@@ -1,12 +1,9 @@
 //! Reading and storing one attribute, and the tests that rest on attributes.
 
 use crate::objects;
-use sextant_context::{Context, aliasing, havoc};
-use sextant_ir::Ty;
-use sextant_library::{Facets, attribute};
+use sextant_context::prelude::*;
+use sextant_context::{aliasing, havoc};
 use sextant_memory::{memory, numbers, r_code};
-use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Sharing, Touch, Value};
 
 /// A class vector longer than this isn't searched.
 const MAX_CLASSES: i64 = 16;
@@ -138,8 +135,7 @@ pub(crate) fn has_rank(cx: &mut Context, object: &Value, rank: Range) -> Cond {
 
 pub fn has_attribute(cx: &mut Context, object: &Value, name: Name) -> Cond {
     let value = peek_attribute(cx, object, name);
-    let absent = cx.is_null(&value);
-    cx.not(absent)
+    cx.is_present(&value)
 }
 
 /// `nrows` for 0, `ncols` for 1.

@@ -1,12 +1,9 @@
 //! Pairlists and calls: chains of cons cells.
 
 use crate::objects;
-use sextant_context::{Context, cells, havoc, record};
-use sextant_ir::{BinaryOp, Ty};
-use sextant_library::{Facets, attribute, layout};
+use sextant_context::prelude::*;
+use sextant_context::{cells, havoc, record};
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Cond, Range, Term, Type};
-use sextant_state::{Constant, Leaf, Mutation, Object, ObjectId, Origin, Role, Spread, Value};
 
 /// A longer chain isn't followed cell by cell.
 const MAX_CELLS: usize = 64;
@@ -90,8 +87,7 @@ pub(crate) fn set_link(cx: &mut Context, node: &Value, offset: i64, value: &Valu
     let at = cx.algebra.terms.int(offset);
     objects::mark_referenced(cx, value);
     cx.for_objects(node, |cx, id| {
-        let is_cell = cx.object_has_type(id, Type::CHAINS);
-        if cx.possible(is_cell) {
+        if cx.may_have_type(id, Type::CHAINS) {
             note_relinking(cx, id, offset);
         }
         if offset != layout::CAR {
@@ -136,8 +132,11 @@ fn count_from(cx: &mut Context, id: ObjectId, limit: usize) -> Value {
         return objects::object_length(cx, id);
     }
     if limit == 0 || cx.identity(id).many || cx.origin(id) != Origin::Cons {
-        let why = cx.why(Cause::Data, "it is a pairlist whose cells aren't all known");
-        return Value::number(cx.symbol(Range::new(1, Range::LENGTH.high), why));
+        return cx.some_number(
+            Range::new(1, Range::LENGTH.high),
+            Cause::Data,
+            "it is a pairlist whose cells aren't all known",
+        );
     }
     let (tail, one) = (link(cx, &cx.reference(id), layout::CDR), cx.int(1));
     let limit = if matches!(tail, Value::One(_)) { limit - 1 } else { limit / 2 };

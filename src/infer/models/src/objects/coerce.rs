@@ -1,12 +1,8 @@
 //! `coerceVector`
 
 use crate::objects;
-use sextant_context::Context;
-use sextant_ir::Ty;
-use sextant_library::{Facets, attribute, layout};
+use sextant_context::prelude::*;
 use sextant_memory::numbers;
-use sextant_shape::{Cause, Cond, Op, Term, Type};
-use sextant_state::{Leaf, Object, ObjectId, Origin, Sharing, Touch, Value};
 
 /// What can be coerced to a vector at all.
 const COERCIBLE: &[Type] = &[
@@ -127,8 +123,7 @@ pub(crate) fn convert_to_list(cx: &mut Context, id: ObjectId) -> Value {
     objects::require_type(cx, &source, COERCIBLE);
     let [is_expression, is_chain] = [&[Type::Expression], Type::CHAINS].map(|types| cx.object_has_type(id, types));
     let why = cx.why(Cause::Data, "it is an element of a converted object");
-    let children = cx.object(id).children();
-    cx.escape_objects(children);
+    cx.escape_children(id);
     let mut object = converted(cx, id, kind, Value::unknown(why), is_expression, Cond::TRUE);
     // R's versions differ on whether a pairlist's other attributes are kept.
     let had_none = cx.object(id).attributes.is_empty() && cx.object(id).other_attributes == cx.nil();

@@ -1,12 +1,10 @@
 //! New objects.
 
 use crate::objects;
-use sextant_context::{Context, cells, gather};
-use sextant_ir::{BinaryOp, Ty};
-use sextant_library::{attribute, layout};
+use sextant_context::prelude::*;
+use sextant_context::{cells, gather};
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Name, Op, Range, Type};
-use sextant_state::{Constant, Explanation, Leaf, Object, ObjectId, Origin, Text, Value};
+use sextant_state::Explanation;
 
 /// An array with more dimensions than this isn't followed extent by extent.
 const MAX_RANK: i64 = 16;
@@ -133,8 +131,7 @@ pub(crate) fn allocate_array(cx: &mut Context, kind: &Value, extents: &[Value]) 
 
 pub(crate) fn allocate_with_dim(cx: &mut Context, kind: &Value, length: &Value, dim: Value) -> Value {
     let array = allocate_vector(cx, kind, length);
-    let is_null = cx.is_null(&array);
-    let has_attributes = cx.not(is_null);
+    let has_attributes = cx.is_present(&array);
     cx.assume(has_attributes);
     fill(cx, array, |cx, array| objects::store_attribute(cx, array, *attribute::DIM, &dim))
 }

@@ -1,13 +1,11 @@
 //! `duplicate`, `shallow_duplicate` and `lengthgets`.
 
 use crate::objects;
+use sextant_context::gather;
+use sextant_context::prelude::*;
 use sextant_context::references::BY_REFERENCE;
-use sextant_context::{Context, gather};
-use sextant_ir::{BinaryOp, Ty};
-use sextant_library::{Facets, attribute, layout};
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Cond, Range, Type};
-use sextant_state::{Cases, Cell, Constant, Leaf, Object, ObjectId, Origin, Sharing, Touch, Value};
+use sextant_state::Cell;
 
 /// What lies deeper than this in a duplicate is unknown.
 const MAX_DEPTH: usize = 40;

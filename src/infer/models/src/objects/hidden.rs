@@ -1,14 +1,12 @@
 //! An object's class flag and an environment's bindings, which R keeps out of sight.
 
 use crate::objects;
-use sextant_context::Context;
-use sextant_library::attribute;
+use sextant_context::prelude::*;
 use sextant_memory::r_code;
-use sextant_shape::{Cause, Cond, Type};
-use sextant_state::{Explanation, Leaf, Mark, ObjectId, Origin, Value};
+use sextant_state::{Explanation, Mark};
 
 pub(crate) fn note_rebuilt(cx: &mut Context, attribute: &Value) {
-    attribute.leaves().filter_map(Leaf::object).for_each(|id| cx.hidden.mark(id, Mark::Rebuilt));
+    attribute.objects().for_each(|id| cx.hidden.mark(id, Mark::Rebuilt));
 }
 
 pub(crate) fn has_loose_flag(cx: &Context, id: ObjectId) -> bool {
@@ -27,7 +25,7 @@ pub(crate) fn set_class_flag(cx: &mut Context, object: &Value) {
 
 /// `OBJECT`
 pub fn has_class(cx: &mut Context, object: &Value) -> Cond {
-    if object.leaves().filter_map(Leaf::object).any(|id| has_loose_flag(cx, id)) {
+    if object.objects().any(|id| has_loose_flag(cx, id)) {
         return cx.choice();
     }
     objects::has_attribute(cx, object, *attribute::CLASS)

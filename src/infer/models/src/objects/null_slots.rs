@@ -1,9 +1,7 @@
 //! A slot that holds `NULL`. R stores a symbol there, which `getAttrib` gives as it is, and which claims count as `NULL`.
 
 use crate::objects;
-use sextant_context::Context;
-use sextant_shape::Name;
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Value};
+use sextant_context::prelude::*;
 
 const STAND_IN: &str = "\u{1}NULL\u{1}";
 /// R checks the values of these attributes, and its own code reads them without a test for that symbol.

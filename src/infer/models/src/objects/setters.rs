@@ -1,12 +1,10 @@
 //! `setAttrib`, with what R does to the values of the special attributes.
 
 use crate::objects;
-use sextant_context::{Context, havoc, record};
-use sextant_ir::Ty;
-use sextant_library::{Facets, attribute};
+use sextant_context::prelude::*;
+use sextant_context::{havoc, record};
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Cond, Name, Op, Range, Type};
-use sextant_state::{Constant, Edit, Leaf, ObjectId, Origin, Role, Value};
+use sextant_state::Edit;
 
 /// Dimnames of more dimensions than this aren't followed one by one.
 const MAX_DIMNAMES: i64 = 8;
@@ -16,8 +14,7 @@ pub(crate) fn set_attribute(cx: &mut Context, object: &Value, name: Name, value:
         let (target, removes) = (cx.reference(id), cx.is_null(value));
         let is_null = cx.object_has_type(id, &[Type::Null]);
         let refused = cx.without(is_null, removes);
-        let allowed = cx.not(refused);
-        cx.assume(allowed);
+        cx.rule_out(refused);
         record::edit(cx, id, Edit::Attribute(name));
         let stored = match name.as_str() {
             "names" => return set_names(cx, id, value),
@@ -50,7 +47,7 @@ pub(crate) fn set_attribute(cx: &mut Context, object: &Value, name: Name, value:
 
 /// R may copy a value that holds its new owner.
 pub(crate) fn without_cycle(cx: &mut Context, owner: ObjectId, value: Value) -> Value {
-    let roots: Vec<ObjectId> = value.leaves().filter_map(Leaf::object).collect();
+    let roots: Vec<ObjectId> = value.objects().collect();
     let is_constant = matches!(cx.origin(owner), Origin::Constant(_));
     if is_constant || !(roots.contains(&owner) || cx.below(&roots).contains(&owner)) {
         return value;

@@ -1,12 +1,11 @@
 //! Lengths, elements and scalars.
 
 use crate::objects;
-use sextant_context::{Context, record};
-use sextant_ir::Ty;
-use sextant_library::{Facets, layout};
+use sextant_context::prelude::*;
+use sextant_context::record;
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Algebra, Cause, Cond, Form, Name, Op, Range, Term, Type};
-use sextant_state::{Constant, Edit, Leaf, ObjectId, Origin, Role, Sharing, Text, Touch, Use, Value};
+use sextant_shape::Form;
+use sextant_state::{Edit, Use};
 
 /// R raises an error unless the object has one of these types.
 pub fn require_type(cx: &mut Context, object: &Value, types: &[Type]) {
@@ -105,7 +104,7 @@ pub fn integer_at(cx: &mut Context, vector: &Value, index: i64) -> Value {
 
 /// Only lists need this, for the sake of `dimnames`.
 pub(crate) fn mark_referenced(cx: &mut Context, value: &Value) {
-    for id in value.leaves().filter_map(|leaf| leaf.object()) {
+    for id in value.objects() {
         let object = cx.object(id);
         if cx.origin(id) == Origin::Made && !object.referenced && object.kind == cx.type_code(Type::List) {
             cx.update(id, |_, object| object.referenced = true);

@@ -2,12 +2,11 @@
 
 use crate::calls::c_library;
 use crate::objects;
-use sextant_context::{Context, record};
-use sextant_ir::BinaryOp;
-use sextant_library::{Evaluation, attribute, layout};
+use sextant_context::prelude::*;
+use sextant_context::record;
 use sextant_memory::{memory, numbers, r_code};
-use sextant_shape::{Algebra, Cause, Cond, Name, Op, Range, Type, identifier};
-use sextant_state::{Constant, Leaf, Object, ObjectId, Origin, Role, Text, Use, Value, Why};
+use sextant_shape::identifier;
+use sextant_state::Use;
 
 /// A data frame with more columns than this isn't followed column by column.
 const MAX_COLUMNS: i64 = 64;

@@ -1,12 +1,9 @@
 //! The guards of C++'s static variables, and its streams.
 
 use crate::access;
-use sextant_context::{Context, havoc};
-use sextant_ir::Ty;
-use sextant_library::Facets;
+use sextant_context::havoc;
+use sextant_context::prelude::*;
 use sextant_memory::r_code;
-use sextant_shape::{Cause, Range};
-use sextant_state::{Leaf, Origin, Value};
 
 pub(crate) fn take_guard(cx: &mut Context, arguments: &[Value]) -> Value {
     let state = access::load(cx, &arguments[0], Ty::Int(8));

@@ -3,12 +3,9 @@
 
 use crate::calls::c_library::string_length;
 use crate::{access, objects};
-use sextant_context::Context;
-use sextant_ir::Ty;
+use sextant_context::prelude::*;
 use sextant_library::StringMember;
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cause, Range};
-use sextant_state::{Leaf, Object, Origin, Text, Value};
 
 const LENGTH: i64 = 8;
 const CAPACITY: i64 = 16;

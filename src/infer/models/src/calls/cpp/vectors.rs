@@ -4,10 +4,8 @@
 //! the old one may be used again. Its size is then always the distance between two addresses in one block.
 
 use crate::{access, objects};
-use sextant_context::Context;
-use sextant_ir::Ty;
+use sextant_context::prelude::*;
 use sextant_memory::numbers;
-use sextant_state::Value;
 
 const END: i64 = 8;
 const CAPACITY: i64 = 16;

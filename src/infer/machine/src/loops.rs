@@ -1,6 +1,5 @@
 //! Evaluating loops: skipped if numerical, unrolled if short and constant, and otherwise run to a fixed point.
 
-mod attribute_search;
 mod counters;
 mod exits;
 
