@@ -122,3 +122,25 @@ fn so_is_what_a_function_of_another_file_writes_in_turn() {
         serde_json::from_str(&folder.run(&["analyze", "one", "--format", "json"]).out).unwrap();
     assert_eq!(routine(&report, "counted")["returns"][0]["length"], ".n1");
 }
+
+#[test]
+fn a_race_in_a_call_that_is_summarised_resizes_nothing() {
+    let code = "static int *cells, filled;
+        static void note(int *cell) { *cell = filled++; }
+        static void fill(int depth) {
+        #pragma omp parallel
+        #pragma omp critical
+            note(cells);
+            if (depth > 0) fill(depth - 1);
+        }
+        SEXP shortened(SEXP x) { SETLENGTH(x, 0); return x; }
+        SEXP filled_in(SEXP depth) {
+            SEXP ans = allocVector(INTSXP, 4);
+            cells = INTEGER(ans);
+            fill(asInteger(depth));
+            return ans;
+        }";
+    let folder = Folder::new();
+    folder.package("one", code).write("one/src/Makevars", "PKG_CFLAGS = $(SHLIB_OPENMP_CFLAGS)");
+    assert_eq!(routine(&folder.report("one", &[], 0), "filled_in")["returns"][0]["length"], "4");
+}

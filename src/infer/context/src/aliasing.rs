@@ -120,7 +120,11 @@ fn spread_to_aliases(cx: &mut Context, id: ObjectId, facets: Facets, attribute: 
     for &other in cx.state.exposed.clone().iter().filter(|&&other| other != id) {
         let may_be_same = match cx.origin(other) {
             Origin::Foreign(path, _) => shows_in(cx, &mutation, path),
-            _ => from_elsewhere && cx.identity(other).is_r_object(),
+            _ => {
+                from_elsewhere
+                    && cx.identity(other).is_r_object()
+                    && (facets.overlaps(Facets::TYPE) || may_share_type(cx, id, other))
+            }
         };
         if may_be_same {
             havoc::in_place(cx, other, facets, attribute, why);
@@ -128,6 +132,12 @@ fn spread_to_aliases(cx: &mut Context, id: ObjectId, facets: Facets, attribute: 
     }
     // One entry serves for all opaque objects, which keeps the list short.
     cx.state.record(Mutation { path: path.filter(|_| !from_elsewhere), ..mutation });
+}
+
+fn may_share_type(cx: &mut Context, id: ObjectId, other: ObjectId) -> bool {
+    let Some(ty) = cx.fixed_type(other) else { return true };
+    let is_same = cx.object_has_type(id, &[ty]);
+    cx.possible(is_same)
 }
 
 /// The "duplicate" of an environment that the code was given may be any other that it was given.

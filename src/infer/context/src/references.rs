@@ -32,9 +32,7 @@ pub fn expose(cx: &mut Context, value: &Value) {
 }
 
 fn is_new(cx: &mut Context, id: ObjectId) -> bool {
-    let kind = (cx.origin(id) == Origin::Made).then(|| cx.object(id).kind.clone());
-    let Some(Value::One(code)) = kind else { return false };
-    cx.constant_of(code).and_then(|code| cx.algebra.types.decode(code)).is_some_and(|ty| REFERENCES.contains(&ty))
+    cx.origin(id) == Origin::Made && cx.fixed_type(id).is_some_and(|ty| REFERENCES.contains(&ty))
 }
 
 /// The condition under which an object has one of some types, as far as that counts for this kind of R code.

@@ -43,6 +43,12 @@ impl Context {
         })
     }
 
+    /// The type of an object, if it is the same on every path.
+    pub fn fixed_type(&mut self, id: ObjectId) -> Option<Type> {
+        let Value::One(code) = self.object(id).kind else { return None };
+        self.algebra.types.decode(self.constant_of(code)?)
+    }
+
     pub fn object_has_type(&mut self, id: ObjectId, types: &[Type]) -> Cond {
         let kind = self.object(id).kind.clone();
         self.is_among(&kind, types)

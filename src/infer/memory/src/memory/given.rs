@@ -146,7 +146,8 @@ pub fn private_copy(cx: &mut Context, parts: &Value, sharing: Sharing) -> Value 
         let mut copy = Object::clone(&cx.object(id));
         // Which came first, the duplicate or the change, isn't recorded.
         if memory::unchanged_source(cx, &copy) != Some(path) {
-            let why = cx.why(Cause::NotModelled, "it is a copy of part of an argument that is changed in place");
+            let text = "it is a copy of part of an argument that is changed in place";
+            let why = cx.identity(id).why.unwrap_or_else(|| cx.why(Cause::NotModelled, text));
             cx.escape_objects(copy.children());
             havoc::object(&mut copy, Facets::ALL, None, why);
         }

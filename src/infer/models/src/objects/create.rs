@@ -182,8 +182,10 @@ pub(crate) fn new_instance(cx: &mut Context, definition: &Value) -> Value {
     let kind = cx.each(classes.clone(), |cx, class| declared(cx, class).map_or(unknown.clone(), |ty| cx.type_code(ty)));
     let kind = cx.materialize(kind, Ty::Int(32));
     let length = if kind == cx.type_code(Type::S4) { cx.int(1) } else { Value::number(cx.symbol(Range::LENGTH, why)) };
+    // R duplicates the prototype, so no other object has these slots.
+    let slots = Value::One(Leaf::Entry(cx.symbol(Range::ALL, why), Sharing::Copied));
     let mut object =
-        Object { kind, length, other_attributes: unknown.clone(), instance: true, ..Object::memory(unknown.clone()) };
+        Object { kind, length, other_attributes: slots, instance: true, ..Object::memory(unknown.clone()) };
     if classes.iter().all(|entry| entry.1.is_some()) {
         let name = cx.each(classes, |cx, class| objects::string_of(cx, class.map_or(Text::Unknown, Text::Known)));
         let vector = vector_of(cx, Type::Character, &[name]);

@@ -319,10 +319,12 @@ impl Scan<'_> {
             _ => {
                 let mut all = Roots::default();
                 op.for_each_operand(|operand| all = all.or(self.of(operand)));
-                if let Op::Other { writes, .. } = *op {
+                if let Op::Other { writes, by_threads, .. } = *op {
+                    // Threads only race to set variables.
+                    let direct = if by_threads { Facets::CONTENTS } else { Facets::ALL };
                     self.change(
                         all,
-                        if writes { Reach { deep: Facets::NONE, ..Reach::ANYTHING } } else { Reach::default() },
+                        if writes { Reach { direct, deep: Facets::NONE, ..Reach::ANYTHING } } else { Reach::default() },
                     );
                     all = all.or(Roots::WILD);
                 }
