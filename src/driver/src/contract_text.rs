@@ -9,8 +9,13 @@ use sextant_shape::{
 use std::fmt::Display;
 
 /// One word that stands for several types in a signature. The first that fits takes its types.
-const FAMILIES: [(&str, &[Type]); 4] =
-    [("vector", Type::VECTORS), ("atomic", Type::ATOMIC), ("list", Type::LISTS), ("function", Type::FUNCTIONS)];
+const FAMILIES: [(&str, &[Type]); 5] = [
+    ("vector", Type::VECTORS),
+    ("vector", &[Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character, Type::Raw, Type::List]),
+    ("atomic", Type::ATOMIC),
+    ("list", Type::LISTS),
+    ("function", Type::FUNCTIONS),
+];
 /// More would bury the names in a signature.
 const MAX_SIGNATURE_TYPES: usize = 4;
 /// More would bury the signatures in a package's report.
