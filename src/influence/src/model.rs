@@ -159,13 +159,8 @@ fn of_effects(facts: &Facts, function: &Function) -> Model {
         _ if facts.memory == Some(Memory::Frees) => Model::Inert,
         _ if facts.has(Effects::DRAWS) && !facts.calls_back() => RANDOM,
         _ if facts.has(Effects::READS_STATE) => STATE,
-        _ if facts.runs_r() => {
-            if facts.writes() {
-                Model::Unseen
-            } else {
-                RUNS_R
-            }
-        }
+        _ if facts.runs_r() && facts.writes() => Model::Unseen,
+        _ if facts.runs_r() => RUNS_R,
         _ if is_described => Model::Unknown("gives a value that its model doesn't describe"),
         [only] if facts.uses_objects && !facts.may_write_any => Model::Keeps(only),
         [only] if !facts.may_write_any => Model::Writes(only),

@@ -83,8 +83,7 @@ impl Judge<'_> {
         for (later, other) in body.insts.iter().enumerate().skip(inst.index() + 1) {
             let passes = matches!(other.op, Op::Phi(_) | Op::Select { .. })
                 || self.code.library.called(body, InstId(later as u32)) == Operation::Protect;
-            let mut uses = false;
-            other.op.for_each_operand(|operand| uses |= matches!(operand, Operand::Inst(used) if same.contains(&used)));
+            let uses = other.op.operands().filter_map(Operand::inst).any(|used| same.contains(&used));
             same.extend((passes && uses).then_some(InstId(later as u32)));
         }
         let is_own = |place: Option<Place>| place.is_none_or(|place| self.code.program.is_users(place.file));

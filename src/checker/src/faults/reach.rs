@@ -40,8 +40,7 @@ impl Judge<'_> {
     }
 
     pub fn block_of(&self, site: Site) -> Option<BlockId> {
-        let (body, inst) = (self.code.body(site.function)?, site.inst?);
-        body.blocks.iter().position(|block| block.insts.contains(&inst.0)).map(|index| BlockId(index as u32))
+        Some(self.code.body(site.function)?.block_of(site.inst?))
     }
 
     /// The blocks whose branches decide whether one runs, at any remove.
@@ -60,15 +59,9 @@ impl Judge<'_> {
             }
             Rc::new(direct)
         };
-        let direct = self.memo.controllers.entry(function).or_insert_with(find).clone();
-        let (mut all, mut pending) = (Vec::new(), direct[block.index()].clone());
-        while let Some(next) = pending.pop() {
-            if !all.contains(&next) {
-                all.push(next);
-                pending.extend(&direct[next.index()]);
-            }
-        }
-        all
+        let direct = self.memo.controllers.entry(function).or_insert_with(find);
+        let direct = |block: BlockId| direct[block.index()].iter().copied();
+        sextant_ir::reach(direct(block), direct).collect()
     }
 
     /// The blocks whose branches decide whether a moment comes, in every call on the stack.

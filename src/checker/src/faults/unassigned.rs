@@ -104,12 +104,9 @@ impl Judge<'_> {
 
     fn read_voids(&mut self, at: EventIndex, body: &Body, block: BlockId, arriving: &mut Voids, current: &mut Voids) {
         let site = self.site(at);
-        let void_of = |current: &Voids, operand| {
-            if let Operand::Inst(inst) = operand { current.get(&(site.context, inst)).copied() } else { None }
-        };
+        let void_of = |current: &Voids, operand: Operand| current.get(&(site.context, operand.inst()?)).copied();
         for inst in body[block].inst_ids() {
-            let mut void = None;
-            body[inst].op.for_each_operand(|operand| void = void.or(void_of(current, operand)));
+            let void = body[inst].op.operands().find_map(|operand| void_of(current, operand));
             // An optimiser may compute a value ahead of the test that makes it needless, so only some uses count.
             let (passed, read) = match body[inst].op {
                 Op::Phi(_) => (arriving.remove(&(site.context, inst)), None),

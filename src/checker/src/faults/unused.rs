@@ -56,8 +56,7 @@ impl Judge<'_> {
                 return None;
             }
             for (user, inst) in body.insts.iter().enumerate() {
-                let mut uses = 0;
-                inst.op.for_each_operand(|operand| uses += usize::from(operand == own));
+                let uses = inst.op.operands().filter(|&operand| operand == own).count();
                 let operation = self.code.library.called(body, InstId(user as u32));
                 let fills = matches!(operation, SetElement(_) | SetAttribute | FillMemory | CopyMemory);
                 match &inst.op {

@@ -155,11 +155,9 @@ impl Machine<'_> {
         self.cx.state = group.before;
         insts.iter().for_each(|inst| frame.registers[inst.index()] = Value::Nothing);
         let mut outer = Vec::new();
-        for &inst in insts {
-            body[inst].op.for_each_operand(|operand| {
-                let is_inner = matches!(operand, Operand::Inst(inst) if insts.binary_search(&inst).is_ok());
-                outer.extend((!is_inner && !outer.contains(&operand)).then_some(operand));
-            });
+        for operand in insts.iter().flat_map(|&inst| body[inst].op.operands()) {
+            let is_inner = operand.inst().is_some_and(|inst| insts.binary_search(&inst).is_ok());
+            outer.extend((!is_inner && !outer.contains(&operand)).then_some(operand));
         }
         let outer: Vec<Value> = outer.into_iter().map(|operand| self.register_value(frame, operand)).collect();
         outer.iter().for_each(|value| self.cx.escape(value));

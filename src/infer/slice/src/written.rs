@@ -61,14 +61,11 @@ impl Code {
             _ => false,
         };
         let is_local = |address| matches!(body.definition(body.base_of(address)), Some(Op::Alloca));
-        body.insts.iter().any(|inst| match &inst.op {
-            &Op::Store { address, value, ty: Ty::Ptr } => is_data(value) && !is_local(address),
-            Op::Call { callee: Operand::Function(callee), arguments } if self.body(*callee).is_some() => arguments
-                .iter()
-                .zip(&self.summaries[callee.index()].params)
-                .any(|(&it, reach)| reach.kept && is_data(it)),
-            _ => false,
-        })
+        let stores =
+            |op: &Op| matches!(*op, Op::Store { address, value, ty: Ty::Ptr } if is_data(value) && !is_local(address));
+        let calls = body.direct_calls().filter(|call| self.body(call.1).is_some());
+        let mut given = calls.flat_map(|(_, callee, given)| given.iter().zip(&self.summaries[callee.index()].params));
+        body.insts.iter().any(|inst| stores(&inst.op)) || given.any(|(&it, reach)| reach.kept && is_data(it))
     }
 }
 
@@ -125,9 +122,7 @@ impl Search<'_> {
                     }
                     pending.push((base, hops));
                 }
-                (Op::Phi(incoming), _) => pending.extend(incoming.iter().map(|entry| (entry.1, hops.clone()))),
-                (&Op::Select { then, otherwise, .. }, _) => pending.extend([(then, hops.clone()), (otherwise, hops)]),
-                _ => {}
+                (op, _) => pending.extend(op.alternatives().map(|value| (value, hops.clone()))),
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::Vocabulary;
 use crate::model::Model;
 use crate::trace::{Point, Provenance, Tracer};
-use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Terminator, Ty};
+use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Ty};
 use sextant_shape::{Algebra, Op as TermOp, Range, Term};
 
 /// How many values one count may look at.
@@ -128,8 +128,7 @@ impl<'a> LoopScope<'a> {
     /// The caller's frame and operand for a parameter.
     pub fn argument(&self, frame: usize, index: u32) -> Option<(usize, Operand)> {
         let caller = self.trace.frames[frame].caller.filter(|_| !self.trace.frames[frame].merged)?;
-        let Op::Call { arguments, .. } = &self.trace.body(caller.frame)[caller.inst].op else { return None };
-        Some((caller.frame, *arguments.get(index as usize)?))
+        Some((caller.frame, self.trace.argument_operand(caller, index as usize)?))
     }
 
     pub fn is_entry(&self, frame: usize) -> bool {
@@ -251,10 +250,7 @@ impl<'a> LoopScope<'a> {
             (_, Some((_, Model::Same, [first, ..]))) => Some((site.frame, *first)),
             (Op::Call { callee: Operand::Function(function), .. }, None) if self.over == Vocabulary::Inputs => {
                 let callee = *self.trace.callees.get(&(site, *function))?;
-                let mut results = self.trace.body(callee).blocks.iter().filter_map(|block| match block.terminator {
-                    Terminator::Return(result) => result,
-                    _ => None,
-                });
+                let mut results = self.trace.body(callee).results();
                 let result =
                     results.next().filter(|_| results.next().is_none() && !self.trace.frames[callee].merged)?;
                 Some((callee, result))

@@ -327,8 +327,7 @@ impl<'a> Tracer<'a> {
 
     /// What decides the branch at the end of a block.
     pub fn condition(&self, frame: usize, block: BlockId) -> InputSet {
-        let body = self.body(frame);
-        match body[block].terminator {
+        match self.body(frame)[block].terminator {
             Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } => {
                 self.inputs_of(frame, value)
             }

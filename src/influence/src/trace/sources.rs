@@ -5,7 +5,7 @@ use crate::address::{Address, AllocationId, Offsets};
 use crate::code::variable_of;
 use crate::model::Model;
 use crate::{EntryKind, Input};
-use sextant_ir::{FunctionId, Op, Operand, Place, Terminator, Ty};
+use sextant_ir::{FunctionId, Inst, InstId, Op, Operand, Place, Ty};
 use sextant_library::names::spoken_name;
 use sextant_library::{Operation, Stream, scanned_sizes, standard_stream};
 
@@ -97,10 +97,7 @@ impl<'a> Tracer<'a> {
         let (body, result) = (self.body(site.frame), Operand::Inst(site.inst));
         let named = |inst| variable_of(body, inst).map(|variable| (variable.name.clone(), variable.place));
         let onward = |site| if depth < 4 { self.receiver(site, depth + 1) } else { None };
-        let through = |(inst, user): (sextant_ir::InstId, &sextant_ir::Inst)| match (
-            &user.op,
-            self.code.library_call(&user.op),
-        ) {
+        let through = |(inst, user): (InstId, &Inst)| match (&user.op, self.code.library_call(&user.op)) {
             (Op::Store { address, value, .. }, _) if *value == result => match body.base_of(*address) {
                 Operand::Global(id, _) => {
                     Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(user.place)))
@@ -117,13 +114,9 @@ impl<'a> Tracer<'a> {
             }
             _ => None,
         };
-        let is_returned = || {
-            body.blocks
-                .iter()
-                .any(|block| matches!(block.terminator, Terminator::Return(Some(value)) if value == result))
-        };
+        let is_returned = || body.results().any(|value| value == result);
         (named(site.inst))
-            .or_else(|| (0..).map(sextant_ir::InstId).zip(&body.insts).find_map(through))
+            .or_else(|| (0..).map(InstId).zip(&body.insts).find_map(through))
             .or_else(|| onward(self.frames[site.frame].caller.filter(|_| is_returned())?))
     }
 
@@ -153,7 +146,7 @@ impl<'a> Tracer<'a> {
         self.delivered.values().filter(|&other| Some(other) == own).count() == 1
     }
 
-    pub(super) fn argument_operand(&self, site: Point, index: usize) -> Option<Operand> {
+    pub fn argument_operand(&self, site: Point, index: usize) -> Option<Operand> {
         let Op::Call { arguments, .. } = &self.body(site.frame)[site.inst].op else { return None };
         arguments.get(index).copied()
     }

@@ -262,17 +262,9 @@ impl Scan<'_> {
             Some(model) if model.stops() => Roots::default(),
             Some(model) => {
                 if model.calls_back() {
-                    let is_callback = |operand: &Operand| {
-                        if let Operand::Function(callback) = operand {
-                            Some(&self.summaries[callback.index()])
-                        } else {
-                            None
-                        }
-                    };
-                    let may_resize = operands
-                        .iter()
-                        .filter_map(is_callback)
-                        .any(|callback| callback.facets().overlaps(Facets::LENGTH | Facets::TYPE));
+                    let mut callbacks = operands.iter().filter_map(|it| Some(&self.summaries[it.function()?.index()]));
+                    let may_resize =
+                        callbacks.any(|callback| callback.facets().overlaps(Facets::LENGTH | Facets::TYPE));
                     self.call_unseen(&arguments, indirect(may_resize));
                 }
                 self.call_model(function, model, &arguments)
@@ -317,8 +309,7 @@ impl Scan<'_> {
             Op::Call { callee, ref arguments } => self.call(callee, arguments, ty),
             _ if !may_hold_pointer(ty) && !matches!(op, Op::Other { .. }) => Roots::default(),
             _ => {
-                let mut all = Roots::default();
-                op.for_each_operand(|operand| all = all.or(self.of(operand)));
+                let mut all = op.operands().fold(Roots::default(), |all, operand| all.or(self.of(operand)));
                 if let Op::Other { writes, by_threads, .. } = *op {
                     // Threads only race to set variables.
                     let direct = if by_threads { Facets::CONTENTS } else { Facets::ALL };
