@@ -8,7 +8,7 @@ mod programs;
 mod support;
 
 use nix::sys::resource::UsageWho::RUSAGE_SELF;
-use sextant_driver::{Cancel, Compiled, Module, Options};
+use sextant_driver::{Cancel, LoadedCode, Module, Options};
 use sextant_frontend::{Loaded, Toolchain};
 use std::fs;
 use std::hint::black_box;
@@ -41,7 +41,7 @@ cat(sprintf(", compReturnType() median %.2f ms\n", median(times)))
 /// Wall and CPU time of inference alone, and the memory of this process, which holds neither clang nor LLVM.
 fn infer(package: &str, flags: &[String]) -> Outcome {
     let options = Options { binary: BINARY.into(), flags: flags.into(), ..Options::default() };
-    let code = Compiled::load(package.as_ref(), &options, &Cancel::default())?;
+    let code = LoadedCode::load(package.as_ref(), &options, &Cancel::default())?;
     let start = Instant::now();
     let (before, module) = (Cost::so_far(RUSAGE_SELF, start)?, Module::new(code)?);
     black_box(module.routines().iter().map(|routine| module.contract(routine)).collect::<Vec<_>>());

@@ -9,7 +9,7 @@
 //! - `// miss: WHY` marks a type that is true but could be more precise.
 
 use serde_json::{Map, Value};
-use sextant_driver::{Cancel, Compiled, Module, Options, RoutineReport, RoutineStatus, signature_line, type_lines};
+use sextant_driver::{Cancel, LoadedCode, Module, Options, RoutineReport, RoutineStatus, signature_line, type_lines};
 use sextant_frontend::Toolchain;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -52,7 +52,7 @@ fn is_source(path: &Path) -> bool {
 fn analyse(path: &Path) -> BTreeMap<String, RoutineReport> {
     let (options, cancel) =
         (Options { binary: BINARY.into(), no_cache: true, ..Options::default() }, Cancel::default());
-    let module = Module::new(Compiled::load(path, &options, &cancel).unwrap()).unwrap();
+    let module = Module::new(LoadedCode::load(path, &options, &cancel).unwrap()).unwrap();
     let routines = module.report(&[], false, &cancel).unwrap().routines;
     let failed = routines.iter().filter(|routine| routine.status == RoutineStatus::Failed);
     assert_none(&failed.map(signature_line).collect::<Vec<_>>());

@@ -7,7 +7,7 @@ use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Compiled, Module, Options, Report, Style, Verdict};
+use sextant_driver::{Baseline, Batch, Cancel, Grade, LoadedCode, Module, Options, Report, Style};
 use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
 use sextant_frontend::{Reads, Watch};
@@ -116,7 +116,7 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
             let options = Options { reads: watch.reads(), ..arguments.build.options()? };
             Batch::packages(arguments.paths.clone())
                 .iter()
-                .for_each(|path| drop(Compiled::load(path, &options, cancel)));
+                .for_each(|path| drop(LoadedCode::load(path, &options, cancel)));
         }
         say("Waiting for a change; Ctrl-C stops.");
         while !watch.has_changed() {
@@ -138,7 +138,7 @@ fn check(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<Status
         Level::Note => Severity::Note,
     };
     // A run that checked nothing mustn't empty the file.
-    let file = arguments.write_baseline.as_ref().filter(|_| Verdict::of(&reports, Severity::Note) != Verdict::Failed);
+    let file = arguments.write_baseline.as_ref().filter(|_| Grade::of(&reports, Severity::Note) != Grade::Failed);
     let written = file.map(|file| {
         let baseline = Baseline::of(&reports);
         baseline.write(file).map(|()| baseline)
@@ -175,11 +175,11 @@ fn check(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<Status
         (Format::Html, None) => deliver_page(reports.clone(), true, None)?,
         _ => {}
     }
-    Ok(match Verdict::of(&reports, failing) {
-        Verdict::Findings => Status::Findings,
-        Verdict::Failed => Status::Failed,
-        Verdict::Incomplete if !arguments.allow_incomplete => Status::Partial,
-        Verdict::Incomplete | Verdict::Clean => Status::Complete,
+    Ok(match Grade::of(&reports, failing) {
+        Grade::Findings => Status::Findings,
+        Grade::Failed => Status::Failed,
+        Grade::Incomplete if !arguments.allow_incomplete => Status::Partial,
+        Grade::Incomplete | Grade::Clean => Status::Complete,
     })
 }
 

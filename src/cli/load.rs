@@ -1,12 +1,12 @@
 //! What a path holds: code, or a stored report.
 
 use crate::Outcome;
-use sextant_driver::{Cancel, Compiled, Error, Module, Options, Report};
+use sextant_driver::{Cancel, Error, LoadedCode, Module, Options, Report};
 use sextant_export::{is_stored, keep_routines, read_reports};
 use std::path::Path;
 
 pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Module, Error> {
-    Module::new(Compiled::load(path, options, cancel)?)
+    Module::new(LoadedCode::load(path, options, cancel)?)
 }
 
 /// The one report that a file holds, or else a new one on the code at the path.

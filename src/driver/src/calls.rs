@@ -53,12 +53,12 @@ pub(crate) struct Functions {
     keys: Vec<String>,
     library: Arc<Library>,
     messages: Messages,
-    links: Vec<OnceLock<Links>>,
+    links: Vec<OnceLock<Uses>>,
 }
 
 /// What one function does itself, without those that it calls.
 #[derive(Default)]
-pub(crate) struct Links {
+pub(crate) struct Uses {
     pub calls: BTreeSet<FunctionId>,
     pub refers: BTreeSet<FunctionId>,
     pub called_pointers: Vec<Operand>,
@@ -67,7 +67,7 @@ pub(crate) struct Links {
     pub library: Option<Effects>,
 }
 
-impl Links {
+impl Uses {
     fn used(&self) -> impl Iterator<Item = FunctionId> {
         self.calls.iter().chain(&self.refers).copied()
     }
@@ -99,7 +99,7 @@ impl Functions {
         &self.keys[id.index()]
     }
 
-    pub fn links(&self, program: &Program, id: FunctionId) -> &Links {
+    pub fn links(&self, program: &Program, id: FunctionId) -> &Uses {
         self.links[id.index()].get_or_init(|| {
             let function = &program[id];
             let is_elsewhere = function.body.is_none() || function.linkage == Linkage::InlineCopy;
@@ -108,11 +108,11 @@ impl Functions {
                 let callbacks = facts.into_iter().flat_map(|facts| facts.callbacks.iter());
                 let called_pointers = callbacks.map(|position| Operand::Param(position as u32)).collect();
                 let library = Some(facts.map_or(Effects::UNLISTED, |facts| facts.effects));
-                return Links { called_pointers, library, ..Links::default() };
+                return Uses { called_pointers, library, ..Uses::default() };
             }
             // Such as `Rcpp::stop`, which does no more than `Rf_error`.
             if function.no_return && program.is_cxx_library(id) {
-                return Links { library: Some(Effects::RAISES), ..Links::default() };
+                return Uses { library: Some(Effects::RAISES), ..Uses::default() };
             }
             let (calls, refers) = edges(program, id);
             let callees = function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match &inst.op {
@@ -125,7 +125,7 @@ impl Functions {
             } else {
                 self.messages.raised_in(program, &self.library, id)
             };
-            Links { calls, refers, called_pointers, errors, library: None }
+            Uses { calls, refers, called_pointers, errors, library: None }
         })
     }
 
@@ -152,7 +152,7 @@ impl Functions {
     }
 
     /// The user's functions that a library's templates call on a function's behalf, such as a lambda that sorts.
-    fn called_back(&self, program: &Program, links: &Links) -> impl Iterator<Item = FunctionId> {
+    fn called_back(&self, program: &Program, links: &Uses) -> impl Iterator<Item = FunctionId> {
         let is_template = |id: &FunctionId| program.is_cxx_library(*id);
         let inner = move |id| self.links(program, id).used().filter(move |_| is_template(&id));
         reach(links.used().filter(is_template), inner)

@@ -1,6 +1,6 @@
 //! The tools that an analysis would use, and whether they work together.
 
-use crate::{Cancel, Compiled, Error, Module, Options, signature_line};
+use crate::{Cancel, Error, LoadedCode, Module, Options, signature_line};
 use serde::Serialize;
 use sextant_frontend::{Scratch, Toolchain};
 use std::path::Path;
@@ -65,6 +65,6 @@ fn trial(name: &str, code: &str, options: &Options, cancel: &Cancel) -> Result<S
     let scratch = Scratch::new()?;
     let file = scratch.path().join(name);
     std::fs::write(&file, code).map_err(Error::io("write", &file))?;
-    let module = Module::new(Compiled::load(&file, &Options { no_cache: true, ..options.clone() }, cancel)?)?;
+    let module = Module::new(LoadedCode::load(&file, &Options { no_cache: true, ..options.clone() }, cancel)?)?;
     Ok(signature_line(&module.contract(&module.find("trial")?)?))
 }

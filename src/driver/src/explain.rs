@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Explanation {
+pub struct ExplainedStep {
     /// A step explains the nearest earlier one that is less deep.
     pub depth: usize,
     pub text: String,
@@ -40,16 +40,16 @@ pub struct NamedValue {
 
 /// The source files read so far.
 #[derive(Default)]
-pub(crate) struct Sources(HashMap<FileId, SourceFile>);
+pub(crate) struct SourceFiles(HashMap<FileId, SourceFile>);
 
-impl Sources {
-    pub fn explain(&mut self, step: Step, program: &Program, loaded: &Loaded) -> Explanation {
-        let mut explanation = Explanation {
+impl SourceFiles {
+    pub fn explain(&mut self, step: Step, program: &Program, loaded: &Loaded) -> ExplainedStep {
+        let mut explanation = ExplainedStep {
             depth: step.depth,
             text: step.text,
             function: program[users_function(program, step.function)].source_name().into(),
             cases: step.cases.iter().map(i64::to_string).collect(),
-            ..Explanation::default()
+            ..ExplainedStep::default()
         };
         let is_shown = |place: &Place| !program.is_generated(place.file) && !program.is_cxx_library(step.function);
         if let Some(place) = step.place.filter(|place| place.line > 0 && is_shown(place)) {
@@ -81,7 +81,7 @@ impl SourceFile {
         Self { text: sextant_frontend::decode_file(&bytes), constants: constants.collect() }
     }
 
-    fn annotate(&self, explanation: &mut Explanation, line: usize, cases: &[i64]) {
+    fn annotate(&self, explanation: &mut ExplainedStep, line: usize, cases: &[i64]) {
         let start: usize = self.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
         let rest = &self.text[start..];
         let Some(source) = rest.lines().next() else { return };
@@ -146,7 +146,7 @@ mod tests {
                     /* case OTHER: */ case MEAN: case 7: break; }\n switch (z) { case LATER: }";
         let values = [("SUM", 0), ("OTHER", 1), ("MEAN", 1), ("LATER", 7), ("SHIFT", 4)];
         let constants = values.map(|(name, value)| (name.to_owned(), (ConstantValue::Int(value), true))).into();
-        let mut explanation = Explanation { cases: vec!["1".into(), "7".into()], ..Explanation::default() };
+        let mut explanation = ExplainedStep { cases: vec!["1".into(), "7".into()], ..ExplainedStep::default() };
         SourceFile { text: text.into(), constants }.annotate(&mut explanation, 2, &[1, 7]);
 
         assert_eq!(explanation.source.as_deref(), Some("switch (kind + SHIFT) { // OTHER"));

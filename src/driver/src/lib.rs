@@ -30,14 +30,14 @@ pub use contract_text::{contract_lines, effect_lines, handle_kind_lines, handle_
 pub use doctor::Diagnosis;
 pub use effects::Effects;
 pub use error::Error;
-pub use explain::{Explanation, NamedValue};
-pub use findings::{Baseline, BaselineError, Coverage, Style, Unchecked, Verdict};
+pub use explain::{ExplainedStep, NamedValue};
+pub use findings::{Baseline, BaselineError, Coverage, Grade, Style, Unchecked};
 pub use findings::{findings_summary, findings_text, github_lines, sarif};
 pub use handles::HandleKind;
 pub use inputs_text::inputs_lines;
 pub use journal::Journal;
 pub use module::inputs::{DecisionReport, InputReport, InputsReport, RoutineInputs};
-pub use module::{Compiled, Module, read_constants};
+pub use module::{LoadedCode, Module, read_constants};
 pub use options::Options;
 pub use output::replace_file;
 pub use report::{LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};

@@ -43,7 +43,7 @@ impl Wordings<'_> {
 /// The parameters that become an error's message: those of R's own functions and of the package's wrappers.
 pub(crate) struct Messages(HashMap<FunctionId, BTreeSet<usize>>);
 
-enum Source {
+enum Part {
     Text(String),
     Param(usize),
 }
@@ -66,7 +66,7 @@ impl Messages {
         while let Some(raiser) = pending.pop() {
             for &caller in callers.get(&raiser).into_iter().flatten() {
                 for (source, _) in messages.sources_in(code, caller) {
-                    if matches!(source, Source::Param(index) if messages.0.entry(caller).or_default().insert(index)) {
+                    if matches!(source, Part::Param(index) if messages.0.entry(caller).or_default().insert(index)) {
                         pending.push(caller);
                     }
                 }
@@ -79,13 +79,13 @@ impl Messages {
     pub fn raised_in(&self, program: &Program, library: &Library, id: FunctionId) -> Vec<ErrorMessage> {
         let texts =
             self.sources_in(Wordings { program, library }, id).into_iter().filter_map(|(source, line)| match source {
-                Source::Text(message) => Some((line, message)),
-                Source::Param(_) => None,
+                Part::Text(message) => Some((line, message)),
+                Part::Param(_) => None,
             });
         texts.collect::<BTreeSet<_>>().into_iter().map(|(line, message)| ErrorMessage { message, line }).collect()
     }
 
-    fn sources_in(&self, code: Wordings, id: FunctionId) -> Vec<(Source, Option<u32>)> {
+    fn sources_in(&self, code: Wordings, id: FunctionId) -> Vec<(Part, Option<u32>)> {
         let Some(body) = &code.program[id].body else { return Vec::new() };
         let mut found = Vec::new();
         for (inst, callee, arguments) in body.direct_calls() {
@@ -96,7 +96,7 @@ impl Messages {
             for &position in self.0.get(&callee).into_iter().flatten() {
                 let mut sources = trace(code, body, arguments.get(position));
                 // `error("%s", text)` is the usual way to pass a message on.
-                if matches!(&sources[..], [Source::Text(format)] if format.trim_end() == "%s") {
+                if matches!(&sources[..], [Part::Text(format)] if format.trim_end() == "%s") {
                     sources = trace(code, body, arguments.get(position + 1));
                 }
                 found.extend(sources.into_iter().map(|source| (source, line)));
@@ -107,7 +107,7 @@ impl Messages {
 }
 
 /// The first string that goes into the making of an exception.
-fn thrown(code: Wordings, body: &Body, exception: Operand) -> Vec<Source> {
+fn thrown(code: Wordings, body: &Body, exception: Operand) -> Vec<Part> {
     let is_part = |operand: Operand| {
         body.definition(operand)
             .is_some_and(|op| operand == exception || matches!(*op, Op::Offset { base, .. } if base == exception))
@@ -147,7 +147,7 @@ fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<
 }
 
 /// Follows a string back through choices, translation and formatting into a buffer.
-fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Source> {
+fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Part> {
     let program = code.program;
     let formats_into = |buffer: Operand| -> Vec<Operand> {
         let writers =
@@ -162,9 +162,9 @@ fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Source> {
         }
         seen.push(operand);
         match operand {
-            Operand::Param(index) => sources.push(Source::Param(index as usize)),
+            Operand::Param(index) => sources.push(Part::Param(index as usize)),
             Operand::Global(global, offset) if program[global].constant => {
-                sources.extend(program[global].string_at(offset).map(sextant_frontend::decode).map(Source::Text));
+                sources.extend(program[global].string_at(offset).map(sextant_frontend::decode).map(Part::Text));
             }
             Operand::Global(..) => pending.extend(formats_into(operand)),
             Operand::Inst(id) => match &body[id].op {
@@ -174,7 +174,7 @@ fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Source> {
                 }
                 Op::Alloca => match pieces(program, body, operand, 0) {
                     pieces if pieces.len() > 1 && pieces.iter().any(Option::is_some) => {
-                        sources.push(Source::Text(pieces.iter().map(|it| it.as_deref().unwrap_or("%s")).collect()));
+                        sources.push(Part::Text(pieces.iter().map(|it| it.as_deref().unwrap_or("%s")).collect()));
                     }
                     _ => pending.extend(formats_into(operand)),
                 },

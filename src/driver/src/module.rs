@@ -8,9 +8,9 @@ mod ways;
 
 use crate::calls::Functions;
 use crate::error::contained;
-use crate::explain::Sources;
+use crate::explain::SourceFiles;
 use crate::routines::{defined, discover, likely_interface, require_sexp, users_function};
-use crate::{CallGraph, Cancel, Error, Explanation, Options, Routine, suggestion};
+use crate::{CallGraph, Cancel, Error, ExplainedStep, Options, Routine, suggestion};
 use crate::{Effects, HandleKind, LocalReport, Problem, Report, ReportStatus, RoutineReport, RoutineStatus};
 use cached::Contracts;
 use rayon::prelude::*;
@@ -44,14 +44,14 @@ pub fn read_constants(header: &Path, options: &Options, cancel: &Cancel) -> Resu
 }
 
 /// Code that is compiled and linked.
-pub struct Compiled {
+pub struct LoadedCode {
     name: String,
     loaded: Loaded,
     setting: Setting,
     cache: Option<PathBuf>,
 }
 
-impl Compiled {
+impl LoadedCode {
     pub fn load(path: &Path, options: &Options, cancel: &Cancel) -> Result<Self, Error> {
         let models = options.read_models()?;
         let pool = thread_pool(options.jobs(), STACK_BYTES / 8)?;
@@ -103,17 +103,17 @@ impl Extra {
 }
 
 pub struct Module {
-    code: Compiled,
+    code: LoadedCode,
     program: Arc<Program>,
     analyzer: Analyzer,
     routines: Vec<Routine>,
     has_read_tables: bool,
     functions: OnceLock<Functions>,
-    sources: Mutex<Sources>,
+    sources: Mutex<SourceFiles>,
 }
 
 impl Module {
-    pub fn new(mut code: Compiled) -> Result<Self, Error> {
+    pub fn new(mut code: LoadedCode) -> Result<Self, Error> {
         let program = Arc::new(std::mem::take(&mut code.loaded.program));
         let analyzer = with_room(|| contained(|| Analyzer::new(program.clone(), &code.setting)))??;
         let routines = discover(&program, &code.loaded, &analyzer);
@@ -222,7 +222,7 @@ impl Module {
         Ok(())
     }
 
-    pub fn explain(&self, routine: &Routine) -> Result<Vec<Explanation>, Error> {
+    pub fn explain(&self, routine: &Routine) -> Result<Vec<ExplainedStep>, Error> {
         let entry = self.entry(routine)?;
         let steps = self.with_analyzer(|analyzer| analyzer.explain(&entry))?;
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);

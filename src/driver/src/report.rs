@@ -107,7 +107,7 @@ pub struct RoutineReport {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub locals: Option<Vec<LocalReport>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub explanation: Option<Vec<crate::Explanation>>,
+    pub explanation: Option<Vec<crate::ExplainedStep>>,
     /// What the rules read. It is no part of the JSON.
     #[serde(skip)]
     pub observations: Observations,

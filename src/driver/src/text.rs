@@ -2,7 +2,7 @@
 
 use crate::contract_text::brief_param;
 use crate::report::unknowns;
-use crate::{Explanation, Problem, ReportStatus, RoutineReport, RoutineStatus};
+use crate::{ExplainedStep, Problem, ReportStatus, RoutineReport, RoutineStatus};
 use sextant_infer::Interface;
 use sextant_shape::{Shape, Unknown, notation};
 use std::fmt;
@@ -62,7 +62,7 @@ pub fn signature_line(routine: &RoutineReport) -> String {
     plain(&line)
 }
 
-pub fn explanation_lines(steps: &[Explanation]) -> Vec<String> {
+pub fn explanation_lines(steps: &[ExplainedStep]) -> Vec<String> {
     let mut lines = Vec::new();
     let has_debug_info = steps.iter().any(|step| step.line.is_some());
     let mut quoted = None;

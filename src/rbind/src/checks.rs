@@ -4,7 +4,7 @@ use crate::Reply;
 use crate::convert::{from_r, to_r};
 use extendr_api::prelude::*;
 use sextant_check::{Selection, Severity};
-use sextant_driver::{self as driver, Baseline, Report, Style, Verdict};
+use sextant_driver::{self as driver, Baseline, Grade, Report, Style};
 
 #[extendr]
 fn choose_rules(select: Vec<String>, ignore: Vec<String>) -> Reply<Vec<String>> {
@@ -25,7 +25,7 @@ fn findings_summary(reports: Robj, least: Robj) -> Reply<Vec<String>> {
 
 #[extendr]
 fn findings_verdict(reports: Robj, least: Robj) -> Reply {
-    to_r(&Verdict::of(&from_r::<Vec<Report>>(&reports)?, from_r(&least)?))
+    to_r(&Grade::of(&from_r::<Vec<Report>>(&reports)?, from_r(&least)?))
 }
 
 #[extendr]

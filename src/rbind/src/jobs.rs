@@ -4,7 +4,7 @@ use crate::convert::{from_r, to_r};
 use crate::{Failure, Reply, module};
 use extendr_api::prelude::*;
 use serde_json::json;
-use sextant_driver::{Batch, Compiled, Journal, Options, Task, read_constants};
+use sextant_driver::{Batch, Journal, LoadedCode, Options, Task, read_constants};
 use sextant_frontend::{Constant, ConstantKind, ConstantValue, HeaderKind};
 use std::cell::Cell;
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ fn path_bufs(paths: Vec<String>) -> Vec<PathBuf> {
 #[extendr]
 fn start_load(path: String, options: Robj) -> Reply {
     let options: Options = from_r(&options)?;
-    task_job(Task::start(move |cancel| Compiled::load(path.as_ref(), &options, cancel)), module::describe)
+    task_job(Task::start(move |cancel| LoadedCode::load(path.as_ref(), &options, cancel)), module::describe)
 }
 
 #[extendr]

@@ -4,9 +4,9 @@ use crate::convert::to_r;
 use crate::{Failure, Reply};
 use extendr_api::prelude::*;
 use serde::Serialize;
-use sextant_driver::{Compiled, Error, Module, Routine};
+use sextant_driver::{Error, LoadedCode, Module, Routine};
 
-pub fn describe(code: Compiled) -> Reply {
+pub fn describe(code: LoadedCode) -> Reply {
     let module = Module::new(code)?;
     let routines = labels(&module);
     let (name, problems) = (module.name().to_owned(), to_r(&module.problems())?);

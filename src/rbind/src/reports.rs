@@ -3,7 +3,7 @@
 use crate::Reply;
 use crate::convert::{from_r, to_r, value_from_r, value_to_r};
 use extendr_api::prelude::*;
-use sextant_driver::{self as driver, CallGraph, Explanation, Problem, RoutineReport, Tally};
+use sextant_driver::{self as driver, CallGraph, ExplainedStep, Problem, RoutineReport, Tally};
 use sextant_shape::{Shape, notation};
 
 #[extendr]
@@ -23,7 +23,7 @@ fn signature_lines(routines: Robj) -> Reply<Vec<String>> {
 
 #[extendr]
 fn explanation_lines(steps: Robj) -> Reply<Vec<String>> {
-    Ok(driver::explanation_lines(&from_r::<Vec<Explanation>>(&steps)?))
+    Ok(driver::explanation_lines(&from_r::<Vec<ExplainedStep>>(&steps)?))
 }
 
 #[extendr]

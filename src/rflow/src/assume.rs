@@ -3,7 +3,7 @@
 use crate::numbers::Number;
 use crate::state::{Fork, Heap};
 use crate::types::Types;
-use crate::value::{Evidence, Expected, Id, Location, Meaning, Strings, Test};
+use crate::value::{Claim, Evidence, Expected, Id, Literals, Location, Meaning};
 use sextant_shape::Type;
 
 /// A test that lets more types through, such as `is.vector()`, shows none of them to be expected.
@@ -31,9 +31,9 @@ impl<'a> Heap<'a> {
     fn subject(&self, condition: Id, depth: u32) -> Option<Id> {
         match &self.get(condition).meaning {
             _ if depth > DEEPEST_TEST => None,
-            Meaning::Test(Test::HasType { value, .. }) => Some(*value),
-            Meaning::Test(Test::Not(inner)) => self.subject(*inner, depth + 1),
-            Meaning::Test(Test::All(parts) | Test::Any(parts)) => {
+            Meaning::Test(Claim::HasType { value, .. }) => Some(*value),
+            Meaning::Test(Claim::Not(inner)) => self.subject(*inner, depth + 1),
+            Meaning::Test(Claim::All(parts) | Claim::Any(parts)) => {
                 parts.iter().map(|&part| self.subject(part, depth + 1)).reduce(|a, b| a.filter(|_| a == b))?
             }
             _ => None,
@@ -53,7 +53,7 @@ impl<'a> Heap<'a> {
             return;
         };
         match (test, outcome) {
-            (&Test::HasType { value: id, types, surely }, true) => {
+            (&Claim::HasType { value: id, types, surely }, true) => {
                 self.narrow(id, types, value.trusts_methods);
                 self.expect(id, types, value.made_at);
                 // These are the tests that refuse factors.
@@ -61,22 +61,22 @@ impl<'a> Heap<'a> {
                     self.refine(id, |value| value.is_no_factor = true);
                 }
             }
-            (&Test::HasType { value: id, types, surely }, false) => {
+            (&Claim::HasType { value: id, types, surely }, false) => {
                 self.narrow(id, !surely, value.trusts_methods);
                 self.refine(id, |value| value.expected.retain(|expected| !types.has(expected.ty)));
             }
-            (Test::Among(id, strings), _) => self.assume_among(*id, strings, outcome),
-            (&Test::AtMost(a, b), true) => self.learn(a, b),
-            (&Test::AtMost(a, b), false) => self.learn(b.plus(1), a),
-            (&Test::Below(a, b), true) | (&Test::Below(b, a), false) => self.learn(a, b),
-            (&Test::Equal(a, b), _) => self.assume_equal(a, b, outcome),
-            (&Test::Not(inner), _) => self.assume_at(inner, !outcome, depth + 1),
-            (&Test::Implies(inner), true) => self.assume_at(inner, true, depth + 1),
-            (Test::Implies(_), false) => {}
-            (Test::All(parts), true) | (Test::Any(parts), false) => {
+            (Claim::Among(id, strings), _) => self.assume_among(*id, strings, outcome),
+            (&Claim::AtMost(a, b), true) => self.learn(a, b),
+            (&Claim::AtMost(a, b), false) => self.learn(b.plus(1), a),
+            (&Claim::Below(a, b), true) | (&Claim::Below(b, a), false) => self.learn(a, b),
+            (&Claim::Equal(a, b), _) => self.assume_equal(a, b, outcome),
+            (&Claim::Not(inner), _) => self.assume_at(inner, !outcome, depth + 1),
+            (&Claim::Implies(inner), true) => self.assume_at(inner, true, depth + 1),
+            (Claim::Implies(_), false) => {}
+            (Claim::All(parts), true) | (Claim::Any(parts), false) => {
                 parts.iter().for_each(|&part| self.assume_at(part, outcome, depth + 1));
             }
-            (Test::All(parts) | Test::Any(parts), _) => {
+            (Claim::All(parts) | Claim::Any(parts), _) => {
                 let (before, fork) = (self.state.clone(), self.fork(condition));
                 self.state.is_dead = true;
                 for &part in parts.iter() {
@@ -100,13 +100,13 @@ impl<'a> Heap<'a> {
         }
     }
 
-    fn assume_among(&mut self, id: Id, strings: &Strings<'a>, outcome: bool) {
+    fn assume_among(&mut self, id: Id, strings: &Literals<'a>, outcome: bool) {
         let value = self.get(id);
         if !(value.types.within(Type::Character) && self.is_scalar(&value)) {
             return;
         }
-        let left = |known: &Strings<'a>| known.iter().filter(|it| strings.contains(it) == outcome).copied().collect();
-        let among: Option<Strings> = value.among.as_ref().map(left).or(outcome.then(|| strings.clone()));
+        let left = |known: &Literals<'a>| known.iter().filter(|it| strings.contains(it) == outcome).copied().collect();
+        let among: Option<Literals> = value.among.as_ref().map(left).or(outcome.then(|| strings.clone()));
         self.state.is_dead |= among.as_ref().is_some_and(|among| among.is_empty());
         self.refine(id, |value| (value.among, value.trusts_methods) = (among, value.may_dispatch()));
     }
@@ -150,11 +150,11 @@ impl<'a> Heap<'a> {
         let value = self.get(id);
         match &value.meaning {
             _ if depth > DEEPEST_TEST => {}
-            Meaning::TypeName(value, _) | Meaning::Test(Test::HasType { value, .. }) => {
+            Meaning::TypeName(value, _) | Meaning::Test(Claim::HasType { value, .. }) => {
                 self.expose_at(*value, Types::NONE, depth + 1);
             }
-            Meaning::Test(Test::Not(inner) | Test::Implies(inner)) => self.expose_at(*inner, spared, depth + 1),
-            Meaning::Test(Test::All(parts) | Test::Any(parts)) => {
+            Meaning::Test(Claim::Not(inner) | Claim::Implies(inner)) => self.expose_at(*inner, spared, depth + 1),
+            Meaning::Test(Claim::All(parts) | Claim::Any(parts)) => {
                 parts.iter().for_each(|&part| self.expose_at(part, spared, depth + 1));
             }
             _ => {}

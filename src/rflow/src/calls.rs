@@ -4,7 +4,7 @@ use crate::arguments::{is_spread, match_names};
 use crate::effects::{Callees, Effects, is_constant};
 use crate::evaluate::{Evaluator, Mode, RFrame, Resolved};
 use crate::follow::Passed;
-use crate::index::{Unit, interface_called};
+use crate::index::{Statement, interface_called};
 use crate::state::Fork;
 use crate::types::Types;
 use crate::value::{Evidence, Id, RValue};
@@ -255,7 +255,7 @@ impl<'a> Evaluator<'a, '_> {
 }
 
 /// Whether a function evaluates its arguments where they are written, and returns what its body gives.
-fn is_standard(unit: &Unit) -> bool {
+fn is_standard(unit: &Statement) -> bool {
     let calls = |names: &[&str]| names.iter().any(|name| unit.callees.contains(name));
     let evaluates = calls(&["eval", "eval.parent", "eval_bare", "eval_tidy"]);
     let moves_arguments = evaluates && calls(&["substitute", "match.call", "sys.call"]);

@@ -5,7 +5,7 @@ use crate::evaluate::{Evaluator, Mode};
 use crate::numbers::Number;
 use crate::state::{Fork, RState};
 use crate::types::Types;
-use crate::value::{Id, Meaning, RValue, Test};
+use crate::value::{Claim, Id, Meaning, RValue};
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;
 
@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a, '_> {
     pub fn connect(&mut self, node: &Node, is_and: bool, parts: std::rc::Rc<[Id]>) -> Id {
         // A chain stays flat, since tests are followed only to some depth.
         let spread = |&part: &Id| match (&self.heap.get(part).meaning, is_and) {
-            (Meaning::Test(Test::All(inner)), true) | (Meaning::Test(Test::Any(inner)), false) => inner.to_vec(),
+            (Meaning::Test(Claim::All(inner)), true) | (Meaning::Test(Claim::Any(inner)), false) => inner.to_vec(),
             _ => vec![part],
         };
         let parts: std::rc::Rc<[Id]> = parts.iter().flat_map(spread).take(MOST_PARTS + 1).collect();
@@ -161,7 +161,7 @@ impl<'a> Evaluator<'a, '_> {
             return self.make(node, value);
         }
         let trusts_methods = parts.iter().any(|&part| self.heap.get(part).trusts_methods);
-        let meaning = Meaning::Test(if is_and { Test::All(parts) } else { Test::Any(parts) });
+        let meaning = Meaning::Test(if is_and { Claim::All(parts) } else { Claim::Any(parts) });
         let value = RValue { meaning, trusts_methods, ..self.heap.scalar(Type::Logical) };
         self.make(node, value)
     }

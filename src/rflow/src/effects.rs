@@ -1,6 +1,6 @@
 //! What a call may do to its caller, beyond giving it a value.
 
-use crate::index::{Index, Unit, interface_called};
+use crate::index::{Index, Statement, interface_called};
 use rustc_hash::FxHashMap;
 use sextant_frontend::is_base_package;
 use sextant_frontend::rcode::ast::{Argument, Callee, Kind, Node};
@@ -139,7 +139,7 @@ fn reach_among(function: &str, arguments: &[Argument]) -> Effects {
 #[derive(Clone, Copy)]
 pub struct Callees<'a, 'i> {
     pub index: &'i Index<'a>,
-    pub unit: &'i Unit<'a>,
+    pub unit: &'i Statement<'a>,
 }
 
 impl Callees<'_, '_> {

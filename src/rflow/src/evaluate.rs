@@ -1,8 +1,8 @@
 //! Evaluates R code over what is known of values.
 
 use crate::effects::{Callees, Effects};
-use crate::follow::{CallSite, Passed, Start};
-use crate::index::{Index, Unit};
+use crate::follow::{CallSite, Passed, Starter};
+use crate::index::{Index, Statement};
 use crate::numbers::Number;
 use crate::scope::{RScope, assigned_variable};
 use crate::state::{Heap, RState};
@@ -22,7 +22,7 @@ pub struct Evaluator<'a, 'e> {
     pub index: Option<&'e Index<'a>>,
     pub heap: &'e mut Heap<'a>,
     pub frame: RFrame<'a, 'e>,
-    pub start: Start<'a>,
+    pub start: Starter<'a>,
     pub path: Vec<Location<'a>>,
     /// That of the first call on the path.
     pub outer_region: u32,
@@ -53,7 +53,7 @@ pub struct Evaluator<'a, 'e> {
 /// One call of a function.
 #[derive(Clone, Default)]
 pub struct RFrame<'a, 'e> {
-    pub unit: Option<&'e Unit<'a>>,
+    pub unit: Option<&'e Statement<'a>>,
     pub parameters: &'a [Argument],
     /// Its own last, after those of the functions around it.
     pub scopes: Vec<Rc<RScope<'a>>>,
@@ -111,8 +111,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         }
     }
 
-    pub fn start_at(&mut self, unit: &'e Unit<'a>, is_trial: bool) {
-        (self.start, self.steps) = (Start { name: unit.name, is_public: unit.is_public, is_trial }, 0);
+    pub fn start_at(&mut self, unit: &'e Statement<'a>, is_trial: bool) {
+        (self.start, self.steps) = (Starter { name: unit.name, is_public: unit.is_public, is_trial }, 0);
         self.dispatched = unit.dispatched;
         self.frame = RFrame { unit: Some(unit), ..RFrame::default() };
         if !matches!(unit.code.kind, Kind::Function(..)) {

@@ -25,7 +25,7 @@ pub struct CallSite<'a> {
     pub arguments: Vec<Passed<'a>>,
     /// More may follow, as from `...`.
     pub is_open_ended: bool,
-    pub start: Start<'a>,
+    pub start: Starter<'a>,
     /// The calls that lead here from the start, the outermost first.
     pub path: Vec<Location<'a>>,
     /// The first of those leads here under no further condition.
@@ -51,7 +51,7 @@ pub struct Passed<'a> {
 
 /// The R function at which an evaluation started.
 #[derive(Clone, Copy, Default)]
-pub struct Start<'a> {
+pub struct Starter<'a> {
     pub name: &'a str,
     pub is_public: bool,
     /// All its calls are seen elsewhere, so this only shows what is wrong whatever they pass.

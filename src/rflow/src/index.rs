@@ -14,7 +14,7 @@ const FARTHEST: u8 = 2;
 const GROUP_GENERICS: [&str; 5] = ["Complex", "Math", "Ops", "Summary", "matrixOps"];
 
 /// A statement outside any function. For a plain definition, `code` is the function.
-pub struct Unit<'a> {
+pub struct Statement<'a> {
     pub name: &'a str,
     pub file: &'a Path,
     pub code: &'a Node,
@@ -39,7 +39,7 @@ pub struct Unit<'a> {
 
 #[derive(Default)]
 pub struct Index<'a> {
-    pub units: Vec<Unit<'a>>,
+    pub units: Vec<Statement<'a>>,
     /// Each variable of the namespace, with its unit if it has just one definition, which is a function.
     pub variables: FxHashMap<&'a str, Option<usize>>,
     /// Those that may hold a function whose code isn't in sight.
@@ -188,7 +188,7 @@ impl<'a> Index<'a> {
             });
         }
         let is_method = matches!(statement.call(), Some(("setMethod" | "setReplaceMethod", _)));
-        let mut unit = Unit {
+        let mut unit = Statement {
             name,
             file,
             code,
@@ -215,7 +215,7 @@ impl<'a> Index<'a> {
         self.units.push(unit);
     }
 
-    fn note(&mut self, node: &'a Node, unit: &mut Unit<'a>) {
+    fn note(&mut self, node: &'a Node, unit: &mut Statement<'a>) {
         unit.size += 1;
         self.is_whole &= node.kind != Kind::Broken;
         if let Kind::Function(parameters, _) = &node.kind {
@@ -263,7 +263,7 @@ impl<'a> Index<'a> {
     /// Works out what a call of each function may do, given what the native routines do.
     pub fn learn_effects(&mut self, natives: NativeEffects) {
         self.natives = natives;
-        let own = |unit: &Unit<'a>| {
+        let own = |unit: &Statement<'a>| {
             let parts =
                 if let Kind::Function(..) = unit.code.kind { unit.code.children().collect() } else { vec![unit.code] };
             parts.into_iter().map(|part| Changes::in_code(part, Callees { index: self, unit }).effects).collect()
@@ -299,7 +299,7 @@ impl<'a> Index<'a> {
     }
 
     /// Those by which a call may reach a unit: its own, its generic's, and for a replacement function its getter's.
-    fn names_of(&self, unit: &Unit<'a>) -> Vec<&'a str> {
+    fn names_of(&self, unit: &Statement<'a>) -> Vec<&'a str> {
         let name = unit.name;
         let is_generic = |it: &&str| self.function(it).is_some_and(|at| self.units[at].callees.contains("UseMethod"));
         let generics = name.match_indices('.').map(|(dot, _)| &name[..dot]).filter(is_generic);
@@ -318,7 +318,7 @@ impl<'a> Index<'a> {
             called_from_afar.extend(others.filter(|_| unit.distance.is_none()));
         }
         for at in 0..self.units.len() {
-            let Some(unit @ &Unit { name, distance: Some(_), .. }) = self.units.get(at) else { continue };
+            let Some(unit @ &Statement { name, distance: Some(_), .. }) = self.units.get(at) else { continue };
             let is_generic =
                 |it: &str| called.contains(it) || self.mentions.contains(it) || GROUP_GENERICS.contains(&it);
             let may_be_method = name.match_indices('.').any(|(dot, _)| dot > 0 && is_generic(&name[..dot]));

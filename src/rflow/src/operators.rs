@@ -3,7 +3,7 @@
 use crate::evaluate::Evaluator;
 use crate::numbers::Number;
 use crate::types::Types;
-use crate::value::{Expected, Id, Meaning, RValue, Test};
+use crate::value::{Claim, Expected, Id, Meaning, RValue};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -53,9 +53,9 @@ impl<'a> Evaluator<'a, '_> {
         let is_count = |it: &RValue| it.types.within(Type::Integer) && it.is_plain && it.length.literal() == Some(1);
         if operator == "identical" && is_count(&a) && is_count(&b) {
             // Names may tell them apart too.
-            let equal = self.test(Test::Equal(a.first, b.first), true);
+            let equal = self.test(Claim::Equal(a.first, b.first), true);
             let equal = self.make(node, equal);
-            return self.test(Test::Implies(equal), true);
+            return self.test(Claim::Implies(equal), true);
         }
         let spared = if operator == "identical" { Types::NONE } else { Types::REAL };
         [left, right].into_iter().for_each(|id| self.heap.expose(id, spared));
@@ -99,23 +99,23 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    fn comparison(&mut self, node: &Node, operator: &str, a: &RValue, b: &RValue) -> Option<Test<'a>> {
+    fn comparison(&mut self, node: &Node, operator: &str, a: &RValue, b: &RValue) -> Option<Claim<'a>> {
         let (x, y) = (a.first, b.first);
         if !(a.holds_whole_numbers() && b.holds_whole_numbers()) {
             let is_real = (a.types | b.types).within(Types::REAL | Types::NULL);
             let (lesser, greater) = if operator.starts_with('<') { (x, y) } else { (y, x) };
-            return (is_real && operator.starts_with(['<', '>'])).then_some(Test::Below(lesser, greater));
+            return (is_real && operator.starts_with(['<', '>'])).then_some(Claim::Below(lesser, greater));
         }
         Some(match operator {
-            "==" => Test::Equal(x, y),
+            "==" => Claim::Equal(x, y),
             "!=" => {
-                let equal = self.test(Test::Equal(x, y), true);
-                Test::Not(self.make(node, equal))
+                let equal = self.test(Claim::Equal(x, y), true);
+                Claim::Not(self.make(node, equal))
             }
-            "<" => Test::AtMost(x.plus(1), y),
-            "<=" => Test::AtMost(x, y),
-            ">" => Test::AtMost(y.plus(1), x),
-            _ => Test::AtMost(y, x),
+            "<" => Claim::AtMost(x.plus(1), y),
+            "<=" => Claim::AtMost(x, y),
+            ">" => Claim::AtMost(y.plus(1), x),
+            _ => Claim::AtMost(y, x),
         })
     }
 

@@ -3,7 +3,7 @@
 use crate::evaluate::Evaluator;
 use crate::numbers::Number;
 use crate::types::Types;
-use crate::value::{Evidence, Expected, Id, Meaning, Naming, RValue, Strings, Test};
+use crate::value::{Claim, Evidence, Expected, Id, Literals, Meaning, Naming, RValue};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -47,7 +47,7 @@ fn types_named(name: &str, naming: Naming) -> Option<Types> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    pub fn test(&mut self, test: Test<'a>, trusts_methods: bool) -> RValue<'a> {
+    pub fn test(&mut self, test: Claim<'a>, trusts_methods: bool) -> RValue<'a> {
         RValue { meaning: Meaning::Test(test), trusts_methods, ..self.heap.scalar(Type::Logical) }
     }
 
@@ -56,13 +56,13 @@ impl<'a> Evaluator<'a, '_> {
         let value = self.heap.get(id);
         if let Some((types, surely)) = type_predicate(name) {
             if let (Meaning::DimOf(_), "is.null") = (&value.meaning, name) {
-                return Some(self.test(Test::Equal(value.length, Number::constant(0)), true));
+                return Some(self.test(Claim::Equal(value.length, Number::constant(0)), true));
             }
             let is_exact = (name == "is.numeric" && value.is_plain)
                 || (name == "is.integer" && (value.is_plain || value.is_no_factor));
             let surely = if is_exact { types } else { surely };
             let trusts_methods = value.trusts_methods || (!value.is_plain && (name == "is.numeric" || is_exact));
-            return Some(self.test(Test::HasType { value: id, types, surely }, trusts_methods));
+            return Some(self.test(Claim::HasType { value: id, types, surely }, trusts_methods));
         }
         let count = |this: &mut Self, first| RValue {
             first,
@@ -113,8 +113,8 @@ impl<'a> Evaluator<'a, '_> {
                 }
                 result
             }
-            "is.matrix" => self.test(Test::Equal(value.rank, Number::constant(2)), true),
-            "is.array" => self.test(Test::AtMost(Number::constant(1), value.rank), true),
+            "is.matrix" => self.test(Claim::Equal(value.rank, Number::constant(2)), true),
+            "is.array" => self.test(Claim::AtMost(Number::constant(1), value.rank), true),
             "is.object" | "is.factor" | "is.data.frame" | "isS4" if value.is_plain => {
                 RValue { trusts_methods: value.trusts_methods, ..self.literal(Type::Logical, Some(0)) }
             }
@@ -138,10 +138,13 @@ impl<'a> Evaluator<'a, '_> {
                     || (self.index.is_none()
                         && self.heap.is_scalar(&value)
                         && matches!(value.meaning, Meaning::Test(_)));
-                let is_single = self.test(Test::Equal(value.length, Number::constant(1)), value.may_dispatch());
+                let is_single = self.test(Claim::Equal(value.length, Number::constant(1)), value.may_dispatch());
                 let parts = [self.make(node, is_single), inner].into();
                 let both = self.connect(node, true, parts);
-                self.test(if is_exact { Test::All([inner].into()) } else { Test::Implies(both) }, value.trusts_methods)
+                self.test(
+                    if is_exact { Claim::All([inner].into()) } else { Claim::Implies(both) },
+                    value.trusts_methods,
+                )
             }
             _ => return None,
         })
@@ -151,21 +154,21 @@ impl<'a> Evaluator<'a, '_> {
         let value = self.heap.get(id);
         // On raw vectors it flips the bits.
         let types = Types::one(Type::Logical) | (value.types & Type::Raw.into());
-        let result = RValue { types, is_plain: value.is_plain, ..self.test(Test::Not(id), value.may_dispatch()) };
+        let result = RValue { types, is_plain: value.is_plain, ..self.test(Claim::Not(id), value.may_dispatch()) };
         self.make(node, result.shaped_as(&value))
     }
 
     /// The test of whether a value is one of some strings.
-    pub fn among(&mut self, id: Id, strings: Strings<'a>) -> RValue<'a> {
+    pub fn among(&mut self, id: Id, strings: Literals<'a>) -> RValue<'a> {
         let value = self.heap.get(id);
         if let Meaning::TypeName(subject, naming) = value.meaning {
             let types = strings.iter().try_fold(Types::NONE, |all, name| Some(all | types_named(name, naming)?));
             let trusts_methods = self.heap.get(subject).trusts_methods;
             if let Some(types) = types {
-                return self.test(Test::HasType { value: subject, types, surely: types }, trusts_methods);
+                return self.test(Claim::HasType { value: subject, types, surely: types }, trusts_methods);
             }
         }
         self.heap.expose(id, Type::Character.into());
-        self.test(Test::Among(id, strings), value.may_dispatch()).shaped_as(&value)
+        self.test(Claim::Among(id, strings), value.may_dispatch()).shaped_as(&value)
     }
 }

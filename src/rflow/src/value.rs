@@ -17,7 +17,7 @@ pub struct Location<'a> {
     pub span: Span,
 }
 
-pub type Strings<'a> = Rc<[&'a str]>;
+pub type Literals<'a> = Rc<[&'a str]>;
 
 #[derive(Clone)]
 pub struct RValue<'a> {
@@ -37,7 +37,7 @@ pub struct RValue<'a> {
     /// The rest holds only if no method stood in for a base function, no vector is long and no operand is code.
     pub trusts_methods: bool,
     /// Each of its elements is one of these.
-    pub among: Option<Strings<'a>>,
+    pub among: Option<Literals<'a>>,
     pub meaning: Meaning<'a>,
     /// The parameter of a public function from which it comes, if all the tests that it has passed are understood.
     pub source: Option<&'a str>,
@@ -56,13 +56,13 @@ pub enum Meaning<'a> {
     /// The value of a variable of the namespace.
     Global(&'a str),
     /// Exactly these strings.
-    Strings(Strings<'a>),
+    Strings(Literals<'a>),
     /// A vector as `double(n)` makes it.
     Zeros,
     /// What `typeof()` or one of its kin says of another value.
     TypeName(Id, Naming),
     DimOf(Id),
-    Test(Test<'a>),
+    Test(Claim<'a>),
 }
 
 impl Meaning<'_> {
@@ -72,11 +72,11 @@ impl Meaning<'_> {
             Self::Nothing | Self::Global(_) | Self::Strings(_) | Self::Zeros => (Vec::new(), None),
             Self::TypeName(id, _) | Self::DimOf(id) => (vec![*id], None),
             Self::Test(test) => match test {
-                Test::HasType { value: id, .. } | Test::Among(id, _) | Test::Not(id) | Test::Implies(id) => {
+                Claim::HasType { value: id, .. } | Claim::Among(id, _) | Claim::Not(id) | Claim::Implies(id) => {
                     (vec![*id], None)
                 }
-                Test::AtMost(a, b) | Test::Equal(a, b) | Test::Below(a, b) => (Vec::new(), Some([*a, *b])),
-                Test::All(parts) | Test::Any(parts) => (parts.to_vec(), None),
+                Claim::AtMost(a, b) | Claim::Equal(a, b) | Claim::Below(a, b) => (Vec::new(), Some([*a, *b])),
+                Claim::All(parts) | Claim::Any(parts) => (parts.to_vec(), None),
             },
         }
     }
@@ -91,14 +91,14 @@ pub enum Naming {
 
 /// What it means for the first element of a logical value to be true.
 #[derive(Clone, PartialEq)]
-pub enum Test<'a> {
+pub enum Claim<'a> {
     /// If it is false, the value has none of the types `surely`.
     HasType {
         value: Id,
         types: Types,
         surely: Types,
     },
-    Among(Id, Strings<'a>),
+    Among(Id, Literals<'a>),
     /// Of the first elements.
     AtMost(Number, Number),
     Equal(Number, Number),

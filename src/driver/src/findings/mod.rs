@@ -64,14 +64,14 @@ pub struct Unchecked {
 /// What a check comes to. The gravest is first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum Grade {
     Findings,
     Failed,
     Incomplete,
     Clean,
 }
 
-impl Verdict {
+impl Grade {
     /// Findings count from the severity `least` up.
     pub fn of(reports: &[Report], least: Severity) -> Self {
         let has_failed = |report: &Report| report.status == ReportStatus::Failed || report.check.is_none();

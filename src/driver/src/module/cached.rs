@@ -1,6 +1,6 @@
 //! Keeps reports in the cache: whole ones for unchanged code, and each routine's contract for after an edit.
 
-use super::{Compiled, Extra, Module};
+use super::{Extra, LoadedCode, Module};
 use crate::{Cancel, Error, Options};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,7 +26,7 @@ impl Module {
         if let Some(report) = known.and_then(|json| serde_json::from_str(&json).ok()) {
             return Ok(report);
         }
-        let module = Module::new(Compiled::load(path, options, cancel)?)?;
+        let module = Module::new(LoadedCode::load(path, options, cancel)?)?;
         let report = answer(&module)?;
         let json = || serde_json::to_string(&report).expect("a report has only string keys");
         module.code.loaded.remember(path, &question, json);
@@ -48,7 +48,7 @@ pub(super) struct Contracts {
 
 impl Contracts {
     /// `None` without a cache.
-    pub fn open(code: &Compiled, named: &[String], extra: Extra) -> Option<Self> {
+    pub fn open(code: &LoadedCode, named: &[String], extra: Extra) -> Option<Self> {
         let cache = Cache::new(Some(code.cache.as_deref()?));
         let observes = extra == Extra::Observations;
         let key = cache::key(&(env!("ANALYSIS_FINGERPRINT"), &code.loaded.root, &code.name, named, observes));

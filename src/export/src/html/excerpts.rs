@@ -3,7 +3,7 @@
 use super::code::{Listing, Token};
 use crate::tree::{Branch, Colours, Row};
 use sextant_check::{Finding, Severity};
-use sextant_driver::{Explanation, RoutineReport};
+use sextant_driver::{ExplainedStep, RoutineReport};
 use sextant_shape::notation;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ pub struct Line<'a> {
     pub follows_gap: bool,
     pub tokens: Vec<Token<'a>>,
     /// The steps of the path, each with its number.
-    pub steps: Vec<(usize, &'a Explanation)>,
+    pub steps: Vec<(usize, &'a ExplainedStep)>,
     pub findings: Vec<&'a Finding>,
     /// What a finding elsewhere says of this place.
     pub remarks: Vec<&'a str>,
@@ -70,7 +70,7 @@ impl<'a> Notes<'a> {
 
 pub fn excerpts<'a>(
     routine: Option<&'a RoutineReport>,
-    steps: &'a [Explanation],
+    steps: &'a [ExplainedStep],
     findings: &[&'a Finding],
     listings: &Listings<'a>,
     colours: &mut Colours,

@@ -3,7 +3,7 @@
 use super::excerpts::{Excerpt, Listings, excerpts};
 use crate::tree::{Branch, Colours};
 use sextant_check::{Finding, Severity};
-use sextant_driver::{Explanation, RoutineReport, RoutineStatus};
+use sextant_driver::{ExplainedStep, RoutineReport, RoutineStatus};
 use sextant_driver::{effect_lines, handle_line, length_group_line, signature_line, usage_lines};
 
 /// A longer path is cut short.
@@ -23,7 +23,7 @@ pub struct Routine<'a> {
     /// The headings of its contract, each with its lines.
     pub contract: Vec<(&'static str, Vec<String>)>,
     pub findings: Vec<&'a Finding>,
-    pub steps: &'a [Explanation],
+    pub steps: &'a [ExplainedStep],
     pub more_steps: usize,
     pub excerpts: Vec<Excerpt<'a>>,
 }

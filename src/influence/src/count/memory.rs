@@ -1,11 +1,11 @@
 //! The numbers that a loop finds in memory, as terms.
 
-use super::terms::{Leaf, LoopScope, Modular};
+use super::terms::{LoopScope, Modular, Referent};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::code::variable_of;
 use crate::model::Model;
-use crate::trace::{Part, Point, Provenance, Write, global_name};
+use crate::trace::{Part, Point, Provenance, Stored, global_name};
 use sextant_ir::{Op, Operand, Ty};
 
 impl<'a> LoopScope<'a> {
@@ -23,7 +23,7 @@ impl<'a> LoopScope<'a> {
         let address = trace.only_address(site.frame, pointer).filter(|address| trace.is_single(address.object))?;
         let (writes, origin) = (trace.reaching(site, address, part), trace.origin(address.object));
         let is_before =
-            |write: &Write| write.site.is_some_and(|at| !trace.frames[at.frame].merged && !self.is_in_loop(at));
+            |write: &Stored| write.site.is_some_and(|at| !trace.frames[at.frame].merged && !self.is_in_loop(at));
         if trace.frames[site.frame].merged || !trace.is_in_view(address.object) || !writes.iter().all(is_before) {
             return None;
         }
@@ -56,7 +56,7 @@ impl<'a> LoopScope<'a> {
             }
         };
         let name = self.scalar_name(address, ty).filter(|_| is_named)?;
-        Some(Modular { term: self.leaf(&name, Leaf::Memory(origin))?, wraps: false })
+        Some(Modular { term: self.leaf(&name, Referent::Memory(origin))?, wraps: false })
     }
 
     /// The variable at an address, if it is one number rather than a struct or an array.

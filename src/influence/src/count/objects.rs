@@ -1,6 +1,6 @@
 //! The lengths and elements of R's objects, as terms.
 
-use super::terms::{Leaf, LoopScope};
+use super::terms::{LoopScope, Referent};
 use crate::Vocabulary;
 use crate::address::Address;
 use crate::model::Model;
@@ -117,7 +117,7 @@ impl LoopScope<'_> {
                 let [input] = self.trace.input_sets.members(self.trace.inputs_of(frame, operand))[..] else {
                     return None;
                 };
-                self.leaf(&self.trace.inputs[input.0 as usize].name, Leaf::Memory(origin))
+                self.leaf(&self.trace.inputs[input.0 as usize].name, Referent::Memory(origin))
             }
             _ => None,
         }

@@ -19,14 +19,14 @@ pub struct LoopScope<'a> {
     /// Pairs of which the first must not exceed the second.
     pub provisos: Vec<(Term, Term)>,
     /// The names used, each with what it stands for.
-    leaves: Vec<(String, Leaf)>,
+    leaves: Vec<(String, Referent)>,
     /// Pointers, which only count where they cancel.
     bases: Vec<((usize, Operand), Term)>,
     pub fuel: u32,
 }
 
 #[derive(PartialEq)]
-pub enum Leaf {
+pub enum Referent {
     Value(usize, Operand),
     Memory(Provenance),
 }
@@ -49,7 +49,7 @@ impl<'a> LoopScope<'a> {
     }
 
     /// `None` if the name stands for something else already.
-    pub fn leaf(&mut self, name: &str, leaf: Leaf) -> Option<Term> {
+    pub fn leaf(&mut self, name: &str, leaf: Referent) -> Option<Term> {
         let index = self.leaves.iter().position(|known| known.0 == name).unwrap_or(self.leaves.len());
         match self.leaves.get(index) {
             Some(known) => (known.1 == leaf).then_some(())?,
@@ -153,7 +153,7 @@ impl<'a> LoopScope<'a> {
         if self.over == Vocabulary::Variables && self.is_reassigned(&name, None) {
             return None;
         }
-        self.leaf(&name, Leaf::Value(frame, Operand::Param(index)))
+        self.leaf(&name, Referent::Value(frame, Operand::Param(index)))
     }
 
     /// Whether a variable gets another value after this one and before the loop.
@@ -175,7 +175,7 @@ impl<'a> LoopScope<'a> {
         }
         let mut holders = body.variables.iter().filter(|variable| variable.value == inst);
         let variable = holders.find(|variable| !self.is_reassigned(&variable.name, Some(inst)))?;
-        self.leaf(&variable.name, Leaf::Value(frame, Operand::Inst(inst)))
+        self.leaf(&variable.name, Referent::Value(frame, Operand::Inst(inst)))
     }
 
     fn computed(&mut self, site: Point) -> Option<Modular> {

@@ -29,7 +29,7 @@ impl Part {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Write {
+pub struct Stored {
     pub site: Option<Point>,
     pub offsets: Offsets,
     pub part: Part,
@@ -41,7 +41,7 @@ pub struct Write {
     serial: u32,
 }
 
-impl Write {
+impl Stored {
     fn touches(&self, offsets: Offsets, part: Part) -> bool {
         match (self.part, part) {
             (Part::Whole, _) | (_, Part::Whole) => true,
@@ -102,18 +102,18 @@ impl Tracer<'_> {
         writes.filter_map(|write| write.site).find(|&writer| is_store(writer) && self.always_precedes(writer, site))
     }
 
-    fn is_overwritten(&self, write: &Write, last: Option<Point>) -> bool {
+    fn is_overwritten(&self, write: &Stored, last: Option<Point>) -> bool {
         write.site.zip(last).is_some_and(|(writer, last)| {
             writer != last && !self.frames[writer.frame].merged && !self.always_precedes(last, writer)
         })
     }
 
-    pub fn writes(&self, object: AllocationId) -> &[Write] {
+    pub fn writes(&self, object: AllocationId) -> &[Stored] {
         &self.objects[object.0 as usize].writes
     }
 
     /// The writes that a load instruction may see, oldest first.
-    pub fn reaching(&self, site: Point, address: Address, part: Part) -> Vec<Write> {
+    pub fn reaching(&self, site: Point, address: Address, part: Part) -> Vec<Stored> {
         let horizon = self.horizons.get(&site).copied().unwrap_or(u32::MAX);
         let last = self.last_assignment(site, address, part);
         let writes = self.writes(address.object).iter().filter(|write| write.serial < horizon);
@@ -159,13 +159,13 @@ impl Tracer<'_> {
             self.write_count += 1;
             self.has_grown = true;
             let (writes, serial) = (&mut self.objects[index].writes, self.write_count - 1);
-            writes.push(Write { site, offsets, part, is_sure, value, control, serial });
+            writes.push(Stored { site, offsets, part, is_sure, value, control, serial });
             writes.len() - 1
         });
         let old = self.objects[index].writes[position];
         let (value, control) = (self.grow(old.value, value), self.grow(old.control.into(), control.into()).inputs);
         self.has_grown |= old.is_sure && !is_sure;
-        self.objects[index].writes[position] = Write { value, control, is_sure: old.is_sure && is_sure, ..old };
+        self.objects[index].writes[position] = Stored { value, control, is_sure: old.is_sure && is_sure, ..old };
     }
 
     /// The inputs in all that these values reach, with the addresses of the objects passed on the way.

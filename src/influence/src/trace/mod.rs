@@ -10,7 +10,7 @@ mod objects;
 mod order;
 mod sources;
 
-pub use memory::{Part, Write};
+pub use memory::{Part, Stored};
 pub use objects::Provenance;
 pub use sources::global_name;
 

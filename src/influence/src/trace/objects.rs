@@ -1,6 +1,6 @@
 //! The pieces of memory, and what they hold before the entry writes to them.
 
-use super::{InputSet, Part, Point, Sensitivity, Taint, Tracer, Write};
+use super::{InputSet, Part, Point, Sensitivity, Stored, Taint, Tracer};
 use crate::EntryKind;
 use crate::address::{Address, AllocationId, Offsets};
 use sextant_ir::{FunctionId, GlobalId, Operand, Piece};
@@ -28,7 +28,7 @@ pub enum Provenance {
 
 pub struct Allocation {
     pub origin: Provenance,
-    pub writes: Vec<Write>,
+    pub writes: Vec<Stored>,
     /// What any read of it may give, whatever the entry writes.
     pub held: Taint,
     /// Unseen code knows its address.
