@@ -1,6 +1,6 @@
-//! Walks over the operands of instructions, functions and globals.
+//! Looks up and walks over the parts of instructions, functions and globals.
 
-use crate::{BlockId, Body, Function, FunctionId, Global, GlobalId, InstId, Op, Operand, Piece, Terminator};
+use crate::{BlockId, Body, Function, FunctionId, Global, GlobalId, InstId, Op, Operand, Piece, Place, Terminator};
 use smallvec::SmallVec;
 
 impl Operand {
@@ -108,6 +108,11 @@ impl Body {
 }
 
 impl Function {
+    /// That of one of its instructions, or else its own.
+    pub fn place_of(&self, inst: Option<InstId>) -> Option<Place> {
+        inst.zip(self.body.as_ref()).and_then(|(inst, body)| body[inst].place).or(self.place)
+    }
+
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
         self.body.iter().flat_map(|body| body.block_ids().flat_map(|block| body.operands_in(block)))
     }

@@ -23,8 +23,7 @@ pub(super) fn listed(types: &[Type]) -> String {
 
 impl Judge<'_> {
     fn own_place(&self, site: Site) -> Option<Place> {
-        let function = &self.code.program[site.function];
-        site.inst.zip(function.body.as_ref()).and_then(|(inst, body)| body[inst].place).or(function.place)
+        self.code.program[site.function].place_of(site.inst)
     }
 
     pub fn is_users(&self, site: Site) -> bool {

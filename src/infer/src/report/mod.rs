@@ -73,9 +73,7 @@ pub(crate) fn contract(cx: &mut Context, run: Run) -> Contract {
 }
 
 fn place_of(program: &Program, site: Site) -> Option<Place> {
-    let function = &program[site.function];
-    let own = site.inst.zip(function.body.as_ref()).and_then(|(inst, body)| body[inst].place);
-    own.or(function.place)
+    program[site.function].place_of(site.inst)
 }
 
 fn file_and_line(program: &Program, site: Site) -> (Option<String>, Option<u32>) {
