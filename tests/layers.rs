@@ -1,4 +1,5 @@
-//! Cargo keeps the crates from depending on each other in a circle. This does the same inside the engine's crates.
+//! Cargo keeps the crates from depending on each other in a circle. This does the same inside the engine's crates,
+//! and in the rules' library.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,12 +11,12 @@ fn sources(folder: &str) -> Vec<(PathBuf, String)> {
     files.map(|path| (path.strip_prefix(&root).unwrap().into(), std::fs::read_to_string(&path).unwrap())).collect()
 }
 
-/// For each module at the top of a crate, the others that it imports or names by a path.
-fn dependencies(folder: &str) -> BTreeMap<String, BTreeSet<String>> {
+/// For each module at the top of a folder, the others that it imports or names by a path that starts with `root`.
+fn dependencies(folder: &str, root: &str) -> BTreeMap<String, BTreeSet<String>> {
     let mut named: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for (path, text) in sources(folder).into_iter().filter(|source| source.0 != Path::new("lib.rs")) {
         let module = Path::new(path.iter().next().unwrap()).file_stem().unwrap().to_string_lossy().into_owned();
-        let paths = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        let paths = text.split(root).skip(1).flat_map(|rest| match rest.strip_prefix('{') {
             Some(list) => list[..list.find(';').unwrap()].split(',').collect(),
             None => vec![rest],
         });
@@ -29,8 +30,9 @@ fn dependencies(folder: &str) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn modules_depend_on_each_other_one_way() {
-    for folder in ["src/infer/memory/src", "src/infer/models/src", "src/infer/src"] {
-        let mut left = dependencies(folder);
+    let crates = ["src/infer/memory/src", "src/infer/models/src", "src/infer/src"].map(|folder| (folder, "crate::"));
+    for (folder, root) in crates.into_iter().chain([("src/checker/src/evidence", "super::")]) {
+        let mut left = dependencies(folder, root);
         assert!(left.values().any(|others| !others.is_empty()), "no import was found in {folder}");
         while let Some(lowest) = left.iter().find(|entry| entry.1.iter().all(|other| !left.contains_key(other))) {
             left.remove(&lowest.0.clone());

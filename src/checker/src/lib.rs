@@ -1,14 +1,19 @@
-//! Turns what is known of a package into findings. It never prints, and it runs no analysis of C of its own.
+//! Turns what is known of a package into findings. It never prints, and it evaluates no C code.
 //!
-//! A rule is one file under `rules`, with its docs, its example and its tests.
+//! A rule is one file under `rules`, with its detection, its messages, its docs and its samples. `examine` shows the
+//! engine's finished runs to the rules' hooks, and `evidence` is what they share to read those.
 
 mod border;
 mod code;
 mod enclosing;
-mod faults;
+mod evidence;
+mod examine;
 mod finding;
 mod fortran;
 mod handles;
+mod hook;
+mod observation;
+mod observed;
 mod reference;
 mod rule;
 mod rules;
@@ -17,8 +22,9 @@ mod subject;
 mod suppress;
 mod words;
 
-pub use faults::{Certainty, Observation, Observations, examine, examine_alone};
+pub use examine::{examine, examine_alone};
 pub use finding::{Finding, Related, Severity, Spot};
+pub use observation::{Observation, Observations};
 pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};
 pub use rules::RULES;
@@ -26,6 +32,7 @@ pub use subject::Subject;
 pub use suppress::{Unused, UnusedKind};
 pub use words::counted;
 
+use hook::{Alone, Hook};
 use sextant_rflow::Routine;
 
 pub struct Findings {
@@ -41,7 +48,7 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
     let (mut found, mut suppressed, mut comments) = (Vec::new(), 0, suppress::Comments::default());
     for rule in selection.rules() {
         let mut is_off = |finding: &Finding| comments.suppress(subject, finding, rule);
-        for finding in (rule.check)(subject) {
+        for finding in observed::findings(subject, rule) {
             let finding = subject.placed(finding);
             let weighed = border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding });
             // What is turned off in the C code isn't raised at its R calls either.

@@ -1,6 +1,8 @@
 //! What a rule is made of, and how users choose among the rules.
 
-use crate::{Finding, RULES, Subject};
+use crate::evidence::Draft;
+use crate::{Hook, RULES, Severity};
+use sextant_state::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Set {
@@ -41,7 +43,9 @@ pub struct Rule {
     /// The same, mended. No rule may find an error or a warning in it.
     pub mended: &'static str,
     pub tests: &'static [&'static str],
-    pub check: fn(&Subject) -> Vec<Finding>,
+    /// How to mend it, for the findings that say nothing more exact.
+    pub(crate) help: Option<&'static str>,
+    pub(crate) hooks: &'static [Hook],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,6 +66,10 @@ impl Rule {
             return Err(SelectionError::Unknown { name: word.into(), nearest: nearest.unwrap_or_default() });
         }
         Ok(rules)
+    }
+
+    pub(crate) fn draft(&self, severity: Severity, site: Site, message: String) -> Draft {
+        Draft::new(self.name, severity, site, message)
     }
 
     pub(crate) fn is_called(&self, word: &str) -> bool {

@@ -1,10 +1,10 @@
 //! What rules are given to look at.
 
 use crate::enclosing::{NativeFunctions, RFunctions};
-use crate::faults::{Observation, Observations};
+
 use crate::fortran::{Subroutine, Subroutines};
 use crate::source::Sources;
-use crate::{Finding, Spot};
+use crate::{Finding, Observation, Observations, Spot};
 use sextant_frontend::{Loaded, Package};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_library::Library;
@@ -27,9 +27,9 @@ pub struct Subject<'a> {
     /// `None` for a lone file.
     pub package: Option<&'a Package>,
     pub routines: Vec<Routine<'a>>,
-    /// What the engine found in each of them.
+    /// What the rules observed in each of them.
     pub observations: Vec<&'a Observations>,
-    /// What the engine found in the functions that no routine reaches.
+    /// And in the functions that no routine reaches.
     pub unreached: &'a [Observation],
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,

@@ -1,7 +1,5 @@
 //! The list of rules. Each module has a `RULE`.
 
-mod observed;
-
 use crate::Rule;
 
 macro_rules! rules {

@@ -7,7 +7,7 @@ use crate::findings::{Coverage, Unchecked};
 use crate::routines::users_function;
 use crate::{Cancel, Error, Routine, RoutineReport, RoutineStatus};
 use rayon::prelude::*;
-use sextant_check::{Certainty, Observation, Observations, Spot};
+use sextant_check::{Observation, Observations, Severity, Spot};
 use sextant_infer::{FollowedBlocks, Leftover, Progress};
 use sextant_ir::{Function, FunctionId};
 use std::collections::HashSet;
@@ -91,8 +91,7 @@ impl Module {
 
 /// Whether an observation is news. What was found before stands, unless this is certain: then that is removed.
 fn takes_over(seen: &Observation, known: Vec<&mut Vec<Observation>>) -> bool {
-    let stands =
-        |other: &Observation| other.covers(seen) || (seen.covers(other) && seen.certainty != Certainty::Always);
+    let stands = |other: &Observation| other.covers(seen) || (seen.covers(other) && seen.severity != Severity::Error);
     let is_news = !known.iter().flat_map(|list| list.iter()).any(stands);
     known.into_iter().filter(|_| is_news).for_each(|list| list.retain(|other| !seen.covers(other)));
     is_news

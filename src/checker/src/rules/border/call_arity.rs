@@ -1,7 +1,7 @@
 use crate::border::most_local;
 use crate::code::is_used;
 use sextant_rflow::{CallSite, Called};
-use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 
 pub const RULE: Rule = Rule {
@@ -49,7 +49,8 @@ none <- function() .forward(\"one\") #~ error: passes 0 arguments
 short <- function(x) .External(C_walk, x) #~ error: registered with 2
 options <- function() .C(C_fill, out = double(1), NAOK = TRUE, PACKAGE = \"sample\")
 quoted <- function(more) bquote(.Call(C_one, ..(more), 1), splice = TRUE)"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -2,7 +2,7 @@ use crate::border::most_local;
 use crate::fortran::Storage;
 use crate::code::is_used;
 use sextant_rflow::{Condition, CallSite, Types};
-use crate::{Finding, Routine, Rule, Set, Severity, Spot, Subject};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Spot, Subject};
 use sextant_shape::{Direction, Type, TypeCodes, RCode, Word};
 
 pub const RULE: Rule = Rule {
@@ -66,7 +66,8 @@ a <- function(x) .Fortran(\"scale\", as.double(x), 3, as.single(2)) #~ warning: 
 b <- function(x) .Fortran(\"scale\", as.double(x), 3L, 2) #~ warning: `by` is `real`
 d <- function(x) .Fortran(\"shift\", as.integer(x), length(x))",
     ],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 /// What a routine says of one of its parameters.

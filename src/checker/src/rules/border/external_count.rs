@@ -1,6 +1,6 @@
 use sextant_library::{Library, Link, Operation};
 use crate::border::most_local;
-use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Operand, Place};
 use sextant_shape::{Handling, Type};
@@ -40,7 +40,8 @@ SEXP fits(SEXP args) { return ScalarReal(asReal(CADR(args))); }
 static const R_ExternalMethodDef externals[] =
     {{\"skips\", (DL_FUNC) skips, 1}, {\"stays\", (DL_FUNC) stays, 2}, {\"fits\", (DL_FUNC) fits, 1}, {0}};
 void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, NULL, NULL, NULL, externals); }"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 const HELP: &str = "count the CDR()s: the first cell holds the routine, and each argument has one after it";

@@ -1,5 +1,5 @@
 use crate::code::is_used;
-use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 
 pub const RULE: Rule = Rule {
     name: "registered-arity",
@@ -49,7 +49,8 @@ void R_init_sample(DllInfo *dll) { R_registerRoutines(dll, plain, calls, fortran
 fill <- function(x) .C(\"fill\", as.double(x), 0L, 0L)
 one <- function(x) .Call(\"one\", x)
 trim <- function(x) .Fortran(\"trim\", x, 1L)"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

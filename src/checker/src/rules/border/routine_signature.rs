@@ -1,6 +1,6 @@
 use crate::code::{is_sexp, is_used, referenced};
 use sextant_rflow::CallSite;
-use crate::{Finding, Routine, Rule, Set, Severity, Subject, counted};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, FunctionId, Linkage, Ty};
 
@@ -64,7 +64,8 @@ SEXP helper(SEXP x, int n) { return lengthgets(x, n); }
 --- R/code.R
 touch <- function(x) .Call(\"touch\", x)",
     ],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use crate::border::most_local;
 use sextant_rflow::{Break, Resolution, LinkedCall, Called};
-use crate::{Finding, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::{Function, Linkage};
 
@@ -79,7 +79,8 @@ useDynLib(sample, here, gone) #~ error: won't load
 --- src/code.c
 SEXP here(SEXP x) { return x; }",
     ],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 use crate::border::most_local;
 use crate::code::is_used;
 use sextant_rflow::{Resolution, LinkedCall, Called};
-use crate::{Finding, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::Linkage;
 
@@ -47,7 +47,8 @@ b <- function(x) .External(four, x) #~ error
 d <- function(x) .External2(four, x)
 e <- function(x) .C(\"one\", x) #~ error
 f <- function(x) .Call(\"one\", x) #~ warning"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,6 +1,5 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
+use crate::evidence::{Draft, LibraryCall, NullArgument, RunView};
+use crate::{Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
     name: "c-null-tag",
@@ -24,5 +23,11 @@ SEXP counter(void)
     tests: &["\
 SEXP empty(void) { return R_MakeExternalPtr(NULL, R_NilValue, R_NilValue); }
 SEXP clear(SEXP handle) { R_SetExternalPtrProtected(handle, 0); return handle; } //~ error"],
-    check: |subject| findings(subject, Fault::CNullTag, "write R_NilValue"),
+    help: Some("write R_NilValue"),
+    hooks: &[Hook::Null(check)],
 };
+
+fn check(_: &mut RunView, call: LibraryCall, null: NullArgument) -> Option<Draft> {
+    let message = format!("{} is given C's `NULL` where it needs an R object", call.name());
+    null.is_handle_field.then(|| RULE.draft(Severity::Error, call.site, message))
+}

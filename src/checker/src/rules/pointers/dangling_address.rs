@@ -1,7 +1,7 @@
 use sextant_library::{Link, Operation};
 use crate::code::reaches;
 use crate::handles::{Allocator, Made, made};
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject};
 use sextant_shape::{HandleAction, HandleUse};
 
 pub const RULE: Rule = Rule {
@@ -37,7 +37,8 @@ SEXP begin(void) { SEXP h = R_MakeExternalPtr(malloc(4), R_NilValue, R_NilValue)
 SEXP end(SEXP h) { free(R_ExternalPtrAddr(h)); return R_NilValue; } //~ warning: again
 SEXP finish(SEXP h) { free(R_ExternalPtrAddr(h)); R_ClearExternalPtr(h); return R_NilValue; }
 SEXP lend(SEXP f) { eval(lang2(f, R_MakeExternalPtr(R_alloc(4, 8), R_NilValue, R_NilValue)), R_GlobalEnv); return R_NilValue; } //~ note"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

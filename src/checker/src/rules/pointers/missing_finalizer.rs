@@ -1,6 +1,6 @@
 use sextant_library::Operation;
 use crate::handles::{Allocator, Made, made};
-use crate::{Finding, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_shape::HandleAction;
 
 pub const RULE: Rule = Rule {
@@ -41,7 +41,8 @@ SEXP counter(void)
     return handle;
 }",
     ],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use sextant_library::{Library, Memory};
 use crate::handles::{Allocator, made};
-use crate::{Finding, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_shape::{HandleAction, Pointer};
 
 pub const RULE: Rule = Rule {
@@ -57,7 +57,8 @@ typedef struct { int n; } counter;
 SEXP open_counter(void) { counter *c = R_Calloc(1, counter); return R_MakeExternalPtr(c, R_NilValue, R_NilValue); }
 SEXP close_counter(SEXP h) { counter *c = R_ExternalPtrAddr(h); free(c); return h; } //~ warning: `R_Free`",
     ],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,6 +1,6 @@
 use sextant_library::{Library, Link, Operation};
 use crate::handles::{Allocator, made};
-use crate::{Finding, Routine, Rule, Set, Severity, Subject};
+use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject};
 use sextant_ir::{Function, Op, Operand, Place};
 use sextant_shape::{HandleAction, HandleUse, Pointer, RCode};
 
@@ -51,7 +51,8 @@ SEXP mixed(SEXP h) {
     label *l = R_ExternalPtrAddr(h);
     return mkString(l->text);
 }"],
-    check,
+    help: None,
+    hooks: &[Hook::Package(check)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {

@@ -1,8 +1,9 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "allocate it with `allocMatrix()`, which sets both";
+use crate::evidence::{AttributeSet, Draft, RunView, SizePair, require, sizes, values};
+use crate::{Hook, Rule, Set};
+use sextant_library::attribute;
+use sextant_models::objects;
+use sextant_shape::Type;
+use sextant_state::Origin;
 
 pub const RULE: Rule = Rule {
     name: "dim-product",
@@ -37,5 +38,21 @@ SEXP grid(void)
 SEXP per_row(SEXP x) { if (!isReal(x)) error("no doubles"); return shaped_like(x, nrows(x)); }
 SEXP per_cell(SEXP x) { return shaped_like(x, XLENGTH(x)); }
 SEXP by_extents(SEXP x) { return shaped_like(x, (R_xlen_t) nrows(x) * ncols(x)); }"#],
-    check: |subject| findings(subject, Fault::DimProduct, HELP),
+    help: Some("allocate it with `allocMatrix()`, which sets both"),
+    hooks: &[Hook::Attribute(check)],
 };
+
+fn check(run: &mut RunView, set: AttributeSet) -> Option<Draft> {
+    require(set.name == *attribute::DIM)?;
+    let (dim, is_integer) = (run.cx.reference(set.value), run.cx.object_has_type(set.value, &[Type::Integer]));
+    let product =
+        run.cx.under(set.sizes.case, |cx| match cx.certain(is_integer).then(|| objects::extents(cx, &dim))? {
+            Some(extents) if cx.origin(set.value) == Origin::Made => Some(objects::product(cx, &extents)),
+            _ => Some(objects::product_of(cx, &dim)),
+        })?;
+    let found = values::numbers(run, &product).into_iter().find_map(|(guard, given)| {
+        let case = run.cx.and(set.sizes.case, guard);
+        sizes::mismatch(run, SizePair { case, given, may_be_empty: false, ..set.sizes })
+    })?;
+    Some(set.draft(run, RULE.name, found, "a `dim` whose product isn't its length", ["product", "length"]))
+}

@@ -1,8 +1,8 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "test the length first";
+use crate::evidence::{
+    Draft, LibraryCall, Overrun, RunView, Subscript, examples, guards, inputs, naming, parts, reach, require, values,
+};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_shape::Range;
 
 pub const RULE: Rule = Rule {
     name: "empty-input",
@@ -51,5 +51,26 @@ SEXP at_least_once(SEXP x)
 }
 SEXP scalar(SEXP k) { return ScalarInteger(INTEGER(k)[0]); } //~ note
 SEXP scalar_mended(SEXP k) { return ScalarInteger(asInteger(k) == NA_INTEGER ? 0 : INTEGER(k)[0]); }"#],
-    check: |subject| findings(subject, Fault::EmptyInput, HELP),
+    help: Some("test the length first"),
+    hooks: &[Hook::Overrun(overrun), Hook::Size(negative_size)],
 };
+
+fn overrun(run: &mut RunView, _: Subscript, overrun: &Overrun) -> Option<Draft> {
+    let Overrun::Short(witness) = overrun else { return None };
+    witness.draft(run, RULE.name, Severity::warning_if(witness.guard.is_some()), false)
+}
+
+/// R refuses a negative number that it is given; one that comes of a short vector is the code's own doing.
+fn negative_size(run: &mut RunView, call: LibraryCall, position: usize) -> Option<Draft> {
+    require(call.facts.uses_objects && run.is_users(call.site))?;
+    let [(guard, term)] = values::numbers(run, &call.arguments[position])[..] else { return None };
+    let (path, negative) = (run.path(call.at), run.cx.algebra.within(term, Range::at_most(-1)));
+    let inputs = inputs::of(run, &[term]).filter(|_| run.cx.certain(guard) && run.cx.possible(negative))?;
+    let object = run.child(*inputs.iter().find(|&&input| run.is_size(input))?);
+    let example = examples::of_case(run, path, negative, &[term]).filter(|_| !parts::is_slot(run, object))?;
+    let (check, reach) = (guards::expects_short(run, call.at, &inputs, false), reach::of(run, call.at, &inputs));
+    let severity = reach.allows(Severity::warning_if(check.is_some()))?;
+    let message = format!("{} is given a negative size{}", call.name(), naming::instance(run, &example, &inputs));
+    let draft = RULE.draft(severity, call.site, message).label(format!("size {}", naming::text(run, term)));
+    Some(draft.let_through(run, check).when(run, call.at, negative, reach))
+}

@@ -1,8 +1,11 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "indices run from 0 to one less than the length";
+use crate::evidence::{
+    Draft, Overrun, Reachability, RunView, Subscript, SymbolicLoop, examples, guards, inputs, naming, reach, report,
+    require,
+};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_infer::RunKind;
+use sextant_ir::{Op as Instruction, Operand, Terminator, Ty};
+use sextant_shape::{Cond, Op, Range, Term};
 
 pub const RULE: Rule = Rule {
     name: "index-out-of-range",
@@ -154,5 +157,80 @@ SEXP under_a_test_of_the_data(SEXP x)
     return out;
 }"#,
     ],
-    check: |subject| findings(subject, Fault::IndexOutOfRange, HELP),
+    help: Some("indices run from 0 to one less than the length"),
+    hooks: &[Hook::Overrun(check)],
 };
+
+fn check(run: &mut RunView, access: Subscript, overrun: &Overrun) -> Option<Draft> {
+    let (witness, severity) = match overrun {
+        Overrun::Certain(witness) => (witness, Severity::Error),
+        Overrun::Usual(witness) => (witness, Severity::Warning),
+        Overrun::Slight(witness) => (witness, Severity::warning_if(witness.guard.is_some())),
+        &Overrun::Negative(wrong) => return negative_position(run, access, wrong),
+        &Overrun::Datum(datum, is_before) => return unchecked_index(run, access, datum, is_before),
+        Overrun::Endless => return unbounded_scan(run, access),
+        _ => return None,
+    };
+    witness.draft(run, RULE.name, severity, witness.guard.is_none())
+}
+
+/// For an index that turns on some variables, and has no witness.
+fn possibly(run: &mut RunView, access: Subscript, severity: Severity, variables: &[Term], rest: &str) -> Option<Draft> {
+    let Subscript { at, object, case, path, .. } = access;
+    require(!report::has(run, RULE.name, object) && inputs::surely(run, case, path) == Cond::TRUE)?;
+    let severity = reach::of(run, at, variables).allows(severity)?;
+    let message = format!("{} may be {} {rest}", naming::object(run, object), access.verb());
+    Some(RULE.draft(severity, run.site(at), message).about(object))
+}
+
+/// A position that is checked against the length, but not against 0.
+fn negative_position(run: &mut RunView, access: Subscript, wrong: Cond) -> Option<Draft> {
+    // C code, unlike a user, doesn't pass a negative one.
+    require(run.kind == RunKind::Routine)?;
+    let [position] = inputs::variables(run, access.index).filter(|_| wrong != Cond::FALSE)?[..] else { return None };
+    let sizes = inputs::of(run, &[access.length, position])?;
+    require(run.cx.op(position) == Some(Op::IntegerAt) && sizes.len() > 1)?;
+    let check = guards::check_of(run, access.at, &sizes)?;
+    let example = examples::among(run, wrong, &[access.index, access.length], &[-1, 3])?;
+    let rest = format!("before its start{}", naming::instance(run, &example, &[position]));
+    let is_negative = run.cx.algebra.within(access.index, Range::at_most(-1));
+    let draft = possibly(run, access, Severity::Warning, &sizes, &rest)?.let_through(run, Some(check));
+    Some(draft.when(run, access.at, is_negative, Reachability::Doubtful))
+}
+
+/// An element of one argument that is an index into a vector, with no test of that argument's elements before.
+fn unchecked_index(run: &mut RunView, access: Subscript, datum: Term, is_before: bool) -> Option<Draft> {
+    let (vector, _) = run.datum(datum).filter(|_| !report::has(run, RULE.name, access.object))?;
+    let (path, _) = run.cx.argument_behind(vector).filter(|behind| run.is_param(behind.0))?;
+    let is_element = |run: &mut RunView, _, term| {
+        let has_limit = !is_before && run.is_datum(term);
+        !has_limit && run.cx.algebra.terms.mentions(term, |atom| run.datum(atom).is_some_and(|it| it.0 == vector))
+    };
+    let is_limited = run.cx.algebra.range_under(datum, access.path).high < i64::from(i32::MAX);
+    require(!is_limited && inputs::variables(run, access.index)?.contains(&datum))?;
+    require(guards::first_test(run, access.at, is_element).is_none())?;
+    let rest = format!("at any index that {} holds", naming::path(run, path));
+    Some(
+        possibly(run, access, Severity::Note, &[], &rest)?
+            .label(format!("length {}", naming::text(run, access.length))),
+    )
+}
+
+/// A loop that only the values that it reads can end.
+fn unbounded_scan(run: &mut RunView, access: Subscript) -> Option<Draft> {
+    let [count] = inputs::variables(run, access.index)?[..] else { return None };
+    let SymbolicLoop { header, start, goes_on, .. } = *run.loops.get(&count)?;
+    let (body, plan) = (run.code.body(run.site(start).function)?, run.plan(run.site(start).function)?);
+    let own = plan.flow.loops.iter().find(|own| own.header == header)?;
+    let is_counted = run.tested(goes_on).iter().any(|&term| run.mentions(term, count));
+    let is_on_element = |way: &Terminator| {
+        let Some(Operand::Inst(test)) = way.operand() else { return false };
+        let Instruction::Compare { left: Operand::Inst(left), ty, .. } = body[test].op else { return false };
+        matches!((ty, &body[left].op), (Ty::Float(8) | Ty::Int(32), Instruction::Load { .. }))
+    };
+    let ways = own.blocks.iter().map(|&block| &body[block].terminator);
+    let is_scan = ways.filter(|way| way.successors().iter().any(|next| !own.contains(*next))).all(is_on_element);
+    // The scans of a C++ library, which are inlined, have their sentinels.
+    require(is_scan && !is_counted && !run.code.is_cpp && run.argument_path(access.object).is_some())?;
+    possibly(run, access, Severity::Note, &[], "past its end, if no element ends the loop")
+}

@@ -1,8 +1,5 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "compare the two before the loop";
+use crate::evidence::{Draft, Overrun, RunView, Subscript};
+use crate::{Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
     name: "length-relation",
@@ -70,5 +67,11 @@ SEXP by_way_of_a_third(SEXP x, SEXP y, SEXP z)
     for (R_xlen_t i = 0; i < XLENGTH(x); i++) sum += REAL(z)[i];
     return ScalarReal(sum);
 }"#],
-    check: |subject| findings(subject, Fault::LengthRelation, HELP),
+    help: Some("compare the two before the loop"),
+    hooks: &[Hook::Overrun(check)],
 };
+
+fn check(run: &mut RunView, _: Subscript, overrun: &Overrun) -> Option<Draft> {
+    let Overrun::Unrelated(witness) = overrun else { return None };
+    witness.draft(run, RULE.name, Severity::warning_if(witness.guard.is_some()), false)
+}

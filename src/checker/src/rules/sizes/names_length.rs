@@ -1,8 +1,7 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "allocate the names with the vector's own length";
+use crate::evidence::{AttributeSet, Draft, RunView, SizePair, require, sizes};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_library::attribute;
+use sextant_shape::Range;
 
 pub const RULE: Rule = Rule {
     name: "names-length",
@@ -59,5 +58,17 @@ SEXP labelled(SEXP x, SEXP labels)
     setAttrib(out, R_NamesSymbol, labels); //~ note
     return out;
 }"],
-    check: |subject| findings(subject, Fault::NamesLength, HELP),
+    help: Some("allocate the names with the vector's own length"),
+    hooks: &[Hook::Attribute(check)],
 };
+
+fn check(run: &mut RunView, set: AttributeSet) -> Option<Draft> {
+    require(set.name == *attribute::NAMES)?;
+    if let Some(found) = sizes::mismatch(run, SizePair { allowed: Range::at_most(0), ..set.sizes }) {
+        return Some(set.draft(run, RULE.name, found, "more names than it has elements", ["names", "length"]));
+    }
+    let mut found = sizes::mismatch(run, SizePair { allowed: Range::at_least(0), ..set.sizes })?;
+    // R pads them with `NA`, which is rarely meant.
+    found.severity = found.severity.max(Severity::Warning);
+    Some(set.draft(run, RULE.name, found, "fewer names than it has elements", ["names", "length"]))
+}

@@ -1,8 +1,9 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "end the array with an empty string";
+use crate::evidence::{Draft, LibraryCall, RunView};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_ir::Ty;
+use sextant_library::{Operation, layout};
+use sextant_memory::memory;
+use sextant_state::{Leaf, Origin, Text, Value};
 
 pub const RULE: Rule = Rule {
     name: "names-terminator",
@@ -28,5 +29,34 @@ SEXP from_open(void) { return mkNamed(VECSXP, open); } //~ error: 2 names
 SEXP from_nulled(void) { return mkNamed(VECSXP, nulled); } //~ error: null pointer
 SEXP from_closed(void) { return mkNamed(VECSXP, closed); }
 SEXP lost_comma(void) { return mkNamed(VECSXP, (const char *[]) {"a", "b" ""}); } //~ error"#],
-    check: |subject| findings(subject, Fault::NamesTerminator, HELP),
+    help: Some("end the array with an empty string"),
+    hooks: &[Hook::Call(check)],
 };
+
+const MAX_TABLE_NAMES: i64 = 512;
+
+fn check(run: &mut RunView, call: LibraryCall) -> Option<Draft> {
+    matches!(call.facts.operation, Operation::MakeNamed | Operation::ClassIndex).then(|| run.look_at(call.at))?;
+    let [(_, Leaf::Pointer(table, start))] = run.cx.cases(call.arguments.get(1)?)[..] else { return None };
+    let size = match run.cx.origin(table) {
+        Origin::Global(global) => run.code.program[global].initializer.as_ref()?.size as i64,
+        Origin::Stack | Origin::Heap { .. } => i64::MAX,
+        _ => return None,
+    };
+    let start = run.cx.literal(start)?;
+    let is_name = |text: &(_, Text)| matches!(text.1, Text::Known(text) if !text.as_str().is_empty());
+    for count in 0..MAX_TABLE_NAMES {
+        let offset = start + count * layout::POINTER;
+        let at = run.cx.algebra.terms.int(offset);
+        let name = if offset < size { memory::read(run.cx, table, Some(at), Ty::Ptr, None) } else { Value::Nothing };
+        let label = match name {
+            Value::Nothing if count > 0 => format!("{count} names, and nothing after them"),
+            _ if name == run.cx.int(0) => format!("{count} names, and then a null pointer"),
+            _ if memory::texts(run.cx, &name).iter().all(is_name) => continue,
+            _ => return None,
+        };
+        let message = format!("the names that {} is given don't end with \"\"", call.name());
+        return Some(RULE.draft(Severity::Error, call.site, message).label(label));
+    }
+    None
+}

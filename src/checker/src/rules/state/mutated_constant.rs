@@ -1,8 +1,8 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "allocate a new object with `allocVector()`, or copy the string";
+use crate::evidence::{Draft, InPlaceChange, RunView, naming, values};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_library::{Facets, Operation, RGlobal, r_global};
+use sextant_shape::{Cond, Type};
+use sextant_state::{Constant, ObjectId, Origin, Role};
 
 pub const RULE: Rule = Rule {
     name: "mutated-constant",
@@ -33,5 +33,39 @@ SEXP capital(SEXP x) { *(char *) CHAR(STRING_ELT(x, 0)) = 'A'; return x; } //~ e
 static SEXP kept;
 void R_init_sample(DllInfo *dll) { R_PreserveObject(kept = allocVector(INTSXP, 1)); }
 SEXP reused(SEXP x) { INTEGER(kept)[0] = LENGTH(x); return kept; } //~ warning: every call"],
-    check: |subject| findings(subject, Fault::MutatedConstant, HELP),
+    help: Some("allocate a new object with `allocVector()`, or copy the string"),
+    hooks: &[Hook::Change(check)],
 };
+
+fn check(run: &mut RunView, change: InPlaceChange) -> Option<Draft> {
+    let InPlaceChange { at, object, facet, .. } = change;
+    let (reason, severity) = shared_as(run, object, facet)?;
+    let (deciding, reach) = change.occurrence(run)?;
+    let is_plain = deciding == Cond::TRUE && values::is_local(run, object, at);
+    let severity = if deciding == Cond::TRUE { severity } else { Severity::Warning };
+    let severity = if is_plain { severity } else { reach.allows(severity)? };
+    let message = format!("{}, but {reason}", change.described(&naming::object(run, object)));
+    Some(RULE.draft(severity, run.site(at), message).about(object).label("a shared object"))
+}
+
+/// Why everyone shares an object, if they do.
+fn shared_as(run: &RunView, object: ObjectId, facet: Facets) -> Option<(&'static str, Severity)> {
+    let identity = run.cx.identity(object);
+    let is_kept = object.0 < run.own_objects.start && identity.origin == Origin::Made;
+    match identity.origin {
+        Origin::Constant(Constant::String(_)) | Origin::Foreign(_, Role::String) if facet == Facets::CONTENTS => {
+            Some(("R keeps one copy of each string", Severity::Error))
+        }
+        Origin::Constant(Constant::Special(name))
+            if !matches!(r_global(name.as_str()), Some(RGlobal::Object(Type::Environment | Type::Char))) =>
+        {
+            Some(("all of R shares it", Severity::Error))
+        }
+        Origin::Made if is_kept => {
+            run.returned.contains(&object).then_some(("every call returns this same object", Severity::Warning))
+        }
+        Origin::Made => (run.operation_at(identity.site) == Operation::Scalar(Type::Logical))
+            .then_some(("`ScalarLogical()` gives R's own `TRUE`, `FALSE` or `NA`", Severity::Error)),
+        _ => None,
+    }
+}

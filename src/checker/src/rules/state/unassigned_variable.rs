@@ -1,8 +1,13 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "give it a first value, or raise an error on the path that skips the assignment";
+use crate::evidence::{
+    Absence, Draft, EventIndex, Reachability, RunView, absences, calls, examples, places, reach, require, writes,
+};
+use crate::rules::types::type_switch_gap;
+use crate::{Hook, Rule, Set, Severity};
+use rustc_hash::FxHashMap;
+use sextant_ir::{Block, BlockId, Body, FunctionId, InstId, Op, Operand, Place, Terminator, Ty, Variable};
+use sextant_library::Operation;
+use sextant_shape::Cond;
+use sextant_state::{Access, EventKind, Origin, Site, Width};
 
 pub const RULE: Rule = Rule {
     name: "unassigned-variable",
@@ -67,5 +72,177 @@ SEXP same_test(SEXP x, SEXP wanted)
     return out;
 }"#,
     ],
-    check: |subject| findings(subject, Fault::UnassignedVariable, HELP),
+    help: Some("give it a first value, or raise an error on the path that skips the assignment"),
+    hooks: &[Hook::Access(in_memory), Hook::Run(in_registers)],
 };
+
+const MAX_DEPTH: u32 = 4;
+
+/// Where a value is that of a variable without one.
+#[derive(Clone, Copy)]
+struct Void {
+    cond: Cond,
+    /// The edge that passes its assignments by, and the phi there.
+    edge: EventIndex,
+    phi: InstId,
+}
+
+type Voids = FxHashMap<(u32, InstId), Void>;
+
+fn has_undefined_phi(body: &Body) -> bool {
+    let is_undefined = |entry: &(BlockId, Operand)| entry.1 == Operand::Undefined;
+    body.insts.iter().any(|inst| matches!(&inst.op, Op::Phi(incoming) if incoming.iter().any(is_undefined)))
+}
+
+/// Whether all that a loop gives a variable is computed from what it held before.
+fn is_accumulator(body: &Body, phi: InstId) -> bool {
+    fn follows(body: &Body, phi: InstId, value: Operand, depth: u32) -> bool {
+        let (Operand::Inst(inst), Some(depth)) = (value, depth.checked_sub(1)) else { return false };
+        match &body[inst].op {
+            _ if inst == phi => true,
+            Op::Binary { left, right, .. } => [left, right].iter().any(|&&operand| follows(body, phi, operand, depth)),
+            Op::Phi(incoming) => incoming.iter().all(|entry| follows(body, phi, entry.1, depth)),
+            _ => false,
+        }
+    }
+    let is_kept = |value| value == Operand::Undefined || follows(body, phi, value, MAX_DEPTH);
+    matches!(&body[phi].op, Op::Phi(incoming) if incoming.iter().all(|entry| is_kept(entry.1)))
+}
+
+fn in_registers(run: &mut RunView) {
+    let (events, code) = (run.events, run.code);
+    let (mut arriving, mut current) = (Voids::default(), Voids::default());
+    let mut concerned: FxHashMap<FunctionId, bool> = FxHashMap::default();
+    for (at, event) in events.iter().enumerate() {
+        let (context, function) = (event.site.context, event.site.function);
+        let Some(body) = code.body(function) else { continue };
+        let is_concerned = || has_undefined_phi(body) && !code.program.is_from_library(function);
+        if !*concerned.entry(function).or_insert_with(is_concerned) {
+            continue;
+        }
+        run.turn_to(at);
+        match event.kind {
+            EventKind::Edge { from, to, cond } => {
+                let taken = run.cx.and(event.path, cond);
+                for phi in body[to].inst_ids().filter(|_| taken != Cond::FALSE) {
+                    let Op::Phi(incoming) = &body[phi].op else { break };
+                    let void = match incoming.iter().find(|entry| entry.0 == from).map(|entry| entry.1) {
+                        Some(Operand::Undefined) => Some(Void { cond: Cond::TRUE, edge: at, phi }),
+                        Some(Operand::Inst(inst)) => current.get(&(context, inst)).copied(),
+                        _ => None,
+                    };
+                    let Some(void) = void else { continue };
+                    let cond = run.cx.and(void.cond, taken);
+                    let earlier = arriving.get(&(context, phi)).map_or(Cond::FALSE, |earlier| earlier.cond);
+                    if cond != Cond::FALSE {
+                        arriving.insert((context, phi), Void { cond: run.cx.or(earlier, cond), ..void });
+                    }
+                }
+            }
+            // Only of the first iteration is it sure that no other has assigned it.
+            EventKind::LoopStart { count, header } => {
+                let is_first = run.cx.algebra.is(count, 0);
+                for phi in body[header].inst_ids().filter(|&phi| !is_accumulator(body, phi)) {
+                    arriving.entry((context, phi)).and_modify(|void| void.cond = run.cx.and(void.cond, is_first));
+                }
+            }
+            EventKind::LoopEnd { count, .. } => {
+                let header = run.loops.get(&count).and_then(|own| body.blocks.get(own.header.index()));
+                header.into_iter().flat_map(Block::inst_ids).for_each(|phi| _ = arriving.remove(&(context, phi)));
+            }
+            EventKind::Block(block) => read_voids(run, at, body, block, &mut arriving, &mut current),
+            _ => {}
+        }
+    }
+}
+
+fn read_voids(
+    run: &mut RunView,
+    at: EventIndex,
+    body: &Body,
+    block: BlockId,
+    arriving: &mut Voids,
+    current: &mut Voids,
+) {
+    let site = run.site(at);
+    let void_of = |current: &Voids, operand: Operand| current.get(&(site.context, operand.inst()?)).copied();
+    for inst in body[block].inst_ids() {
+        let void = body[inst].op.operands().find_map(|operand| void_of(current, operand));
+        // An optimiser may compute a value ahead of the test that makes it needless, so only some uses count.
+        let (passed, read) = match body[inst].op {
+            Op::Phi(_) => (arriving.remove(&(site.context, inst)), None),
+            Op::Binary { .. } if body[inst].ty != Ty::Int(1) => (void, None),
+            Op::Cast { .. } | Op::Offset { .. } | Op::Compare { .. } => (void, None),
+            Op::Call { .. } if run.code.library.called(body, inst) == Operation::Arithmetic => (void, None),
+            Op::Store { address, ty: Ty::Ptr, .. } => (None, void_of(current, address)),
+            Op::Load { .. } | Op::Store { .. } | Op::Call { .. } => (None, void),
+            _ => (None, None),
+        };
+        match passed {
+            Some(void) => current.insert((site.context, inst), void),
+            None => current.remove(&(site.context, inst)),
+        };
+        read.and_then(|void| read_void(run, at, Site { inst: Some(inst), ..site }, None, void));
+    }
+    let is_read = !matches!(body[block].terminator, Terminator::Return(_))
+        || site.context == 0
+        || run.code.program[site.function].returns == Ty::Ptr;
+    let void = body[block].terminator.operand().and_then(|operand| void_of(current, operand)).filter(|_| is_read);
+    void.and_then(|void| read_void(run, at, site, body[block].place, void));
+}
+
+fn read_void(run: &mut RunView, at: EventIndex, site: Site, place: Option<Place>, void: Void) -> Option<()> {
+    let variable = run.code.body(site.function)?.variables.iter().find(|variable| variable.value == void.phi);
+
+    let is_known = run.found.iter().any(|(key, _)| key.variable == Some(name(variable)));
+    require(!is_known && !calls::ends_unseen(run, void.edge))?;
+    let is_sure = reach::control(run, void.edge) == Reachability::Sure;
+    let absence = absences::of(run, at, void.cond).filter(|_| is_sure).or_else(|| {
+        // If the data decides whether it is assigned, the same data may decide whether it is read.
+        let path = (!is_sure && reach::deciding_blocks(run, at).is_empty()).then(|| run.path(at))?;
+        examples::of_case(run, path, void.cond, &[])?;
+        Some(Absence { severity: Severity::Note, dispatched: None, guard: None, when: None })
+    })?;
+    let draft =
+        draft(run, at, absence, variable).related(places::at(run, void.edge), "from here, no assignment is passed");
+    Draft { site, place: place.filter(|place| place.line > 0), ..draft }.report(run);
+    Some(())
+}
+
+/// A variable whose address is taken.
+fn in_memory(run: &mut RunView, at: EventIndex, access: &Access) -> Option<Draft> {
+    let &Access { object, width: Width::One(ty), writes: false, offset, .. } = access else { return None };
+    let (made, reader) = (run.cx.identity(object).site, run.op_at(run.site(at))?);
+    let is_variable = run.cx.origin(object) == Origin::Stack && matches!(run.op_at(made), Some(Op::Alloca));
+    let is_read = matches!(reader, Op::Load { .. } | Op::Call { .. });
+    require(
+        is_read && is_variable && run.own_objects.contains(&object.0) && run.memo.first_reads.insert((object, offset)),
+    )?;
+    let start = run.cx.constant_offset(offset)?;
+    let variable = run.code.body(made.function)?.variables.iter().find(|variable| Some(variable.value) == made.inst)?;
+    // Structs are copied with their padding and their unused fields.
+    let declared = &variable.source_type.as_ref()?.resolved;
+    let is_struct = ["struct", "union", "class", "::", "<"].iter().any(|word| declared.contains(word));
+    let is_plain = declared.ends_with('*') || !is_struct;
+    require(is_plain && run.is_users(made) && matches!(reader, Op::Load { .. }))?;
+    let mut writes = writes::up_to_read(run, object, at)?;
+    writes.retain(|write| {
+        let span = run.cx.constant_offset(write.offset).zip(run.cx.literal(write.bytes));
+        span.is_none_or(|(from, bytes)| from < start + i64::from(ty.bytes()) && start < from + bytes)
+    });
+    let written = writes::condition(run, &writes);
+    let missing = run.cx.not(written);
+    absences::of(run, at, missing).map(|absence| draft(run, at, absence, Some(variable)))
+}
+
+fn draft(run: &mut RunView, at: EventIndex, absence: Absence, variable: Option<&Variable>) -> Draft {
+    let name = name(variable);
+    let message = format!("{name} {} read before it is assigned", absence.verb());
+    let draft = type_switch_gap::or_else(&RULE, run, at, absence, message);
+    let draft = draft.related(variable.and_then(|variable| variable.place), format!("{name} is declared here"));
+    Draft { variable: Some(name), ..draft }
+}
+
+fn name(variable: Option<&Variable>) -> String {
+    variable.map_or("a variable".into(), |variable| format!("`{}`", variable.name))
+}

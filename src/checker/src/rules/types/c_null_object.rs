@@ -1,8 +1,6 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "R's `NULL` is `R_NilValue`";
+use crate::evidence::{Draft, LibraryCall, NullArgument, RunView, absences, naming};
+use crate::rules::types::type_switch_gap;
+use crate::{Hook, Rule, Set};
 
 pub const RULE: Rule = Rule {
     name: "c-null-object",
@@ -41,5 +39,13 @@ SEXP optional_mended(SEXP wanted)
     R_CheckUserInterrupt();
     return is_wanted ? list1(extra) : R_NilValue;
 }"],
-    check: |subject| findings(subject, Fault::CNullObject, HELP),
+    help: Some("R's `NULL` is `R_NilValue`"),
+    hooks: &[Hook::Null(check)],
 };
+
+fn check(run: &mut RunView, call: LibraryCall, null: NullArgument) -> Option<Draft> {
+    let absence = (!null.is_handle_field).then(|| absences::of(run, call.at, null.missing))??;
+    let name = naming::operand(run, call.site, null.position).map_or("its argument".into(), |name| format!("`{name}`"));
+    let message = format!("{} needs an R object, but {name} {} C's `NULL`", call.name(), absence.verb());
+    Some(type_switch_gap::or_else(&RULE, run, call.at, absence, message))
+}

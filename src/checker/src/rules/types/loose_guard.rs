@@ -1,8 +1,6 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "test for the very type that is read, or convert with `coerceVector()`";
+use crate::evidence::{Blame, Draft, Repeats, RunView, TypeMismatch, require, types};
+use crate::{Alone, Hook, Rule, Set, Severity};
+use sextant_shape::Type;
 
 pub const RULE: Rule = Rule {
     name: "loose-guard",
@@ -66,5 +64,15 @@ SEXP each_element(SEXP list)
     }
     return ScalarReal(sum);
 }"#],
-    check: |subject| findings(subject, Fault::LooseGuard, HELP),
+    help: Some("test for the very type that is read, or convert with `coerceVector()`"),
+    hooks: &[Hook::Type(check), Hook::Alone(Alone::Unreached(Severity::Warning))],
 };
+
+fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
+    require(mismatch.blame == Blame::Argument && mismatch.guard.is_some())?;
+    // That `XLENGTH()` refuses `NULL` is as good as a check.
+    let severity = Severity::warning_if(!types::is_lax(mismatch.suspect.wanted) || mismatch.found != [Type::Null]);
+    let draft =
+        mismatch.draft(run, RULE.name, severity, format!("but {} may be {}", mismatch.name, mismatch.types()))?;
+    Some(Draft { repeats: Repeats::OnSameObject, ..draft })
+}

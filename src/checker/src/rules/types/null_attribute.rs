@@ -1,8 +1,6 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "test the attribute with `isNull()` first";
+use crate::evidence::{Blame, Draft, RunView, TypeMismatch, guards};
+use crate::{Hook, Rule, Set, Severity};
+use sextant_shape::Type;
 
 pub const RULE: Rule = Rule {
     name: "null-attribute",
@@ -54,5 +52,14 @@ SEXP same_length(SEXP list)
     return ScalarInteger(count);
 }
 SEXP unit(SEXP x) { return ScalarString(STRING_ELT(getAttrib(x, install(\"unit\")), 0)); } //~ note"],
-    check: |subject| findings(subject, Fault::NullAttribute, HELP),
+    help: Some("test the attribute with `isNull()` first"),
+    hooks: &[Hook::Type(check)],
 };
+
+fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
+    let Blame::Attribute(owner, is_standard) = mismatch.blame else { return None };
+    let is_expected = is_standard && guards::is_type_checked(run, mismatch.suspect.call.at, owner).is_some();
+    let mut null = mismatch.clone();
+    null.found = vec![Type::Null];
+    null.draft(run, RULE.name, Severity::warning_if(is_expected), format!("but {} may be NULL", mismatch.name))
+}

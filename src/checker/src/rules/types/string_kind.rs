@@ -1,9 +1,10 @@
-use crate::rules::observed::string_findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str =
-    "`mkChar()` and `STRING_ELT()` give a CHARSXP; `mkString()` and `ScalarString()` give a character vector";
+use crate::evidence::{
+    Blame, Draft, FEW_TYPES, LibraryCall, Reachability, RunView, TypeMismatch, reach, require, values,
+};
+use crate::rules::types::returned_charsxp;
+use crate::{Alone, Hook, Rule, Set, Severity, Subject};
+use sextant_library::{Cell, Operation};
+use sextant_shape::Type;
 
 pub const RULE: Rule = Rule {
     name: "string-kind",
@@ -49,5 +50,53 @@ SEXP split(SEXP x)
     return out;
 }"#,
     ],
-    check: |subject| string_findings(subject, Fault::StringKind, HELP),
+    help: Some(
+        "`mkChar()` and `STRING_ELT()` give a CHARSXP; `mkString()` and `ScalarString()` give a character vector",
+    ),
+    hooks: &[Hook::Type(passed), Hook::Call(stored), Hook::Alone(Alone::Errors), Hook::Excuse(is_meant)],
 };
+
+fn passed(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
+    let (severity, what) = match mismatch.blame {
+        _ if !mismatch.is_of_strings => return None,
+        // Only another routine that returns a `CHARSXP` could hand one to R code.
+        Blame::Certain if mismatch.found.len() > FEW_TYPES => (Severity::Warning, "an argument from R".into()),
+        Blame::Certain => (Severity::Error, mismatch.types()),
+        Blame::Paths => (Severity::warning_if(mismatch.guard.is_some()), mismatch.types() + " on some paths"),
+        _ => return None,
+    };
+    mismatch.draft(run, RULE.name, severity, format!("but {} is {what}", mismatch.name))
+}
+
+/// A `CHARSXP` that is put where R code will find it.
+fn stored(run: &mut RunView, call: LibraryCall) -> Option<Draft> {
+    let is_element = call.facts.operation == Operation::SetElement(Cell::Object);
+    let value = call.arguments.get(call.facts.operation.stored_argument()?)?;
+    run.look_at(call.at);
+    let (string, objects) = (run.cx.type_code(Type::Char), values::objects(run, value));
+    let &(_, object) = objects.first().filter(|_| objects.len() == run.cx.cases(value).len())?;
+    require(objects.iter().all(|case| run.cx.object(case.1).kind == string))?;
+    let is_list =
+        is_element.then(|| run.cx.has_type(&call.arguments[0], &[Type::List, Type::Expression, Type::WeakRef]));
+    require(is_list.is_none_or(|is_list| run.cx.possible(is_list)))?;
+    require(call.site.context == 0 || reach::control(run, call.at) != Reachability::Blind)?;
+    // A list that C code keeps to itself may hold anything.
+    let is_seen =
+        !is_element || values::objects(run, &call.arguments[0]).iter().any(|list| run.returned.contains(&list.1));
+    let message = format!("{} is given a CHARSXP, which R code can't use", call.name());
+    let draft = RULE.draft(if is_seen { Severity::Error } else { Severity::Note }, call.site, message).about(object);
+    let help = Some("make a character vector with `mkString()` or `ScalarString()`".into());
+    Some(Draft { help, ..draft.label("a CHARSXP, not a character vector") })
+}
+
+/// The warnings are on what crosses the border.
+fn is_meant(subject: &Subject, severity: Severity) -> bool {
+    severity == Severity::Warning && deals_in_strings(subject)
+}
+
+/// Whether routines both take and return `CHARSXP`s, as they do only on purpose.
+pub fn deals_in_strings(subject: &Subject) -> bool {
+    let all = || subject.observations.iter().flat_map(|all| &all.faults);
+    all().any(|seen| seen.rule == RULE.name && seen.severity == Severity::Warning && seen.param.is_some())
+        && all().any(|seen| seen.rule == returned_charsxp::RULE.name)
+}

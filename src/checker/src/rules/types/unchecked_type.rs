@@ -1,8 +1,5 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "test the type in C, or convert the argument in R";
+use crate::evidence::{Blame, Draft, RunView, TypeMismatch, require};
+use crate::{Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
     name: "unchecked-type",
@@ -37,5 +34,11 @@ SEXP unchecked(SEXP list)
     if (TYPEOF(list) != VECSXP || XLENGTH(list) < 1) error("no list");
     return ScalarReal(REAL(VECTOR_ELT(list, 0))[0]); //~ note: `list[[1]]`
 }"#],
-    check: |subject| findings(subject, Fault::UncheckedType, HELP),
+    help: Some("test the type in C, or convert the argument in R"),
+    hooks: &[Hook::Type(check)],
 };
+
+fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
+    require(mismatch.blame == Blame::Argument && mismatch.guard.is_none())?;
+    mismatch.draft(run, RULE.name, Severity::Note, format!("and nothing here checks the type of {}", mismatch.name))
+}

@@ -1,8 +1,5 @@
-use crate::rules::observed::findings;
-use crate::{Rule, Set};
-use crate::faults::Fault;
-
-const HELP: &str = "use the accessor that goes with the type, or allocate the type that the accessor needs";
+use crate::evidence::{Blame, Draft, RunView, TypeMismatch};
+use crate::{Alone, Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
     name: "wrong-type",
@@ -52,5 +49,16 @@ SEXP alike(SEXP x, SEXP y)
     if (TYPEOF(x) != TYPEOF(y) || XLENGTH(y) < 1) error("unlike");
     return isReal(x) ? ScalarReal(REAL(y)[0]) : ScalarInteger(INTEGER(y)[0]);
 }"#],
-    check: |subject| findings(subject, Fault::WrongType, HELP),
+    help: Some("use the accessor that goes with the type, or allocate the type that the accessor needs"),
+    hooks: &[Hook::Type(check), Hook::Alone(Alone::Unreached(Severity::Warning))],
 };
+
+fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
+    let (severity, how_often) = match mismatch.blame {
+        _ if mismatch.is_of_strings => return None,
+        Blame::Certain => (Severity::Error, ""),
+        Blame::Paths => (Severity::warning_if(mismatch.guard.is_some()), " on some paths"),
+        _ => return None,
+    };
+    mismatch.draft(run, RULE.name, severity, format!("but {} is {}{how_often}", mismatch.name, mismatch.types()))
+}

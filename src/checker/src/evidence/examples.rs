@@ -1,0 +1,303 @@
+//! Inputs for which a condition holds: lengths, extents and numbers that R objects can really have together.
+
+use super::search::{Backtracker, Computation, Constraints, Domain, TestNode, TestedTerm};
+use super::{RunView, inputs, parts};
+use rustc_hash::FxHashMap;
+use sextant_library::attribute;
+use sextant_shape::{Algebra, Cond, Op, Range, Term, Type};
+use std::collections::BTreeSet;
+
+/// How many values one search may try.
+const SEARCH_TRIES: usize = 500;
+/// Once a run's searches have tried this many, each gets only enough for a plain example.
+const ROUTINE_TRIES: usize = 40_000;
+const LATE_TRIES: usize = 25;
+const MAX_VARIABLES: usize = 24;
+/// An example has to be small enough for anyone to try.
+const SIZES: Range = Range::new(0, 1 << 20);
+const SMALL: [i64; 4] = [3, 2, 1, 0];
+const SMALL_AND_LARGE: [i64; 3] = [3, 2, 60];
+
+#[derive(Default)]
+pub struct Example {
+    pub variables: Vec<Term>,
+    pub values: Vec<i64>,
+}
+
+impl Example {
+    pub fn get(&self, variable: Term) -> Option<i64> {
+        Some(self.values[self.variables.iter().position(|&known| known == variable)?])
+    }
+
+    pub fn unset(&mut self, variable: Term) {
+        if let Some(index) = self.variables.iter().position(|&known| known == variable) {
+            self.variables.remove(index);
+            self.values.remove(index);
+        }
+    }
+
+    pub fn set(&mut self, variable: Term, value: i64) {
+        self.unset(variable);
+        self.variables.push(variable);
+        self.values.push(value);
+    }
+}
+
+#[derive(Default)]
+struct Translation {
+    problem: Constraints,
+    nodes: FxHashMap<Cond, usize>,
+    tested: FxHashMap<Term, Option<usize>>,
+}
+
+/// Values for the variables of `terms`, and for all that `cond` ties to those.
+pub fn find(run: &mut RunView, cond: Cond, terms: &[Term]) -> Option<Example> {
+    among(run, cond, terms, &SMALL)
+}
+
+/// Whether a search that ran to its end found no example.
+pub fn none_exists(run: &mut RunView, cond: Cond, terms: &[Term]) -> bool {
+    cond == Cond::FALSE
+        || (among(run, cond, terms, &SMALL_AND_LARGE).is_none() && run.memo.hopeless.get(&cond) == Some(&false))
+}
+
+pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -> Option<Example> {
+    if cond == Cond::FALSE || (run.memo.hopeless.contains_key(&cond) && preferred[0] >= 0) {
+        return None;
+    }
+    let variables = tied_variables(run, cond, terms)?;
+    let goal = variables.iter().fold(cond, |goal, &variable| {
+        let (law, reads) = (self::law(run, variable, cond, &variables), law_of_reads(run, variable, cond));
+        let both = run.cx.and(law, reads);
+        run.cx.and(goal, both)
+    });
+    let sizes = preferred.iter().fold(SIZES, |sizes, &value| sizes.hull(Range::point(value)));
+    let mut builder = Translation::default();
+    builder.problem.nodes.extend([0, 1].map(|_| TestNode { tested: None, edges: Vec::new() }));
+    builder.nodes.extend([(Cond::FALSE, 0), (Cond::TRUE, 1)]);
+    builder.problem.goal = node(run, &mut builder, goal, &variables);
+    for &variable in &variables {
+        let goes_on = run.loops.get(&variable).map(|looped| looped.goes_on);
+        let goes_on = goes_on.map(|cond| node(run, &mut builder, cond, &variables));
+        let algebra = &run.cx.algebra;
+        let preferred = match run.cx.op(variable) {
+            Some(Op::TypeOf) => Type::ALL.iter().map(|&ty| algebra.types.code(ty)).collect(),
+            _ if goes_on.is_some() => vec![0, 1, 2, 3],
+            _ => preferred.to_vec(),
+        };
+        let range = algebra.terms.range(variable).intersect(sizes);
+        builder.problem.variables.push(Domain { range, preferred, goes_on });
+    }
+    let tries = if run.memo.tries > ROUTINE_TRIES { LATE_TRIES } else { SEARCH_TRIES };
+    let mut search = Backtracker::new(&builder.problem, tries);
+    let values = search.run();
+    run.memo.tries += tries - search.tries_left + builder.problem.nodes.len() / 4;
+    run.memo.hopeless.extend(values.is_none().then_some((cond, search.tries_left == 0)));
+    Some(Example { variables, values: values? })
+}
+
+/// An example in which the variables of all that decides a case have values too.
+pub fn of_case(run: &mut RunView, path: Cond, case: Cond, terms: &[Term]) -> Option<Example> {
+    let (cond, deciding) = (run.cx.and(path, case), run.cx.restrict(case, path));
+    // That a loop is under way says that there is something to go through.
+    let open = run.loops.iter().filter(|entry| (entry.1.start..entry.1.end).contains(&run.now));
+    let mut terms: Vec<Term> =
+        open.map(|entry| *entry.0).collect::<BTreeSet<_>>().into_iter().chain(terms.iter().copied()).collect();
+    for &term in run.tested(deciding).iter() {
+        // Tests of a type alone need no value, but bear on the length.
+        let is_type = run.cx.op(term) == Some(Op::TypeOf);
+        let term = if is_type { run.cx.apply(Op::Length, &[run.cx.child(term, 0)]) } else { term };
+        terms.extend(inputs::variables(run, term).map(|_| term));
+    }
+    find(run, cond, &terms)
+}
+
+/// Those of the terms first, and each loop's count after what bounds it.
+fn tied_variables(run: &mut RunView, cond: Cond, terms: &[Term]) -> Option<Vec<Term>> {
+    let mut ties = inputs::ties(run, cond);
+    ties.retain(|tie| tie.len() > 1);
+    let (mut order, mut seen) = (Vec::new(), Vec::new());
+    let own: Vec<Term> = terms.iter().map(|&term| inputs::variables(run, term)).collect::<Option<Vec<_>>>()?.concat();
+    let (counts, inputs): (Vec<Term>, Vec<Term>) = own.into_iter().partition(|&variable| run.is_count(variable));
+    inputs.into_iter().chain(counts).for_each(|variable| enlist(run, variable, cond, &mut order, &mut seen));
+    let mut next = 0;
+    while let Some(&variable) = order.get(next).filter(|_| order.len() <= MAX_VARIABLES) {
+        next += 1;
+        for &other in ties.iter().filter(|tie| tie.contains(&variable)).flat_map(|tie| tie.iter()) {
+            enlist(run, other, cond, &mut order, &mut seen);
+        }
+    }
+    (order.len() <= MAX_VARIABLES).then_some(order)
+}
+
+fn enlist(run: &mut RunView, variable: Term, cond: Cond, order: &mut Vec<Term>, seen: &mut Vec<Term>) {
+    if seen.contains(&variable) {
+        return;
+    }
+    seen.push(variable);
+    let (mut first, mut then) = (Vec::new(), Vec::new());
+    if let Some(looped) = run.loops.get(&variable).copied() {
+        let bounds = inputs::ties(run, looped.goes_on);
+        first = bounds.into_iter().filter(|bound| bound.contains(&variable)).collect::<Vec<_>>().concat();
+    } else if let Some(op @ (Op::Length | Op::Rows | Op::Columns)) = run.cx.op(variable) {
+        let object = run.child(variable);
+        let [rows, columns, length] = [Op::Rows, Op::Columns, Op::Length].map(|op| run.cx.apply(op, &[object]));
+        let ties = inputs::ties(run, cond);
+        if op != Op::Length {
+            then = vec![rows, columns, length];
+        } else if ties.iter().any(|tie| tie.contains(&rows) || tie.contains(&columns)) {
+            first = vec![rows, columns];
+        }
+    }
+    let measured = run.owner(variable).filter(|_| run.cx.op(variable) == Some(Op::Length));
+    first.extend(measured.and_then(|owner| parts::labelled_extent(run, owner)));
+    first.into_iter().for_each(|other| enlist(run, other, cond, order, seen));
+    order.push(variable);
+    then.into_iter().for_each(|other| enlist(run, other, cond, order, seen));
+}
+
+/// What R sees to, of a variable and those beside it.
+fn law(run: &mut RunView, variable: Term, cond: Cond, variables: &[Term]) -> Cond {
+    if run.is_count(variable) {
+        return law_of_loop(run, variable);
+    }
+    let (Some(op), Some(object)) = (run.cx.op(variable), run.owner(variable)) else {
+        return same_datum(run, variable, variables);
+    };
+    let (tested, labelled) = (run.tested(cond), parts::labelled_extent(run, object));
+    let algebra = &mut run.cx.algebra;
+    let [length, code] = [Op::Length, Op::TypeOf].map(|op| algebra.terms.apply(op, &[object]));
+    match op {
+        Op::Length => {
+            let extent =
+                labelled.filter(|extent| variables.contains(extent)).map(|extent| algebra.equal(length, extent));
+            let (is_null, is_filled) =
+                (algebra.is_type(code, &[Type::Null]), algebra.within(length, Range::at_least(1)));
+            let labels = extent.map_or(Cond::TRUE, |fits| {
+                let present = algebra.conds.and(fits, is_filled);
+                algebra.conds.or(present, is_null)
+            });
+            let is_typed = extent.is_some() || tested.contains(&code) || variables.contains(&code);
+            let lengths = [
+                (&[Type::Null][..], Range::point(0)),
+                (Type::SINGLE, Range::point(1)),
+                (Type::CHAINS, Range::at_least(1)),
+            ];
+            lengths.into_iter().filter(|_| is_typed).fold(labels, |all, (types, range)| {
+                let (has_type, fits) = (algebra.is_type(code, types), algebra.within(length, range));
+                let broken = algebra.conds.without(has_type, fits);
+                algebra.conds.without(all, broken)
+            })
+        }
+        Op::Rows => {
+            let (columns, dim) = (algebra.terms.apply(Op::Columns, &[object]), algebra.terms.text(*attribute::DIM));
+            let (cells, dim) =
+                (algebra.terms.mul(variable, columns), algebra.terms.apply(Op::Attribute, &[object, dim]));
+            let rank = algebra.terms.apply(Op::Length, &[dim]);
+            let (is_flat, is_column) = (algebra.within(rank, Range::at_most(1)), algebra.is(columns, 1));
+            let broken = if tested.contains(&rank) { algebra.conds.without(is_flat, is_column) } else { Cond::FALSE };
+            let is_full = algebra.equal(length, cells);
+            algebra.conds.without(is_full, broken)
+        }
+        _ => Cond::TRUE,
+    }
+}
+
+/// A number that isn't `NA` was read from inside its vector.
+fn law_of_reads(run: &mut RunView, length: Term, cond: Cond) -> Cond {
+    let mut law = Cond::TRUE;
+    for &read in run.tested(cond).iter() {
+        if run.cx.op(length) == Some(Op::Length)
+            && matches!(run.cx.op(read), Some(Op::IntegerAt | Op::LogicalAt))
+            && run.owner(read) == run.owner(length)
+        {
+            let algebra = &mut run.cx.algebra;
+            let (is_inside, missing) =
+                (algebra.less(algebra.terms.child(read, 1), length), algebra.is(read, Algebra::NA));
+            let this = algebra.conds.or(is_inside, missing);
+            law = algebra.conds.and(law, this);
+        }
+    }
+    law
+}
+
+/// What a completed iteration has found of the arguments still holds, though the path's condition has lost it.
+fn law_of_loop(run: &mut RunView, count: Term) -> Cond {
+    let (found, is_first) = (run.on_arguments(run.loops[&count].goes_on), run.cx.algebra.is(count, 0));
+    let found = run.cx.algebra.conds.separated(found);
+    run.cx.or(is_first, found)
+}
+
+/// Two loads of one element give two symbols.
+fn same_datum(run: &mut RunView, variable: Term, variables: &[Term]) -> Cond {
+    let same = variables.iter().find(|&&other| run.is_datum(other) && run.datum(other) == run.datum(variable));
+    same.copied().map_or(Cond::TRUE, |other| run.cx.algebra.equal(variable, other))
+}
+
+fn node(run: &mut RunView, builder: &mut Translation, cond: Cond, variables: &[Term]) -> usize {
+    if let Some(&known) = builder.nodes.get(&cond) {
+        return known;
+    }
+    let Some((term, edges)) = run.cx.algebra.conds.first_test(cond) else { return 0 };
+    let edges = edges.to_vec();
+    let tested = *builder.tested.entry(term).or_insert_with(|| {
+        let own = inputs::variables(run, term)?;
+        let own = own.iter().map(|own| variables.iter().position(|other| other == own)).collect::<Option<_>>()?;
+        let formula = self::formula(run, term, variables)?;
+        builder.problem.tested.push(TestedTerm { formula, variables: own, edges: Vec::new() });
+        Some(builder.problem.tested.len() - 1)
+    });
+    if let Some(tested) = tested {
+        let known = &mut builder.problem.tested[tested].edges;
+        edges[..edges.len() - 1].iter().for_each(|edge| known.extend((!known.contains(&edge.0)).then_some(edge.0)));
+    }
+    let edges = edges.into_iter().map(|(end, next)| (end, node(run, builder, next, variables))).collect();
+    builder.problem.nodes.push(TestNode { tested, edges });
+    *builder.nodes.entry(cond).or_insert(builder.problem.nodes.len() - 1)
+}
+
+fn formula(run: &mut RunView, term: Term, variables: &[Term]) -> Option<Computation> {
+    let all = |run: &mut RunView, terms: Vec<Term>| -> Option<Vec<Computation>> {
+        terms.into_iter().map(|term| formula(run, term, variables)).collect()
+    };
+    match run.cx.op(term) {
+        None => {
+            let monomials = run.cx.algebra.terms.monomials(term).into_iter();
+            let parts = monomials.map(|(atoms, scale)| Some((scale as f64, all(run, atoms)?)));
+            parts.collect::<Option<_>>().map(Computation::Sum)
+        }
+        Some(op) if inputs::is_computed(op) => {
+            Some(Computation::Apply(op, all(run, run.cx.algebra.terms.children(term))?))
+        }
+        Some(_) => {
+            let variable = inputs::variable(run, term)?;
+            variables.iter().position(|&other| other == variable).map(Computation::Variable)
+        }
+    }
+}
+
+/// `None` if the example doesn't settle it.
+pub fn value(run: &mut RunView, example: &Example, term: Term) -> Option<i64> {
+    let value = formula(run, term, &example.variables)?.value(&example.values);
+    value.is_finite().then_some(value as i64)
+}
+
+/// Whether a condition holds for some values of all that an example leaves open.
+pub fn allows(run: &mut RunView, example: &Example, cond: Cond) -> bool {
+    let (mut pending, mut seen) = (vec![cond], Vec::new());
+    while let Some(cond) = pending.pop() {
+        if cond == Cond::TRUE {
+            return true;
+        }
+        let Some((term, edges)) = run.cx.algebra.conds.first_test(cond).filter(|_| !seen.contains(&cond)) else {
+            continue;
+        };
+        seen.push(cond);
+        let edges = edges.to_vec();
+        match self::value(run, example, term) {
+            Some(value) => pending.extend(edges.iter().find(|edge| value <= edge.0).map(|edge| edge.1)),
+            None => pending.extend(edges.iter().map(|edge| edge.1)),
+        }
+    }
+    false
+}

@@ -1,0 +1,63 @@
+//! How far the loops around an access take its index.
+
+use super::{Example, RunView, examples, inputs};
+use sextant_shape::{Cond, Op, Range, Term};
+
+/// The highest value of a loop's count where a condition holds: of several limits, the one that an example meets.
+pub fn last(run: &mut RunView, count: Term, cond: Cond, example: &Example) -> Option<Term> {
+    let goes_on = run.loops.get(&count)?.goes_on;
+    let mut limits = Vec::new();
+    for (cond, more) in [(cond, 0), (goes_on, 1)] {
+        for &term in run.tested(cond).iter() {
+            let algebra = &mut run.cx.algebra;
+            let is_newest = algebra.terms.newest_symbol(term) == algebra.terms.newest_symbol(count);
+            let own = is_newest.then(|| algebra.terms.monomials(term).into_iter().find(|entry| entry.0 == [count]));
+            let Some((_, step)) = own.flatten() else { continue };
+            let (moving, alone) = (algebra.terms.scale(count, step), algebra.conds.about(cond, term));
+            let rest = algebra.terms.sub(term, moving);
+            let mut ranges = algebra.conds.intervals(alone);
+            ranges.iter_mut().for_each(|range| *range = range.times(Range::point(step.signum())));
+            ranges.sort_unstable();
+            // A loop that runs until it meets a value never gets beyond it.
+            let has_hole = more == 1 && ranges.len() == 2 && ranges[1].high == i64::MAX;
+            let highest = if has_hole { ranges[0].high } else { ranges.last()?.high };
+            if highest < i64::from(i32::MAX) && !algebra.terms.mentions(rest, |atom| atom == count) {
+                let (lowered, stride) = (algebra.terms.scale(rest, -step.signum()), algebra.terms.int(step.abs()));
+                let room = algebra.terms.shift(lowered, highest);
+                let limit = algebra.terms.apply(Op::Quot, &[room, stride]);
+                limits.push(algebra.terms.shift(limit, more));
+            }
+        }
+    }
+    let met = limits.into_iter().filter_map(|limit| Some((examples::value(run, example, limit)?, limit)));
+    met.min_by_key(|entry| entry.0).map(|entry| entry.1)
+}
+
+/// An index with each loop at the iteration that makes it highest or lowest, and the condition that those run.
+pub fn furthest(
+    run: &mut RunView,
+    mut index: Term,
+    path: Cond,
+    example: &Example,
+    lowest: bool,
+) -> Option<(Term, Cond)> {
+    let mut runs = Cond::TRUE;
+    loop {
+        let newest = inputs::variables(run, index)?.iter().copied().filter(|&own| run.is_count(own)).max();
+        let Some(count) = newest else { return Some((index, runs)) };
+        let terms = &mut run.cx.algebra.terms;
+        let next = terms.shift(count, 1);
+        let later = terms.substitute(index, &|atom| (atom == count).then_some(next));
+        let growth = terms.sub(later, index);
+        let last = self::last(run, count, path, example);
+        let ends_there = (examples::value(run, example, growth)? < 0) == lowest;
+        let iteration = if ends_there { last? } else { run.cx.zero };
+        let algebra = &mut run.cx.algebra;
+        if let Some(last) = last {
+            let ran = algebra.within(last, Range::at_least(0));
+            runs = algebra.conds.and(runs, ran);
+        }
+        let replace = |atom: Term| (atom == count).then_some(iteration);
+        (index, runs) = (algebra.terms.substitute(index, &replace), algebra.substitute(runs, &replace));
+    }
+}

@@ -1,0 +1,114 @@
+//! Accesses to a vector or a block of memory, as an index and a length.
+
+use super::{EventIndex, LibraryCall, RunView, calls, inputs, parts, require, values};
+use sextant_ir::{BinaryOp, Ty};
+use sextant_library::layout;
+use sextant_memory::numbers;
+use sextant_shape::{Cond, Term};
+use sextant_state::{Access, ObjectId, Origin, Site, Value, Width};
+
+/// An access, in elements.
+#[derive(Clone, Copy)]
+pub struct Subscript {
+    pub at: EventIndex,
+    pub object: ObjectId,
+    /// For a span, that of its last element.
+    pub index: Term,
+    pub length: Term,
+    /// Where the object has that length.
+    pub path: Cond,
+    /// Among the things that the pointer may lead to.
+    pub case: Cond,
+
+    pub writes: bool,
+    pub is_span: bool,
+    /// The index and the length count bytes.
+    pub in_bytes: bool,
+}
+
+impl Subscript {
+    pub fn verb(&self) -> &'static str {
+        if self.writes { "written" } else { "read" }
+    }
+}
+
+/// Whether a library does no more here than reach the element that the user's code names.
+fn is_subscript(run: &RunView, site: Site) -> bool {
+    let outermost = run.cx.calls.stack(site).take_while(|&site| !run.is_users(site)).last();
+    let name = outermost.map_or("", |site| run.code.program[site.function].source_name());
+    name.contains("proxy::") || name.ends_with("operator[]") || name.ends_with("Matrix::operator()")
+}
+
+/// How many bytes a block of C memory has.
+fn block_size(run: &mut RunView, object: ObjectId) -> Option<Value> {
+    let LibraryCall { facts: maker, arguments, .. } = calls::making(run, object)?;
+    // A `std::vector` that grows is taken to keep its block, which comes from `new`.
+    let is_sized = !maker.sizes.is_empty() && !maker.is_single_new();
+    let factors: Option<Vec<Value>> = maker.sizes.iter().map(|&position| arguments.get(position).cloned()).collect();
+    let (factors, one) = (factors.filter(|_| is_sized)?, run.cx.int(1));
+    Some(factors.iter().fold(one, |product, factor| numbers::compute(run.cx, BinaryOp::Mul, &product, factor)))
+}
+
+/// Offers one for each length that the object may have.
+pub fn each(
+    run: &mut RunView,
+    at: EventIndex,
+    access: &Access,
+    mut offer: impl FnMut(&mut RunView, Subscript),
+) -> Option<()> {
+    let (&Access { object, width, writes, .. }, event) = (access, &run.events[at]);
+    let (identity, offset) = (run.cx.identity(object), access.offset?);
+    let (is_memory, is_span) = (matches!(identity.origin, Origin::Heap { .. }), matches!(width, Width::Span(_)));
+    let is_own = run.is_users(event.site) || is_subscript(run, event.site);
+    let start = if is_memory { 0 } else { layout::DATA };
+    let is_number = matches!(width, Width::One(Ty::Int(32) | Ty::Float(8)));
+    let is_header = |offset: i64| offset < start && !(is_number && offset >= start - layout::POINTER);
+    if !is_own
+        || identity.many
+        || !(is_memory || access.state.is_some())
+        || run.cx.literal(offset).is_some_and(is_header)
+    {
+        return None;
+    }
+    inputs::variables(run, offset)?;
+    let path = run.look_at(at);
+    let (sizes, mut unit) = match is_memory {
+        true => (block_size(run, object)?, 1),
+        false => (run.cx.object(object).length.clone(), values::element_bytes(run, object, width)?),
+    };
+    // To read numbers of another width is a fault of types.
+    require(is_memory || !matches!(width, Width::One(ty) if i64::from(ty.bytes()) > unit && unit > 1))?;
+    for (guard, mut length) in values::numbers(run, &sizes) {
+        let terms = &mut run.cx.algebra.terms;
+        let first = terms.shift(offset, -start);
+        let own = match width {
+            Width::One(ty) => terms.int(ty.bytes().into()),
+            Width::Span(bytes) => bytes,
+        };
+        if let (true, Width::One(ty), Some(count)) = (is_memory, width, terms.divide_exactly(length, own))
+            && terms.divide_exactly(first, own).is_some()
+        {
+            (length, unit) = (count, ty.bytes().into());
+        } else if is_memory {
+            unit = 1;
+        }
+        let (end, size) = (terms.add(first, own), terms.int(unit));
+        let (index, in_bytes) = match terms.divide_exactly(end, size) {
+            Some(count) => (terms.shift(count, -1), is_memory && unit == 1),
+            None if !is_span => (terms.divide_exactly(first, size)?, false),
+            None => {
+                length = terms.scale(length, unit);
+                (terms.shift(end, -1), true)
+            }
+        };
+        // A span's own case is that it isn't empty.
+        let case = if is_span { guard } else { run.cx.and(event.guard, guard) };
+        let case = run.cx.restrict(case, event.path);
+        let is_known = inputs::is_clear(run, case) && inputs::of(run, &[length, index]).is_some();
+        if is_known && !run.argument_path(object).is_some_and(|path| parts::is_slot(run, path)) {
+            let path = run.cx.and(path, guard);
+            offer(run, Subscript { at, object, index, length, path, case, writes, is_span, in_bytes });
+        }
+    }
+    None
+}
