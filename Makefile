@@ -28,6 +28,7 @@ test: build
 lint: build
 	tools/require lint
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check src/checker/src/rules/*/*.rs
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(RSCRIPT) -e 'lints <- lintr::lint_dir(pattern = "[.]R$$"); print(lints); quit(status = length(lints) > 0)'
 

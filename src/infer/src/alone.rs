@@ -4,7 +4,7 @@
 //! stretch in which nothing is known of what came before.
 
 use crate::coverage::{BlockSet, FollowedBlocks, Progress, TOO_MANY_STEPS};
-use crate::recording::{self, Reader, RunKind};
+use crate::recording::{self, RunKind, RunReader};
 use crate::report::{self, Run};
 use crate::{Analyzer, Fingerprint};
 use rustc_hash::FxHashSet;
@@ -52,7 +52,7 @@ impl Analyzer {
     }
 
     /// `read` gets a run of the function, and one of each stretch.
-    pub fn examine_alone(&self, leftover: &Leftover, read: &mut Reader) -> Progress {
+    pub fn examine_alone(&self, leftover: &Leftover, read: &mut RunReader) -> Progress {
         let (code, entry, function) = (&self.loaded.code, leftover.entry(), leftover.function);
         let cx = &mut self.context_for(function).clone();
         let mut lone = LoneRun::new(cx, &entry, |cx| {
@@ -72,7 +72,7 @@ impl Analyzer {
     }
 
     /// Gives a routine whose run was given up another, which spends little on its calls.
-    pub(crate) fn examine_again(&self, entry: &Entry, progress: &mut Progress, read: &mut Reader) {
+    pub(crate) fn examine_again(&self, entry: &Entry, progress: &mut Progress, read: &mut RunReader) {
         let cx = &mut Context::clone(&self.loaded);
         let mut lone = LoneRun::new(cx, entry, |cx| sextant_machine::entry_arguments(cx, entry));
         let (again, begun) = lone.whole(RunKind::Routine, read);
@@ -112,7 +112,7 @@ impl<'a> LoneRun<'a> {
     }
 
     /// If following the calls takes too many steps, they are all summarised.
-    fn whole(&mut self, kind: RunKind, read: &mut Reader) -> (Progress, BlockSet) {
+    fn whole(&mut self, kind: RunKind, read: &mut RunReader) -> (Progress, BlockSet) {
         let mut attempt = |follows_calls| {
             self.start();
             self.machine.call_alone(self.entry.function, &self.arguments, follows_calls)
@@ -122,7 +122,7 @@ impl<'a> LoneRun<'a> {
     }
 
     /// Gives the blocks that it passes.
-    fn stretch(&mut self, block: BlockId, read: &mut Reader) -> Vec<BlockId> {
+    fn stretch(&mut self, block: BlockId, read: &mut RunReader) -> Vec<BlockId> {
         self.start();
         let (function, arguments) = (self.entry.function, self.arguments.clone());
         let passed = self.machine.run_stretch(&Start { function, block, from: None, arguments, registers: Vec::new() });
@@ -137,7 +137,7 @@ impl<'a> LoneRun<'a> {
             (Site::start_of(self.entry.function), self.first.clone(), Trace::new(Purpose::Timeline));
     }
 
-    fn offer(&mut self, kind: RunKind, result: &Value, read: &mut Reader) -> (Progress, BlockSet) {
+    fn offer(&mut self, kind: RunKind, result: &Value, read: &mut RunReader) -> (Progress, BlockSet) {
         let (mut trace, end) = (self.machine.cx.finish_trace(), self.machine.cx.state.clone());
         let events = self.machine.follow_side_paths(trace.timeline.take());
         let (entry, params) = (self.entry, &report::parameter_names(self.machine.cx, self.entry, &trace));

@@ -13,7 +13,7 @@ pub use alone::Leftover;
 pub use api::*;
 pub use coverage::{BlockSet, FollowedBlocks, Progress};
 pub use fingerprint::Fingerprint;
-pub use recording::{Reader, Recording, RunKind};
+pub use recording::{Recording, RunKind, RunReader};
 pub use sextant_library::Interface;
 pub use sextant_slice::{Entry, Setting, SettingError};
 
@@ -111,7 +111,7 @@ impl Analyzer {
     }
 
     /// The same contract. `read` gets its run, and a second one if that was given up.
-    pub fn examine(&self, entry: &Entry, read: &mut Reader) -> (Contract, Progress) {
+    pub fn examine(&self, entry: &Entry, read: &mut RunReader) -> (Contract, Progress) {
         let (contract, mut progress) = self.run(entry, Purpose::Timeline, |machine, run, events| {
             let end = machine.cx.state.clone();
             let contract = report::contract(machine.cx, run);

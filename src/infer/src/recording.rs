@@ -34,7 +34,7 @@ pub struct Recording<'a> {
 }
 
 /// It gets the run's context, in which the recording's terms and objects have their meaning.
-pub type Reader<'a> = dyn FnMut(&mut Context, &Recording) + 'a;
+pub type RunReader<'a> = dyn FnMut(&mut Context, &Recording) + 'a;
 
 /// Also gives the blocks of the outermost function that the run has come to.
 pub(crate) fn offer(
@@ -43,7 +43,7 @@ pub(crate) fn offer(
     kind: RunKind,
     events: &Events,
     end: &State,
-    read: &mut Reader,
+    read: &mut RunReader,
 ) -> (Progress, BlockSet) {
     let Run { entry, params, trace, result, .. } = run;
     let is_cut_short = cx.code.body(entry.function).is_some_and(|body| {

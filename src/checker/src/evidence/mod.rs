@@ -48,5 +48,5 @@ pub use returns::Returned;
 pub use run::{BlockInContext, EventIndex, FindingKey, RunView, SymbolicLoop};
 pub use sizes::{AttributeSet, SizePair};
 pub use subscripts::Subscript;
-pub use types::{Blame, Suspect, TypeMismatch};
+pub use types::{Suspect, TypeMismatch, TypeSource};
 pub use writes::ByteWrite;

@@ -27,7 +27,7 @@ pub struct Suspect<'a> {
 
 /// Where a wrong type comes from. The first that fits counts.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Blame {
+pub enum TypeSource {
     /// No other is possible.
     Certain,
     /// This evaluation of R code.
@@ -47,7 +47,7 @@ pub struct TypeMismatch<'a> {
     pub suspect: Suspect<'a>,
     pub name: String,
     pub found: Vec<Type>,
-    pub blame: Blame,
+    pub comes_from: TypeSource,
     /// A `CHARSXP` is wanted, or found.
     pub is_of_strings: bool,
     /// The test that lets the wrong type through, and the object that it tests.
@@ -110,12 +110,12 @@ fn diagnose<'a>(run: &mut RunView, path: Cond, mut suspect: Suspect<'a>) -> Opti
     let name = naming::object(run, object);
     let nullable = run.cx.argument_behind(object).filter(|_| found.contains(&Type::Null));
     let is_nil = run.cx.origin(object) == Origin::Constant(Constant::Nil);
-    let blame = (suspect.is_certain.then_some(Blame::Certain))
-        .or_else(|| calls::evaluation(run, source?).map(Blame::Callback))
+    let comes_from = (suspect.is_certain.then_some(TypeSource::Certain))
+        .or_else(|| calls::evaluation(run, source?).map(TypeSource::Callback))
         .or_else(|| optional_attribute(run, nullable?.0))
-        .or(source.map(|_| Blame::Argument))
-        .unwrap_or(decisive.filter(|_| is_nil).map_or(Blame::Paths, Blame::Dispatch));
-    Some(TypeMismatch { suspect, name, found, blame, is_of_strings, guard, is_compared, reach, is_plain })
+        .or(source.map(|_| TypeSource::Argument))
+        .unwrap_or(decisive.filter(|_| is_nil).map_or(TypeSource::Paths, TypeSource::Dispatch));
+    Some(TypeMismatch { suspect, name, found, comes_from, is_of_strings, guard, is_compared, reach, is_plain })
 }
 
 /// The wrong types for which there is an example.
@@ -160,12 +160,12 @@ fn is_test_of_shape(run: &RunView, edge: EventIndex) -> bool {
 }
 
 /// If a path is that of an attribute, or of an element of `dimnames`.
-fn optional_attribute(run: &mut RunView, path: Term) -> Option<Blame> {
+fn optional_attribute(run: &mut RunView, path: Term) -> Option<TypeSource> {
     let is_element = run.cx.op(path) == Some(Op::Element);
     let path = if is_element { parts::labelled_extent(run, path).map(|_| run.child(path))? } else { path };
     let (owner, name) = run.cx.attribute_path(path)?;
     let standard = [*attribute::NAMES, *attribute::DIM, *attribute::DIMNAMES, *attribute::CLASS];
-    Some(Blame::Attribute(owner, standard.contains(&name)))
+    Some(TypeSource::Attribute(owner, standard.contains(&name)))
 }
 
 /// Nearly anything has a length and a `CAR`, so it is no news that an unchecked argument may have none.

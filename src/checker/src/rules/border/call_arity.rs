@@ -1,8 +1,8 @@
 use crate::border::most_local;
 use crate::code::is_used;
-use sextant_rflow::{CallSite, Called};
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
+use sextant_rflow::{CallSite, Called};
 
 pub const RULE: Rule = Rule {
     name: "call-arity",
@@ -55,7 +55,9 @@ quoted <- function(more) bquote(.Call(C_one, ..(more), 1), splice = TRUE)"],
 
 fn check(subject: &Subject) -> Vec<Finding> {
     let each = subject.routines.iter().enumerate().flat_map(|(at, routine)| {
-        most_local(subject.border.sites_of(at).filter_map(|site| Some((site, fault(subject, routine, site)?)))) }); each.collect()
+        most_local(subject.border.sites_of(at).filter_map(|site| Some((site, fault(subject, routine, site)?))))
+    });
+    each.collect()
 }
 
 fn fault(subject: &Subject, routine: &Routine, site: &CallSite) -> Option<Finding> {
@@ -80,7 +82,8 @@ fn fault(subject: &Subject, routine: &Routine, site: &CallSite) -> Option<Findin
         _ => return None,
     };
     let least = if site.is_open_ended { "at least " } else { "" };
-    let message = format!("this call passes {least}{} to `{}`, but {expectation}", counted(given, "argument"), routine.name);
+    let message =
+        format!("this call passes {least}{} to `{}`, but {expectation}", counted(given, "argument"), routine.name);
     let option = site.arguments.iter().position(|it| it.name.is_some_and(|name| name.eq_ignore_ascii_case("package")));
     let mut finding = subject.finding_at(site, option, severity, message);
     if option.is_some() {

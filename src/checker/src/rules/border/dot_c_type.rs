@@ -1,9 +1,9 @@
 use crate::border::most_local;
-use crate::fortran::Storage;
 use crate::code::is_used;
-use sextant_rflow::{Condition, CallSite, Types};
+use crate::fortran::Storage;
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Spot, Subject};
-use sextant_shape::{Direction, Type, TypeCodes, RCode, Word};
+use sextant_rflow::{CallSite, Condition, Types};
+use sextant_shape::{Direction, RCode, Type, TypeCodes, Word};
 
 pub const RULE: Rule = Rule {
     name: "dot-c-type",
@@ -94,7 +94,9 @@ fn check(subject: &Subject) -> Vec<Finding> {
             let types = Word::Combine.of(parameter.accepted.iter().map(|ty| RCode::Text(ty.name().into())));
             let is_accepted = Word::In.of([Word::TypeOf.of([RCode::Name("x".into())]), types]);
             let condition = Condition::new(&Word::Not.of([is_accepted]), [("x", position)], None);
-            let judged = sites.iter().filter_map(|&site| Some((site, fault(subject, routine, &parameter, site, &condition)?))); findings.extend(most_local(judged));
+            let judged =
+                sites.iter().filter_map(|&site| Some((site, fault(subject, routine, &parameter, site, &condition)?)));
+            findings.extend(most_local(judged));
         }
     }
     findings

@@ -1,8 +1,8 @@
-use sextant_library::{Library, Link, Operation};
 use crate::border::most_local;
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, InstId, Operand, Place};
+use sextant_library::{Library, Link, Operation};
 use sextant_shape::{Handling, Type};
 
 pub const RULE: Rule = Rule {
@@ -91,7 +91,7 @@ impl Walk {
         let mut walk = Walk { reads: Vec::new(), does_more: false, surely_read: 0 };
         for (id, inst) in (0..).map(InstId).zip(&body.insts) {
             let depth = inst.op.operands().find_map(|operand| Some(cells.iter().find(|it| it.0 == operand)?.1));
-let Some(depth) = depth else { continue };
+            let Some(depth) = depth else { continue };
             match library.called(body, id) {
                 Operation::Follow(skipped, Link::Tail) => cells.push((Operand::Inst(id), depth + skipped + 1)),
                 Operation::Follow(steps, Link::Head) => {

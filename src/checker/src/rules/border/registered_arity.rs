@@ -72,7 +72,8 @@ fn fault(subject: &Subject, at: usize, routine: &Routine) -> Option<Finding> {
         }
         _ => Severity::Warning,
     };
-    let message = format!("`{}` is registered with {}, but takes {defined}", routine.name, counted(registered, "argument"));
+    let message =
+        format!("`{}` is registered with {}, but takes {defined}", routine.name, counted(registered, "argument"));
     let spot = Some(subject.registration(routine)).filter(|spot| spot.line.is_some()).unwrap_or(definition.clone());
     let finding = Finding::new(severity, routine.name, spot, message).help(format!("register it with {defined}"));
     Some(finding.related(definition, format!("it takes {}", counted(defined, "argument"))))

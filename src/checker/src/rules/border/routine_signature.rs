@@ -1,8 +1,8 @@
 use crate::code::{is_sexp, is_used, referenced};
-use sextant_rflow::CallSite;
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject, counted};
 use sextant_infer::Interface;
 use sextant_ir::{Function, FunctionId, Linkage, Ty};
+use sextant_rflow::CallSite;
 
 pub const RULE: Rule = Rule {
     name: "routine-signature",
@@ -115,7 +115,8 @@ fn check(subject: &Subject) -> Vec<Finding> {
 
 /// A routine that is in the table of an interface that it isn't written for.
 fn misplaced(subject: &Subject, routine: &Routine, call: Option<&CallSite>) -> Option<Finding> {
-    let (name, own, table) = (routine.name, routine.interface, subject.border.tables.listing(subject.program, routine)?);
+    let (name, own, table) =
+        (routine.name, routine.interface, subject.border.tables.listing(subject.program, routine)?);
     let severity = if subject.border.calls.is_empty() { Severity::Error } else { Severity::Warning };
     let message = format!("`{name}` is written for `.{own:?}`, but it is in the table for `.{table:?}`");
     let count = subject.defined_arity(routine).filter(|_| !own.takes_list());

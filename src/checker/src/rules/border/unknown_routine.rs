@@ -1,8 +1,8 @@
 use crate::border::most_local;
-use sextant_rflow::{Break, Resolution, LinkedCall, Called};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::{Function, Linkage};
+use sextant_rflow::{Break, Called, LinkedCall, Resolution};
 
 pub const RULE: Rule = Rule {
     name: "unknown-routine",
@@ -88,8 +88,12 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let finding = match call.link {
             Resolution::Broken(cause) => broken(subject, call, cause)?,
             Resolution::Foreign => misspelt_package(subject, call)?,
-            Resolution::Routine(at) if !subject.is_defined(&subject.routines[at]) => broken(subject, call, Break::NoRoutine)?,
-            Resolution::Routine(_) if subject.border.tables.refuses_names && matches!(call.site.target, Called::Name(_)) => {
+            Resolution::Routine(at) if !subject.is_defined(&subject.routines[at]) => {
+                broken(subject, call, Break::NoRoutine)?
+            }
+            Resolution::Routine(_)
+                if subject.border.tables.refuses_names && matches!(call.site.target, Called::Name(_)) =>
+            {
                 Finding { severity: Severity::Note, ..broken(subject, call, Break::NamesRefused)? }
             }
             _ => return None,
@@ -124,7 +128,8 @@ fn broken(subject: &Subject, call: &LinkedCall, cause: Break) -> Option<Finding>
     }
     for routine in subject.routines.iter().filter(|routine| routine.name == name) {
         if let Some(table) = tables.listing(subject.program, routine) {
-            let finding = error(format!("`{name}` is in the table for `.{table:?}`, so `.{:?}` won't find it", site.interface));
+            let finding =
+                error(format!("`{name}` is in the table for `.{table:?}`, so `.{:?}` won't find it", site.interface));
             let finding = finding.related(subject.registration(routine), "it is registered here");
             return Some(finding.help(format!("move it to the table for `.{:?}`", routine.interface)));
         }
@@ -136,7 +141,11 @@ fn broken(subject: &Subject, call: &LinkedCall, cause: Break) -> Option<Finding>
     let needs_entry = tables.hides_unregistered || (variable.is_some() && registering.is_some());
     let table = tables.place(subject.program, site.interface);
     let is_in_table_text = table.and_then(|table| {
-        let last = subject.sources.find_word(&subject.program[table.file], sextant_library::names::REGISTER_ROUTINES, table.line);
+        let last = subject.sources.find_word(
+            &subject.program[table.file],
+            sextant_library::names::REGISTER_ROUTINES,
+            table.line,
+        );
         let line = subject.sources.find_word(&subject.program[table.file], name, table.line)?;
         last.filter(|&last| {
             line < last

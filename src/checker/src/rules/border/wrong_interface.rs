@@ -1,9 +1,9 @@
 use crate::border::most_local;
 use crate::code::is_used;
-use sextant_rflow::{Resolution, LinkedCall, Called};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_infer::Interface;
 use sextant_ir::Linkage;
+use sextant_rflow::{Called, LinkedCall, Resolution};
 
 pub const RULE: Rule = Rule {
     name: "wrong-interface",
@@ -77,5 +77,9 @@ fn fault(subject: &Subject, LinkedCall { site, link, .. }: &LinkedCall) -> Optio
     let help = if may_suit { format!(", or move it to the table for `.{used:?}`") } else { String::new() };
     let finding = is_wrong.then(|| subject.finding_at(site, None, severity, message))?;
     let finding = finding.related(subject.registration(routine), "it is registered here");
-    Some(finding.related(subject.definition(routine), "it is defined here").help(format!("call it with `.{own:?}`{help}")))
+    Some(
+        finding
+            .related(subject.definition(routine), "it is defined here")
+            .help(format!("call it with `.{own:?}`{help}")),
+    )
 }

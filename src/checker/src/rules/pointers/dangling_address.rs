@@ -1,7 +1,7 @@
-use sextant_library::{Link, Operation};
 use crate::code::reaches;
 use crate::handles::{Allocator, Made, made};
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject};
+use sextant_library::{Link, Operation};
 use sextant_shape::{HandleAction, HandleUse};
 
 pub const RULE: Rule = Rule {

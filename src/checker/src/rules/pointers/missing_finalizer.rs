@@ -1,6 +1,6 @@
-use sextant_library::Operation;
 use crate::handles::{Allocator, Made, made};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
+use sextant_library::Operation;
 use sextant_shape::HandleAction;
 
 pub const RULE: Rule = Rule {
@@ -79,6 +79,5 @@ fn fault(subject: &Subject, made: &Made) -> Option<Finding> {
 /// Whether it calls nothing that could release memory.
 fn only_clears(subject: &Subject, finalizer: &sextant_ir::Function) -> bool {
     let is_harmless = |it: Operation| it.is_on_handles() || matches!(it, Operation::Print | Operation::TypeOf);
-    finalizer.calls()
-        .all(|(callee, _)| callee.is_some_and(|id| is_harmless(subject.library.operation(id))))
+    finalizer.calls().all(|(callee, _)| callee.is_some_and(|id| is_harmless(subject.library.operation(id))))
 }

@@ -1,6 +1,6 @@
-use sextant_library::{Library, Memory};
 use crate::handles::{Allocator, made};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
+use sextant_library::{Library, Memory};
 use sextant_shape::{HandleAction, Pointer};
 
 pub const RULE: Rule = Rule {
@@ -66,18 +66,21 @@ fn check(subject: &Subject) -> Vec<Finding> {
     for made in made(subject) {
         let pointer = &made.handle.pointer;
         let finalizer = pointer.finalizer.as_deref().unwrap_or_default();
-        findings.extend(mismatch(&subject.library, pointer, pointer.deallocator.as_deref()).map(|(severity, message, help)| {
-            let finding = made.finding(subject, severity, format!("the finalizer `{finalizer}` {message}"));
-            made.with_finalizer(subject, finding).help(help)
-        }));
+        findings.extend(mismatch(&subject.library, pointer, pointer.deallocator.as_deref()).map(
+            |(severity, message, help)| {
+                let finding = made.finding(subject, severity, format!("the finalizer `{finalizer}` {message}"));
+                made.with_finalizer(subject, finding).help(help)
+            },
+        ));
     }
     for routine in &subject.routines {
         for handle in routine.handles.iter().filter(|handle| handle.action == HandleAction::Releases) {
             let makers = made(subject).filter(|made| made.may_be(&handle.pointer));
             let deallocator = handle.pointer.deallocator.as_deref();
             let makers = makers.filter(|made| made.allocator != Allocator::Null);
-            let faults: Option<Vec<_>> =
-                makers.map(|made| Some((mismatch(&subject.library, &made.handle.pointer, deallocator)?, made))).collect();
+            let faults: Option<Vec<_>> = makers
+                .map(|made| Some((mismatch(&subject.library, &made.handle.pointer, deallocator)?, made)))
+                .collect();
             if let Some(((_, message, help), made)) = faults.into_iter().flatten().next() {
                 let spot = subject.line(handle.file.as_deref(), handle.line);
                 let finding =

@@ -1,7 +1,7 @@
-use sextant_library::{Library, Link, Operation};
 use crate::handles::{Allocator, made};
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Subject};
 use sextant_ir::{Function, Op, Operand, Place};
+use sextant_library::{Library, Link, Operation};
 use sextant_shape::{HandleAction, HandleUse, Pointer, RCode};
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
 use crate::evidence::{
-    Blame, Draft, EventIndex, LibraryCall, Overrun, RunView, Subscript, Suspect, TypeMismatch, calls, guards, places,
-    values,
+    Draft, EventIndex, LibraryCall, Overrun, RunView, Subscript, Suspect, TypeMismatch, TypeSource, calls, guards,
+    places, values,
 };
 use crate::{Alone, Hook, Rule, Set, Severity};
 use sextant_library::{Operation, layout};
@@ -57,7 +57,8 @@ SEXP clock_time(void)
 };
 
 fn wrong_type(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    let (Blame::Callback(evaluation), Suspect { call, object, .. }) = (mismatch.blame, mismatch.suspect) else {
+    let (TypeSource::Callback(evaluation), Suspect { call, object, .. }) = (mismatch.comes_from, mismatch.suspect)
+    else {
         return None;
     };
     let is_distrusted = !mismatch.is_compared && is_distrusted(run, call.at, object, evaluation);

@@ -1,4 +1,4 @@
-use crate::evidence::{Blame, Draft, Repeats, RunView, TypeMismatch, require, types};
+use crate::evidence::{Draft, Repeats, RunView, TypeMismatch, TypeSource, require, types};
 use crate::{Alone, Hook, Rule, Set, Severity};
 use sextant_shape::Type;
 
@@ -69,7 +69,7 @@ SEXP each_element(SEXP list)
 };
 
 fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    require(mismatch.blame == Blame::Argument && mismatch.guard.is_some())?;
+    require(mismatch.comes_from == TypeSource::Argument && mismatch.guard.is_some())?;
     // That `XLENGTH()` refuses `NULL` is as good as a check.
     let severity = Severity::warning_if(!types::is_lax(mismatch.suspect.wanted) || mismatch.found != [Type::Null]);
     let draft =

@@ -1,4 +1,4 @@
-use crate::evidence::{Blame, Draft, RunView, TypeMismatch, guards};
+use crate::evidence::{Draft, RunView, TypeMismatch, TypeSource, guards};
 use crate::{Hook, Rule, Set, Severity};
 use sextant_shape::Type;
 
@@ -57,7 +57,7 @@ SEXP unit(SEXP x) { return ScalarString(STRING_ELT(getAttrib(x, install(\"unit\"
 };
 
 fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    let Blame::Attribute(owner, is_standard) = mismatch.blame else { return None };
+    let TypeSource::Attribute(owner, is_standard) = mismatch.comes_from else { return None };
     let is_expected = is_standard && guards::is_type_checked(run, mismatch.suspect.call.at, owner).is_some();
     let mut null = mismatch.clone();
     null.found = vec![Type::Null];

@@ -1,5 +1,5 @@
 use crate::evidence::{
-    Blame, Draft, FEW_TYPES, LibraryCall, Reachability, RunView, TypeMismatch, reach, require, values,
+    Draft, FEW_TYPES, LibraryCall, Reachability, RunView, TypeMismatch, TypeSource, reach, require, values,
 };
 use crate::rules::types::returned_charsxp;
 use crate::{Alone, Hook, Rule, Set, Severity, Subject};
@@ -57,12 +57,12 @@ SEXP split(SEXP x)
 };
 
 fn passed(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    let (severity, what) = match mismatch.blame {
+    let (severity, what) = match mismatch.comes_from {
         _ if !mismatch.is_of_strings => return None,
         // Only another routine that returns a `CHARSXP` could hand one to R code.
-        Blame::Certain if mismatch.found.len() > FEW_TYPES => (Severity::Warning, "an argument from R".into()),
-        Blame::Certain => (Severity::Error, mismatch.types()),
-        Blame::Paths => (Severity::warning_if(mismatch.guard.is_some()), mismatch.types() + " on some paths"),
+        TypeSource::Certain if mismatch.found.len() > FEW_TYPES => (Severity::Warning, "an argument from R".into()),
+        TypeSource::Certain => (Severity::Error, mismatch.types()),
+        TypeSource::Paths => (Severity::warning_if(mismatch.guard.is_some()), mismatch.types() + " on some paths"),
         _ => return None,
     };
     mismatch.draft(run, RULE.name, severity, format!("but {} is {what}", mismatch.name))

@@ -1,6 +1,6 @@
 use crate::evidence::{
-    Absence, Blame, Draft, EventIndex, Reachability, Repeats, RunView, TypeMismatch, absences, guards, places, reach,
-    require, returns, values,
+    Absence, Draft, EventIndex, Reachability, Repeats, RunView, TypeMismatch, TypeSource, absences, guards, places,
+    reach, require, returns, values,
 };
 use crate::{Alone, Hook, Rule, Set, Severity};
 use sextant_ir::{Op as Instruction, Terminator};
@@ -113,7 +113,7 @@ pub fn or_else(other: &Rule, run: &mut RunView, at: EventIndex, absence: Absence
 }
 
 fn nil_argument(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    let Blame::Dispatch(object) = mismatch.blame else { return None };
+    let TypeSource::Dispatch(object) = mismatch.comes_from else { return None };
     let rest = format!("but gets `R_NilValue` {}", mismatch.for_types_of(run, object));
     let draft = mismatch.draft(run, RULE.name, Severity::warning_if(mismatch.guard.is_some()), rest)?;
     Some(Draft { repeats: Repeats::ForSameInputs, ..draft })

@@ -1,4 +1,4 @@
-use crate::evidence::{Blame, Draft, RunView, TypeMismatch, require};
+use crate::evidence::{Draft, RunView, TypeMismatch, TypeSource, require};
 use crate::{Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
@@ -39,6 +39,6 @@ SEXP unchecked(SEXP list)
 };
 
 fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    require(mismatch.blame == Blame::Argument && mismatch.guard.is_none())?;
+    require(mismatch.comes_from == TypeSource::Argument && mismatch.guard.is_none())?;
     mismatch.draft(run, RULE.name, Severity::Note, format!("and nothing here checks the type of {}", mismatch.name))
 }

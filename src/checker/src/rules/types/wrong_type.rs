@@ -1,4 +1,4 @@
-use crate::evidence::{Blame, Draft, RunView, TypeMismatch};
+use crate::evidence::{Draft, RunView, TypeMismatch, TypeSource};
 use crate::{Alone, Hook, Rule, Set, Severity};
 
 pub const RULE: Rule = Rule {
@@ -54,10 +54,10 @@ SEXP alike(SEXP x, SEXP y)
 };
 
 fn check(run: &mut RunView, mismatch: &TypeMismatch) -> Option<Draft> {
-    let (severity, how_often) = match mismatch.blame {
+    let (severity, how_often) = match mismatch.comes_from {
         _ if mismatch.is_of_strings => return None,
-        Blame::Certain => (Severity::Error, ""),
-        Blame::Paths => (Severity::warning_if(mismatch.guard.is_some()), " on some paths"),
+        TypeSource::Certain => (Severity::Error, ""),
+        TypeSource::Paths => (Severity::warning_if(mismatch.guard.is_some()), " on some paths"),
         _ => return None,
     };
     mismatch.draft(run, RULE.name, severity, format!("but {} is {}{how_often}", mismatch.name, mismatch.types()))
