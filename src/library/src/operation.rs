@@ -10,6 +10,8 @@ pub enum Operation {
     Other,
     /// It gives an R object from elsewhere, of one of these types, or of any if there are none.
     Give(&'static [Type], Cause),
+    /// It gives back this argument.
+    GiveBack(usize),
     /// What a user's model says of the result.
     Described(Description),
 

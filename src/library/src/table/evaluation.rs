@@ -85,9 +85,9 @@ fn others(table: &mut Table) {
          R_altrep_class_package R_getRegisteredNamespace R_findDotsEnv R_MakeUnwindCont R_NewPreciousMSet Rf_S3Class",
         giving(&[], State),
     );
-    table.add("R_sethash", giving(&[], State).writing(&[0], Facets::POINTERS));
+    table.add("R_sethash", allocating(GiveBack(2), Any).writing(&[0], Facets::POINTERS));
     table.add("R_remhash R_clrhash", allocating(Other, Nothing).writing(&[0], Facets::POINTERS));
-    table.add("R_maphash", giving(&[], State).with(Effects::MAY_EVALUATE));
+    table.add("R_maphash", giving(&[Type::Null], State).with(Effects::MAY_EVALUATE));
     table.add(
         "R_GetSrcFilename R_class R_data_class Rf_deparse1 Rf_deparse1line Rf_deparse1s",
         giving(&[Character], FromData),

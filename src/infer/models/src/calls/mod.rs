@@ -97,7 +97,8 @@ pub fn perform(cx: &mut Context, &Call { facts, function, arguments, ref padded 
             }
             _ => (&[], Cause::Data),
         };
-        unfollowed::run(cx, facts, function, arguments, types, cause)
+        let result = unfollowed::run(cx, facts, function, arguments, types, cause);
+        if let Operation::GiveBack(position) = facts.operation { padded[position].clone() } else { result }
     })
 }
 
