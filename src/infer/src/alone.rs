@@ -8,13 +8,12 @@ use crate::recording::{self, RunKind, RunReader};
 use crate::report::{self, Run};
 use crate::{Analyzer, Fingerprint};
 use rustc_hash::FxHashSet;
-use sextant_context::Context;
-use sextant_ir::{BlockId, FunctionId, Param, Ty};
+use sextant_context::prelude::*;
+use sextant_ir::{BlockId, FunctionId, Param};
 use sextant_library::Interface;
 use sextant_machine::Machine;
-use sextant_shape::{Cause, Op};
 use sextant_slice::{Code, Entry, Writers};
-use sextant_state::{Purpose, Role, Site, Start, State, Trace, Value};
+use sextant_state::{Purpose, Start, Trace};
 
 /// A function with code that a rule could judge, and that no routine's run has followed.
 pub struct Leftover {

@@ -4,12 +4,11 @@
 //! Each node is digested without the numbers of the others, since an edit anywhere shifts those.
 
 use rustc_hash::FxHashMap;
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::{FunctionId, GlobalId, Operand};
 use sextant_library::Operation;
-use sextant_shape::Term;
 use sextant_slice::{Entry, Writers};
-use sextant_state::{Identity, Leaf, Object, ObjectId, Origin, Site, Value, Why};
+use sextant_state::Identity;
 use std::fmt::Debug;
 use std::io::Write;
 use std::sync::{Arc, OnceLock};

@@ -95,10 +95,8 @@ impl Analyzer {
     /// What a routine returns. It costs less than `contract`.
     pub fn infer(&self, entry: &Entry) -> Signature {
         if !entry.interface.returns_object() {
-            return Signature {
-                params: report::parameter_names(&self.loaded, entry, &Trace::default()),
-                returns: None,
-            };
+            let params = report::parameter_names(&self.loaded, entry, &Trace::default());
+            return Signature { params, returns: None };
         }
         self.run(entry, Purpose::Types, |machine, run, _| Signature {
             params: run.params.to_vec(),
@@ -148,10 +146,8 @@ impl Analyzer {
         let result = &machine.call_entry(entry.function, arguments, steps);
         let mut trace = machine.cx.finish_trace();
         let (events, params) = (trace.timeline.take(), &report::parameter_names(machine.cx, entry, &trace));
-        read(
-            &mut machine,
-            Run { entry, arguments, result, params, trace: &trace, loaded: Some(&self.loaded), is_labelling: false },
-            events,
-        )
+        let run =
+            Run { entry, arguments, result, params, trace: &trace, loaded: Some(&self.loaded), is_labelling: false };
+        read(&mut machine, run, events)
     }
 }

@@ -2,12 +2,11 @@
 
 use crate::coverage::{BlockSet, FollowedBlocks, Progress, TOO_MANY_STEPS};
 use crate::report::Run;
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::Terminator;
 use sextant_machine::Events;
-use sextant_shape::Cond;
 use sextant_slice::Entry;
-use sextant_state::{Event, EventKind, State, Trace, Value};
+use sextant_state::{Event, EventKind, Trace};
 
 /// What a run has evaluated.
 #[derive(Clone, Copy, PartialEq)]

@@ -18,14 +18,8 @@ pub fn spread_through(cx: &mut Context, value: &Value, direct: Facets, deep: Fac
         };
         let is_data = leaf != Leaf::Pointer(id, cx.zero);
         let holds_numbers = is_data && !cx.may_hold_pointers(id);
-        let direct = direct.as_seen()
-            & if holds_numbers {
-                Facets::NUMBERS
-            } else if is_data {
-                Facets::CONTENTS
-            } else {
-                Facets::ALL
-            };
+        let reached = if is_data { Facets::CONTENTS } else { Facets::ALL };
+        let direct = direct.as_seen() & if holds_numbers { Facets::NUMBERS } else { reached };
         if direct != Facets::NONE && cx.is_r_object(id) && !matches!(cx.origin(id), Origin::Foreign(_, Role::String)) {
             spread(cx, id, direct, None);
         }

@@ -158,12 +158,8 @@ impl Context {
         let mut cases = Cases::new();
         // Conditions that the data decides aren't worth multiplying out.
         let is_data = |guard: Cond| self.algebra.conds.newest_symbol(guard) > 0;
-        let products: usize = parts
-            .iter()
-            .filter(|part| is_data(part.0))
-            .map(|part| part.1.cases().iter().filter(|case| is_data(case.0)).count())
-            .sum();
-        if products > MAX_PRODUCTS {
+        let products = parts.iter().filter(|part| is_data(part.0)).flat_map(|part| part.1.cases());
+        if products.filter(|case| is_data(case.0)).count() > MAX_PRODUCTS {
             let any = parts.iter().flat_map(|part| part.1.leaves()).map(|leaf| (Cond::TRUE, leaf));
             return gather::cases(self, any.collect::<Cases>(), true);
         }

@@ -212,13 +212,9 @@ pub(crate) fn fold_missed_lookups(cx: &mut Context, cases: &mut Cases, path: Con
     let list = cx.child(named, 0);
     let (names, algebra) = (cx.names_of(list), &mut cx.algebra);
     let length = algebra.terms.apply(Op::Length, &[list]);
-    let reasons = [
-        algebra.is(length, 0),
-        algebra.has_type(names, &[Type::Null]),
-        algebra.has_type(list, &[Type::Null]),
-        algebra.has_type(named, &[Type::Null]),
-    ];
-    let absent = reasons.into_iter().fold(Cond::FALSE, |any, reason| algebra.conds.or(any, reason));
+    let is_empty = algebra.is(length, 0);
+    let reasons = [is_empty].into_iter().chain([names, list, named].map(|it| algebra.has_type(it, &[Type::Null])));
+    let absent = reasons.fold(Cond::FALSE, |any, reason| algebra.conds.or(any, reason));
     for index in nulls {
         let occurs = algebra.conds.and(path, cases[index].0);
         if algebra.conds.implies(occurs, absent) {

@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use crate::record;
+use itertools::Itertools;
 use sextant_state::{Cell, Cells, Change};
 
 /// Makes some facets of an object unknown. The caller sees to it that what the object held has escaped.
@@ -86,7 +87,7 @@ pub fn through(cx: &mut Context, value: &Value, direct: Facets, deep: Facets, wh
             cx.state.record(Mutation { path: Some(path), facets, attribute: None, spread: Spread::Itself, why });
         }
     }
-    exposed(cx, wild, wild & cx.code.possible_changes, why);
+    exposed(cx, wild, wild & cx.code.features.possible_changes, why);
 }
 
 pub(crate) fn is_opaque(cx: &Context, id: ObjectId) -> bool {
@@ -96,9 +97,7 @@ pub(crate) fn is_opaque(cx: &Context, id: ObjectId) -> bool {
 /// The foreign objects whose elements or attributes an object holds.
 pub(crate) fn shared_sources(object: &Object) -> Vec<Term> {
     let values = object.cells.values().chain([&object.other_attributes]);
-    let mut sources: Vec<_> = values.flat_map(Value::leaves).filter_map(|leaf| leaf.source()).collect();
-    sources.dedup();
-    sources
+    values.flat_map(Value::leaves).filter_map(Leaf::source).dedup().collect()
 }
 
 fn inside(cx: &mut Context, path: Term, facets: Facets, why: Why) {

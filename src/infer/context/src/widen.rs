@@ -56,13 +56,9 @@ impl Widening<'_> {
             changed |= std::mem::replace(old, widened) != *old;
         }
         let mut touched = Vec::new();
-        for id in before
-            .heap
-            .differences(&self.back.heap)
-            .into_iter()
-            .filter(|&id| !self.is_local(cx, id))
-            .collect::<Vec<_>>()
-        {
+        let mut outer = before.heap.differences(&self.back.heap);
+        outer.retain(|&id| !self.is_local(cx, id));
+        for id in outer {
             if let (Some(old), Some(new)) = (cx.object_in(&before, id), cx.object_in(self.back, id)) {
                 changed |= self.absorb(cx, id, Some(old), &new);
                 touched.push(id);

@@ -4,14 +4,12 @@
 
 use crate::frame::Frame;
 use crate::{Exhausted, Machine};
+use sextant_context::cells;
 use sextant_context::join::Flow;
-use sextant_context::{Context, cells};
-use sextant_ir::{Loop, Ty};
-use sextant_library::layout;
+use sextant_context::prelude::*;
+use sextant_ir::Loop;
 use sextant_memory::numbers;
 use sextant_models::objects;
-use sextant_shape::{Cause, Cond, Name, Type};
-use sextant_state::{Constant, Leaf, Object, ObjectId, Origin, Role, Value};
 use std::sync::Arc;
 
 impl Machine<'_> {
@@ -64,20 +62,17 @@ impl Machine<'_> {
     ) -> Result<Option<Name>, Exhausted> {
         let why = self.cx.why(Cause::Data, "it is taken from a list of attributes");
         let [tail, tag] = [0; 2].map(|_| self.cx.opaque(why, Role::Object));
-        let cell = listed_cell(
-            self.cx,
-            &[(layout::CDR, self.cx.reference(tail)), (layout::TAG, self.cx.reference(tag))],
-            &[Type::Null, Type::Pairlist],
-        );
+        let links = [(layout::CDR, self.cx.reference(tail)), (layout::TAG, self.cx.reference(tag))];
+        let cell = listed_cell(self.cx, &links, &[Type::Null, Type::Pairlist]);
         let (before, ended) = (self.cx.state.clone(), self.cx.object_has_type(cell, &[Type::Null]));
         let mut values = entry.values.clone();
         values[position] = self.cx.reference(cell);
         frame.waiting[cycle.header.index()] = Some(Flow { state: before.clone(), values });
         self.run_regions(frame, &cycle.regions)?;
-        let left = cycle
-            .exits
-            .iter()
-            .filter_map(|exit| frame.waiting[exit.index()].take())
+        let left = frame
+            .take_exits(cycle)
+            .into_iter()
+            .flatten()
             .fold(Cond::FALSE, |any, exit| self.cx.or(any, exit.state.path));
         let Some(back) = frame.waiting[cycle.header.index()].take() else { return Ok(None) };
         let [symbol] = self.cx.aliases.compared_with(tag)[..] else { return Ok(None) };

@@ -2,13 +2,14 @@
 
 use crate::frame::{Frame, Outcome};
 use crate::{Exhausted, Machine};
+use itertools::Itertools;
 use sextant_context::join::{self, Flow};
+use sextant_context::prelude::*;
 use sextant_context::{gather, record};
-use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Region, Terminator, Ty};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Region, Terminator};
 use sextant_memory::{numbers, r_code};
 use sextant_models::{access, unseen};
-use sextant_shape::{Cond, Range};
-use sextant_state::{Leaf, Purpose, Site, Value};
+use sextant_state::Purpose;
 
 impl Machine<'_> {
     /// Runs a body from the current state, and leaves the state in which it returns.
@@ -119,7 +120,7 @@ impl Machine<'_> {
         if self.cx.site.context == 0 && !self.cx.trace.variables.receivers().is_empty() {
             record::receiver(self.cx, body, inst, value);
         }
-        if body[inst].ty == Ty::Ptr && self.cx.code.has_handles && matches!(body[inst].op, Op::Call { .. }) {
+        if body[inst].ty == Ty::Ptr && self.cx.code.features.has_handles && matches!(body[inst].op, Op::Call { .. }) {
             record::pointer_variable(self.cx, body, inst, value);
         }
         if self.cx.trace.is_for(Purpose::Locals) {
@@ -171,10 +172,12 @@ impl Machine<'_> {
                 frame.outcomes[from.index()] = if open { Outcome::Open } else { Outcome::Decided };
             }
             switch @ Terminator::Switch { .. } if !frame.plan.decides(from) => {
-                let mut targets = switch.successors();
-                targets.sort_unstable();
-                targets.dedup();
-                targets.into_iter().for_each(|target| _ = self.send(frame, from, target, Cond::TRUE));
+                switch
+                    .successors()
+                    .into_iter()
+                    .sorted()
+                    .dedup()
+                    .for_each(|target| _ = self.send(frame, from, target, Cond::TRUE));
             }
             Terminator::Switch { value, cases, default } => {
                 let value = self.operand(frame, *value);

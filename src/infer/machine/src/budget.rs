@@ -1,9 +1,10 @@
 //! How many steps each call may spend. They are counts, never seconds, so that results are reproducible.
 
 use rustc_hash::FxHashMap;
-use sextant_context::{Context, Meter};
+use sextant_context::Meter;
+use sextant_context::prelude::*;
 use sextant_ir::{FunctionId, Inst, Op};
-use sextant_state::{Leaf, Origin, Purpose, Value};
+use sextant_state::Purpose;
 use tracing::debug;
 
 /// What a call may spend if its caller doesn't return its result, or if it is recursive.
@@ -219,7 +220,7 @@ impl Budget {
 }
 
 fn step_factor(cx: &Context) -> usize {
-    if cx.code.is_cpp { CPP_FACTOR } else { 1 }
+    if cx.code.features.is_cpp { CPP_FACTOR } else { 1 }
 }
 
 /// Whether a call is likely to be where the caller's result is made or filled in.
@@ -250,7 +251,7 @@ fn carries_objects(cx: &mut Context, arguments: &[Value]) -> bool {
 
 /// What a library does with R objects is short, and it is how the result is put together at the end.
 fn is_conversion(cx: &Context, function: FunctionId) -> bool {
-    cx.code.is_cpp
+    cx.code.features.is_cpp
         && cx.code.summaries[function.index()].uses_objects
         && cx.symbols.open_counts().is_empty()
         && cx.code.program.is_from_library(function)

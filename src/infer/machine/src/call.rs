@@ -2,12 +2,12 @@
 
 use crate::{Exhausted, Machine, summaries};
 use sextant_context::join::{self, Flow};
+use sextant_context::prelude::*;
 use sextant_context::record;
-use sextant_ir::{Body, Function, FunctionId, Ty};
+use sextant_ir::{Body, Function, FunctionId};
 use sextant_library::{Facts, Operation};
 use sextant_models::{calls, classes, unseen};
-use sextant_shape::{Cause, Cond, Name, Range};
-use sextant_state::{Constant, Leaf, Origin, Purpose, Site, Value, Why};
+use sextant_state::Purpose;
 use tracing::{debug, debug_span, info_span};
 
 /// Calls deeper than this are summarised.
@@ -252,11 +252,8 @@ impl Machine<'_> {
             }
             Some(types) => {
                 let selector = self.cx.algebra.terms.symbol(Range::new(0, types.len() as i64 - 1));
-                let cases: Vec<_> = types
-                    .into_iter()
-                    .zip(0..)
-                    .map(|(outline, index)| (self.cx.algebra.is(selector, index), outline))
-                    .collect();
+                let cases =
+                    (0..).zip(types).map(|(index, outline)| (self.cx.algebra.is(selector, index), outline)).collect();
                 summaries::opaque_among(self.cx, cases, why)
             }
             None => unknown,

@@ -1,14 +1,12 @@
 //! How R calls into a package: with a routine's arguments, or as it loads.
 
 use crate::Machine;
-use sextant_context::Context;
-use sextant_ir::{FunctionId, Param, Ty};
+use sextant_context::prelude::*;
+use sextant_ir::{FunctionId, Param};
 use sextant_library::{Interface, is_object};
 use sextant_memory::memory;
 use sextant_models::objects;
-use sextant_shape::{Cause, Cond, Op, Type};
 use sextant_slice::Entry;
-use sextant_state::{Role, Site, Value};
 
 /// What each function that runs as the package loads may spend.
 const LOADING_STEPS: usize = 2_000_000;

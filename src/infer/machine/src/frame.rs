@@ -2,6 +2,7 @@
 
 use crate::order::OpenGroup;
 use sextant_context::join::Flow;
+use sextant_ir::Loop;
 use sextant_ir::{Body, FunctionId};
 use sextant_slice::Plan;
 use sextant_state::{ObjectId, Value};
@@ -51,5 +52,14 @@ impl<'code> Frame<'code> {
             is_in_operand: false,
             returned: None,
         }
+    }
+
+    pub fn take_exits(&mut self, cycle: &Loop) -> Vec<Option<Flow>> {
+        cycle.exits.iter().map(|exit| self.waiting[exit.index()].take()).collect()
+    }
+
+    /// Clears away what an evaluation that was given up has left.
+    pub fn drop_flows(&mut self, cycle: &Loop) {
+        cycle.blocks.iter().chain(&cycle.exits).for_each(|block| self.waiting[block.index()] = None);
     }
 }

@@ -2,13 +2,11 @@
 
 use crate::Machine;
 use crate::frame::Frame;
+use sextant_context::prelude::*;
 use sextant_context::{havoc, join, record};
-use sextant_ir::{BinaryOp, Body, InstId, Op, Operand, Ty};
-use sextant_library::Facets;
+use sextant_ir::{Body, InstId, Op, Operand};
 use sextant_memory::{memory, numbers};
 use sextant_models::{access, unseen};
-use sextant_shape::{Cause, Cond};
-use sextant_state::{Leaf, Object, Origin, Value};
 
 /// The operand of `(x << 32) >> 32`, which is how optimised code cuts a 64-bit number down to an `int`.
 fn widened_in_place(body: &Body, inst: InstId) -> Option<Operand> {
@@ -131,13 +129,8 @@ impl Machine<'_> {
                         unseen::interrupt_call(self.cx, &operand, &[]);
                     }
                     self.cx.escape(&operand);
-                    havoc::through(
-                        self.cx,
-                        &operand,
-                        if writes { Facets::CONTENTS } else { Facets::NONE },
-                        Facets::NONE,
-                        why,
-                    );
+                    let written = if writes { Facets::CONTENTS } else { Facets::NONE };
+                    havoc::through(self.cx, &operand, written, Facets::NONE, why);
                 }
                 Value::unknown(why)
             }

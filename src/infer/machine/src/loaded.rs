@@ -4,12 +4,10 @@
 //! from a clone of that.
 
 use rustc_hash::FxHashMap;
-use sextant_context::{Context, gather, havoc, references};
-use sextant_library::Facets;
+use sextant_context::prelude::*;
+use sextant_context::{gather, havoc, references};
 use sextant_memory::memory;
-use sextant_shape::{Cond, Term, Type};
 use sextant_slice::Writers;
-use sextant_state::{Cases, Leaf, Object, ObjectId, Origin, Role, Site, Why};
 use std::sync::Arc;
 
 struct Transfer {
@@ -47,19 +45,11 @@ pub fn into_loaded(mut cx: Context) -> Context {
         transfer.to.state.heap.set(new, Some(Arc::new(object)));
     }
     let mut loaded = transfer.to;
-    for (global, id) in loaded
-        .identities
-        .variables()
-        .to_vec()
-        .into_iter()
-        .filter(|entry| loaded.writers.changing[entry.0.index()])
-        .collect::<Vec<_>>()
-    {
-        let was_set = transfer
-            .from
-            .identities
-            .find(Origin::Global(global))
-            .is_some_and(|old| transfer.from.state.heap.get(old).is_some());
+    let mut changing = loaded.identities.variables().to_vec();
+    changing.retain(|entry| loaded.writers.changing[entry.0.index()]);
+    for (global, id) in changing {
+        let old = transfer.from.identities.find(Origin::Global(global));
+        let was_set = old.is_some_and(|old| transfer.from.state.heap.get(old).is_some());
         loaded.identities[id].initial =
             Some(Arc::new(memory::changing_global(&mut loaded, global, was_set.then_some(id))));
         loaded.state.heap.set(id, None);
@@ -88,19 +78,10 @@ impl Transfer {
         let mut object = Object::clone(&self.from.object(id));
         let cells = &mut object.cells;
         (cells.latest, cells.spoiled) = (None, cells.spoiled.map(|(facets, why)| (facets, self.why(why))));
-        let fields = [
-            &mut object.kind,
-            &mut object.length,
-            &mut object.other_attributes,
-            &mut cells.initial,
-            &mut cells.written,
-        ];
-        let parts = object
-            .attributes
-            .iter_mut()
-            .map(|entry| &mut entry.1)
-            .chain(cells.known.iter_mut().map(|cell| &mut cell.value));
-        for value in parts.chain(fields) {
+        let attributes = object.attributes.iter_mut().map(|entry| &mut entry.1);
+        let parts = attributes.chain(cells.known.iter_mut().map(|cell| &mut cell.value));
+        let fields = [&mut object.kind, &mut object.length, &mut object.other_attributes];
+        for value in parts.chain(fields).chain([&mut cells.initial, &mut cells.written]) {
             let leaves = self.from.cases(value).into_iter().map(|case| (Cond::TRUE, self.leaf(case.1)));
             let leaves: Cases = leaves.collect();
             *value = gather::cases(&mut self.to, leaves, true);

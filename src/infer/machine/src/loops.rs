@@ -1,5 +1,7 @@
 //! Evaluating loops: skipped if numerical, unrolled if short and constant, and otherwise run to a fixed point.
 
+use itertools::Itertools;
+use sextant_context::prelude::*;
 mod counters;
 mod exits;
 
@@ -10,27 +12,16 @@ use exits::Iteration;
 use sextant_context::join::{self, Flow};
 use sextant_context::record;
 use sextant_context::widen::{Watermark, Widening};
-use sextant_ir::{BinaryOp, Loop, Operand, Stride, Ty};
-use sextant_library::Evaluation;
+use sextant_ir::{Loop, Operand, Stride};
 use sextant_memory::{numbers, r_code};
 use sextant_models::{access, objects, unseen};
-use sextant_shape::{Cause, Cond, Range, Term};
 use sextant_slice::LoopPlan;
-use sextant_state::{Explanation, Mutation, ObjectId, Value, Why};
+use sextant_state::Explanation;
 use tracing::{debug, debug_span};
 
 const MAX_UNROLLED_ITERATIONS: usize = 300;
 const MAX_UNROLLED_STEPS: usize = 20_000;
 const MAX_PASSES: u32 = 12;
-
-fn take_exits(frame: &mut Frame, cycle: &Loop) -> Vec<Option<Flow>> {
-    cycle.exits.iter().map(|exit| frame.waiting[exit.index()].take()).collect()
-}
-
-/// Clears away what an evaluation that was given up has left.
-fn drop_flows(frame: &mut Frame, cycle: &Loop) {
-    cycle.blocks.iter().chain(&cycle.exits).for_each(|block| frame.waiting[block.index()] = None);
-}
 
 impl Machine<'_> {
     /// `None` if the loop's own allowance is too little.
@@ -58,7 +49,7 @@ impl Machine<'_> {
             self.run_regions(frame, &cycle.regions)?;
         }
         if let Some(mut entry) = frame.waiting[cycle.header.index()].take() {
-            let (earlier, mark) = (take_exits(frame, cycle), self.cx.trace.timeline.mark());
+            let (earlier, mark) = (frame.take_exits(cycle), self.cx.trace.timeline.mark());
             let is_short =
                 !self.cx.attribute_lists.is_empty() && self.shorten_attribute_search(frame, cycle, &mut entry)?;
             self.cx.trace.timeline.rewind(mark);
@@ -68,7 +59,7 @@ impl Machine<'_> {
                 && self.attempt_loop(|machine| machine.unroll(frame, cycle, about, entry.clone(), is_short))?
                     == Some(true);
             if !is_unrolled {
-                drop_flows(frame, cycle);
+                frame.drop_flows(cycle);
                 frame.rolled[index] = true;
                 self.cx.trace.timeline.rewind(mark);
                 let outcome = match self.budget.is_alone() {
@@ -91,13 +82,8 @@ impl Machine<'_> {
             let unknown = self.cx.unknown(Cause::NotModelled, "it comes out of a loop that has several entries");
             let unknown = self.cx.materialize(unknown, frame.body[inst].ty);
             let last = std::mem::replace(&mut frame.registers[inst.index()], unknown);
-            for flow in frame
-                .waiting
-                .iter_mut()
-                .enumerate()
-                .filter(|entry| cycle.exits.iter().any(|exit| exit.index() == entry.0))
-                .filter_map(|entry| entry.1.as_mut())
-            {
+            for exit in cycle.exits.iter().sorted().dedup() {
+                let Some(flow) = &mut frame.waiting[exit.index()] else { continue };
                 std::mem::swap(&mut self.cx.state, &mut flow.state);
                 self.cx.escape(&last);
                 std::mem::swap(&mut self.cx.state, &mut flow.state);
@@ -197,13 +183,11 @@ impl Machine<'_> {
         let (mut summaries, entry) = (Vec::new(), head.state.clone());
         self.cx.state = head.state.clone();
         // Arithmetic would take a pass for each value before it was given up.
-        for (value, _) in head
-            .values
-            .iter_mut()
-            .zip(&phis)
-            .filter(|entry| about.computed.contains(entry.1) && frame.plan.is_needed(*entry.1))
-        {
-            if value.leaves().all(|leaf| leaf.object().is_none()) {
+        for (value, phi) in head.values.iter_mut().zip(&phis) {
+            if about.computed.contains(phi)
+                && frame.plan.is_needed(*phi)
+                && value.leaves().all(|leaf| leaf.object().is_none())
+            {
                 *value = self.cx.unknown(Cause::Data, "it changes from one iteration of a loop to the next");
             }
         }
@@ -275,7 +259,7 @@ impl Machine<'_> {
                 had_values: false,
             };
             let changed = widening.run(self.cx, &mut head, &back.values, &skipped);
-            let mut exits = take_exits(frame, cycle);
+            let mut exits = frame.take_exits(cycle);
             if !changed && counters.len() == supposed {
                 debug!("fixed point in pass {}", pass + 1);
                 exits::conclude(self.cx, &iteration, &counters, &head.state, &back.state, &mut exits);
@@ -296,7 +280,7 @@ impl Machine<'_> {
                 return Ok(());
             }
             frame.costly[index] = true;
-            drop_flows(frame, cycle);
+            frame.drop_flows(cycle);
             self.cx.trace.timeline.rewind(mark);
         }
         debug!("havocked");

@@ -6,13 +6,12 @@
 use crate::Machine;
 use crate::frame::Frame;
 use rustc_hash::FxHashMap;
-use sextant_context::{Context, havoc};
-use sextant_ir::{BlockId, Body, InstId, Op, Operand, Ty};
-use sextant_library::Facets;
+use sextant_context::havoc;
+use sextant_context::prelude::*;
+use sextant_ir::{BlockId, Body, InstId, Op, Operand};
 use sextant_memory::numbers;
 use sextant_models::unseen;
-use sextant_shape::{Cause, Cond};
-use sextant_state::{Contact, ObjectId, Origin, Role, State, Touch, Value, Why};
+use sextant_state::Contact;
 
 const ORDER: &str = "it depends on the order in which the compiler evaluates operands";
 

@@ -4,12 +4,12 @@ use crate::Machine;
 use crate::frame::Frame;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_context::join::Flow;
+use sextant_context::prelude::*;
 use sextant_context::record;
 use sextant_ir::{BlockId, Body, Op, Operand, Region, Terminator, reach};
 use sextant_models::unseen;
-use sextant_shape::{Cause, Cond};
 use sextant_slice::inputs;
-use sextant_state::{Start, Value};
+use sextant_state::Start;
 use tracing::debug_span;
 
 impl Machine<'_> {
@@ -24,11 +24,8 @@ impl Machine<'_> {
         };
         let registers =
             targets.error_inputs.iter().map(|&inst| (inst, frame.registers[inst.index()].clone())).collect();
-        record::error_path(
-            self.cx,
-            Start { function, block, from, arguments: frame.arguments.clone(), registers },
-            path,
-        );
+        let start = Start { function, block, from, arguments: frame.arguments.clone(), registers };
+        record::error_path(self.cx, start, path);
     }
 
     /// Likewise for the handler of the call that ends a block, if that handler leads only to an error.
@@ -67,11 +64,8 @@ impl Machine<'_> {
         let values = phis.map(value).collect();
         frame.waiting[start.block.index()] = Some(Flow { state: self.cx.state.clone(), values });
         let _span = debug_span!("stretch", of = %self.name(function), from = %start.block).entered();
-        self.budget.allow_alone(
-            self.cx,
-            blocks.iter().flat_map(|&block| body[block].inst_ids()).map(|inst| &body[inst]),
-            true,
-        );
+        let insts = blocks.iter().flat_map(|&block| body[block].inst_ids()).map(|inst| &body[inst]);
+        self.budget.allow_alone(self.cx, insts, true);
         self.within(function, |machine| {
             let mut passed = Vec::new();
             for block in blocks {

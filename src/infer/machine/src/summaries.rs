@@ -1,11 +1,9 @@
 //! The types that a function returns in any context, for calls that are too deep or too costly to evaluate.
 
 use crate::{Machine, entry};
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::FunctionId;
 use sextant_models::objects;
-use sextant_shape::{Cond, Type};
-use sextant_state::{Leaf, Object, Role, Value, Why};
 use std::sync::{Arc, OnceLock};
 
 const STEPS: usize = 2_500;

@@ -78,7 +78,7 @@ pub fn apply_summary(cx: &mut Context, function: FunctionId, summary: &Summary, 
         }
         if reach.is_some_and(|reach| reach.kept) {
             let facets = if summary.binds { Facets::CONTENTS | Facets::ATTRIBUTES } else { Facets::NONE };
-            if summary.binds || code.has_handles || !code.written_globals(function).is_empty() {
+            if summary.binds || code.features.has_handles || !code.written_globals(function).is_empty() {
                 references::give_to_r(cx, argument.objects().collect(), facets);
             }
         }

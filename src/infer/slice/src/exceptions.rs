@@ -56,7 +56,7 @@ fn silent_throwers(code: &Code) -> Vec<bool> {
         let mut throws = body.direct_calls().filter(|call| code.library.operation(call.1) == Operation::Throw);
         throws.any(|(.., given)| given.first().is_some_and(|&thrown| !has_text(code, body, thrown, MAX_TEXT_DEPTH)))
     };
-    let sources: Vec<FunctionId> = code.functions().filter(|_| code.throws_errors).filter(is_source).collect();
+    let sources: Vec<FunctionId> = code.functions().filter(|_| code.features.throws_errors).filter(is_source).collect();
     if sources.is_empty() {
         return vec![false; code.program.functions.len()];
     }

@@ -39,6 +39,18 @@ pub struct Code {
     pub summaries: Vec<Summary>,
     /// And in any call.
     summaries_with_errors: OnceLock<Vec<Summary>>,
+    pub features: Features,
+    /// For each function, whether it may go on after an error.
+    catches_errors: Vec<bool>,
+    memos: Vec<Memo>,
+    keeps_data: OnceLock<bool>,
+    /// Whether each may return the result of R code.
+    r_results: OnceLock<Vec<bool>>,
+}
+
+/// What the program has the means to do, anywhere in it.
+#[derive(Debug)]
+pub struct Features {
     /// What can happen to an object that code out of view isn't handed: a resize or a change of type needs the
     /// means to be in the program.
     pub possible_changes: Facets,
@@ -49,54 +61,53 @@ pub struct Code {
     pub is_cpp: bool,
     /// An R error may become a C++ exception.
     throws_errors: bool,
-    /// For each function, whether it may go on after an error.
-    catches_errors: Vec<bool>,
+}
+
+impl Features {
+    fn of(program: &Program, library: &Library) -> Features {
+        let means = program.function_ids().filter_map(|id| Some(library.facts(id)?.changes(&program[id], 0)));
+        Features {
+            possible_changes: means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, more| all | more) & Facets::ALL,
+            sets_s4_flag: library.has(|it| matches!(it, Operation::SetS4Flag | Operation::SetFlags | Operation::AsS4)),
+            has_handles: library.has(Operation::is_on_handles),
+            is_cpp: program.functions.iter().any(|function| cxx::is_of_wrappers(&function.name)),
+            throws_errors: program.globals.iter().any(|global| global.name == cxx::CPP11_ERROR),
+        }
+    }
+}
+
+/// What is worked out about a function when it is first asked for.
+#[derive(Default)]
+struct Memo {
     /// For each level of detail.
-    plans: Vec<[OnceLock<Plan>; 4]>,
-    targets: Vec<OnceLock<Option<Targets>>>,
-    /// The globals that each function or its callees may write.
-    written: Vec<OnceLock<BTreeSet<GlobalId>>>,
-    /// The writes that each is seen to make, by how many calls deep they are looked for.
-    routes: Vec<[OnceLock<Vec<written::Route>>; written::DEPTH]>,
-    keeps_data: OnceLock<bool>,
-    /// Whether each may return the result of R code.
-    r_results: OnceLock<Vec<bool>>,
+    plans: [OnceLock<Plan>; 4],
+    targets: OnceLock<Option<Targets>>,
+    /// The globals that it or its callees may write.
+    written: OnceLock<BTreeSet<GlobalId>>,
+    /// The writes that it is seen to make, by how many calls deep they are looked for.
+    routes: [OnceLock<Vec<written::Route>>; written::DEPTH],
 }
 
 impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
         let library = Arc::new(Library::new(&program, &setting.models)?);
-        let plans = program.functions.iter().map(|_| Default::default()).collect();
-        let targets = program.functions.iter().map(|_| OnceLock::new()).collect();
-        let written = vec![OnceLock::new(); program.functions.len()];
-        let sets_s4_flag =
-            library.has(|operation| matches!(operation, Operation::SetS4Flag | Operation::SetFlags | Operation::AsS4));
-        let functions = (0..).map(FunctionId).zip(&program.functions);
-        let means = functions.filter_map(|(id, function)| Some(library.facts(id)?.changes(function, 0)));
-        let possible_changes =
-            means.fold(Facets::CONTENTS | Facets::ATTRIBUTES, |all, facets| all | facets) & Facets::ALL;
-        let has_handles = library.has(Operation::is_on_handles);
-        let is_cpp = program.functions.iter().any(|function| cxx::is_of_wrappers(&function.name));
+        let (features, memos) =
+            (Features::of(&program, &library), program.function_ids().map(|_| Memo::default()).collect());
+        let (simplified, statics, summaries, summaries_with_errors, catches_errors, keeps_data, r_results) =
+            Default::default();
         let mut code = Code {
-            r_results: OnceLock::new(),
-            routes: program.functions.iter().map(|_| Default::default()).collect(),
-            keeps_data: OnceLock::new(),
-            is_cpp,
-            throws_errors: program.globals.iter().any(|global| global.name == cxx::CPP11_ERROR),
-            has_handles,
-            catches_errors: Vec::new(),
-            simplified: Vec::new(),
-            statics: Vec::new(),
-            summaries_with_errors: OnceLock::new(),
-            possible_changes,
-            sets_s4_flag,
             program,
             setting: setting.clone(),
             library,
-            summaries: Vec::new(),
-            plans,
-            targets,
-            written,
+            simplified,
+            statics,
+            summaries,
+            summaries_with_errors,
+            features,
+            catches_errors,
+            memos,
+            keeps_data,
+            r_results,
         };
         code.simplified = exceptions::simplified_bodies(&code);
         let bodies = || code.functions().map(|function| code.body(function));
@@ -110,36 +121,7 @@ impl Code {
 
     /// What any routine's result may depend on, and that isn't about one function or global.
     pub fn about_the_whole(&self) -> impl std::fmt::Debug {
-        // Each field is named, so that a new one can't be forgotten.
-        let Code {
-            program,
-            setting,
-            possible_changes,
-            sets_s4_flag,
-            has_handles,
-            is_cpp,
-            throws_errors,
-            library: _,
-            simplified: _,
-            statics: _,
-            summaries: _,
-            summaries_with_errors: _,
-            catches_errors: _,
-            plans: _,
-            targets: _,
-            written: _,
-            r_results: _,
-            routes: _,
-            keeps_data: _,
-        } = self;
-        (
-            &program.files,
-            &program.roles,
-            setting,
-            possible_changes,
-            [sets_s4_flag, has_handles, is_cpp, throws_errors],
-            self.keeps_vector_data(),
-        )
+        (&self.program.files, &self.program.roles, &self.setting, &self.features, self.keeps_vector_data())
     }
 
     pub fn model(&self, function: FunctionId) -> Option<&Facts> {
@@ -153,7 +135,7 @@ impl Code {
     }
 
     pub fn may_throw(&self, model: &Facts) -> bool {
-        model.has(Effects::THROWS) || model.calls_back() || self.throws_errors
+        model.has(Effects::THROWS) || model.calls_back() || self.features.throws_errors
     }
 
     /// What a function may have changed when it is left in any way that the program can go on from.
@@ -180,13 +162,13 @@ impl Code {
     }
 
     fn plan_in(&self, function: FunctionId, body: &Body, detail: Detail) -> &Plan {
-        self.plans[function.index()][detail as usize].get_or_init(|| Plan::new(self, function, body, detail))
+        self.memos[function.index()].plans[detail as usize].get_or_init(|| Plan::new(self, function, body, detail))
     }
 
     /// `None` unless the function is the package's own.
     pub fn targets(&self, function: FunctionId) -> Option<&Targets> {
         let find = || Some(Targets::new(self, function, self.own_body(function)?));
-        self.targets[function.index()].get_or_init(find).as_ref()
+        self.memos[function.index()].targets.get_or_init(find).as_ref()
     }
 
     /// Whether it is numerical code, whose summary says all that matters.

@@ -7,7 +7,7 @@ use sextant_library::Operation;
 impl Code {
     /// Never in C++, whose libraries call R for plain conversions.
     pub fn may_return_r_code(&self, function: FunctionId) -> bool {
-        !self.is_cpp && self.r_results.get_or_init(|| self.find_r_results())[function.index()]
+        !self.features.is_cpp && self.r_results.get_or_init(|| self.find_r_results())[function.index()]
     }
 
     fn find_r_results(&self) -> Vec<bool> {

@@ -199,11 +199,7 @@ impl Plan {
         while let Some(demand) = pending.pop() {
             match demand {
                 Demand::Reached(block) if !std::mem::replace(&mut reached[block.index()], true) => {
-                    pending.extend(
-                        controllers[block.index()]
-                            .iter()
-                            .flat_map(|&block| [Demand::Branch(block), Demand::Reached(block)]),
-                    );
+                    pending.extend(controllers[block.index()].iter().copied().flat_map(Demand::way_through));
                 }
                 Demand::Branch(block)
                     if !skipped[block.index()] && !std::mem::replace(&mut self.deciding[block.index()], true) =>
@@ -216,9 +212,7 @@ impl Plan {
                         body[inst].op.for_each_operand(|operand| pending.push(Demand::Value(operand)));
                     }
                     if let Op::Phi(incoming) = &body[inst].op {
-                        pending.extend(
-                            incoming.iter().flat_map(|entry| [Demand::Branch(entry.0), Demand::Reached(entry.0)]),
-                        );
+                        pending.extend(incoming.iter().flat_map(|entry| Demand::way_through(entry.0)));
                     }
                 }
                 Demand::Target(Operand::Inst(inst)) if !self.needed[inst.index()] => {
@@ -270,6 +264,12 @@ enum Demand {
     Reached(BlockId),
 }
 
+impl Demand {
+    fn way_through(block: BlockId) -> [Demand; 2] {
+        [Demand::Branch(block), Demand::Reached(block)]
+    }
+}
+
 fn demand_operands(code: &Code, body: &Body, inst: InstId, pending: &mut Vec<Demand>) {
     let is_float = |operand: &Operand| matches!(operand, Operand::Inst(inst) if is_float(body, *inst));
     let may_be_pointer = |operand: &Operand| {
@@ -287,13 +287,8 @@ fn demand_operands(code: &Code, body: &Body, inst: InstId, pending: &mut Vec<Dem
         Op::Call { callee, arguments }
             if matches!(body[inst].ty, Ty::Float(_)) && !arguments.iter().any(may_be_pointer) =>
         {
-            pending.extend(
-                arguments
-                    .iter()
-                    .filter(|argument| !is_float(argument))
-                    .chain([callee])
-                    .map(|&operand| Demand::Value(operand)),
-            );
+            let others = arguments.iter().filter(|argument| !is_float(argument));
+            pending.extend(others.chain([callee]).copied().map(Demand::Value));
         }
         op => op.for_each_operand(|operand| pending.push(Demand::Value(operand))),
     }

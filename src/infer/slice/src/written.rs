@@ -32,7 +32,7 @@ impl Code {
     }
 
     fn routes_within(&self, function: FunctionId, depth: usize) -> &[Route] {
-        self.routes[function.index()][depth].get_or_init(|| {
+        self.memos[function.index()].routes[depth].get_or_init(|| {
             let Some(body) = self.body(function) else { return Vec::new() };
             let mut search = Search { code: self, body, seen: FxHashSet::default(), found: Vec::new() };
             for inst in &body.insts {

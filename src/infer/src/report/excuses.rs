@@ -2,8 +2,8 @@
 //!
 //! The code may read `x[[3]]` on some paths only, and C computes with `NA` where R doesn't.
 
-use sextant_library::attribute;
-use sextant_shape::{Algebra, Cond, Name, Op, Printer, RCode, Range, Term, Type};
+use sextant_context::prelude::*;
+use sextant_shape::{Printer, RCode};
 
 const SUBSETTABLE: &[Type] = &[Type::List, Type::Expression, Type::Character, Type::Pairlist, Type::Language];
 const SEARCHABLE: &[Type] = &[Type::List, Type::Expression, Type::Pairlist, Type::Null];

@@ -4,12 +4,12 @@ use super::describe::describe_with;
 use super::way_back::{Source, way_back};
 use super::{Run, place_of};
 use crate::Step;
-use sextant_context::Context;
-use sextant_ir::{ControlFlow, FunctionId, Place, Terminator, Ty};
-use sextant_library::layout;
+use itertools::Itertools;
+use sextant_context::prelude::*;
+use sextant_ir::{ControlFlow, FunctionId, Place, Terminator};
 use sextant_library::names::spoken_name;
-use sextant_shape::{Cond, Printer, notation};
-use sextant_state::{Constant, Edit, Leaf, ObjectId, Origin, Role, Site, Value};
+use sextant_shape::{Printer, notation};
+use sextant_state::Edit;
 
 /// Elements and attributes are followed this deep.
 const MAX_NESTING: usize = 3;
@@ -95,7 +95,7 @@ impl Explainer<'_> {
             (_, Some(it)) if !matches!(it.origin, Origin::Constant(_)) && it.site.inst.is_some() => it.site,
             _ => return Vec::new(),
         };
-        Vec::from_iter(self.cx.calls.stack(site)).into_iter().rev().collect()
+        self.cx.calls.stack(site).collect_vec().into_iter().rev().collect()
     }
 
     fn origin(&mut self, leaf: Leaf, mut depth: usize, nesting: usize) {

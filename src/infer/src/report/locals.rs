@@ -2,10 +2,9 @@
 
 use super::{Run, describe};
 use crate::Local;
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_library::is_sexp;
-use sextant_shape::Cond;
-use sextant_state::{Assignment, Leaf, State};
+use sextant_state::Assignment;
 
 pub(crate) fn locals(cx: &mut Context, run: Run) -> Vec<Local> {
     let (routine, arguments) =

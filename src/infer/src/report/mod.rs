@@ -22,9 +22,9 @@ pub(crate) use params::parameter_names;
 pub(crate) use pretty::state;
 
 use crate::{Contract, Entry, Signature};
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::{Place, Program};
-use sextant_state::{Site, Trace, Value};
+use sextant_state::Trace;
 
 /// A run that is over.
 #[derive(Clone, Copy)]
@@ -67,7 +67,6 @@ pub(crate) fn contract(cx: &mut Context, run: Run) -> Contract {
         may_mutate,
         returns_arguments,
         handles: pointers::handle_uses(cx, run),
-
         signature: Signature { params: params.to_vec(), returns },
     }
 }

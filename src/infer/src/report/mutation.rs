@@ -4,11 +4,11 @@
 //! object, the routine's summary, which never does, says which arguments may be the one.
 
 use super::Run;
-use sextant_context::Context;
+use itertools::Itertools;
+use sextant_context::prelude::*;
 use sextant_context::references::BY_REFERENCE;
-use sextant_library::Facets;
-use sextant_shape::{Cond, Op, Printer, RCode, Term, Type};
-use sextant_state::{Change, Leaf, Origin, Role, Value, Written};
+use sextant_shape::{Printer, RCode};
+use sextant_state::{Change, Written};
 
 /// The types of the objects in which, or inside which, a change can show.
 fn affected_types(Written { change, facets, .. }: Written) -> Vec<Type> {
@@ -69,10 +69,7 @@ pub(crate) fn returned(cx: &mut Context, result: &Value, params: &[String]) -> V
 }
 
 pub(super) fn written(cx: &mut Context, paths: Vec<Term>, params: &[String]) -> Vec<RCode> {
-    let (mut printer, mut codes) = (Printer::new(params), Vec::new());
-    for path in paths {
-        let code = cx.general_path(path).map(|path| printer.term(&mut cx.algebra, path, Cond::TRUE));
-        codes.extend(code.filter(|code| !codes.contains(code)));
-    }
-    codes
+    let mut printer = Printer::new(params);
+    let code = |path| cx.general_path(path).map(|path| printer.term(&mut cx.algebra, path, Cond::TRUE));
+    paths.into_iter().filter_map(code).unique().collect()
 }

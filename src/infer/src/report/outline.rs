@@ -1,10 +1,8 @@
 //! Splits an object whose type, extents, names or class vary into alternatives, and joins those that one can state.
 
-use sextant_context::Context;
-use sextant_library::attribute;
+use sextant_context::prelude::*;
 use sextant_models::objects;
-use sextant_shape::{Cause, Cond, Name, Op, Printer, Range, Term, Type};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Value, Why};
+use sextant_shape::Printer;
 
 /// Past this many alternatives for one object, a facet that varies is left unstated.
 const MAX_OUTLINES: usize = 24;

@@ -2,13 +2,13 @@
 
 use super::{Run, describe, file_and_line};
 use crate::report::outline;
-use sextant_context::{Context, cells};
-use sextant_ir::{FunctionId, Ty};
+use sextant_context::cells;
+use sextant_context::prelude::*;
+use sextant_ir::FunctionId;
+use sextant_library::Operation;
 use sextant_library::names::spoken_name;
-use sextant_library::{Operation, layout};
 use sextant_machine::Machine;
-use sextant_shape::{Cond, HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
-use sextant_state::{Constant, Leaf, ObjectId, Origin, Role, Site, Value};
+use sextant_shape::{HandleAction, HandleUse, Op as Path, Pointer, Printer, notation, quoted};
 use std::collections::BTreeSet;
 
 const HANDLE_STEPS: usize = 5_000;
@@ -73,7 +73,7 @@ fn memory_origin(cx: &Context, run: Run, mut addresses: Vec<Leaf>, site: Site) -
 /// The external pointers that are made by the callbacks that a routine hands to a library.
 fn made_by_callbacks(cx: &Context, run: Run) -> Vec<(Pointer, Site)> {
     let (code, mut found) = (&cx.code, Vec::new());
-    let Some(loaded) = run.loaded.filter(|_| code.has_handles) else { return found };
+    let Some(loaded) = run.loaded.filter(|_| code.features.has_handles) else { return found };
     let makes = |function: &FunctionId| {
         code.summaries[function.index()]
             .callees

@@ -1,10 +1,9 @@
 //! The state in which a routine returns, as text for those who work on the engine. Nothing reads it back.
 
 use super::{Run, place_of};
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::reach;
-use sextant_shape::{Cond, Op, Printer, Term};
-use sextant_state::{Leaf, ObjectId, Origin, State, Value};
+use sextant_shape::Printer;
 
 /// A larger condition would fill pages.
 const MAX_TESTS: usize = 12;
@@ -60,8 +59,9 @@ impl Writer<'_> {
     fn leaf(&mut self, leaf: Leaf, is_type: bool) -> String {
         match (leaf, self.cx.origin_of(leaf)) {
             (_, Some(Origin::Constant(constant))) => format!("{constant:?}"),
-            (Leaf::Number(term), _) if let Some(number) = self.cx.literal(term) => self.number(number, is_type),
-            (Leaf::Number(term), _) => self.term(term),
+            (Leaf::Number(term), _) => {
+                self.cx.literal(term).map(|number| self.number(number, is_type)).unwrap_or_else(|| self.term(term))
+            }
             (Leaf::Pointer(id, offset), _) if offset == self.cx.zero => format!("#{}", id.0),
             (Leaf::Pointer(id, offset), _) => format!("#{} + {}", id.0, self.term(offset)),
             (Leaf::Inside(id), _) => format!("inside #{}", id.0),

@@ -4,8 +4,8 @@
 
 use crate::report::outline;
 use rustc_hash::FxHashSet;
-use sextant_context::Context;
-use sextant_shape::{Cond, LengthGroup, Op, Printer, RCode, RelatedLength, Shape, Term, Word};
+use sextant_context::prelude::*;
+use sextant_shape::{LengthGroup, Printer, RCode, RelatedLength, Shape, Word};
 
 /// `atoms` are the printed atoms of the sizes in `returns`.
 pub(crate) fn related_lengths(

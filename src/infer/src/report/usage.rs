@@ -1,10 +1,9 @@
 //! What a routine expects of each parameter, from the uses that were noted and the checks that its paths pass.
 
 use super::Run;
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_ir::FunctionId;
-use sextant_library::Facets;
-use sextant_shape::{Cond, Direction, Form, Handling, Op, Printer, RCode, Term, Type, Usage};
+use sextant_shape::{Direction, Form, Handling, Printer, RCode, Usage};
 use sextant_state::{Need, Use, Uses};
 
 /// A check that lets more types through than this doesn't say what the code is written for.

@@ -1,6 +1,7 @@
 //! Which objects may be the same one, or share their attributes.
 
 use crate::ObjectId;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sextant_shape::Cond;
 
@@ -20,9 +21,7 @@ impl Aliases {
 
     /// The objects that one has been compared with, where that couldn't be decided.
     pub fn compared_with(&self, id: ObjectId) -> Vec<ObjectId> {
-        let mut others = Vec::from_iter(self.sameness.keys().filter_map(|&(a, b)| partner([a, b], id)));
-        others.sort_unstable();
-        others
+        self.sameness.keys().filter_map(|&(a, b)| partner([a, b], id)).sorted().collect()
     }
 
     pub fn note_uncopied(&mut self, copy: ObjectId) {

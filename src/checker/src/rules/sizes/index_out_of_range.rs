@@ -231,6 +231,6 @@ fn unbounded_scan(run: &mut RunView, access: Subscript) -> Option<Draft> {
     let ways = own.blocks.iter().map(|&block| &body[block].terminator);
     let is_scan = ways.filter(|way| way.successors().iter().any(|next| !own.contains(*next))).all(is_on_element);
     // The scans of a C++ library, which are inlined, have their sentinels.
-    require(is_scan && !is_counted && !run.code.is_cpp && run.argument_path(access.object).is_some())?;
+    require(is_scan && !is_counted && !run.code.features.is_cpp && run.argument_path(access.object).is_some())?;
     possibly(run, access, Severity::Note, &[], "past its end, if no element ends the loop")
 }

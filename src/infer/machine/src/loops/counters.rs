@@ -3,11 +3,10 @@
 //! The first pass over a loop suggests them, and each later one has to bear them out.
 
 use crate::loops::exits;
-use sextant_context::Context;
+use sextant_context::prelude::*;
 use sextant_context::widen::Watermark;
 use sextant_memory::numbers;
-use sextant_shape::Term;
-use sextant_state::{Cell, Leaf, Object, ObjectId, Origin, State, Value};
+use sextant_state::Cell;
 use std::sync::Arc;
 
 /// A cell that each iteration changes by the same amount.

@@ -1,14 +1,12 @@
 //! What follows from every completed iteration of a loop having met the condition on its back edge.
 
 use crate::loops::counters::{self, MemoryCounter};
+use sextant_context::gather;
 use sextant_context::join::Flow;
+use sextant_context::prelude::*;
 use sextant_context::widen::Watermark;
-use sextant_context::{Context, gather};
-use sextant_library::layout;
 use sextant_memory::extents::{self, Ending};
 use sextant_memory::{memory, numbers};
-use sextant_shape::{Cond, Op, Range, Term};
-use sextant_state::{Leaf, Object, ObjectId, State, Value};
 use std::sync::Arc;
 
 /// An arbitrary iteration of a loop.
@@ -132,13 +130,8 @@ fn finish_sweep(cx: &mut Context, iteration: &Iteration, sweep: &Sweep) {
     let mut object = Object::clone(&cx.object(sweep.object));
     let set_again = object.cells.latest.as_ref().is_some_and(|latest| latest.0 == sweep.offset);
     let done = cx.algebra.terms.shift(iteration.count, set_again.into());
-    let leading = object
-        .cells
-        .known
-        .iter()
-        .zip(0..)
-        .take_while(|(cell, index)| cell.offset == layout::DATA + index * layout::POINTER)
-        .count();
+    let offsets = object.cells.known.iter().map(|cell| cell.offset - layout::DATA);
+    let leading = offsets.zip(0..).take_while(|&(offset, index)| offset == index * layout::POINTER).count();
     let covered = cx.test(&object.length, |cx, leaf| {
         let Leaf::Number(length) = leaf else { return Cond::FALSE };
         let algebra = &mut cx.algebra;

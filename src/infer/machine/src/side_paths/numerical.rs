@@ -1,8 +1,9 @@
 //! Following the numerical code that the run skipped, where it works on vectors that the routine made itself.
 
 use crate::Machine;
+use sextant_context::prelude::*;
 use sextant_ir::Op;
-use sextant_state::{Event, EventKind, Leaf, Origin, Value};
+use sextant_state::{Event, EventKind};
 
 /// What all such calls of one routine may spend.
 const STEPS: usize = 4_000;

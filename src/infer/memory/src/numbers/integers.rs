@@ -74,13 +74,8 @@ fn integer_leaves(cx: &mut Context, op: BinaryOp, a: Leaf, b: Leaf, bits: u8, no
         | (_, other @ Leaf::Number(_), Leaf::Unknown(_)) => {
             let decides =
                 matches!((op, cx.constant_of(other), bits), (BinaryOp::And, Some(0), _) | (BinaryOp::Or, Some(1), 1));
-            Value::One(if decides {
-                other
-            } else if matches!(a, Leaf::Unknown(_)) {
-                a
-            } else {
-                b
-            })
+            let unknown = if matches!(a, Leaf::Unknown(_)) { a } else { b };
+            Value::One(if decides { other } else { unknown })
         }
         _ => {
             cx.escape(&Value::One(b));
@@ -202,13 +197,8 @@ fn natural_operation(cx: &mut Context, op: BinaryOp, a: Term, b: Term, bits: u8)
         return None;
     }
     let remainder = if rounds_down { Op::Modulo } else { Op::Rem };
-    let division = if division == Op::Rem {
-        remainder
-    } else if rounds_down {
-        Op::FloorQuot
-    } else {
-        Op::Quot
-    };
+    let quotient = if rounds_down { Op::FloorQuot } else { Op::Quot };
+    let division = if division == Op::Rem { remainder } else { quotient };
     let terms = &mut cx.algebra.terms;
     let upper = divisor.map_or(a, |divisor| terms.apply(division, &[a, divisor]));
     let (low, is_whole) = (terms.int(low), low == 1);
@@ -266,12 +256,9 @@ fn narrowed(cx: &mut Context, term: Term, bits: u8) -> Value {
     }
     if bits == 32 {
         // A hash wraps on purpose, where R's `as.integer` would give `NA`.
-        let is_hash = cx
-            .algebra
-            .terms
-            .monomials(term)
-            .iter()
-            .any(|(atoms, factor)| !atoms.is_empty() && factor.unsigned_abs() > MAX_SIZE_FACTOR as u64);
+        let is_large =
+            |(atoms, factor): &(Vec<Term>, i64)| !atoms.is_empty() && factor.unsigned_abs() > MAX_SIZE_FACTOR as u64;
+        let is_hash = cx.algebra.terms.monomials(term).iter().any(is_large);
         return if is_hash { cx.data_dependent() } else { Value::number(cx.apply(Op::Narrow, &[term])) };
     }
     enumerate(cx, term, false, |cx, value| narrowed(cx, value, bits))

@@ -79,13 +79,8 @@ pub(super) fn constant_logical(cx: &mut Context, value: i64) -> Value {
 
 fn scalar_logical(cx: &mut Context, value: &Value) -> Value {
     let (zero, is_na) = (cx.int(0), cx.within(value, Range::point(Algebra::NA)));
-    let truth = numbers::compare(
-        cx,
-        Predicate { less: true, greater: true, ..Predicate::default() },
-        value,
-        &zero,
-        Ty::Int(32),
-    );
+    let unequal = Predicate { less: true, greater: true, ..Predicate::default() };
+    let truth = numbers::compare(cx, unequal, value, &zero, Ty::Int(32));
     let na = cx.int(Algebra::NA);
     let stored = cx.pick(is_na, na, truth);
     objects::vector_of(cx, Type::Logical, &[stored])

@@ -6,6 +6,8 @@ use sextant_context::{aliasing, record};
 use sextant_memory::memory;
 use sextant_state::{Edit, Explanation, Use};
 
+const OTHER_SLOT: &str = "it is a slot that isn't an attribute, or is chosen at run time";
+
 pub(super) fn allocate_s4(cx: &mut Context) -> Value {
     let object = objects::new_of_type(cx, Type::S4, &[]);
     objects::fill(cx, object, |cx, object| {
@@ -106,12 +108,7 @@ pub(super) fn get_slot(cx: &mut Context, arguments: &[Value]) -> Value {
     objects::map_names(cx, &arguments[1], |cx, name| {
         match name.filter(|name| ![".Data", ".S3Class"].contains(&name.as_str())) {
             Some(name) => reached(cx, &arguments[0], name),
-            None => any_part(
-                cx,
-                &arguments[0],
-                Cause::Data,
-                "it is a slot that isn't an attribute, or is chosen at run time",
-            ),
+            None => any_part(cx, &arguments[0], Cause::Data, OTHER_SLOT),
         }
     })
 }

@@ -48,17 +48,11 @@ pub(crate) fn followed_attribute(cx: &mut Context, id: ObjectId, name: Name, to_
             cx.update(id, |_, object| object.put_attribute(name, copy.clone()));
             copy
         }
-        Leaf::Unknown(why) => {
-            let present = [
-                (*attribute::NAMES, Type::Character),
-                (*attribute::CLASS, Type::Character),
-                (*attribute::DIM, Type::Integer),
-            ];
-            match present.into_iter().find(|entry| entry.0 == name) {
-                Some((_, ty)) => cx.opaque_with(&[Type::Null, ty], why),
-                None => cx.opaque_with(&[], why),
-            }
-        }
+        Leaf::Unknown(why) => match name.as_str() {
+            "names" | "class" => cx.opaque_with(&[Type::Null, Type::Character], why),
+            "dim" => cx.opaque_with(&[Type::Null, Type::Integer], why),
+            _ => cx.opaque_with(&[], why),
+        },
         leaf => Value::One(leaf),
     })
 }
@@ -153,11 +147,8 @@ pub fn extent(cx: &mut Context, object: &Value, axis: i64) -> Value {
             let (present, long_enough) =
                 (cx.has_type(&dim, &[Type::Integer]), objects::has_length(cx, &dim, Range::at_least(axis + 1)));
             let stated = cx.and(present, long_enough);
-            cx.choose(
-                stated,
-                |cx| objects::integer_at(cx, &dim, axis),
-                |cx| if axis == 0 { objects::length(cx, &object) } else { cx.int(1) },
-            )
+            let as_column = |cx: &mut Context| if axis == 0 { objects::length(cx, &object) } else { cx.int(1) };
+            cx.choose(stated, |cx| objects::integer_at(cx, &dim, axis), as_column)
         })
     })
 }
@@ -199,7 +190,7 @@ pub(crate) fn inherits(cx: &mut Context, object: &Value, class: Name) -> Cond {
 pub(crate) fn is_s4(cx: &mut Context, id: ObjectId) -> Cond {
     let object = cx.object(id);
     // Any object may be the one whose flag is set by hand.
-    if cx.code.sets_s4_flag {
+    if cx.code.features.sets_s4_flag {
         return cx.choice();
     }
     if object.instance {

@@ -7,6 +7,7 @@ use sextant_memory::{memory, numbers};
 
 /// A longer chain isn't followed cell by cell.
 const MAX_CELLS: usize = 64;
+const UNKNOWN_TAGS: &str = "they are the tags of a pairlist whose cells aren't all known";
 
 pub(crate) fn cons(cx: &mut Context, ty: Type, head: &Value, tail: &Value) -> Value {
     if ty == Type::Language {
@@ -20,11 +21,8 @@ pub(crate) fn cons(cx: &mut Context, ty: Type, head: &Value, tail: &Value) -> Va
 /// `list3`, `lang2` and their kin: the type is that of the first cell.
 pub(crate) fn chain_of(cx: &mut Context, ty: Type, elements: &[Value]) -> Value {
     let nil = cx.nil();
-    elements
-        .iter()
-        .enumerate()
-        .rev()
-        .fold(nil, |tail, (index, head)| cons(cx, if index == 0 { ty } else { Type::Pairlist }, head, &tail))
+    let type_at = |index| if index == 0 { ty } else { Type::Pairlist };
+    elements.iter().enumerate().rev().fold(nil, |tail, (index, head)| cons(cx, type_at(index), head, &tail))
 }
 
 /// `allocList` and `allocLang`.
@@ -78,7 +76,7 @@ fn give_up_tags(cx: &mut Context, id: ObjectId) -> bool {
     if !is_new || !cx.possible(is_chain) {
         return false;
     }
-    let tags = cx.unknown(Cause::Data, "they are the tags of a pairlist whose cells aren't all known");
+    let tags = cx.unknown(Cause::Data, UNKNOWN_TAGS);
     cx.under(is_chain, |cx| cx.update(id, |_, object| object.put_attribute(*attribute::NAMES, tags)));
     true
 }
@@ -132,11 +130,8 @@ fn count_from(cx: &mut Context, id: ObjectId, limit: usize) -> Value {
         return objects::object_length(cx, id);
     }
     if limit == 0 || cx.identity(id).many || cx.origin(id) != Origin::Cons {
-        return cx.some_number(
-            Range::new(1, Range::LENGTH.high),
-            Cause::Data,
-            "it is a pairlist whose cells aren't all known",
-        );
+        let any = Range::new(1, Range::LENGTH.high);
+        return cx.some_number(any, Cause::Data, "it is a pairlist whose cells aren't all known");
     }
     let (tail, one) = (link(cx, &cx.reference(id), layout::CDR), cx.int(1));
     let limit = if matches!(tail, Value::One(_)) { limit - 1 } else { limit / 2 };
@@ -184,21 +179,14 @@ pub(crate) fn names_from_tags(cx: &mut Context, first: ObjectId) -> Value {
         return nil;
     }
     let Some(cells) = chain_cells(cx, first) else {
-        return cx.opaque_of(
-            &[Type::Null, Type::Character],
-            Cause::Data,
-            "they are the tags of a pairlist whose cells aren't all known",
-        );
+        return cx.opaque_of(&[Type::Null, Type::Character], Cause::Data, UNKNOWN_TAGS);
     };
     let (mut untagged, mut strings) = (Cond::TRUE, Vec::new());
     for tag in tags(cx, cells) {
         let absent = cx.is_null(&tag);
         untagged = cx.and(untagged, absent);
-        strings.push(cx.choose(
-            absent,
-            |cx| cx.constant_reference(Constant::String("".into())),
-            |cx| print_name(cx, &tag),
-        ));
+        let blank = |cx: &mut Context| cx.constant_reference(Constant::String("".into()));
+        strings.push(cx.choose(absent, blank, |cx| print_name(cx, &tag)));
     }
     cx.choose(untagged, Context::nil, |cx| objects::vector_of(cx, Type::Character, &strings))
 }
@@ -245,12 +233,8 @@ pub(crate) fn set_tags(cx: &mut Context, first: ObjectId, names: &Value) {
 pub fn cell_after(cx: &mut Context, chain: &Value, count: Term) -> Option<(Value, Cond)> {
     let is_foreign = |id| matches!(cx.origin(id), Origin::Foreign(_, Role::Object) | Origin::Constant(Constant::Nil));
     let all_foreign = chain.leaves().all(|leaf| leaf.object().is_some_and(is_foreign));
-    let is_relinked = cx
-        .state
-        .mutations
-        .iter()
-        .any(|mutation| mutation.spread == Spread::Chains && mutation.facets == Facets::LENGTH);
-    if !all_foreign || is_relinked {
+    let relinks = |mutation: &Mutation| mutation.spread == Spread::Chains && mutation.facets == Facets::LENGTH;
+    if !all_foreign || cx.state.mutations.iter().any(relinks) {
         return None;
     }
     let (length, count) = (objects::length(cx, chain), Value::number(count));

@@ -27,13 +27,8 @@ pub(crate) fn coerce(cx: &mut Context, value: &Value, kind: &Value) -> Value {
         let same = numbers::equal(cx, &own, kind);
         let converted = |cx: &mut Context| {
             let [atomic, list] = [Type::ATOMIC, &[Type::List]].map(|types| cx.is_among(kind, types));
-            let other = |cx: &mut Context| {
-                cx.choose(
-                    list,
-                    |cx| relabel_or(cx, id, Type::Expression, kind, |cx| convert_to_list(cx, id)),
-                    |cx| convert_to_other(cx, id, kind),
-                )
-            };
+            let to_list = |cx: &mut Context| relabel_or(cx, id, Type::Expression, kind, |cx| convert_to_list(cx, id));
+            let other = |cx: &mut Context| cx.choose(list, to_list, |cx| convert_to_other(cx, id, kind));
             cx.choose(atomic, |cx| convert_to_atomic(cx, id, kind), other)
         };
         cx.choose(same, |cx| cx.reference(id), converted)

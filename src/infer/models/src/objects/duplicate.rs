@@ -122,12 +122,8 @@ fn resized(cx: &mut Context, id: ObjectId, length: &Value, with_names: bool) -> 
     if cx.possible(grows) {
         let is_list = cx.is_among(&original.kind, Type::LISTS);
         let (nil, missing) = (cx.nil(), Value::unknown(why));
-        let padding = cx
-            .pick(is_list, nil, missing)
-            .cases()
-            .into_iter()
-            .map(|(guard, leaf)| (cx.and(guard, grows), leaf))
-            .collect::<Cases>();
+        let mut padding = cx.pick(is_list, nil, missing).cases();
+        padding.iter_mut().for_each(|case| case.0 = cx.and(case.0, grows));
         let padding = gather::cases(cx, padding, true);
         // The added elements aren't among those that a loop over the old ones has set.
         object.cells.initial = cx.either(&object.cells.initial, &padding);

@@ -180,15 +180,8 @@ impl Scan<'_> {
         }
         for (index, &argument) in arguments.iter().enumerate() {
             let facets = model.changes(&self.code.program[function], index);
-            self.change(
-                argument,
-                Reach {
-                    direct: facets,
-                    deep: if model.deep { facets } else { Facets::NONE },
-                    kept: false,
-                    read: !model.only_writes(index),
-                },
-            );
+            let deep = if model.deep { facets } else { Facets::NONE };
+            self.change(argument, Reach { direct: facets, deep, kept: false, read: !model.only_writes(index) });
             if facets.overlaps(Facets::POINTERS | Facets::ATTRIBUTES) {
                 let others = arguments.iter().enumerate().filter(|other| other.0 != index && model.links);
                 let stored = others.fold(Roots::default(), |all, (_, &other)| all.or(self.below(other)));
@@ -364,11 +357,8 @@ impl Scan<'_> {
         }
         let result = body.results().fold(Roots::default(), |all, value| all.or(self.of(value)));
         for (mask, below) in [(result.globals, false), (result.below_globals, true)] {
-            self.summary.result_globals.extend(
-                members(mask, self.globals.len())
-                    .flat_map(|index| &self.globals[index].0)
-                    .map(|&global| (global, below)),
-            );
+            let globals = members(mask, self.globals.len()).flat_map(|index| &self.globals[index].0);
+            self.summary.result_globals.extend(globals.map(|&global| (global, below)));
         }
         self.summary.result = self.summary.result.or(Roots { globals: 0, below_globals: 0, ..result });
         for (globals, reach) in self.globals.iter().filter(|entry| entry.1 != Reach::default()) {

@@ -34,7 +34,7 @@ impl Code {
 
     /// The globals that a function or its callees may write.
     pub fn written_globals(&self, function: FunctionId) -> &BTreeSet<GlobalId> {
-        self.written[function.index()].get_or_init(|| {
+        self.memos[function.index()].written.get_or_init(|| {
             let changed =
                 self.reachable([function]).into_iter().flat_map(|callee| &self.summaries[callee.index()].globals);
             changed.filter(|entry| entry.1.direct != Facets::NONE).map(|entry| *entry.0).collect()

@@ -2,16 +2,20 @@
 
 use super::{Describer, Position, texts};
 use crate::report::outline::{self, Kind, MAX_ELEMENTS, Outline, Size, Split};
-use sextant_context::{Context, cells};
-use sextant_ir::Ty;
-use sextant_library::{attribute, layout};
+use itertools::Itertools;
+use sextant_context::cells;
+use sextant_context::prelude::*;
 use sextant_memory::memory;
 use sextant_models::objects;
-use sextant_shape::{Cause, Copies, Name, Printer, Range, Shape, Term, Type};
-use sextant_state::{Leaf, Object, ObjectId, Origin, Role, Value};
+use sextant_shape::{Copies, Printer, Shape};
 
 /// A character vector's own strings are stated up to this many.
 const MAX_STRINGS: usize = 32;
+
+fn has_own_key(shape: &Shape, name: &str) -> bool {
+    [("names", shape.names.is_some()), ("class", shape.class.is_some()), ("dim", shape.dim.is_some())]
+        .contains(&(name, true))
+}
 
 impl Describer<'_> {
     pub(super) fn attributes(&mut self, id: ObjectId, object: &Object, shape: &mut Shape, position: Position) {
@@ -25,10 +29,8 @@ impl Describer<'_> {
             .iter()
             .filter_map(|case| Some((case.0, case.1.source().filter(|source| is_citable(self.cx, source))?)))
             .collect();
-        let only_source = sources
-            .first()
-            .map(|entry| entry.1)
-            .filter(|&first| sources.len() == others.len() && sources.iter().all(|entry| entry.1 == first));
+        let only_source =
+            sources.iter().map(|entry| entry.1).all_equal_value().ok().filter(|_| sources.len() == others.len());
         let mut stated: Vec<Name> = object.attributes.iter().map(|entry| entry.0).collect();
         let origin = self.cx.origin(id);
         let has_implied_names =
@@ -38,20 +40,11 @@ impl Describer<'_> {
         }
         // Of an opaque object, and of any object that may have other attributes, what is unknown needs no mention.
         let is_open = !shape.closed && sources.is_empty();
-        stated.retain(|&name| {
-            !is_open
-                || !object
-                    .stated_attribute(name)
-                    .is_some_and(|value| value.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_) | Leaf::Entry(..))))
-        });
+        let is_vague = |value: &Value| value.leaves().any(|leaf| matches!(leaf, Leaf::Unknown(_) | Leaf::Entry(..)));
+        stated.retain(|&name| !is_open || !object.stated_attribute(name).is_some_and(is_vague));
         let mut except = Vec::new();
         for name in stated {
-            let has_own_key = [
-                (*attribute::NAMES, shape.names.is_some()),
-                (*attribute::CLASS, shape.class.is_some()),
-                (*attribute::DIM, shape.dim.is_some()),
-            ]
-            .contains(&(name, true));
+            let has_own_key = has_own_key(shape, name.as_str());
             let value = if has_own_key { nil.clone() } else { objects::object_attribute(self.cx, id, name, false) };
             if !has_own_key
                 && only_source.is_some_and(|source| memory::is_entry_attribute(self.cx, &value, source, name))
@@ -76,16 +69,7 @@ impl Describer<'_> {
             let mut copies = Copies { from: self.code(source), except: except.clone(), when: None };
             if only_source.is_some() {
                 // What the shape states itself needs no mention.
-                let is_stated = |name: &String| {
-                    shape.attributes.contains_key(name)
-                        || [
-                            ("names", shape.names.is_some()),
-                            ("class", shape.class.is_some()),
-                            ("dim", shape.dim.is_some()),
-                        ]
-                        .contains(&(name, true))
-                };
-                copies.except.retain(|name| !is_stated(name));
+                copies.except.retain(|name| !shape.attributes.contains_key(name) && !has_own_key(shape, name));
                 shape.copies = Some(copies);
             } else {
                 shape.may_copy.push(Copies { when: self.when(cond), ..copies });
@@ -106,14 +90,12 @@ impl Describer<'_> {
         if let Some(count) = count.filter(|&count| count <= MAX_ELEMENTS) {
             let mut cell = list.clone();
             let element = |index| {
-                let value = if is_chain {
-                    objects::link(self.cx, &cell, layout::CAR)
-                } else {
-                    objects::element_at(self.cx, &list, index, Role::Object)
-                };
-                if is_chain {
-                    cell = objects::link(self.cx, &cell, layout::CDR);
+                if !is_chain {
+                    let value = objects::element_at(self.cx, &list, index, Role::Object);
+                    return self.alternatives(&value, position.inside(false));
                 }
+                let value = objects::link(self.cx, &cell, layout::CAR);
+                cell = objects::link(self.cx, &cell, layout::CDR);
                 self.alternatives(&value, position.inside(false))
             };
             shape.elements = Some((0..count).map(element).collect());

@@ -3,9 +3,10 @@
 use super::{Describer, Position};
 use crate::report::describe;
 use crate::report::outline::{Size, Split};
-use sextant_context::{Context, gather};
+use sextant_context::gather;
+use sextant_context::prelude::*;
 use sextant_memory::ceilings;
-use sextant_shape::{Bounds, Cond, Op, Printer, RCode, Range, Shape, Term, Word};
+use sextant_shape::{Bounds, Printer, RCode, Shape, Word};
 
 impl Describer<'_> {
     /// Which other lengths to state together with one: all, unless the arguments alone tell the calls in which the
