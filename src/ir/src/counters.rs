@@ -1,6 +1,7 @@
 //! The variables of a loop that move by known steps.
 
 use crate::{BinaryOp, Body, CastOp, InstId, Loop, Op, Operand, Ty};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sextant_shape::Range;
 
@@ -37,9 +38,7 @@ impl Loop {
             let next: Vec<_> = incoming.iter().filter(|entry| self.contains(entry.0)).map(|entry| entry.1).collect();
             let (step, additions) = match self.distance(body, phi, &next) {
                 Some((range, additions)) => (Stride::Within(range), additions),
-                None if next.iter().all(|&other| other == next[0]) => {
-                    (self.invariant_step(body, phi, next[0])?, Additions::default())
-                }
+                None if next.iter().all_equal() => (self.invariant_step(body, phi, next[0])?, Additions::default()),
                 None => return None,
             };
             Some(Counter { phi, step, additions })

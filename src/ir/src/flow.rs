@@ -2,6 +2,7 @@
 
 use crate::dominators::immediate_dominators;
 use crate::{BlockId, Body, InstId, Terminator, postorder, reach};
+use itertools::Itertools;
 
 impl Body {
     pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + Clone + use<> {
@@ -131,9 +132,7 @@ impl ControlFlow {
             let inside = |block: &BlockId| blocks.binary_search(block).is_ok();
             let inner: Vec<BlockId> = order.iter().copied().filter(|block| *block != header && inside(block)).collect();
             let targets = blocks.iter().flat_map(|block| &successors[block.index()]).copied();
-            let mut exits: Vec<BlockId> = targets.filter(|target| self.is_live(*target) && !inside(target)).collect();
-            exits.sort_unstable();
-            exits.dedup();
+            let exits = targets.filter(|target| self.is_live(*target) && !inside(target)).sorted().dedup().collect();
             let nested = [vec![Region::Block(header)], self.components(&inner, successors, free)].concat();
             regions.push(Region::Loop(self.loops.len()));
             self.loops.push(Loop { header, regions: nested, blocks, exits });

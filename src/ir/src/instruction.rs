@@ -3,8 +3,9 @@
 use crate::{BlockId, FunctionId, GlobalId, InstId, Place};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ty {
+    #[default]
     Void,
     /// An integer of 1 to 64 bits.
     Int(u8),

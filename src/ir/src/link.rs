@@ -150,10 +150,8 @@ struct Renumbering {
 }
 
 impl Renumbering {
-    fn place(&self, place: &mut Option<Place>) {
-        if let Some(place) = place {
-            place.file = self.files[place.file.index()];
-        }
+    fn place<'a>(&self, places: impl IntoIterator<Item = &'a mut Place>) {
+        places.into_iter().for_each(|place| place.file = self.files[place.file.index()]);
     }
 
     fn operand(&self, operand: &mut Operand) {
@@ -167,10 +165,8 @@ impl Renumbering {
     fn places(&self, body: &mut Body) {
         body.insts.iter_mut().for_each(|inst| self.place(&mut inst.place));
         body.blocks.iter_mut().for_each(|block| self.place(&mut block.place));
-        let inlined = body.inlined.iter_mut().flat_map(|function| &mut function.1);
-        for place in body.returns.iter_mut().map(|statement| &mut statement.1).chain(inlined) {
-            place.file = self.files[place.file.index()];
-        }
+        self.place(body.returns.iter_mut().map(|statement| &mut statement.1));
+        self.place(body.inlined.iter_mut().flat_map(|function| &mut function.1));
         body.variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
         body.param_variables.iter_mut().for_each(|variable| self.place(&mut variable.place));
     }

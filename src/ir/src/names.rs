@@ -1,7 +1,8 @@
 //! Functions by name.
 
-use crate::{Function, Linkage, Mangled, Ty};
+use crate::{Function, Mangled, Ty};
 use cpp_demangle::{DemangleNodeType, DemangleOptions, DemangleWrite, ParseOptions, Symbol};
+use itertools::Itertools;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -30,20 +31,7 @@ impl Function {
 
     /// A function of which only the name and the result's type are known.
     pub fn declaration(name: String, returns: Ty) -> Function {
-        Function {
-            name,
-            linkage: Linkage::External,
-            params: Vec::new(),
-            variadic: true,
-            returns,
-            source_type: None,
-            no_return: false,
-            no_throw: false,
-            wraps: None,
-            demangled: Demangled::default(),
-            place: None,
-            body: None,
-        }
+        Function { name, returns, variadic: true, ..Function::default() }
     }
 }
 
@@ -67,15 +55,16 @@ fn without_signatures(name: &str) -> String {
         depth += piece.matches('(').count() as isize - piece.matches(')').count() as isize;
         parts.extend((depth == 0).then(String::new));
     }
-    let plain = |part: &'_ String| match part.trim_end_matches("::") {
-        part if part.starts_with("$_") || part.starts_with("{lambda") => "(lambda)".into(),
-        part if part.starts_with("operator()") => "operator()".into(),
-        part => {
-            part.split_once('(').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(part).trim().into()
-        }
-    };
-    let parts: Vec<String> = parts.iter().filter(|part| !part.is_empty()).map(plain).collect();
-    parts.join("::").replace("(lambda)::operator()", "(lambda)")
+    let plain = parts.iter().filter(|part| !part.is_empty()).map(|part| without_signature(part)).join("::");
+    plain.replace("(lambda)::operator()", "(lambda)")
+}
+
+fn without_signature(part: &str) -> &str {
+    match part.trim_end_matches("::") {
+        part if part.starts_with("$_") || part.starts_with("{lambda") => "(lambda)",
+        part if part.starts_with("operator()") => "operator()",
+        part => part.split_once('(').map(|(name, _)| name).filter(|name| !name.is_empty()).unwrap_or(part).trim(),
+    }
 }
 
 #[derive(Default)]

@@ -41,22 +41,21 @@ impl Op {
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         match self {
-            Op::Phi(incoming) => incoming.iter().for_each(|&(_, value)| visit(value)),
-            Op::Select { condition, then, otherwise } => [*condition, *then, *otherwise].into_iter().for_each(visit),
-            Op::Binary { left, right, .. } | Op::Compare { left, right, .. } => {
-                [*left, *right].into_iter().for_each(visit)
-            }
+            Op::Alloca => {}
             Op::Cast { value, .. } | Op::Load { address: value } | Op::Extract { aggregate: value, .. } => {
                 visit(*value)
             }
-            Op::Alloca => {}
+            Op::Binary { left, right, .. }
+            | Op::Compare { left, right, .. }
+            | Op::Store { address: left, value: right, .. }
+            | Op::Insert { aggregate: left, value: right, .. } => [*left, *right].into_iter().for_each(visit),
+            Op::Select { condition, then, otherwise } => [*condition, *then, *otherwise].into_iter().for_each(visit),
+            Op::Phi(incoming) => incoming.iter().for_each(|&(_, value)| visit(value)),
             Op::Offset { base, scaled, .. } => {
                 visit(*base);
                 scaled.iter().for_each(|&(index, _)| visit(index));
             }
-            Op::Store { address: target, value, .. } | Op::Insert { aggregate: target, value, .. } => {
-                [*target, *value].into_iter().for_each(visit);
-            }
+
             Op::Call { callee, arguments } => {
                 visit(*callee);
                 arguments.iter().copied().for_each(visit);
@@ -101,9 +100,8 @@ impl Body {
 
     /// What its `return`s give.
     pub fn results(&self) -> impl Iterator<Item = Operand> {
-        self.blocks
-            .iter()
-            .filter_map(|block| if let Terminator::Return(result) = block.terminator { result } else { None })
+        let terminators = self.blocks.iter().map(|block| &block.terminator);
+        terminators.filter_map(|last| if let Terminator::Return(result) = *last { result } else { None })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A function as text, for those who work on the analysis. Nothing reads it back.
 
 use crate::{BlockId, Function, Inst, Op, Operand, Place, Predicate, Program, Terminator, Ty};
+use itertools::Itertools;
 use std::fmt::{self, Display, Formatter};
 
 pub struct Pretty<'a> {
@@ -20,7 +21,7 @@ impl Display for Pretty<'_> {
             for id in body[block].inst_ids() {
                 let Inst { op, ty, place } = &body[id];
                 let result = if *ty == Ty::Void { String::new() } else { format!("%{}: {ty} = ", id.0) };
-                let names = list(body.variables.iter().filter(|it| it.value == id).map(|it| it.name.clone()));
+                let names = list(body.variables.iter().filter(|it| it.value == id).map(|it| &it.name));
                 line(f, format!("  {result}{}", self.op(op)), *place, &names)?;
             }
             line(f, format!("  {}", self.terminator(&body[block].terminator)), body[block].place, "")?;
@@ -49,10 +50,8 @@ impl Pretty<'_> {
         let name = match op {
             Op::Call { callee, arguments } => return format!("{}({})", show(callee), list(arguments.iter().map(show))),
             Op::Phi(incoming) => {
-                return format!(
-                    "phi {}",
-                    list(incoming.iter().map(|(from, value)| format!("{from}: {}", show(value))))
-                );
+                let incoming = incoming.iter().map(|(from, value)| format!("{from}: {}", show(value)));
+                return format!("phi {}", list(incoming));
             }
             Op::Offset { base, bytes, scaled } => {
                 let scaled = scaled.iter().map(|(index, stride)| format!(" + {stride} * {}", show(index)));
@@ -83,9 +82,7 @@ impl Pretty<'_> {
                 format!("switch {value} [{cases}] else {default}")
             }
             Terminator::Invoke { normal, unwind } => format!("jump {normal} unwind {unwind}"),
-            Terminator::Jump(_) | Terminator::AnyOf(_) => {
-                format!("jump {}", list(terminator.successors().iter().map(BlockId::to_string)))
-            }
+            Terminator::Jump(_) | Terminator::AnyOf(_) => format!("jump {}", list(terminator.successors().iter())),
             Terminator::Resume | Terminator::Unreachable => word(terminator),
         }
     }
@@ -97,8 +94,8 @@ fn line(f: &mut Formatter, code: String, place: Option<Place>, variables: &str) 
     writeln!(f, "{}", format!("{code:<60} {mark} {place}{variables}").trim_end())
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
-    Vec::from_iter(items).join(", ")
+fn list(mut items: impl Iterator<Item = impl Display>) -> String {
+    items.join(", ")
 }
 
 fn word(variant: impl fmt::Debug) -> String {

@@ -106,10 +106,11 @@ pub struct Place {
     pub column: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Linkage {
     /// `static`: no other file can name it.
     Internal,
+    #[default]
     External,
     /// One of several definitions (weak, common, linkonce); any of them serves.
     Mergeable,
@@ -117,7 +118,7 @@ pub enum Linkage {
     InlineCopy,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub linkage: Linkage,

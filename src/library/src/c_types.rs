@@ -4,10 +4,8 @@ use sextant_ir::{Param, SourceType};
 use sextant_shape::Type;
 
 pub fn points_at_constant(param: &Param) -> bool {
-    param
-        .source_type
-        .as_ref()
-        .is_some_and(|source| source.written.starts_with("const ") && source.written.matches('*').count() == 1)
+    let written = param.source_type.as_ref().map_or("", |source| &source.written);
+    written.starts_with("const ") && written.matches('*').count() == 1
 }
 
 /// The R types that `.C` passes as a parameter's C type.

@@ -1,34 +1,35 @@
 //! The parts of an object or a block of memory that can change apart from each other.
 
 use sextant_ir::Ty;
-use std::ops::{BitAnd, BitOr};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Facets(u8);
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Facets: u8 {
+        const NONE = 0;
+        const INTEGERS = 1;
+        const FLOATS = 2;
+        /// Pointers in C memory; the elements of a list, a character vector or a cons cell.
+        const POINTERS = 4;
+        const ATTRIBUTES = 8;
+        const LENGTH = 16;
+        const TYPE = 32;
+        /// No part of an object: it marks a change of length or type that code in view makes on purpose.
+        const IN_VIEW = 64;
+        /// A cons cell's tail or tag, and with it the length or names of any pairlist.
+        const LINKS = 128;
+        const NUMBERS = Self::INTEGERS.bits() | Self::FLOATS.bits();
+        const CONTENTS = Self::NUMBERS.bits() | Self::POINTERS.bits();
+        const ALL = 63;
+    }
+}
 
 impl Facets {
-    pub const NONE: Facets = Facets(0);
-    pub const INTEGERS: Facets = Facets(1);
-    pub const FLOATS: Facets = Facets(2);
-    /// Pointers in C memory; the elements of a list, a character vector or a cons cell.
-    pub const POINTERS: Facets = Facets(4);
-    pub const ATTRIBUTES: Facets = Facets(8);
-    pub const LENGTH: Facets = Facets(16);
-    pub const TYPE: Facets = Facets(32);
-    /// No part of an object: it marks a change of length or type that code in view makes on purpose.
-    pub const IN_VIEW: Facets = Facets(64);
-    /// A cons cell's tail or tag, and with it the length or names of any pairlist.
-    pub const LINKS: Facets = Facets(128);
-    pub const NUMBERS: Facets = Facets::INTEGERS.with(Facets::FLOATS);
-    pub const CONTENTS: Facets = Facets::NUMBERS.with(Facets::POINTERS);
-    pub const ALL: Facets = Facets(63);
-
     pub const fn with(self, other: Facets) -> Facets {
-        Facets(self.0 | other.0)
+        self.union(other)
     }
 
     pub fn without(self, other: Facets) -> Facets {
-        Facets(self.0 & !other.0)
+        self.difference(other)
     }
 
     /// Without a change of length or type, unless code in view makes one on purpose.
@@ -37,7 +38,7 @@ impl Facets {
     }
 
     pub fn overlaps(self, other: Facets) -> bool {
-        self.0 & other.0 != 0
+        self.intersects(other)
     }
 
     /// What a store of this type can change, by C's rules on aliasing.
@@ -55,21 +56,5 @@ impl Facets {
     /// What a load of this type reads.
     pub fn loaded(ty: Ty) -> Facets {
         if let Ty::Int(_) = ty { Facets::INTEGERS } else { Facets::stored(ty) }
-    }
-}
-
-impl BitOr for Facets {
-    type Output = Facets;
-
-    fn bitor(self, other: Facets) -> Facets {
-        self.with(other)
-    }
-}
-
-impl BitAnd for Facets {
-    type Output = Facets;
-
-    fn bitand(self, other: Facets) -> Facets {
-        Facets(self.0 & other.0)
     }
 }

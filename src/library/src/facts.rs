@@ -5,7 +5,7 @@ use sextant_ir::{Function, Ty};
 use sextant_shape::{Cause, Type};
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
     pub struct Effects: u16 {
         /// It may allocate on R's heap, and so collect garbage.
         const ALLOCATES = 1;
@@ -67,9 +67,10 @@ impl Positions {
 }
 
 /// What a function's result may point to.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Yields {
     /// Nothing that can be changed.
+    #[default]
     Nothing,
     /// Something new that holds nothing.
     Empty,
@@ -101,7 +102,7 @@ pub enum Memory {
     Closes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Facts {
     pub operation: Operation,
     pub yields: Yields,
@@ -133,25 +134,8 @@ pub struct Facts {
 }
 
 /// A function that changes nothing that the program can read back, and that can't fail.
-pub(crate) const fn inert() -> Facts {
-    Facts {
-        operation: Operation::Other,
-        yields: Yields::Nothing,
-        effects: Effects::empty(),
-        uses_objects: false,
-        takes: &[],
-        callbacks: Positions(0),
-        extents: None,
-        sizes: &[],
-        memory: None,
-        format: None,
-        outputs: Positions(0),
-        may_write_any: false,
-        deep: false,
-        links: true,
-        facets: Facets::NONE,
-        pure: true,
-    }
+pub(crate) fn inert() -> Facts {
+    Facts { links: true, pure: true, ..Facts::default() }
 }
 
 /// One whose result is all that it gives.

@@ -4,9 +4,10 @@ use sextant_ir::Ty;
 use sextant_shape::{Cause, Op, Type};
 
 /// Numbers of type `usize` are the positions of arguments, from 0. Unless one is given, the object is the first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Operation {
     /// It does only what the other facts say, and its result isn't followed.
+    #[default]
     Other,
     /// It gives an R object from elsewhere, of one of these types, or of any if there are none.
     Give(&'static [Type], Cause),

@@ -86,9 +86,8 @@ impl UserModel {
                 None => Err(format!("`{name}` isn't a name that typeof() gives")),
             },
             _ if self.length_argument.is_some() => Err("`length-argument` needs `returns-type`".into()),
-            (None, position) => {
-                Ok(position.map_or(Description::Unknown, |position| Description::Argument(position - 1)))
-            }
+            (None, Some(position)) => Ok(Description::Argument(position - 1)),
+            (None, None) => Ok(Description::Unknown),
         }
     }
 
