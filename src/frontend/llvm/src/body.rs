@@ -6,6 +6,7 @@ use crate::order;
 use crate::raw::{self, IntPredicate, Mention, MetadataRef, Opcode, Opcode::*, ValueKind, ValueRef};
 use crate::returns;
 use crate::threads;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{
     BinaryOp, Block, BlockId, Body, CastOp, FileId, Inst, InstId, Op, Operand, OrderMark, Place, Predicate, Terminator,
@@ -70,7 +71,7 @@ impl<'a> Lowering<'a> {
         let blocks = function.function_blocks().zip((0..).map(BlockId)).collect();
         let mut lowering =
             Lowering { function, constants, markers, values: <_>::default(), blocks, hidden: <_>::default() };
-        let insts = function.function_blocks().flat_map(raw::BlockRef::insts).filter(|&inst| lowering.is_kept(inst));
+        let insts = function.function_insts().filter(|&inst| lowering.is_kept(inst));
         let params = function.function_params().zip((0..).map(Operand::Param));
         lowering.values = insts.zip((first_id..).map(InstId).map(Operand::Inst)).chain(params).collect();
         lowering
@@ -97,10 +98,9 @@ impl<'a> Lowering<'a> {
         };
         for block in self.function.function_blocks() {
             for inst in block.insts() {
+                let marker = self.marker(inst);
                 let is_own = |mention: &Mention| mention.location.is_some_and(|at| at.location_inlined_at().is_none());
-                for Mention { variable, holder, .. } in
-                    raw::mentions(inst, self.marker(inst), &debug.nodes).filter(is_own)
-                {
+                for Mention { variable, holder, .. } in raw::mentions(inst, marker, &debug.nodes).filter(is_own) {
                     let value = holder.and_then(|holder| self.values.get(&holder).copied());
                     let param = if let Some(Operand::Param(index)) = value { Some(index) } else { None };
                     bindings.push(Binding { variable, param });
@@ -114,13 +114,13 @@ impl<'a> Lowering<'a> {
                         _ => {}
                     }
                 }
-                if self.marker(inst) == Some(order::MARK) {
+                if marker == Some(order::MARK) {
                     body.order_marks.extend(self.order_mark(inst, self.blocks[&block], body.insts.len() as u32));
                 }
                 if self.is_kept(inst) {
                     let ty = self.constants.ty(inst.ty());
                     body.insts.push(Inst { op: self.op(inst, ty), ty, place: place_of(inst, debug) });
-                } else if self.marker(inst) == Some(returns::MARKER) {
+                } else if marker == Some(returns::MARKER) {
                     body.returns.extend(place_of(inst, debug).map(|place| (self.blocks[&block], place)));
                 }
             }
@@ -129,15 +129,14 @@ impl<'a> Lowering<'a> {
             body.blocks.push(Block { insts: start..end, terminator: self.terminator(last), place });
             start = end;
         }
-        let mut scopes = Vec::from_iter(inlined);
-        scopes.sort_by_key(|scope| scope.1.0);
-        body.inlined = scopes.into_iter().filter_map(|(scope, it)| Some((debug.scope_symbol(scope)?, it.1))).collect();
+        let scopes = inlined.into_iter().sorted_by_key(|scope| scope.1.0);
+        body.inlined = scopes.filter_map(|(scope, it)| Some((debug.scope_symbol(scope)?, it.1))).collect();
         (body, bindings)
     }
 
     fn order_mark(&self, call: ValueRef, block: BlockId, before: u32) -> Option<OrderMark> {
-        let numbers: Vec<Operand> = call.operands().take(2).map(|number| self.constants.operand(number)).collect();
-        let [Operand::Int(group), Operand::Int(operand)] = numbers[..] else { return None };
+        let numbers = call.operands().map(|number| self.constants.operand(number)).next_tuple()?;
+        let (Operand::Int(group), Operand::Int(operand)) = numbers else { return None };
         Some(OrderMark { group: group as u32, operand: operand.try_into().ok(), block, before })
     }
 
@@ -152,11 +151,9 @@ impl<'a> Lowering<'a> {
     fn op(&self, inst: ValueRef, ty: Ty) -> Op {
         let operand = |index| self.operand(inst.operand(index));
         let type_of = |index| self.constants.ty(inst.operand(index).ty());
-        let other = |writes| Op::Other {
-            operands: inst.operands().map(|v| self.operand(v)).collect(),
-            writes,
-            by_threads: false,
-        };
+        let operands = || inst.operands().map(|value| self.operand(value)).collect();
+        let other = |writes| Op::Other { operands: operands(), writes, by_threads: false };
+        let incoming = |index| (self.blocks[&inst.phi_block(index)], operand(index));
         let field_offset = || {
             let start = (0, inst.operand(0).ty());
             let step = |(offset, ty), index: u32| {
@@ -166,9 +163,7 @@ impl<'a> Lowering<'a> {
             inst.field_indices().into_iter().fold(start, step).0
         };
         match inst.inst_opcode() {
-            LLVMPHI => Op::Phi(
-                (0..inst.operand_count()).map(|index| (self.blocks[&inst.phi_block(index)], operand(index))).collect(),
-            ),
+            LLVMPHI => Op::Phi((0..inst.operand_count()).map(incoming).collect()),
             LLVMAlloca => Op::Alloca,
             LLVMLoad => Op::Load { address: operand(0) },
             LLVMStore => Op::Store { address: operand(1), value: operand(0), ty: type_of(0) },

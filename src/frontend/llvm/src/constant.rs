@@ -102,16 +102,9 @@ impl Constants {
 
     /// Adds the addresses that an opaque constant is made from.
     pub fn addresses_in(&self, value: ValueRef, found: &mut Vec<Operand>) {
-        use ValueKind::*;
-        match (self.operand(value), value.kind()) {
-            (address @ (Operand::Global(..) | Operand::Function(_)), _) => found.push(address),
-            (
-                _,
-                LLVMConstantExprValueKind
-                | LLVMConstantStructValueKind
-                | LLVMConstantArrayValueKind
-                | LLVMConstantVectorValueKind,
-            ) => value.operands().for_each(|part| self.addresses_in(part, found)),
+        match self.operand(value) {
+            address @ (Operand::Global(..) | Operand::Function(_)) => found.push(address),
+            _ if value.is_compound() => value.operands().for_each(|part| self.addresses_in(part, found)),
             _ => {}
         }
     }

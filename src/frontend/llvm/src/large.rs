@@ -6,7 +6,7 @@ use inkwell::values::{FunctionValue, InstructionOpcode, InstructionValue};
 /// Turning variables into values costs up to their number times that of the blocks.
 const MOST_WORK: usize = 100_000_000;
 
-fn instructions(function: FunctionValue) -> impl Iterator<Item = InstructionValue> {
+pub fn instructions(function: FunctionValue) -> impl Iterator<Item = InstructionValue> {
     function.get_basic_block_iter().flat_map(|block| block.get_instructions())
 }
 

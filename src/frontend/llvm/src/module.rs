@@ -6,7 +6,7 @@ use crate::debug::DebugInfo;
 use crate::prepare;
 use crate::raw::{self, MetadataRef, ValueRef};
 use inkwell::module::Module;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 use sextant_ir::{Function, FunctionId, Global, GlobalId, Linkage, Operand, Param, Program};
 
 pub fn lower(module: &Module) -> Program {
@@ -78,8 +78,8 @@ fn function(value: ValueRef, constants: &Constants, markers: &body::Markers, deb
         linkage: linkage(value),
         params: value.function_params().zip(0..).map(param).collect(),
         variadic: value.global_type().function_is_variadic(),
-        no_return: value.function_never_returns(),
-        no_throw: value.function_never_throws(),
+        no_return: value.function_has("noreturn"),
+        no_throw: value.function_has("nounwind"),
         ..Function::declaration(value.name(), constants.ty(value.global_type().function_result()))
     };
     if value.global_is_declaration() {
@@ -99,10 +99,10 @@ fn function(value: ValueRef, constants: &Constants, markers: &body::Markers, deb
 fn describe(function: &mut Function, subprogram: MetadataRef, bindings: &[Binding], debug: &mut DebugInfo) {
     let Some((result, count)) = debug.signature(subprogram) else { return };
     function.source_type = Some(result);
-    let mut seen = FxHashSet::default();
+
     let declared: Vec<(usize, MetadataRef)> = (debug.retained_variables(subprogram).into_iter())
         .chain(bindings.iter().map(|binding| binding.variable))
-        .filter(|&variable| seen.insert(variable))
+        .unique()
         .filter_map(|variable| Some((debug.parameter_position(subprogram, variable)?, variable)))
         .take(count)
         .collect();

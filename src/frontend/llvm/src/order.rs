@@ -5,6 +5,7 @@
 
 use crate::raw::{self, Opcode::*, ValueKind, ValueRef};
 use inkwell::module::Module;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{Mangled, source_name};
 
@@ -58,10 +59,8 @@ struct Layout {
 /// The module must be as clang has just made it, with the names of its values.
 pub fn mark(module: &Module) {
     let mut mutators = FxHashMap::default();
-    let is_wanted = |function: &ValueRef| !Mangled(&function.name()).is_of_library();
-    for function in
-        raw::functions(module).filter(|it| !it.global_is_declaration()).filter(is_wanted).collect::<Vec<_>>()
-    {
+    let is_wanted = |it: &ValueRef| !it.global_is_declaration() && !Mangled(&it.name()).is_of_library();
+    for function in raw::functions(module).filter(is_wanted).collect_vec() {
         let code = Layout::of(function);
         let effects = code.effects(&mut mutators);
         let groups: Vec<_> = (0..code.insts.len()).filter_map(|parent| code.group(parent, &effects)).collect();
@@ -72,10 +71,6 @@ pub fn mark(module: &Module) {
             }
         }
     }
-}
-
-fn is_call(inst: ValueRef) -> bool {
-    matches!(inst.inst_opcode(), LLVMCall | LLVMInvoke)
 }
 
 fn opcode_of(value: ValueRef) -> Option<raw::Opcode> {
@@ -103,10 +98,9 @@ impl Layout {
                 entries[indices[&next]] = entries[indices[&next]].min(insts.len() - 1);
             }
         }
-        let is_temporary = |inst: &&ValueRef| {
-            inst.inst_opcode() == LLVMAlloca && TEMPORARIES.iter().any(|start| inst.name().starts_with(start))
-        };
-        let temporaries = insts.iter().filter(is_temporary).map(|&inst| (inst, usize::MAX)).collect();
+        let is_temporary = |alloca: &&ValueRef| TEMPORARIES.iter().any(|start| alloca.name().starts_with(start));
+        let temporaries =
+            insts.iter().filter(|inst| inst.is_alloca()).filter(is_temporary).map(|&inst| (inst, usize::MAX)).collect();
         let positions = insts.iter().copied().zip(0..).collect();
         let mut code =
             Layout { insts, positions, blocks, entries, starts: Vec::new(), operands: Vec::new(), temporaries };
@@ -158,16 +152,15 @@ impl Layout {
             lent.extend(inst.operands().take(uses).filter_map(variable));
         }
         let named = |address: ValueRef| variable(address).filter(|it| !self.temporaries.contains_key(it));
-        let is_shared = |address: ValueRef| {
-            variable(address).is_none_or(|it| lent.contains(&it) && !self.temporaries.contains_key(&it))
-        };
+        lent.retain(|variable| !self.temporaries.contains_key(variable));
+        let is_shared = |address: ValueRef| variable(address).is_none_or(|it| lent.contains(&it));
         let mut effect = |inst: ValueRef| match inst.inst_opcode() {
             LLVMLoad => Effect { reads: is_shared(inst.operand(0)), ..Effect::default() },
             LLVMStore => {
                 let writes = is_shared(inst.operand(1));
                 Effect { reads: writes, writes, assigns: named(inst.operand(1)) }
             }
-            _ if is_call(inst) => match *mutators.entry(inst.call_target()).or_insert_with(|| changes(inst)) {
+            LLVMCall | LLVMInvoke => match *mutators.entry(inst.call_target()).or_insert_with(|| changes(inst)) {
                 None => Effect { reads: true, writes: true, assigns: None },
                 Some(false) => Effect { reads: true, ..Effect::default() },
                 Some(true) => Effect { reads: true, writes: true, assigns: named(inst.operand(0)) },
@@ -183,17 +176,14 @@ impl Layout {
         if matches!(self.insts[parent].inst_opcode(), LLVMPHI | LLVMSelect) {
             return None;
         }
-        let mut bounds: Vec<usize> = self.operands[parent].iter().map(|&it| self.before_branches(it, parent)).collect();
+        let starts = self.operands[parent].iter().map(|&it| self.before_branches(it, parent));
         // Structs are taken out of their temporaries once all arguments are there.
         let is_unpacking = |inst: ValueRef| {
             matches!(inst.inst_opcode(), LLVMLoad | LLVMGetElementPtr)
                 && variable(inst.operand(0)).is_some_and(|it| self.temporaries.contains_key(&it))
         };
         let end = parent - self.insts[..parent].iter().rev().take_while(|&&inst| is_unpacking(inst)).count();
-        bounds.retain(|&start| start < end);
-        bounds.push(end);
-        bounds.sort_unstable();
-        bounds.dedup();
+        let bounds = starts.filter(|&start| start < end).chain([end]).sorted().dedup().collect_vec();
         let is_markable = |&at: &usize| !matches!(self.insts[at].inst_opcode(), LLVMPHI | LLVMLandingPad);
         if bounds.len() < 3 || !bounds.iter().all(is_markable) {
             return None;
@@ -204,8 +194,7 @@ impl Layout {
         let mut pinned = Vec::new();
         for own in operands() {
             let others = || self.insts[bounds[0]..own.start].iter().chain(&self.insts[own.end..end]);
-            let is_used =
-                |assigned: &ValueRef| others().any(|inst| inst.operands().any(|operand| operand == *assigned));
+            let is_used = |assigned: &ValueRef| others().any(|inst| inst.operands().contains(assigned));
             pinned.extend(effects[own.clone()].iter().filter_map(|effect| effect.assigns).filter(is_used));
         }
         let may_conflict = count(|effect| effect.reads) > 1 && count(|effect| effect.writes) > 0;

@@ -14,23 +14,21 @@ pub fn of(module: &Module) -> Outline {
     let positions: FxHashMap<ValueRef, u32> = symbols(module).zip(0..).collect();
     let mut debug = DebugInfo::new(module);
     let describe = |symbol: ValueRef| Symbol {
-        name: (!matches!(symbol.global_linkage(), LLVMInternalLinkage | LLVMPrivateLinkage)).then(|| symbol.name()),
+        name: (!is_private(symbol)).then(|| symbol.name()),
         need: need(symbol, &mut debug),
         uses: uses(symbol, &positions),
     };
     symbols(module).map(describe).collect()
 }
 
+fn is_private(symbol: ValueRef) -> bool {
+    matches!(symbol.global_linkage(), LLVMInternalLinkage | LLVMPrivateLinkage)
+}
+
 fn need(symbol: ValueRef, debug: &mut DebugInfo) -> Need {
-    let is_copy = matches!(
-        symbol.global_linkage(),
-        LLVMInternalLinkage
-            | LLVMPrivateLinkage
-            | LLVMLinkOnceAnyLinkage
-            | LLVMLinkOnceODRLinkage
-            | LLVMAvailableExternallyLinkage
-    );
-    if is_copy || symbol.global_is_declaration() {
+    let linkage = symbol.global_linkage();
+    let is_copy = matches!(linkage, LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage | LLVMAvailableExternallyLinkage);
+    if is_copy || is_private(symbol) || symbol.global_is_declaration() {
         return Need::IfThisFileUses;
     }
     let function = if symbol.kind() == LLVMGlobalAliasValueKind { symbol.alias_target() } else { symbol };
@@ -46,9 +44,7 @@ fn need(symbol: ValueRef, debug: &mut DebugInfo) -> Need {
 
 fn uses(symbol: ValueRef, positions: &FxHashMap<ValueRef, u32>) -> Vec<u32> {
     let mut pending: Vec<ValueRef> = match symbol.kind() {
-        LLVMFunctionValueKind => {
-            symbol.function_blocks().flat_map(raw::BlockRef::insts).flat_map(ValueRef::operands).collect()
-        }
+        LLVMFunctionValueKind => symbol.function_insts().flat_map(ValueRef::operands).collect(),
         LLVMGlobalAliasValueKind => vec![symbol.alias_target()],
         _ => symbol.global_initializer().into_iter().collect(),
     };
@@ -58,14 +54,7 @@ fn uses(symbol: ValueRef, positions: &FxHashMap<ValueRef, u32>) -> Vec<u32> {
             LLVMFunctionValueKind | LLVMGlobalVariableValueKind | LLVMGlobalAliasValueKind if seen.insert(value) => {
                 found.push(positions[&value]);
             }
-            LLVMConstantExprValueKind
-            | LLVMConstantStructValueKind
-            | LLVMConstantArrayValueKind
-            | LLVMConstantVectorValueKind
-                if seen.insert(value) =>
-            {
-                pending.extend(value.operands());
-            }
+            _ if value.is_compound() && seen.insert(value) => pending.extend(value.operands()),
             _ => {}
         }
     }

@@ -144,6 +144,8 @@ impl ValueRef {
 
     getters! {
         kind() -> ValueKind = LLVMGetValueKind;
+        is_load() -> bool = LLVMIsALoadInst => |load: LLVMValueRef| !load.is_null();
+        is_alloca() -> bool = LLVMIsAAllocaInst => |alloca: LLVMValueRef| !alloca.is_null();
         ty() -> TypeRef = LLVMTypeOf => TypeRef;
         operand(index: u32) -> ValueRef = LLVMGetOperand => ValueRef;
         operand_count() -> u32 = LLVMGetNumOperands => i32::unsigned_abs;
@@ -198,17 +200,17 @@ impl ValueRef {
         chain(unsafe { LLVMGetFirstBasicBlock(self.0) }, LLVMGetNextBasicBlock).map(BlockRef)
     }
 
+    pub fn function_insts(self) -> impl Iterator<Item = ValueRef> {
+        self.function_blocks().flat_map(BlockRef::insts)
+    }
+
     fn function_attribute(self, index: u32, name: &str) -> Option<LLVMAttributeRef> {
         let kind = Attribute::get_named_enum_kind_id(name);
         Some(unsafe { LLVMGetEnumAttributeAtIndex(self.0, index, kind) }).filter(|attribute| !attribute.is_null())
     }
 
-    pub fn function_never_returns(self) -> bool {
-        self.function_attribute(LLVMAttributeFunctionIndex, "noreturn").is_some()
-    }
-
-    pub fn function_never_throws(self) -> bool {
-        self.function_attribute(LLVMAttributeFunctionIndex, "nounwind").is_some()
+    pub fn function_has(self, attribute: &str) -> bool {
+        self.function_attribute(LLVMAttributeFunctionIndex, attribute).is_some()
     }
 
     pub fn function_param_is_result(self, param: u32) -> bool {
@@ -254,12 +256,11 @@ impl ValueRef {
             .map(move |index| BlockRef(unsafe { LLVMGetSuccessor(self.0, index) }))
     }
 
-    pub fn is_load(self) -> bool {
-        !unsafe { LLVMIsALoadInst(self.0) }.is_null()
-    }
-
-    pub fn is_alloca(self) -> bool {
-        !unsafe { LLVMIsAAllocaInst(self.0) }.is_null()
+    /// Whether it is a constant that is made of its operands.
+    pub fn is_compound(self) -> bool {
+        use ValueKind::*;
+        matches!(self.kind(), LLVMConstantStructValueKind | LLVMConstantArrayValueKind | LLVMConstantVectorValueKind)
+            || self.kind() == LLVMConstantExprValueKind
     }
 }
 

@@ -24,6 +24,5 @@ fn statements(function: ValueRef) -> Vec<ValueRef> {
         is_shared.then(|| result.operand(0)).filter(|slot| slot.is_alloca())
     });
     let Some(slot) = slot else { return Vec::new() };
-    let insts = function.function_blocks().flat_map(raw::BlockRef::insts);
-    insts.filter(|inst| inst.inst_opcode() == LLVMStore && inst.operand(1) == slot).collect()
+    function.function_insts().filter(|inst| inst.inst_opcode() == LLVMStore && inst.operand(1) == slot).collect()
 }

@@ -9,6 +9,7 @@
 use crate::debug::DebugInfo;
 use crate::raw::{self, Editor, Opcode::*, TypeKind, ValueKind, ValueRef};
 use inkwell::module::Module;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Construct, Threading};
 use sextant_ir::{Mangled, Place};
@@ -48,7 +49,7 @@ pub fn apply(module: &Module, threading: &Threading) {
     }
     let (mut debug, mut changes) = (DebugInfo::new(module), Changes::default());
     for function in raw::functions(module).filter(|function| !function.global_is_declaration()) {
-        let insts: Vec<_> = function.function_blocks().flat_map(raw::BlockRef::insts).collect();
+        let insts: Vec<_> = function.function_insts().collect();
         let is_thread_private = |inst: &&ValueRef| {
             let global = address_of(**inst).map(base_of).and_then(|base| global_variable(base, &debug));
             global.is_some_and(|global| threading.thread_private.contains(&global.name))
@@ -128,10 +129,7 @@ impl Threaded {
 
     fn find_variables(&mut self, function: ValueRef, debug: &mut DebugInfo) {
         let first = function.function_blocks().take(1).flat_map(raw::BlockRef::insts);
-        self.locals = first
-            .take_while(|inst| inst.inst_opcode() != LLVMStore)
-            .filter(|it| it.inst_opcode() == LLVMAlloca)
-            .collect();
+        self.locals = first.take_while(|inst| inst.inst_opcode() != LLVMStore).filter(|it| it.is_alloca()).collect();
         for &inst in &self.insts {
             let callee = (inst.inst_opcode() == LLVMCall).then(|| inst.call_target().name());
             let marker = callee.as_deref().filter(|name| crate::body::is_marker(name));
@@ -140,14 +138,10 @@ impl Threaded {
             }
             for mention in raw::mentions(inst, marker, &debug.nodes).collect::<Vec<_>>() {
                 let Some(local) = mention.holder.filter(|holder| self.locals.contains(holder)) else { continue };
-                let (name, place) = (debug.variable_name(mention.variable), debug.variable_place(mention.variable));
+                let name = debug.variable_name(mention.variable).unwrap_or_default();
+                let place = debug.variable_place(mention.variable);
                 let is_reference = debug.variable_type(mention.variable).resolved.ends_with('&');
-                let variable = Variable {
-                    name: name.unwrap_or_default(),
-                    place,
-                    scalar: scalar(local.alloca_type()),
-                    is_reference,
-                };
+                let variable = Variable { name, place, scalar: scalar(local.alloca_type()), is_reference };
                 self.variables.insert(local, variable);
             }
             self.variables
@@ -162,13 +156,10 @@ impl Threaded {
             may_come_before || !variable.place.as_ref().is_some_and(is_inside)
         };
         let is_repeated = construct.is_exclusive || construct.is_replicated;
-        let inside: Vec<_> =
-            self.insts.iter().copied().filter(|it| self.places.get(it).is_some_and(is_inside)).collect();
-        let is_listed =
-            |variable: &Variable| construct.copied.iter().chain(&construct.private).any(|it| *it == variable.name);
+        let inside = self.insts.iter().copied().filter(|it| self.places.get(it).is_some_and(is_inside)).collect_vec();
+        let is_listed = |it: &Variable| construct.copied.iter().chain(&construct.private).contains(&it.name);
         let is_listed_referent = |base: ValueRef| {
-            let is_load = base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMLoad;
-            is_load && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
+            base.is_load() && self.variables.get(&base.operand(0)).is_some_and(|it| it.is_reference && is_listed(it))
         };
         changes.calls.extend(inside.iter().filter(|_| construct.is_exclusive));
         let mut changed = Vec::new();
@@ -183,16 +174,13 @@ impl Threaded {
                 let (is_written, variable) = (is_store && index == 0, self.variables.get(&base));
                 let Some(variable) = variable.filter(is_from_outside) else {
                     let is_shared = variable.is_none() && !self.locals.contains(&base);
-                    changes
-                        .accesses
-                        .extend((is_written && (is_shared && is_repeated || is_listed_referent(base))).then_some(inst));
+                    let is_unknown = is_written && (is_shared && is_repeated || is_listed_referent(base));
+                    changes.accesses.extend(is_unknown.then_some(inst));
                     continue;
                 };
                 let is_copied = construct.copied.contains(&variable.name);
-                if is_listed(variable)
-                    || construct.is_exclusive
-                    || is_written && (variable.scalar.is_some() || is_repeated)
-                {
+                let is_assigned = is_written && (variable.scalar.is_some() || is_repeated);
+                if is_listed(variable) || construct.is_exclusive || is_assigned {
                     // Where its end can't be told from what follows, it is unknown from each write on.
                     changes.accesses.extend((is_written && (is_copied || construct.shares_lines)).then_some(inst));
                     let next = inst.inst_next().filter(|_| !is_written && construct.shares_lines);
@@ -225,18 +213,15 @@ impl Threaded {
 impl Changes {
     /// What a callee writes beyond its own frame is written in turn too.
     fn follow_calls(&mut self) {
-        let is_local =
-            |base: ValueRef| base.kind() == ValueKind::LLVMInstructionValueKind && base.inst_opcode() == LLVMAlloca;
+        let writes_beyond = |inst: &ValueRef| inst.inst_opcode() == LLVMStore && !base_of(inst.operand(1)).is_alloca();
         let mut seen = FxHashSet::default();
         while let Some(call) = self.calls.pop() {
             let Some(callee) = callee_of(call) else { continue };
             if callee.global_is_declaration() {
                 self.forget_after(call, callee);
             } else if seen.insert(callee) {
-                let insts = || callee.function_blocks().flat_map(raw::BlockRef::insts);
-                self.calls.extend(insts());
-                self.accesses
-                    .extend(insts().filter(|it| it.inst_opcode() == LLVMStore && !is_local(base_of(it.operand(1)))));
+                self.calls.extend(callee.function_insts());
+                self.accesses.extend(callee.function_insts().filter(writes_beyond));
             }
         }
     }
@@ -252,8 +237,7 @@ impl Changes {
     }
 
     fn make(self, editor: &mut Editor) {
-        let mut seen = FxHashSet::default();
-        for inst in self.accesses.into_iter().filter(|&inst| seen.insert(inst)) {
+        for inst in self.accesses.into_iter().unique() {
             if inst.inst_opcode() == LLVMStore {
                 inst.set_operand(0, editor.call_before(inst, BLUR, inst.operand(0), true));
             } else {

@@ -36,12 +36,12 @@ fn keep_choices_in_memory<'c>(module: &Module<'c>, function: FunctionValue<'c>) 
     let builder = module.get_context().create_builder();
     let Some(first) = function.get_first_basic_block().and_then(|entry| entry.get_first_instruction()) else { return };
     builder.position_before(&first);
-    let insts = function.get_basic_block_iter().flat_map(|block| block.get_instructions());
+
     let is_choice = |inst: &InstructionValue| {
         matches!(inst.get_opcode(), InstructionOpcode::Select | InstructionOpcode::Phi)
             && inst.get_type().is_struct_type()
     };
-    for choice in insts.filter(is_choice).collect::<Vec<_>>() {
+    for choice in crate::large::instructions(function).filter(is_choice).collect::<Vec<_>>() {
         for index in 0..choice.get_num_operands() {
             let operand = choice.get_operand(index).and_then(|operand| operand.value());
             let Some(BasicValueEnum::StructValue(constant)) = operand else { continue };

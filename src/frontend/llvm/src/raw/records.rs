@@ -22,7 +22,7 @@ fn value(record: LLVMDbgRecordRef) -> Option<ValueRef> {
 
 /// Declares each variable again at its `alloca`, since a record in an empty block goes when that block does.
 pub fn hoist_declarations(module: &Module) {
-    let insts = functions(module).flat_map(ValueRef::function_blocks).flat_map(BlockRef::insts);
+    let insts = functions(module).flat_map(ValueRef::function_insts);
     let declarations = insts.flat_map(|inst| records(inst).filter_map(move |it| Some((inst, it, declared(it)?))));
     unsafe {
         let builder = LLVMCreateDIBuilder(module.as_mut_ptr());
