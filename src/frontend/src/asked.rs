@@ -1,5 +1,6 @@
 //! Where code asks which compiler builds it. The answer is clang's here, and often GCC's for R.
 
+use crate::text::pattern;
 use crate::{LoadProblem, ProblemKind};
 use regex::bytes::Regex;
 use std::path::Path;
@@ -8,10 +9,6 @@ use std::sync::LazyLock;
 const QUESTIONS: &str = r"__GNUC\w*|__GNUG__|__GXX_ABI_VERSION|__GCC_\w+|__clang\w*|__llvm__|__VERSION__|__is_identifier|__is_target_\w+|__has_(?:builtin|constexpr_builtin|attribute|c_attribute|cpp_attribute|declspec_attribute|feature|extension|warning)|__glibc_(?:clang_prereq|has_\w+)";
 const COMMENTS_AND_LITERALS: &str = r#"(?s:/\*.*?\*/)|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 const MOST_LINES: usize = 10;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?-u){text}")).expect("the pattern is valid")
-}
 
 /// One notice for a file, at the first line that asks.
 pub fn notice(file: &Path, bytes: &[u8]) -> Option<LoadProblem> {
@@ -31,9 +28,8 @@ pub fn notice(file: &Path, bytes: &[u8]) -> Option<LoadProblem> {
     let others = match others.len() {
         0 => String::new(),
         1 => format!(", as does line {}", others[0]),
-        shown => {
-            format!(", as do lines {}{}", others.join(", "), if lines.len() > shown + 1 { " and more" } else { "" })
-        }
+        shown if lines.len() > shown + 1 => format!(", as do lines {} and more", others.join(", ")),
+        _ => format!(", as do lines {}", others.join(", ")),
     };
     let message = format!(
         "`{name}` asks which compiler this is{others}; the answer is clang's, so the results may not hold for a build by GCC"

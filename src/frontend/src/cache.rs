@@ -3,6 +3,7 @@
 //! An entry appears by a rename and carries a checksum, so a kill, a second run or damage can only cause a miss.
 //! Failing to write is not an error either.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
@@ -71,19 +72,21 @@ impl Cache {
     }
 
     pub fn put(&self, key: Digest, value: &impl Serialize) {
-        let Some(path) = self.path(key) else { return };
-        let shard = path.with_file_name("");
-        let write = || {
-            let contents = postcard::to_stdvec(value).map_err(io::Error::other)?;
-            fs::create_dir_all(&shard)?;
-            let mut file = tempfile::NamedTempFile::new_in(&shard)?;
-            file.write_all(&digest(&contents))?;
-            file.write_all(&contents)?;
-            file.persist(&path).map_err(io::Error::from)
-        };
-        if write().is_ok() {
-            self.written.lock().unwrap().insert(shard);
+        if let Some(path) = self.path(key)
+            && let Ok(contents) = postcard::to_stdvec(value)
+        {
+            self.create(&path, |file| file.write_all(&digest(&contents)).and_then(|()| file.write_all(&contents))).ok();
         }
+    }
+
+    fn create<T>(&self, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<()> {
+        let folder = path.with_file_name("");
+        fs::create_dir_all(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        fill(file.as_file_mut())?;
+        file.persist(path)?;
+        self.written.lock().unwrap().insert(folder);
+        Ok(())
     }
 
     fn large_path(&self, contents: Digest) -> Option<PathBuf> {
@@ -93,13 +96,7 @@ impl Cache {
     /// Keeps a copy of a file that another program will read. It is named for its contents, so it never changes.
     pub(crate) fn put_file(&self, file: &Path) -> Option<Digest> {
         let contents = self.is_on().then(|| digest_of_file(file))??;
-        let path = self.large_path(contents)?;
-        let folder = path.parent()?;
-        fs::create_dir_all(folder).ok()?;
-        let mut copy = tempfile::NamedTempFile::new_in(folder).ok()?;
-        io::copy(&mut File::open(file).ok()?, copy.as_file_mut()).ok()?;
-        copy.persist(&path).ok()?;
-        self.written.lock().unwrap().insert(folder.into());
+        self.create(&self.large_path(contents)?, |copy| io::copy(&mut File::open(file)?, copy)).ok()?;
         Some(contents)
     }
 
@@ -115,10 +112,9 @@ impl Cache {
             let file = entry.metadata().ok()?;
             Some((file.modified().ok()?, file.len(), entry.path()))
         };
-        let mut entries: Vec<_> = fs::read_dir(shard)?.flatten().filter_map(describe).collect();
-        entries.sort();
+
         let (mut total, limit) = (0, if shard.ends_with(LARGE_FILES) { LIMIT_BYTES } else { self.shard_bytes });
-        for (used, bytes, path) in entries.into_iter().rev() {
+        for (used, bytes, path) in fs::read_dir(shard)?.flatten().filter_map(describe).sorted().rev() {
             total += bytes;
             let is_unfinished = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             if total > limit || is_unfinished && used.elapsed().is_ok_and(|age| age > LONGEST_WRITE) {

@@ -1,6 +1,7 @@
 //! Noticing that sources were saved.
 
 use crate::own::is_code;
+use crate::survey::{has_extension, is_shown};
 use crate::tree::package_root;
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
@@ -95,11 +96,7 @@ fn sources_at(path: PathBuf) -> impl Iterator<Item = PathBuf> {
         true => WalkDir::new(package_root(&path)),
         false => WalkDir::new(path.parent().unwrap_or(&path)).max_depth(1),
     };
-    let is_source = |file: &PathBuf| {
-        is_code(file)
-            || file.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known))
-            || NAMES.iter().any(|name| file.ends_with(name))
-    };
-    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_named = |file: &Path| NAMES.iter().any(|name| file.ends_with(name));
+    let is_source = move |file: &PathBuf| is_code(file) || has_extension(file, &ENDINGS) || is_named(file);
     walk.follow_links(true).into_iter().filter_entry(is_shown).flatten().map(DirEntry::into_path).filter(is_source)
 }

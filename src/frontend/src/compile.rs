@@ -109,7 +109,7 @@ impl<'a> Compiler<'a> {
         unit: &Unit,
         arguments: &[&OsStr],
         make: impl FnOnce(String) -> Result<T, Error>,
-    ) -> Result<(T, Vec<PathBuf>), Error> {
+    ) -> Outcome<T> {
         if let Some(recalled) = self.recalled(purpose, unit)? {
             return Ok(recalled);
         }
@@ -121,10 +121,8 @@ impl<'a> Compiler<'a> {
     fn recalled<T: DeserializeOwned>(&self, purpose: &str, unit: &Unit) -> Result<Option<(T, Vec<PathBuf>)>, Error> {
         let shown = self.tree.shown(&unit.path());
         if unit.file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
-            return Err(Error::bad_file(
-                &shown,
-                "clang takes a name that starts with @ for a file of flags; rename it",
-            ));
+            let message = "clang takes a name that starts with @ for a file of flags; rename it";
+            return Err(Error::bad_file(&shown, message));
         }
         limits::check_size(&unit.path(), &shown, limits::SOURCE_BYTES)?;
         let stored = self.cache.get::<(Inputs, T)>(self.key(purpose, unit));
@@ -169,7 +167,7 @@ impl<'a> Compiler<'a> {
     fn run(&self, unit: &Unit, skips_preamble: bool, arguments: &[&OsStr]) -> Result<Output, Error> {
         let replacement = self.replacement(unit, skips_preamble)?;
         let input = replacement.iter().map(OsString::as_os_str).chain(unit.as_arguments());
-        self.run_on(None, unit, input.chain(arguments.iter().copied()))
+        self.run_on(None, unit, &input.chain(arguments.iter().copied()).collect::<Vec<_>>())
     }
 
     /// The arguments that have clang read another text under the file's name, if it should.
@@ -206,12 +204,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Runs clang with the unit's flags. A failure becomes a message about the unit's file.
-    fn run_on<'s>(
-        &self,
-        input: Option<&Path>,
-        unit: &Unit,
-        arguments: impl IntoIterator<Item = &'s OsStr>,
-    ) -> Result<Output, Error> {
+    fn run_on(&self, input: Option<&Path>, unit: &Unit, arguments: &[&OsStr]) -> Result<Output, Error> {
         let scratch = self.scratch()?;
         let rule = scratch.new_path();
         let mut clang = self.clang(unit, "out", &rule)?;

@@ -5,11 +5,13 @@
 use crate::cache::{self, Cache, Digest};
 use crate::changes::Stamp;
 use crate::make::Binding;
-use crate::{LoadOptions, LoadProblem, ProblemKind, Toolchain, process};
+use crate::{LoadOptions, LoadProblem, Loaded, ProblemKind, Toolchain, process};
+use itertools::Itertools;
 use object::read::{Object, ObjectSymbol, ReadCache};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sextant_ir::{Function, FunctionId, Linkage, Operand, Place, Program};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
@@ -44,23 +46,16 @@ impl Exports {
 
     fn read(toolchain: &Toolchain, options: &LoadOptions) -> Option<Exports> {
         let (program, inherited) = (executable(toolchain, options), std::env::var_os(SEARCH_VARIABLE));
-        let folders = toolchain
-            .r_home
-            .iter()
-            .map(|home| home.join("lib"))
-            .chain(inherited.iter().flat_map(std::env::split_paths));
-        let mut ldd = Command::new("ldd");
-        let listed =
-            process::run(ldd.arg(&program).env(SEARCH_VARIABLE, std::env::join_paths(folders).ok()?), options).ok()?;
+        let of_r = toolchain.r_home.iter().map(|home| home.join("lib"));
+        let folders = std::env::join_paths(of_r.chain(inherited.iter().flat_map(std::env::split_paths))).ok()?;
+        let listed = process::run(Command::new("ldd").arg(&program).env(SEARCH_VARIABLE, folders), options).ok()?;
         let path = |line: &str| Some(PathBuf::from(&line[line.find('/')?..line.rfind(" (")?]));
         let exports = |path: PathBuf| {
             let file = ReadCache::new(File::open(&path).ok()?);
             let library = object::File::parse(&file).ok()?;
             let defined = library.dynamic_symbols().filter(|symbol| !symbol.is_undefined() && symbol.is_global());
-            let mut hashes: Vec<_> =
-                defined.filter_map(|it| Some(FxBuildHasher.hash_one(it.name_bytes().ok()?))).collect();
-            hashes.sort_unstable();
-            Some((path.file_name()?.to_string_lossy().into(), hashes))
+            let hashes = defined.filter_map(|it| Some(FxBuildHasher.hash_one(it.name_bytes().ok()?)));
+            Some((path.file_name()?.to_string_lossy().into(), hashes.sorted_unstable().collect()))
         };
         Some(Exports([program].into_iter().chain(listed.stdout.lines().filter_map(path)).filter_map(exports).collect()))
     }
@@ -72,40 +67,32 @@ impl Exports {
 }
 
 /// Keeps the program from relying on a definition that another may replace.
-pub fn distrust_replaceable(
-    program: &mut Program,
-    binding: Binding,
-    toolchain: &Toolchain,
-    options: &LoadOptions,
-) -> Vec<LoadProblem> {
+pub fn distrust_replaceable(loaded: &mut Loaded, binding: Binding) {
+    let Loaded { program, problems, toolchain, options, .. } = loaded;
     let is_program = program.functions.iter().any(|function| function.name == "main" && function.body.is_some());
     // On macOS, each use of a name says which library it is from.
     if cfg!(target_os = "macos") || binding == Binding::All || is_program && !program.functions.iter().any(is_rs) {
-        return Vec::new();
+        return;
     }
     let hidden: FxHashSet<_> = program.hidden.iter().cloned().collect();
     // What C++ has under one name is the same everywhere.
     let is_exported = |name: &str, linkage| {
         matches!(linkage, Linkage::External | Linkage::Mergeable) && !name.starts_with("_Z") && !hidden.contains(name)
     };
-    let (mut functions, mut globals) = (Vec::new(), Vec::new());
+    let (mut functions, mut globals) = (BTreeSet::new(), BTreeSet::new());
     for_each_operand(program, |operand| match *operand {
-        Operand::Function(id) if binding == Binding::Nothing => functions.push(id),
-        Operand::Global(id, _) => globals.push(id),
+        Operand::Function(id) if binding == Binding::Nothing => _ = functions.insert(id),
+        Operand::Global(id, _) => _ = globals.insert(id),
         _ => {}
     });
     functions.retain(|&id| program[id].body.is_some() && is_exported(&program[id].name, program[id].linkage));
     globals.retain(|&id| program[id].initializer.is_some() && is_exported(&program[id].name, program[id].linkage));
     if functions.is_empty() && globals.is_empty() {
-        return Vec::new();
+        return;
     }
-    functions.sort();
-    globals.sort();
-    functions.dedup();
-    globals.dedup();
 
     let exports = Exports::of_r(toolchain, options);
-    let (mut problems, mut replacements) = (Vec::new(), FxHashMap::default());
+    let mut replacements = FxHashMap::default();
     for id in functions {
         let own = &program[id];
         let Some(library) = exports.library_with(&own.name) else { continue };
@@ -128,7 +115,6 @@ pub fn distrust_replaceable(
             }
         });
     }
-    problems
 }
 
 /// Whether it takes or gives an R object.

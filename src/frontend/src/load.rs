@@ -1,6 +1,6 @@
 //! From a path to a linked program.
 
-use crate::compile::{Compiled, Compiler};
+use crate::compile::{Compiled, Compiler, Outcome};
 use crate::constants::{self, R_HEADER};
 use crate::make::Binding;
 use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
@@ -13,8 +13,9 @@ use crate::{
     Constant, Error, LoadOptions, LoadProblem, OwnFiles, ProblemKind, Toolchain, asked, attributes, host, limits,
     preamble, reach, roles, wrappers,
 };
+use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sextant_ir::{Linkage, Program};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -79,8 +80,8 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, Error> {
     if !(is_ir || is_source || path.is_dir() || has_ending(path, &ARCHIVE_ENDINGS) || has_ending(path, &[".json"])) {
         return Err(Error::UnknownKind(path.into()));
     }
-    let workers = Workers::default();
-    let toolchain = Toolchain::find_with(&workers, options)?;
+    let workers = Workers::new(options);
+    let toolchain = Toolchain::for_worker(&workers.greeting()?, options)?;
     let (tree, plan) = match is_ir || is_source {
         true => (Tree::around(path), None),
         false => package::open(path, &toolchain, options).map(|(tree, plan)| (tree, Some(plan)))?,
@@ -108,8 +109,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, Error> {
         None if is_ir => loaded.add_ir(path, &workers).map(|()| Binding::Nothing)?,
         None => loaded.add_source(path, &workers)?,
     };
-    let replaceable = host::distrust_replaceable(&mut loaded.program, binding, &loaded.toolchain, options);
-    loaded.problems.extend(replaceable);
+    host::distrust_replaceable(&mut loaded, binding);
     loaded.program.roles =
         roles::of_files(&loaded, |file| !is_ir && !loaded.built.iter().any(|built| built.includes(file, &loaded.tree)));
     loaded.note_compiler_questions();
@@ -141,12 +141,9 @@ impl Loaded {
         let read: BTreeSet<_> = self.built.iter().flat_map(|built| &built.inputs).collect();
         // The portable form of a library's header is absolute.
         let near = read.into_iter().filter(|file| file.is_relative() || !roles::is_systems(file));
-        let own = near
-            .map(|file| self.tree.work.join(file))
-            .filter(|file| !roles::is_installed(file) && self.own().has(file));
-        let notices: Vec<_> =
-            own.filter_map(|file| asked::notice(&self.tree.shown(&file), &std::fs::read(&file).ok()?)).collect();
-        self.problems.extend(notices);
+        let is_own = |file: &PathBuf| !roles::is_installed(file) && self.tree.own.has(file);
+        let notice = |file: PathBuf| asked::notice(&self.tree.shown(&file), &std::fs::read(&file).ok()?);
+        self.problems.extend(near.map(|file| self.tree.work.join(file)).filter(is_own).filter_map(notice));
     }
 
     /// The constants that are visible in one of the program's files. This runs clang, unless they are cached.
@@ -172,8 +169,7 @@ impl Loaded {
     fn add_ir(&mut self, path: &Path, workers: &Workers) -> Result<(), Error> {
         let start = Instant::now();
         limits::check_size(path, path, limits::IR_BYTES)?;
-        self.program =
-            workers.ask(Task::Lower { unreached: Vec::new(), threading: <_>::default() }, path, path, &self.options)?;
+        self.program = workers.ask(Task::Lower { unreached: Vec::new(), threading: <_>::default() }, path, path)?;
         self.timing.lower = start.elapsed();
         self.program.files.iter_mut().for_each(|file| *file = self.root.join(&file));
         self.sources.push(path.into());
@@ -186,15 +182,14 @@ impl Loaded {
         preamble::assign(&mut lone.units);
         let compiler = Compiler::new(&self.toolchain, &self.options, &self.tree);
         let build = |unit: Unit| {
-            let (compiled, inputs) = compiler.compile(&unit, workers)?;
-            Ok((compiler.finish(&unit, compiled, &inputs, Vec::new(), workers)?, Built { unit, inputs }))
+            let (program, inputs) = compiler.finish(&unit, compiler.compile(&unit, workers), Vec::new(), workers)?;
+            Ok((program, Built { unit, inputs }))
         };
         let results: Vec<Result<_, Error>> = lone.units.into_par_iter().map(build).collect();
         let programs;
         (programs, self.built) = results.into_iter().collect::<Result<_, _>>()?;
         self.program = sextant_ir::link(programs).program;
-        self.sources = self.built.iter().map(|built| built.unit.path()).collect();
-        self.sources.dedup();
+        self.sources = self.built.iter().map(|built| built.unit.path()).dedup().collect();
         (self.r_names, self.problems) = (lone.r_names, lone.problems);
         self.constants = r_constants(&self.built, &compiler)?;
         self.timing = *compiler.timing.lock().unwrap();
@@ -206,8 +201,8 @@ impl Loaded {
         let compiler = Compiler::new(&self.toolchain, &self.options, tree);
         let build = compiler.cache.is_on().then(|| recall::build_digest(tree, &plan, &self.toolchain, &self.options));
         preamble::assign(&mut plan.units);
-        let is_complete = plan.unfollowed.is_none() && !plan.problems.iter().any(|problem| problem.kind.loses_code());
-        let results = build_all(&plan.units, is_complete, &compiler, workers);
+
+        let results = build_all(&plan, &compiler, workers);
 
         let (mut compiled, mut failed) = (Vec::new(), Vec::new());
         for (unit, result) in plan.units.iter().cloned().zip(results) {
@@ -244,12 +239,9 @@ impl Loaded {
         plan.problems.extend(unread);
         for conflict in linked.conflicts {
             let files: Vec<_> = conflict.units.iter().map(|&unit| built[unit].unit.path()).collect();
-            let names: Vec<_> = files.iter().map(|file| tree.portable(file).to_string_lossy()).collect();
-            let message = format!(
-                "`{}` is defined in {}, so none of its definitions is used; name the files to build in OBJECTS",
-                conflict.name,
-                names.join(" and ")
-            );
+            let places = files.iter().map(|file| tree.portable(file).display()).join(" and ");
+            let cause = format!("`{}` is defined in {places}, so none of its definitions is used", conflict.name);
+            let message = cause + "; name the files to build in OBJECTS";
             plan.problems.push(LoadProblem::new(ProblemKind::DuplicateSymbol, &files[0], message));
         }
         let shown = |problem: LoadProblem| LoadProblem { file: problem.file.map(|file| tree.shown(&file)), ..problem };
@@ -262,7 +254,7 @@ impl Loaded {
         self.constants = constants?;
         self.timing = *compiler.timing.lock().unwrap();
         if let Some((build, inputs)) = build.and_then(|build| Some((build, compiler.take_inputs()?))) {
-            self.basis = Some(Basis { greeting: workers.greeting(&self.options)?, build, inputs });
+            self.basis = Some(Basis { greeting: workers.greeting()?, build, inputs });
         }
         self.built = built;
         Ok(plan.binding)
@@ -270,13 +262,9 @@ impl Loaded {
 }
 
 /// Each unit's program, with the files that it read. Where code is missing, it may call any function.
-fn build_all(
-    units: &[Unit],
-    is_complete: bool,
-    compiler: &Compiler,
-    workers: &Workers,
-) -> Vec<Result<(Program, Vec<PathBuf>), Error>> {
-    let compiled = compiler.compile_all(units, workers);
+fn build_all(plan: &Plan, compiler: &Compiler, workers: &Workers) -> Vec<Outcome<Program>> {
+    let is_complete = plan.unfollowed.is_none() && !plan.problems.iter().any(|problem| problem.kind.loses_code());
+    let compiled = compiler.compile_all(&plan.units, workers);
     let (mut outlines, mut named, none) = (Vec::new(), Vec::new(), Vec::new());
     for result in &compiled {
         outlines.push(if let Ok((Compiled::Outlined { outline, .. }, _)) = result { outline } else { &none });
@@ -286,14 +274,10 @@ fn build_all(
     }
     let unreached = match is_complete && compiled.iter().all(Result::is_ok) {
         true => reach::unreached(&outlines, named.into_iter()),
-        false => vec![Vec::new(); units.len()],
+        false => vec![Vec::new(); plan.units.len()],
     };
-    let each = compiled.into_par_iter().zip(units).zip(unreached).with_max_len(1);
-    each.map(|((result, unit), unreached)| {
-        let (compiled, inputs) = result?;
-        Ok((compiler.finish(unit, compiled, &inputs, unreached, workers)?, inputs))
-    })
-    .collect()
+    let each = compiled.into_par_iter().zip(&plan.units).zip(unreached).with_max_len(1);
+    each.map(|((outcome, unit), unreached)| compiler.finish(unit, outcome, unreached, workers)).collect()
 }
 
 fn strong_names(program: &Program) -> impl Iterator<Item = &str> {
@@ -305,8 +289,7 @@ fn strong_names(program: &Program) -> impl Iterator<Item = &str> {
 
 /// Drops a file whose definitions are already in the program through a file that includes it.
 fn without_fragments(compiled: Vec<(Built, Program)>, tree: &Tree) -> impl Iterator<Item = (Built, Program)> + use<> {
-    let mut readers = FxHashMap::<&Path, usize>::default();
-    compiled.iter().flat_map(|(built, _)| &built.inputs).for_each(|file| *readers.entry(file).or_default() += 1);
+    let readers = compiled.iter().flat_map(|(built, _)| &built.inputs).counts_by(PathBuf::as_path);
     let is_fragment = |(built, program): &(Built, Program)| {
         let path = built.unit.path();
         readers.get(tree.portable(&path)).is_some_and(|&count| count > 1)

@@ -4,6 +4,7 @@
 //! makes unknown what these constructs may change in other ways than one thread would.
 
 use crate::protocol::{Construct, Lines, Threading};
+use crate::text::pattern;
 use path_clean::PathClean;
 use regex::bytes::Regex;
 use std::ffi::OsString;
@@ -18,10 +19,6 @@ const SHARING: [&str; 6] = ["for", "loop", "sections", "master", "masked", "dist
 const COPYING: [&str; 6] = ["firstprivate", "reduction", "in_reduction", "task_reduction", "linear", "copyprivate"];
 const PRIVATE: [&str; 2] = ["private", "lastprivate"];
 const DEEPEST_STATEMENT: usize = 256;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?-u){text}")).expect("the pattern is valid")
-}
 
 /// A quick look, which spares most files the preprocessor.
 pub fn may_be_in(source: &[u8]) -> bool {
@@ -188,15 +185,14 @@ pub fn read(text: &str, folder: &Path, is_librarys: impl Fn(&Path) -> bool) -> T
             "threadprivate" => threading.thread_private.extend(listed(words, &["threadprivate"])),
             name if STANDALONE.split(' ').any(|known| known == name) => {}
             name => {
-                threading.constructs.extend(listing.construct(*start, listing.after_statement(*start, 0)).map(|it| {
-                    Construct {
-                        copied: listed(words, &COPYING),
-                        private: listed(words, &PRIVATE),
-                        is_exclusive: ["atomic", "critical"].contains(&name),
-                        is_replicated: (has("parallel") || has("teams")) && !SHARING.into_iter().any(has),
-                        ..it
-                    }
-                }))
+                let Some(construct) = listing.construct(*start, listing.after_statement(*start, 0)) else { continue };
+                threading.constructs.push(Construct {
+                    copied: listed(words, &COPYING),
+                    private: listed(words, &PRIVATE),
+                    is_exclusive: ["atomic", "critical"].contains(&name),
+                    is_replicated: (has("parallel") || has("teams")) && !SHARING.into_iter().any(has),
+                    ..construct
+                });
             }
         }
     }

@@ -34,7 +34,7 @@ pub struct OwnFiles {
     /// Those that the user chose, wherever they lie.
     named: Vec<PathBuf>,
     /// The user lets the package run code, which could read anything.
-    is_trusted: bool,
+    pub(crate) is_trusted: bool,
     quoted: Arc<Mutex<Quoted>>,
 }
 
@@ -65,10 +65,6 @@ impl OwnFiles {
 
     pub(crate) fn add_named(&mut self, file: &Path) {
         self.named.extend(file.canonicalize());
-    }
-
-    pub(crate) fn trust(&mut self, is_trusted: bool) {
-        self.is_trusted = is_trusted;
     }
 
     /// The folder that results name files from.

@@ -4,11 +4,12 @@
 //! them. So the compiler is in the state that it would have reached anyway, whatever the directives are.
 
 use crate::flags::search_folders;
+use crate::text::pattern;
 use crate::tree::read_text;
 use crate::unit::Unit;
+use itertools::Itertools;
 use rayon::prelude::*;
 use regex::bytes::Regex;
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -48,9 +49,9 @@ impl Preamble {
 /// Gives a preamble to each unit for which one pays. That never depends on what the cache holds.
 pub fn assign(units: &mut [Unit]) {
     units.par_iter_mut().for_each(|unit| unit.preamble = find(unit));
-    let mut users = FxHashMap::<_, usize>::default();
+
     let key = |unit: &Unit| Some((unit.preamble.as_ref()?.text.clone(), unit.is_cxx, unit.flags.clone()));
-    units.iter().filter_map(key).for_each(|key| *users.entry(key).or_default() += 1);
+    let users = units.iter().filter_map(key).counts();
     for unit in units {
         let is_shared = key(unit).is_some_and(|key| users[&key] >= if unit.is_cxx { 2 } else { FEWEST_C_USERS });
         unit.preamble.take_if(|preamble| !preamble.is_common && !is_shared);
@@ -80,14 +81,12 @@ fn is_slow_itself(header: &str, unit: &Unit) -> bool {
 
 /// A guess, which only decides where the preamble ends.
 fn leads_to_slow(header: &str, beside: &Path, unit: &Unit, depth: usize) -> bool {
-    static INCLUDE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?-u)#[ \t]*include[ \t]*["<]([!-~]+?)[">]"#).expect("the pattern is valid"));
+    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"#[ \t]*include[ \t]*["<]([!-~]+?)[">]"#));
     let own = search_folders(&unit.flags).filter(|folder| Path::new(folder).is_relative());
     let mut paths = [beside.into()].into_iter().chain(own.map(|at| unit.folder.join(at))).map(|at| at.join(header));
     let Some(path) = paths.find(|path| depth < DEEPEST_HEADER && path.is_file()) else { return false };
     let text = read_text(&path).unwrap_or_default();
-    let names: Vec<_> =
-        INCLUDE.captures_iter(text.as_bytes()).map(|it| String::from_utf8_lossy(&it[1]).into_owned()).collect();
+    let names = INCLUDE.captures_iter(text.as_bytes()).map(|it| crate::decode(&it[1])).collect_vec();
     names.iter().any(|name| is_slow_itself(name, unit))
         || names.iter().any(|name| leads_to_slow(name, path.parent().unwrap_or(beside), unit, depth + 1))
 }
@@ -96,14 +95,14 @@ fn leads_to_slow(header: &str, beside: &Path, unit: &Unit, depth: usize) -> bool
 ///
 /// It takes only forms whose meaning is plain: no line splice, trigraph, condition or macro that tells of its file.
 fn scan(source: &[u8], is_slow: impl Fn(&str) -> bool) -> Option<Preamble> {
-    const LINE: &str = r#"(?x-u)\A
+    const LINE: &str = r#"(?x)\A
         (?: [\ \t] | /\* (?: [^*] | \*+ [^*/\\?] )* \*+/ )*
         (?: \# [\ \t]* (?:
             include [\ \t]* (?<header> <[\w./+-]+> | "[\w./+-]+" )
           | (?<macro> (?: define | undef ) [\ \t]+ \w+ (?: [\ \t]+ [\w-]+ )? )
         ) [\ \t]* )?
         (?: // (?<comment> [^\r\n]* ) )? \r?\n"#;
-    static PLAIN_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(LINE).expect("the pattern is valid"));
+    static PLAIN_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(LINE));
     let start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
     let mut so_far = Preamble { text: String::new(), bytes: start..start, has_quoted_name: false, is_common: true };
     let mut found: Option<Preamble> = None;

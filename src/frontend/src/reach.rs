@@ -23,11 +23,8 @@ pub fn unreached<'a>(files: &[&'a Outline], named: impl Iterator<Item = &'a str>
     };
     let reached = FxHashSet::from_iter(sextant_ir::reach(starts, used));
     let names = |(file, outline): (usize, &&Outline)| {
-        let left = outline
-            .iter()
-            .zip(0..)
-            .filter(|(it, at)| it.need == Need::IfAnyFileUses && !reached.contains(&(file, *at)));
-        left.filter_map(|(symbol, _)| symbol.name.clone()).collect()
+        let left = outline.iter().enumerate().filter(|&(position, _)| !reached.contains(&(file, position)));
+        left.filter(|(_, it)| it.need == Need::IfAnyFileUses).filter_map(|(_, it)| it.name.clone()).collect()
     };
     files.iter().enumerate().map(names).collect()
 }

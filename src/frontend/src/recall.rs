@@ -9,7 +9,7 @@ use crate::inputs::{Inputs, Snapshot};
 use crate::own::Quoted;
 use crate::package::{self, Plan};
 use crate::protocol::Greeting;
-use crate::tree::{Tree, file_names, read_text};
+use crate::tree::{Tree, entries, read_text};
 use crate::{LoadOptions, Loaded, Toolchain};
 use std::ffi::OsString;
 use std::fmt::Debug;
@@ -25,8 +25,7 @@ pub struct Basis {
 
 /// The tools, the files with their flags, and the package's R side.
 pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &LoadOptions) -> Digest {
-    let folders = ["R", "R/unix"].map(|folder| tree.work.join(folder));
-    let scripts = folders.iter().flat_map(|folder| file_names(folder).into_iter().map(|name| folder.join(name)));
+    let scripts = crate::survey::R_FOLDERS.iter().flat_map(|folder| entries(tree.work.join(folder)));
     let files = scripts.chain(["DESCRIPTION", "NAMESPACE"].map(|name| tree.work.join(name)));
     let contents: Vec<_> =
         files.map(|file| (read_text(&file).ok().map(|it| cache::digest(it.as_bytes())), file)).collect();

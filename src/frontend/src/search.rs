@@ -1,5 +1,6 @@
 //! What a clang run says about its headers: which it read, where it looked, and which it asked about.
 
+use crate::text::pattern;
 use regex::bytes::Regex;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -38,8 +39,8 @@ pub fn parse_rule(rule: &[u8]) -> Vec<PathBuf> {
 /// The headers that a file asks about with `__has_include`, or with a macro named after it. Clang's rule leaves out
 /// those that are absent. `None` stands for a name that a macro computes.
 pub fn probes(text: &[u8]) -> Vec<Option<PathBuf>> {
-    const PATTERN: &str = r#"(?-u)(?:has_include|HAS_INCLUDE|has_embed)\w*[\s\\]*\([\s\\]*(?:["<]([^">\n]+))?"#;
-    static PROBE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("the pattern is valid"));
+    const PATTERN: &str = r#"(?:has_include|HAS_INCLUDE|has_embed)\w*[\s\\]*\([\s\\]*(?:["<]([^">\n]+))?"#;
+    static PROBE: LazyLock<Regex> = LazyLock::new(|| pattern(PATTERN));
     // Code for older compilers defines the operator away.
     let is_definition =
         |at: usize| text[..at].strip_suffix(b"__").is_some_and(|it| it.trim_ascii().ends_with(b"define"));

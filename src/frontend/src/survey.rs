@@ -9,11 +9,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
-const R_ENDINGS: [&str; 5] = ["R", "r", "S", "s", "q"];
+pub const R_FOLDERS: [&str; 2] = ["R", "R/unix"];
+pub const R_ENDINGS: [&str; 5] = ["R", "r", "S", "s", "q"];
 /// What an earlier build leaves behind.
 const PRODUCT_ENDINGS: [&str; 7] = ["o", "so", "a", "d", "dll", "dylib", "mod"];
 
-fn has_ending(file: &Path, endings: &[&str]) -> bool {
+pub fn has_extension(file: &Path, endings: &[&str]) -> bool {
     file.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
 }
 
@@ -31,15 +32,16 @@ fn fault(path: &Path) -> Option<String> {
     }
 }
 
-fn is_shown(entry: &DirEntry) -> bool {
+pub fn is_shown(entry: &DirEntry) -> bool {
     entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
 /// Those of DESCRIPTION, NAMESPACE and the R code.
 pub fn faults_of_r_side(tree: &Tree) -> Vec<LoadProblem> {
-    let folders = ["R", "R/unix"].map(|name| tree.work.join(name));
+    let folders = R_FOLDERS.map(|name| tree.work.join(name));
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name());
-    let scripts = entries.flatten().filter(is_shown).map(DirEntry::into_path).filter(|it| has_ending(it, &R_ENDINGS));
+    let scripts =
+        entries.flatten().filter(is_shown).map(DirEntry::into_path).filter(|it| has_extension(it, &R_ENDINGS));
     let others = ["DESCRIPTION", "NAMESPACE"].map(|name| tree.work.join(name));
     let mut problems: Vec<LoadProblem> = Vec::new();
     for path in others.into_iter().chain(folders.clone()).chain(scripts) {
@@ -55,11 +57,10 @@ pub fn faults_of_r_side(tree: &Tree) -> Vec<LoadProblem> {
 pub fn source_files(folder: &Path, problems: &mut Vec<LoadProblem>) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
     // A folder that can't be listed comes twice, and only the top one may come as an error alone.
-    let inner = walk.flatten().filter(|entry| entry.depth() > 0 && !has_ending(entry.path(), &PRODUCT_ENDINGS));
+    let inner = walk.flatten().filter(|entry| entry.depth() > 0 && !has_extension(entry.path(), &PRODUCT_ENDINGS));
     let (mut files, earlier) = (Vec::new(), problems.len());
-    for (path, is_plain) in
-        [(folder.into(), false)].into_iter().chain(inner.map(|it| (it.path().to_owned(), it.file_type().is_file())))
-    {
+    let inner = inner.map(|entry| (entry.path().to_owned(), entry.file_type().is_file()));
+    for (path, is_plain) in [(folder.into(), false)].into_iter().chain(inner) {
         let is_known =
             || problems[earlier..].iter().flat_map(|problem| &problem.file).any(|known| path.starts_with(known));
         match (!is_plain || is_code(&path)).then(|| fault(&path)).flatten() {

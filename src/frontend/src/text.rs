@@ -1,10 +1,16 @@
 //! Text as people save it.
 
+use regex::bytes::Regex;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 
 /// Where the private-use characters start that stand for the bytes of a name which aren't UTF-8.
 const ESCAPES: u32 = 0xf700;
+
+/// One of Sextant's own patterns. It matches bytes, so that a text may have any encoding.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?-u){text}")).expect("the pattern is valid")
+}
 
 /// A path as text, from which [`unescaped`] gets it back whatever its bytes are.
 pub fn escaped(name: impl AsRef<OsStr>) -> String {

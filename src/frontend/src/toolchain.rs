@@ -21,7 +21,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub fn find(options: &LoadOptions) -> Result<Toolchain, Error> {
-        Toolchain::find_with(&Workers::default(), options)
+        Toolchain::for_worker(&Workers::new(options).greeting()?, options)
     }
 
     pub(crate) fn r_share(&self) -> Option<PathBuf> {
@@ -34,10 +34,6 @@ impl Toolchain {
         let text = read_text(&self.r_home.as_ref()?.join("etc/Makeconf")).ok()?;
         let command = text.lines().find_map(|line| line.strip_prefix(if is_cxx { "CXX =" } else { "CC =" }))?;
         command.split_whitespace().rfind(|word| word.starts_with("-std=")).map(String::from)
-    }
-
-    pub(crate) fn find_with(workers: &Workers, options: &LoadOptions) -> Result<Toolchain, Error> {
-        Toolchain::for_worker(&workers.greeting(options)?, options)
     }
 
     pub(crate) fn for_worker(greeting: &Greeting, options: &LoadOptions) -> Result<Toolchain, Error> {

@@ -4,6 +4,7 @@ use crate::error::outside_hint;
 use crate::limits::TEXT_BYTES;
 use crate::own::{Given, OwnFiles};
 use crate::watchdog::Scratch;
+use itertools::Itertools;
 use path_clean::PathClean;
 use std::path::{Path, PathBuf};
 
@@ -69,9 +70,12 @@ pub fn located(folder: &Path, file: &Path) -> PathBuf {
 
 /// The names in a folder, sorted; none if it can't be read.
 pub fn file_names(folder: &Path) -> Vec<std::ffi::OsString> {
-    let mut names: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
-    names.sort();
-    names
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).sorted().collect()
+}
+
+/// Likewise, with the folder joined on.
+pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    file_names(folder.as_ref()).iter().map(|name| folder.as_ref().join(name)).collect()
 }
 
 /// Whether it is a file whose name ends in one of these, in either case.

@@ -41,7 +41,7 @@ impl Language {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Unit {
     /// Where the compiler runs.
     pub folder: PathBuf,
@@ -63,15 +63,7 @@ impl Unit {
         // Such a name would be taken for a flag or a response file.
         let prefix = if file.to_string_lossy().starts_with(['-', '@']) { "." } else { "" };
         let flags = flags::with_users(flags, &options.flags, is_cxx);
-        Unit {
-            folder: folder.into(),
-            file: Path::new(prefix).join(file),
-            is_cxx,
-            flags,
-            lacks_flags: false,
-            text: None,
-            preamble: None,
-        }
+        Unit { folder: folder.into(), file: Path::new(prefix).join(file), is_cxx, flags, ..Unit::default() }
     }
 
     /// A file outside any package, as `R CMD SHLIB` would compile it without a Makevars.

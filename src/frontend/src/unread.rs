@@ -2,6 +2,7 @@
 
 use crate::error::TO_ALLOW;
 use crate::package::Plan;
+use crate::text::pattern;
 use crate::tree::{Tree, read_text};
 use crate::unit::Language;
 use crate::{LoadProblem, ProblemKind};
@@ -47,8 +48,7 @@ pub fn unread_sources(
 
 /// By the look of its text.
 fn defines_any(file: &Path, names: &FxHashSet<&str>) -> bool {
-    static DEFINITION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)(\w+)\s*\([^;{}]*\)[\s\w]*\{").expect("the pattern is valid"));
+    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)\s*\([^;{}]*\)[\s\w]*\{"));
     let text = read_text(file).unwrap_or_default();
     DEFINITION.captures_iter(text.as_bytes()).any(|found| names.contains(&*String::from_utf8_lossy(&found[1])))
 }

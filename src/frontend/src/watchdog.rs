@@ -23,11 +23,8 @@ pub struct Watchdog {
 impl Watchdog {
     fn start(last_act: &str, argument: &OsStr) -> io::Result<Watchdog> {
         let mut shell = Command::new("/bin/sh");
-        shell
-            .arg("-c")
-            .arg(format!("trap '' HUP INT TERM; read -r _; {last_act}"))
-            .arg("sextant-watchdog")
-            .arg(argument);
+        let script = format!("trap '' HUP INT TERM; read -r _; {last_act}");
+        shell.args(["-c", &script, "sextant-watchdog"]).arg(argument);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).current_dir("/").process_group(0);
         Ok(Watchdog { shell: shell.spawn()?, owner: std::process::id() })
     }

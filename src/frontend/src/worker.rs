@@ -12,42 +12,40 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 use std::time::Instant;
 
-#[derive(Default)]
-pub struct Workers {
+pub struct Workers<'a> {
+    options: &'a LoadOptions,
     idle: Mutex<Vec<Worker>>,
 }
 
-impl Workers {
-    fn take(&self, options: &LoadOptions) -> Result<Worker, Error> {
-        let idle = self.idle.lock().unwrap().pop();
-        idle.map_or_else(|| Worker::start(options), Ok)
+impl<'a> Workers<'a> {
+    pub fn new(options: &'a LoadOptions) -> Self {
+        Workers { options, idle: Mutex::default() }
     }
 
-    pub fn greeting(&self, options: &LoadOptions) -> Result<Greeting, Error> {
-        let worker = self.take(options)?;
+    fn take(&self) -> Result<Worker, Error> {
+        let idle = self.idle.lock().unwrap().pop();
+        idle.map_or_else(|| Worker::start(self.options), Ok)
+    }
+
+    pub fn greeting(&self) -> Result<Greeting, Error> {
+        let worker = self.take()?;
         let greeting = worker.greeting.clone();
         self.idle.lock().unwrap().push(worker);
         Ok(greeting)
     }
 
     /// Does the task on the IR at `path`. Errors name `source`, which is the same file unless we compiled it.
-    pub fn ask<T: DeserializeOwned>(
-        &self,
-        task: Task,
-        path: &Path,
-        source: &Path,
-        options: &LoadOptions,
-    ) -> Result<T, Error> {
-        let mut worker = self.take(options)?;
+    pub fn ask<T: DeserializeOwned>(&self, task: Task, path: &Path, source: &Path) -> Result<T, Error> {
+        let mut worker = self.take()?;
         let request = Request { path: path.into(), fresh: path != source, task };
         let channel = &mut worker.channel;
-        match protocol::send(&mut channel.socket, &request).and_then(|()| channel.receive::<Result<T, String>>(options))
-        {
+        let sent = protocol::send(&mut channel.socket, &request);
+        match sent.and_then(|()| channel.receive::<Result<T, String>>(self.options)) {
             Ok(reply) => {
                 self.idle.lock().unwrap().push(worker);
                 reply.map_err(|message| Error::bad_file(source, message))
             }
-            Err(_) if options.is_cancelled() => Err(Error::Cancelled),
+            Err(_) if self.options.is_cancelled() => Err(Error::Cancelled),
             Err(error) => {
                 let cause = channel.failure(&error);
                 let remedy = "the file may be corrupt, so make it again from its source";

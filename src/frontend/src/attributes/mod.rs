@@ -3,6 +3,7 @@
 use crate::cache::{self, Cache, Digest};
 use crate::make::Binding;
 use crate::package::{Plan, libraries};
+use crate::text::pattern;
 use crate::tree::{Tree, read_text};
 use crate::unit::Unit;
 use crate::watchdog::Scratch;
@@ -44,14 +45,10 @@ struct Source<'a> {
     options: &'a LoadOptions,
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?mR-u){text}")).expect("the pattern is valid")
-}
-
 /// The units that a lone source file is built from.
 pub fn plan(path: &Path, tree: &Tree, toolchain: &Toolchain, options: &LoadOptions) -> Result<Lone, Error> {
-    static RCPP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\xEF\xBB\xBF)?\s*//\s*\[\[Rcpp::\w"));
-    static CPP11: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*\[\[\s*cpp11::\w"));
+    static RCPP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^(?:\xEF\xBB\xBF)?\s*//\s*\[\[Rcpp::\w"));
+    static CPP11: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^\s*\[\[\s*cpp11::\w"));
     let plain = Unit::lone(path, toolchain, options);
     let as_shlib_builds = |plain: Unit| {
         let Plan { mut units, problems, binding, .. } =

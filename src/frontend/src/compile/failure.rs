@@ -3,9 +3,11 @@
 use super::Compiler;
 use crate::error::outside_hint;
 use crate::own::is_librarys_header;
-use crate::tree::{file_names, located};
+use crate::text::pattern;
+use crate::tree::{entries, located};
 use crate::unit::Unit;
 use crate::{Error, process, search};
+use itertools::Itertools;
 use regex::bytes::Regex;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -36,10 +38,8 @@ impl Compiler<'_> {
         if said.contains("out of memory") {
             return failed("clang ran out of memory on it; split the file".into());
         } else if status.code() != Some(1) || said.trim().is_empty() || said.contains("PLEASE submit") {
-            return failed(format!(
-                "clang failed on it ({status}); check that {} works",
-                self.toolchain.clang.display()
-            ));
+            let clang = self.toolchain.clang.display();
+            return failed(format!("clang failed on it ({status}); check that {clang} works"));
         }
         if let Err(refusal) = self.files_wanted(unit, searched).and_then(|files| self.check_reads(unit, &files)) {
             return refusal;
@@ -69,9 +69,8 @@ impl Compiler<'_> {
 
     /// Clang's first messages. Of those about other files, the source is left out, and the text too unless a library's.
     fn quotable(&self, unit: &Unit, said: &str) -> String {
-        static START: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)^(\S.*?):\d+:\d+: (?:fatal error|error|warning|note): ").expect("the pattern is valid")
-        });
+        static START: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^(\S.*?):\d+:\d+: (?:fatal error|error|warning|note): "));
         let (mut lines, mut is_own) = (Vec::new(), true);
         for line in said.lines().filter(|line| !line.starts_with("In file included from")) {
             let Some(start) = START.captures(line.as_bytes()) else {
@@ -97,9 +96,8 @@ pub(super) fn library_folder(errors: &str, roots: &[&str]) -> Option<PathBuf> {
     let header = errors.split_once("fatal error: '")?.1.split_once("' file not found")?.0;
     // One that configure would have written must not be taken from elsewhere.
     let is_foreign = (header.contains('/') || errors.contains(&format!("<{header}>"))) && !header.contains("config");
-    let folders = roots.iter().map(Path::new).flat_map(|root| file_names(root).into_iter().map(|name| root.join(name)));
-    let found: Vec<_> = folders.filter(|folder| !folder.ends_with("linux") && folder.join(header).is_file()).collect();
-    <[_; 1]>::try_from(found).ok().filter(|_| is_foreign).map(|[folder]| folder)
+    let has_header = |folder: &PathBuf| !folder.ends_with("linux") && folder.join(header).is_file();
+    roots.iter().flat_map(entries).filter(has_header).exactly_one().ok().filter(|_| is_foreign)
 }
 
 #[cfg(test)]

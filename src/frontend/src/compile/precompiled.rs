@@ -4,6 +4,7 @@ use super::{BITCODE_FLAGS, Compiler, OPENMP_HEADER};
 use crate::cache::{self, Digest};
 use crate::flags::search_folders;
 use crate::inputs::Inputs;
+use itertools::Itertools;
 
 use crate::unit::Unit;
 use rustc_hash::FxHashMap;
@@ -43,7 +44,8 @@ impl Compiler<'_> {
             let flags = BITCODE_FLAGS.into_iter().chain(HEADER_FLAGS).chain(rest).map(OsStr::new);
             // No folder is guessed for it, since its users would not search there.
             let unit = Unit { folder: folder.clone(), lacks_flags: false, ..unit.clone() };
-            let mut inputs = self.run_on(Some(&source), &unit, flags.chain([output.as_ref()])).ok()?.inputs;
+            let mut inputs =
+                self.run_on(Some(&source), &unit, &flags.chain([output.as_ref()]).collect_vec()).ok()?.inputs;
             if let Some(contents) = may_keep.then(|| self.cache.put_file(&output)).flatten() {
                 self.store(key, &mut inputs, &contents);
             }

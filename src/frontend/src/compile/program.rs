@@ -24,7 +24,7 @@ pub enum Compiled {
 }
 
 /// With the files that the unit read.
-pub type Outcome = Result<(Compiled, Vec<PathBuf>), Error>;
+pub type Outcome<T = Compiled> = Result<(T, Vec<PathBuf>), Error>;
 
 const PROGRAM: &str = "program";
 const OUTLINE: &str = "outline";
@@ -69,31 +69,23 @@ impl Compiler<'_> {
     }
 
     /// The unit's program, without the functions that are `unreached`.
-    pub fn finish(
-        &self,
-        unit: &Unit,
-        compiled: Compiled,
-        read: &[PathBuf],
-        unreached: Vec<String>,
-        workers: &Workers,
-    ) -> Result<Program, Error> {
-        self.check_reads(unit, read)?;
+    pub fn finish(&self, unit: &Unit, outcome: Outcome, unreached: Vec<String>, workers: &Workers) -> Outcome<Program> {
+        let (compiled, read) = outcome?;
+        self.check_reads(unit, &read)?;
         let mut program = match compiled {
             Compiled::Lowered(program) => program,
             Compiled::Outlined { contents, bitcode, .. } => {
-                let key = cache::key(&("lowered", self.key("", unit), contents, &unreached, self.own_state(read)));
-                self.cache.get(key).map_or_else(
-                    || {
-                        let task = Task::Lower { unreached, threading: self.threading(unit, read)? };
-                        let program = self.lower(workers, &self.bitcode_again(unit, contents, bitcode)?, task, unit);
-                        program.inspect(|program| self.cache.put(key, program))
-                    },
-                    Ok,
-                )?
+                let key = cache::key(&("lowered", self.key("", unit), contents, &unreached, self.own_state(&read)));
+                let lower = || {
+                    let task = Task::Lower { unreached, threading: self.threading(unit, &read)? };
+                    let program = self.lower(workers, &self.bitcode_again(unit, contents, bitcode)?, task, unit);
+                    program.inspect(|program| self.cache.put(key, program))
+                };
+                self.cache.get(key).map_or_else(lower, Ok)?
             }
         };
         program.files.iter_mut().for_each(|file| *file = self.tree.shown(file));
-        Ok(program)
+        Ok((program, read))
     }
 
     /// The directives leave no trace in the bitcode, so what is made from both must follow the files that hold them.
@@ -145,7 +137,7 @@ impl Compiler<'_> {
 
     fn ask<T: DeserializeOwned>(&self, workers: &Workers, task: Task, bitcode: &Path, unit: &Unit) -> Result<T, Error> {
         let start = Instant::now();
-        let reply = workers.ask(task, bitcode, &self.tree.shown(&unit.path()), self.options);
+        let reply = workers.ask(task, bitcode, &self.tree.shown(&unit.path()));
         self.timing.lock().unwrap().lower += start.elapsed();
         reply
     }

@@ -2,6 +2,7 @@
 
 use super::scan::{Token, words};
 use super::{ConstantValue, literal};
+use itertools::Itertools;
 use lang_c::ast::*;
 use lang_c::driver::{Config, parse_preprocessed};
 use rustc_hash::FxHashMap;
@@ -91,7 +92,7 @@ impl Scope {
 
     /// Source text with the typedefs spelled out, since lang-c sees none of them.
     fn spell<'a>(&'a self, words: impl Iterator<Item = &'a str>) -> String {
-        words.map(|word| self.typedefs.get(word).map_or(word, String::as_str)).collect::<Vec<_>>().join(" ")
+        words.map(|word| self.typedefs.get(word).map_or(word, String::as_str)).join(" ")
     }
 
     fn parse(source: String) -> Option<Declaration> {
@@ -106,10 +107,8 @@ impl Scope {
             }
         }
         let declarations = parse_preprocessed(&Config::with_clang(), source).ok()?.unit.0;
-        match <[_; 1]>::try_from(declarations).ok()?.map(|only| only.node) {
-            [ExternalDeclaration::Declaration(declaration)] => Some(declaration.node),
-            _ => None,
-        }
+        let only = declarations.into_iter().exactly_one().ok()?.node;
+        if let ExternalDeclaration::Declaration(declaration) = only { Some(declaration.node) } else { None }
     }
 
     /// The members whose values are known, each with the token that names it.
@@ -209,14 +208,13 @@ impl Scope {
                 (Expression::StringLiteral(_), Typed::Text(bytes)) => Some(SIZE.of(bytes.len() as i128 + 1)),
                 _ => None,
             },
-            Expression::Call(call) => match &call.node.callee.node {
-                Expression::Identifier(callee) => match callee.node.name.strip_prefix("__builtin_")? {
+            Expression::Call(call) if let Expression::Identifier(callee) = &call.node.callee.node => {
+                match callee.node.name.strip_prefix("__builtin_")? {
                     "inf" | "inff" | "huge_val" | "huge_valf" => Some(Typed::Float(f64::INFINITY)),
                     "nan" | "nanf" => Some(Typed::Float(f64::NAN)),
                     _ => None,
-                },
-                _ => None,
-            },
+                }
+            }
             _ => None,
         }
     }

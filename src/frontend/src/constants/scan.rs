@@ -1,6 +1,7 @@
 //! Picking the macros, enums and typedefs out of `clang -E -dD` output.
 
 use super::literal;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
@@ -77,13 +78,8 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
                     is_word_character(next) || next == '.' || "eEpP".contains(previous) && "+-".contains(next)
                 }
                 _ if is_word_character(first) => is_word_character(next),
-                _ => {
-                    !(is_alone(first)
-                        || is_alone(next)
-                        || is_word_character(next)
-                        || next.is_whitespace()
-                        || next == '.')
-                }
+                _ if is_alone(first) || is_alone(next) => false,
+                _ => !(is_word_character(next) || next.is_whitespace() || next == '.'),
             };
             (previous, escaped) = (next, next == '\\' && !escaped);
             (!goes_on).then_some(at)
@@ -121,9 +117,8 @@ impl<'a> Listing<'a> {
                 tokens.extend(words(text).map(|text| Token { text, site }));
             }
         }
-        let mut macros: Vec<_> = macros.into_values().collect();
-        macros.sort_by_key(|&(order, _)| order);
-        Listing { files, macros: macros.into_iter().map(|(_, definition)| definition).collect(), tokens }
+        let macros = macros.into_values().sorted_by_key(|&(order, _)| order);
+        Listing { files, macros: macros.map(|(_, definition)| definition).collect(), tokens }
     }
 
     pub fn definitions(&self) -> Vec<Definition<'_>> {

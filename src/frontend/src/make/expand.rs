@@ -2,8 +2,9 @@
 
 use super::{Environment, Host, UNKNOWN, matching_files, path_of, word};
 use crate::ProblemKind;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 /// A later source overrides an earlier one.
@@ -75,9 +76,8 @@ pub fn stem<'w>(pattern: &str, word: &'w str) -> Option<&'w str> {
     }
 }
 
-fn joined<T: AsRef<str>>(words: impl IntoIterator<Item = T>) -> String {
-    let words: Vec<T> = words.into_iter().collect();
-    words.iter().map(T::as_ref).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+fn joined(words: impl IntoIterator<Item = impl AsRef<str> + Display>) -> String {
+    words.into_iter().filter(|word| !word.as_ref().is_empty()).join(" ")
 }
 
 fn substitute(pattern: &str, replacement: &str, text: &str) -> String {
@@ -258,7 +258,7 @@ fn text_function(name: &str, arguments: &[String], folder: &Path) -> Option<Stri
             fits == (name == "filter") || word.contains(UNKNOWN)
         })),
         ("strip", []) => joined(words),
-        ("sort", []) => joined(words.collect::<BTreeSet<_>>()),
+        ("sort", []) => joined(words.sorted().dedup()),
         ("words", []) => words.count().to_string(),
         ("word", [position]) => joined(words.nth(number(position)?.checked_sub(1)?)),
         ("wordlist", [first, last]) => joined(words.take(number(last)?).skip(number(first)?.checked_sub(1)?)),

@@ -1,6 +1,7 @@
 //! What a build links into what, so that its other libraries and programs can be kept out of the package's own.
 
 use super::{Compilation, UNKNOWN, path_of};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
@@ -56,10 +57,8 @@ fn bears_on_link(word: &str) -> bool {
 /// without any that a shell would run.
 pub fn linkable_words(flags: &str) -> String {
     let words = flags.replace(['"', '\''], "").replace("-L ", "-L");
-    let plain = words
-        .split_whitespace()
-        .filter(|word| bears_on_link(word) && !word.contains(['`', '$']) && !word.contains(UNKNOWN));
-    plain.collect::<Vec<_>>().join(" ")
+    let is_plain = |word: &str| !word.contains(['`', '$']) && !word.contains(UNKNOWN);
+    words.split_whitespace().filter(|word| bears_on_link(word) && is_plain(word)).join(" ")
 }
 
 /// An archive goes by its file's name alone, since the linker searches for it.
@@ -94,13 +93,8 @@ impl Links {
 
     pub fn add_copy(&mut self, words: &[String], folder: &Path) {
         if let [_, .., from, to] = words {
-            self.0.push(Link {
-                product: Product::Part,
-                output: file_of(to, folder),
-                inputs: vec![file_of(from, folder)],
-                folder: folder.into(),
-                words: vec![from.clone()],
-            });
+            let (output, inputs, words) = (file_of(to, folder), vec![file_of(from, folder)], vec![from.clone()]);
+            self.0.push(Link { product: Product::Part, output, inputs, folder: folder.into(), words });
         }
     }
 
@@ -130,14 +124,8 @@ impl Links {
         self.libraries().filter(|link| own.contains(&link.output)).map(of_link).min().unwrap_or_default()
     }
 
-    /// What goes into the package's library from inside `root`, and is neither compiled here nor known to be `missing`.
-    pub fn unmade(
-        &self,
-        package: &str,
-        objects: &FxHashSet<&PathBuf>,
-        missing: &[PathBuf],
-        root: &Path,
-    ) -> Vec<String> {
+    /// What goes into the package's library from inside `root`, and is neither linked here nor a known object.
+    pub fn unmade(&self, package: &str, root: &Path, is_known: impl Fn(&PathBuf) -> bool) -> Vec<String> {
         let is_built =
             |file: &Path| self.0.iter().any(|link| link.output == file && link.inputs.iter().all(|it| it != file));
         let (own, mut unmade) = (self.own(package), Vec::new());
@@ -146,7 +134,7 @@ impl Links {
             let is_made = |word: &str| {
                 let file = file_of(word, folder);
                 // A pattern stands for files that the build has made by then.
-                is_built(&file) || objects.contains(&file) || missing.contains(&file) || word.contains(['*', '?'])
+                is_built(&file) || is_known(&file) || word.contains(['*', '?'])
             };
             let files = words.iter().map(String::as_str).filter(|word| !word.starts_with('-')).filter(is_inside);
             unmade.extend(files.filter(|word| !is_made(word)).map(String::from));

@@ -3,6 +3,7 @@
 //! `make -n` won't do, because it runs `$(shell)`, and recipes that mention `$(MAKE)`. Here no recipe ever runs, and
 //! a command whose output is needed runs only if the [`Host`] allows it.
 
+use crate::error::TO_ALLOW;
 mod expand;
 mod links;
 mod read;
@@ -62,10 +63,8 @@ fn matching_files(folder: &Path, pattern: &str) -> Vec<String> {
         let extended = |start: &String| {
             let Some(wanted) = &wanted else { return vec![format!("{start}{part}")] };
             let names = file_names(&path_of(folder, start)).into_iter().map(|name| word(name.as_ref()));
-            names
-                .filter(|name| wanted.matches_with(name, options))
-                .map(|name| format!("{start}{name}{slash}"))
-                .collect()
+            let matching = names.filter(|name| wanted.matches_with(name, options));
+            matching.map(|name| format!("{start}{name}{slash}")).collect()
         };
         starts = starts.iter().flat_map(extended).collect();
     }
@@ -152,10 +151,7 @@ impl<'a> Host<'a> {
             ["uname", "-m"] => return rustix::system::uname().machine().to_string_lossy().into(),
             _ if self.is_muted.get() => return UNKNOWN.into(),
             _ if !self.may_run => {
-                self.report(
-                    ProblemKind::NotRun,
-                    format!("`{}` was not run; {}", command.trim(), crate::error::TO_ALLOW),
-                );
+                self.report(ProblemKind::NotRun, format!("`{}` was not run; {TO_ALLOW}", command.trim()));
                 return UNKNOWN.into();
             }
             _ => {}

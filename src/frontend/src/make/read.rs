@@ -4,10 +4,13 @@ use super::expand::{Assignment, Source, Variables, find_outside, stem};
 use super::{DEEPEST_NESTING, UNKNOWN, globbed, path_of};
 use crate::ProblemKind;
 use crate::error::outside_hint;
+use crate::text::pattern;
 use crate::tree::read_text;
 use crate::unit::Language;
+use regex::bytes::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// How many `#` of one line are tried as the start of its comment.
 const MOST_MARKS: usize = 64;
@@ -52,22 +55,9 @@ pub fn existing(path: &Path) -> Option<PathBuf> {
 
 /// Marks each `@NAME@` of a template as unknown.
 fn without_placeholders(template: &str) -> String {
-    let (mut text, mut rest) = (String::new(), template);
-    while let Some((before, after)) = rest.split_once('@') {
-        let length = after.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(0);
-        text += before;
-        rest = match after[length..].strip_prefix('@').filter(|_| length > 0) {
-            Some(rest) => {
-                text += if &after[..length] == "srcdir" { "." } else { UNKNOWN };
-                rest
-            }
-            None => {
-                text += "@";
-                after
-            }
-        };
-    }
-    text + rest
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"@(\w+)@"));
+    let value = |found: &Captures| if &found[1] == b"srcdir" { "." } else { UNKNOWN };
+    String::from_utf8_lossy(&PLACEHOLDER.replace_all(template.as_bytes(), value)).into_owned()
 }
 
 fn logical_lines(text: &str) -> Vec<String> {

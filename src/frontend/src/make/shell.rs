@@ -173,9 +173,8 @@ impl Shell<'_> {
                 }
             };
             let is_special = |letter| matches!(letter, '"' | '\\') || letter == '\'' && quote.is_none();
-            text.extend(
-                value.chars().flat_map(|letter| is_special(letter).then_some('\\').into_iter().chain([letter])),
-            );
+            let escaped = |letter| is_special(letter).then_some('\\').into_iter().chain([letter]);
+            text.extend(value.chars().flat_map(escaped));
         }
         let words = self.host.spend(text.len()).then(|| shlex::split(&text)).flatten().unwrap_or_default();
         words.iter().flat_map(|word| globbed(&context.folder, word)).collect()

@@ -9,6 +9,7 @@ use crate::ProblemKind;
 use crate::compile::CLANG_VARIABLES;
 use crate::text::unescaped;
 use crate::unit::Language;
+use itertools::Itertools;
 use path_clean::PathClean;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -64,11 +65,8 @@ impl Compilation {
             let arguments = words.iter().map(|word| restored(word)).collect();
             Some(Compilation { folder: folder.into(), file, language, arguments, object })
         };
-        words
-            .windows(2)
-            .filter(is_operand)
-            .filter_map(|pair| compilation(unescaped(restored(&pair[1])).into()))
-            .collect()
+        let operands = words.windows(2).filter(is_operand).map(|pair| unescaped(restored(&pair[1])).into());
+        operands.filter_map(compilation).collect()
     }
 }
 
@@ -105,7 +103,7 @@ impl<'a> DryRun<'a> {
         !self.compilations.is_empty()
     }
 
-    pub fn finish(mut self, package: &str) -> Found {
+    pub fn finish(self, package: &str) -> Found {
         let (others, libraries) = self.links.apart_from(package);
         for library in libraries {
             let message = format!("it also builds {}, a library of its own, which is not analysed", library.display());
@@ -117,18 +115,17 @@ impl<'a> DryRun<'a> {
             self.host
                 .report(ProblemKind::FileFailed, format!("the build needs {name}, and no source was found for it"));
         }
-        for name in self.links.unmade(package, &made, &self.needed, &self.host.tree.work) {
+        let is_made_or_missing = |object: &PathBuf| made.contains(object) || self.needed.contains(object);
+        for name in self.links.unmade(package, &self.host.tree.work, is_made_or_missing) {
             let message =
                 format!("it links {name}, which no rule that can be followed builds, so that code is left out");
             self.host.report(ProblemKind::FileFailed, message + "; give a compile_commands.json");
         }
         let elsewhere = self.compilations.iter().filter(|compilation| others.contains(&compilation.object));
         let elsewhere = elsewhere.map(|Compilation { folder, file, .. }| folder.join(file).clean()).collect();
-        let mut seen = FxHashSet::default();
-        self.compilations.retain(|Compilation { object, file, .. }| {
-            !others.contains(object) && seen.insert((object.clone(), file.clone()))
-        });
-        Found { compilations: self.compilations, elsewhere, script: self.script, binding: self.links.binding(package) }
+        let own = self.compilations.into_iter().filter(|compilation| !others.contains(&compilation.object));
+        let compilations = own.unique_by(|it| (it.object.clone(), it.file.clone())).collect();
+        Found { compilations, elsewhere, script: self.script, binding: self.links.binding(package) }
     }
 
     pub fn make(&mut self, invocation: &Invocation) {
@@ -264,11 +261,9 @@ impl Walk<'_, '_> {
     fn assign_specific(&mut self, target: &str, private: bool) -> Vec<(String, Option<Variable>)> {
         let Makefile { variables, specific, .. } = &mut self.makefile;
         let specific = specific.iter().filter(|specific| specific.is_private == private);
-        let mut fitting: Vec<_> =
-            specific.filter_map(|it| Some((stem(&it.pattern, target)?, &it.assignment))).collect();
-        fitting.sort_by_key(|(stem, _)| std::cmp::Reverse(stem.len()));
+        let fitting = specific.filter_map(|it| Some((stem(&it.pattern, target)?, &it.assignment)));
         let mut saved = Vec::new();
-        for (_, assignment) in fitting {
+        for (_, assignment) in fitting.sorted_by_key(|(stem, _)| std::cmp::Reverse(stem.len())) {
             saved.push((assignment.name.clone(), variables.table.get(&assignment.name).cloned()));
             variables.assign(assignment);
         }
@@ -281,9 +276,8 @@ impl Walk<'_, '_> {
         if with_recipe.last().is_none_or(|last| !last.adds) {
             with_recipe = with_recipe.pop().or_else(|| self.implicit_rule(target)).into_iter().collect();
         }
-        let mut seen = FxHashSet::default();
-        let all = with_recipe.iter().chain(&rules).flat_map(|rule| &rule.prerequisites);
-        let prerequisites: Vec<_> = all.filter(|name| seen.insert(*name)).collect();
+        let prerequisites =
+            with_recipe.iter().chain(&rules).flat_map(|rule| &rule.prerequisites).unique().collect_vec();
         prerequisites.iter().for_each(|name| self.build(name));
         let located: Vec<_> = prerequisites.into_iter().map(|name| self.find(name).unwrap_or(name.clone())).collect();
         let (first, all) = (located.first().map_or("", String::as_str), located.join(" "));
@@ -303,10 +297,9 @@ impl Walk<'_, '_> {
         let mut context = Context { folder: folder.clone(), environment: environment.clone() };
         let table = self.makefile.variables.table.iter().filter(|_| self.makefile.exports_all);
         let all: Vec<_> = table.filter(|(_, it)| it.source > Source::Default).map(|(name, _)| name.clone()).collect();
-        for name in &all {
-            context
-                .environment
-                .insert(name.clone(), self.run.host.without_running(|| self.makefile.variables.value(name)));
+        for name in all {
+            let value = self.run.host.without_running(|| self.makefile.variables.value(&name));
+            context.environment.insert(name, value);
         }
         for name in self.makefile.exported.iter().chain(environment.keys()) {
             context.environment.insert(name.clone(), self.makefile.variables.value(name));

@@ -5,6 +5,7 @@ use super::libraries;
 use crate::make::{self, DryRun, Environment, Found, Host, Invocation};
 use crate::tree::{Tree, file_names};
 use crate::{LoadOptions, LoadProblem, ProblemKind, Toolchain};
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
 /// What R builds unless the package lists its objects.
@@ -23,12 +24,9 @@ pub struct Build<'a> {
 impl Build<'_> {
     /// The variables that R sets for a package's configure script and makefiles.
     pub fn environment(&self) -> Environment {
-        let Toolchain { r_home, r_include, .. } = self.toolchain;
-        let folders = [
-            ("R_HOME", r_home.clone()),
-            ("R_INCLUDE_DIR", Some(r_include.clone())),
-            ("R_SHARE_DIR", self.toolchain.r_share()),
-        ];
+        let Toolchain { r_home, r_include, .. } = self.toolchain.clone();
+        let r_share = self.toolchain.r_share();
+        let folders = [("R_HOME", r_home), ("R_INCLUDE_DIR", Some(r_include)), ("R_SHARE_DIR", r_share)];
         let folders = folders.into_iter().filter_map(|(name, at)| Some((name.into(), at?.to_str()?.into())));
         folders.chain([("R_PACKAGE_NAME".into(), self.name().into())]).collect()
     }
@@ -76,8 +74,7 @@ impl Build<'_> {
             None => run.make(&self.shlib(base.clone(), &library, &sources(&src), true)),
         }
         for (folder, arguments) in std::mem::take(&mut run.shlib_calls) {
-            let files: Vec<_> =
-                arguments.iter().filter(|word| is_source(word) || word.ends_with(".o")).cloned().collect();
+            let files = arguments.iter().filter(|word| is_source(word) || word.ends_with(".o")).cloned().collect_vec();
             let named = arguments.windows(2).find(|pair| pair[0] == "-o").map(|pair| pair[1].clone());
             let output = named.or_else(|| Some(make::word(&Path::new(files.first()?).with_extension("so"))));
             let make = Invocation { folder, ..base.clone() };
@@ -132,7 +129,7 @@ impl Build<'_> {
             make.assignments.push(format!("OBJECTS={}", objects(files)));
         }
         let required = self.description.field("SystemRequirements").unwrap_or_default();
-        let chosen = <[_; 1]>::try_from(assigned("CXX_STD")).ok().and_then(|[value]| chosen_standard(value));
+        let chosen = assigned("CXX_STD").into_iter().exactly_one().ok().and_then(chosen_standard);
         if let Some(year) = chosen.or_else(|| standard(required, "C++", &CXX_YEARS)) {
             make.assignments.extend(cxx_assignments(year));
         }
@@ -178,7 +175,7 @@ fn sources(folder: &Path) -> Vec<String> {
 }
 
 fn objects(sources: &[String]) -> String {
-    sources.iter().map(|name| make::word(&Path::new(name).with_extension("o"))).collect::<Vec<_>>().join(" ")
+    sources.iter().map(|name| make::word(&Path::new(name).with_extension("o"))).join(" ")
 }
 
 #[cfg(test)]

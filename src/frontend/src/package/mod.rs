@@ -42,7 +42,7 @@ pub(crate) fn describe(tree: &Tree, cache: &Cache) -> (Package, Vec<LoadProblem>
     let package = Package {
         name: name.into(),
         version: description.field("Version").map(String::from),
-        only_on_load: code.only_on_load(&on_load),
+        only_on_load: rcode::once::among(&on_load, &code),
         on_load,
         calls: code.calls(),
         s4_types: code.s4_types(),

@@ -7,7 +7,7 @@ use crate::error::{TO_ALLOW, outside_hint};
 use crate::flags::Screened;
 use crate::make::{self, Binding, Compilation, UNKNOWN};
 use crate::text::unescaped;
-use crate::tree::{Tree, file_names, has_ending, package_root};
+use crate::tree::{Tree, entries, has_ending, package_root};
 use crate::unit::{Language, Unit};
 use crate::{Error, LoadOptions, LoadProblem, ProblemKind, Toolchain, flags, process, survey};
 use path_clean::PathClean;
@@ -37,10 +37,11 @@ pub fn open(path: &Path, toolchain: &Toolchain, options: &LoadOptions) -> Result
         _ if path.is_file() => unpack::archive(path, options)?,
         _ => Tree::in_place(package_root(path)),
     };
-    tree.own.trust(options.run_configure);
+    tree.own.is_trusted = options.run_configure;
     if let Some(database) = is_database.then_some(path).or(options.compile_commands.as_deref()) {
         let mut plan = Plan { problems: survey::faults_of_r_side(&tree), ..Plan::default() };
-        plan.add(commands::read(database)?, &tree, options.run_configure, toolchain, options);
+        let (description, may_run) = (&Description::default(), options.run_configure);
+        plan.add(commands::read(database)?, &Build { tree: &tree, description, toolchain, options, may_run });
         plan.units.iter().for_each(|unit| tree.own.add_named(&unit.path()));
         return Ok((tree, plan));
     }
@@ -67,7 +68,7 @@ pub fn open(path: &Path, toolchain: &Toolchain, options: &LoadOptions) -> Result
 /// The packages directly in a folder, unless it has none, or is a package or a folder of source files itself.
 pub fn packages_in(folder: &Path) -> Option<Vec<PathBuf>> {
     let is_package = |path: &Path| path.join("DESCRIPTION").is_file();
-    let mut entries: Vec<_> = file_names(folder).iter().map(|name| folder.join(name)).collect();
+    let mut entries = entries(folder);
     if is_package(package_root(folder)) || entries.iter().any(|entry| entry.is_file() && Language::of(entry).is_some())
     {
         return None;
@@ -88,7 +89,7 @@ impl Plan {
         found.compilations.retain(|compilation| compilation.folder.join(&compilation.file).clean() == file);
         found.compilations.truncate(1);
         plan.binding = found.binding;
-        plan.add(found.compilations, tree, false, toolchain, options);
+        plan.add(found.compilations, &build);
         // Nothing runs for a lone file, as there is no package to copy.
         for problem in &mut plan.problems {
             problem.message =
@@ -110,7 +111,7 @@ impl Plan {
             plan.problems.push(LoadProblem::new(ProblemKind::ConfigureSkipped, &script, message));
         }
         let found = build.of_package(&mut plan.problems);
-        plan.add(found.compilations, tree, may_run, toolchain, options);
+        plan.add(found.compilations, &build);
         plan.files = survey::source_files(&build.source_folder(), &mut plan.problems);
         plan.files.retain(|file| !found.elsewhere.contains(file));
         (plan.unfollowed, plan.binding) = (found.script, found.binding);
@@ -121,14 +122,8 @@ impl Plan {
         Ok(plan)
     }
 
-    fn add(
-        &mut self,
-        compilations: Vec<Compilation>,
-        tree: &Tree,
-        may_run: bool,
-        toolchain: &Toolchain,
-        options: &LoadOptions,
-    ) {
+    fn add(&mut self, compilations: Vec<Compilation>, build: &Build) {
+        let Build { tree, toolchain, options, may_run, .. } = *build;
         let mut reported = BTreeSet::new();
         for Compilation { folder, file, language, arguments, .. } in compilations {
             let path = folder.join(&file).clean();

@@ -2,7 +2,7 @@
 
 use crate::limits::{ARCHIVE_ENTRIES, UNPACKED_BYTES};
 use crate::own::{Given, OwnFiles};
-use crate::tree::{Tree, file_names};
+use crate::tree::{Tree, entries};
 use crate::watchdog::Scratch;
 use crate::{Error, LoadOptions};
 use std::fs::{self, File};
@@ -24,8 +24,8 @@ pub fn archive(path: &Path, options: &LoadOptions) -> Result<Tree, Error> {
         };
         return Err(Error::bad_file(path, message));
     }
-    let inner = file_names(&folder).into_iter().map(|name| folder.join(name));
-    let mut candidates = [folder.clone()].into_iter().chain(inner).filter(|root| !root.is_symlink());
+
+    let mut candidates = [folder.clone()].into_iter().chain(entries(&folder)).filter(|root| !root.is_symlink());
     let root = candidates.find(|root| root.join("DESCRIPTION").is_file());
     let root = root.ok_or_else(|| Error::bad_file(path, "it holds no DESCRIPTION; give a source package"))?;
     let own = OwnFiles::new(Given::Archive, &root);

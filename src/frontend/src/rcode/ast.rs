@@ -260,13 +260,8 @@ fn with_piped_arguments(mut operation: Kind) -> Kind {
     if let Kind::Call(Callee::Named(operator), operands) = &mut operation
         && operator.starts_with('%')
         && operator.contains(['>', '$'])
-        && let [
-            _,
-            Argument {
-                value: Node { kind: Kind::Call(Callee::Named(name) | Callee::Exported(_, name), arguments), span },
-                ..
-            },
-        ] = &mut operands[..]
+        && let [_, Argument { value: Node { kind, span }, .. }] = &mut operands[..]
+        && let Kind::Call(Callee::Named(name) | Callee::Exported(_, name), arguments) = kind
         && name.starts_with(|first: char| first.is_alphabetic() || first == '.')
     {
         arguments.insert(0, unnamed(Node { kind: Kind::Piped, span: *span }));

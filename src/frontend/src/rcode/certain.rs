@@ -4,6 +4,7 @@ use super::NativeCall;
 use super::syntax::Expr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 /// For expressions and for calls alike.
 const DEEPEST_NESTING: usize = 100;
@@ -54,15 +55,13 @@ impl Definition {
 }
 
 /// The native calls that a function makes, itself or through others, whichever of their definitions hold.
-pub fn calls<'a>(function: &'a str, definitions: impl Iterator<Item = &'a Definition>) -> Vec<&'a NativeCall> {
-    let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    definitions.for_each(|definition| by_name.entry(&*definition.name).or_default().push(definition));
+pub fn calls<'a>(function: &'a str, mut by_name: HashMap<&'a str, Vec<&'a Definition>>) -> Vec<&'a NativeCall> {
     by_name.retain(|_, definitions| definitions.iter().any(|definition| definition.certain));
     Search { by_name: &by_name, known: FxHashMap::default() }.calls(function, 0)
 }
 
 struct Search<'a, 's> {
-    by_name: &'s FxHashMap<&'a str, Vec<&'a Definition>>,
+    by_name: &'s HashMap<&'a str, Vec<&'a Definition>>,
     known: FxHashMap<&'a str, Vec<&'a NativeCall>>,
 }
 

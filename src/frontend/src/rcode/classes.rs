@@ -1,10 +1,12 @@
 //! The type of a new object of each S4 class that the code defines.
 
 use super::syntax::Expr;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 const PLAIN: &str = "S4";
+const CLASS_PARAMETERS: [&str; 4] = ["Class", "representation", "prototype", "contains"];
 const DEEPEST_ANCESTRY: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,13 +29,7 @@ struct Makeup {
 impl Class {
     pub fn of(call: Expr, certain: bool) -> Option<Class> {
         let (name, makeup) = match call.callee()? {
-            "setClass" => {
-                let [name, representation, prototype, contains] =
-                    call.matched(["Class", "representation", "prototype", "contains"]);
-                let arguments = call.arguments();
-                let slots = arguments.iter().find(|argument| argument.name.is_some_and(|name| name.starts_with("sl")));
-                (name, class_makeup(representation, slots.map(|argument| argument.value), prototype, contains))
-            }
+            "setClass" => (call.matched(CLASS_PARAMETERS)[0], class_makeup(call)),
             "setRefClass" => {
                 let [name, _, contains] = call.matched(["Class", "fields", "contains"]);
                 let parents = contains.map_or(Some(Vec::new()), Expr::strings);
@@ -55,16 +51,13 @@ impl Makeup {
     }
 }
 
-fn class_makeup<'a>(
-    representation: Option<Expr<'a>>,
-    slots: Option<Expr<'a>>,
-    prototype: Option<Expr<'a>>,
-    contains: Option<Expr<'a>>,
-) -> Option<Makeup> {
+fn class_makeup(call: Expr) -> Option<Makeup> {
+    let [_, representation, prototype, contains] = call.matched(CLASS_PARAMETERS);
+    let slots = call.arguments().into_iter().find(|argument| argument.name.is_some_and(|name| name.starts_with("sl")));
     let mut parents = contains.map_or(Some(Vec::new()), Expr::strings)?;
     let mut slot_names = Vec::new();
     // An unnamed entry is a parent in a representation, and a slot among the slots.
-    for (list, is_representation) in [(representation, true), (slots, false)] {
+    for (list, is_representation) in [(representation, true), (slots.map(|slots| slots.value), false)] {
         let Some(list) = list else { continue };
         let entries = match list.callee() {
             Some("representation" | "list" | "c") => list.arguments().iter().map(|it| (it.name, it.value)).collect(),
@@ -125,8 +118,7 @@ fn basic_type(class: &str) -> Option<&'static str> {
 }
 
 pub fn types<'a>(classes: impl Iterator<Item = &'a Class>) -> BTreeMap<String, String> {
-    let mut definitions: BTreeMap<&str, Vec<&Class>> = BTreeMap::new();
-    classes.for_each(|class| definitions.entry(&class.name).or_default().push(class));
+    let definitions = BTreeMap::from_iter(classes.into_group_map_by(|class| &*class.name));
     let mut ancestry = Ancestry { definitions: &definitions, known: BTreeMap::new() };
     let is_concrete = |class: &&Class| class.makeup.as_ref().is_some_and(|makeup| !makeup.is_virtual);
     let concrete = definitions.iter().filter(|(_, classes)| classes.iter().all(is_concrete));
@@ -147,7 +139,7 @@ impl<'a> Ancestry<'a> {
         // A class that is its own ancestor finds this.
         self.known.insert(name, None);
         let types: Vec<_> = classes.iter().map(|class| self.made_by(class.makeup.as_ref()?, depth)).collect();
-        let is_sure = classes.iter().any(|class| class.certain) && types.iter().all(|ty| *ty == types[0]);
+        let is_sure = classes.iter().any(|class| class.certain) && types.iter().all_equal();
         let ty = types[0].filter(|_| is_sure);
         self.known.insert(name, ty);
         ty

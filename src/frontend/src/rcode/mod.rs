@@ -1,10 +1,13 @@
 //! What a package's R files and NAMESPACE say about its native code. They are parsed, never evaluated.
 
+use crate::survey::{R_ENDINGS, R_FOLDERS, has_extension};
+use itertools::Itertools;
+use std::ffi::OsStr;
 pub mod ast;
 mod certain;
 mod classes;
 mod native;
-mod once;
+pub(crate) mod once;
 mod scripts;
 mod syntax;
 
@@ -12,14 +15,14 @@ pub use native::{DynLib, NativeCall};
 pub use scripts::{Namespace, Scripts};
 
 use crate::cache::{self, Cache};
-use crate::tree::{Tree, file_names};
+use crate::tree::{Tree, entries};
 use crate::{LoadProblem, ProblemKind};
 use certain::Definition;
 use classes::Class;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use syntax::Expr;
 
@@ -73,6 +76,7 @@ impl Facts {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct ParsedR {
     pub scripts: Scripts,
     pub dyn_libs: Vec<DynLib>,
@@ -82,12 +86,9 @@ pub(crate) struct ParsedR {
 
 impl ParsedR {
     pub fn read(tree: &Tree, cache: &Cache) -> ParsedR {
-        let is_code = |path: &PathBuf| {
-            path.extension().is_some_and(|ending| ["R", "r", "S", "s", "q"].iter().any(|known| ending == *known))
-                && path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with(['.', '_']))
-        };
-        let folders = ["R", "R/unix"].map(|folder| tree.work.join(folder));
-        let listed = folders.iter().flat_map(|folder| file_names(folder).into_iter().map(|name| folder.join(name)));
+        let is_ignored = |name: &OsStr| name.to_string_lossy().starts_with(['.', '_']);
+        let is_code = |path: &PathBuf| has_extension(path, &R_ENDINGS) && !path.file_name().is_none_or(is_ignored);
+        let listed = R_FOLDERS.iter().flat_map(|folder| entries(tree.work.join(folder)));
         let namespace = tree.work.join("NAMESPACE");
         let paths: Vec<_> = listed.filter(is_code).chain([namespace.clone()]).filter(|path| path.is_file()).collect();
         let read = |path: &PathBuf| {
@@ -95,8 +96,7 @@ impl ParsedR {
             let key = cache::key(&("R", cache::digest(text.as_bytes())));
             cache.get(key).or_else(|| Facts::of(&text).inspect(|facts| cache.put(key, facts)))
         };
-        let mut code =
-            ParsedR { scripts: Scripts::default(), dyn_libs: Vec::new(), problems: Vec::new(), files: Vec::new() };
+        let mut code = ParsedR::default();
         for (path, facts) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<Option<Facts>>>()) {
             let fault = match &facts {
                 Some(facts) => facts.error_line.map(|line| format!("it has a syntax error near line {line}")),
@@ -135,13 +135,12 @@ impl ParsedR {
     /// The routines of `package` that `.onLoad` is certain to call.
     pub fn on_load(&self, package: &str) -> Vec<String> {
         let is_own = |name: &String| name == package || self.dyn_libs.iter().any(|lib| lib.library == *name);
-        let calls = certain::calls(".onLoad", self.files.iter().flat_map(|(_, facts)| &facts.definitions));
+        let calls = certain::calls(".onLoad", self.definitions());
         let own = calls.into_iter().filter(|call| call.package.iter().all(is_own));
         own.map(|call| call.native_name(&self.dyn_libs)).collect()
     }
 
-    /// Those of them that R code has no other way to call.
-    pub fn only_on_load(&self, on_load: &[String]) -> Vec<String> {
-        once::among(on_load, self.files.iter().flat_map(|(_, facts)| &facts.definitions), &self.scripts, &self.dyn_libs)
+    fn definitions(&self) -> HashMap<&str, Vec<&Definition>> {
+        self.files.iter().flat_map(|(_, facts)| &facts.definitions).into_group_map_by(|definition| &*definition.name)
     }
 }

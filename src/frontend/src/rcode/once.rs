@@ -1,8 +1,8 @@
 //! The routines that R code calls from `.onLoad` alone.
 
 use super::ast::{Callee, Kind, Node};
-use super::certain::{Definition, Step};
-use super::{DynLib, Scripts};
+use super::certain::Step;
+use super::{ParsedR, Scripts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const HOOK: &str = ".onLoad";
@@ -24,18 +24,14 @@ fn mentions(scripts: &Scripts) -> FxHashMap<&str, usize> {
 }
 
 /// Those of `routines`, which `.onLoad` is certain to call, that have no other use in the code and aren't exported.
-pub fn among<'a>(
-    routines: &[String],
-    definitions: impl Iterator<Item = &'a Definition>,
-    scripts: &Scripts,
-    libs: &[DynLib],
-) -> Vec<String> {
+pub fn among(routines: &[String], code: &ParsedR) -> Vec<String> {
+    let ParsedR { scripts, dyn_libs: libs, .. } = code;
     if routines.is_empty() || !scripts.whole {
         return Vec::new();
     }
     let (mut unexplained, namespace) = (mentions(scripts), scripts.namespace());
-    let mut by_name: FxHashMap<&str, Vec<&Definition>> = FxHashMap::default();
-    definitions.for_each(|definition| by_name.entry(&definition.name).or_default().push(definition));
+    let by_name = code.definitions();
+
     // A function belongs to the loading once its definition and the calls from there are all of its mentions.
     let (mut pending, mut seen) = (vec![HOOK], FxHashSet::default());
     while let Some(function) = pending.pop() {

@@ -52,10 +52,8 @@ impl Namespace {
     }
 
     pub fn is_public(&self, name: &str) -> bool {
-        self.exports.contains(name)
-            || self.exported_methods.contains(name)
-            || self.is_method(name)
-            || self.matches(name)
+        let is_listed = self.exports.contains(name) || self.exported_methods.contains(name);
+        is_listed || self.is_method(name) || self.matches(name)
     }
 
     fn matches(&self, name: &str) -> bool {
@@ -77,9 +75,8 @@ impl Namespace {
         // A generic may be given as `package::name`.
         let last_name = |node: &Node| node.name().or_else(|| node.children().last()?.name()).map(String::from);
         let names: Vec<String> = directive.children().filter_map(last_name).collect();
-        self.sources.extend(
-            names.iter().take(if kind == "import" { names.len() } else { kind.starts_with("import").into() }).cloned(),
-        );
+        let packages = if kind == "import" { names.len() } else { kind.starts_with("import").into() };
+        self.sources.extend(names.iter().take(packages).cloned());
         match (kind, &names[..]) {
             ("export", _) => self.exports.extend(names),
             ("exportMethods", _) => self.exported_methods.extend(names),
