@@ -8,7 +8,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sextant_driver::{Batch, Cancel, Journal, ReportStatus};
 use std::io::Write;
 use std::path::PathBuf;
-use std::task::Poll;
 use std::time::Duration;
 
 pub const EXAMPLES: &str = "\
@@ -49,35 +48,23 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
     page.iter().try_for_each(|file| sextant_export::check_destination(file, &[]))?;
     let resumed = output.map(|file| Journal::resume(&file, &paths)).transpose()?;
     let (mut journal, done) = resumed.map_or((None, Vec::new()), |(journal, done)| (Some(journal), done));
-    paths.retain(|path| {
-        let path = Some(Batch::identify(path));
-        done.iter().all(|report| report.path != path)
-    });
+    let finished: Vec<&String> = done.iter().flat_map(|report| &report.path).collect();
+    paths.retain(|path| !finished.contains(&&Batch::identify(path)));
     let mut statuses: Vec<ReportStatus> = done.into_iter().map(|report| report.status).collect();
     let earlier = statuses.len();
 
     let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(paths.len() as u64) };
     bar.set_style(ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed} {wide_msg}")?);
     let reports = Batch { options: arguments.shared.options()?, timeout: Some(arguments.timeout) }.start(paths)?;
-    loop {
-        cancel.check()?;
-        let report = match reports.poll() {
-            Poll::Ready(Some(report)) => report?,
-            Poll::Ready(None) => break,
-            Poll::Pending => {
-                bar.tick();
-                continue;
-            }
-        };
+    while let Some(report) = reports.wait(cancel, || bar.tick())? {
         match (&mut journal, &mut for_page) {
             (Some(journal), _) => journal.append(&report)?,
             (_, Some(reports)) => reports.push(report.clone()),
             _ => bar.suspend(|| writeln!(std::io::stdout(), "{}", report.to_json()))?,
         }
         if report.status == ReportStatus::Failed && !quiet {
-            bar.suspend(|| {
-                report.problems.iter().for_each(|problem| say(format_args!("{}: {problem}", report.package)))
-            });
+            let lines = report.problems.iter().map(|problem| format!("{}: {problem}", report.package));
+            bar.suspend(|| lines.for_each(say));
         }
         statuses.push(report.status);
         bar.set_message(report.package);

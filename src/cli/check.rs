@@ -13,7 +13,6 @@ use sextant_export::{Annotated, html};
 use sextant_frontend::{Reads, Watch};
 use std::io::Write;
 use std::path::PathBuf;
-use std::task::Poll;
 use std::time::Duration;
 
 pub const HELP: &str = "\
@@ -164,10 +163,8 @@ fn check(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<Status
             findings_summary(report, if has_all { Severity::Note } else { shown }).iter().for_each(say);
         }
     }
-    if arguments.format == Format::Sarif {
-        writeln!(out, "{}", sarif(&reports))?;
-    }
     match (arguments.format, &module) {
+        (Format::Sarif, _) => writeln!(out, "{}", sarif(&reports))?,
         (Format::Html, Some(module)) => {
             let page = html(&[Annotated::of_report(module, reports[0].clone(), cancel)?], false);
             std::io::stdout().write_all(page.as_bytes())?;
@@ -205,13 +202,8 @@ fn reports(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<(Vec
     let task = Batch { options: Options { rules: selection.names(), ..options }, timeout: Some(arguments.timeout) }
         .start(paths)?;
     let mut reports = Vec::new();
-    loop {
-        cancel.check()?;
-        match task.poll() {
-            Poll::Ready(Some(report)) => reports.push(report?),
-            Poll::Ready(None) => break,
-            Poll::Pending => {}
-        }
+    while let Some(report) = task.wait(cancel, || ())? {
+        reports.push(report);
     }
     reports.sort_by_cached_key(|report: &Report| order.iter().position(|path| *path == report.path));
     Ok((reports, None))

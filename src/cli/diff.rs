@@ -40,9 +40,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome<Status> {
     let options = arguments.shared.options()?;
-    let (old, new) =
-        (report_on(&arguments.old, &[], &options, cancel)?, report_on(&arguments.new, &[], &options, cancel)?);
-    let diff = sextant_export::Diff::between(&old, &new)?;
+    let report = |path| report_on(path, &[], &options, cancel);
+    let diff = sextant_export::Diff::between(&report(&arguments.old)?, &report(&arguments.new)?)?;
     let text = if arguments.format == Format::Json { diff.to_json() } else { diff.lines().join("\n") };
     writeln!(std::io::stdout(), "{text}")?;
     Ok(match diff.impact {

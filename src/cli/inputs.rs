@@ -2,7 +2,6 @@
 
 use crate::Outcome;
 use crate::arguments::{Build, Format};
-
 use crate::output::{print_loading_problems, print_problems};
 use clap::Args;
 use sextant_driver::{Cancel, Module, inputs_lines};

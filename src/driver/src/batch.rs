@@ -2,10 +2,10 @@
 
 use crate::module::name_of;
 use crate::{Cancel, Error, Options, Problem, Report, ReportStatus, Task};
+use itertools::Itertools;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use sextant_frontend::{Scratch, Watchdog, packages_in};
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ExitStatus, Stdio};
@@ -30,9 +30,8 @@ impl Batch {
 
     /// The distinct packages that the paths stand for. A folder of packages stands for all of them.
     pub fn packages(paths: Vec<PathBuf>) -> Vec<PathBuf> {
-        let mut seen = HashSet::new();
         let expanded = paths.into_iter().flat_map(|path| packages_in(&path).unwrap_or_else(|| vec![path]));
-        expanded.filter(|path| seen.insert(Self::identify(path))).collect()
+        expanded.unique_by(|path| Self::identify(path)).collect()
     }
 
     /// Yields one report for each path, as they finish.

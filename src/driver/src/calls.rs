@@ -3,6 +3,7 @@
 use crate::messages::Messages;
 use crate::module::relative;
 use crate::routines::{defined, users_function};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{Body, FunctionId, Linkage, Op, Operand, Program, reach};
 use sextant_library::{Effects, Library, cxx, names};
@@ -15,12 +16,11 @@ use std::sync::{Arc, OnceLock};
 #[serde(transparent)]
 pub struct CallGraph(pub BTreeMap<String, CallNode>);
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CallNode {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub calls: BTreeSet<String>,
@@ -76,8 +76,7 @@ impl Uses {
 impl Functions {
     pub fn new(program: &Program, library: Arc<Library>, root: &Path) -> Self {
         let mut keys: Vec<String> = program.functions.iter().map(|function| function.source_name().into()).collect();
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        keys.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+        let uses = program.functions.iter().map(|function| function.source_name()).counts();
         let mut taken: HashMap<String, usize> = HashMap::new();
         for (id, function) in defined(program).filter(|(id, _)| !program.is_cxx_library(*id)) {
             if (function.linkage == Linkage::Internal || function.is_mangled()) && uses[function.source_name()] > 1 {
@@ -119,13 +118,9 @@ impl Functions {
                 Op::Call { callee, .. } if !matches!(callee, Operand::Function(_)) => Some(*callee),
                 _ => None,
             });
-            let called_pointers = callees.collect();
-            let errors = if program.is_cxx_library(id) {
-                Vec::new()
-            } else {
-                self.messages.raised_in(program, &self.library, id)
-            };
-            Uses { calls, refers, called_pointers, errors, library: None }
+            let is_own = !program.is_cxx_library(id);
+            let errors = if is_own { self.messages.raised_in(program, &self.library, id) } else { Vec::new() };
+            Uses { calls, refers, called_pointers: callees.collect(), errors, library: None }
         })
     }
 

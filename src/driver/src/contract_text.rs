@@ -1,7 +1,8 @@
 //! Contracts as text, the same in both fronts.
 
-use crate::text::{place, plain};
+use crate::text::{bracketed_place, plain};
 use crate::{Effects, HandleKind, LocalReport, RoutineReport};
+use itertools::Itertools;
 use sextant_rflow::Guarantee;
 use sextant_shape::{
     Direction, Form, HandleAction, HandleUse, Handling, LengthGroup, RCode, Type, Usage, Word, notation,
@@ -45,7 +46,7 @@ fn named(name: &str, description: &str) -> String {
 }
 
 fn joined(words: impl IntoIterator<Item = Option<String>>, separator: &str) -> String {
-    words.into_iter().flatten().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(separator)
+    words.into_iter().flatten().filter(|word| !word.is_empty()).join(separator)
 }
 
 /// Such as `by a, b`, or nothing if there are no items.
@@ -130,13 +131,10 @@ pub fn handle_line(handle: &HandleUse) -> String {
         HandleAction::Uses => "uses",
         HandleAction::Releases => "releases",
     };
-    let origin = pointer.allocator.as_ref().map(|allocator| {
-        let place = place(pointer.file.as_deref(), pointer.line, None).map(|place| format!("({place})"));
-        joined([Some(format!("from {allocator}")), place], " ")
-    });
+    let place = bracketed_place(pointer.file.as_deref(), pointer.line);
     let facts = [
         pointer.c_type.clone(),
-        origin,
+        pointer.allocator.as_ref().map(|allocator| format!("from {allocator}{place}")),
         labelled("tag", &pointer.tag),
         labelled("protects", &pointer.protected),
         labelled("finalizer", &pointer.finalizer),
@@ -186,8 +184,8 @@ pub fn effect_lines(effects: &Effects) -> Vec<String> {
 
 /// Such as `n: integer[1] = length(x)`.
 fn guarantee_text(guarantee: &Guarantee) -> String {
-    let length =
-        guarantee.length.as_ref().map(RCode::to_string).or(guarantee.min_length.map(|least| format!(">= {least}")));
+    let at_least = guarantee.min_length.map(|least| format!(">= {least}"));
+    let length = guarantee.length.as_ref().map(RCode::to_string).or(at_least);
     let types = Some(brief_types(&guarantee.types)).filter(|types| !types.is_empty());
     let words = [
         Some(types.unwrap_or("any".into()) + &length.map(|length| format!("[{length}]")).unwrap_or_default()),
@@ -206,7 +204,7 @@ fn passed_lines(passed: &[Guarantee]) -> impl Iterator<Item = String> {
 }
 
 fn local_line(local: &LocalReport) -> String {
-    let place = place(local.file.as_deref(), local.line, None).map(|place| format!(" ({place})")).unwrap_or_default();
+    let place = bracketed_place(local.file.as_deref(), local.line);
     plain(&format!("local {} in {}{place}: {}", local.variable, local.scope, notation(&local.shapes)))
 }
 
@@ -218,8 +216,7 @@ fn brief_conditions<'a>(conditions: impl Iterator<Item = &'a RCode>, params: &[U
             || (param.form == Some(Form::Scalar)
                 && *condition == Word::AtLeast.of([Word::Length.of([object]), RCode::Whole(1)]))
     };
-    let others: Vec<&RCode> =
-        conditions.filter(|condition| !params.iter().any(|param| shows(param, condition))).collect();
+    let others = conditions.filter(|condition| !params.iter().any(|param| shows(param, condition))).collect_vec();
     let short = others.iter().filter(|condition| condition.width() <= MAX_BRIEF_WIDTH).take(MAX_BRIEF_CONDITIONS);
     let mut shown: Vec<String> = short.map(|condition| condition.to_string()).collect();
     match (others.len() - shown.len(), shown.last_mut()) {

@@ -31,13 +31,11 @@ impl Diagnosis {
             Ok(toolchain) => toolchain,
             Err(error) => return [all, vec![Self::new("toolchain", Err(error))]].concat(),
         };
-        let r_home = toolchain
-            .r_home
-            .map_or("none, so a package's build flags are guessed".into(), |it| it.display().to_string());
+        let r_home = toolchain.r_home.map(|home| home.display().to_string());
         all.extend([
             found("LLVM", toolchain.llvm_major.to_string()),
             found("clang", toolchain.clang.display().to_string()),
-            found("R", r_home),
+            found("R", r_home.unwrap_or("none, so a package's build flags are guessed".into())),
             found("R headers", toolchain.r_include.display().to_string()),
             found("cache", frontend.cache.map_or("none".into(), |folder| cache_state(&folder))),
             Self::new("C", trial("trial.c", C_TRIAL, options, cancel)),

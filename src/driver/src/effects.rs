@@ -2,6 +2,7 @@
 
 use crate::calls::Functions;
 use crate::routines::users_function;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sextant_ir::{Body, FunctionId, Operand, Program};
 use sextant_library::Effects as Listed;
@@ -13,33 +14,27 @@ use std::collections::{HashMap, HashSet};
 const MAX_MESSAGES: usize = 20;
 const MAX_UNSEEN: usize = 10;
 
+#[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Effects {
     /// The arguments, or parts of them, in which a write is seen.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mutates: Vec<RCode>,
     /// All the others that it may change. `None` promises nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub may_mutate: Option<Vec<RCode>>,
     /// The arguments, or parts of them, that it may return themselves.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub returns_arguments: Vec<RCode>,
     /// True if its code has such a call, false if it never does, and `None` if code out of view may.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub evaluates_r: Option<bool>,
-    #[serde(rename = "usesRNG", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "usesRNG")]
     pub uses_rng: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub may_error: Option<bool>,
     /// Those of the package's own errors, nearest first.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<String>,
     /// How many `messages` leaves out.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub more_messages: Option<usize>,
     /// The nearest of the calls that may do anything.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unseen: Vec<String>,
 }
 
@@ -52,16 +47,14 @@ impl Effects {
     /// Those that the calls alone tell.
     pub(crate) fn of_calls(functions: &Functions, program: &Program, root: FunctionId) -> Self {
         let (mut evaluates, mut draws, mut fails) = (false, false, false);
-        let (mut messages, mut unseen, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut unseen = Vec::new();
         let reached = functions.reach(program, [users_function(program, root)]);
         let pointers = Pointers { functions, program, reached: &reached, users: OnceCell::new() };
         for &id in &reached {
-            let links = functions.links(program, id);
-            messages.extend(links.errors.iter().map(|error| &error.message).filter(|message| seen.insert(*message)));
             if unseen.len() < MAX_UNSEEN && !pointers.are_named(id) {
                 note(&mut unseen, format!("a pointer in {}", functions.key(id)));
             }
-            let listed = links.library.unwrap_or(Listed::empty());
+            let listed = functions.links(program, id).library.unwrap_or(Listed::empty());
             evaluates |= listed.contains(Listed::EVALUATES);
             draws |= listed.contains(Listed::DRAWS);
             fails |= listed.intersects(Listed::RAISES | Listed::THROWS);
@@ -73,6 +66,8 @@ impl Effects {
         if program[root].wraps.is_some() {
             note(&mut unseen, "the generated wrapper".into());
         }
+        let errors = reached.iter().flat_map(|&id| &functions.links(program, id).errors);
+        let messages = errors.map(|error| &error.message).unique().collect_vec();
         let all_in_view = unseen.is_empty() && !evaluates;
         let verdict = |found: bool| (found || all_in_view).then_some(found);
         Self {

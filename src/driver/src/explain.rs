@@ -2,6 +2,7 @@
 
 use crate::module::relative;
 use crate::routines::users_function;
+use itertools::Itertools;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sextant_frontend::{ConstantValue, HeaderKind, Loaded};
@@ -11,6 +12,8 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
+#[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ExplainedStep {
@@ -18,17 +21,12 @@ pub struct ExplainedStep {
     pub depth: usize,
     pub text: String,
     pub function: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     /// The `case` labels that lead this way.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<String>,
     /// The package's own constants that the line or those labels name.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub constants: Vec<NamedValue>,
 }
 
@@ -96,17 +94,14 @@ impl SourceFile {
                 names.push(label);
             }
         }
-        for name in names {
+        for name in names.into_iter().unique() {
             let value = match self.constants.get(name) {
                 Some((ConstantValue::Int(value), true)) => value.to_string(),
                 Some((ConstantValue::Float(value), true)) => format!("{value:?}"),
                 Some((ConstantValue::Text(value), true)) => format!("{value:?}"),
                 _ => continue,
             };
-            let named = NamedValue { name: name.into(), value };
-            if !explanation.constants.contains(&named) {
-                explanation.constants.push(named);
-            }
+            explanation.constants.push(NamedValue { name: name.into(), value });
         }
     }
 }

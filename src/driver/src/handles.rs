@@ -5,12 +5,11 @@ use serde::{Deserialize, Serialize};
 use sextant_shape::{HandleAction, HandleUse};
 
 /// With neither a tag nor a C type, it stands for all the handles whose kind can't be told.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct HandleKind {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub c_type: Option<String>,
     pub allocators: Vec<String>,
     pub deallocators: Vec<String>,

@@ -27,9 +27,8 @@ impl Journal {
         }
         let mut wanted: HashSet<String> = packages.iter().map(|package| Batch::identify(package)).collect();
         let (mut kept, mut done) = (Vec::new(), Vec::new());
-        for (index, line) in
-            bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).split_inclusive(|&byte| byte == b'\n').enumerate()
-        {
+        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
+        for (index, line) in text.split_inclusive(|&byte| byte == b'\n').enumerate() {
             let cut_short = !line.ends_with(b"\n") && (line.starts_with(LINE_START) || LINE_START.starts_with(line));
             match serde_json::from_slice::<Report>(line) {
                 Ok(report) if report.path.is_some() => {

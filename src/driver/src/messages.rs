@@ -1,6 +1,7 @@
 //! The messages with which functions raise R errors.
 
 use crate::ErrorMessage;
+use itertools::Itertools;
 use sextant_ir::{Body, FunctionId, Op, Operand, Program};
 use sextant_library::cxx::{Wording, wording};
 use sextant_library::{Library, Operation};
@@ -51,16 +52,10 @@ enum Part {
 impl Messages {
     pub fn new(program: &Program, library: &Library) -> Self {
         let code = Wordings { program, library };
-        let mut callers: HashMap<FunctionId, BTreeSet<FunctionId>> = HashMap::new();
-        let mut messages = Self(HashMap::new());
-        for (id, function) in (0..).map(FunctionId).zip(&program.functions) {
-            if let Some(position) = code.raised(id) {
-                messages.0.entry(id).or_default().insert(position);
-            }
-            for callee in function.callees() {
-                callers.entry(callee).or_default().insert(id);
-            }
-        }
+        let calls = program.function_ids().flat_map(|id| program[id].callees().map(move |callee| (callee, id)));
+        let callers = calls.into_grouping_map().collect::<BTreeSet<_>>();
+        let raisers = program.function_ids().filter_map(|id| Some((id, BTreeSet::from([code.raised(id)?]))));
+        let mut messages = Self(raisers.collect());
         let throws = callers.keys().copied().filter(|&id| library.operation(id) == Operation::Throw);
         let mut pending: Vec<FunctionId> = messages.0.keys().copied().chain(throws).collect();
         while let Some(raiser) = pending.pop() {
@@ -82,7 +77,7 @@ impl Messages {
                 Part::Text(message) => Some((line, message)),
                 Part::Param(_) => None,
             });
-        texts.collect::<BTreeSet<_>>().into_iter().map(|(line, message)| ErrorMessage { message, line }).collect()
+        texts.sorted().dedup().map(|(line, message)| ErrorMessage { message, line }).collect()
     }
 
     fn sources_in(&self, code: Wordings, id: FunctionId) -> Vec<(Part, Option<u32>)> {
@@ -123,9 +118,8 @@ fn thrown(code: Wordings, body: &Body, exception: Operand) -> Vec<Part> {
 fn pieces(program: &Program, body: &Body, string: Operand, depth: usize) -> Vec<Option<String>> {
     let string = start_of(body, string);
     if let Operand::Global(global, offset) = string {
-        return vec![
-            program[global].string_at(offset).map(sextant_frontend::decode).filter(|_| program[global].constant),
-        ];
+        let text = program[global].string_at(offset).filter(|_| program[global].constant);
+        return vec![text.map(sextant_frontend::decode)];
     }
     let piece = |part: &Operand| pieces(program, body, *part, depth + 1);
     let own_call = match body.definition(string) {

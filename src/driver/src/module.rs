@@ -1,5 +1,6 @@
 //! Loaded code, and the questions that can be asked of it.
 
+use itertools::Itertools;
 mod alone;
 mod cached;
 mod check;
@@ -16,11 +17,10 @@ use cached::Contracts;
 use rayon::prelude::*;
 use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
-use sextant_infer::{Analyzer, Entry, Interface, Setting, Signature};
+use sextant_infer::{Analyzer, Entry, Interface, Setting};
 use sextant_ir::{Function, FunctionId, Place, Pretty, Program};
 use sextant_rflow::Indexed;
 use sextant_shape::Shape;
-
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -96,12 +96,6 @@ enum Extra {
     Observations,
 }
 
-impl Extra {
-    fn explanation_if(explain: bool) -> Self {
-        if explain { Self::Explanation } else { Self::Nothing }
-    }
-}
-
 pub struct Module {
     code: LoadedCode,
     program: Arc<Program>,
@@ -148,8 +142,7 @@ impl Module {
         let bodies = || defined(&self.program);
         let is_called =
             |id, function: &Function| function.wraps.is_none() && [function.source_name(), key(id)].contains(&name);
-        let named: Vec<_> =
-            bodies().filter(|(id, function)| function.name == name || is_called(*id, function)).collect();
+        let named = bodies().filter(|(id, function)| function.name == name || is_called(*id, function)).collect_vec();
         match named[..] {
             [(id, function)] => Ok(Routine {
                 symbol: function.name.clone(),
@@ -167,10 +160,22 @@ impl Module {
         }
     }
 
+    /// The routine that a report on this module is about. Two tables may use one name.
+    pub fn find_reported(&self, reported: &RoutineReport) -> Result<Routine, Error> {
+        let listed = self.routines.iter().find(|it| (&it.name, it.interface) == (&reported.name, reported.interface));
+        listed.cloned().map_or_else(|| self.find(&reported.name), Ok)
+    }
+
     /// The alternatives that every result of the routine fits.
     pub fn returns(&self, routine: &Routine) -> Result<Vec<Shape>, Error> {
-        let returns = if routine.has_result() { self.infer(routine)?.returns } else { None };
-        returns.ok_or_else(|| Error::NoResult { name: routine.name.clone() })
+        let no_result = || Error::NoResult { name: routine.name.clone() };
+        if !routine.has_result() {
+            return Err(no_result());
+        }
+        let entry = self.entry(routine)?;
+        let mut returns = self.with_analyzer(|analyzer| analyzer.infer(&entry))?.returns.ok_or_else(no_result)?;
+        self.shorten_paths(&mut returns);
+        Ok(returns)
     }
 
     /// All that one run tells of what the routine takes, needs, does and returns.
@@ -213,11 +218,7 @@ impl Module {
     pub fn add_locals(&self, report: &mut Report, cancel: &Cancel) -> Result<(), Error> {
         for reported in report.routines.iter_mut().filter(|reported| reported.params.is_some()) {
             cancel.check()?;
-            // Two tables may use one name.
-            let is_same =
-                |routine: &&Routine| (&routine.name, routine.interface) == (&reported.name, reported.interface);
-            let routine = self.routines.iter().find(is_same).cloned().map_or_else(|| self.find(&reported.name), Ok)?;
-            reported.locals = self.locals(&routine).ok();
+            reported.locals = self.locals(&self.find_reported(reported)?).ok();
         }
         Ok(())
     }
@@ -262,7 +263,8 @@ impl Module {
 
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
-        let (mut report, passed) = self.report_with(names, Extra::explanation_if(explain), cancel, |_| ())?;
+        let extra = if explain { Extra::Explanation } else { Extra::Nothing };
+        let (mut report, passed) = self.report_with(names, extra, cancel, |_| ())?;
         if let Err(error) = passed {
             report.problems.push(Problem::new("error", format!("what the R code passes is not shown: {error}")));
         }
@@ -349,8 +351,8 @@ impl Module {
     }
 
     /// The contract, or else the reason why there is none.
-    pub fn routine_report(&self, routine: &Routine, explain: bool) -> RoutineReport {
-        self.routine_report_with(routine, Extra::explanation_if(explain), None)
+    pub fn routine_report(&self, routine: &Routine) -> RoutineReport {
+        self.routine_report_with(routine, Extra::Nothing, None)
     }
 
     fn routine_report_with(&self, routine: &Routine, extra: Extra, known: Option<&Contracts>) -> RoutineReport {
@@ -367,11 +369,8 @@ impl Module {
     }
 
     fn listing(&self, routine: &Routine) -> RoutineReport {
-        let (file, line) = self.spot(
-            routine
-                .function
-                .and_then(|id| self.program[users_function(&self.program, id)].place.or(self.program[id].place)),
-        );
+        let place = |id| self.program[users_function(&self.program, id)].place.or(self.program[id].place);
+        let (file, line) = self.spot(routine.function.and_then(place));
         RoutineReport::listing(routine, self.key(routine), file, line)
     }
 
@@ -390,22 +389,12 @@ impl Module {
     }
 
     fn entry(&self, routine: &Routine) -> Result<Entry, Error> {
-        // A table may register a function of R's API itself.
-        let modelled =
-            routine.function.filter(|_| routine.has_result() && sextant_library::built_in(&routine.symbol).is_some());
-        let function = self.body_of(routine).or(modelled);
+        let function = self.body_of(routine).or(routine.function.filter(|_| routine.is_in_r_api()));
         let function = function.ok_or_else(|| Error::Undefined { name: routine.symbol.clone() })?;
         if routine.has_result() {
             require_sexp(&routine.name, &self.program[function])?;
         }
         Ok(Entry { name: routine.name.clone(), function, interface: routine.interface, arity: routine.arity })
-    }
-
-    fn infer(&self, routine: &Routine) -> Result<Signature, Error> {
-        let entry = self.entry(routine)?;
-        let mut signature = self.with_analyzer(|analyzer| analyzer.infer(&entry))?;
-        signature.returns.iter_mut().for_each(|shapes| self.shorten_paths(shapes));
-        Ok(signature)
     }
 
     fn shorten_paths(&self, alternatives: &mut [Shape]) {

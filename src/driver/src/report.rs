@@ -11,15 +11,14 @@ use sextant_rflow::Guarantee;
 use sextant_shape::{Cause, HandleUse, LengthGroup, RCode, Shape, Unknown, Usage};
 use std::path::Path;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub format: u32,
     /// The package's name, or a lone file's without its extension.
     pub package: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
     /// In a batch: where the package is.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(default)]
     pub status: ReportStatus,
@@ -31,9 +30,7 @@ pub struct Report {
     #[serde(default)]
     pub functions: CallGraph,
     /// Absent unless the package was checked.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnostics: Option<Vec<Finding>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check: Option<Coverage>,
 }
 
@@ -47,16 +44,17 @@ pub enum ReportStatus {
 }
 
 /// Something that befell the package or a file, rather than one routine.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub kind: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     pub message: String,
 }
 
+#[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")])]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RoutineReport {
@@ -64,49 +62,32 @@ pub struct RoutineReport {
     #[serde(default)]
     pub symbol: String,
     /// The C++ function as the user wrote it, where `symbol` is mangled or is a generated wrapper's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written_as: Option<String>,
     pub interface: Interface,
     /// Its key in the report's `functions`, where that isn't its symbol.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub function: Option<String>,
     /// The variables that `useDynLib` makes for it, where they differ from its name.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
     #[serde(default)]
     pub registered: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arity: Option<u32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     #[serde(default)]
     pub status: RoutineStatus,
     /// Why it is partial or failed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// Absent where the routine's code wasn't read.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub params: Option<Vec<Usage>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requires: Vec<RCode>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requires_each: Vec<RCode>,
     /// What all the calls in the package's R code pass.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passed: Vec<Guarantee>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub returns: Option<Vec<Shape>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related_lengths: Vec<LengthGroup>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effects: Option<Effects>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub handles: Vec<HandleUse>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub locals: Option<Vec<LocalReport>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<crate::ExplainedStep>>,
     /// What the rules read. It is no part of the JSON.
     #[serde(skip)]
@@ -125,14 +106,13 @@ pub enum RoutineStatus {
 }
 
 /// A `SEXP` variable, with the shapes that it may have.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LocalReport {
     pub variable: String,
     /// Its function's key in the report's `functions`.
     pub scope: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     pub shapes: Vec<Shape>,
 }
@@ -142,20 +122,7 @@ impl Report {
 
     /// A report with nothing in it yet.
     pub(crate) fn new(package: String, status: ReportStatus, problems: Vec<Problem>) -> Self {
-        let (version, path, routines, handle_kinds, functions, diagnostics, check) = Default::default();
-        Self {
-            format: Self::FORMAT,
-            package,
-            version,
-            path,
-            status,
-            problems,
-            routines,
-            handle_kinds,
-            functions,
-            diagnostics,
-            check,
-        }
+        Self { format: Self::FORMAT, package, status, problems, ..Self::default() }
     }
 
     pub fn count(&self, status: RoutineStatus) -> usize {
@@ -186,6 +153,11 @@ impl RoutineReport {
 
     pub fn param_names(&self) -> Vec<&str> {
         self.params.iter().flatten().map(|param| param.name.as_str()).collect()
+    }
+
+    /// Those of its result.
+    pub(crate) fn unknowns(&self) -> Vec<&Unknown> {
+        unknowns(self.returns.as_deref().unwrap_or_default())
     }
 
     /// What is known of a routine before its code is read.
@@ -219,15 +191,13 @@ impl RoutineReport {
 
     /// Takes in a contract, and the effects that the routine's calls tell.
     pub(crate) fn fill(&mut self, contract: Contract, effects: Effects) {
-        let returns = contract.signature.returns;
-        if let Some(gap) = unknowns(returns.as_deref().unwrap_or_default()).first().filter(|first| first.cause.is_gap())
-        {
+        self.returns = contract.signature.returns;
+        if let Some(gap) = self.unknowns().first().filter(|first| first.cause.is_gap()) {
             (self.status, self.reason) = (RoutineStatus::Partial, Some(unknown_text(gap)));
         }
         self.params = Some(contract.params);
         self.requires = contract.requires;
         self.requires_each = contract.requires_each;
-        self.returns = returns;
         self.related_lengths = contract.related_lengths;
         self.effects = Some(Effects {
             mutates: contract.mutates,

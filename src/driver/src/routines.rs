@@ -1,6 +1,7 @@
 //! Finds the functions that R can call, and the one that a user means.
 
 use crate::Error;
+use itertools::{Itertools, chain};
 use sextant_frontend::{Loaded, NativeCall, Package};
 use sextant_infer::{Analyzer, Entry, Interface};
 use sextant_ir::{Function, FunctionId, Linkage, Param, Program, Ty};
@@ -25,19 +26,22 @@ pub struct Routine {
 
 impl Routine {
     pub(crate) fn unregistered(name: &str, interface: Interface, function: Option<FunctionId>) -> Self {
-        let (name, symbol) = (name.to_owned(), symbol_of(name, interface));
-        let (written_as, label) = (None, name.clone());
         Self {
-            name,
-            symbol,
-            written_as,
-            label,
+            name: name.into(),
+            symbol: symbol_of(name, interface),
+            written_as: None,
+            label: name.into(),
             interface,
             aliases: Vec::new(),
             registered: false,
             arity: None,
             function,
         }
+    }
+
+    /// A table may register a function of R's API itself.
+    pub(crate) fn is_in_r_api(&self) -> bool {
+        self.has_result() && sextant_library::built_in(&self.symbol).is_some()
     }
 
     /// Whether R takes a value from it, unlike a `.C` or `.Fortran` routine.
@@ -119,17 +123,14 @@ pub(crate) fn discover(program: &Program, loaded: &Loaded, analyzer: &Analyzer) 
         ..Routine::unregistered(&entry.name, entry.interface, Some(entry.function))
     };
     let mut routines: Vec<Routine> = analyzer.registered().iter().map(from_table).collect();
-    let mut calls: HashMap<&str, Vec<Interface>> = HashMap::new();
-    for call in loaded.package.iter().flat_map(|package| &package.calls) {
-        calls.entry(&call.routine).or_default().extend(interface_of(call));
-    }
+    let calls = loaded.package.iter().flat_map(|package| &package.calls);
+    let calls = calls.filter_map(|call| Some((call.routine.as_str(), interface_of(call)?))).into_group_map();
     for at in 0..routines.len() {
         let Routine { name, symbol, interface, function: Some(id), .. } = &routines[at] else { continue };
         let meant = meant_interface(&program[*id], *interface, calls.get(name.as_str()).map_or(&[], Vec::as_slice));
         // R looks only in the table of the interface that is called, and then for the symbol.
-        if let Some(meant) =
-            meant.filter(|&it| !routines.iter().any(|other| (&other.name, other.interface) == (name, it)))
-        {
+        let is_listed = |interface| routines.iter().any(|other| (&other.name, other.interface) == (name, interface));
+        if let Some(meant) = meant.filter(|&meant| !is_listed(meant)) {
             routines[at] = Routine { symbol: symbol.clone(), ..Routine::unregistered(name, meant, Some(*id)) };
         }
     }
@@ -174,11 +175,8 @@ fn name_as_written(program: &Program, routines: &mut [Routine]) {
         routine.written_as = written.map(|function| function.source_name().into());
         routine.aliases.retain(|alias| Some(alias) != routine.written_as.as_ref());
     }
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for routine in &*routines {
-        let names = [&routine.name, &routine.symbol].into_iter().chain(&routine.aliases).chain(&routine.written_as);
-        names.collect::<HashSet<_>>().into_iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
-    }
+    let names = routines.iter().flat_map(|it| chain!([&it.name, &it.symbol], &it.aliases, &it.written_as).unique());
+    let uses = names.cloned().counts();
     for routine in routines {
         routine.label = routine.written_as.clone().filter(|name| uses[name] == 1).unwrap_or(routine.name.clone());
     }
@@ -237,9 +235,7 @@ fn aliases(package: &Package, routine: &Routine) -> Vec<String> {
         let listed = library.symbols.iter().filter(|(_, native)| *native == routine.name);
         aliases.extend(listed.map(|(variable, _)| variable.clone()));
     }
-    aliases.retain(|alias| *alias != routine.name);
-    aliases.dedup();
-    aliases
+    aliases.into_iter().filter(|alias| *alias != routine.name).dedup().collect()
 }
 
 /// The error for a name that is none of `known`, with the nearest one that is.

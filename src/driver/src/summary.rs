@@ -1,8 +1,8 @@
 //! Counts of routines by status, and the causes of unknowns by rank.
 
-use crate::report::unknowns;
 use crate::text::unknown_place;
 use crate::{RoutineReport, RoutineStatus};
+use itertools::Itertools;
 use serde::Serialize;
 use sextant_check::counted;
 use sextant_shape::Cause;
@@ -40,11 +40,8 @@ impl Tally {
                 RoutineStatus::Partial => &mut summary.partial,
                 RoutineStatus::Failed => &mut summary.failed,
             } += 1;
-            let unknowns = unknowns(routine.returns.as_deref().unwrap_or_default()).into_iter().rev();
-            let distinct: BTreeMap<_, _> =
-                unknowns.map(|unknown| ((unknown.cause, &unknown.reason), unknown)).collect();
-            for (key, unknown) in distinct {
-                let count = causes.entry(key).or_insert_with(|| CauseCount {
+            for unknown in routine.unknowns().into_iter().unique_by(|unknown| (unknown.cause, &unknown.reason)) {
+                let count = causes.entry((unknown.cause, &unknown.reason)).or_insert_with(|| CauseCount {
                     cause: unknown.cause,
                     reason: unknown.reason.clone(),
                     gap: unknown.cause.is_gap(),
@@ -55,8 +52,7 @@ impl Tally {
                 count.routines += 1;
             }
         }
-        summary.causes = causes.into_values().collect();
-        summary.causes.sort_by_key(|count| std::cmp::Reverse(count.routines));
+        summary.causes = causes.into_values().sorted_by_key(|count| std::cmp::Reverse(count.routines)).collect();
         summary
     }
 }

@@ -56,6 +56,17 @@ impl<T: Send + 'static> Task<T> {
             Err(RecvTimeoutError::Timeout) => Poll::Pending,
         }
     }
+
+    /// The next result, if there is one. It calls `idle` now and then while it waits.
+    pub fn wait(&self, cancel: &Cancel, idle: impl Fn()) -> Result<Option<T>, Error> {
+        loop {
+            cancel.check()?;
+            match self.poll() {
+                Poll::Ready(next) => return next.transpose(),
+                Poll::Pending => idle(),
+            }
+        }
+    }
 }
 
 impl<T> Drop for Task<T> {

@@ -3,6 +3,7 @@
 use crate::contract_text::brief_param;
 use crate::report::unknowns;
 use crate::{ExplainedStep, Problem, ReportStatus, RoutineReport, RoutineStatus};
+use itertools::Itertools;
 use sextant_infer::Interface;
 use sextant_shape::{Shape, Unknown, notation};
 use std::fmt;
@@ -13,6 +14,11 @@ pub(crate) fn place(file: Option<&str>, line: Option<u32>, function: Option<&str
         (Some(file), Some(line)) => Some(format!("{file}:{line}")),
         _ => function.map(|function| format!("in {function}")).or(file.map(String::from)),
     }
+}
+
+/// Such as ` (fit.c:12)`, or nothing without a file.
+pub(crate) fn bracketed_place(file: Option<&str>, line: Option<u32>) -> String {
+    place(file, line, None).map(|place| format!(" ({place})")).unwrap_or_default()
 }
 
 pub(crate) fn unknown_place(unknown: &Unknown) -> Option<String> {
@@ -36,10 +42,7 @@ pub fn type_lines(alternatives: &[Shape]) -> Vec<String> {
 
 /// Such as `tally(draws, weights: double) -> integer[length(weights)]`, with the first reason for any unknown as a comment.
 pub fn signature_line(routine: &RoutineReport) -> String {
-    let params = match &routine.params {
-        Some(params) => params.iter().map(brief_param).collect::<Vec<_>>().join(", "),
-        None => "...".into(),
-    };
+    let params = routine.params.as_ref().map_or("...".into(), |params| params.iter().map(brief_param).join(", "));
     let mut line = format!("{}({params})", routine.label());
     if routine.interface != Interface::Call {
         line += &format!(" [.{:?}]", routine.interface);
@@ -47,7 +50,7 @@ pub fn signature_line(routine: &RoutineReport) -> String {
     if let Some(returns) = &routine.returns {
         line += &format!(" -> {}", notation(returns));
     }
-    let unknowns = unknowns(routine.returns.as_deref().unwrap_or_default());
+    let unknowns = routine.unknowns();
     if let Some(reason) = routine.reason.clone().or(unknowns.first().copied().map(unknown_text)) {
         let label = match routine.status {
             RoutineStatus::Analysed => "",
@@ -78,9 +81,8 @@ pub fn explanation_lines(steps: &[ExplainedStep]) -> Vec<String> {
         }
         lines.extend(step.source.iter().map(|source| format!("{indent}  | {source}")));
         if !step.constants.is_empty() {
-            let values: Vec<_> =
-                step.constants.iter().map(|named| format!("{} = {}", named.name, named.value)).collect();
-            lines.push(format!("{indent}  where {}", values.join(", ")));
+            let values = step.constants.iter().map(|named| format!("{} = {}", named.name, named.value)).join(", ");
+            lines.push(format!("{indent}  where {values}"));
         }
     }
     lines.iter().map(|line| plain(line)).collect()
@@ -98,6 +100,6 @@ impl fmt::Display for Problem {
         if let Some(file) = &self.file {
             write!(out, "{}{}: ", plain(file), self.line.map(|line| format!(":{line}")).unwrap_or_default())?;
         }
-        out.write_str(&self.message.lines().map(plain).collect::<Vec<_>>().join("\n"))
+        out.write_str(&self.message.lines().map(plain).join("\n"))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::names::slug;
 use crate::shapes::{element_name, is_sized};
+use itertools::Itertools;
 use sextant_driver::{Report, RoutineReport, plain};
 use sextant_shape::{Direction, Form, Handling, RCode, Shape, Type, Usage, notation, quoted};
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ const MAX_CODE_WIDTH: usize = 160;
 const MAX_DEPTH: usize = 2;
 
 pub fn blocks(report: &Report) -> String {
-    report.routines.iter().map(block).collect::<Vec<_>>().join("\n")
+    report.routines.iter().map(block).join("\n")
 }
 
 fn block(routine: &RoutineReport) -> String {
@@ -102,10 +103,8 @@ fn param_lines(routine: &RoutineReport, param: &Usage, conditions: Vec<&RCode>) 
 
 fn result_lines(routine: &RoutineReport) -> Vec<String> {
     let Some(shapes) = &routine.returns else {
-        let gives_arguments = !routine.interface.returns_object();
-        return vec![
-            if gives_arguments { "A list of the arguments, as the routine left them." } else { "Not known." }.into(),
-        ];
+        let arguments = "A list of the arguments, as the routine left them.";
+        return vec![if routine.interface.returns_object() { "Not known." } else { arguments }.into()];
     };
     let mut lines = alternatives(shapes, 0);
     let text = lines.join(" ");
@@ -120,14 +119,11 @@ fn result_lines(routine: &RoutineReport) -> Vec<String> {
 }
 
 fn alternatives(shapes: &[Shape], depth: usize) -> Vec<String> {
-    let mut each: Vec<Vec<String>> = Vec::new();
     // As in the notation: if one alternative has no condition, the others' would mislead.
     let has_conditions = shapes.len() > 1 && shapes.iter().all(|shape| shape.when.is_some());
-    for shape in shapes {
-        let when = shape.when.as_ref().filter(|when| has_conditions && when.width() <= MAX_CODE_WIDTH);
-        let lines = described(shape, when, depth);
-        each.extend((!each.contains(&lines)).then_some(lines));
-    }
+    let is_shown = |when: &&RCode| has_conditions && when.width() <= MAX_CODE_WIDTH;
+    let mut each =
+        shapes.iter().map(|it| described(it, it.when.as_ref().filter(is_shown), depth)).unique().collect_vec();
     match each.len() {
         0 => vec!["Nothing: it always raises an error.".into()],
         1 => each.remove(0),
@@ -187,9 +183,7 @@ fn brief(shapes: &[Shape]) -> String {
         |it: &Shape| it.is.is_none() && it.elements.is_none() && it.each.is_none() && it.attributes.is_empty();
     let text = notation(shapes);
     if !shapes.is_empty() && (shapes.iter().all(is_simple) || text.len() > MAX_CODE_WIDTH) {
-        let mut distinct: Vec<String> = shapes.iter().map(outline).collect();
-        distinct.dedup();
-        return series(distinct, "or");
+        return series(shapes.iter().map(outline).dedup(), "or");
     }
     code(&text)
 }
@@ -224,7 +218,7 @@ fn outline(shape: &Shape) -> String {
     match (extents, &shape.length) {
         ([], Some(length)) if is_sized(shape) != Some(false) => facts.push(format!("of length {}", code(length))),
         ([], _) => {}
-        _ => facts.push(format!("of extents {}", extents.iter().map(size).collect::<Vec<_>>().join(" by "))),
+        _ => facts.push(format!("of extents {}", extents.iter().map(size).join(" by "))),
     }
     let class = shape.class.iter().flatten().map(|name| name.as_deref().map_or("one that isn't known".into(), string));
     facts.extend(shape.class.as_ref().map(|_| format!("of class {}", series(class, "and"))));

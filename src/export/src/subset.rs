@@ -1,15 +1,12 @@
 //! Cuts a report down to some of its routines.
 
+use itertools::chain;
 use sextant_driver::{Report, RoutineReport};
 
 /// Keeps the routines with these names, or all if there are none.
 pub fn keep_routines(report: &mut Report, names: &[String]) -> Result<(), sextant_driver::Error> {
     let is_called = |routine: &RoutineReport, name: &String| {
-        [&routine.name, &routine.symbol]
-            .into_iter()
-            .chain(&routine.written_as)
-            .chain(&routine.aliases)
-            .any(|it| it == name)
+        chain!([&routine.name, &routine.symbol], &routine.written_as, &routine.aliases).any(|it| it == name)
     };
     if let Some(name) = names.iter().find(|name| !report.routines.iter().any(|routine| is_called(routine, name))) {
         return Err(sextant_driver::suggestion(name, report.routines.iter().map(RoutineReport::label)));

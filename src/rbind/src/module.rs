@@ -60,7 +60,7 @@ fn infer_contract(module: Robj, name: &str) -> Reply {
 /// As in a report, a routine that can't be analysed is no error.
 #[extendr]
 fn report_routine(module: Robj, name: &str) -> Reply {
-    ask(&module, name, |module, routine| Ok(module.routine_report(routine, false)))
+    ask(&module, name, |module, routine| Ok(module.routine_report(routine)))
 }
 
 #[extendr]

@@ -2,10 +2,10 @@
 
 use crate::output::file_behind;
 use crate::{Error, Report, replace_file};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sextant_check::{Finding, Severity, Spot, Unused, UnusedKind};
 use sextant_frontend::{cache, decode_file};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 const FORMAT: u64 = 1;
@@ -19,7 +19,7 @@ pub enum BaselineError {
 }
 
 /// What a finding is known by. It has no line number, and the code is compared without its white space.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 struct Key {
     package: String,
     file: String,
@@ -50,7 +50,7 @@ impl Key {
             file: finding.spot.file.clone().unwrap_or_default(),
             routine: finding.routine.clone().unwrap_or_default(),
             rule: finding.rule.clone(),
-            code: code.split_whitespace().collect::<Vec<_>>().join(" "),
+            code: code.split_whitespace().join(" "),
         }
     }
 
@@ -66,11 +66,9 @@ pub(super) fn fingerprint(report: &Report, finding: &Finding) -> String {
 
 impl Baseline {
     pub fn of(reports: &[Report]) -> Self {
-        let mut counts: BTreeMap<(Key, Severity), usize> = BTreeMap::new();
-        for report in reports {
-            report.findings().iter().for_each(|it| *counts.entry((Key::of(report, it), it.severity)).or_default() += 1);
-        }
-        let findings = counts.into_iter().map(|((key, severity), count)| Entry { key, severity, count });
+        let all =
+            reports.iter().flat_map(|report| report.findings().iter().map(|it| (Key::of(report, it), it.severity)));
+        let findings = all.sorted().dedup_with_count().map(|(count, (key, severity))| Entry { key, severity, count });
         Self { baseline: FORMAT, findings: findings.collect() }
     }
 
@@ -79,12 +77,10 @@ impl Baseline {
         let bytes = std::fs::read(path).map_err(Error::io("read the baseline", path))?;
         let json: serde_json::Value =
             serde_json::from_str(&decode_file(&bytes)).map_err(|error| refusal(error.to_string()))?;
-        match json["baseline"].as_u64() {
-            Some(format) if format != FORMAT => {
-                Err(refusal(format!("its format is {format}, which needs a newer Sextant")))
-            }
-            _ => Self::deserialize(json).map_err(|error| refusal(error.to_string())),
+        if let Some(format) = json["baseline"].as_u64().filter(|&format| format != FORMAT) {
+            return Err(refusal(format!("its format is {format}, which needs a newer Sextant")));
         }
+        Self::deserialize(json).map_err(|error| refusal(error.to_string()))
     }
 
     /// It replaces only an empty file or another baseline.
@@ -98,8 +94,7 @@ impl Baseline {
 
     /// The entries for a report's package that stand for more findings than there are, though they were looked for.
     fn stale(&self, report: &Report) -> Vec<Unused> {
-        let mut present: BTreeMap<Key, usize> = BTreeMap::new();
-        report.findings().iter().for_each(|it| *present.entry(Key::of(report, it).compact()).or_default() += 1);
+        let mut present = report.findings().iter().map(|it| Key::of(report, it).compact()).counts();
         let has_run = |rule: &String| report.check.iter().any(|coverage| coverage.rules.contains(rule));
         let own = self.findings.iter().filter(|it| it.key.package == report.package && has_run(&it.key.rule));
         let stale = own.filter_map(|Entry { key, count, .. }| {
@@ -119,8 +114,7 @@ impl Baseline {
 
     /// Takes the known findings out of a report. One that has become graver stays.
     pub fn apply(&self, report: &mut Report) {
-        let mut left: BTreeMap<Key, Vec<(Severity, usize)>> = BTreeMap::new();
-        self.findings.iter().for_each(|it| left.entry(it.key.compact()).or_default().push((it.severity, it.count)));
+        let mut left = self.findings.iter().map(|it| (it.key.compact(), (it.severity, it.count))).into_group_map();
         let stale = self.stale(report);
         report.check.iter_mut().for_each(|coverage| coverage.unused.extend_from_slice(&stale));
         let Some(mut findings) = report.diagnostics.take() else { return };

@@ -1,6 +1,7 @@
 //! Findings as the workflow commands of GitHub Actions.
 
 use crate::Report;
+use itertools::{Itertools, chain};
 use sextant_check::{Severity, Spot};
 
 /// A line for each finding from the severity `least` up, and for each part that couldn't be checked.
@@ -11,9 +12,8 @@ pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
             Some(format!("{}:{}: {}", report.locate(related.spot.file.as_ref()?), related.spot.line?, related.message))
         });
         let help = finding.help.iter().map(|help| format!("help: {help}"));
-        let lines: Vec<String> =
-            [finding.message.clone()].into_iter().chain(finding.label.clone()).chain(related).chain(help).collect();
-        command(report, &level, &finding.spot, &finding.rule, &lines.join("\n"))
+        let text = chain!([finding.message.clone()], finding.label.clone(), related, help).join("\n");
+        command(report, &level, &finding.spot, &finding.rule, &text)
     });
     let unchecked =
         report.unchecked_notices().map(|(spot, message)| command(report, "warning", spot, "not checked", &message));
@@ -34,10 +34,10 @@ fn command(report: &Report, level: &str, spot: &Spot, title: &str, message: &str
         ("endColumn", number(spot.end_column)),
         ("title", Some(format!("sextant {title}"))),
     ];
-    let properties = properties.into_iter().filter_map(|(name, value)| {
+    let mut properties = properties.into_iter().filter_map(|(name, value)| {
         Some(format!("{name}={}", escaped(&value?).replace(':', "%3A").replace(',', "%2C")))
     });
-    format!("::{level} {}::{}", properties.collect::<Vec<_>>().join(","), escaped(message))
+    format!("::{level} {}::{}", properties.join(","), escaped(message))
 }
 
 fn escaped(text: &str) -> String {

@@ -12,12 +12,12 @@ pub use text::{Style, findings_summary, findings_text};
 
 use crate::{Problem, Report, ReportStatus, RoutineReport};
 use serde::{Deserialize, Serialize};
-use sextant_check::Observation;
-use sextant_check::{Finding, Severity, Spot, Unused, UnusedKind, counted};
+use sextant_check::{Finding, Observation, Severity, Spot, Unused, UnusedKind, counted};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// How far a check went.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Coverage {
@@ -25,9 +25,7 @@ pub struct Coverage {
     pub complete: bool,
     pub rules: Vec<String>,
     /// How many functions the package's own C and C++ code defines. Older reports don't say.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub functions: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub functions_checked: Option<usize>,
     pub unchecked: Vec<Unchecked>,
     /// The number of findings that comments turn off.
@@ -142,22 +140,16 @@ impl Report {
         each.collect()
     }
 
-    /// A routine's name as its author wrote it.
-    fn label<'a>(&'a self, name: &'a str) -> &'a str {
-        self.routines.iter().find(|routine| routine.name == name).map_or(name, RoutineReport::label)
-    }
-
     /// What to call a routine or a function that wasn't checked in full.
     pub fn unchecked_name<'a>(&'a self, unchecked: &'a Unchecked) -> &'a str {
-        let routine = unchecked.routine.as_deref().map(|routine| self.label(routine));
-        routine.or(unchecked.spot.function.as_deref()).unwrap_or_default()
+        let Some(name) = &unchecked.routine else { return unchecked.spot.function.as_deref().unwrap_or_default() };
+        self.routines.iter().find(|routine| routine.name == *name).map_or(name, RoutineReport::label)
     }
 
     /// The place and the message of each function that wasn't checked in full.
     fn unchecked_notices(&self) -> impl Iterator<Item = (&Spot, String)> {
-        self.unchecked()
-            .iter()
-            .map(|it| (&it.spot, format!("`{}` was not checked in full: {}", self.unchecked_name(it), it.reason)))
+        let message = |it| format!("`{}` was not checked in full: {}", self.unchecked_name(it), it.reason);
+        self.unchecked().iter().map(move |it| (&it.spot, message(it)))
     }
 
     /// The level, the place and the message of a problem. The levels have SARIF's names.
@@ -167,10 +159,7 @@ impl Report {
             ReportStatus::Failed => "error",
             _ => "warning",
         };
-        (
-            level,
-            Spot { file: problem.file.clone(), line: problem.line, ..Spot::default() },
-            format!("{}: {}", self.package, problem.message),
-        )
+        let spot = Spot { file: problem.file.clone(), line: problem.line, ..Spot::default() };
+        (level, spot, format!("{}: {}", self.package, problem.message))
     }
 }

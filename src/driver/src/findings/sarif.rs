@@ -2,6 +2,7 @@
 
 use super::baseline::fingerprint;
 use crate::{Coverage, Report, ReportStatus};
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use sextant_check::{RULES, Severity, Spot};
@@ -70,13 +71,10 @@ fn results(report: &Report) -> Vec<Value> {
     let mut seen: HashMap<String, usize> = HashMap::new();
     let each = report.grouped(Severity::Note).into_iter().map(|(finding, routines)| {
         let mut place = location(report, &finding.spot).unwrap_or(json!({}));
-        let mut names = routines.clone();
-        names.sort();
-        names.dedup();
-        names.retain(|name| Some(*name) != finding.spot.function.as_deref());
+        let function = finding.spot.function.as_deref();
         // The function that it lies in comes before the routines from which it is reached.
-        names.splice(..0, finding.spot.function.as_deref());
-        place["logicalLocations"] = names.iter().map(|name| json!({"name": name, "kind": "function"})).collect();
+        let names = function.into_iter().chain(routines.into_iter().sorted()).unique();
+        place["logicalLocations"] = names.map(|name| json!({"name": name, "kind": "function"})).collect();
         let related = finding.related.iter().zip(1..).filter_map(|(related, id)| {
             let mut place = location(report, &related.spot)?;
             (place["id"], place["message"]) = (id.into(), message(&related.message));

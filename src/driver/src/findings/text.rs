@@ -1,6 +1,6 @@
 //! Findings in the manner of rustc's.
 
-use crate::text::{place, plain};
+use crate::text::{bracketed_place, plain};
 use crate::{Report, RoutineStatus};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use sextant_check::{Finding, Severity, Spot, counted};
@@ -17,11 +17,8 @@ pub enum Style {
 /// A block of text for each finding from the severity `least` up.
 pub fn findings_text(report: &Report, least: Severity, style: Style) -> Vec<String> {
     let renderer = if style == Style::Coloured { Renderer::styled() } else { Renderer::plain() };
-    report
-        .grouped(least)
-        .into_iter()
-        .map(|(finding, routines)| renderer.render(&[block(report, finding, &routines)]))
-        .collect()
+    let groups = report.grouped(least);
+    groups.iter().map(|(finding, routines)| renderer.render(&[block(report, finding, routines)])).collect()
 }
 
 fn block<'a>(report: &Report, finding: &Finding, routines: &[&str]) -> Group<'a> {
@@ -78,21 +75,15 @@ fn listed(names: &[&str]) -> String {
 /// What couldn't be checked, and then a line with the counts.
 pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let mut lines: Vec<String> = report.problems.iter().map(|problem| problem.line(report.status)).collect();
-    lines.extend(report.unchecked().iter().map(|it| {
-        let place = place(it.spot.file.as_deref(), it.spot.line, None).map(|place| format!(" ({place})"));
-        plain(&format!(
-            "not checked in full: `{}`{}: {}",
-            report.unchecked_name(it),
-            place.unwrap_or_default(),
-            it.reason
-        ))
-    }));
-    lines.extend(report.unused_notices().map(|(spot, title, message)| {
-        let place = place(spot.file.as_deref(), spot.line, None).map(|place| format!(" ({place})"));
-        plain(&format!("{title}{}: {message}", place.unwrap_or_default()))
-    }));
+    let place = |spot: &Spot| bracketed_place(spot.file.as_deref(), spot.line);
+    for it in report.unchecked() {
+        let name = report.unchecked_name(it);
+        lines.push(plain(&format!("not checked in full: `{name}`{}: {}", place(&it.spot), it.reason)));
+    }
+    lines.extend(report.unused_notices().map(|(spot, title, text)| plain(&format!("{title}{}: {text}", place(spot)))));
+    let package = &report.package;
     let Some(coverage) = &report.check else {
-        lines.push(plain(&format!("{}: not checked", report.package)));
+        lines.push(plain(&format!("{package}: not checked")));
         return lines;
     };
     let groups = report.grouped(Severity::Note);
@@ -115,9 +106,6 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         (phrases[..2].concat(), counted(report.routines.len(), "routine") + &phrases[2..].concat());
     let missing = if coverage.complete || !coverage.unchecked.is_empty() { "" } else { "; some code is missing" };
     let share = coverage.share().map(|share| format!("; {share}")).unwrap_or_default();
-    lines.push(plain(&format!(
-        "{}: {errors}, {warnings}, {notes}{left_out}; {routines}{share}{missing}",
-        report.package
-    )));
+    lines.push(plain(&format!("{package}: {errors}, {warnings}, {notes}{left_out}; {routines}{share}{missing}")));
     lines
 }

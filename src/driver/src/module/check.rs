@@ -2,8 +2,7 @@
 
 use super::{Extra, Module};
 use crate::error::contained;
-use crate::findings::Coverage;
-use crate::{Cancel, Error, Report, Routine};
+use crate::{Cancel, Error, Report, ReportStatus, Routine};
 use sextant_check::{Selection, Subject, UnusedKind};
 use sextant_rflow::Indexed;
 
@@ -13,23 +12,17 @@ impl Module {
         let (mut report, findings) =
             self.report_with(&[], Extra::Observations, cancel, |subject| sextant_check::check(subject, selection))?;
         let findings = findings?;
-        let coverage = report.check.take().unwrap_or_default();
-        let mut problems = self.code.loaded.problems.iter();
-        let lacks_code = problems.any(|problem| problem.kind.leaves_unchecked());
-        report.check = Some(Coverage {
-            complete: coverage.unchecked.is_empty()
-                && !lacks_code
-                && self.has_read_tables
-                && report.status != crate::ReportStatus::Failed,
-            rules: selection.names(),
-            suppressed: findings.suppressed,
-            ..coverage
-        });
+        let lacks_code = self.code.loaded.problems.iter().any(|problem| problem.kind.leaves_unchecked());
+        let is_all_read = !lacks_code && self.has_read_tables && report.status != ReportStatus::Failed;
+        let coverage = report.check.get_or_insert_default();
+        coverage.complete = is_all_read && coverage.unchecked.is_empty();
+        coverage.rules = selection.names();
+        coverage.suppressed = findings.suppressed;
         report.diagnostics = Some(findings.found);
         // In code that wasn't checked, a comment may still have its finding.
         let mut unused = findings.unused;
         unused.retain(|it| it.kind == UnusedKind::MisspeltIgnore || report.has_checked(it.spot.file.as_deref(), None));
-        report.check.iter_mut().for_each(|coverage| coverage.unused = std::mem::take(&mut unused));
+        report.check.get_or_insert_default().unused = unused;
         Ok(report)
     }
 
@@ -62,17 +55,11 @@ impl Module {
             };
             (routine, report.map_or(&nothing, |report| &report.observations))
         });
+        let (program, library, loaded) = (&self.program, self.analyzer.library(), &self.code.loaded);
+        let unreached = report.check.as_ref().map_or(&[][..], |it| &it.unreached);
         let run = || {
-            let (loaded, unreached) = (&self.code.loaded, report.check.as_ref().map_or(&[][..], |it| &it.unreached));
-            let subject = Subject::new(
-                &self.program,
-                self.analyzer.library(),
-                loaded,
-                r_code,
-                routines.unzip(),
-                unreached,
-                self.has_read_tables,
-            );
+            let subject =
+                Subject::new(program, library, loaded, r_code, routines.unzip(), unreached, self.has_read_tables);
             (sextant_rflow::guarantees(&subject.border, &subject.routines), work(&subject))
         };
         let (guarantees, result) = contained(run)?;

@@ -30,29 +30,25 @@ pub struct RoutineInputs {
     pub decisions: Vec<DecisionReport>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputReport {
     pub name: String,
     pub source: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DecisionReport {
     pub kind: DecisionKind,
     pub function: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// Indices into the routine's `inputs`.
     pub inputs: Vec<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub trips: Option<Trips>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
@@ -64,32 +60,26 @@ impl InputsReport {
     }
 }
 
-/// A table may register a function of R's API itself.
 fn without_body(routine: &Routine) -> Result<Influence, Error> {
     let undefined = Error::Undefined { name: routine.written_as.as_ref().unwrap_or(&routine.symbol).clone() };
-    (sextant_library::built_in(&routine.symbol).is_some() && routine.has_result())
-        .then(Influence::default)
-        .ok_or(undefined)
+    routine.is_in_r_api().then(Influence::default).ok_or(undefined)
 }
+
+/// One for each routine, which is `None` if that has no body.
+type Influences = Vec<Option<Result<Influence, Error>>>;
 
 /// An analysis under way on other threads. Dropping it stops them.
 pub struct InputsJob {
     chosen: Vec<Routine>,
     is_named: bool,
-    /// One for each routine that has a body.
-    task: Task<Vec<Option<Result<Influence, Error>>>>,
+    task: Task<Influences>,
 }
 
 impl Module {
     /// Reports on the named functions, or on all the code's entries if none is named.
     pub fn inputs(&self, names: &[String], cancel: &Cancel) -> Result<InputsReport, Error> {
         let job = self.start_inputs(names)?;
-        loop {
-            cancel.check()?;
-            if let Poll::Ready(report) = self.poll_inputs(&job) {
-                return report;
-            }
-        }
+        self.inputs_report(&job, job.task.wait(cancel, || ())?.ok_or(Error::Cancelled)?)
     }
 
     pub fn start_inputs(&self, names: &[String]) -> Result<InputsJob, Error> {
@@ -103,11 +93,10 @@ impl Module {
         let (program, library, threads) = (self.program.clone(), self.analyzer.library(), self.code.loaded.threads);
         let task = Task::start(move |cancel| {
             let (pool, analysis) = (thread_pool(threads, STACK_BYTES)?, Analysis::new(&program, &library, setting));
-            let each = entries
-                .into_par_iter()
-                .with_max_len(1)
-                .map(|entry| cancel.check().map(|()| entry.map(|entry| contained(|| analysis.influence(entry)))));
-            pool.install(|| each.collect())
+            let follow = |entry: Option<EntryPoint>| entry.map(|entry| contained(|| analysis.influence(entry)));
+            pool.install(|| {
+                entries.into_par_iter().with_max_len(1).map(|it| cancel.check().map(|()| follow(it))).collect()
+            })
         });
         Ok(InputsJob { chosen, is_named: !names.is_empty(), task })
     }
@@ -117,11 +106,8 @@ impl Module {
         job.task.poll().map(|results| self.inputs_report(job, results.ok_or(Error::Cancelled)??))
     }
 
-    fn inputs_report(
-        &self,
-        InputsJob { chosen, is_named, .. }: &InputsJob,
-        results: Vec<Option<Result<Influence, Error>>>,
-    ) -> Result<InputsReport, Error> {
+    fn inputs_report(&self, job: &InputsJob, results: Influences) -> Result<InputsReport, Error> {
+        let InputsJob { chosen, is_named, .. } = job;
         let (mut problems, mut routines) = (self.problems(), Vec::new());
         let mut is_complete = !self.code.loaded.problems.iter().any(|problem| problem.kind.loses_code());
         for (routine, result) in chosen.iter().zip(results) {

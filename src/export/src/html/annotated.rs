@@ -1,8 +1,9 @@
 //! A report with what only a page needs: each routine's variables, its explanation, and the sources.
 
+use itertools::{Itertools, chain};
 use sextant_check::Selection;
 use sextant_driver::{Cancel, Error, Module, Report, RoutineReport, RoutineStatus};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub struct Annotated {
     pub report: Report,
@@ -53,22 +54,17 @@ impl Annotated {
     /// For a report on this module.
     pub fn of_report(module: &Module, mut report: Report, cancel: &Cancel) -> Result<Self, Error> {
         module.add_locals(&mut report, cancel)?;
-        for reported in
-            report.routines.iter_mut().filter(|it| it.returns.is_some() && it.status != RoutineStatus::Failed)
-        {
+        let has_steps = |it: &&mut RoutineReport| it.returns.is_some() && it.status != RoutineStatus::Failed;
+        for reported in report.routines.iter_mut().filter(has_steps) {
             cancel.check()?;
-            let listed =
-                module.routines().iter().find(|it| (&it.name, it.interface) == (&reported.name, reported.interface));
-            let routine = listed.cloned().map_or_else(|| module.find(&reported.name), Ok)?;
-            reported.explanation = module.explain(&routine).ok();
+            reported.explanation = module.explain(&module.find_reported(reported)?).ok();
         }
         let steps = report.routines.iter().flat_map(|routine| routine.explanation.iter().flatten());
         let spots = report.findings().iter().flat_map(|it| it.related.iter().map(|it| &it.spot).chain([&it.spot]));
         let files =
-            report.routines.iter().map(|it| &it.file).chain(steps.map(|it| &it.file)).chain(spots.map(|it| &it.file));
-        let files: BTreeSet<&String> = files.flatten().collect();
+            chain!(report.routines.iter().map(|it| &it.file), steps.map(|it| &it.file), spots.map(|it| &it.file));
         let text = |file: &String| Some(sextant_frontend::decode_file(&module.own().quote(file.as_ref())?));
-        let sources = files.into_iter().filter_map(|file| Some((file.clone(), text(file)?))).collect();
+        let sources = files.flatten().unique().filter_map(|file| Some((file.clone(), text(file)?))).collect();
         Ok(Self { report, sources })
     }
 }

@@ -38,11 +38,9 @@ impl<'a> Listing<'a> {
         let mut add = |class, text: &'a str| {
             for (index, text) in text.split('\n').enumerate() {
                 lines.extend((index > 0).then(Vec::new));
-                lines
-                    .last_mut()
-                    .into_iter()
-                    .filter(|_| !text.is_empty())
-                    .for_each(|line| line.push(Token { class, text }));
+                if let Some(line) = lines.last_mut().filter(|_| !text.is_empty()) {
+                    line.push(Token { class, text });
+                }
             }
         };
         let (text, mut done) = (text.strip_suffix('\n').unwrap_or(text), 0);

@@ -1,5 +1,6 @@
 //! The HTML report: one file that needs nothing else. askama escapes all that the templates are given.
 
+use itertools::Itertools;
 mod annotated;
 mod code;
 mod excerpts;
@@ -67,8 +68,6 @@ impl Figures {
         let is_sized = |it: &Shape| {
             it.is_typed() && (it.is.is_some() || it.length.as_ref().is_some_and(is_over_params) || has_no_size(it))
         };
-        let mut severities: Vec<Severity> = severities.collect();
-        severities.sort();
         Self {
             routines: routines().count(),
             summary: Tally::of(routines()),
@@ -76,7 +75,7 @@ impl Figures {
             typed: results().filter(|shapes| shapes.iter().all(Shape::is_typed)).count(),
             sized: results().filter(|shapes| shapes.iter().all(is_sized)).count(),
             is_checked: reports.iter().any(|report| report.diagnostics.is_some()),
-            findings: severities.chunk_by(PartialEq::eq).map(|same| (same[0], same.len())).collect(),
+            findings: severities.sorted().dedup_with_count().map(|(count, severity)| (severity, count)).collect(),
         }
     }
 
@@ -110,7 +109,7 @@ fn cause_words(cause: &Cause) -> &'static str {
 }
 
 fn place(file: &Option<String>, line: &Option<u32>) -> String {
-    file.iter().cloned().chain(line.map(|line| line.to_string())).collect::<Vec<_>>().join(":")
+    file.iter().cloned().chain(line.map(|line| line.to_string())).join(":")
 }
 
 /// The id of a line among the excerpts of the view `id`, or that of the view if it has no such line.

@@ -6,6 +6,7 @@ use super::routine::Routine;
 use super::{Annotated, Figures, anchor};
 use crate::names::{Names, slug};
 use crate::tree::Colours;
+use itertools::Itertools;
 use serde_json::json;
 use sextant_check::Finding;
 use sextant_driver::{Report, ReportStatus, handle_kind_lines};
@@ -37,8 +38,7 @@ impl<'a> Package<'a> {
             let findings = report.findings().iter().filter(|it| it.routine.as_ref() == Some(&routine.name)).collect();
             Routine::new(routine, format!("{id}/{}", ids.fresh(&slug(routine.label()))), findings, &listings)
         });
-        let mut routines: Vec<Routine> = routines.collect();
-        routines.sort_by_cached_key(|routine| routine.name.to_lowercase());
+        let routines = routines.sorted_by_cached_key(|routine| routine.name.to_lowercase()).collect_vec();
         let owner = |finding: &Finding| routines.iter().find(|it| finding.routine.as_ref() == Some(&it.report.name));
         let stray: Vec<&Finding> = report.findings().iter().filter(|finding| owner(finding).is_none()).collect();
         let excerpts = excerpts(None, &[], &stray, &listings, &mut Colours::new(&[]));
@@ -69,11 +69,8 @@ impl<'a> Package<'a> {
 
     /// What most of its unknowns come from, or why it has no routines.
     pub fn main_cause(&self) -> String {
-        let problem = self
-            .report
-            .problems
-            .last()
-            .filter(|_| self.routines.is_empty() || self.report.status != ReportStatus::Complete);
+        let is_lacking = self.routines.is_empty() || self.report.status != ReportStatus::Complete;
+        let problem = self.report.problems.last().filter(|_| is_lacking);
         let cause = self.figures.causes().first().map(|count| count.reason.clone());
         cause.or(problem.map(ToString::to_string)).unwrap_or_default()
     }

@@ -2,6 +2,7 @@
 
 use super::excerpts::{Excerpt, Listings, excerpts};
 use crate::tree::{Branch, Colours};
+use itertools::Itertools;
 use sextant_check::{Finding, Severity};
 use sextant_driver::{ExplainedStep, RoutineReport, RoutineStatus};
 use sextant_driver::{effect_lines, handle_line, length_group_line, signature_line, usage_lines};
@@ -89,11 +90,8 @@ impl<'a> Routine<'a> {
     /// The names that it goes by besides its own.
     pub fn other_names(&self) -> Vec<&str> {
         let report = self.report;
-        let mut names: Vec<&str> =
-            report.aliases.iter().chain([&report.name, &report.symbol]).map(String::as_str).collect();
-        names.retain(|name| !name.is_empty() && *name != self.name);
-        names.dedup();
-        names
+        let names = report.aliases.iter().chain([&report.name, &report.symbol]).map(String::as_str);
+        names.filter(|name| !name.is_empty() && *name != self.name).dedup().collect()
     }
 
     /// The id of a line of its excerpts, or its own if it shows no such line.
