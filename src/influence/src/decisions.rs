@@ -4,6 +4,7 @@ use crate::count::TripCounts;
 use crate::outline::exiting;
 use crate::trace::{InputSet, Point, Tracer};
 use crate::{Decision, DecisionKind, Influence, Input};
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 use sextant_ir::{Body, FunctionId, InstId, Linkage, Loop, Op, Operand, Place, Terminator, Ty};
 use std::collections::BTreeMap;
@@ -26,9 +27,7 @@ pub fn collect(trace: &Tracer) -> Influence {
                     && (next.place, next.kind) == (first.place, first.kind);
                 if is_same {
                     first.trips = None;
-                    first.inputs.append(&mut next.inputs);
-                    first.inputs.sort_unstable();
-                    first.inputs.dedup();
+                    first.inputs = first.inputs.iter().merge(&next.inputs).dedup().copied().collect();
                 }
                 is_same
             });
@@ -50,9 +49,7 @@ pub fn collect(trace: &Tracer) -> Influence {
 }
 
 fn drop_unused_inputs(influence: &mut Influence) {
-    let mut is_used = vec![false; influence.inputs.len()];
-    influence.decisions.iter().flat_map(|decision| &decision.inputs).for_each(|&index| is_used[index] = true);
-    let kept: Vec<usize> = (0..is_used.len()).filter(|&index| is_used[index]).collect();
+    let kept = influence.decisions.iter().flat_map(|it| &it.inputs).copied().sorted_unstable().dedup().collect_vec();
     influence.inputs = kept.iter().map(|&index| influence.inputs[index].clone()).collect();
     for index in influence.decisions.iter_mut().flat_map(|decision| &mut decision.inputs) {
         *index = kept.partition_point(|other| other < index);
@@ -73,12 +70,8 @@ fn loop_place(body: &Body, cycle: &Loop) -> Option<Place> {
 
 impl Reader<'_> {
     fn decision(&self, kind: DecisionKind, place: Option<Place>, sets: impl IntoIterator<Item = InputSet>) -> Decision {
-        let mut sets: Vec<InputSet> = sets.into_iter().collect();
-        sets.dedup();
-        let mut inputs: Vec<usize> =
-            self.trace.resolve(&sets, self.frames).iter().map(|input| input.0 as usize).collect();
-        inputs.sort_unstable();
-        inputs.dedup();
+        let inputs = self.trace.resolve(&sets.into_iter().dedup().collect_vec(), self.frames);
+        let inputs = inputs.iter().map(|input| input.0 as usize).sorted_unstable().dedup().collect();
         Decision { kind, function: self.function, place, inputs, trips: None, targets: Vec::new() }
     }
 
@@ -87,16 +80,14 @@ impl Reader<'_> {
         let describe = |(index, cycle): (usize, &Loop)| {
             let (mut ends, mut quits) = (exiting(self.body, cycle), Vec::new());
             for &block in cycle.blocks.iter().filter(|_| !trace.quitting.is_empty()) {
-                let sites = self.body[block]
-                    .inst_ids()
-                    .flat_map(|inst| self.frames.iter().map(move |&frame| Point { frame, inst }));
+                let sites =
+                    iproduct!(self.body[block].inst_ids(), self.frames).map(|(inst, &frame)| Point { frame, inst });
                 let before = quits.len();
                 quits.extend(sites.filter_map(|site| trace.quitting.get(&site)));
                 ends.extend(outline.controllers(block).iter().filter(|_| quits.len() > before));
             }
             let tests = outline.with_controllers(&ends, |block| cycle.contains(block));
-            let tested =
-                tests.iter().flat_map(|&block| self.frames.iter().map(move |&frame| trace.condition(frame, block)));
+            let tested = iproduct!(tests, self.frames).map(|(block, &frame)| trace.condition(frame, block));
             let mut trips = counter.trips(self.frames, index);
             trips.iter_mut().for_each(|trips| trips.exact &= quits.is_empty());
             Decision { trips, ..self.decision(DecisionKind::Loop, loop_place(self.body, cycle), tested.chain(quits)) }
@@ -147,10 +138,8 @@ impl Reader<'_> {
                 return None;
             };
             let pointers = || self.frames.iter().map(|&frame| self.trace.computed(frame, *callee));
-            let mut targets: Vec<_> =
-                pointers().flat_map(|pointer| self.trace.targets(pointer, arguments.len())).collect();
-            targets.sort_unstable();
-            targets.dedup();
+            let targets = pointers().flat_map(|pointer| self.trace.targets(pointer, arguments.len()));
+            let targets = targets.sorted_unstable().dedup().collect();
             let inputs = pointers().map(|pointer| pointer.inputs);
             Some(Decision { targets, ..self.decision(DecisionKind::Call, self.body[inst].place, inputs) })
         };

@@ -35,12 +35,9 @@ impl<'a> Analysis<'a> {
 
     /// The decisions in all the code that an entry reaches. Its function must have a body.
     pub fn influence(&self, entry: EntryPoint) -> Influence {
-        let finer: &[Sensitivity] = if self.code.reached_size(entry.function) > LARGE {
-            &[]
-        } else {
-            &[Sensitivity::EveryCall, Sensitivity::SmallCalls]
-        };
-        let mut traces = finer.iter().map(|&detail| Tracer::run(&self.code, entry, detail));
+        let is_small = self.code.reached_size(entry.function) <= LARGE;
+        let finer = [Sensitivity::EveryCall, Sensitivity::SmallCalls].into_iter().filter(|_| is_small);
+        let mut traces = finer.map(|detail| Tracer::run(&self.code, entry, detail));
         let trace = traces.find(|trace| !trace.is_cut_short());
         let trace = trace.unwrap_or_else(|| Tracer::run(&self.code, entry, Sensitivity::Pooled));
         decisions::collect(&trace)

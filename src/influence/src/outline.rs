@@ -1,5 +1,6 @@
 //! A function's control flow, with the paths that never return kept in.
 
+use itertools::Itertools;
 use sextant_ir::{Block, BlockId, Body, ControlFlow, Dominators, InstId, Loop, Op, Region, Terminator, reach};
 
 pub struct FullFlow {
@@ -89,10 +90,7 @@ impl FullFlow {
     /// These blocks, their controllers and theirs in turn, as far as they are `wanted`.
     pub fn with_controllers(&self, blocks: &[BlockId], wanted: impl Fn(BlockId) -> bool) -> Vec<BlockId> {
         let starts = blocks.iter().copied().filter(|&block| wanted(block));
-        let mut found =
-            Vec::from_iter(reach(starts, |it| self.controllers(it).iter().copied().filter(|&it| wanted(it))));
-        found.sort_unstable();
-        found
+        reach(starts, |it| self.controllers(it).iter().copied().filter(|&it| wanted(it))).sorted_unstable().collect()
     }
 
     pub fn is_in_loop(&self, block: BlockId) -> bool {

@@ -1,6 +1,7 @@
 //! Branches that choose an argument by choosing between calls, as in `if (c) f(1); else f(2);`.
 
 use crate::outline::FullFlow;
+use itertools::iproduct;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program};
 
@@ -20,27 +21,20 @@ pub fn find(program: &Program, body: &Body, outline: &FullFlow) -> Rivals {
         }
     }
     let mut rivals = Rivals::default();
-    for calls in calls.values() {
-        for (inst, block, arguments, controllers) in calls {
-            for (_, other, other_arguments, other_controllers) in calls {
-                if outline.dominates(*block, *other) || outline.dominates(*other, *block) {
-                    continue;
-                }
-                let leads_to_both =
-                    |next: &BlockId| outline.dominates(*next, *block) && outline.dominates(*next, *other);
-                let parts = |test: &&BlockId| {
-                    other_controllers.contains(test) && !body[**test].terminator.successors().iter().any(leads_to_both)
-                };
-                for test in controllers.iter().filter(parts) {
-                    for index in
-                        (0..arguments.len()).filter(|&index| arguments.get(index) != other_arguments.get(index))
-                    {
-                        let tests = rivals.entry((*inst, index)).or_default();
-                        if !tests.contains(test) {
-                            tests.push(*test);
-                        }
-                    }
-                }
+    let pairs = calls.values().flat_map(|calls| iproduct!(calls, calls));
+    for ((inst, block, arguments, controllers), (_, other, other_arguments, other_controllers)) in pairs {
+        if outline.dominates(*block, *other) || outline.dominates(*other, *block) {
+            continue;
+        }
+        let leads_to_both = |next: &BlockId| outline.dominates(*next, *block) && outline.dominates(*next, *other);
+        let parts = |test: &&BlockId| {
+            other_controllers.contains(test) && !body[**test].terminator.successors().iter().any(leads_to_both)
+        };
+        let differing = (0..arguments.len()).filter(|&index| arguments.get(index) != other_arguments.get(index));
+        for (test, index) in iproduct!(controllers.iter().filter(parts), differing) {
+            let tests = rivals.entry((*inst, index)).or_default();
+            if !tests.contains(test) {
+                tests.push(*test);
             }
         }
     }

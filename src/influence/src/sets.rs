@@ -44,13 +44,8 @@ pub struct Sets<T> {
 impl<T: Member> Default for Sets<T> {
     fn default() -> Self {
         let empty: Rc<[T]> = Rc::new([]);
-        Sets {
-            members: vec![empty.clone()],
-            ids: [(empty, 0)].into_iter().collect(),
-            unions: <_>::default(),
-            work: 0,
-            largest: 0,
-        }
+        let ids = FxHashMap::from_iter([(empty.clone(), 0)]);
+        Sets { members: vec![empty], ids, unions: FxHashMap::default(), work: 0, largest: 0 }
     }
 }
 

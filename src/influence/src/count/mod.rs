@@ -1,5 +1,6 @@
 //! Trip counts of loops that step a counter by a constant towards a fixed bound.
 
+use itertools::Itertools;
 mod memory;
 mod objects;
 mod terms;
@@ -64,8 +65,8 @@ fn progression(body: &Body, cycle: &Loop, value: Operand) -> Option<Progression>
         let (Stride::Within(step), Op::Phi(incoming)) = (step, &body[phi].op) else { return None };
         let (offset, further) = cycle.distance(body, phi, &[value])?;
         let (step, offset) = (constant(step, additions).filter(|&step| step != 0)?, constant(offset, further)?);
-        let mut starts = incoming.iter().filter(|entry| !cycle.contains(entry.0)).map(|entry| entry.1);
-        let start = starts.next().filter(|&start| starts.all(|other| other == start))?;
+        let start =
+            incoming.iter().filter(|entry| !cycle.contains(entry.0)).map(|entry| entry.1).all_equal_value().ok()?;
         let no_wrap = additions.wrapping.max(further.wrapping) == 0;
         Some(Progression { start, offset, step, no_wrap, ty: body[phi].ty })
     })
@@ -77,8 +78,7 @@ impl LoopScope<'_> {
         if self.trace.is_cut_short() || !cycle.blocks.iter().all(|&block| outline.dominates(cycle.header, block)) {
             return None;
         }
-        let latches: Vec<_> =
-            outline.predecessors(cycle.header).iter().copied().filter(|&b| cycle.contains(b)).collect();
+        let latches = outline.predecessors(cycle.header).iter().copied().filter(|&b| cycle.contains(b)).collect_vec();
         let (mut counts, mut exact, mut exits) = (Vec::new(), true, exiting(body, cycle));
         // In C++, a call that may throw ends its block, so one in the first test puts the branch further on.
         let mut top = cycle.header;
@@ -111,19 +111,10 @@ impl LoopScope<'_> {
         let mut print =
             |term| Printer::is_stated(self.algebra, term).then(|| printer.term(self.algebra, term, Cond::TRUE));
         let count = print(count)?.to_string();
-        let mut provisos = Vec::new();
-        for &(low, high) in &self.provisos {
-            let proviso = format!("{} >= {}", print(high)?, print(low)?);
-            if !provisos.contains(&proviso) {
-                provisos.push(proviso);
-            }
-        }
-        Some(Trips {
-            count,
-            exact,
-            over: self.over,
-            provided: Some(provisos.join(" && ")).filter(|all| !all.is_empty()),
-        })
+        let proviso = |&(low, high): &(Term, Term)| Some(format!("{} >= {}", print(high)?, print(low)?));
+        let provisos: Vec<String> = self.provisos.iter().map(proviso).collect::<Option<_>>()?;
+        let provided = (!provisos.is_empty()).then(|| provisos.iter().unique().join(" && "));
+        Some(Trips { count, exact, over: self.over, provided })
     }
 
     /// Whether the source has code in the loop, other than its tests, ahead of this test.

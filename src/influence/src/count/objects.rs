@@ -36,7 +36,7 @@ impl LoopScope<'_> {
 
     /// The vector that another was coerced from, and so has the length of.
     fn before_coercion(&self, frame: usize, vector: Operand) -> Operand {
-        match self.trace.body(frame).definition(vector).and_then(|op| self.trace.code.library_call(op)) {
+        match self.library_result(frame, vector) {
             Some((Operation::Protect | Operation::Coerce, _, &[inner, ..])) if self.over == Vocabulary::Inputs => {
                 self.before_coercion(frame, inner)
             }
@@ -51,9 +51,8 @@ impl LoopScope<'_> {
             (Operation::Protect, _, &[inner]) => self.allocated_length(frame, inner),
             (Operation::AllocateVector, _, &[Operand::Int(1..), length]) => {
                 let writes = self.trace.writes(self.trace.only_address(frame, vector)?.object);
-                let is_fixed = writes
-                    .iter()
-                    .all(|write| !matches!(write.part, Part::Header | Part::Whole) || write.site == Some(site));
+                let mut resizes = writes.iter().filter(|write| matches!(write.part, Part::Header | Part::Whole));
+                let is_fixed = resizes.all(|write| write.site == Some(site));
                 self.exact(frame, length, Ty::Int(64), false).filter(|_| is_fixed)
             }
             _ => None,
@@ -90,8 +89,7 @@ impl LoopScope<'_> {
         }
         if let Op::Load { address: holder @ Operand::Param(index) } = body[inst].op {
             // Rcpp's vectors and matrices start with their object.
-            let param = &self.trace.code.program[self.trace.frames[frame].function].params[index as usize];
-            let class = &param.source_type.as_ref()?.resolved;
+            let class = &self.trace.param(frame, index).source_type.as_ref()?.resolved;
             let is_vector = matches!(cxx::held_by(class), Some(cxx::Held::Vector(_)));
             let is_held = is_vector && !class.ends_with('*') && self.is_unchanged(site, holder, Part::Bytes(8));
             return is_held.then(|| self.object(frame, holder))?;
@@ -109,14 +107,9 @@ impl LoopScope<'_> {
                 Some(self.algebra.terms.apply(TermOp::Attribute, &[owner, dim]))
             }
             (_, Model::Cell { car: true, .. }, _) if self.over == Vocabulary::Inputs => {
-                let origin @ Provenance::Argument(_) =
-                    self.trace.origin(self.trace.only_address(frame, operand)?.object)
-                else {
-                    return None;
-                };
-                let [input] = self.trace.input_sets.members(self.trace.inputs_of(frame, operand))[..] else {
-                    return None;
-                };
+                let origin = self.trace.origin(self.trace.only_address(frame, operand)?.object);
+                let inputs = self.trace.input_sets.members(self.trace.inputs_of(frame, operand));
+                let (Provenance::Argument(_), [input]) = (origin, &inputs[..]) else { return None };
                 self.leaf(&self.trace.inputs[input.0 as usize].name, Referent::Memory(origin))
             }
             _ => None,
@@ -141,17 +134,14 @@ impl LoopScope<'_> {
     }
 
     fn is_integer_array(&self, frame: usize, pointer: Operand) -> bool {
-        let function = &self.trace.code.program[self.trace.frames[frame].function];
-        match (pointer, self.trace.body(frame).definition(pointer)) {
-            (Operand::Param(index), _) => {
-                function.params[index as usize].source_type.as_ref().is_some_and(|ty| ty.resolved == "int *")
-            }
-            (_, op) => {
-                matches!(
-                    op.and_then(|op| self.trace.code.library_call(op)),
-                    Some((Operation::Data([Type::Integer, Type::Logical]), ..))
-                )
-            }
+        if let Operand::Param(index) = pointer {
+            return self.trace.param(frame, index).source_type.as_ref().is_some_and(|ty| ty.resolved == "int *");
         }
+        matches!(self.library_result(frame, pointer), Some((Operation::Data([Type::Integer, Type::Logical]), ..)))
+    }
+
+    /// The call of a library function that gives a value.
+    fn library_result(&self, frame: usize, value: Operand) -> Option<(Operation, Model, &[Operand])> {
+        self.trace.code.library_call(self.trace.body(frame).definition(value)?)
     }
 }

@@ -3,6 +3,7 @@
 use crate::Vocabulary;
 use crate::model::Model;
 use crate::trace::{Point, Provenance, Tracer};
+use itertools::Itertools;
 use sextant_ir::{BinaryOp, CastOp, InstId, Loop, Op, Operand, Ty};
 use sextant_shape::{Algebra, Op as TermOp, Range, Term};
 
@@ -136,9 +137,8 @@ impl<'a> LoopScope<'a> {
     }
 
     fn parameter(&mut self, frame: usize, index: u32) -> Option<Modular> {
-        let function = self.trace.frames[frame].function;
         let is_named = self.over == Vocabulary::Variables || self.is_entry(frame);
-        let term = match self.trace.code.program[function].params[index as usize].ty {
+        let term = match self.trace.param(frame, index).ty {
             _ if !is_named => {
                 return self.argument(frame, index).and_then(|(caller, given)| self.number(caller, given));
             }
@@ -250,10 +250,8 @@ impl<'a> LoopScope<'a> {
             (_, Some((_, Model::Same, [first, ..]))) => Some((site.frame, *first)),
             (Op::Call { callee: Operand::Function(function), .. }, None) if self.over == Vocabulary::Inputs => {
                 let callee = *self.trace.callees.get(&(site, *function))?;
-                let mut results = self.trace.body(callee).results();
-                let result =
-                    results.next().filter(|_| results.next().is_none() && !self.trace.frames[callee].merged)?;
-                Some((callee, result))
+                let (result,) = self.trace.body(callee).results().collect_tuple()?;
+                (!self.trace.frames[callee].merged).then_some((callee, result))
             }
             _ => None,
         }

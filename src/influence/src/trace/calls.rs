@@ -2,7 +2,6 @@
 
 use super::{Activation, InputSet, Point, Provenance, Sensitivity, Taint, Tracer};
 use sextant_ir::{FunctionId, Operand};
-use std::iter::successors;
 
 /// With `Sensitivity::SmallCalls`, a function of up to this many instructions has a frame for each call, to this depth.
 const SMALL: usize = 24;
@@ -41,18 +40,11 @@ impl Tracer<'_> {
             let returned = self.call_function(site, function, &arguments);
             result = self.join(result, returned);
         }
-        let is_foreign = |origin| {
-            !matches!(
-                origin,
-                Provenance::Function(_) | Provenance::Global(_) | Provenance::Stack(_) | Provenance::Heap(_)
-            )
-        };
+        use Provenance::{Function, Global, Heap, Stack};
+        let is_foreign = |origin| !matches!(origin, Function(_) | Global(_) | Stack(_) | Heap(_));
         if self.address_sets.members(pointer.targets).iter().any(|address| is_foreign(self.origin(address.object))) {
-            let unknown = self.unknown(
-                "function pointer",
-                "a function that is called through a pointer wasn't read".into(),
-                None,
-            );
+            let reason = "a function that is called through a pointer wasn't read";
+            let unknown = self.unknown("function pointer", reason.into(), None);
             let returned = self.call_unseen(site, unknown, &arguments);
             result = self.join(result, returned);
         }
@@ -107,10 +99,6 @@ impl Tracer<'_> {
         self.frames[site.frame].quits = self.grow(self.frames[site.frame].quits.into(), quits.into()).inputs;
     }
 
-    fn ancestors(&self, frame: usize) -> impl Iterator<Item = usize> {
-        successors(Some(frame), |&frame| self.frames[frame].caller.map(|caller| caller.frame))
-    }
-
     /// Notes that a frame and those that it calls stand for runs in no known order.
     pub(super) fn merge_below(&mut self, top: usize) {
         if !std::mem::replace(&mut self.frames[top].merged, true) {
@@ -123,14 +111,13 @@ impl Tracer<'_> {
     }
 
     fn choose_frame(&mut self, site: Point, function: FunctionId) -> usize {
-        let running = self.ancestors(site.frame).find(|&frame| self.frames[frame].function == function);
+        let running = self.chain(site).map(|outer| outer.frame).find(|&frame| self.frames[frame].function == function);
         if let Some(running) = running {
             self.frames[running].recursive = true;
             self.merge_below(running);
             return running;
         }
-        let is_small =
-            self.code.body(function).insts.len() <= SMALL && self.ancestors(site.frame).count() <= SMALL_DEPTH;
+        let is_small = self.code.body(function).insts.len() <= SMALL && self.chain(site).count() <= SMALL_DEPTH;
         if self.detail == Sensitivity::EveryCall || (self.detail == Sensitivity::SmallCalls && is_small) {
             return self.new_frame(function, Some(site), self.frames[site.frame].merged);
         }

@@ -117,10 +117,8 @@ impl Tracer<'_> {
         let horizon = self.horizons.get(&site).copied().unwrap_or(u32::MAX);
         let last = self.last_assignment(site, address, part);
         let writes = self.writes(address.object).iter().filter(|write| write.serial < horizon);
-        writes
-            .filter(|write| write.touches(address.offsets, part) && !self.is_overwritten(write, last))
-            .copied()
-            .collect()
+        let is_seen = |write: &Stored| write.touches(address.offsets, part) && !self.is_overwritten(write, last);
+        writes.copied().filter(is_seen).collect()
     }
 
     pub(super) fn store(&mut self, site: Point, pointer: Taint, part: Part, value: Taint) {

@@ -20,7 +20,7 @@ use crate::sets::{Interned, Member, Sets};
 use crate::{EntryPoint, Input};
 use objects::Allocation;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Region, Terminator, Ty};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Param, Region, Terminator, Ty};
 
 /// The trace recurses as the calls do, and must stay within its stack.
 const DEEPEST_CALL: usize = 20_000;
@@ -171,12 +171,11 @@ impl<'a> Tracer<'a> {
 
     pub fn is_cut_short(&self) -> bool {
         let work = self.steps + self.input_sets.work + self.address_sets.work;
+        // Once pointers lead nearly anywhere, finer detail costs much and tells little.
+        let is_blurred = self.address_sets.largest > 50 && work > 200_000;
         match self.detail {
             _ if self.deepest > DEEPEST_CALL => true,
-            // Once pointers lead nearly anywhere, finer detail costs much and tells little.
-            Sensitivity::EveryCall | Sensitivity::SmallCalls if self.address_sets.largest > 50 && work > 200_000 => {
-                true
-            }
+            Sensitivity::EveryCall | Sensitivity::SmallCalls if is_blurred => true,
             Sensitivity::EveryCall => self.framed_insts > 60_000 || work > 1_000_000,
             Sensitivity::SmallCalls => work > 2_000_000,
             Sensitivity::Pooled => work > 30_000_000,
@@ -185,6 +184,10 @@ impl<'a> Tracer<'a> {
 
     pub fn body(&self, frame: usize) -> &'a Body {
         self.code.body(self.frames[frame].function)
+    }
+
+    pub fn param(&self, frame: usize, index: u32) -> &'a Param {
+        &self.code.program[self.frames[frame].function].params[index as usize]
     }
 
     pub fn outline(&self, frame: usize) -> &'a crate::outline::FullFlow {

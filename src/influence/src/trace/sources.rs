@@ -5,7 +5,7 @@ use crate::address::{Address, AllocationId, Offsets};
 use crate::code::variable_of;
 use crate::model::Model;
 use crate::{EntryKind, Input};
-use sextant_ir::{FunctionId, Inst, InstId, Op, Operand, Place, Ty};
+use sextant_ir::{FunctionId, GlobalId, Inst, InstId, Op, Operand, Place, Ty};
 use sextant_library::names::spoken_name;
 use sextant_library::{Operation, Stream, scanned_sizes, standard_stream};
 
@@ -92,6 +92,10 @@ impl<'a> Tracer<'a> {
         Taint { inputs: self.objects[object].held.inputs, ..pointer }
     }
 
+    fn named_global(&self, id: GlobalId, used_at: Option<Place>) -> Named {
+        (global_name(&self.code.program[id].name), self.code.program[id].place.or(used_at))
+    }
+
     /// The variable that a result is assigned to.
     fn receiver(&self, site: Point, depth: usize) -> Option<Named> {
         let (body, result) = (self.body(site.frame), Operand::Inst(site.inst));
@@ -99,9 +103,7 @@ impl<'a> Tracer<'a> {
         let onward = |site| if depth < 4 { self.receiver(site, depth + 1) } else { None };
         let through = |(inst, user): (InstId, &Inst)| match (&user.op, self.code.library_call(&user.op)) {
             (Op::Store { address, value, .. }, _) if *value == result => match body.base_of(*address) {
-                Operand::Global(id, _) => {
-                    Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(user.place)))
-                }
+                Operand::Global(id, _) => Some(self.named_global(id, user.place)),
                 Operand::Inst(base) => named(base),
                 _ => None,
             },
@@ -130,9 +132,7 @@ impl<'a> Tracer<'a> {
             Some(Provenance::Stack(made) | Provenance::Heap(made) | Provenance::Returned(made)) => {
                 self.receiver(made, 0)
             }
-            Some(Provenance::Global(id)) => {
-                Some((global_name(&self.code.program[id].name), self.code.program[id].place.or(self.place(site))))
-            }
+            Some(Provenance::Global(id)) => Some(self.named_global(id, self.place(site))),
             Some(_) => None,
         };
         let inputs = self.known(named.unwrap_or_else(|| (format!("{source}()"), self.place(site))), source);
