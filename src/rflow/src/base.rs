@@ -12,88 +12,30 @@ use sextant_frontend::rcode::ast::{Argument, Kind, Node};
 use sextant_shape::Type;
 use std::sync::LazyLock;
 
-const INSPECTORS: [&str; 18] = [
-    "NCOL",
-    "NROW",
-    "dim",
-    "is.array",
-    "is.data.frame",
-    "is.factor",
-    "is.matrix",
-    "is.na",
-    "is.object",
-    "isFALSE",
-    "isS4",
-    "isTRUE",
-    "length",
-    "mode",
-    "ncol",
-    "nrow",
-    "storage.mode",
-    "typeof",
-];
-const MAKERS: [&str; 35] = [
-    "attr",
-    "round",
-    "trunc",
-    "!",
-    "abs",
-    "all",
-    "as.list",
-    "as.matrix",
-    "as.vector",
-    "c",
-    "ceiling",
-    "enc2native",
-    "enc2utf8",
-    "exp",
-    "floor",
-    "force",
-    "invisible",
-    "list",
-    "log",
-    "matrix",
-    "max",
-    "min",
-    "new.env",
-    "paste",
-    "paste0",
-    "path.expand",
-    "rep",
-    "rep.int",
-    "rep_len",
-    "seq_along",
-    "seq_len",
-    "sqrt",
-    "t",
-    "unname",
-    "vector",
-];
-/// Nothing is known of their results, but they evaluate their arguments where those are written.
-const STANDARD: [&str; 22] = [
-    "any",
-    "array",
-    "as.data.frame",
-    "cat",
-    "cbind",
-    "data.frame",
-    "do.call",
-    "drop",
-    "factor",
-    "lapply",
-    "mapply",
-    "rbind",
-    "sapply",
-    "setNames",
-    "structure",
-    "sum",
-    "suppressMessages",
-    "suppressWarnings",
-    "try",
-    "tryCatch",
-    "unlist",
-    "vapply",
-];
+enum Role {
+    Inspects,
+    Makes,
+    /// Nothing is known of its result, but it evaluates its arguments where those are written.
+    Evaluates,
+}
+
+fn role(name: &str) -> Option<Role> {
+    Some(match name {
+        "NCOL" | "NROW" | "dim" | "is.array" | "is.data.frame" | "is.factor" | "is.matrix" | "is.na" | "is.object"
+        | "isFALSE" | "isS4" | "isTRUE" | "length" | "mode" | "ncol" | "nrow" | "storage.mode" | "typeof" => {
+            Role::Inspects
+        }
+        "attr" | "round" | "trunc" | "!" | "abs" | "all" | "as.list" | "as.matrix" | "as.vector" | "c" | "ceiling"
+        | "enc2native" | "enc2utf8" | "exp" | "floor" | "force" | "invisible" | "list" | "log" | "matrix" | "max"
+        | "min" | "new.env" | "paste" | "paste0" | "path.expand" | "rep" | "rep.int" | "rep_len" | "seq_along"
+        | "seq_len" | "sqrt" | "t" | "unname" | "vector" => Role::Makes,
+        "any" | "array" | "as.data.frame" | "cat" | "cbind" | "data.frame" | "do.call" | "drop" | "factor"
+        | "lapply" | "mapply" | "rbind" | "sapply" | "setNames" | "structure" | "sum" | "suppressMessages"
+        | "suppressWarnings" | "try" | "tryCatch" | "unlist" | "vapply" => Role::Evaluates,
+        _ => return None,
+    })
+}
+
 /// More of base R's own, after which variables are often named, or which are its syntax.
 const COMMON: &str = "( { <- <<- if for while repeat break next return function switch && || $ @ :: ::: [ [[ [<- [[<- $<- @<- ~ \
                       attr<- class<- dim<- dimnames<- names<- storage.mode<- attributes call class col colnames cut date \
@@ -101,19 +43,20 @@ const COMMON: &str = "( { <- <<- if for while repeat break next return function 
                       on.exit order range rank rev row rownames scale seq sign sort split stop stopifnot table unique warning which";
 
 pub fn is_standard(name: &str) -> bool {
-    STANDARD.contains(&name) || MAKERS.contains(&name)
+    matches!(role(name), Some(Role::Makes | Role::Evaluates))
 }
 
 fn is_modelled(name: &str) -> bool {
-    [&INSPECTORS[..], &MAKERS, &BINARY].iter().any(|names| names.contains(&name))
+    matches!(role(name), Some(Role::Inspects | Role::Makes))
+        || BINARY.contains(&name)
         || atomic_mode(name.strip_prefix("as.").unwrap_or(name)).is_some()
         || type_predicate(name).is_some()
 }
 
 /// Whether base R is known to have a function of this name.
 pub fn is_known(name: &str) -> bool {
-    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| COMMON.split_whitespace().chain(STANDARD).collect());
-    NAMES.contains(name) || is_modelled(name)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| COMMON.split_whitespace().collect());
+    NAMES.contains(name) || is_standard(name) || is_modelled(name)
 }
 
 /// The type of what a function returns whatever it is given, barring methods.
@@ -157,19 +100,12 @@ impl<'a> Evaluator<'a, '_> {
             (_, &[id]) => self.inspect(node, name, id).or_else(|| self.made(name, arguments, &ids)),
             _ => self.made(name, arguments, &ids),
         };
-        Some(match value {
-            Some(value) => self.make(node, value),
-            None => {
-                let spared = if matches!(name, "all" | "max" | "min" | "abs" | "round" | "floor" | "ceiling" | "trunc")
-                {
-                    Types::REAL
-                } else {
-                    Types::NONE
-                };
-                ids.iter().for_each(|&id| self.heap.expose(id, spared));
-                self.heap.unknown()
-            }
-        })
+        if let Some(value) = value {
+            return Some(self.make(node, value));
+        }
+        let is_numerical = matches!(name, "all" | "max" | "min" | "abs" | "round" | "floor" | "ceiling" | "trunc");
+        ids.iter().for_each(|&id| self.heap.expose(id, if is_numerical { Types::REAL } else { Types::NONE }));
+        Some(self.heap.unknown())
     }
 
     fn is_flag(&self, id: Id) -> bool {

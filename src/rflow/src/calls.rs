@@ -14,64 +14,29 @@ const DEEPEST_CALL: usize = 4;
 /// The size, in nodes, up to which a function is entered just for its checks and its result.
 const SMALL: usize = 120;
 
-const QUOTERS: [&str; 8] = ["alist", "bquote", "enquote", "expr", "expression", "quote", "substitute", "~"];
-/// They evaluate an argument later, or among other variables.
-const DEFERRERS: [&str; 22] = [
-    "aggregate",
-    "curve",
-    "delayedAssign",
-    "eval",
-    "evalq",
-    "glm",
-    "lm",
-    "local",
-    "loess",
-    "model.frame",
-    "nls",
-    "on.exit",
-    "plot",
-    "replicate",
-    "subset",
-    "transform",
-    "update",
-    "with",
-    "within",
-    "xtabs",
-    "[",
-    "[[",
-];
-/// What they say of a value depends on its numbers, not on whether these are stored as integers or as doubles.
-const NUMERICAL: [&str; 29] = [
-    "all",
-    "any",
-    "anyDuplicated",
-    "anyNA",
-    "colnames",
-    "diff",
-    "dimnames",
-    "duplicated",
-    "format",
-    "is.finite",
-    "is.infinite",
-    "is.na",
-    "is.nan",
-    "is.unsorted",
-    "max",
-    "mean",
-    "min",
-    "names",
-    "order",
-    "paste",
-    "paste0",
-    "range",
-    "rownames",
-    "sort",
-    "sprintf",
-    "sum",
-    "unique",
-    "[",
-    "[[",
-];
+/// How a base function evaluates its arguments, if not in the standard way.
+fn special_mode(name: &str) -> Option<Mode> {
+    Some(match name {
+        "alist" | "bquote" | "enquote" | "expr" | "expression" | "quote" | "substitute" | "~" => Mode::Quoted,
+        "aggregate" | "curve" | "delayedAssign" | "eval" | "evalq" | "glm" | "lm" | "local" | "loess"
+        | "model.frame" | "nls" | "on.exit" | "plot" | "replicate" | "subset" | "transform" | "update" | "with"
+        | "within" | "xtabs" | "[" | "[[" => Mode::Elsewhere,
+        _ => return None,
+    })
+}
+
+/// The types that a base function doesn't tell apart.
+fn spared_by(name: &str) -> Types {
+    match name {
+        // What they say of a value depends on its numbers, not on whether these are stored as integers or as doubles.
+        "all" | "any" | "anyDuplicated" | "anyNA" | "colnames" | "diff" | "dimnames" | "duplicated" | "format"
+        | "is.finite" | "is.infinite" | "is.na" | "is.nan" | "is.unsorted" | "max" | "mean" | "min" | "names"
+        | "order" | "paste" | "paste0" | "range" | "rownames" | "sort" | "sprintf" | "sum" | "unique" | "[" | "[[" => {
+            Types::REAL
+        }
+        _ => Types::NONE,
+    }
+}
 
 impl<'a> Evaluator<'a, '_> {
     pub fn call(&mut self, node: &'a Node, callee: &'a Callee, arguments: &'a [Argument]) -> Id {
@@ -106,15 +71,15 @@ impl<'a> Evaluator<'a, '_> {
     fn unknown_call(&mut self, node: &'a Node, function: Resolved, arguments: &'a [Argument]) -> Id {
         let is_foreign = self.index.is_some_and(|index| index.has_unlisted_functions);
         let setting = match function {
-            Resolved::Base(name) | Resolved::Imported(name) if QUOTERS.contains(&name) => Mode::Quoted,
+            Resolved::Base(name) | Resolved::Imported(name) if special_mode(name) == Some(Mode::Quoted) => Mode::Quoted,
             Resolved::Base("[" | "[[") if arguments.len() <= 2 && !is_foreign => Mode::Standard,
-            Resolved::Base(name) if DEFERRERS.contains(&name) => Mode::Elsewhere,
+            Resolved::Base(name) if special_mode(name) == Some(Mode::Elsewhere) => Mode::Elsewhere,
             Resolved::Base(name) if !is_foreign || crate::base::is_standard(name) => Mode::Standard,
             Resolved::Own(unit) if self.index.is_some_and(|it| is_standard(&it.units[unit])) => Mode::Standard,
             _ => Mode::Elsewhere,
         };
-        let is_numerical = matches!(function, Resolved::Base(name) if NUMERICAL.contains(&name));
-        let spared = if is_numerical { Types::REAL } else { Types::NONE };
+        let base = if let Resolved::Base(name) = function { Some(name) } else { None };
+        let spared = base.map_or(Types::NONE, spared_by);
         let own = self.callees().map(|callees| callees.of_call(node)).unwrap_or_default();
         if setting == Mode::Standard {
             self.evaluate_promises(node, arguments, own).into_iter().for_each(|id| self.heap.expose(id, spared));
@@ -122,17 +87,13 @@ impl<'a> Evaluator<'a, '_> {
         } else {
             for argument in arguments.iter().map(|argument| &argument.value) {
                 self.evaluate_in(setting, argument);
-                argument.walk(&mut |inner| {
-                    let name = inner.symbol().filter(|_| setting != Mode::Quoted);
-                    let seen = name.and_then(|name| self.heap.state.variables.get(name).copied());
-                    seen.into_iter().for_each(|id| self.heap.expose(id, spared));
-                    true
-                });
+                if setting != Mode::Quoted {
+                    self.values_named_in(argument).into_iter().for_each(|id| self.heap.expose(id, spared));
+                }
             }
             self.forget_changes(node);
         }
-        let ty = if let Resolved::Base(name) = function { crate::base::result_type(name) } else { None };
-        let Some(ty) = ty else { return self.heap.unknown() };
+        let Some(ty) = base.and_then(crate::base::result_type) else { return self.heap.unknown() };
         let value = RValue { types: ty.into(), trusts_methods: true, ..self.heap.blank() };
         self.make(node, value)
     }
@@ -152,10 +113,8 @@ impl<'a> Evaluator<'a, '_> {
         }
         // `PACKAGE` may come last.
         let position = |at: usize, one: &Passed| known.is_none_or(|known| at < known) || one.name == Some("PACKAGE");
-        (
-            passed.iter().enumerate().filter(|(at, one)| position(*at, one)).map(|(_, one)| *one).collect(),
-            known.is_some(),
-        )
+        let kept = passed.into_iter().enumerate().filter(|(at, one)| position(*at, one));
+        (kept.map(|(_, one)| one).collect(), known.is_some())
     }
 
     /// How many arguments one stands for.
@@ -173,11 +132,8 @@ impl<'a> Evaluator<'a, '_> {
         let is_known = |it: &Argument| !is_spread(it) || (it.value.kind == Kind::Dots && self.frame.dots.is_some());
         let effects = self.callees()?.of_call(node);
         let is_exact = is_standard(unit) && !effects.contains(Effects::ASSIGNS) && self.frame.setting != Mode::Quoted;
-        if !(is_worth
-            && has_room
-            && is_exact
-            && arguments.iter().all(|it| is_known(it) && it.value.kind != Kind::Missing))
-        {
+        let are_given = arguments.iter().all(|it| is_known(it) && it.value.kind != Kind::Missing);
+        if !(is_worth && has_room && is_exact && are_given) {
             return None;
         }
         let dots = self.frame.dots.iter().flatten().map(|passed| passed.name);

@@ -161,8 +161,7 @@ impl<'a> Evaluator<'a, '_> {
             return self.make(node, value);
         }
         let trusts_methods = parts.iter().any(|&part| self.heap.get(part).trusts_methods);
-        let meaning = Meaning::Test(if is_and { Claim::All(parts) } else { Claim::Any(parts) });
-        let value = RValue { meaning, trusts_methods, ..self.heap.scalar(Type::Logical) };
+        let value = self.test(if is_and { Claim::All(parts) } else { Claim::Any(parts) }, trusts_methods);
         self.make(node, value)
     }
 
@@ -201,11 +200,8 @@ impl<'a> Evaluator<'a, '_> {
         };
         let test = self.among(subject, names);
         let condition = self.make(node, test);
-        self.branch(
-            condition,
-            |this| this.evaluate(&arm.value),
-            |this| this.string_switch(node, subject, rest, default),
-        )
+        let others = |this: &mut Self| this.string_switch(node, subject, rest, default);
+        self.branch(condition, |this| this.evaluate(&arm.value), others)
     }
 
     /// Evaluates the body once, with all that the loop changes unknown.

@@ -42,25 +42,6 @@ const REACHERS: [&str; 7] =
     ["as.environment", "caller_env", "eval.parent", "parent.frame", "pos.to.env", "sys.frame", "sys.frames"];
 /// They only look into an environment.
 const READERS: [&str; 6] = ["exists", "get", "get0", "identical", "ls", "mget"];
-/// Each with the position of the function that it calls.
-const FUNCTIONALS: [(&str, usize); 16] = [
-    ("Filter", 0),
-    ("Find", 0),
-    ("Map", 0),
-    ("Position", 0),
-    ("Reduce", 0),
-    ("apply", 2),
-    ("by", 2),
-    ("eapply", 1),
-    ("lapply", 1),
-    ("mapply", 0),
-    ("outer", 2),
-    ("rapply", 1),
-    ("sapply", 1),
-    ("sweep", 3),
-    ("tapply", 2),
-    ("vapply", 1),
-];
 /// How the names start of other packages' functions that only test their arguments or raise conditions.
 const CHECKERS: [(&str, &[&str]); 3] = [
     ("assertthat", &["assert_that", "is."]),
@@ -88,6 +69,17 @@ impl NativeEffects {
             _ => effects,
         }
     }
+}
+
+/// For a function such as `lapply`, the position of the function that it calls.
+fn functional_position(name: &str) -> Option<usize> {
+    Some(match name {
+        "Filter" | "Find" | "Map" | "Position" | "Reduce" | "mapply" => 0,
+        "eapply" | "lapply" | "rapply" | "sapply" | "vapply" => 1,
+        "apply" | "by" | "outer" | "tapply" => 2,
+        "sweep" => 3,
+        _ => return None,
+    })
 }
 
 pub fn is_meddler(name: &str) -> bool {
@@ -176,11 +168,10 @@ impl Callees<'_, '_> {
             (Some("<-" | "<<-" | "for"), _) => Effects::ASSIGNS | Effects::WRITES,
             (Some(name), _) => self.named(name, arguments),
             (_, Some(("(" | "match.fun", [inner]))) => self.of_function(&inner.value, arguments),
-            (_, Some(("::" | ":::", [package, name]))) => self.exported(
-                package.value.name().unwrap_or_default(),
-                name.value.name().unwrap_or_default(),
-                arguments,
-            ),
+            (_, Some(("::" | ":::", [package, name]))) => {
+                let [package, name] = [package, name].map(|part| part.value.name().unwrap_or_default());
+                self.exported(package, name, arguments)
+            }
             // Its body is read where it stands.
             _ if matches!(function.kind, Kind::Function(..)) => Effects::KEEPS,
             _ => Effects::UNSEEN,
@@ -229,7 +220,7 @@ impl Callees<'_, '_> {
             let target = function_at(0, &[".NAME"]).and_then(Node::name);
             return self.index.natives.of(interface, target.filter(|it| !self.unit.locals.contains_key(it)));
         }
-        if let Some(&(_, position)) = FUNCTIONALS.iter().find(|functional| functional.0 == name) {
+        if let Some(position) = functional_position(name) {
             let effects = function_at(position, &["FUN", "f"]).map(|it| self.of_function(it, &[])).unwrap_or_default();
             // The function's caller is this one, and ours is further up.
             let climbs = effects.contains(Effects::CLIMBS);

@@ -293,11 +293,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         let (outer_frame, departures) = (std::mem::replace(&mut self.frame, inner), self.departures);
         for (at, parameter) in parameters.iter().enumerate() {
             let Some(name) = parameter.name.as_deref() else { continue };
-            let id = self.free_argument(
-                name,
-                &parameter.value,
-                is_outermost && self.start.is_public && at >= self.dispatched,
-            );
+            let is_users = is_outermost && self.start.is_public && at >= self.dispatched;
+            let id = self.free_argument(name, &parameter.value, is_users);
             self.bind(name, id);
         }
         self.evaluate(body);
@@ -315,12 +312,8 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         if let Some(at) = self.locate(default).filter(|_| is_users) {
             let region = self.heap.state.region;
             // `NULL` mostly stands for an argument that only some paths need.
-            let expect = |it: Expected<'a>| Expected {
-                reason: Evidence::Default,
-                at,
-                region: (it.ty == Type::Null).then_some(region),
-                ..it
-            };
+            let only_in = |ty| (ty == Type::Null).then_some(region);
+            let expect = |it: Expected<'a>| Expected { reason: Evidence::Default, at, region: only_in(it.ty), ..it };
             value.expected = default_value.expectations(region).into_iter().map(expect).collect();
             (value.source, value.has_free_type) = (Some(name), true);
         }

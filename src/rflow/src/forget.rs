@@ -2,9 +2,10 @@
 
 use crate::effects::{Callees, Effects, is_constant};
 use crate::evaluate::Evaluator;
-use crate::scope::Changes;
+use crate::scope::{Changes, nodes};
 use crate::types::Types;
 use crate::value::{Id, Meaning};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use sextant_frontend::rcode::ast::{Argument, Kind, Node, Position};
 
@@ -47,11 +48,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// Code changes an object in place. Any value may be that object, as `as.double(x)` may be `x` itself.
     pub fn spoil(&mut self, code: &'a Node, retypes: bool) {
         self.mutations += 1;
-        let mut named = FxHashSet::default();
-        code.walk(&mut |node| {
-            named.extend(node.symbol().and_then(|name| self.heap.state.variables.get(name).copied()));
-            true
-        });
+        let named = FxHashSet::from_iter(self.values_named_in(code));
         for id in self.live_values() {
             // The strings that the code spells out are no conversion of something else.
             let is_apart = matches!(self.heap.get(id).meaning, Meaning::Strings(_)) && !named.contains(&id);
@@ -67,10 +64,12 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// Those of the variables, and those that the calls on the way here hold.
     pub fn live_values(&self) -> Vec<Id> {
         let dots = self.frame.dots.iter().flatten().map(|passed| passed.value);
-        let mut all = Vec::from_iter(self.heap.state.variables.values().chain(&self.held).copied().chain(dots));
-        all.sort();
-        all.dedup();
-        all
+        self.heap.state.variables.values().chain(&self.held).copied().chain(dots).sorted().dedup().collect()
+    }
+
+    /// Those of the variables that some code names.
+    pub fn values_named_in(&self, code: &Node) -> Vec<Id> {
+        nodes(code).filter_map(|node| self.heap.state.variables.get(node.symbol()?).copied()).collect()
     }
 
     /// Evaluates the arguments of a call, each of which may run before or after any other, or not at all.
@@ -81,10 +80,7 @@ impl<'a, 'e> Evaluator<'a, 'e> {
         self.suffer(if is_sole { own - Effects::MUTATES } else { own }, call);
         let mut changing = parts().filter(|part| !self.changes_in(part).is_empty());
         let (first, second) = (changing.next(), changing.next());
-        let mut early = None;
-        if let (Some(only), None) = (first, second) {
-            early = Some((only, self.evaluate_promise(only, call, own)));
-        }
+        let early = first.filter(|_| second.is_none()).map(|only| (only, self.evaluate_promise(only, call, own)));
         first.into_iter().for_each(|_| parts().for_each(|part| self.forget_changes(part)));
         let value = |part: &'a Node| match early {
             Some((only, id)) if std::ptr::eq(only, part) => id,
@@ -108,16 +104,9 @@ impl<'a, 'e> Evaluator<'a, 'e> {
     /// Whether an argument would give another value if it were evaluated after its call has returned.
     pub fn may_perish(&self, promise: &Node, call: &Node) -> bool {
         let (Some(scope), since) = (self.frame.scopes.last(), self.horizon(call)) else { return false };
-        let mut may_perish = false;
-        promise.walk(&mut |node| {
-            if let Some(name) = node.symbol().or((node.kind == Kind::Dots).then_some("...")) {
-                may_perish |= self.heap.state.perishable.contains(&name)
-                    || !scope.is_settled(name, since)
-                    || scope.last_mutation > since;
-            }
-            !may_perish
-        });
-        may_perish
+        let mut names = nodes(promise).filter_map(|it| it.symbol().or((it.kind == Kind::Dots).then_some("...")));
+        let perishable = &self.heap.state.perishable;
+        names.any(|name| perishable.contains(&name) || !scope.is_settled(name, since) || scope.last_mutation > since)
     }
 
     /// Keeps only what will still hold at any later time.

@@ -1,7 +1,7 @@
 //! The package's R functions: which of them lead to native code, and who can call each.
 
 use crate::effects::{Callees, Effects, NativeEffects, on_caller, reach};
-use crate::scope::{Changes, assigned_variable};
+use crate::scope::{Changes, assigned_variable, nodes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node};
 use sextant_frontend::rcode::{Namespace, Scripts};
@@ -121,12 +121,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn leads_to_native(&self, code: &Node) -> bool {
-        let mut leads = false;
-        code.walk(&mut |node| {
-            leads |= node.call().is_some_and(|(name, _)| self.near.contains(name) || interface_called(name).is_some());
-            !leads
-        });
-        leads
+        nodes(code).filter_map(Node::call).any(|(name, _)| self.near.contains(name) || interface_called(name).is_some())
     }
 
     pub fn imports_from(&self, package: &str) -> bool {

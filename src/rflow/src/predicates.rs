@@ -3,7 +3,7 @@
 use crate::evaluate::Evaluator;
 use crate::numbers::Number;
 use crate::types::Types;
-use crate::value::{Claim, Evidence, Expected, Id, Literals, Meaning, Naming, RValue};
+use crate::value::{Claim, Expected, Id, Literals, Meaning, Naming, RValue};
 use sextant_frontend::rcode::ast::Node;
 use sextant_shape::{Range, Type};
 
@@ -64,20 +64,14 @@ impl<'a> Evaluator<'a, '_> {
             let trusts_methods = value.trusts_methods || (!value.is_plain && (name == "is.numeric" || is_exact));
             return Some(self.test(Claim::HasType { value: id, types, surely }, trusts_methods));
         }
-        let count = |this: &mut Self, first| RValue {
-            first,
-            trusts_methods: true,
-            source: value.source,
-            ..this.heap.scalar(Type::Integer)
-        };
+        let source = value.source;
+        let count =
+            |this: &mut Self, first| RValue { first, trusts_methods: true, source, ..this.heap.scalar(Type::Integer) };
         // The package's own classes are the likeliest arguments, so its methods can't be left out of account.
         let generic = if name == "length" { "length" } else { "dim" };
         let is_size = matches!(name, "length" | "dim" | "nrow" | "ncol" | "NROW" | "NCOL");
-        if is_size
-            && !value.is_plain
-            && !value.is_no_factor
-            && self.index.is_some_and(|index| index.has_method(generic))
-        {
+        let may_have_class = !value.is_plain && !value.is_no_factor;
+        if is_size && may_have_class && self.index.is_some_and(|index| index.has_method(generic)) {
             let other = self.heap.unknown();
             self.heap.refine(other, |other| other.is_plain = true);
             return self.inspect(node, name, other).map(|size| RValue { meaning: Meaning::Nothing, ..size });
@@ -100,16 +94,8 @@ impl<'a> Evaluator<'a, '_> {
                     result = result.flat(self.heap.count(Range::BOOL));
                 }
                 if rank.low == 0 {
-                    let expected = |at| Expected {
-                        ty: Type::Integer,
-                        length: None,
-                        is_zero: false,
-                        reason: Evidence::Made,
-                        at,
-                        region: None,
-                    };
                     result.types = result.types | Types::NULL;
-                    result.expected.extend(self.locate(node).map(expected));
+                    result.expected.extend(self.locate(node).map(|at| Expected::made(Type::Integer, at)));
                 }
                 result
             }
@@ -131,20 +117,14 @@ impl<'a> Evaluator<'a, '_> {
             "isTRUE" | "isFALSE" => {
                 let inner = if name == "isTRUE" { id } else { self.negated(node, id) };
                 // Otherwise it is also false for `NA`, for a number and for a longer vector.
-                let is_exact = self.heap.fork(id).subject.is_some()
-                    || (value.types.within(Type::Logical)
-                        && value.first.literal().is_some()
-                        && self.heap.is_scalar(&value))
-                    || (self.index.is_none()
-                        && self.heap.is_scalar(&value)
-                        && matches!(value.meaning, Meaning::Test(_)));
+                let is_flag = (value.types.within(Type::Logical) && value.first.literal().is_some())
+                    || (self.index.is_none() && matches!(value.meaning, Meaning::Test(_)));
+                let is_exact = self.heap.fork(id).subject.is_some() || (is_flag && self.heap.is_scalar(&value));
                 let is_single = self.test(Claim::Equal(value.length, Number::constant(1)), value.may_dispatch());
                 let parts = [self.make(node, is_single), inner].into();
                 let both = self.connect(node, true, parts);
-                self.test(
-                    if is_exact { Claim::All([inner].into()) } else { Claim::Implies(both) },
-                    value.trusts_methods,
-                )
+                let claim = if is_exact { Claim::All([inner].into()) } else { Claim::Implies(both) };
+                self.test(claim, value.trusts_methods)
             }
             _ => return None,
         })

@@ -1,9 +1,11 @@
 //! A function's variables, and what may change them behind the evaluator's back.
 
 use crate::effects::{Callees, Effects, is_meddler, reach};
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::rcode::ast::{Kind, Node, Position};
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 /// After these, a variable may change at any time.
 const OPENERS: [&str; 6] = ["as.environment", "browser", "current_env", "parent.env", "sys.frame", "sys.frames"];
@@ -22,7 +24,7 @@ pub struct RScope<'a> {
     pub last_mutation: Position,
     /// From here on, other code may hold its environment.
     pub first_leak: Position,
-    last_uses: OnceCell<FxHashMap<&'a str, Position>>,
+    last_uses: OnceCell<HashMap<&'a str, Position>>,
 }
 
 impl<'a> RScope<'a> {
@@ -83,19 +85,20 @@ impl<'a> RScope<'a> {
     }
 
     pub fn is_used_after(&self, name: &str, since: Position) -> bool {
-        let uses = self.last_uses.get_or_init(|| {
-            let mut uses = FxHashMap::<_, Position>::default();
-            self.code.walk(&mut |node| {
-                node.symbol().into_iter().for_each(|name| {
-                    let last = uses.entry(name).or_default();
-                    *last = node.span.end.max(*last);
-                });
-                true
-            });
-            uses
-        });
+        let all = || nodes(self.code).filter_map(|node| Some((node.symbol()?, node.span.end)));
+        let uses = self.last_uses.get_or_init(|| all().into_grouping_map().max());
         uses.get(name).is_some_and(|&last| last > since)
     }
+}
+
+/// The code and all its parts, the outer before the inner.
+pub fn nodes(code: &Node) -> impl Iterator<Item = &Node> {
+    let mut all = Vec::new();
+    code.walk(&mut |node| {
+        all.push(node);
+        true
+    });
+    all.into_iter()
 }
 
 /// The variable that an assignment changes, as `x` in `names(x)[2] <- "b"`.

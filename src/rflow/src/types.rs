@@ -1,5 +1,6 @@
 //! Sets of R's types.
 
+use itertools::Itertools;
 use sextant_shape::Type;
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -49,7 +50,7 @@ impl Types {
 
     /// Such as `double or complex`.
     pub fn words(self) -> String {
-        self.iter().map(Type::name).collect::<Vec<_>>().join(" or ")
+        self.iter().map(Type::name).join(" or ")
     }
 }
 

@@ -124,6 +124,12 @@ pub struct Expected<'a> {
     pub region: Option<u32>,
 }
 
+impl<'a> Expected<'a> {
+    pub(crate) fn made(ty: Type, at: Location<'a>) -> Self {
+        Self { ty, length: None, is_zero: false, reason: Evidence::Made, at, region: None }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Evidence {
     Guard,
@@ -168,14 +174,7 @@ impl<'a> RValue<'a> {
         let counts = |it: &&Expected| self.types.has(it.ty) && it.region.is_none_or(|own| own == region);
         let mut all: Vec<Expected> = self.expected.iter().filter(counts).copied().collect();
         if let (Some(ty), Some(at), true) = (self.types.single(), self.made_at, all.is_empty()) {
-            all.push(Expected {
-                ty,
-                length: self.length.literal(),
-                is_zero: self.is_zero(),
-                reason: Evidence::Made,
-                at,
-                region: None,
-            });
+            all.push(Expected { length: self.length.literal(), is_zero: self.is_zero(), ..Expected::made(ty, at) });
         }
         all
     }

@@ -7,6 +7,7 @@ use crate::types::Types;
 use crate::value::{Expected, Id, Meaning, RValue};
 use sextant_frontend::rcode::ast::Argument;
 use sextant_shape::{Range, Type};
+use std::rc::Rc;
 
 /// From the lowest to the highest, as `c()` and `[<-` promote them.
 const PROMOTION: [Type; 5] = [Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character];
@@ -17,6 +18,11 @@ fn promoted(a: Types, b: Types) -> Types {
     }
     let rank = |ty: &Type| PROMOTION.iter().position(|known| known == ty);
     a.iter().flat_map(|a| b.iter().map(move |b| std::cmp::max_by_key(a, b, rank))).collect()
+}
+
+/// The meaning of a vector that repeats some data.
+fn filled_with<'a>(data: &RValue) -> Meaning<'a> {
+    if data.is_zero() { Meaning::Zeros } else { Meaning::Nothing }
 }
 
 /// The atomic type that `vector()` knows by this name.
@@ -92,7 +98,7 @@ impl<'a> Evaluator<'a, '_> {
                 RValue { types: Type::Character.into(), trusts_methods: only?.trusts_methods, ..blank.shaped_as(only?) }
             }
             "c" if arguments.iter().all(|it| !matches!(it.name.as_deref(), Some("recursive" | "use.names"))) => {
-                self.combined(ids, blank)
+                self.combined(ids, &values, blank)
             }
             "seq_along" => RValue { trusts_methods: true, ..self.heap.vector(Type::Integer, only?.length) },
             "seq_len" => {
@@ -111,7 +117,9 @@ impl<'a> Evaluator<'a, '_> {
             {
                 Self::like(only?, blank).shaped_as(only?)
             }
-            "max" | "min" => self.extreme(name == "max", arguments, &values, blank)?,
+            "max" | "min" if arguments.iter().all(|it| it.name.is_none()) => {
+                self.extreme(name == "max", &values, blank)?
+            }
             "t" if only?.types.within(Types::ATOMIC) => {
                 RValue { length: only?.length, rank: Number::constant(2), ..Self::like(only?, blank) }
             }
@@ -120,13 +128,8 @@ impl<'a> Evaluator<'a, '_> {
                 let like = if value.types.within(Types::ATOMIC) { Self::stripped(value, blank) } else { blank };
                 let is_matrix = self.heap.state.orders.are_equal(value.rank, Number::constant(2));
                 let like = if is_matrix { like.shaped_as(value) } else { like };
-                RValue {
-                    rank: Number::constant(2),
-                    trusts_methods: true,
-                    source: value.source,
-                    has_free_type: value.has_free_type,
-                    ..like
-                }
+                let RValue { source, has_free_type, .. } = *value;
+                RValue { rank: Number::constant(2), trusts_methods: true, source, has_free_type, ..like }
             }
             "matrix" => {
                 let [data, rows, columns, ..] = taken(["data", "nrow", "ncol", "byrow", "dimnames"], arguments, ids)?;
@@ -135,12 +138,7 @@ impl<'a> Evaluator<'a, '_> {
                 for (extent, given) in result.extents.iter_mut().zip([rows, columns]) {
                     *extent = if given.is_some() { self.length_from(given, 1) } else { *extent };
                 }
-                let is_zero = data.is_zero();
-                RValue {
-                    rank: Number::constant(2),
-                    meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
-                    ..result
-                }
+                RValue { rank: Number::constant(2), meaning: filled_with(&data), ..result }
             }
             "rep" | "rep.int" | "rep_len" => {
                 let [data, times, length, each] = match name {
@@ -156,11 +154,7 @@ impl<'a> Evaluator<'a, '_> {
                     Some(length) => self.length_from(Some(length), 1),
                     None => blank.length,
                 };
-                let is_zero = data.is_zero();
-                RValue {
-                    meaning: if is_zero { Meaning::Zeros } else { Meaning::Nothing },
-                    ..Self::like(&data, blank).flat(length)
-                }
+                RValue { meaning: filled_with(&data), ..Self::like(&data, blank).flat(length) }
             }
             _ => return None,
         })
@@ -194,19 +188,18 @@ impl<'a> Evaluator<'a, '_> {
         new
     }
 
-    fn combined(&mut self, ids: &[Id], blank: RValue<'a>) -> RValue<'a> {
+    fn combined(&mut self, ids: &[Id], values: &[Rc<RValue<'a>>], blank: RValue<'a>) -> RValue<'a> {
         let strings: Option<Vec<&str>> = ids.iter().map(|&id| self.string_in(id)).collect();
         if let Some(strings) = strings.filter(|strings| !strings.is_empty()) {
             return self.strings(strings.into());
         }
-        let values: Vec<_> = ids.iter().map(|&id| self.heap.get(id)).collect();
         ids.iter().for_each(|&id| self.heap.expose(id, if values.len() == 1 { Types::REAL } else { Types::NONE }));
         let types = values.iter().fold(Types::NULL, |types, value| promoted(types, value.types));
         if types == Types::ANY {
             return blank;
         }
         let range = values.iter().fold(Range::point(0), |range, value| range.plus(self.heap.range(value.length)));
-        let length = match (&values[..], values.iter().map(|value| value.length.literal()).sum()) {
+        let length = match (values, values.iter().map(|value| value.length.literal()).sum()) {
             ([only], _) => only.length,
             (_, Some(length)) => Number::constant(length),
             _ => self.heap.count(range),
@@ -214,15 +207,9 @@ impl<'a> Evaluator<'a, '_> {
         RValue { types, is_plain: true, ..blank }.flat(length)
     }
 
-    fn extreme(
-        &mut self,
-        is_max: bool,
-        arguments: &[Argument],
-        values: &[std::rc::Rc<RValue<'a>>],
-        blank: RValue<'a>,
-    ) -> Option<RValue<'a>> {
+    fn extreme(&mut self, is_max: bool, values: &[Rc<RValue<'a>>], blank: RValue<'a>) -> Option<RValue<'a>> {
         let is_number = |value: &RValue| value.types.within(Types::NUMERIC) && self.heap.is_scalar(value);
-        if values.is_empty() || !values.iter().all(|it| is_number(it)) || arguments.iter().any(|it| it.name.is_some()) {
+        if values.is_empty() || !values.iter().all(|it| is_number(it)) {
             return None;
         }
         let types = values.iter().fold(Types::NULL, |types, value| promoted(types, value.types));
@@ -252,13 +239,7 @@ impl<'a> Evaluator<'a, '_> {
                 let is_sure = setter == "storage.mode" && new.length.literal().is_none();
                 let is_symbol = old.types.has(Type::Symbol) || old.trusts_methods;
                 let trusts_methods = if is_sure { is_symbol } else { new.trusts_methods };
-                RValue {
-                    is_plain: old.is_plain && !old.trusts_methods,
-                    trusts_methods,
-                    meaning: Meaning::Nothing,
-                    among: None,
-                    ..new
-                }
+                RValue { is_plain: !old.may_dispatch(), trusts_methods, meaning: Meaning::Nothing, among: None, ..new }
             }
             "names" | "dimnames" | "rownames" | "colnames" => Self::like(&old, blank).shaped_as(&old),
             "dim" if is_vector => RValue { length: old.length, ..Self::like(&old, blank) },

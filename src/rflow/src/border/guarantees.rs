@@ -2,6 +2,7 @@
 
 use crate::value::RValue;
 use crate::{Border, CallSite, Routine, Types};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sextant_shape::{RCode, Range, Type, Word};
 use std::rc::Rc;
@@ -10,26 +11,23 @@ use std::rc::Rc;
 const MOST_TYPES: u32 = 7;
 
 /// What holds for one argument in every call that the package's R code makes.
+#[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Guarantee {
     /// The parameter's name in the C code.
     pub name: String,
     /// Its `typeof()` is one of these.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub types: Vec<Type>,
     /// A number, or the length of an earlier argument.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub length: Option<RCode>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub min_length: Option<i64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub matrix: bool,
     /// Of a scalar: a number, or the length or an extent of another argument.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<RCode>,
     /// Each of its elements is one of these.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub strings: Vec<String>,
     /// It holds only if no method stands in for a base function, no vector is long, and no symbol or call is used as one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -100,11 +98,8 @@ impl Calls<'_, '_> {
         }
         guarantee.value.take_if(|_| values().any(|it| it.first.literal().is_some()) && self.may_change(position));
         let strings: Option<Vec<_>> = values().map(|value| value.among.as_deref()).collect();
-        for string in strings.filter(|_| types.within(Type::Character)).into_iter().flatten().flatten() {
-            guarantee
-                .strings
-                .extend((!guarantee.strings.iter().any(|known| known == string)).then(|| string.to_string()));
-        }
+        let strings = strings.filter(|_| types.within(Type::Character)).unwrap_or_default();
+        guarantee.strings = strings.into_iter().flatten().unique().map(ToString::to_string).collect();
         // All but a literal size is learnt from `length()` or `dim()`.
         let is_sized = guarantee.length.is_some() || guarantee.min_length.is_some();
         let is_learnt = |value: &Rc<RValue>| {

@@ -12,12 +12,12 @@ use crate::effects::{Effects, NativeEffects};
 use crate::follow::{CallSite, Called, follow};
 use crate::index::Index;
 use crate::state::Heap;
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 use sextant_frontend::Package;
 use sextant_ir::{FunctionId, Linkage, Program};
 use sextant_library::{Interface, Library, Operation};
 use sextant_shape::{HandleUse, RCode, Shape, Usage};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// A routine, with what its one run of the engine tells. That is nothing where its code couldn't be analysed.
 pub struct Routine<'a> {
@@ -119,11 +119,7 @@ impl<'a> Border<'a> {
         let Some(Indexed { package, mut index }) = r_code else { return Self { tables, ..Self::default() } };
         index.learn_effects(native_effects(program, library, package, routines));
         let (sites, heap) = follow(&index);
-        let mut named = FxHashMap::<_, Vec<usize>>::default();
-        routines
-            .iter()
-            .zip(0..)
-            .for_each(|(routine, at)| named.entry(routine.name.to_lowercase()).or_default().push(at));
+        let named = routines.iter().map(|routine| routine.name.to_lowercase()).zip(0..).into_group_map();
         let linker = Linker { program, package, routines, named, tables: &tables, index: &index };
         let calls: Vec<LinkedCall> = sites.into_iter().map(|site| linker.link(site)).collect();
         let (mut calls_of, mut unlinked) = (vec![Vec::new(); routines.len()], BTreeSet::new());
@@ -172,7 +168,7 @@ struct Linker<'a, 'l> {
     program: &'l Program,
     routines: &'l [Routine<'l>],
     /// Their positions, by name in lower case.
-    named: FxHashMap<String, Vec<usize>>,
+    named: HashMap<String, Vec<usize>>,
     tables: &'l Tables,
     index: &'l Index<'a>,
 }
@@ -181,15 +177,12 @@ impl<'a> Linker<'a, '_> {
     fn link(&self, site: CallSite<'a>) -> LinkedCall<'a> {
         let libraries = &self.package.dyn_libs;
         let is_own = |name: &str| name == self.package.name || libraries.iter().any(|own| own.library == name);
+        let is_foreign = !site.package.is_none_or(is_own);
         let (name, link) = match site.target {
-            Called::Name(name) | Called::Variable(name) if !site.package.is_none_or(is_own) => {
-                (name, Resolution::Foreign)
-            }
+            Called::Name(name) | Called::Variable(name) if is_foreign => (name, Resolution::Foreign),
             Called::Name(name) => (name, self.by_name(name, &site)),
             Called::Variable(variable) => self.by_variable(variable, site.interface),
-            Called::Unknown => {
-                ("", if site.package.is_none_or(is_own) { Resolution::Unknown } else { Resolution::Foreign })
-            }
+            Called::Unknown => ("", if is_foreign { Resolution::Foreign } else { Resolution::Unknown }),
         };
         LinkedCall { site, name, link }
     }
@@ -207,9 +200,8 @@ impl<'a> Linker<'a, '_> {
     fn has_symbol(&self, routine: &Routine, site: &CallSite) -> bool {
         let symbol =
             if site.interface == Interface::Fortran { routine.name.to_lowercase() + "_" } else { routine.name.into() };
-        routine
-            .function
-            .is_some_and(|id| self.program[id].name == symbol && self.program[id].linkage != Linkage::Internal)
+        let function = routine.function.map(|id| &self.program[id]);
+        function.is_some_and(|function| function.name == symbol && function.linkage != Linkage::Internal)
     }
 
     fn by_name(&self, name: &str, site: &CallSite) -> Resolution {
