@@ -9,7 +9,7 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 /// What some work on this thread spends its steps on.
 pub fn table<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<String, E> {
-    let tree = Tree(Arc::new(Mutex::new(vec![Row::default()])));
+    let tree = SpanTree(Arc::new(Mutex::new(vec![SpanRow::default()])));
     tracing::subscriber::with_default(tracing_subscriber::registry().with(tree.clone()), work)?;
     let mut text = "   steps  allowed  times\n".to_owned();
     tree.open()[0].write_below(0, &mut text);
@@ -18,22 +18,22 @@ pub fn table<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<String, E> {
 
 /// All the spans of one name under one row.
 #[derive(Default)]
-struct Row {
+struct SpanRow {
     label: String,
     times: usize,
     steps: u64,
     allowed: Option<u64>,
     /// Each message, with how often it came.
     notes: Vec<(String, usize)>,
-    below: Vec<Row>,
+    below: Vec<SpanRow>,
 }
 
-impl Row {
+impl SpanRow {
     fn write_below(&mut self, depth: usize, text: &mut String) {
         self.below.sort_by_key(|row| std::cmp::Reverse(row.steps));
         // A loop that no path comes to has nothing to show.
         for row in self.below.iter_mut().filter(|row| row.steps > 0 || !row.notes.is_empty()) {
-            let Row { label, times, steps, allowed, notes, .. } = &*row;
+            let SpanRow { label, times, steps, allowed, notes, .. } = &*row;
             let allowed = allowed.map(|steps| steps.to_string()).unwrap_or_default();
             let note = |(note, count): &(String, usize)| match count == times {
                 true => format!(" [{note}]"),
@@ -46,7 +46,7 @@ impl Row {
     }
 }
 
-impl Visit for Row {
+impl Visit for SpanRow {
     fn record_u64(&mut self, field: &Field, value: u64) {
         match field.name() {
             "steps" => self.steps += value,
@@ -65,21 +65,21 @@ impl Visit for Row {
 
 /// The rows of the spans that are open, the root first. Each is taken out of its parent meanwhile.
 #[derive(Clone)]
-struct Tree(Arc<Mutex<Vec<Row>>>);
+struct SpanTree(Arc<Mutex<Vec<SpanRow>>>);
 
-impl Tree {
-    fn open(&self) -> MutexGuard<'_, Vec<Row>> {
+impl SpanTree {
+    fn open(&self) -> MutexGuard<'_, Vec<SpanRow>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl<S: Subscriber> Layer<S> for Tree {
+impl<S: Subscriber> Layer<S> for SpanTree {
     fn on_new_span(&self, span: &Attributes, _: &Id, _: Context<S>) {
         let (mut open, mut label) = (self.open(), span.metadata().name().to_owned());
         span.record(&mut |field: &Field, value: &dyn Debug| label += &format!(" {field} {value:?}"));
-        let Some(Row { below, .. }) = open.last_mut() else { return };
+        let Some(SpanRow { below, .. }) = open.last_mut() else { return };
         let row = below.iter().position(|row| row.label == label).map(|at| below.remove(at)).unwrap_or_default();
-        open.push(Row { label, times: row.times + 1, ..row });
+        open.push(SpanRow { label, times: row.times + 1, ..row });
     }
 
     fn on_event(&self, event: &Event, _: Context<S>) {

@@ -53,12 +53,12 @@ pub(crate) struct Functions {
     keys: Vec<String>,
     library: Arc<Library>,
     messages: Messages,
-    links: Vec<OnceLock<Uses>>,
+    links: Vec<OnceLock<RoutineUses>>,
 }
 
 /// What one function does itself, without those that it calls.
 #[derive(Default)]
-pub(crate) struct Uses {
+pub(crate) struct RoutineUses {
     pub calls: BTreeSet<FunctionId>,
     pub refers: BTreeSet<FunctionId>,
     pub called_pointers: Vec<Operand>,
@@ -67,7 +67,7 @@ pub(crate) struct Uses {
     pub library: Option<Effects>,
 }
 
-impl Uses {
+impl RoutineUses {
     fn used(&self) -> impl Iterator<Item = FunctionId> {
         self.calls.iter().chain(&self.refers).copied()
     }
@@ -98,7 +98,7 @@ impl Functions {
         &self.keys[id.index()]
     }
 
-    pub fn links(&self, program: &Program, id: FunctionId) -> &Uses {
+    pub fn links(&self, program: &Program, id: FunctionId) -> &RoutineUses {
         self.links[id.index()].get_or_init(|| {
             let function = &program[id];
             let is_elsewhere = function.body.is_none() || function.linkage == Linkage::InlineCopy;
@@ -107,11 +107,11 @@ impl Functions {
                 let callbacks = facts.into_iter().flat_map(|facts| facts.callbacks.iter());
                 let called_pointers = callbacks.map(|position| Operand::Param(position as u32)).collect();
                 let library = Some(facts.map_or(Effects::UNLISTED, |facts| facts.effects));
-                return Uses { called_pointers, library, ..Uses::default() };
+                return RoutineUses { called_pointers, library, ..RoutineUses::default() };
             }
             // Such as `Rcpp::stop`, which does no more than `Rf_error`.
             if function.no_return && program.is_cxx_library(id) {
-                return Uses { library: Some(Effects::RAISES), ..Uses::default() };
+                return RoutineUses { library: Some(Effects::RAISES), ..RoutineUses::default() };
             }
             let (calls, refers) = edges(program, id);
             let callees = function.body.iter().flat_map(|body| &body.insts).filter_map(|inst| match &inst.op {
@@ -120,7 +120,7 @@ impl Functions {
             });
             let is_own = !program.is_cxx_library(id);
             let errors = if is_own { self.messages.raised_in(program, &self.library, id) } else { Vec::new() };
-            Uses { calls, refers, called_pointers: callees.collect(), errors, library: None }
+            RoutineUses { calls, refers, called_pointers: callees.collect(), errors, library: None }
         })
     }
 
@@ -147,7 +147,7 @@ impl Functions {
     }
 
     /// The user's functions that a library's templates call on a function's behalf, such as a lambda that sorts.
-    fn called_back(&self, program: &Program, links: &Uses) -> impl Iterator<Item = FunctionId> {
+    fn called_back(&self, program: &Program, links: &RoutineUses) -> impl Iterator<Item = FunctionId> {
         let is_template = |id: &FunctionId| program.is_cxx_library(*id);
         let inner = move |id| self.links(program, id).used().filter(move |_| is_template(&id));
         reach(links.used().filter(is_template), inner)

@@ -16,16 +16,16 @@ use std::sync::{Arc, OnceLock};
 pub type Fingerprint = [u8; blake3::OUT_LEN];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Id {
+enum NodeId {
     Function(FunctionId),
     Global(GlobalId),
     Object(ObjectId),
 }
 
-struct Node {
+struct DigestedNode {
     digest: blake3::Hash,
     /// What it mentions, in the order in which it first does.
-    edges: Vec<Id>,
+    edges: Vec<NodeId>,
 }
 
 pub(crate) struct Fingerprints {
@@ -33,7 +33,7 @@ pub(crate) struct Fingerprints {
     /// Of what is the same for all routines.
     common: OnceLock<blake3::Hash>,
     /// Those of the functions, the globals and the objects.
-    nodes: [Vec<OnceLock<Node>>; 3],
+    nodes: [Vec<OnceLock<DigestedNode>>; 3],
 }
 
 impl Fingerprints {
@@ -47,7 +47,7 @@ impl Fingerprints {
     pub fn of(&self, Entry { name, function, interface, arity }: &Entry) -> Fingerprint {
         let mut bytes = format!("{name:?} {interface:?} {arity:?} {}", self.common()).into_bytes();
         let mut reached = Numbering::default();
-        reached.number(Id::Function(*function));
+        reached.number(NodeId::Function(*function));
         let mut next = 0;
         while let Some(&id) = reached.order.get(next) {
             let node = self.node(id);
@@ -73,32 +73,32 @@ impl Fingerprints {
         })
     }
 
-    fn node(&self, id: Id) -> &Node {
+    fn node(&self, id: NodeId) -> &DigestedNode {
         let slot = match id {
-            Id::Function(function) => &self.nodes[0][function.index()],
-            Id::Global(global) => &self.nodes[1][global.index()],
-            Id::Object(object) => &self.nodes[2][object.0 as usize],
+            NodeId::Function(function) => &self.nodes[0][function.index()],
+            NodeId::Global(global) => &self.nodes[1][global.index()],
+            NodeId::Object(object) => &self.nodes[2][object.0 as usize],
         };
         slot.get_or_init(|| {
             let mut writer = NodeWriter { graph: self, bytes: Vec::new(), mentioned: Numbering::default() };
             match id {
-                Id::Function(function) => writer.function(function),
-                Id::Global(global) => writer.global(global),
-                Id::Object(object) => writer.object(object),
+                NodeId::Function(function) => writer.function(function),
+                NodeId::Global(global) => writer.global(global),
+                NodeId::Object(object) => writer.object(object),
             }
-            Node { digest: blake3::hash(&writer.bytes), edges: writer.mentioned.order }
+            DigestedNode { digest: blake3::hash(&writer.bytes), edges: writer.mentioned.order }
         })
     }
 }
 
 #[derive(Default)]
 struct Numbering {
-    order: Vec<Id>,
-    numbers: FxHashMap<Id, u32>,
+    order: Vec<NodeId>,
+    numbers: FxHashMap<NodeId, u32>,
 }
 
 impl Numbering {
-    fn number(&mut self, id: Id) -> u32 {
+    fn number(&mut self, id: NodeId) -> u32 {
         *self.numbers.entry(id).or_insert_with(|| {
             self.order.push(id);
             self.order.len() as u32 - 1
@@ -107,8 +107,8 @@ impl Numbering {
 
     fn renumber(&mut self, operand: &mut Operand) {
         match operand {
-            Operand::Function(function) => function.0 = self.number(Id::Function(*function)),
-            Operand::Global(global, _) => global.0 = self.number(Id::Global(*global)),
+            Operand::Function(function) => function.0 = self.number(NodeId::Function(*function)),
+            Operand::Global(global, _) => global.0 = self.number(NodeId::Global(*global)),
             _ => {}
         }
     }
@@ -129,7 +129,7 @@ impl NodeWriter<'_> {
         self.bytes.extend(postcard::to_stdvec(code).expect("every sequence has a known length"));
     }
 
-    fn mention(&mut self, id: Id) {
+    fn mention(&mut self, id: NodeId) {
         let number = self.mentioned.number(id);
         self.write(number);
     }
@@ -138,7 +138,7 @@ impl NodeWriter<'_> {
         let (loaded, code) = (&self.graph.loaded, &self.graph.loaded.code);
         let mut function = code.program[id].clone();
         function.for_each_operand_mut(|operand| self.mentioned.renumber(operand));
-        function.wraps = function.wraps.map(|wrapped| FunctionId(self.mentioned.number(Id::Function(wrapped))));
+        function.wraps = function.wraps.map(|wrapped| FunctionId(self.mentioned.number(NodeId::Function(wrapped))));
         self.write_code(&function);
         self.write(code.model(id));
         // What an indirect call may do depends on functions that this one doesn't mention.
@@ -168,7 +168,7 @@ impl NodeWriter<'_> {
                 self.write(operand);
             }
         }
-        loaded.identities.find(Origin::Global(id)).into_iter().for_each(|object| self.mention(Id::Object(object)));
+        loaded.identities.find(Origin::Global(id)).into_iter().for_each(|object| self.mention(NodeId::Object(object)));
     }
 
     fn object(&mut self, id: ObjectId) {
@@ -176,14 +176,14 @@ impl NodeWriter<'_> {
         let Identity { origin, site, many, is_summary, initial, original, why } = loaded.identity(id);
         match *origin {
             Origin::Constant(constant) => self.write(constant),
-            Origin::Global(global) => self.mention(Id::Global(global)),
+            Origin::Global(global) => self.mention(NodeId::Global(global)),
             _ => {
                 self.write(origin);
                 self.site(*site);
             }
         }
         self.write((many, is_summary));
-        original.iter().for_each(|&original| self.mention(Id::Object(original)));
+        original.iter().for_each(|&original| self.mention(NodeId::Object(original)));
         why.iter().for_each(|&why| self.why(why));
         for contents in [initial.as_ref(), loaded.state.heap.get(id)] {
             self.write(contents.is_some());
@@ -205,11 +205,11 @@ impl NodeWriter<'_> {
         self.write(std::mem::discriminant(value));
         for (guard, leaf) in value.cases() {
             self.write((guard, std::mem::discriminant(&leaf)));
-            leaf.object().into_iter().for_each(|object| self.mention(Id::Object(object)));
+            leaf.object().into_iter().for_each(|object| self.mention(NodeId::Object(object)));
             match leaf {
                 Leaf::Number(term) | Leaf::Pointer(_, term) => self.term(term),
-                Leaf::Function(function) => self.mention(Id::Function(function)),
-                Leaf::Initializer(global) => self.mention(Id::Global(global)),
+                Leaf::Function(function) => self.mention(NodeId::Function(function)),
+                Leaf::Initializer(global) => self.mention(NodeId::Global(global)),
                 Leaf::Unknown(why) => self.why(why),
                 Leaf::Inside(_) | Leaf::Header { .. } | Leaf::Entry(..) => self.write(leaf),
             }
@@ -230,6 +230,6 @@ impl NodeWriter<'_> {
 
     /// Reports may quote the function that it is in, but what that calls makes no difference.
     fn site(&mut self, site: Site) {
-        self.write((self.graph.node(Id::Function(site.function)).digest, site.inst, site.ordinal));
+        self.write((self.graph.node(NodeId::Function(site.function)).digest, site.inst, site.ordinal));
     }
 }

@@ -48,7 +48,8 @@ impl Loop {
 
     /// How far some values are from a header phi's in the same iteration.
     pub fn distance(&self, body: &Body, phi: InstId, values: &[Operand]) -> Option<(Range, Additions)> {
-        let mut walk = Walk { body, cycle: self, phi, known: FxHashMap::default(), additions: Additions::default() };
+        let mut walk =
+            StepWalk { body, cycle: self, phi, known: FxHashMap::default(), additions: Additions::default() };
         Some((walk.hull(values.iter().copied(), MAX_DEPTH)?, walk.additions))
     }
 
@@ -68,7 +69,7 @@ impl Loop {
     }
 }
 
-struct Walk<'a> {
+struct StepWalk<'a> {
     body: &'a Body,
     cycle: &'a Loop,
     phi: InstId,
@@ -76,7 +77,7 @@ struct Walk<'a> {
     additions: Additions,
 }
 
-impl Walk<'_> {
+impl StepWalk<'_> {
     fn distance(&mut self, value: Operand, depth: u32) -> Option<Range> {
         let (body, inst) = (self.body, value.inst()?);
         if inst == self.phi {

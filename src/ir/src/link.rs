@@ -19,8 +19,8 @@ pub struct Conflict {
 
 /// Links the units. Symbols keep the order in which they first appear.
 pub fn link(units: Vec<Program>) -> Linked {
-    let mut functions = Symbols::default();
-    let mut globals = Symbols::default();
+    let mut functions = LinkedSymbols::default();
+    let mut globals = LinkedSymbols::default();
     let mut file_ids = FxHashMap::default();
     let mut program = Program::default();
     let mut renumberings = Vec::new();
@@ -102,13 +102,13 @@ impl Choice {
 }
 
 #[derive(Default)]
-struct Symbols<'a> {
+struct LinkedSymbols<'a> {
     choices: Vec<Choice>,
     names: Vec<&'a str>,
     external: FxHashMap<&'a str, u32>,
 }
 
-impl<'a> Symbols<'a> {
+impl<'a> LinkedSymbols<'a> {
     /// Takes each symbol's name, linkage and whether it is defined, and gives its new number.
     fn add(&mut self, unit: usize, symbols: impl Iterator<Item = (&'a str, Linkage, bool)>) -> Vec<u32> {
         let add = |(position, (name, linkage, defined)): (usize, (&'a str, Linkage, bool))| {

@@ -20,7 +20,7 @@ pub enum BaselineError {
 
 /// What a finding is known by. It has no line number, and the code is compared without its white space.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-struct Key {
+struct BaselineKey {
     package: String,
     file: String,
     routine: String,
@@ -29,9 +29,9 @@ struct Key {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct BaselineEntry {
     #[serde(flatten)]
-    key: Key,
+    key: BaselineKey,
     severity: Severity,
     count: usize,
 }
@@ -39,10 +39,10 @@ struct Entry {
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     baseline: u64,
-    findings: Vec<Entry>,
+    findings: Vec<BaselineEntry>,
 }
 
-impl Key {
+impl BaselineKey {
     fn of(report: &Report, finding: &Finding) -> Self {
         let code = finding.spot.source.as_ref().unwrap_or(&finding.message);
         Self {
@@ -60,15 +60,17 @@ impl Key {
 }
 
 pub(super) fn fingerprint(report: &Report, finding: &Finding) -> String {
-    let digest = cache::digest_of(&Key::of(report, finding).compact());
+    let digest = cache::digest_of(&BaselineKey::of(report, finding).compact());
     digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 impl Baseline {
     pub fn of(reports: &[Report]) -> Self {
-        let all =
-            reports.iter().flat_map(|report| report.findings().iter().map(|it| (Key::of(report, it), it.severity)));
-        let findings = all.sorted().dedup_with_count().map(|(count, (key, severity))| Entry { key, severity, count });
+        let all = reports
+            .iter()
+            .flat_map(|report| report.findings().iter().map(|it| (BaselineKey::of(report, it), it.severity)));
+        let findings =
+            all.sorted().dedup_with_count().map(|(count, (key, severity))| BaselineEntry { key, severity, count });
         Self { baseline: FORMAT, findings: findings.collect() }
     }
 
@@ -94,10 +96,10 @@ impl Baseline {
 
     /// The entries for a report's package that stand for more findings than there are, though they were looked for.
     fn stale(&self, report: &Report) -> Vec<Unused> {
-        let mut present = report.findings().iter().map(|it| Key::of(report, it).compact()).counts();
+        let mut present = report.findings().iter().map(|it| BaselineKey::of(report, it).compact()).counts();
         let has_run = |rule: &String| report.check.iter().any(|coverage| coverage.rules.contains(rule));
         let own = self.findings.iter().filter(|it| it.key.package == report.package && has_run(&it.key.rule));
-        let stale = own.filter_map(|Entry { key, count, .. }| {
+        let stale = own.filter_map(|BaselineEntry { key, count, .. }| {
             let left = present.entry(key.compact()).or_default();
             let found = *count.min(left);
             *left -= found;
@@ -120,7 +122,7 @@ impl Baseline {
         let Some(mut findings) = report.diagnostics.take() else { return };
         let before = findings.len();
         findings.retain(|finding| {
-            let entries = left.get_mut(&Key::of(report, finding).compact()).into_iter().flatten();
+            let entries = left.get_mut(&BaselineKey::of(report, finding).compact()).into_iter().flatten();
             let entry = entries.filter(|entry| entry.0 <= finding.severity && entry.1 > 0).max_by_key(|entry| entry.0);
             entry.map(|entry| entry.1 -= 1).is_none()
         });

@@ -76,7 +76,7 @@ impl Compiler<'_> {
             // It may be cut short, or have a later file's rule.
             parts.pop();
         }
-        let mut names = Names::default();
+        let mut names = BatchNames::default();
         let deliver = |(unit, (bitcode, rule)): (&&Unit, (&[u8], &[u8]))| {
             let read = search::parse_rule(rule);
             (names.suit(unit, &read) && read.iter().any(|file| unit.folder.join(file).clean() == unit.path()))
@@ -141,15 +141,15 @@ fn split<'a>(output: &'a [u8], target: &str) -> Vec<(&'a [u8], &'a [u8])> {
 /// The name under which a run first read each file, and whether that was as a unit. Clang keeps it for `__FILE__`, and
 /// looks for the file's own includes beside it.
 #[derive(Default)]
-struct Names {
-    identities: FxHashMap<PathBuf, Option<Identity>>,
-    first: FxHashMap<Option<Identity>, (PathBuf, bool)>,
+struct BatchNames {
+    identities: FxHashMap<PathBuf, Option<FileIdentity>>,
+    first: FxHashMap<Option<FileIdentity>, (PathBuf, bool)>,
 }
 
 /// A device and an inode.
-type Identity = (u64, u64);
+type FileIdentity = (u64, u64);
 
-impl Names {
+impl BatchNames {
     /// Whether the unit would have first read its files under the same names if it had been alone.
     fn suit(&mut self, unit: &Unit, read: &[PathBuf]) -> bool {
         let (mut seen, mut all_suit, main) = (FxHashSet::default(), true, unit.file.clean());

@@ -18,7 +18,7 @@ pub enum Source {
 }
 
 #[derive(Clone)]
-pub struct Variable {
+pub struct MakeVariable {
     pub text: String,
     /// It is expanded at each use.
     pub deferred: bool,
@@ -26,7 +26,7 @@ pub struct Variable {
 }
 
 #[derive(Clone)]
-pub struct Assignment {
+pub struct MakeAssignment {
     pub name: String,
     /// What stands before the `=`: nothing, `:`, `::`, `+`, `?` or `!`.
     pub operator: String,
@@ -34,11 +34,11 @@ pub struct Assignment {
     pub source: Source,
 }
 
-pub struct Variables<'a> {
+pub struct MakeVariables<'a> {
     pub host: &'a Host<'a>,
     pub folder: PathBuf,
     pub environment: Environment,
-    pub table: FxHashMap<String, Variable>,
+    pub table: FxHashMap<String, MakeVariable>,
     /// Text given to `$(eval)` that is yet to be read.
     pub pending: Vec<String>,
 }
@@ -96,13 +96,13 @@ fn arguments(mut text: &str, most: usize) -> Vec<&str> {
     parts
 }
 
-impl Variables<'_> {
+impl MakeVariables<'_> {
     /// Sets a variable to text that is never expanded, and gives what it replaces.
-    pub fn set(&mut self, name: &str, text: &str, source: Source) -> Option<Variable> {
-        self.table.insert(name.into(), Variable { text: text.into(), deferred: false, source })
+    pub fn set(&mut self, name: &str, text: &str, source: Source) -> Option<MakeVariable> {
+        self.table.insert(name.into(), MakeVariable { text: text.into(), deferred: false, source })
     }
 
-    pub fn restore(&mut self, saved: Vec<(String, Option<Variable>)>) {
+    pub fn restore(&mut self, saved: Vec<(String, Option<MakeVariable>)>) {
         for (name, variable) in saved.into_iter().rev() {
             match variable {
                 Some(variable) => self.table.insert(name, variable),
@@ -120,7 +120,7 @@ impl Variables<'_> {
         expanded
     }
 
-    pub fn assign(&mut self, Assignment { name, operator, text, source }: &Assignment) {
+    pub fn assign(&mut self, MakeAssignment { name, operator, text, source }: &MakeAssignment) {
         let old = self.table.get(name).cloned();
         let (text, deferred) = match (operator.as_str(), old) {
             (_, Some(old)) if old.source > *source => return,
@@ -131,12 +131,12 @@ impl Variables<'_> {
             ("!", _) => (self.function("shell", text).unwrap_or_default(), false),
             _ => (text.clone(), true),
         };
-        self.table.insert(name.clone(), Variable { text, deferred, source: *source });
+        self.table.insert(name.clone(), MakeVariable { text, deferred, source: *source });
     }
 
     pub fn value(&mut self, name: &str) -> String {
         match self.table.get(name).cloned() {
-            Some(Variable { text, deferred: true, .. }) => self.expand(&text),
+            Some(MakeVariable { text, deferred: true, .. }) => self.expand(&text),
             variable => variable.map(|variable| variable.text).unwrap_or_default(),
         }
     }

@@ -13,7 +13,7 @@ enum Product {
     Program,
 }
 
-struct Link {
+struct LinkCommand {
     product: Product,
     output: PathBuf,
     inputs: Vec<PathBuf>,
@@ -43,7 +43,7 @@ impl Binding {
 }
 
 #[derive(Default)]
-pub struct Links(Vec<Link>);
+pub struct Links(Vec<LinkCommand>);
 
 fn is_linkable(word: &str) -> bool {
     word.starts_with("-l") || word.ends_with(".o") || word.ends_with(".a")
@@ -87,31 +87,31 @@ impl Links {
         if inputs.is_empty() && compilations.is_empty() {
             return None;
         }
-        self.0.push(Link { product, output: file_of(output, folder), inputs, folder: folder.into(), words });
+        self.0.push(LinkCommand { product, output: file_of(output, folder), inputs, folder: folder.into(), words });
         Some(if has(&["-shared", "-dynamiclib", "-r"]) { compilations } else { Vec::new() })
     }
 
     pub fn add_copy(&mut self, words: &[String], folder: &Path) {
         if let [_, .., from, to] = words {
             let (output, inputs, words) = (file_of(to, folder), vec![file_of(from, folder)], vec![from.clone()]);
-            self.0.push(Link { product: Product::Part, output, inputs, folder: folder.into(), words });
+            self.0.push(LinkCommand { product: Product::Part, output, inputs, folder: folder.into(), words });
         }
     }
 
     /// Some products, with all that goes into them.
-    fn contents<'a>(&'a self, products: impl Iterator<Item = &'a Link>) -> FxHashSet<&'a PathBuf> {
+    fn contents<'a>(&'a self, products: impl Iterator<Item = &'a LinkCommand>) -> FxHashSet<&'a PathBuf> {
         let inputs =
             |file: &'a PathBuf| self.0.iter().filter(move |link| link.output == *file).flat_map(|link| &link.inputs);
         sextant_ir::reach(products.map(|link| &link.output), inputs).collect()
     }
 
-    fn libraries(&self) -> impl Iterator<Item = &Link> {
+    fn libraries(&self) -> impl Iterator<Item = &LinkCommand> {
         self.0.iter().filter(|link| link.product == Product::Library)
     }
 
     /// The package's library, with all that goes into it.
     fn own(&self, package: &str) -> FxHashSet<&PathBuf> {
-        let is_named = |link: &&Link| link.output.file_stem().is_some_and(|stem| stem == package);
+        let is_named = |link: &&LinkCommand| link.output.file_stem().is_some_and(|stem| stem == package);
         let own = self.contents(self.0.iter().filter(|link| link.product != Product::Program).filter(is_named));
         // With nothing under the package's name, any library may be the one that R loads.
         let is_found = own.len() > 1 && self.libraries().any(|link| own.contains(&link.output));
@@ -120,7 +120,7 @@ impl Links {
 
     pub fn binding(&self, package: &str) -> Binding {
         let own = self.own(package);
-        let of_link = |link: &Link| link.words.iter().map(|word| Binding::of(word)).max().unwrap_or_default();
+        let of_link = |link: &LinkCommand| link.words.iter().map(|word| Binding::of(word)).max().unwrap_or_default();
         self.libraries().filter(|link| own.contains(&link.output)).map(of_link).min().unwrap_or_default()
     }
 
@@ -129,7 +129,7 @@ impl Links {
         let is_built =
             |file: &Path| self.0.iter().any(|link| link.output == file && link.inputs.iter().all(|it| it != file));
         let (own, mut unmade) = (self.own(package), Vec::new());
-        for Link { words, folder, .. } in self.0.iter().filter(|link| own.contains(&link.output)) {
+        for LinkCommand { words, folder, .. } in self.0.iter().filter(|link| own.contains(&link.output)) {
             let is_inside = |word: &&str| path_of(folder, word).starts_with(root);
             let is_made = |word: &str| {
                 let file = file_of(word, folder);

@@ -1,6 +1,6 @@
 //! Reading makefiles into variables and rules.
 
-use super::expand::{Assignment, Source, Variables, find_outside, stem};
+use super::expand::{MakeAssignment, MakeVariables, Source, find_outside, stem};
 use super::{DEEPEST_NESTING, UNKNOWN, globbed, path_of};
 use crate::ProblemKind;
 use crate::error::outside_hint;
@@ -18,7 +18,7 @@ const MOST_MARKS: usize = 64;
 const NOT_FOLLOWED: [&str; 4] = [".ONESHELL", ".SECONDEXPANSION", ".RECIPEPREFIX", ".EXTRA_PREREQS"];
 
 #[derive(Clone, Default)]
-pub struct Rule {
+pub struct MakeRule {
     pub prerequisites: Vec<String>,
     /// An index into `Makefile::recipes`.
     pub recipe: usize,
@@ -28,10 +28,10 @@ pub struct Rule {
 }
 
 pub struct Makefile<'a> {
-    pub variables: Variables<'a>,
-    pub rules: FxHashMap<String, Vec<Rule>>,
+    pub variables: MakeVariables<'a>,
+    pub rules: FxHashMap<String, Vec<MakeRule>>,
     /// Rules whose target has a `%`, in order.
-    pub patterns: Vec<(String, Rule)>,
+    pub patterns: Vec<(String, MakeRule)>,
     pub recipes: Vec<Vec<String>>,
     pub specific: Vec<Specific>,
     /// Patterns, and the folders to look for such files in.
@@ -123,7 +123,7 @@ impl Modifiers {
 /// An assignment that holds for the targets that fit a pattern.
 pub struct Specific {
     pub pattern: String,
-    pub assignment: Assignment,
+    pub assignment: MakeAssignment,
     /// It doesn't hold for their prerequisites.
     pub is_private: bool,
 }
@@ -140,7 +140,7 @@ pub fn target_name(word: &str) -> String {
 }
 
 impl<'a> Makefile<'a> {
-    pub fn new(variables: Variables<'a>) -> Makefile<'a> {
+    pub fn new(variables: MakeVariables<'a>) -> Makefile<'a> {
         let (rules, patterns, recipes, specific, search, exported, exports_all, first_goal) = Default::default();
         Makefile { variables, rules, patterns, recipes, specific, search, exported, exports_all, first_goal }
     }
@@ -254,14 +254,14 @@ impl<'a> Makefile<'a> {
         if holds != test.starts_with("ifn") { Branch::Taken } else { Branch::Waiting }
     }
 
-    pub fn assignment(&mut self, line: &str, source: Source) -> Option<Assignment> {
+    pub fn assignment(&mut self, line: &str, source: Source) -> Option<MakeAssignment> {
         let (head, text) = line.split_at(find_outside(line, b"=")?);
         let name = head.trim_end_matches([':', '+', '?', '!']);
         if find_outside(name, b":").is_some() {
             return None;
         }
         let (operator, text) = (head[name.len()..].into(), text[1..].trim_start().into());
-        Some(Assignment { name: self.variables.expand(name.trim()), operator, text, source })
+        Some(MakeAssignment { name: self.variables.expand(name.trim()), operator, text, source })
     }
 
     /// Reads a line that is not a conditional. For a rule, gives the recipe that the next lines belong to.
@@ -347,7 +347,7 @@ impl<'a> Makefile<'a> {
         self.recipes.push(command.strip_prefix(';').map(String::from).into_iter().collect());
         self.variables.host.spend(targets.len() * prerequisites.len()).then_some(())?;
         for target in targets {
-            let mut rule = Rule { prerequisites: prerequisites.clone(), recipe, stem: None, adds };
+            let mut rule = MakeRule { prerequisites: prerequisites.clone(), recipe, stem: None, adds };
             if let Some(stem) = pattern.as_ref().and_then(|pattern| stem(pattern, &target)) {
                 rule = rule.for_stem(stem);
             }
@@ -364,9 +364,9 @@ impl<'a> Makefile<'a> {
     }
 }
 
-impl Rule {
-    pub fn for_stem(&self, stem: &str) -> Rule {
+impl MakeRule {
+    pub fn for_stem(&self, stem: &str) -> MakeRule {
         let prerequisites = self.prerequisites.iter().map(|name| name.replacen('%', stem, 1)).collect();
-        Rule { prerequisites, stem: Some(stem.into()), ..*self }
+        MakeRule { prerequisites, stem: Some(stem.into()), ..*self }
     }
 }

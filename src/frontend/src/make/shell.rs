@@ -8,17 +8,17 @@ use std::path::PathBuf;
 
 /// Where a command would run, and with which variables.
 #[derive(Clone)]
-pub struct Context {
+pub struct ShellContext {
     pub folder: PathBuf,
     pub environment: Environment,
 }
 
 pub struct Started {
     pub words: Vec<String>,
-    pub context: Context,
+    pub context: ShellContext,
 }
 
-pub fn commands(line: &str, mut context: Context, host: &Host) -> Vec<Started> {
+pub fn commands(line: &str, mut context: ShellContext, host: &Host) -> Vec<Started> {
     let mut shell = Shell { parts: split(line), at: 0, host, started: Vec::new() };
     while shell.at < shell.parts.len() {
         shell.list(&mut context, true);
@@ -93,7 +93,7 @@ impl Shell<'_> {
     }
 
     /// Follows commands up to a closing keyword, and gives whether the last succeeded. Unless `live`, it only skips.
-    fn list(&mut self, context: &mut Context, live: bool) -> bool {
+    fn list(&mut self, context: &mut ShellContext, live: bool) -> bool {
         let (mut succeeded, mut runs) = (true, true);
         while let Some(part) = self.parts.get(self.at).cloned() {
             if [")", "}", "then", "elif", "else", "fi", "do", "done"].contains(&&*part) {
@@ -113,13 +113,13 @@ impl Shell<'_> {
         succeeded
     }
 
-    fn block(&mut self, context: &mut Context, live: bool, end: &str) -> bool {
+    fn block(&mut self, context: &mut ShellContext, live: bool, end: &str) -> bool {
         let succeeded = self.list(context, live);
         self.take(end);
         succeeded
     }
 
-    fn command(&mut self, part: &str, context: &mut Context, live: bool) -> bool {
+    fn command(&mut self, part: &str, context: &mut ShellContext, live: bool) -> bool {
         match part {
             "(" => self.block(&mut context.clone(), live, ")"),
             "{" => self.block(context, live, "}"),
@@ -157,7 +157,7 @@ impl Shell<'_> {
         }
     }
 
-    fn words(&self, command: &str, context: &Context) -> Vec<String> {
+    fn words(&self, command: &str, context: &ShellContext) -> Vec<String> {
         let mut text = String::new();
         for (piece, quote) in pieces(command) {
             let value = match piece.as_bytes() {
@@ -180,11 +180,11 @@ impl Shell<'_> {
         words.iter().flat_map(|word| globbed(&context.folder, word)).collect()
     }
 
-    fn output_of(&self, command: &str, context: &Context) -> String {
+    fn output_of(&self, command: &str, context: &ShellContext) -> String {
         self.host.output_of(command, &context.folder, &context.environment)
     }
 
-    fn simple(&mut self, command: &str, context: &mut Context) -> bool {
+    fn simple(&mut self, command: &str, context: &mut ShellContext) -> bool {
         // These can't compile anything, so what they would substitute is of no interest.
         if command.split_whitespace().next().is_some_and(|name| ["echo", "rm", "printf"].contains(&name)) {
             return true;
@@ -227,7 +227,7 @@ fn without_redirections(words: Vec<String>) -> Vec<String> {
 }
 
 /// `None` where the answer isn't known. What an earlier build left behind counts for nothing.
-fn holds(test: &[&str], context: &Context) -> Option<bool> {
+fn holds(test: &[&str], context: &ShellContext) -> Option<bool> {
     match *test {
         _ if test.iter().any(|word| word.contains(UNKNOWN)) => None,
         ["!", ref rest @ ..] if rest.len() <= 3 => holds(rest, context).map(|holds| !holds),
@@ -250,7 +250,7 @@ mod tests {
     /// Each command with its folder and its variables.
     fn started(line: &str) -> Vec<String> {
         let (options, tree) = (LoadOptions::new(""), crate::tree::Tree::in_place("/".as_ref()));
-        let context = Context { folder: "/src".into(), environment: Environment::new() };
+        let context = ShellContext { folder: "/src".into(), environment: Environment::new() };
         let shown = |Started { words, context }| {
             format!("{} {:?} {}", context.folder.display(), context.environment, words.join(" "))
         };

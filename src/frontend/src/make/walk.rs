@@ -1,9 +1,9 @@
 //! Walking from a goal through its prerequisites, as if nothing were built yet.
 
-use super::expand::{Source, Variable, Variables, stem};
+use super::expand::{MakeVariable, MakeVariables, Source, stem};
 use super::links::{self, Binding, Links};
-use super::read::{Makefile, Rule, existing, target_name};
-use super::shell::{self, Context, Started};
+use super::read::{MakeRule, Makefile, existing, target_name};
+use super::shell::{self, ShellContext, Started};
 use super::{Environment, Host, UNKNOWN, path_of, restored, word};
 use crate::ProblemKind;
 use crate::compile::CLANG_VARIABLES;
@@ -130,7 +130,8 @@ impl<'a> DryRun<'a> {
 
     pub fn make(&mut self, invocation: &Invocation) {
         let Invocation { folder, environment, .. } = invocation.clone();
-        let variables = Variables { host: self.host, folder, environment, table: <_>::default(), pending: Vec::new() };
+        let variables =
+            MakeVariables { host: self.host, folder, environment, table: <_>::default(), pending: Vec::new() };
         let mut makefile = Makefile::new(variables);
         makefile.read(include_str!("defaults.mk"), Source::Default);
         let here = word(&invocation.folder);
@@ -154,7 +155,7 @@ impl<'a> DryRun<'a> {
         makefile.variables.set(LINKED_LIBRARIES, &links::linkable_words(&libraries), Source::CommandLine);
         let chosen = Some(makefile.variables.value(FIRST_GOAL)).filter(|goal| !goal.is_empty());
         let first = chosen.or(makefile.first_goal.clone()).unwrap_or_default();
-        let mut walk = Walk { run: self, makefile, invocation, visited: FxHashSet::default() };
+        let mut walk = TargetWalk { run: self, makefile, invocation, visited: FxHashSet::default() };
         for goal in invocation.goals.iter().chain(invocation.goals.is_empty().then_some(&first)) {
             walk.build(&target_name(if goal == FIRST_GOAL { &first } else { goal }));
         }
@@ -204,7 +205,11 @@ fn is_plain_script(word: &str) -> bool {
     names.iter().any(|name| Path::new(word).ends_with(name))
 }
 
-fn sub_make(arguments: &[String], Context { folder, environment }: Context, parent: &Invocation) -> Invocation {
+fn sub_make(
+    arguments: &[String],
+    ShellContext { folder, environment }: ShellContext,
+    parent: &Invocation,
+) -> Invocation {
     let mut make = Invocation { folder, environment, assignments: parent.assignments.clone(), ..Invocation::default() };
     let mut arguments = arguments.iter();
     while let Some(argument) = arguments.next() {
@@ -231,14 +236,14 @@ fn sub_make(arguments: &[String], Context { folder, environment }: Context, pare
     make
 }
 
-struct Walk<'a, 'r> {
+struct TargetWalk<'a, 'r> {
     run: &'r mut DryRun<'a>,
     makefile: Makefile<'a>,
     invocation: &'r Invocation,
     visited: FxHashSet<String>,
 }
 
-impl Walk<'_, '_> {
+impl TargetWalk<'_, '_> {
     fn build(&mut self, target: &str) {
         let host = self.run.host;
         if target.contains(UNKNOWN) {
@@ -258,7 +263,7 @@ impl Walk<'_, '_> {
     }
 
     /// Gives what the target's assignments replace. The more exactly one names the target, the later it comes.
-    fn assign_specific(&mut self, target: &str, private: bool) -> Vec<(String, Option<Variable>)> {
+    fn assign_specific(&mut self, target: &str, private: bool) -> Vec<(String, Option<MakeVariable>)> {
         let Makefile { variables, specific, .. } = &mut self.makefile;
         let specific = specific.iter().filter(|specific| specific.is_private == private);
         let fitting = specific.filter_map(|it| Some((stem(&it.pattern, target)?, &it.assignment)));
@@ -294,7 +299,7 @@ impl Walk<'_, '_> {
 
     fn follow(&mut self, line: &str) {
         let Invocation { folder, environment, .. } = self.invocation;
-        let mut context = Context { folder: folder.clone(), environment: environment.clone() };
+        let mut context = ShellContext { folder: folder.clone(), environment: environment.clone() };
         let table = self.makefile.variables.table.iter().filter(|_| self.makefile.exports_all);
         let all: Vec<_> = table.filter(|(_, it)| it.source > Source::Default).map(|(name, _)| name.clone()).collect();
         for name in all {
@@ -309,7 +314,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn has_recipe(&self, rule: &Rule) -> bool {
+    fn has_recipe(&self, rule: &MakeRule) -> bool {
         !self.makefile.recipes[rule.recipe].is_empty()
     }
 
@@ -323,7 +328,7 @@ impl Walk<'_, '_> {
     }
 
     /// The first pattern or suffix rule whose source is there, or else can be made.
-    fn implicit_rule(&mut self, target: &str) -> Option<Rule> {
+    fn implicit_rule(&mut self, target: &str) -> Option<MakeRule> {
         let base = target.strip_suffix(".o")?;
         let patterns = self.makefile.patterns.iter().filter(|(_, rule)| self.has_recipe(rule));
         let mut rules: Vec<_> =
@@ -331,7 +336,7 @@ impl Walk<'_, '_> {
         for (suffix, _) in Language::EXTENSIONS {
             let known = self.makefile.rules.get(&format!(".{suffix}.o")).and_then(|rules| rules.last());
             let source = vec![format!("%.{suffix}")];
-            rules.extend(known.map(|rule| Rule { prerequisites: source, ..rule.clone() }.for_stem(base)));
+            rules.extend(known.map(|rule| MakeRule { prerequisites: source, ..rule.clone() }.for_stem(base)));
         }
         let is_there = |walk: &mut Self, name: &String| walk.find(name).is_some();
         let found = rules.iter().find(|rule| rule.prerequisites.iter().all(|name| is_there(self, name)));

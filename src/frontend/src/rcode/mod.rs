@@ -28,7 +28,7 @@ use syntax::Expr;
 
 /// What one file holds.
 #[derive(Default, Serialize, Deserialize)]
-struct Facts {
+struct ScriptFacts {
     dyn_libs: Vec<DynLib>,
     calls: Vec<NativeCall>,
     classes: Vec<Class>,
@@ -37,13 +37,14 @@ struct Facts {
     error_line: Option<u32>,
 }
 
-impl Facts {
-    fn of(text: &str) -> Option<Facts> {
+impl ScriptFacts {
+    fn of(text: &str) -> Option<ScriptFacts> {
         let tree = syntax::parse(text)?;
         let root = Expr::root(&tree, text);
         let is_sequence = |it: Expr| matches!(it.kind(), "program" | "braced_expression") || it.assignment().is_some();
         let certain: FxHashSet<_> = root.descendants(is_sequence).map(|it| it.node.id()).collect();
-        let (mut facts, mut function_end) = (Facts { statements: ast::statements(root, text), ..Facts::default() }, 0);
+        let (mut facts, mut function_end) =
+            (ScriptFacts { statements: ast::statements(root, text), ..ScriptFacts::default() }, 0);
         for expression in root.descendants(|_| true) {
             let node = expression.node;
             let is_certain = || certain.contains(&node.id()) && !node.has_error();
@@ -81,7 +82,7 @@ pub(crate) struct ParsedR {
     pub scripts: Scripts,
     pub dyn_libs: Vec<DynLib>,
     pub problems: Vec<LoadProblem>,
-    files: Vec<(PathBuf, Facts)>,
+    files: Vec<(PathBuf, ScriptFacts)>,
 }
 
 impl ParsedR {
@@ -94,10 +95,10 @@ impl ParsedR {
         let read = |path: &PathBuf| {
             let text = tree.read_text(path).ok()?;
             let key = cache::key(&("R", cache::digest(text.as_bytes())));
-            cache.get(key).or_else(|| Facts::of(&text).inspect(|facts| cache.put(key, facts)))
+            cache.get(key).or_else(|| ScriptFacts::of(&text).inspect(|facts| cache.put(key, facts)))
         };
         let mut code = ParsedR::default();
-        for (path, facts) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<Option<Facts>>>()) {
+        for (path, facts) in paths.iter().zip(paths.par_iter().map(read).collect::<Vec<Option<ScriptFacts>>>()) {
             let fault = match &facts {
                 Some(facts) => facts.error_line.map(|line| format!("it has a syntax error near line {line}")),
                 None => Some("it can't be read".into()),

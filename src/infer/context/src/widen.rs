@@ -31,12 +31,12 @@ pub struct Family {
     has_attributes: bool,
 }
 
-pub type Summaries = Vec<(Family, ObjectId)>;
+pub type SummaryObjects = Vec<(Family, ObjectId)>;
 
 pub struct Widening<'a> {
     pub marks: Watermark,
     pub pass: u32,
-    pub summaries: &'a mut Summaries,
+    pub summaries: &'a mut SummaryObjects,
     pub entry: &'a State,
     pub back: &'a State,
     /// The objects of this iteration that the header's state will reach, with their summaries.

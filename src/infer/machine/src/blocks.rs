@@ -1,6 +1,6 @@
 //! Evaluating a body, block by block.
 
-use crate::frame::{Frame, Outcome};
+use crate::frame::{BranchOutcome, Frame};
 use crate::{Exhausted, Machine};
 use itertools::Itertools;
 use sextant_context::join::{self, Flow};
@@ -169,7 +169,7 @@ impl Machine<'_> {
                 let [yes, no] =
                     if frame.plan.decides(from) { self.branch_conditions(&condition) } else { [Cond::TRUE; 2] };
                 let open = self.send(frame, from, *then, yes) & self.send(frame, from, *otherwise, no);
-                frame.outcomes[from.index()] = if open { Outcome::Open } else { Outcome::Decided };
+                frame.outcomes[from.index()] = if open { BranchOutcome::Open } else { BranchOutcome::Decided };
             }
             switch @ Terminator::Switch { .. } if !frame.plan.decides(from) => {
                 switch

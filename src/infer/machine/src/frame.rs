@@ -9,7 +9,7 @@ use sextant_state::{ObjectId, Value};
 
 /// How a block's branch went when it was last evaluated.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Outcome {
+pub(crate) enum BranchOutcome {
     Unvisited,
     Decided,
     Open,
@@ -22,7 +22,7 @@ pub(crate) struct Frame<'code> {
     pub plan: &'code Plan,
     pub registers: Vec<Value>,
     pub waiting: Vec<Option<Flow>>,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<BranchOutcome>,
     /// The loops that couldn't be unrolled, which isn't tried again.
     pub rolled: Vec<bool>,
     /// Likewise those that took too many steps.
@@ -43,7 +43,7 @@ impl<'code> Frame<'code> {
             plan,
             registers: vec![Value::Nothing; body.insts.len()],
             waiting: vec![None; body.blocks.len()],
-            outcomes: vec![Outcome::Unvisited; body.blocks.len()],
+            outcomes: vec![BranchOutcome::Unvisited; body.blocks.len()],
             rolled: vec![false; plan.loops.len()],
             costly: vec![false; plan.loops.len()],
             arguments: arguments.to_vec(),

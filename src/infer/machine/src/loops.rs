@@ -5,7 +5,7 @@ use sextant_context::prelude::*;
 mod counters;
 mod exits;
 
-use crate::frame::{Frame, Outcome};
+use crate::frame::{BranchOutcome, Frame};
 use crate::{Exhausted, Machine};
 
 use exits::Iteration;
@@ -134,7 +134,7 @@ impl Machine<'_> {
         let limit = self.cx.steps() + MAX_UNROLLED_STEPS;
         frame.waiting[cycle.header.index()] = Some(entry);
         for _ in 0..MAX_UNROLLED_ITERATIONS {
-            about.tests.iter().for_each(|test| frame.outcomes[test.index()] = Outcome::Unvisited);
+            about.tests.iter().for_each(|test| frame.outcomes[test.index()] = BranchOutcome::Unvisited);
             self.run_regions(frame, &cycle.regions[..1])?;
             if !is_short && self.is_open_ended(frame, cycle, about) {
                 return Ok(false);
@@ -144,7 +144,7 @@ impl Machine<'_> {
                 debug!("unrolled");
                 return Ok(true);
             }
-            if !about.tests.iter().any(|test| frame.outcomes[test.index()] == Outcome::Decided) {
+            if !about.tests.iter().any(|test| frame.outcomes[test.index()] == BranchOutcome::Decided) {
                 return Ok(false);
             }
             if self.cx.steps() > limit {
@@ -157,7 +157,7 @@ impl Machine<'_> {
 
     /// Whether the header, which has just been run, will leave open in some iteration whether the loop goes on.
     fn is_open_ended(&mut self, frame: &Frame, cycle: &Loop, about: &LoopPlan) -> bool {
-        if frame.outcomes[cycle.header.index()] == Outcome::Open {
+        if frame.outcomes[cycle.header.index()] == BranchOutcome::Open {
             return about.tests == [cycle.header] || about.bound.is_some();
         }
         // A check may have shown that there is a first iteration, but not how many.

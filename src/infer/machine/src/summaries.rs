@@ -11,13 +11,13 @@ const STEPS: usize = 2_500;
 const MAX_TYPES: usize = 6;
 
 /// A type, with the length if that is constant.
-type Outline = (Type, Option<i64>);
+type ResultType = (Type, Option<i64>);
 
 /// Those of one program, which threads may share.
 pub struct Summaries {
     /// Each function's types are worked out afresh from the loaded package, so that order can't matter.
     loaded: Arc<Context>,
-    types: Vec<OnceLock<Option<Vec<Outline>>>>,
+    types: Vec<OnceLock<Option<Vec<ResultType>>>>,
 }
 
 impl Summaries {
@@ -30,7 +30,7 @@ pub(crate) enum Results<'a> {
     Unknown,
     Of(&'a Summaries),
     /// While a function's types are worked out: those found so far, which its recursive calls give.
-    Assumed(FunctionId, Vec<Outline>),
+    Assumed(FunctionId, Vec<ResultType>),
 }
 
 impl Results<'_> {
@@ -39,7 +39,7 @@ impl Results<'_> {
     }
 
     /// `None` unless they are few.
-    pub fn types(&self, function: FunctionId) -> Option<Vec<Outline>> {
+    pub fn types(&self, function: FunctionId) -> Option<Vec<ResultType>> {
         match self {
             Results::Of(Summaries { loaded, types }) if !loaded.code.may_return_r_code(function) => {
                 types[function.index()].get_or_init(|| least_types(loaded, function)).clone()
@@ -51,8 +51,8 @@ impl Results<'_> {
 }
 
 /// Starts from "never returns" and adds types until the function's own calls add none.
-fn least_types(loaded: &Context, function: FunctionId) -> Option<Vec<Outline>> {
-    let mut types: Vec<Outline> = Vec::new();
+fn least_types(loaded: &Context, function: FunctionId) -> Option<Vec<ResultType>> {
+    let mut types: Vec<ResultType> = Vec::new();
     loop {
         let cx = &mut loaded.clone();
         let arguments = entry::arbitrary_arguments(cx, function);
@@ -93,7 +93,7 @@ fn least_types(loaded: &Context, function: FunctionId) -> Option<Vec<Outline>> {
 }
 
 /// An opaque object that has one of some outlines.
-pub(crate) fn opaque_among(cx: &mut Context, outlines: Vec<(Cond, Outline)>, why: Why) -> Value {
+pub(crate) fn opaque_among(cx: &mut Context, outlines: Vec<(Cond, ResultType)>, why: Why) -> Value {
     let id = cx.opaque(why, Role::Object);
     let mut object = Object::clone(&cx.object(id));
     object.kind = cx.each(outlines.clone(), |cx, outline| cx.type_code(outline.0));

@@ -42,7 +42,7 @@ pub struct Code {
     pub features: Features,
     /// For each function, whether it may go on after an error.
     catches_errors: Vec<bool>,
-    memos: Vec<Memo>,
+    memos: Vec<FunctionMemo>,
     keeps_data: OnceLock<bool>,
     /// Whether each may return the result of R code.
     r_results: OnceLock<Vec<bool>>,
@@ -78,7 +78,7 @@ impl Features {
 
 /// What is worked out about a function when it is first asked for.
 #[derive(Default)]
-struct Memo {
+struct FunctionMemo {
     /// For each level of detail.
     plans: [OnceLock<Plan>; 4],
     targets: OnceLock<Option<Targets>>,
@@ -92,7 +92,7 @@ impl Code {
     pub fn new(program: Arc<Program>, setting: &Setting) -> Result<Code, SettingError> {
         let library = Arc::new(Library::new(&program, &setting.models)?);
         let (features, memos) =
-            (Features::of(&program, &library), program.function_ids().map(|_| Memo::default()).collect());
+            (Features::of(&program, &library), program.function_ids().map(|_| FunctionMemo::default()).collect());
         let (simplified, statics, summaries, summaries_with_errors, catches_errors, keeps_data, r_results) =
             Default::default();
         let mut code = Code {

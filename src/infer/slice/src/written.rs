@@ -34,7 +34,7 @@ impl Code {
     fn routes_within(&self, function: FunctionId, depth: usize) -> &[Route] {
         self.memos[function.index()].routes[depth].get_or_init(|| {
             let Some(body) = self.body(function) else { return Vec::new() };
-            let mut search = Search { code: self, body, seen: FxHashSet::default(), found: Vec::new() };
+            let mut search = RouteSearch { code: self, body, seen: FxHashSet::default(), found: Vec::new() };
             for inst in &body.insts {
                 match inst.op {
                     Op::Store { address, .. } => search.back_from(address, Vec::new()),
@@ -69,14 +69,14 @@ impl Code {
     }
 }
 
-struct Search<'a> {
+struct RouteSearch<'a> {
     code: &'a Code,
     body: &'a Body,
     seen: FxHashSet<(InstId, Vec<Hop>)>,
     found: Vec<Route>,
 }
 
-impl Search<'_> {
+impl RouteSearch<'_> {
     fn call(&mut self, callee: FunctionId, arguments: &[Operand], depth: usize) {
         let outputs = self.code.model(callee).into_iter().flat_map(|facts| facts.seen_outputs());
         let direct: Vec<Route> = outputs.map(|param| Route { param, hops: Vec::new() }).collect();

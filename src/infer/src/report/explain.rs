@@ -1,7 +1,7 @@
 //! The backward path from a routine's returns to the allocations behind its result.
 
 use super::describe::describe_with;
-use super::way_back::{Source, way_back};
+use super::way_back::{ResultSource, way_back};
 use super::{Run, place_of};
 use crate::Step;
 use itertools::Itertools;
@@ -40,7 +40,7 @@ pub(crate) fn explain(cx: &mut Context, run: Run) -> Vec<Step> {
         let text =
             format!("returns {}{}", explainer.shape_of(leaf), when.map_or(String::new(), |when| format!(" if {when}")));
         let target = explainer.call_chain(leaf).first().and_then(|site| site.inst);
-        let source = target.map_or_else(|| explainer.source_operand(leaf), Source::Inst);
+        let source = target.map_or_else(|| explainer.source_operand(leaf), ResultSource::Inst);
         let (place, way) = way_back(&code.program, routine, source);
         explainer.push(0, text, routine, place.or(code.program[routine].place));
         for inst in way {
@@ -75,15 +75,15 @@ impl Explainer<'_> {
         notation(&describe_with(self.cx, self.run, &Value::One(leaf), &mut self.printer).shapes)
     }
 
-    fn source_operand(&self, leaf: Leaf) -> Source {
+    fn source_operand(&self, leaf: Leaf) -> ResultSource {
         match self.cx.origin_of(leaf) {
-            Some(Origin::Constant(Constant::Special(name))) => Source::Global(Some(name)),
-            Some(Origin::Constant(_)) => Source::Global(None),
+            Some(Origin::Constant(Constant::Special(name))) => ResultSource::Global(Some(name)),
+            Some(Origin::Constant(_)) => ResultSource::Global(None),
             Some(Origin::Foreign(path, _)) => match self.cx.op(path) {
-                Some(sextant_shape::Op::Param(index)) => Source::Param(index),
-                _ => Source::Other,
+                Some(sextant_shape::Op::Param(index)) => ResultSource::Param(index),
+                _ => ResultSource::Other,
             },
-            _ => Source::Other,
+            _ => ResultSource::Other,
         }
     }
 

@@ -5,19 +5,19 @@ use sextant_shape::{RCode, Word};
 /// Each condition comes after those on the types and lengths of the objects that it subscripts. Nothing else moves.
 pub(super) fn in_testable_order(conditions: &[RCode]) -> Vec<RCode> {
     let gated: Vec<Vec<&RCode>> = conditions.iter().map(|condition| gated_objects(condition)).collect();
-    let mut order = Order { conditions, gated, is_seen: vec![false; conditions.len()], placed: Vec::new() };
+    let mut order = TestOrder { conditions, gated, is_seen: vec![false; conditions.len()], placed: Vec::new() };
     (0..conditions.len()).for_each(|at| order.place(at));
     order.placed
 }
 
-struct Order<'a> {
+struct TestOrder<'a> {
     conditions: &'a [RCode],
     gated: Vec<Vec<&'a RCode>>,
     is_seen: Vec<bool>,
     placed: Vec<RCode>,
 }
 
-impl Order<'_> {
+impl TestOrder<'_> {
     fn place(&mut self, at: usize) {
         if std::mem::replace(&mut self.is_seen[at], true) {
             return;

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 /// Where a function gets the value that it returns.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum ResultSource {
     Inst(InstId),
     Param(u32),
     /// With its name, if that is known.
@@ -25,7 +25,7 @@ struct Lead {
 }
 
 /// The place of the `return` that gives the source's value, and the selections that the value passes through.
-pub(super) fn way_back(program: &Program, function: FunctionId, source: Source) -> (Option<Place>, Vec<InstId>) {
+pub(super) fn way_back(program: &Program, function: FunctionId, source: ResultSource) -> (Option<Place>, Vec<InstId>) {
     let Some(body) = &program[function].body else { return (None, Vec::new()) };
     let flow = ControlFlow::of(body);
     let exits = (0..).map(BlockId).zip(&body.blocks).filter_map(|(id, block)| {
@@ -40,8 +40,8 @@ pub(super) fn way_back(program: &Program, function: FunctionId, source: Source) 
     while let Some(lead) = pending.pop_front() {
         let place = lead.statements.last().copied();
         let inst = match (lead.operand, source) {
-            (Operand::Param(index), Source::Param(wanted)) if index == wanted => return (place, lead.selections),
-            (Operand::Inst(inst), Source::Inst(wanted)) if inst == wanted => return (place, lead.selections),
+            (Operand::Param(index), ResultSource::Param(wanted)) if index == wanted => return (place, lead.selections),
+            (Operand::Inst(inst), ResultSource::Inst(wanted)) if inst == wanted => return (place, lead.selections),
             (Operand::Inst(inst), _) if seen.insert(inst) => inst,
             _ => continue,
         };
@@ -66,7 +66,7 @@ pub(super) fn way_back(program: &Program, function: FunctionId, source: Source) 
                 through_helper = through_helper.or(place.filter(|_| is_helper));
                 pending.extend(arguments.first().map(|&operand| Lead { operand, ..lead }));
             }
-            (&Op::Load { address: Operand::Global(global, _) }, Source::Global(name))
+            (&Op::Load { address: Operand::Global(global, _) }, ResultSource::Global(name))
                 if name.is_none_or(|name| name.as_str() == program[global].name) =>
             {
                 return (place, lead.selections);

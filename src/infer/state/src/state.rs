@@ -1,6 +1,6 @@
 //! All that is known at one point of the code, over every path that leads there.
 
-use crate::table::Table;
+use crate::table::Heap;
 use crate::{ObjectId, Why};
 use sextant_library::{Evaluation, Facets};
 use sextant_shape::{Cond, Name, Term};
@@ -57,7 +57,7 @@ impl Mutation {
 pub struct State {
     /// What holds on these paths.
     pub path: Cond,
-    pub heap: Table,
+    pub heap: Heap,
     /// Sorted: the objects in `heap` that a pointer of unknown origin may lead to.
     pub exposed: Arc<Vec<ObjectId>>,
     pub mutations: Arc<Vec<Mutation>>,
@@ -69,7 +69,7 @@ impl Default for State {
     fn default() -> State {
         State {
             path: Cond::TRUE,
-            heap: Table::default(),
+            heap: Heap::default(),
             exposed: Arc::default(),
             mutations: Arc::default(),
             needs: Arc::default(),

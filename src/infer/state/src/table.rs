@@ -8,9 +8,9 @@ const CHUNK: usize = 32;
 type Chunk = [Option<Arc<Object>>; CHUNK];
 
 #[derive(Clone, Default)]
-pub struct Table(Arc<Vec<Option<Arc<Chunk>>>>);
+pub struct Heap(Arc<Vec<Option<Arc<Chunk>>>>);
 
-impl Table {
+impl Heap {
     fn chunk(&self, index: usize) -> Option<&Arc<Chunk>> {
         self.0.get(index)?.as_ref()
     }
@@ -28,7 +28,7 @@ impl Table {
     }
 
     /// The objects that the two tables don't share.
-    pub fn differences(&self, other: &Table) -> Vec<ObjectId> {
+    pub fn differences(&self, other: &Heap) -> Vec<ObjectId> {
         let mut found = Vec::new();
         if Arc::ptr_eq(&self.0, &other.0) {
             return found;

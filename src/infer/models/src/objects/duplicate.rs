@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 40;
 const MAX_OBJECTS: usize = 400;
 
 /// The objects copied so far, with their copies.
-type Copies = Vec<(ObjectId, ObjectId)>;
+type CopiedObjects = Vec<(ObjectId, ObjectId)>;
 
 pub(crate) fn duplicate(cx: &mut Context, value: &Value, deep: bool) -> Value {
     cx.map_objects(value, |cx, id| {
@@ -29,7 +29,14 @@ fn is_kept(cx: &mut Context, id: ObjectId) -> bool {
     cx.origin(id) == Origin::Constant(Constant::Nil) || cx.object(id).kind == Value::Nothing || cx.certain(kept)
 }
 
-fn copy_object(cx: &mut Context, id: ObjectId, deep: bool, many: bool, copies: &mut Copies, depth: usize) -> ObjectId {
+fn copy_object(
+    cx: &mut Context,
+    id: ObjectId,
+    deep: bool,
+    many: bool,
+    copies: &mut CopiedObjects,
+    depth: usize,
+) -> ObjectId {
     cx.footprint.note(id, Touch::Read, Facets::ALL);
     let original = cx.object(id);
     let is_cons = cx.origin(id) == Origin::Cons;
@@ -57,7 +64,7 @@ pub(crate) fn with_copied_children(
     cx: &mut Context,
     original: &Object,
     many: bool,
-    copies: &mut Copies,
+    copies: &mut CopiedObjects,
     depth: usize,
 ) -> Object {
     let mut object = original.clone();
@@ -76,7 +83,7 @@ pub(crate) fn with_copied_children(
 }
 
 /// Copies each leaf where it stands, so that a set of possibilities stays one.
-fn copied(cx: &mut Context, value: &Value, deep: bool, many: bool, copies: &mut Copies, depth: usize) -> Value {
+fn copied(cx: &mut Context, value: &Value, deep: bool, many: bool, copies: &mut CopiedObjects, depth: usize) -> Value {
     let mut cases = memory::reshared(value, if deep { Sharing::Copied } else { Sharing::Shared }).cases();
     for (_, leaf) in &mut cases {
         let Some(id) = leaf.object().filter(|&id| !is_kept(cx, id)) else { continue };

@@ -35,31 +35,31 @@ struct Describer<'a> {
 
 /// Where a value sits.
 #[derive(Clone, Copy)]
-struct Position {
+struct Nesting {
     depth: usize,
     /// It stands for any number of values, so it can't name a number of its own.
     repeated: bool,
 }
 
-impl Position {
-    fn inside(self, repeated: bool) -> Position {
-        Position { depth: self.depth + 1, repeated: self.repeated || repeated }
+impl Nesting {
+    fn inside(self, repeated: bool) -> Nesting {
+        Nesting { depth: self.depth + 1, repeated: self.repeated || repeated }
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Description {
+pub(crate) struct DescribedValue {
     pub shapes: Vec<Shape>,
     /// The atoms of the sizes in them, as they are printed.
     pub atoms: Vec<RCode>,
 }
 
-pub(crate) fn describe(cx: &mut Context, run: Run, result: &Value) -> Description {
+pub(crate) fn describe(cx: &mut Context, run: Run, result: &Value) -> DescribedValue {
     describe_with(cx, run, result, &mut Printer::new(run.params))
 }
 
 /// The numbers that the printer has named already keep their names.
-pub(super) fn describe_with(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> Description {
+pub(super) fn describe_with(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> DescribedValue {
     let (before, hidden) = (cx.state.clone(), cx.hidden.clone());
     let attempts = if cx.algebra.conds.take_overflow() { 0 } else { 2 };
     // Without the path's condition, less can be said, but at less cost.
@@ -74,12 +74,12 @@ pub(super) fn describe_with(cx: &mut Context, run: Run, result: &Value, printer:
         }
     }
     let why = cx.why(Cause::Limit, "its conditions are too involved to follow");
-    Description { shapes: vec![Shape { unknown: Some(explained(cx, why)), ..Shape::default() }], atoms: Vec::new() }
+    DescribedValue { shapes: vec![Shape { unknown: Some(explained(cx, why)), ..Shape::default() }], atoms: Vec::new() }
 }
 
-fn attempt(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> Description {
+fn attempt(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) -> DescribedValue {
     if cx.state.path == Cond::FALSE {
-        return Description::default();
+        return DescribedValue::default();
     }
     let references = r_code::take_reference_changes(cx);
     // R turns a null pointer into NULL, with a warning.
@@ -96,9 +96,9 @@ fn attempt(cx: &mut Context, run: Run, result: &Value, printer: &mut Printer) ->
         enclosing: Vec::new(),
         references,
     };
-    let shapes = describer.alternatives(&result, Position { depth: 0, repeated: false });
+    let shapes = describer.alternatives(&result, Nesting { depth: 0, repeated: false });
     let atoms = std::mem::take(&mut describer.atoms).into_iter().map(|atom| describer.code(atom)).collect();
-    Description { shapes, atoms }
+    DescribedValue { shapes, atoms }
 }
 
 fn texts(strings: &Option<Strings>) -> Option<Vec<Option<String>>> {
@@ -139,7 +139,7 @@ impl Describer<'_> {
         Shape { unknown: Some(explained(self.cx, why)), ..Shape::default() }
     }
 
-    fn alternatives(&mut self, value: &Value, position: Position) -> Vec<Shape> {
+    fn alternatives(&mut self, value: &Value, position: Nesting) -> Vec<Shape> {
         let (mut found, mut objects): (Split<Shape>, Split<ObjectId>) = (Vec::new(), Vec::new());
         for (guard, leaf) in self.cx.cases(value) {
             match leaf {
@@ -280,7 +280,7 @@ impl Describer<'_> {
     }
 
     /// Describes several objects as one whose fields vary, so that what they share is said once.
-    fn objects(&mut self, objects: &[(Cond, ObjectId)], position: Position) -> Split<Shape> {
+    fn objects(&mut self, objects: &[(Cond, ObjectId)], position: Nesting) -> Split<Shape> {
         let mut groups: Vec<(Cond, ObjectId, bool)> = Vec::new();
         for &(guard, id) in objects {
             let object = self.cx.object(id);
@@ -306,7 +306,7 @@ impl Describer<'_> {
         found
     }
 
-    fn object(&mut self, id: ObjectId, position: Position) -> Split<Shape> {
+    fn object(&mut self, id: ObjectId, position: Nesting) -> Split<Shape> {
         let mut outlines = outline::outlines(self.cx, id);
         // R would have refused to make it.
         outlines.retain(|(cond, outline)| !outline.length.is_some_and(|length| self.is_negative(length, *cond)));
@@ -340,7 +340,7 @@ impl Describer<'_> {
         found
     }
 
-    fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<RCode>, position: Position) -> Shape {
+    fn shape(&mut self, id: ObjectId, outline: &Outline, length: Option<RCode>, position: Nesting) -> Shape {
         let object = self.cx.object(id);
         let mut shape = Shape {
             length,

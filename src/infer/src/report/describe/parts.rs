@@ -1,6 +1,6 @@
 //! Writes an object's attributes and elements.
 
-use super::{Describer, Position, texts};
+use super::{Describer, Nesting, texts};
 use crate::report::outline::{self, Kind, MAX_ELEMENTS, Outline, Size, Split};
 use itertools::Itertools;
 use sextant_context::cells;
@@ -18,7 +18,7 @@ fn has_own_key(shape: &Shape, name: &str) -> bool {
 }
 
 impl Describer<'_> {
-    pub(super) fn attributes(&mut self, id: ObjectId, object: &Object, shape: &mut Shape, position: Position) {
+    pub(super) fn attributes(&mut self, id: ObjectId, object: &Object, shape: &mut Shape, position: Nesting) {
         let nil = self.cx.nil();
         let others = self.cx.cases(&object.other_attributes);
         shape.closed = others.iter().all(|case| Value::One(case.1) == nil);
@@ -77,7 +77,7 @@ impl Describer<'_> {
         }
     }
 
-    pub(super) fn contents(&mut self, id: ObjectId, outline: &Outline, shape: &mut Shape, position: Position) {
+    pub(super) fn contents(&mut self, id: ObjectId, outline: &Outline, shape: &mut Shape, position: Nesting) {
         let Kind::Known(ty @ (Type::List | Type::Expression | Type::Pairlist | Type::Language)) = outline.kind else {
             return;
         };

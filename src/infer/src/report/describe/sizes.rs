@@ -1,6 +1,6 @@
 //! Writes lengths and extents.
 
-use super::{Describer, Position};
+use super::{Describer, Nesting};
 use crate::report::describe;
 use crate::report::outline::{Size, Split};
 use sextant_context::gather;
@@ -31,7 +31,7 @@ impl Describer<'_> {
     pub(super) fn one_length(
         &mut self,
         lengths: &[(Cond, Option<Size>)],
-        position: Position,
+        position: Nesting,
     ) -> Option<(Cond, Option<Size>, Option<RCode>)> {
         if lengths.len() < 2 {
             return None;
@@ -86,7 +86,7 @@ impl Describer<'_> {
     }
 
     /// A length or an extent. What depends on the data is noted in the shape, with its bounds.
-    pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Position) -> Option<RCode> {
+    pub(super) fn size(&mut self, size: Size, shape: &mut Shape, position: Nesting) -> Option<RCode> {
         let term = match size {
             _ if self.is_negative(size, Cond::TRUE) => return None,
             Size::Term(term) if Printer::is_stated(&self.cx.algebra, term) => {
