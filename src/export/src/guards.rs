@@ -2,11 +2,10 @@
 
 use crate::Error;
 use crate::base_r::Translator;
-use crate::logic::{Answer, implies};
 use crate::names::{Names, slug};
 use crate::shapes::takes_any_type;
 use sextant_driver::{Report, RoutineReport, plain};
-use sextant_shape::{RCode, identifier, quoted};
+use sextant_shape::{Answer, RCode, identifier, implies, quoted};
 
 pub fn functions(report: &Report, strict: bool) -> Result<String, Error> {
     let mut names = Names::default();

@@ -10,7 +10,6 @@ mod error;
 mod files;
 mod guards;
 mod html;
-mod logic;
 mod names;
 mod roxygen;
 mod shapes;

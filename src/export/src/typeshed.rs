@@ -2,14 +2,13 @@
 //!
 //! A stub's type that names no class says that there is none. So a value whose class isn't known is `opaque`.
 
-use crate::logic::{Answer, implies};
 use crate::names::Names;
 use crate::shapes::{is_null, lacks_attribute};
 use serde::Serialize;
 use serde_json::{Value, json};
 use sextant_driver::{Report, RoutineReport};
 use sextant_infer::Interface;
-use sextant_shape::{RCode, Shape, Type, Usage, Word, notation};
+use sextant_shape::{Answer, RCode, Shape, Type, Usage, Word, implies, notation};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// ry takes every fixed length up to this, and only some beyond it.

@@ -1,8 +1,7 @@
 //! Whole numbers, such as lengths, with what is known of their ranges and of their differences.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sextant_shape::Range;
-use smallvec::{SmallVec, smallvec};
+use sextant_shape::{Polynomial, Range, greatest};
 
 /// An unknown plus a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,11 +21,15 @@ enum Unknown {
 /// Stands for no limit, and stays so when something is added to it.
 const ENDLESS: i64 = i64::MAX;
 
-/// Each question follows all the links.
+/// A question may hand all the links to the solver.
 const MOST_LINKS: usize = 48;
 
 fn sum(a: i64, b: i64) -> i64 {
     if a == ENDLESS || b == ENDLESS { ENDLESS } else { a.saturating_add(b) }
+}
+
+fn negated(limit: i64) -> i64 {
+    if limit == ENDLESS { i64::MIN } else { -limit }
 }
 
 impl Number {
@@ -61,26 +64,6 @@ pub struct Orders {
 }
 
 impl Orders {
-    /// The unknowns to which links lead from one, or from which they lead to it, each with the least sum on the way.
-    fn linked(&self, start: Unknown, is_forward: bool) -> SmallVec<[(Unknown, i64); 4]> {
-        let mut reached: SmallVec<[(Unknown, i64); 4]> = smallvec![(start, 0)];
-        let mut is_changing = start != Unknown::Zero;
-        // No cycle has a negative sum, so this ends.
-        while std::mem::take(&mut is_changing) {
-            for (&(lesser, greater), &step) in &self.links {
-                let (from, to) = if is_forward { (lesser, greater) } else { (greater, lesser) };
-                let Some(&(_, far)) = reached.iter().find(|known| known.0 == from) else { continue };
-                match reached.iter_mut().find(|known| known.0 == to) {
-                    Some(known) if known.1 <= sum(far, step) => continue,
-                    Some(known) => known.1 = sum(far, step),
-                    None => reached.push((to, sum(far, step))),
-                }
-                is_changing = true;
-            }
-        }
-        reached
-    }
-
     fn limit_between(&self, a: Unknown, b: Unknown) -> i64 {
         let by_nature = if matches!((a, b), (Unknown::Zero, Unknown::Zero | Unknown::Count(_))) { 0 } else { ENDLESS };
         self.limits.get(&(a, b)).copied().unwrap_or(by_nature)
@@ -88,17 +71,23 @@ impl Orders {
 
     /// The most by which `a` may exceed `b`.
     fn gap(&self, a: Number, b: Number) -> i64 {
-        let (above, below) = (self.linked(a.unknown, true), self.linked(b.unknown, false));
-        let to_zero = above.iter().map(|&(unknown, far)| sum(far, self.limit_between(unknown, Unknown::Zero))).min();
-        let from_zero = below.iter().map(|&(unknown, far)| sum(far, self.limit_between(Unknown::Zero, unknown))).min();
-        let direct = above.iter().find(|known| known.0 == b.unknown).map_or(ENDLESS, |known| known.1);
-        let through_zero = sum(to_zero.unwrap_or(ENDLESS), from_zero.unwrap_or(ENDLESS));
-        sum(direct.min(through_zero), a.offset.saturating_sub(b.offset))
+        let (x, y) = (a.unknown, b.unknown);
+        let mut most =
+            if x == y { 0 } else { sum(self.limit_between(x, Unknown::Zero), self.limit_between(Unknown::Zero, y)) };
+        if x != y && self.links.keys().any(|&(from, to)| from == x || to == y) {
+            let range =
+                |it| Range::new(negated(self.limit_between(Unknown::Zero, it)), self.limit_between(it, Unknown::Zero));
+            let excess = |more: i64, a, b| {
+                Polynomial::constant(more).plus(&Polynomial::product(&[a]))?.minus(&Polynomial::product(&[b]))
+            };
+            let facts = self.links.iter().filter_map(|(&(a, b), &step)| excess(step, b, a)).collect();
+            most = most.min(excess(0, x, y).map_or(ENDLESS, |goal| greatest(goal, facts, range)));
+        }
+        sum(most, a.offset.saturating_sub(b.offset))
     }
 
     pub fn range(&self, number: Number) -> Range {
-        let low = self.gap(Number::constant(0), number);
-        Range::new(if low == ENDLESS { i64::MIN } else { -low }, self.gap(number, Number::constant(0)))
+        Range::new(negated(self.gap(Number::constant(0), number)), self.gap(number, Number::constant(0)))
     }
 
     pub fn is_at_most(&self, a: Number, b: Number) -> bool {

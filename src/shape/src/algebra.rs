@@ -1,6 +1,7 @@
 //! Conditions about terms.
 
 use crate::condition::Variable;
+use crate::solver::Memo;
 use crate::{Cond, Conds, Op, Range, Term, Terms, Type, TypeCodes};
 use rustc_hash::FxHashMap;
 
@@ -11,6 +12,7 @@ pub struct Algebra {
     pub conds: Conds,
     pub types: TypeCodes,
     type_tests: FxHashMap<(Term, u32), Cond>,
+    pub(crate) memo: Memo,
 }
 
 impl Algebra {
@@ -23,6 +25,7 @@ impl Algebra {
             conds: Conds::default(),
             types,
             type_tests: FxHashMap::default(),
+            memo: Memo::default(),
         }
     }
 
@@ -128,7 +131,14 @@ impl Algebra {
 
     /// Whether `term` must lie in `range` where `given` holds.
     pub fn proves(&mut self, given: Cond, term: Term, range: Range) -> bool {
-        range.covers(self.terms.range(term)) || range.covers(self.range_under(term, given))
+        if range.covers(self.terms.range(term)) {
+            return true;
+        }
+        let known = self.range_under(term, given);
+        range.covers(known)
+            || (!range.intersect(known).is_empty()
+                && (range.low <= known.low || self.excludes(given, term, Range::at_most(range.low - 1)))
+                && (known.high <= range.high || self.excludes(given, term, Range::at_least(range.high + 1))))
     }
 
     /// The values of `term` where `given` holds, if they are at most `limit`.

@@ -1,4 +1,4 @@
-//! The shapes of R values, the size terms and conditions inside them, and how all three print.
+//! The shapes of R values, the size terms and conditions inside them, the solver for those, and how all print.
 //!
 //! Nothing here knows about IR. Terms and conditions are interned, so equal ones have equal handles.
 
@@ -9,6 +9,7 @@ mod contract;
 mod notation;
 mod print;
 mod shape;
+mod solver;
 mod term;
 mod types;
 
@@ -19,5 +20,6 @@ pub use contract::*;
 pub use notation::{identifier, notation, quoted};
 pub use print::Printer;
 pub use shape::*;
-pub use term::{Affine, Name, Op, Range, Term, Terms};
+pub use solver::{Answer, Example, Sought, are_equal, are_same, greatest, implies};
+pub use term::{Affine, Name, Op, Polynomial, Range, Term, Terms};
 pub use types::{Type, TypeCodes};

@@ -129,7 +129,6 @@ impl TypeCodes {
     }
 
     /// Numbers the types in the order in which they are declared.
-    #[cfg(test)]
     pub(crate) fn sequential() -> Self {
         TypeCodes((0..Type::ALL.len() as i64).collect())
     }

@@ -2,10 +2,9 @@
 
 use super::results::Misfit;
 use super::version::Version;
-use crate::logic::{Answer, implies, normal};
 use crate::shapes::takes_any_type;
 use sextant_driver::RoutineStatus;
-use sextant_shape::{Direction, RCode, Type, Usage, quoted};
+use sextant_shape::{Answer, Direction, RCode, Type, Usage, implies, quoted};
 use std::collections::VecDeque;
 
 /// Each demand of `asking` that a call of `other` needn't meet, worded without a tense.
@@ -54,7 +53,7 @@ pub fn mutations(changing: &Version, other: &Version) -> Vec<String> {
         let is_written = |param: &&Usage| matches!(param.direction, Some(Direction::Output | Direction::Both));
         let written = routine.params.iter().flatten().filter(is_written).map(|param| RCode::Name(param.name.clone()));
         let mutated = routine.effects.iter().flat_map(|effects| effects.changed().cloned());
-        mutated.chain(written).map(|code| (normal(&version.term(&code)), code)).collect()
+        mutated.chain(written).map(|code| (version.term(&code), code)).collect()
     };
     let known = changed(other);
     let mut more = changed(changing);
@@ -70,7 +69,7 @@ fn usages(version: &Version) -> Vec<(RCode, Usage<RCode>)> {
     let next = || {
         let mut usage = pending.pop_front()?;
         pending.extend(usage.parts.drain(..));
-        Some((normal(&version.term(&usage.name)), usage))
+        Some((version.term(&usage.name), usage))
     };
     std::iter::from_fn(next).collect()
 }

@@ -1,6 +1,5 @@
 //! One version of a routine, with its expressions put in terms that both versions share.
 
-use crate::logic::normal;
 use sextant_driver::RoutineReport;
 use sextant_shape::{RCode, Shape};
 
@@ -41,12 +40,12 @@ impl<'a> Version<'a> {
     pub fn canonical(&self, alternative: &Shape) -> Shape {
         let mut numbers = Vec::new();
         let mut spell = |code: &mut RCode| {
-            *code = normal(&self.term(code).replace(&mut |part| {
+            *code = self.term(code).replace(&mut |part| {
                 self.is_own_number(part).then(|| {
                     numbers.extend((!numbers.contains(part)).then(|| part.clone()));
                     RCode::number(numbers.iter().take_while(|other| *other != part).count())
                 })
-            }));
+            });
         };
         let mut alternative = alternative.clone();
         alternative.walk_mut(&mut |shape| {

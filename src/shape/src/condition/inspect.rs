@@ -15,7 +15,7 @@ impl Conds {
         (!cond.is_constant()).then(|| (self.store.test(cond).variable.term(), self.store.edges(cond)))
     }
 
-    pub(super) fn branches(&self, cond: Cond) -> SmallVec<[(Range, Cond); 3]> {
+    pub(crate) fn branches(&self, cond: Cond) -> SmallVec<[(Range, Cond); 3]> {
         let mut low = i64::MIN;
         let branch =
             |&(high, next): &(i64, Cond)| (Range::new(std::mem::replace(&mut low, high.saturating_add(1)), high), next);
@@ -68,6 +68,13 @@ impl Conds {
         terms.sort_unstable();
         terms.dedup();
         terms
+    }
+
+    /// Each value of a term after which a test of it changes its outcome.
+    pub(crate) fn cuts(&mut self, cond: Cond) -> Vec<(Term, i64)> {
+        let nodes = self.nodes(cond, usize::MAX);
+        let tests = nodes.into_iter().filter_map(|node| self.first_test(node));
+        tests.flat_map(|(term, edges)| edges[..edges.len() - 1].iter().map(move |edge| (term, edge.0))).collect()
     }
 
     /// What `cond` says about one term alone.

@@ -1,7 +1,7 @@
 //! Conditions, as interval decision diagrams.
 //!
 //! Each test splits the values of one term into intervals. The form is canonical, so reasoning is exact about each
-//! term alone and about how the tests combine, and knows nothing of how different terms relate. Newer unknowns are
+//! term alone and about how the tests combine, and leaves to the solver how different terms relate. Newer unknowns are
 //! nearer the root, so extending a path's condition usually costs one node.
 
 mod cover;

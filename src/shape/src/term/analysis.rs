@@ -62,11 +62,11 @@ impl Analysis<Node> for Normalizer {
         match &polynomial {
             Some(polynomial) => {
                 polynomial.atoms().for_each(&mut include);
-                facts.range = facts.range.intersect(polynomial_range(polynomial, |atom| graph[atom].data.range));
+                facts.range = facts.range.intersect(polynomial.range(|atom| graph[atom].data.range));
             }
             None => node.children.iter().copied().for_each(include),
         }
-        Arc::new(Facts { polynomial: polynomial.unwrap_or_else(|| Polynomial::atom(id)), ..facts })
+        Arc::new(Facts { polynomial: polynomial.unwrap_or_else(|| Polynomial::product(&[id])), ..facts })
     }
 
     fn merge(&mut self, kept: &mut Arc<Facts>, other: Arc<Facts>) -> DidMerge {
@@ -86,17 +86,6 @@ impl Analysis<Node> for Normalizer {
             graph.union(first, id);
         }
     }
-}
-
-pub(crate) fn polynomial_range(polynomial: &Polynomial, mut atom_range: impl FnMut(Id) -> Range) -> Range {
-    polynomial.0.iter().fold(Range::point(0), |sum, (monomial, coefficient)| {
-        let powers = monomial.chunk_by(|a, b| a == b).map(|power| {
-            let range = atom_range(power[0]);
-            let base = if power.len() % 2 == 0 { range.magnitude() } else { range };
-            power[1..].iter().fold(base, |product, _| product.times(base))
-        });
-        sum.plus(powers.fold(Range::point(*coefficient), Range::times))
-    })
 }
 
 fn is_real(op: Op) -> bool {

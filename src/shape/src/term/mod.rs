@@ -7,19 +7,19 @@ mod range;
 mod rewrite;
 
 pub use node::{Name, Op};
+pub use polynomial::Polynomial;
 pub use range::Range;
 
-use analysis::{Facts, Graph, Normalizer, polynomial_range};
+use analysis::{Facts, Graph, Normalizer};
 use egg::Id;
 use node::Node;
-use polynomial::Polynomial;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// An e-class. Terms that are equal as polynomials have the same handle, and later terms have higher ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(Id);
+pub struct Term(pub(crate) Id);
 
 impl Term {
     pub(crate) fn at(index: usize) -> Term {
@@ -67,6 +67,10 @@ impl Terms {
 
     fn facts(&self, term: Term) -> &Facts {
         &self.briefs[term.index()].facts
+    }
+
+    pub(crate) fn polynomial(&self, term: Term) -> &Polynomial {
+        &self.facts(term).polynomial
     }
 
     fn node(&mut self, op: Op, children: &[Term]) -> Term {
@@ -140,7 +144,7 @@ impl Terms {
 
     /// Its range, given narrower ranges for its atoms.
     pub fn range_given(&self, term: Term, mut atom_range: impl FnMut(Term) -> Range) -> Range {
-        polynomial_range(&self.facts(term).polynomial, |atom| atom_range(Term(atom))).intersect(self.range(term))
+        self.polynomial(term).range(|atom| atom_range(Term(atom))).intersect(self.range(term))
     }
 
     pub fn is_real(&self, term: Term) -> bool {
@@ -171,7 +175,7 @@ impl Terms {
 
     /// The products that it sums, each with its coefficient.
     pub fn monomials(&self, term: Term) -> Vec<(Vec<Term>, i64)> {
-        let entries = self.facts(term).polynomial.0.iter();
+        let entries = self.polynomial(term).0.iter();
         entries
             .map(|(monomial, coefficient)| (monomial.iter().map(|&atom| Term(atom)).collect(), *coefficient))
             .collect()
@@ -179,7 +183,7 @@ impl Terms {
 
     /// Visits its atoms, and those inside them.
     pub fn for_each_atom(&self, term: Term, visit: &mut impl FnMut(Term)) {
-        for atom in self.facts(term).polynomial.atoms() {
+        for atom in self.polynomial(term).atoms() {
             visit(Term(atom));
             self.facts(Term(atom)).node.children.iter().for_each(|&child| self.for_each_atom(Term(child), visit));
         }
@@ -203,9 +207,7 @@ impl Terms {
             (Some(0), _) => b,
             (_, Some(0)) => a,
             (Some(a), Some(b)) if a.checked_add(b).is_some() => self.int(a + b),
-            _ => self
-                .known(self.facts(a).polynomial.plus(&self.facts(b).polynomial))
-                .unwrap_or_else(|| self.node(Op::Add, &[a, b])),
+            _ => self.known(self.polynomial(a).plus(self.polynomial(b))).unwrap_or_else(|| self.node(Op::Add, &[a, b])),
         }
     }
 
@@ -229,7 +231,7 @@ impl Terms {
     }
 
     pub fn sub(&mut self, a: Term, b: Term) -> Term {
-        self.known(self.facts(a).polynomial.minus(&self.facts(b).polynomial)).unwrap_or_else(|| {
+        self.known(self.polynomial(a).minus(self.polynomial(b))).unwrap_or_else(|| {
             let negated = self.scale(b, -1);
             self.add(a, negated)
         })
@@ -237,7 +239,7 @@ impl Terms {
 
     /// `a / b`, if it is plain that nothing remains.
     pub fn divide_exactly(&mut self, a: Term, b: Term) -> Option<Term> {
-        let quotient = self.facts(a).polynomial.divided_exactly(&self.facts(b).polynomial)?;
+        let quotient = self.polynomial(a).divided_exactly(self.polynomial(b))?;
         Some(self.intern(&quotient))
     }
 
@@ -256,7 +258,7 @@ impl Terms {
             (Op::Min | Op::Max, &[a, b]) => self.extreme(op, a, b),
             (Op::Abs, &[a]) if self.range(a).low >= 0 => a,
             (Op::Abs, &[a]) if self.range(a).high <= 0 => self.scale(a, -1),
-            (Op::Abs, &[a]) if self.facts(a).polynomial.0.iter().all(|entry| entry.1 < 0) => {
+            (Op::Abs, &[a]) if self.polynomial(a).0.iter().all(|entry| entry.1 < 0) => {
                 let negated = self.scale(a, -1);
                 self.node(op, &[negated])
             }
@@ -312,7 +314,7 @@ impl Terms {
         if !self.mentions(term, |atom| replace(atom).is_some()) {
             return term;
         }
-        let polynomial = self.facts(term).polynomial.clone();
+        let polynomial = self.polynomial(term).clone();
         self.evaluate(&polynomial, &mut |terms, atom| {
             replace(atom).unwrap_or_else(|| {
                 let children = terms.children(atom).into_iter().map(|child| terms.substitute(child, replace));
@@ -354,7 +356,7 @@ impl Terms {
         if let Some(&known) = self.affine.get(&term) {
             return known;
         }
-        let polynomial = self.facts(term).polynomial.clone();
+        let polynomial = self.polynomial(term).clone();
         let sign = polynomial.variable_terms().next().map_or(1, |entry| entry.1.signum());
         let scale = sign * polynomial.content();
         let variable = Polynomial(polynomial.variable_terms().cloned().collect());

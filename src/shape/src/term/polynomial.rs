@@ -1,5 +1,6 @@
-//! The normal form of sums and products. Everything else is an atom, named by its e-class.
+//! The normal form of sums and products. Everything else is an atom, which for a term is an e-class.
 
+use super::Range;
 use egg::Id;
 use smallvec::{SmallVec, smallvec};
 
@@ -7,26 +8,36 @@ const MAX_MONOMIALS: usize = 24;
 const MAX_DEGREE: usize = 6;
 
 /// A sorted product of atoms; empty for the constant term.
-pub(crate) type Monomial = SmallVec<[Id; 2]>;
+type Monomial<A> = SmallVec<[A; 2]>;
 
 /// Sorted by monomial, with no zero coefficient.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Polynomial(pub SmallVec<[(Monomial, i64); 2]>);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Polynomial<A = Id>(pub(crate) SmallVec<[(Monomial<A>, i64); 2]>);
 
-impl Polynomial {
+impl<A> Default for Polynomial<A> {
+    fn default() -> Self {
+        Self(SmallVec::new())
+    }
+}
+
+impl<A: Copy + Ord> Polynomial<A> {
     pub fn constant(value: i64) -> Self {
         if value == 0 { Self::default() } else { Self(smallvec![(Monomial::new(), value)]) }
     }
 
-    pub fn atom(id: Id) -> Self {
-        Self(smallvec![(smallvec![id], 1)])
+    pub fn product(atoms: &[A]) -> Self {
+        Self(smallvec![(atoms.into(), 1)])
+    }
+
+    pub fn coefficient(&self, atoms: &[A]) -> i64 {
+        self.0.iter().find(|entry| entry.0[..] == *atoms).map_or(0, |entry| entry.1)
     }
 
     pub fn constant_term(&self) -> i64 {
-        self.0.first().filter(|(monomial, _)| monomial.is_empty()).map_or(0, |entry| entry.1)
+        self.coefficient(&[])
     }
 
-    pub fn variable_terms(&self) -> impl Iterator<Item = &(Monomial, i64)> {
+    pub fn variable_terms(&self) -> impl Iterator<Item = &(Monomial<A>, i64)> {
         self.0.iter().filter(|(monomial, _)| !monomial.is_empty())
     }
 
@@ -34,13 +45,25 @@ impl Polynomial {
         self.variable_terms().next().is_none().then(|| self.constant_term())
     }
 
-    pub fn as_atom(&self) -> Option<Id> {
+    pub fn as_atom(&self) -> Option<A> {
         let [(monomial, 1)] = &self.0[..] else { return None };
         if let [atom] = monomial[..] { Some(atom) } else { None }
     }
 
-    pub fn atoms(&self) -> impl Iterator<Item = Id> {
+    pub fn atoms(&self) -> impl Iterator<Item = A> {
         self.0.iter().flat_map(|(monomial, _)| monomial.iter().copied())
+    }
+
+    /// Its values, given those of its atoms.
+    pub fn range(&self, mut atom_range: impl FnMut(A) -> Range) -> Range {
+        self.0.iter().fold(Range::point(0), |sum, (monomial, coefficient)| {
+            let powers = monomial.chunk_by(|a, b| a == b).map(|power| {
+                let range = atom_range(power[0]);
+                let base = if power.len() % 2 == 0 { range.magnitude() } else { range };
+                power[1..].iter().fold(base, |product, _| product.times(base))
+            });
+            sum.plus(powers.fold(Range::point(*coefficient), Range::times))
+        })
     }
 
     /// `None` if it would overflow or grow too large.
@@ -52,8 +75,8 @@ impl Polynomial {
         self.plus_scaled(other, -1)
     }
 
-    /// Merges the two sorted lists.
-    fn plus_scaled(&self, other: &Self, scale: i64) -> Option<Self> {
+    /// Adds a multiple of another, by merging the two sorted lists.
+    pub fn plus_scaled(&self, other: &Self, scale: i64) -> Option<Self> {
         let (mut sum, mut own) = (Self::default(), self.0.iter().peekable());
         for (monomial, coefficient) in &other.0 {
             while let Some(earlier) = own.next_if(|entry| entry.0 < *monomial) {
@@ -73,7 +96,7 @@ impl Polynomial {
         let mut products = Vec::new();
         for (left, a) in &self.0 {
             for (right, b) in &other.0 {
-                let mut monomial: Monomial = left.iter().chain(right).copied().collect();
+                let mut monomial: Monomial<A> = left.iter().chain(right).copied().collect();
                 monomial.sort_unstable();
                 products.push((monomial, a.checked_mul(*b)?));
             }
@@ -84,7 +107,7 @@ impl Polynomial {
     /// The quotient, if `divisor` is a single monomial that leaves no remainder.
     pub fn divided_exactly(&self, divisor: &Self) -> Option<Self> {
         let [(factors, scale)] = &divisor.0[..] else { return None };
-        let divide = |(monomial, coefficient): &(Monomial, i64)| {
+        let divide = |(monomial, coefficient): &(Monomial<A>, i64)| {
             let mut rest = monomial.clone();
             for factor in factors {
                 rest.remove(rest.iter().position(|atom| atom == factor)?);
@@ -103,7 +126,7 @@ impl Polynomial {
         i64::try_from(divisor).unwrap_or(1).max(1)
     }
 
-    fn collect(mut entries: Vec<(Monomial, i64)>) -> Option<Self> {
+    fn collect(mut entries: Vec<(Monomial<A>, i64)>) -> Option<Self> {
         entries.sort_unstable();
         let mut sum = Self::default();
         for (monomial, coefficient) in entries {

@@ -1,6 +1,6 @@
 //! Equality saturation for the operators that polynomials treat as atoms.
 
-use super::analysis::{Graph, Normalizer, polynomial_range};
+use super::analysis::{Graph, Normalizer};
 use super::node::{Node, Op};
 
 use super::{Range, Term, Terms};
@@ -44,7 +44,7 @@ fn at_least(larger: &str, smaller: &str) -> impl Fn(&mut Graph, Id, &Subst) -> b
     let (larger, smaller) = (variable(larger), variable(smaller));
     move |graph, _, found| {
         let gap = graph[found[larger]].data.polynomial.minus(&graph[found[smaller]].data.polynomial);
-        gap.is_some_and(|gap| polynomial_range(&gap, |atom| graph[atom].data.range).low >= 0)
+        gap.is_some_and(|gap| gap.range(|atom| graph[atom].data.range).low >= 0)
     }
 }
 

@@ -1,9 +1,8 @@
 //! Whether a result's attributes fit the promise.
 
 use super::{Fit, Fitting, gravest};
-use crate::logic::Answer;
 use crate::shapes::{copy_sources, is_null, lacks_attribute, listed_strings, stated_attributes};
-use sextant_shape::{Copies, RCode, Shape, Type, quoted};
+use sextant_shape::{Answer, Copies, RCode, Shape, Type, quoted};
 
 impl Fitting<'_> {
     pub(super) fn strings(

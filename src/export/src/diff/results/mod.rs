@@ -4,9 +4,8 @@ mod attributes;
 mod sizes;
 
 use super::version::Version;
-use crate::logic::{Answer, implies, normal};
 use crate::shapes::element_name;
-use sextant_shape::{Copies, RCode, Shape, Word, notation, quoted};
+use sextant_shape::{Answer, Copies, RCode, Shape, Word, are_same, implies, notation, quoted};
 use std::collections::BTreeMap;
 
 /// A longer shape is cut short in a message.
@@ -86,7 +85,7 @@ impl Fitting<'_> {
         let mut numbers = BTreeMap::new();
         for (number, value) in found.into_iter().flatten().flatten() {
             let earlier = numbers.entry(number.clone()).or_insert(value.clone());
-            if normal(earlier) != normal(&value) {
+            if !are_same(earlier, &value) {
                 *earlier = RCode::Opaque(number.to_string());
             }
         }
@@ -144,7 +143,7 @@ impl Fitting<'_> {
     }
 
     fn is_same(&self, given: &RCode, wanted: &RCode) -> bool {
-        normal(&self.actual.term(given)) == normal(&self.promise(wanted))
+        are_same(&self.actual.term(given), &self.promise(wanted))
     }
 
     fn shape(&mut self, given: &Shape, wanted: &Shape) -> Fit {

@@ -1,9 +1,8 @@
 //! Whether a result's length and extents fit the promise, and what its data-dependent numbers then stand for.
 
 use super::{Fit, Fitting, gravest, limits};
-use crate::logic::{Answer, are_equal, implies, normal};
 use crate::shapes::{is_sized, lacks_attribute};
-use sextant_shape::{RCode, Shape, Word};
+use sextant_shape::{Answer, RCode, Shape, Word, are_equal, are_same, implies};
 
 impl Fitting<'_> {
     pub(super) fn sizes(&mut self, given: &Shape, wanted: &Shape) -> Fit {
@@ -51,7 +50,7 @@ impl Fitting<'_> {
                 fresh.rotate_left(1)
             }
             self.numbers.extend(open.iter().cloned().zip(fresh.iter().cloned()));
-            if normal(&self.promise(wanted_code)) == normal(&size) {
+            if are_same(&self.promise(wanted_code), &size) {
                 return Ok(());
             }
             self.numbers.clone_from(&before);
