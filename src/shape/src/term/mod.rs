@@ -56,13 +56,15 @@ pub struct Terms {
     briefs: Vec<Brief>,
     integers: FxHashMap<i64, Term>,
     affine: FxHashMap<Term, Affine>,
+    simplest: FxHashMap<Term, Term>,
     symbols: u32,
 }
 
 impl Terms {
     pub(crate) fn with_type_range(type_range: Range) -> Self {
         let graph = Graph::new(Normalizer { classes: FxHashMap::default(), type_range });
-        Terms { graph, briefs: Vec::new(), integers: FxHashMap::default(), affine: FxHashMap::default(), symbols: 0 }
+        let (briefs, integers, affine, simplest, symbols) = Default::default();
+        Terms { graph, briefs, integers, affine, simplest, symbols }
     }
 
     fn facts(&self, term: Term) -> &Facts {
@@ -243,8 +245,8 @@ impl Terms {
         Some(self.intern(&quotient))
     }
 
-    /// Applies an operator, and folds what can be folded at once.
-    pub fn apply(&mut self, op: Op, operands: &[Term]) -> Term {
+    /// An operator's normal form: what constants and ranges decide is decided.
+    fn folded(&mut self, op: Op, operands: &[Term]) -> Term {
         match (op, operands) {
             (Op::Int(value), _) => self.int(value),
             (Op::Add, &[a, b]) => self.add(a, b),
@@ -263,7 +265,7 @@ impl Terms {
                 self.node(op, &[negated])
             }
             (Op::Narrow, &[a]) if Range::INT.covers(self.range(a)) => a,
-            (Op::Narrow, &[a]) if self.op(a) == Some(Op::Trunc) => self.apply(op, &[self.child(a, 0)]),
+            (Op::Narrow, &[a]) if self.op(a) == Some(Op::Trunc) => self.folded(op, &[self.child(a, 0)]),
             (Op::Narrow, &[a]) if self.op(a) == Some(Op::DoubleAt) => self.node(Op::IntegerAt, &self.children(a)),
             (Op::Floor | Op::Ceiling | Op::Trunc, &[a]) if !self.is_real(a) => a,
             _ => self.node(op, operands),

@@ -123,7 +123,6 @@ impl FromOp for Node {
             "rem" => Op::Rem,
             "min" => Op::Min,
             "max" => Op::Max,
-            "abs" => Op::Abs,
             number => Op::Int(number.parse()?),
         };
         Ok(Node { op, children: children.into() })

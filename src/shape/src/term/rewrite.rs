@@ -1,9 +1,11 @@
 //! Equality saturation for the operators that polynomials treat as atoms.
+//!
+//! What constants and ranges decide is part of the normal form, in `Terms::folded`, and no rule repeats it.
 
 use super::analysis::{Graph, Normalizer};
 use super::node::{Node, Op};
 
-use super::{Range, Term, Terms};
+use super::{Term, Terms};
 use egg::{AstSize, Extractor, Id, Rewrite, Runner, Subst, Var, rewrite};
 use std::time::Duration;
 
@@ -14,16 +16,13 @@ thread_local! {
     pub(super) static RULES: Vec<Rewrite<Node, Normalizer>> = vec![
         rewrite!("max-swap"; "(max ?a ?b)" => "(max ?b ?a)"),
         rewrite!("min-swap"; "(min ?a ?b)" => "(min ?b ?a)"),
-        rewrite!("max-decided"; "(max ?a ?b)" => "?a" if at_least("?a", "?b")),
-        rewrite!("min-decided"; "(min ?a ?b)" => "?b" if at_least("?a", "?b")),
         rewrite!("max-absorbs-min"; "(max ?a (min ?a ?b))" => "?a"),
         rewrite!("min-absorbs-max"; "(min ?a (max ?a ?b))" => "?a"),
         rewrite!("max-over-min"; "(max (max ?a ?b) (min ?a ?c))" => "(max ?a ?b)"),
         rewrite!("min-plus-max"; "(+ (min ?a ?b) (max ?a ?b))" => "(+ ?a ?b)"),
         rewrite!("max-plus-min"; "(+ (max ?a ?b) (min ?a ?b))" => "(+ ?a ?b)"),
-        rewrite!("abs-decided"; "(abs ?a)" => "?a" if within("?a", Range::at_least(0))),
         rewrite!("quot-twice"; "(quot (quot ?a ?b) ?c)" => "(quot ?a (* ?b ?c))"
-            if within("?b", Range::at_least(1)) if within("?c", Range::at_least(1))),
+            if is_positive("?b") if is_positive("?c")),
         rewrite!("rem-twice"; "(rem (rem ?a ?b) ?b)" => "(rem ?a ?b)"),
         rewrite!("quot-of-rem"; "(quot (rem ?a ?b) ?b)" => "0"),
         rewrite!("quot-plus-rem"; "(+ (* ?b (quot ?a ?b)) (rem ?a ?b))" => "?a"),
@@ -31,34 +30,38 @@ thread_local! {
     ];
 }
 
-fn variable(name: &str) -> Var {
-    name.parse().expect("a pattern variable")
-}
-
-fn within(name: &str, range: Range) -> impl Fn(&mut Graph, Id, &Subst) -> bool + use<> {
-    let name = variable(name);
-    move |graph, _, found| range.covers(graph[found[name]].data.range)
-}
-
-fn at_least(larger: &str, smaller: &str) -> impl Fn(&mut Graph, Id, &Subst) -> bool + use<> {
-    let (larger, smaller) = (variable(larger), variable(smaller));
-    move |graph, _, found| {
-        let gap = graph[found[larger]].data.polynomial.minus(&graph[found[smaller]].data.polynomial);
-        gap.is_some_and(|gap| gap.range(|atom| graph[atom].data.range).low >= 0)
-    }
+fn is_positive(name: &str) -> impl Fn(&mut Graph, Id, &Subst) -> bool + use<> {
+    let name: Var = name.parse().expect("a pattern variable");
+    move |graph, _, found| graph[found[name]].data.range.low > 0
 }
 
 impl Terms {
+    /// Applies an operator. Where it meets one of its own family, the rules may have a smaller term.
+    pub fn apply(&mut self, op: Op, operands: &[Term]) -> Term {
+        let term = self.folded(op, operands);
+        let family: &[Op] = match op {
+            Op::Min => &[Op::Max],
+            Op::Max => &[Op::Min],
+            Op::Quot | Op::Rem => &[Op::Quot, Op::Rem],
+            _ => return term,
+        };
+        let is_nested = operands.iter().any(|&operand| self.op(operand).is_some_and(|inner| family.contains(&inner)));
+        if is_nested { self.simplified(term) } else { term }
+    }
+
     /// The smallest equal term that the rules reach.
     ///
     /// They run in an e-graph of their own, so the handles in use stay canonical.
     pub fn simplified(&mut self, term: Term) -> Term {
         let mut rewritable = 0;
         self.for_each_atom(term, &mut |atom| {
-            rewritable += usize::from(matches!(self.op(atom), Some(Op::Quot | Op::Rem | Op::Min | Op::Max | Op::Abs)));
+            rewritable += usize::from(matches!(self.op(atom), Some(Op::Quot | Op::Rem | Op::Min | Op::Max)));
         });
         if rewritable < 2 {
             return term;
+        }
+        if let Some(&known) = self.simplest.get(&term) {
+            return known;
         }
         let mut scratch = Terms::with_type_range(self.graph.analysis.type_range);
         let root = scratch.import(self, term);
@@ -73,9 +76,10 @@ impl Terms {
         let mut built: Vec<Term> = Vec::new();
         for node in best.as_ref() {
             let children: Vec<Term> = node.children.iter().map(|&child| built[usize::from(child)]).collect();
-            built.push(self.apply(node.op, &children));
+            built.push(self.folded(node.op, &children));
         }
-        built.last().copied().filter(|&best| self.size(best) < self.size(term)).unwrap_or(term)
+        let best = built.last().copied().filter(|&best| self.size(best) < self.size(term));
+        *self.simplest.entry(term).or_insert(best.unwrap_or(term))
     }
 
     fn import(&mut self, source: &Terms, term: Term) -> Term {
@@ -83,7 +87,7 @@ impl Terms {
         self.evaluate(&polynomial, &mut |terms, atom| {
             let node = &source.facts(atom).node;
             let children: Vec<Term> = node.children.iter().map(|&child| terms.import(source, Term(child))).collect();
-            terms.apply(node.op, &children)
+            terms.folded(node.op, &children)
         })
     }
 }

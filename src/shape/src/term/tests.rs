@@ -51,11 +51,11 @@ fn rewrites_reach_what_the_normal_form_cannot() {
     let both = terms.add(smaller, larger);
     assert_eq!(terms.simplified(both), terms.add(a, b));
     let absorbed = terms.apply(Op::Max, &[a, smaller]);
-    assert_eq!(terms.simplified(absorbed), a);
+    assert_eq!(absorbed, a);
     let [two, three, six] = [2, 3, 6].map(|value| terms.int(value));
     let half = terms.apply(Op::Quot, &[a, two]);
     let sixth = terms.apply(Op::Quot, &[half, three]);
-    assert_eq!(terms.simplified(sixth), terms.apply(Op::Quot, &[a, six]));
+    assert_eq!(sixth, terms.apply(Op::Quot, &[a, six]));
 }
 
 #[test]
