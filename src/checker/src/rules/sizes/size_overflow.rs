@@ -3,7 +3,7 @@ use crate::evidence::{
 };
 use crate::{Alone, Hook, Rule, Set, Severity};
 use sextant_ir::{BinaryOp, Op as Instruction, Operand, Terminator, Ty};
-use sextant_shape::{Cond, Op, RCode, Range, Term};
+use sextant_shape::{Cond, Op, RCode, Range, Term, Word};
 use sextant_state::{Event, EventKind, Site};
 
 pub const RULE: Rule = Rule {
@@ -140,7 +140,7 @@ fn overflow(run: &mut RunView, call: LibraryCall, at: EventIndex) -> Option<Draf
     let mut draft = draft.related(places::of(run, call.site), format!("{} gets the result here", call.name()));
     draft.related.extend(places::calls_down_to(run, call.site));
     let when = naming::when(run, call.at, overflows, reach);
-    let inexact = |when| RCode::parse(&format!("{when} && .n1 > 0"));
+    let inexact = |when| Word::And.joining([when, Word::Greater.of([RCode::number(1), RCode::Whole(0)])]);
     let when = when.map(|when| if when.contains(&RCode::number(1)) { when } else { inexact(when) });
     Some(Draft { when, ..draft })
 }
