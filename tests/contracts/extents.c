@@ -352,3 +352,14 @@ SEXP recycling(SEXP x, SEXP y)
         sum += REAL(y)[i % LENGTH(y)];
     return ScalarReal(sum);
 }
+
+// > x: assumes double; vector
+SEXP within_chained_bounds(SEXP part, SEXP whole, SEXP x)
+{
+    double sum = 0;
+    if (XLENGTH(part) > XLENGTH(whole) || XLENGTH(whole) > XLENGTH(x))
+        error("each must fit in the next");
+    for (R_xlen_t i = 0; i < XLENGTH(part); i++)
+        sum += REAL(x)[i];
+    return ScalarReal(sum);
+}

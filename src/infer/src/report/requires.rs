@@ -103,16 +103,14 @@ fn is_linear(terms: &Terms, term: Term) -> bool {
         })
 }
 
-/// Whether the index is clamped to the length, or recycled in a vector that isn't empty.
-fn is_kept_inside(cx: &mut Context, need: Need, guard: Cond) -> bool {
+/// Whether the index is recycled in a vector that isn't empty.
+fn is_recycled(cx: &mut Context, need: Need, guard: Cond) -> bool {
     let zero = cx.zero;
     let when_empty = cx.algebra.substitute(guard, &|atom| (atom == need.length).then_some(zero));
     let terms = &mut cx.algebra.terms;
     let last = terms.shift(need.least, -1);
-    let is_recycled =
-        last == zero || (matches!(terms.op(last), Some(Op::Rem | Op::Modulo)) && terms.child(last, 1) == need.length);
-    let is_clamped = terms.op(need.least) == Some(Op::Min) && terms.children(need.least).contains(&need.length);
-    is_clamped || (is_recycled && when_empty == Cond::FALSE)
+    let wraps = matches!(terms.op(last), Some(Op::Rem | Op::Modulo)) && terms.child(last, 1) == need.length;
+    (last == zero || wraps) && when_empty == Cond::FALSE
 }
 
 /// Whether a need is for the last few elements of a loop that is unrolled by hand, or is its own vector's length,
@@ -175,7 +173,7 @@ pub(crate) fn strongest_needs(cx: &mut Context) -> Vec<(Need, Cond)> {
                 .collect();
             exceeds(need.length) || !cx.possible(Cond::TRUE) || covering.into_iter().any(|other| cx.certain(other))
         });
-        if !is_implied && !is_kept_inside(cx, need, guard) {
+        if !is_implied && !is_recycled(cx, need, guard) {
             needs.insert(index, (need, guard));
         }
     }

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 /// How many eliminations one of the engine's questions may take.
 const MAX_CASES: usize = 16;
+/// A number beyond these is there for overflow or for `NA`, which is left to the intervals.
+const ORDINARY: Range = Range::signed(31);
 
 #[derive(Clone, Default)]
 pub(crate) struct Memo {
@@ -16,7 +18,10 @@ pub(crate) struct Memo {
 
 impl Algebra {
     /// Whether a chain of the tests in `given` keeps `term` out of `range`, as `i < n` and `n <= m` do for `i - m`.
-    pub fn excludes(&mut self, given: Cond, term: Term, range: Range) -> bool {
+    pub(crate) fn excludes(&mut self, given: Cond, term: Term, range: Range) -> bool {
+        if range.intersect(ORDINARY).is_empty() {
+            return false;
+        }
         if let Some(&known) = self.memo.excluded.get(&(given, term, range)) {
             return known;
         }
@@ -86,6 +91,11 @@ impl Terms {
     }
 }
 
+/// Without the limits that any `int` has. They would double the inequalities, and hardly ever decide.
+fn opened(Range { low, high }: Range) -> Range {
+    Range::new(if low < ORDINARY.low { i64::MIN } else { low }, if high > ORDINARY.high { i64::MAX } else { high })
+}
+
 struct Walk<'a> {
     algebra: &'a Algebra,
     linked: Vec<Term>,
@@ -129,6 +139,6 @@ impl Walk<'_> {
         }
         let relations = taken.iter().filter(|test| terms.op(test.0).is_none());
         let facts = relations.flat_map(|&(term, range)| terms.polynomial(term).within(range));
-        can_hold(facts.chain(self.laws.iter().cloned()).collect(), |atom| range(Term(atom)))
+        can_hold(facts.chain(self.laws.iter().cloned()).collect(), |atom| opened(range(Term(atom))))
     }
 }

@@ -188,6 +188,12 @@ impl Describer<'_> {
         self.finish(found)
     }
 
+    fn is_refuted(&mut self, cond: Cond) -> bool {
+        let here = self.cx.here();
+        let occurs = self.cx.and(cond, here);
+        self.cx.algebra.refutes(occurs)
+    }
+
     /// Gives each distinct shape its condition.
     fn finish(&mut self, found: Split<Shape>) -> Vec<Shape> {
         let mut distinct: Split<Shape> = Vec::new();
@@ -201,6 +207,12 @@ impl Describer<'_> {
                     }
                 }
                 None => distinct.push((cond, shape)),
+            }
+        }
+        // The run follows branches that only a chain of bounds rules out, as asking at each would cost too much.
+        for index in (0..distinct.len()).rev() {
+            if distinct.len() > 1 && self.is_refuted(distinct[index].0) {
+                distinct.remove(index);
             }
         }
         let alone = distinct.len() == 1;
