@@ -1,10 +1,8 @@
 //! Inputs for which a condition holds: lengths, extents and numbers that R objects can really have together.
 
-use super::search::{Backtracker, Computation, Constraints, Domain, TestNode, TestedTerm};
 use super::{RunView, inputs, parts};
-use rustc_hash::FxHashMap;
 use sextant_library::attribute;
-use sextant_shape::{Algebra, Cond, Op, Range, Term, Type};
+use sextant_shape::{Algebra, Cond, Example, Op, Range, Sought, Term, Type};
 use std::collections::BTreeSet;
 
 /// How many values one search may try.
@@ -18,44 +16,12 @@ const SIZES: Range = Range::new(0, 1 << 20);
 const SMALL: [i64; 4] = [3, 2, 1, 0];
 const SMALL_AND_LARGE: [i64; 3] = [3, 2, 60];
 
-#[derive(Default)]
-pub struct Example {
-    pub variables: Vec<Term>,
-    pub values: Vec<i64>,
-}
-
-impl Example {
-    pub fn get(&self, variable: Term) -> Option<i64> {
-        Some(self.values[self.variables.iter().position(|&known| known == variable)?])
-    }
-
-    pub fn unset(&mut self, variable: Term) {
-        if let Some(index) = self.variables.iter().position(|&known| known == variable) {
-            self.variables.remove(index);
-            self.values.remove(index);
-        }
-    }
-
-    pub fn set(&mut self, variable: Term, value: i64) {
-        self.unset(variable);
-        self.variables.push(variable);
-        self.values.push(value);
-    }
-}
-
-#[derive(Default)]
-struct Translation {
-    problem: Constraints,
-    nodes: FxHashMap<Cond, usize>,
-    tested: FxHashMap<Term, Option<usize>>,
-}
-
 /// Values for the variables of `terms`, and for all that `cond` ties to those.
 pub fn find(run: &mut RunView, cond: Cond, terms: &[Term]) -> Option<Example> {
     among(run, cond, terms, &SMALL)
 }
 
-/// Whether a search that ran to its end found no example.
+/// Whether the solver refutes it, or a search that ran to its end found no example.
 pub fn none_exists(run: &mut RunView, cond: Cond, terms: &[Term]) -> bool {
     cond == Cond::FALSE
         || (among(run, cond, terms, &SMALL_AND_LARGE).is_none() && run.memo.hopeless.get(&cond) == Some(&false))
@@ -72,28 +38,24 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
         run.cx.and(goal, both)
     });
     let sizes = preferred.iter().fold(SIZES, |sizes, &value| sizes.hull(Range::point(value)));
-    let mut builder = Translation::default();
-    builder.problem.nodes.extend([0, 1].map(|_| TestNode { tested: None, edges: Vec::new() }));
-    builder.nodes.extend([(Cond::FALSE, 0), (Cond::TRUE, 1)]);
-    builder.problem.goal = node(run, &mut builder, goal, &variables);
-    for &variable in &variables {
-        let goes_on = run.loops.get(&variable).map(|looped| looped.goes_on);
-        let goes_on = goes_on.map(|cond| node(run, &mut builder, cond, &variables));
-        let algebra = &run.cx.algebra;
-        let preferred = match run.cx.op(variable) {
+    let sought = variables.iter().map(|&atom| {
+        let (algebra, goes_on) = (&run.cx.algebra, run.loops.get(&atom).map(|looped| looped.goes_on));
+        let preferred = match run.cx.op(atom) {
             Some(Op::TypeOf) => Type::ALL.iter().map(|&ty| algebra.types.code(ty)).collect(),
             _ if goes_on.is_some() => vec![0, 1, 2, 3],
             _ => preferred.to_vec(),
         };
-        let range = algebra.terms.range(variable).intersect(sizes);
-        builder.problem.variables.push(Domain { range, preferred, goes_on });
-    }
+        Sought { atom, range: algebra.terms.range(atom).intersect(sizes), preferred, goes_on }
+    });
     let tries = if run.memo.tries > ROUTINE_TRIES { LATE_TRIES } else { SEARCH_TRIES };
-    let mut search = Backtracker::new(&builder.problem, tries);
-    let values = search.run();
-    run.memo.tries += tries - search.tries_left + builder.problem.nodes.len() / 4;
-    run.memo.hopeless.extend(values.is_none().then_some((cond, search.tries_left == 0)));
-    Some(Example { variables, values: values? })
+    let (sought, mut left) = (Vec::from_iter(sought), tries);
+    let example = Example::find(&mut run.cx.algebra, goal, &sought, &mut left);
+    run.memo.tries += tries - left + run.tested(goal).len();
+    if example.is_none() {
+        let is_undecided = left == 0 && !run.cx.algebra.refutes(goal);
+        run.memo.hopeless.insert(cond, is_undecided);
+    }
+    example
 }
 
 /// An example in which the variables of all that decides a case have values too.
@@ -234,70 +196,6 @@ fn same_datum(run: &mut RunView, variable: Term, variables: &[Term]) -> Cond {
     same.copied().map_or(Cond::TRUE, |other| run.cx.algebra.equal(variable, other))
 }
 
-fn node(run: &mut RunView, builder: &mut Translation, cond: Cond, variables: &[Term]) -> usize {
-    if let Some(&known) = builder.nodes.get(&cond) {
-        return known;
-    }
-    let Some((term, edges)) = run.cx.algebra.conds.first_test(cond) else { return 0 };
-    let edges = edges.to_vec();
-    let tested = *builder.tested.entry(term).or_insert_with(|| {
-        let own = inputs::variables(run, term)?;
-        let own = own.iter().map(|own| variables.iter().position(|other| other == own)).collect::<Option<_>>()?;
-        let formula = self::formula(run, term, variables)?;
-        builder.problem.tested.push(TestedTerm { formula, variables: own, edges: Vec::new() });
-        Some(builder.problem.tested.len() - 1)
-    });
-    if let Some(tested) = tested {
-        let known = &mut builder.problem.tested[tested].edges;
-        edges[..edges.len() - 1].iter().for_each(|edge| known.extend((!known.contains(&edge.0)).then_some(edge.0)));
-    }
-    let edges = edges.into_iter().map(|(end, next)| (end, node(run, builder, next, variables))).collect();
-    builder.problem.nodes.push(TestNode { tested, edges });
-    *builder.nodes.entry(cond).or_insert(builder.problem.nodes.len() - 1)
-}
-
-fn formula(run: &mut RunView, term: Term, variables: &[Term]) -> Option<Computation> {
-    let all = |run: &mut RunView, terms: Vec<Term>| -> Option<Vec<Computation>> {
-        terms.into_iter().map(|term| formula(run, term, variables)).collect()
-    };
-    match run.cx.op(term) {
-        None => {
-            let monomials = run.cx.algebra.terms.monomials(term).into_iter();
-            let parts = monomials.map(|(atoms, scale)| Some((scale as f64, all(run, atoms)?)));
-            parts.collect::<Option<_>>().map(Computation::Sum)
-        }
-        Some(op) if inputs::is_computed(op) => {
-            Some(Computation::Apply(op, all(run, run.cx.algebra.terms.children(term))?))
-        }
-        Some(_) => {
-            let variable = inputs::variable(run, term)?;
-            variables.iter().position(|&other| other == variable).map(Computation::Variable)
-        }
-    }
-}
-
-/// `None` if the example doesn't settle it.
-pub fn value(run: &mut RunView, example: &Example, term: Term) -> Option<i64> {
-    let value = formula(run, term, &example.variables)?.value(&example.values);
-    value.is_finite().then_some(value as i64)
-}
-
-/// Whether a condition holds for some values of all that an example leaves open.
-pub fn allows(run: &mut RunView, example: &Example, cond: Cond) -> bool {
-    let (mut pending, mut seen) = (vec![cond], Vec::new());
-    while let Some(cond) = pending.pop() {
-        if cond == Cond::TRUE {
-            return true;
-        }
-        let Some((term, edges)) = run.cx.algebra.conds.first_test(cond).filter(|_| !seen.contains(&cond)) else {
-            continue;
-        };
-        seen.push(cond);
-        let edges = edges.to_vec();
-        match self::value(run, example, term) {
-            Some(value) => pending.extend(edges.iter().find(|edge| value <= edge.0).map(|edge| edge.1)),
-            None => pending.extend(edges.iter().map(|edge| edge.1)),
-        }
-    }
-    false
+pub fn value(run: &RunView, example: &Example, term: Term) -> Option<i64> {
+    example.value(&run.cx.algebra.terms, term)
 }

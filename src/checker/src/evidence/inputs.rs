@@ -7,14 +7,6 @@ use sextant_shape::{Cond, Op, Range, Term};
 use sextant_state::Explanation;
 use std::rc::Rc;
 
-/// Whether a search for an example computes it from its operands.
-pub fn is_computed(op: Op) -> bool {
-    use Op::*;
-    let is_whole = matches!(op, Quot | Rem | FloorQuot | Modulo | PowerOfTwo | Min | Max | Abs | Narrow);
-    let is_real = matches!(op, Real(_) | RealAdd | RealSub | RealMul | RealDiv | Sqrt | Floor | Ceiling | Trunc);
-    is_whole || is_real || matches!(op, RealLess | RealEqual | IsNaN)
-}
-
 /// Any vector may come in an alternative representation, or not.
 fn is_altrep_test(run: &mut RunView, symbol: Term) -> bool {
     let why = run.cx.why_unstated(symbol);
@@ -44,7 +36,7 @@ pub fn variables(run: &mut RunView, term: Term) -> Option<Rc<[Term]>> {
 fn collect_variables(run: &mut RunView, term: Term, found: &mut Vec<Term>) -> Option<()> {
     for atom in run.cx.algebra.terms.monomials(term).into_iter().flat_map(|monomial| monomial.0) {
         match run.cx.op(atom)? {
-            op if is_computed(op) => {
+            op if op.arithmetic().is_some() => {
                 let children = run.cx.algebra.terms.children(atom);
                 children.into_iter().try_for_each(|child| collect_variables(run, child, found))?
             }

@@ -21,7 +21,6 @@ pub mod guards;
 pub mod inputs;
 pub mod iterations;
 pub mod reach;
-mod search;
 
 // Wording and keeping a finding.
 pub mod naming;
@@ -40,12 +39,12 @@ pub use absences::{Absence, NullArgument};
 pub use calls::LibraryCall;
 pub use certainty::{Reachability, require};
 pub use changes::InPlaceChange;
-pub use examples::Example;
 pub use naming::FEW_TYPES;
 pub use overruns::Overrun;
 pub use report::{Draft, Repeats};
 pub use returns::Returned;
 pub use run::{BlockInContext, EventIndex, FindingKey, RunView, SymbolicLoop};
+pub use sextant_shape::Example;
 pub use sizes::{AttributeSet, SizePair};
 pub use subscripts::Subscript;
 pub use types::{Suspect, TypeMismatch, TypeSource};

@@ -36,9 +36,13 @@ impl Example {
         Some(self.0.iter().find(|known| known.0 == atom)?.1)
     }
 
-    pub fn set(&mut self, atom: Term, value: Option<i64>) {
+    pub fn set(&mut self, atom: Term, value: i64) {
+        self.unset(atom);
+        self.0.push((atom, value));
+    }
+
+    pub fn unset(&mut self, atom: Term) {
         self.0.retain(|known| known.0 != atom);
-        self.0.extend(value.map(|value| (atom, value)));
     }
 
     /// `None` if the example doesn't settle it.

@@ -108,8 +108,7 @@ fn scaled_overflow(run: &mut RunView, input: Term, product: Term, wrong: Cond) -
     let is_tied = run.tested(wrong).iter().any(|&term| term != input && run.mentions(term, input));
     let least = run.cx.algebra.range_under(input, wrong).low;
     let is_plain = run.cx.algebra.terms.affine(product).base == input;
-    (wrong != Cond::FALSE && is_plain && !is_tied && least < MAX_SCALED)
-        .then(|| Example { variables: vec![input], values: vec![least] })
+    (wrong != Cond::FALSE && is_plain && !is_tied && least < MAX_SCALED).then(|| Example(vec![(input, least)]))
 }
 
 fn overflow(run: &mut RunView, call: LibraryCall, at: EventIndex) -> Option<Draft> {

@@ -305,7 +305,7 @@ fn partly_written(run: &mut RunView, vector: &Filling, made: Cond) -> Option<Dra
     let case = run.cx.and(case, small);
     let mut example = examples::of_case(run, run.end.path, case, &inputs)?;
     run.loops.keys().for_each(|&count| example.unset(count));
-    require(examples::allows(run, &example, made))?;
+    require(example.allows(&run.cx.algebra, made))?;
     let mut bytes = vec![false; usize::try_from(examples::value(run, &example, length)? * unit).ok()?];
     let mut played = 0;
     for write in writes {
@@ -333,7 +333,7 @@ fn play(
 ) -> Option<()> {
     let Some((&count, inner)) = counts.split_first() else {
         let path = run.path(write.at);
-        if examples::allows(run, example, path) {
+        if example.allows(&run.cx.algebra, path) {
             let start = examples::value(run, example, write.offset?)? - layout::DATA;
             let size = examples::value(run, example, write.bytes)?;
             let [start, end] = [start, start + size.max(0)].map(|offset| offset.clamp(0, bytes.len() as i64) as usize);
@@ -346,7 +346,7 @@ fn play(
         require(*played < MAX_PLAYED && iteration <= 2 * MAX_LENGTH)?;
         example.set(count, iteration);
         play(run, write, inner, example, bytes, played)?;
-        if bytes.iter().all(|&written| written) || !examples::allows(run, example, run.loops[&count].goes_on) {
+        if bytes.iter().all(|&written| written) || !example.allows(&run.cx.algebra, run.loops[&count].goes_on) {
             break;
         }
     }
