@@ -12,6 +12,7 @@ pub struct Algebra {
     pub conds: Conds,
     pub types: TypeCodes,
     type_tests: FxHashMap<(Term, u32), Cond>,
+    ranges: FxHashMap<(Term, Cond), Range>,
     pub(crate) memo: Memo,
 }
 
@@ -25,6 +26,7 @@ impl Algebra {
             conds: Conds::default(),
             types,
             type_tests: FxHashMap::default(),
+            ranges: FxHashMap::default(),
             memo: Memo::default(),
         }
     }
@@ -115,6 +117,9 @@ impl Algebra {
         if let Some(value) = self.terms.constant(term) {
             return Range::point(value);
         }
+        if let Some(&known) = self.ranges.get(&(term, given)) {
+            return known;
+        }
         let affine = self.terms.affine(term);
         let (terms, conds) = (&self.terms, &mut self.conds);
         let mut tested = |term: Term| {
@@ -126,7 +131,9 @@ impl Algebra {
         if terms.op(affine.base).is_none() {
             base = base.intersect(terms.range_given(affine.base, tested));
         }
-        base.times(Range::point(affine.scale)).plus(Range::point(affine.offset))
+        let range = base.times(Range::point(affine.scale)).plus(Range::point(affine.offset));
+        self.ranges.extend((!self.conds.has_overflowed()).then_some(((term, given), range)));
+        range
     }
 
     /// Whether `term` must lie in `range` where `given` holds.

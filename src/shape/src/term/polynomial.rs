@@ -34,7 +34,7 @@ impl<A: Copy + Ord> Polynomial<A> {
     }
 
     pub fn constant_term(&self) -> i64 {
-        self.coefficient(&[])
+        self.0.first().filter(|(monomial, _)| monomial.is_empty()).map_or(0, |entry| entry.1)
     }
 
     pub fn variable_terms(&self) -> impl Iterator<Item = &(Monomial<A>, i64)> {
