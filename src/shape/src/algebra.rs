@@ -1,7 +1,7 @@
 //! Conditions about terms.
 
 use crate::condition::Variable;
-use crate::solver::Memo;
+use crate::solver::Solved;
 use crate::{Cond, Conds, Op, Range, Term, Terms, Type, TypeCodes};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ pub struct Algebra {
     pub types: TypeCodes,
     type_tests: FxHashMap<(Term, u32), Cond>,
     ranges: FxHashMap<(Term, Cond), Range>,
-    pub(crate) memo: Memo,
+    pub(crate) solved: Solved,
 }
 
 impl Algebra {
@@ -27,7 +27,7 @@ impl Algebra {
             types,
             type_tests: FxHashMap::default(),
             ranges: FxHashMap::default(),
-            memo: Memo::default(),
+            solved: Solved::default(),
         }
     }
 

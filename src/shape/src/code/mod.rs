@@ -5,7 +5,7 @@ mod parse;
 mod tests;
 mod word;
 
-pub(crate) use word::Binding;
+pub(crate) use word::Precedence;
 pub use word::Word;
 
 use crate::{Type, identifier, quoted};
@@ -40,12 +40,12 @@ impl Word {
 
     /// An operator's call, with brackets around the operands that bind too loosely.
     pub fn between(self, left: RCode, right: RCode) -> RCode {
-        let tighter = match self.binding() {
-            Binding::Comparison => Binding::Sum,
-            Binding::Sum => Binding::Product,
-            _ => Binding::Power,
+        let tighter = match self.precedence() {
+            Precedence::Comparison => Precedence::Sum,
+            Precedence::Sum => Precedence::Product,
+            _ => Precedence::Power,
         };
-        self.of([left.at(self.binding()), right.at(tighter)])
+        self.of([left.at(self.precedence()), right.at(tighter)])
     }
 
     /// One chain of `&&` or of `||`.
@@ -57,7 +57,7 @@ impl Word {
                 other => parts.push(other),
             }
         }
-        if parts.len() == 1 { parts.remove(0) } else { self.of(parts.into_iter().map(|it| it.at(self.binding()))) }
+        if parts.len() == 1 { parts.remove(0) } else { self.of(parts.into_iter().map(|it| it.at(self.precedence()))) }
     }
 }
 
@@ -145,8 +145,8 @@ impl RCode {
     }
 
     /// As an operand that has to bind at least this tightly.
-    pub(crate) fn at(self, binding: Binding) -> RCode {
-        if self.word().is_some_and(|word| word.binding() < binding) { Word::Group.of([self]) } else { self }
+    pub(crate) fn at(self, precedence: Precedence) -> RCode {
+        if self.word().is_some_and(|word| word.precedence() < precedence) { Word::Group.of([self]) } else { self }
     }
 }
 

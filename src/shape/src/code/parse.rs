@@ -1,6 +1,6 @@
 //! Reads a stored report's expressions. Only the format's own vocabulary becomes a tree.
 
-use super::{Binding, RCode, Word};
+use super::{Precedence, RCode, Word};
 use crate::notation::is_reserved;
 use serde::{Deserialize, Deserializer};
 
@@ -49,23 +49,23 @@ impl<'a> Parser<'a> {
     }
 
     /// It ends at the first operator that binds no more tightly than `outer`.
-    fn expression(&mut self, outer: Option<Binding>, mut depth: usize) -> Option<RCode> {
+    fn expression(&mut self, outer: Option<Precedence>, mut depth: usize) -> Option<RCode> {
         let mut left = self.operand(Some(depth + 1).filter(|&depth| depth < MAX_DEPTH)?)?;
         loop {
             let bytes = self.rest.bytes().take(4).take_while(|byte| b"|&=!<>+-*/^%in[".contains(byte)).count();
             let word = (1..=bytes).rev().find_map(|bytes| Word::spelt(&self.rest[..bytes]));
-            let Some(word) = word.filter(|word| Some(word.binding()) > outer) else { return Some(left) };
+            let Some(word) = word.filter(|word| Some(word.precedence()) > outer) else { return Some(left) };
             // To R, `a<-1` assigns, and `a < b < c` is an error.
-            let is_chained =
-                word.binding() == Binding::Comparison && left.word().map(Word::binding) == Some(word.binding());
+            let is_chained = word.precedence() == Precedence::Comparison
+                && left.word().map(Word::precedence) == Some(word.precedence());
             (word != Word::Not && !is_chained && !self.rest.starts_with("<-"))
                 .then(|| self.take(word.spelling().len()))?;
             depth += 1;
             left = match word {
                 Word::Index => word.of([left, self.closed_by("]]", depth)?]),
-                Word::Power => word.of([left, self.expression(Some(Binding::Special), depth)?]),
-                Word::And | Word::Or => word.joining([left, self.expression(Some(word.binding()), depth)?]),
-                _ => word.of([left, self.expression(Some(word.binding()), depth)?]),
+                Word::Power => word.of([left, self.expression(Some(Precedence::Special), depth)?]),
+                Word::And | Word::Or => word.joining([left, self.expression(Some(word.precedence()), depth)?]),
+                _ => word.of([left, self.expression(Some(word.precedence()), depth)?]),
             };
         }
     }
@@ -79,8 +79,8 @@ impl<'a> Parser<'a> {
         let token = if "(!-".contains(first) { self.take(1) } else { self.bare() };
         Some(match token {
             "(" => Word::Group.of([self.closed_by(")", depth)?]),
-            "!" => Word::Not.of([self.expression(Some(Binding::Not), depth)?]),
-            "-" => Word::Minus.of([self.expression(Some(Binding::Special), depth)?]),
+            "!" => Word::Not.of([self.expression(Some(Precedence::Not), depth)?]),
+            "-" => Word::Minus.of([self.expression(Some(Precedence::Special), depth)?]),
             "" if first == '"' => RCode::Text(self.quoted(first)?),
             "" if first == '`' => RCode::Name(self.quoted(first)?),
             "NULL" => RCode::Null,

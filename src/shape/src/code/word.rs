@@ -2,7 +2,7 @@
 
 /// How tightly an expression binds, loosest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Binding {
+pub(crate) enum Precedence {
     Choice,
     Or,
     And,
@@ -17,7 +17,7 @@ pub(crate) enum Binding {
 }
 
 macro_rules! words {
-    ($($binding:ident: $($variant:ident $spelling:literal),*;)*) => {
+    ($($precedence:ident: $($variant:ident $spelling:literal),*;)*) => {
         /// As in R, operators and brackets are functions too.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Word { $($($variant,)*)* }
@@ -29,15 +29,15 @@ macro_rules! words {
 
             /// Whether it is called by name, as an operator isn't.
             pub fn is_function(self) -> bool {
-                self.binding() == Binding::Atom
+                self.precedence() == Precedence::Atom
             }
 
             pub(super) fn spelt(spelling: &str) -> Option<Word> {
                 match spelling { $($($spelling => Some(Word::$variant),)*)* _ => None }
             }
 
-            pub(crate) fn binding(self) -> Binding {
-                match self { $($(Word::$variant)|* => Binding::$binding,)* }
+            pub(crate) fn precedence(self) -> Precedence {
+                match self { $($(Word::$variant)|* => Precedence::$precedence,)* }
             }
         }
     };

@@ -1,7 +1,7 @@
 //! Terms as R expressions. They print from the normal form, so equal terms print alike.
 
 use super::Printer;
-use crate::code::Binding;
+use crate::code::Precedence;
 use crate::{Algebra, Cond, Op, RCode, Range, Term, Word};
 
 type Monomials = Vec<(Vec<Term>, i64)>;
@@ -58,7 +58,7 @@ impl Printer {
         let first = match parts.next() {
             None => RCode::Whole(0),
             Some((false, code)) => code,
-            Some((true, code)) => Word::Minus.of([code.at(Binding::Power)]),
+            Some((true, code)) => Word::Minus.of([code.at(Precedence::Power)]),
         };
         parts.fold(first, |sum, (negative, code)| if negative { Word::Minus } else { Word::Plus }.between(sum, code))
     }
@@ -71,7 +71,7 @@ impl Printer {
         if factors.len() == 1 {
             return factors.remove(0);
         }
-        let factors = factors.into_iter().map(|factor| factor.at(Binding::Power));
+        let factors = factors.into_iter().map(|factor| factor.at(Precedence::Power));
         factors.reduce(|product, factor| Word::Times.of([product, factor])).unwrap_or_default()
     }
 
@@ -139,7 +139,7 @@ impl Printer {
             Op::RealDiv => Word::Over.between(a, b),
             Op::Quot if !natural => Word::Trunc.of([Word::Over.between(a, b)]),
             Op::Rem if !natural => {
-                let [a, b] = [a, b].map(|operand| operand.at(Binding::Power));
+                let [a, b] = [a, b].map(|operand| operand.at(Precedence::Power));
                 let quotient = Word::Trunc.of([Word::Over.of([a.clone(), b.clone()])]);
                 Word::Minus.of([a, Word::Times.of([b, quotient])])
             }

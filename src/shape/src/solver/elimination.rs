@@ -8,36 +8,36 @@ const MAX_ROWS: usize = 200;
 const USEFUL: Range = Range::signed(55);
 
 /// `sum >= weight * goal`. A plain fact has no weight.
-struct Row<A> {
+struct Inequality<A> {
     sum: Polynomial<A>,
     weight: i64,
 }
 
 /// An upper limit for `goal` where no fact is negative. Only the facts that are linked to it are read.
 pub fn greatest<A: Copy + Ord>(goal: Polynomial<A>, facts: Vec<Polynomial<A>>, range: impl Fn(A) -> Range) -> i64 {
-    let rows = eliminated(vec![Row { sum: goal, weight: 1 }], facts, range).unwrap_or_default();
+    let rows = eliminated(vec![Inequality { sum: goal, weight: 1 }], facts, range).unwrap_or_default();
     rows.iter().filter_map(|row| row.sum.constant_term().checked_div_euclid(row.weight)).min().unwrap_or(i64::MAX)
 }
 
 /// Whether some numbers leave no fact negative. `None` if that takes too long to tell.
 pub(super) fn can_hold<A: Copy + Ord>(facts: Vec<Polynomial<A>>, range: impl Fn(A) -> Range) -> Option<bool> {
-    let rows = facts.into_iter().map(|sum| Row { sum: sum.tightened(), weight: 0 }).collect();
+    let rows = facts.into_iter().map(|sum| Inequality { sum: sum.tightened(), weight: 0 }).collect();
     Some(eliminated(rows, Vec::new(), range)?.iter().all(|row| row.sum.constant_term() >= 0))
 }
 
 /// What follows from the rows that names no atom. A fact joins them when one of its numbers comes up.
 fn eliminated<A: Copy + Ord>(
-    mut rows: Vec<Row<A>>,
+    mut rows: Vec<Inequality<A>>,
     mut facts: Vec<Polynomial<A>>,
     range: impl Fn(A) -> Range,
-) -> Option<Vec<Row<A>>> {
+) -> Option<Vec<Inequality<A>>> {
     loop {
         let Some((chosen, _)) = rows.iter().find_map(|row| row.sum.variable_terms().next()).cloned() else {
             return Some(rows);
         };
         let (number, factor) = (Polynomial::product(&chosen), |sum: &Polynomial<A>| sum.coefficient(&chosen));
         let own = facts.extract_if(.., |fact| factor(fact) != 0).chain(number.within(number.range(&range)));
-        let mut involved: Vec<_> = own.map(|sum| Row { sum, weight: 0 }).collect();
+        let mut involved: Vec<_> = own.map(|sum| Inequality { sum, weight: 0 }).collect();
         involved.extend(rows.extract_if(.., |row| factor(&row.sum) != 0));
         for lower in involved.iter().filter(|row| factor(&row.sum) > 0) {
             for upper in involved.iter().filter(|row| factor(&row.sum) < 0) {
@@ -52,7 +52,7 @@ fn eliminated<A: Copy + Ord>(
                 {
                     Some(at) if sum.constant_term() < rows[at].sum.constant_term() => rows[at].sum = sum,
                     Some(_) => {}
-                    None if rows.len() < MAX_ROWS => rows.push(Row { sum, weight }),
+                    None if rows.len() < MAX_ROWS => rows.push(Inequality { sum, weight }),
                     None => return None,
                 }
             }

@@ -28,7 +28,7 @@ impl Example {
         let mut cuts: Vec<_> = conds.flat_map(|cond| algebra.conds.cuts(cond)).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        let mut search = Search { algebra, goal, sought, cuts, example: Example::default(), tries };
+        let mut search = Backtracker { algebra, goal, sought, cuts, example: Example::default(), tries };
         search.extend().then_some(search.example)
     }
 
@@ -115,7 +115,7 @@ impl Op {
     }
 }
 
-struct Search<'a> {
+struct Backtracker<'a> {
     algebra: &'a Algebra,
     goal: Cond,
     sought: &'a [Sought],
@@ -125,7 +125,7 @@ struct Search<'a> {
     tries: &'a mut usize,
 }
 
-impl Search<'_> {
+impl Backtracker<'_> {
     fn extend(&mut self) -> bool {
         let next = self.example.0.len();
         let Some(sought) = self.sought.get(next) else { return (0..next).all(|index| self.is_reached(index)) };

@@ -18,10 +18,10 @@ pub fn implies(premises: &[RCode], goal: &RCode) -> Answer {
     if premises.contains(goal) {
         return Answer::Yes;
     }
-    let mut reader = Reader::new();
-    let holds = reader.cond(goal, true);
-    let (mut broken, mut given) = (reader.algebra.conds.not(holds), Vec::new());
-    if reader.algebra.conds.take_overflow() {
+    let mut encoder = Encoder::new();
+    let holds = encoder.cond(goal, true);
+    let (mut broken, mut given) = (encoder.algebra.conds.not(holds), Vec::new());
+    if encoder.algebra.conds.take_overflow() {
         return Answer::Unsure;
     }
     // What couldn't be read may say anything.
@@ -30,15 +30,15 @@ pub fn implies(premises: &[RCode], goal: &RCode) -> Answer {
     let (mut names, mut others) = (Vec::from_iter(goal.names()), Vec::from_iter(premises));
     while let Some(at) = others.iter().position(|premise| premise.names().any(|name| names.contains(&name))) {
         names.extend(others[at].names());
-        given.push(reader.cond(others.remove(at), true));
-        let narrower = reader.algebra.conds.and(broken, given[given.len() - 1]);
-        if reader.algebra.conds.take_overflow() { is_exact = false } else { broken = narrower }
+        given.push(encoder.cond(others.remove(at), true));
+        let narrower = encoder.algebra.conds.and(broken, given[given.len() - 1]);
+        if encoder.algebra.conds.take_overflow() { is_exact = false } else { broken = narrower }
     }
     let [asked, given] =
-        [vec![holds], given].map(|all| Vec::from_iter(all.into_iter().flat_map(|it| reader.algebra.conds.terms(it))));
-    match reader.algebra.solve(broken, None, MAX_CASES) {
+        [vec![holds], given].map(|all| Vec::from_iter(all.into_iter().flat_map(|it| encoder.algebra.conds.terms(it))));
+    match encoder.algebra.solve(broken, None, MAX_CASES) {
         Some(false) => Answer::Yes,
-        Some(true) if is_exact && !reader.is_entangled(&asked, &given) => Answer::No,
+        Some(true) if is_exact && !encoder.is_entangled(&asked, &given) => Answer::No,
         _ => Answer::Unsure,
     }
 }
@@ -46,40 +46,40 @@ pub fn implies(premises: &[RCode], goal: &RCode) -> Answer {
 /// Whether two expressions differ only in brackets and in the order of operands.
 pub fn are_same(a: &RCode, b: &RCode) -> bool {
     a == b || {
-        let mut reader = Reader::new();
-        reader.term(a) == reader.term(b)
+        let mut encoder = Encoder::new();
+        encoder.term(a) == encoder.term(b)
     }
 }
 
 /// Whether two sizes are equal wherever the premises hold.
 pub fn are_equal(premises: &[RCode], a: &RCode, b: &RCode) -> Answer {
-    let mut reader = Reader::new();
-    let [first, second] = [a, b].map(|size| [reader.term(size)]);
+    let mut encoder = Encoder::new();
+    let [first, second] = [a, b].map(|size| [encoder.term(size)]);
     if first == second {
         return Answer::Yes;
     }
     // A size that is `NA` claims nothing.
     match implies(premises, &Not.of([IsFalse.of([Equal.of([a.clone(), b.clone()])])])) {
-        Answer::No if reader.is_entangled(&first, &second) && reader.is_entangled(&second, &first) => Answer::Unsure,
+        Answer::No if encoder.is_entangled(&first, &second) && encoder.is_entangled(&second, &first) => Answer::Unsure,
         answer => answer,
     }
 }
 
 /// Turns code into terms and conditions. All but sums and products becomes a symbol.
-struct Reader {
+struct Encoder {
     algebra: Algebra,
-    symbols: Vec<Symbol>,
+    symbols: Vec<Uninterpreted>,
 }
 
-struct Symbol {
+struct Uninterpreted {
     term: Term,
     code: RCode,
     operands: Vec<Term>,
 }
 
-impl Reader {
-    fn new() -> Reader {
-        Reader { algebra: Algebra::new(TypeCodes::sequential()), symbols: Vec::new() }
+impl Encoder {
+    fn new() -> Encoder {
+        Encoder { algebra: Algebra::new(TypeCodes::sequential()), symbols: Vec::new() }
     }
 
     fn term(&mut self, code: &RCode) -> Term {
@@ -102,11 +102,12 @@ impl Reader {
             (Some(Min | Max | Equal | Unequal | And | Or | Identical), _) => operands.sort_unstable(),
             _ => {}
         }
-        let is_same =
-            |it: &&Symbol| it.code.word() == word && it.operands == operands && (word.is_some() || it.code == *code);
+        let is_same = |it: &&Uninterpreted| {
+            it.code.word() == word && it.operands == operands && (word.is_some() || it.code == *code)
+        };
         self.symbols.iter().find(is_same).map(|known| known.term).unwrap_or_else(|| {
             let term = terms.symbol(if is_extent(code) { Range::at_least(0) } else { Range::ALL });
-            self.symbols.push(Symbol { term, code: code.clone(), operands });
+            self.symbols.push(Uninterpreted { term, code: code.clone(), operands });
             term
         })
     }

@@ -14,4 +14,4 @@ mod tests;
 pub use elimination::greatest;
 pub use example::{Example, Sought};
 pub use implication::{Answer, are_equal, are_same, implies};
-pub(crate) use paths::Memo;
+pub(crate) use paths::Solved;

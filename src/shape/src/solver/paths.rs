@@ -11,7 +11,7 @@ const MAX_CASES: usize = 16;
 const ORDINARY: Range = Range::signed(31);
 
 #[derive(Clone, Default)]
-pub(crate) struct Memo {
+pub(crate) struct Solved {
     tested: FxHashMap<Cond, Arc<[Term]>>,
     excluded: FxHashMap<(Cond, Term, Range), bool>,
 }
@@ -22,11 +22,11 @@ impl Algebra {
         if range.intersect(ORDINARY).is_empty() {
             return false;
         }
-        if let Some(&known) = self.memo.excluded.get(&(given, term, range)) {
+        if let Some(&known) = self.solved.excluded.get(&(given, term, range)) {
             return known;
         }
         let is_excluded = self.solve(given, Some((term, range)), MAX_CASES) == Some(false);
-        *self.memo.excluded.entry((given, term, range)).or_insert(is_excluded)
+        *self.solved.excluded.entry((given, term, range)).or_insert(is_excluded)
     }
 
     /// Whether its tests contradict each other, however it is met.
@@ -37,7 +37,7 @@ impl Algebra {
     /// Whether `cond` can hold, with a term in a range. `None` if that takes more than so many cases to tell.
     pub(super) fn solve(&mut self, cond: Cond, goal: Option<(Term, Range)>, cases: usize) -> Option<bool> {
         let (terms, conds) = (&self.terms, &mut self.conds);
-        let mut others = self.memo.tested.entry(cond).or_insert_with(|| conds.terms(cond).into()).to_vec();
+        let mut others = self.solved.tested.entry(cond).or_insert_with(|| conds.terms(cond).into()).to_vec();
         let seeds = goal.map_or_else(|| others.extract_if(.., |it| terms.ties(*it)).collect(), |goal| vec![goal.0]);
         // Only the tests that are linked to those by their atoms can bear on them.
         let (mut linked, mut laws, mut atoms) = (seeds, Vec::new(), Vec::new());
@@ -57,7 +57,7 @@ impl Algebra {
             return Some(cond != Cond::FALSE);
         }
         let (taken, seen) = (Vec::from_iter(goal), FxHashSet::default());
-        Walk { algebra: self, linked, laws, taken, seen, cases_left: cases }.reaches_true(cond, 0)
+        PathWalk { algebra: self, linked, laws, taken, seen, cases_left: cases }.reaches_true(cond, 0)
     }
 }
 
@@ -96,7 +96,7 @@ fn opened(Range { low, high }: Range) -> Range {
     Range::new(if low < ORDINARY.low { i64::MIN } else { low }, if high > ORDINARY.high { i64::MAX } else { high })
 }
 
-struct Walk<'a> {
+struct PathWalk<'a> {
     algebra: &'a Algebra,
     linked: Vec<Term>,
     laws: Vec<Polynomial>,
@@ -107,7 +107,7 @@ struct Walk<'a> {
     cases_left: usize,
 }
 
-impl Walk<'_> {
+impl PathWalk<'_> {
     fn reaches_true(&mut self, cond: Cond, case: usize) -> Option<bool> {
         if !self.seen.insert((cond, case)) {
             return Some(false);
