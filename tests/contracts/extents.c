@@ -353,7 +353,11 @@ SEXP recycling(SEXP x, SEXP y)
     return ScalarReal(sum);
 }
 
+// > part: any
+// > whole: any
 // > x: assumes double; vector
+// > requires length(part) <= length(whole)
+// > requires length(whole) <= length(x)
 SEXP within_chained_bounds(SEXP part, SEXP whole, SEXP x)
 {
     double sum = 0;
