@@ -45,10 +45,9 @@ fn eliminated<A: Copy + Ord>(
                 let sum = Polynomial::default().plus_scaled(&lower.sum, a)?.plus_scaled(&upper.sum, b)?;
                 let weight = lower.weight.checked_mul(a)?.checked_add(upper.weight.checked_mul(b)?)?;
                 let sum = if weight == 0 { sum.tightened() } else { sum };
+                let varying = sum.variable_terms().as_slice();
                 // Of two that differ only in their constants, one says all.
-                match rows
-                    .iter()
-                    .position(|row| row.weight == weight && row.sum.variable_terms().eq(sum.variable_terms()))
+                match rows.iter().position(|row| row.weight == weight && row.sum.variable_terms().as_slice() == varying)
                 {
                     Some(at) if sum.constant_term() < rows[at].sum.constant_term() => rows[at].sum = sum,
                     Some(_) => {}

@@ -1,7 +1,7 @@
 //! A search for small whole numbers that meet a condition. It knows nothing of R.
 
-use crate::{Algebra, Cond, Op, Range, Term, Terms};
-use rustc_hash::FxHashSet;
+use crate::{Algebra, Cond, Conds, Op, Range, Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most values that are tried for one variable, besides the preferred ones.
 const MAX_CANDIDATES: usize = 9;
@@ -28,7 +28,14 @@ impl Example {
         let mut cuts: Vec<_> = conds.flat_map(|cond| algebra.conds.cuts(cond)).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        let mut search = Backtracker { algebra, goal, sought, cuts, example: Example::default(), tries };
+        // Each tested term goes with the last atom that it needs.
+        let (mut example, mut open) = (Example::default(), Vec::from_iter(cuts.chunk_by(|a, b| a.0 == b.0)));
+        let settled = sought.iter().map(|it| {
+            example.0.push((it.atom, 0));
+            open.extract_if(.., |cuts| example.real(&algebra.terms, cuts[0].0).is_some()).collect()
+        });
+        let (settled, (example, values, failed)) = (settled.collect(), Default::default());
+        let mut search = Backtracker { algebra, goal, sought, settled, example, values, failed, tries };
         search.extend().then_some(search.example)
     }
 
@@ -69,21 +76,18 @@ impl Example {
 
     /// Whether a condition holds for some values of all that the example leaves open.
     pub fn allows(&self, algebra: &Algebra, cond: Cond) -> bool {
-        self.allows_below(algebra, cond, &mut FxHashSet::default())
+        holds(&algebra.conds, cond, &|term| self.real(&algebra.terms, term), &mut FxHashSet::default())
     }
+}
 
-    fn allows_below(&self, algebra: &Algebra, cond: Cond, failed: &mut FxHashSet<Cond>) -> bool {
-        let Some((term, edges)) = algebra.conds.first_test(cond) else { return cond == Cond::TRUE };
-        let is_new = failed.insert(cond);
-        let mut follow = |edge: &(i64, Cond)| self.allows_below(algebra, edge.1, failed);
-        is_new
-            && match self.real(&algebra.terms, term) {
-                Some(value) => {
-                    value.is_finite() && edges.iter().find(|edge| value as i64 <= edge.0).is_some_and(follow)
-                }
-                None => edges.iter().any(&mut follow),
-            }
-    }
+/// A term without a value may have any.
+fn holds(conds: &Conds, cond: Cond, value: &impl Fn(Term) -> Option<f64>, failed: &mut FxHashSet<Cond>) -> bool {
+    let Some((term, edges)) = conds.first_test(cond) else { return cond == Cond::TRUE };
+    let Some(known) = value(term) else {
+        return failed.insert(cond) && edges.iter().any(|edge| holds(conds, edge.1, value, failed));
+    };
+    let edge = edges.iter().find(|edge| known as i64 <= edge.0);
+    known.is_finite() && edge.is_some_and(|edge| holds(conds, edge.1, value, failed))
 }
 
 impl Op {
@@ -119,24 +123,40 @@ struct Backtracker<'a> {
     algebra: &'a Algebra,
     goal: Cond,
     sought: &'a [Sought],
-    /// The values of each term after which some test of it changes its outcome.
-    cuts: Vec<(Term, i64)>,
+    /// For each atom, the terms that it settles, each with the values after which a test of it changes its outcome.
+    settled: Vec<Vec<&'a [(Term, i64)]>>,
     example: Example,
+    /// Those of the terms that are settled so far.
+    values: FxHashMap<Term, f64>,
+    failed: FxHashSet<Cond>,
     tries: &'a mut usize,
 }
 
 impl Backtracker<'_> {
+    fn assign(&mut self, index: usize, value: i64) {
+        self.example.0[index].1 = value;
+        let terms = self.settled[index..self.example.0.len()].iter().flatten().map(|cuts| cuts[0].0);
+        self.values.extend(terms.filter_map(|term| Some((term, self.example.real(&self.algebra.terms, term)?))));
+    }
+
+    fn allows(&mut self, cond: Cond) -> bool {
+        self.failed.clear();
+        holds(&self.algebra.conds, cond, &|term| self.values.get(&term).copied(), &mut self.failed)
+    }
+
     fn extend(&mut self) -> bool {
         let next = self.example.0.len();
         let Some(sought) = self.sought.get(next) else { return (0..next).all(|index| self.is_reached(index)) };
         self.example.0.push((sought.atom, 0));
         for value in self.candidates(next) {
             let Some(left) = self.tries.checked_sub(1) else { break };
-            (*self.tries, self.example.0[next].1) = (left, value);
-            if self.example.allows(self.algebra, self.goal) && self.is_reached(next) && self.extend() {
+            *self.tries = left;
+            self.assign(next, value);
+            if self.allows(self.goal) && self.is_reached(next) && self.extend() {
                 return true;
             }
         }
+        self.settled[next].iter().for_each(|cuts| _ = self.values.remove(&cuts[0].0));
         self.example.0.pop();
         false
     }
@@ -144,7 +164,7 @@ impl Backtracker<'_> {
     /// The preferred values, and those that take a term to the edge of a test.
     fn candidates(&mut self, index: usize) -> Vec<i64> {
         let (Sought { range, preferred, .. }, mut edges) = (&self.sought[index], Vec::new());
-        for cuts in self.cuts.chunk_by(|a, b| a.0 == b.0) {
+        for cuts in &self.settled[index] {
             let mut at = |value| {
                 self.example.0[index].1 = value;
                 self.example.real(&self.algebra.terms, cuts[0].0)
@@ -167,10 +187,10 @@ impl Backtracker<'_> {
         let (Some(goes_on), count) = (self.sought[index].goes_on, self.example.0[index].1) else { return true };
         let last = (count > MAX_CHECKED_ITERATIONS).then_some(count - 1);
         let reached = (0..count.min(MAX_CHECKED_ITERATIONS)).chain(last).all(|earlier| {
-            self.example.0[index].1 = earlier;
-            self.example.allows(self.algebra, goes_on)
+            self.assign(index, earlier);
+            self.allows(goes_on)
         });
-        self.example.0[index].1 = count;
+        self.assign(index, count);
         reached
     }
 }

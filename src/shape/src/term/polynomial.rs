@@ -37,8 +37,8 @@ impl<A: Copy + Ord> Polynomial<A> {
         self.0.first().filter(|(monomial, _)| monomial.is_empty()).map_or(0, |entry| entry.1)
     }
 
-    pub fn variable_terms(&self) -> impl Iterator<Item = &(Monomial<A>, i64)> {
-        self.0.iter().filter(|(monomial, _)| !monomial.is_empty())
+    pub fn variable_terms(&self) -> std::slice::Iter<'_, (Monomial<A>, i64)> {
+        self.0[usize::from(self.constant_term() != 0)..].iter()
     }
 
     pub fn as_constant(&self) -> Option<i64> {
