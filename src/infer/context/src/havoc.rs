@@ -70,14 +70,14 @@ pub fn through(cx: &mut Context, value: &Value, direct: Facets, deep: Facets, wh
         for source in shared_sources(&object).into_iter().filter(|_| deep != Facets::NONE) {
             match cx.algebra.terms.newest_symbol(source) {
                 0 => inside(cx, source, deep, why),
-                _ => wild = wild | deep,
+                _ => wild |= deep,
             }
         }
         if is_opaque(cx, id) {
             wild = wild | facets | deep;
         }
         if object.cells.values().flat_map(Value::leaves).any(|leaf| matches!(leaf, Leaf::Unknown(_))) {
-            wild = wild | deep;
+            wild |= deep;
         }
         self::facets(cx, id, facets, why);
         if let Origin::Foreign(path, Role::Object) = cx.origin(id)

@@ -211,7 +211,7 @@ impl Machine<'_> {
                 for (index, &argument) in arguments.iter().enumerate() {
                     let value = target(self, argument);
                     if value.is_none() && matches!(argument, Operand::Inst(it) if frame.body[it].ty == Ty::Ptr) {
-                        strays = strays | code.changes_through(*callee, index);
+                        strays |= code.changes_through(*callee, index);
                     }
                     values.push(value.unwrap_or(Value::Nothing));
                 }

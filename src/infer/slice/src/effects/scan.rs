@@ -136,7 +136,7 @@ impl Scan<'_> {
         }
         // What a global holds is out of the caller's sight, like any pointer of unknown origin.
         if roots.wild || roots.below_globals != 0 {
-            self.summary.wild = self.summary.wild | anywhere;
+            self.summary.wild |= anywhere;
         }
     }
 
@@ -154,7 +154,7 @@ impl Scan<'_> {
         self.summary.handlers = Some(Evaluation::Intended);
         self.summary.uses_objects = true;
         arguments.iter().for_each(|&argument| self.change(argument, reach));
-        self.summary.wild = self.summary.wild | (reach.deep & Facets::CONTENTS);
+        self.summary.wild |= reach.deep & Facets::CONTENTS;
         self.stash = self.stash.or(Roots::WILD);
         arguments.iter().fold(Roots::WILD, |all, &argument| all.or(argument).or(self.below(argument)))
     }
@@ -223,7 +223,7 @@ impl Scan<'_> {
         self.summary.binds |= callee.binds;
         self.summary.uses_objects |= callee.uses_objects;
         self.summary.has_float_loop |= callee.has_float_loop;
-        self.summary.wild = self.summary.wild | callee.wild;
+        self.summary.wild |= callee.wild;
         let mut result = Roots { own: callee.result.own, wild: callee.result.wild, ..Roots::default() };
         for &(global, below) in &callee.result_globals {
             *if below { &mut result.below_globals } else { &mut result.globals } |= self.global(global, !below);

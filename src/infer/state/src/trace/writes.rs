@@ -36,19 +36,19 @@ pub struct Writes {
 impl Writes {
     pub fn note(&mut self, path: Term, change: Change, facets: Facets) {
         match self.written.iter_mut().find(|written| (written.path, written.change) == (path, change)) {
-            Some(written) => written.facets = written.facets | facets,
+            Some(written) => written.facets |= facets,
             None => self.written.push(Written { path, change, facets }),
         }
     }
 
     pub fn note_lost(&mut self, facets: Facets) {
-        self.in_lost = self.in_lost | facets;
+        self.in_lost |= facets;
     }
 
     /// A write that may reach all that has escaped, or with `reaches_any`, any argument.
     pub fn note_stray(&mut self, facets: Facets, reaches_any: bool) {
         if reaches_any {
-            self.in_any = self.in_any | facets;
+            self.in_any |= facets;
         }
         for path in self.escaped.clone() {
             match path {
