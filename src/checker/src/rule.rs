@@ -6,23 +6,41 @@ use sextant_state::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Set {
+    Protection,
     Types,
     Sizes,
+    Values,
     State,
+    Memory,
     Pointers,
     Border,
+    Cran,
 }
 
 impl Set {
-    pub const ALL: [Set; 5] = [Set::Types, Set::Sizes, Set::State, Set::Pointers, Set::Border];
+    pub const ALL: [Set; 9] = [
+        Set::Protection,
+        Set::Types,
+        Set::Sizes,
+        Set::Values,
+        Set::State,
+        Set::Memory,
+        Set::Pointers,
+        Set::Border,
+        Set::Cran,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
+            Set::Protection => "protection",
             Set::Types => "types",
             Set::Sizes => "sizes",
+            Set::Values => "values",
             Set::State => "state",
+            Set::Memory => "memory",
             Set::Pointers => "pointers",
             Set::Border => "border",
+            Set::Cran => "cran",
         }
     }
 }
