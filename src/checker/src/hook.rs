@@ -32,7 +32,7 @@ pub(crate) enum Hook {
     Change(look!(InPlaceChange)),
     /// An access through the null pointer in the user's code.
     NullAccess(look!(EventIndex)),
-    /// A division or a product in 32 bits in the user's code, with its right operand.
+    /// A division, or a product or a sum in 32 bits, in the user's code, with its right operand.
     Arithmetic(look!(EventIndex, BinaryOp, &Value)),
 
     /// The whole timeline, after its events.

@@ -20,6 +20,7 @@ mod rules;
 mod source;
 mod subject;
 mod suppress;
+mod ways;
 mod words;
 
 pub use examine::{examine, examine_alone};
@@ -30,6 +31,7 @@ pub use rule::{Rule, Selection, SelectionError, Set};
 pub use rules::RULES;
 pub use subject::Subject;
 pub use suppress::{Unused, UnusedKind};
+pub use ways::Ways;
 pub use words::counted;
 
 use hook::{Alone, Hook};

@@ -166,7 +166,7 @@ fn trace(code: Wordings, body: &Body, start: Option<&Operand>) -> Vec<Part> {
                 Op::Call { callee: Operand::Function(callee), arguments } => {
                     pending.extend(code.passed_on(*callee).iter().filter_map(|&position| arguments.get(position)));
                 }
-                Op::Alloca => match pieces(program, body, operand, 0) {
+                Op::Alloca { .. } => match pieces(program, body, operand, 0) {
                     pieces if pieces.len() > 1 && pieces.iter().any(Option::is_some) => {
                         sources.push(Part::Text(pieces.iter().map(|it| it.as_deref().unwrap_or("%s")).collect()));
                     }

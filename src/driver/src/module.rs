@@ -5,7 +5,6 @@ mod alone;
 mod cached;
 mod check;
 pub(crate) mod inputs;
-mod ways;
 
 use crate::calls::Functions;
 use crate::error::contained;

@@ -189,6 +189,8 @@ pub fn read(text: &str, folder: &Path, is_librarys: impl Fn(&Path) -> bool) -> T
                 threading.constructs.push(Construct {
                     copied: listed(words, &COPYING),
                     private: listed(words, &PRIVATE),
+                    is_parallel: has("parallel") || has("teams"),
+                    is_for_one: ["master", "masked", "single", "ordered"].contains(&name),
                     is_exclusive: ["atomic", "critical"].contains(&name),
                     is_replicated: (has("parallel") || has("teams")) && !SHARING.into_iter().any(has),
                     ..construct

@@ -58,6 +58,10 @@ pub struct Construct {
     pub copied: Vec<String>,
     /// The other variables that a clause gives each thread a copy of.
     pub private: Vec<String>,
+    /// It starts threads.
+    pub is_parallel: bool,
+    /// One thread runs it, or one at a time.
+    pub is_for_one: bool,
     /// Every thread runs all of it.
     pub is_replicated: bool,
     /// The threads take turns at it.

@@ -83,7 +83,11 @@ pub enum Op {
         value: Operand,
         from: Ty,
     },
-    Alloca,
+    /// Room on the stack for `count` items of so many bytes. Only an array of variable length has another count than 1.
+    Alloca {
+        bytes: u64,
+        count: Operand,
+    },
     /// `base + bytes + sum(index * stride)`, with signed indices.
     Offset {
         base: Operand,

@@ -41,7 +41,8 @@ impl Op {
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         match self {
-            Op::Alloca => {}
+            Op::Alloca { count: Operand::Int(1), .. } => {}
+            Op::Alloca { count, .. } => visit(*count),
             Op::Cast { value, .. } | Op::Load { address: value } | Op::Extract { aggregate: value, .. } => {
                 visit(*value)
             }
@@ -66,7 +67,7 @@ impl Op {
 
     fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         match self {
-            Op::Alloca => {}
+            Op::Alloca { count, .. } => visit(count),
             Op::Cast { value, .. } | Op::Load { address: value } | Op::Extract { aggregate: value, .. } => visit(value),
             Op::Binary { left, right, .. }
             | Op::Compare { left, right, .. }

@@ -64,7 +64,7 @@ impl Pretty<'_> {
             Op::Extract { offset, .. } => format!("extract[{offset}]"),
             Op::Insert { offset, .. } => format!("insert[{offset}]"),
             Op::Select { .. } => "select".into(),
-            Op::Alloca => "alloca".into(),
+            Op::Alloca { bytes, .. } => format!("alloca[{bytes}]"),
             Op::Load { .. } => "load".into(),
             Op::Other { by_threads: true, .. } => "threads".into(),
             Op::Other { writes, .. } => if *writes { "other writes" } else { "other" }.into(),

@@ -173,6 +173,19 @@ pub struct Body {
     pub returns: Vec<(BlockId, Place)>,
     /// The symbols of the functions that were inlined into it from its own file, with the places of their code.
     pub inlined: Vec<(String, Vec<Place>)>,
+    /// The calls that several of OpenMP's threads may make at once.
+    pub parallel_calls: Vec<InstId>,
+    pub unset_reads: Vec<UnsetRead>,
+}
+
+/// A read of a variable, or of a part of one, that no write can come before. Simplified code no longer has it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnsetRead {
+    pub variable: String,
+    pub is_part: bool,
+    /// In the function's own file.
+    pub line: u32,
+    pub column: u32,
 }
 
 impl Body {

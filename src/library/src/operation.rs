@@ -228,6 +228,7 @@ pub enum Operation {
     CompareBytes,
     StringLength,
     CopyString,
+    AppendString,
     /// Its result depends on nothing but the strings that it is given.
     ReadText,
     /// The same, but it gives an address in the first, or the null pointer.
@@ -279,6 +280,16 @@ pub enum Operation {
     Rounding(Op),
     SaturatingDifference,
     FloatClass,
+    /// It gives true for `NA`, and false for any number.
+    IsMissing,
+    IsFinite,
+    /// It reads the state of R's random number generator from R, or writes it back. One that does both draws in between.
+    Seed {
+        loads: bool,
+        saves: bool,
+    },
+    /// It tells which of OpenMP's threads calls it, or whether there are several.
+    ThreadQuery,
     /// It computes with doubles, in a way that isn't followed.
     Arithmetic,
 
@@ -295,7 +306,8 @@ pub enum Operation {
     String(StringMember),
     /// A `std::vector` starts out empty.
     StartVector,
-    AllocateVectorStorage,
+    /// With the bytes of an element, if that is a number or a pointer. Its second argument counts them.
+    AllocateVectorStorage(Option<u8>),
     /// A `std::vector` has no room for one more number of this type.
     GrowVector(Ty),
     /// It gives memory of the library's own.

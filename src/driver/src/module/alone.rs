@@ -2,12 +2,11 @@
 
 use super::Module;
 use super::cached::Contracts;
-use super::ways::Ways;
 use crate::findings::{Coverage, Unchecked};
 use crate::routines::users_function;
 use crate::{Cancel, Error, Routine, RoutineReport, RoutineStatus};
 use rayon::prelude::*;
-use sextant_check::{Observation, Observations, Severity, Spot};
+use sextant_check::{Observation, Observations, Severity, Spot, Ways};
 use sextant_infer::{FollowedBlocks, Leftover, Progress};
 use sextant_ir::{Function, FunctionId};
 use std::collections::HashSet;

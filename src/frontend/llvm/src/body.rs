@@ -164,7 +164,7 @@ impl<'a> Lowering<'a> {
         };
         match inst.inst_opcode() {
             LLVMPHI => Op::Phi((0..inst.operand_count()).map(incoming).collect()),
-            LLVMAlloca => Op::Alloca,
+            LLVMAlloca => Op::Alloca { bytes: inst.alloca_type().stride(&self.constants.target), count: operand(0) },
             LLVMLoad => Op::Load { address: operand(0) },
             LLVMStore => Op::Store { address: operand(1), value: operand(0), ty: type_of(0) },
             LLVMCall if let Some(name) = self.marker(inst) => {

@@ -16,6 +16,7 @@ mod prepare;
 mod raw;
 mod returns;
 mod threads;
+mod unset;
 mod version;
 
 use inkwell::context::Context;
@@ -37,11 +38,15 @@ fn answer(request: &Request) -> io::Result<()> {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
                 outline::remove(module, unreached)?;
                 large::spare(module);
+                let unset = if request.fresh { unset::find(module) } else { <_>::default() };
                 if request.fresh {
                     order::mark(module);
                 }
                 prepare::clean(module, threading)?;
-                Ok(module::lower(module))
+                let mut program = module::lower(module);
+                unset::note(&mut program, unset);
+                threads::note_parallel_calls(&mut program, threading);
+                Ok(program)
             });
             protocol::send(&mut io::stdout(), &program)
         }

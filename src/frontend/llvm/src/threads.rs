@@ -12,7 +12,7 @@ use inkwell::module::Module;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_frontend::protocol::{Construct, Threading};
-use sextant_ir::{Mangled, Place};
+use sextant_ir::{InstId, Mangled, Op, Place, Program};
 use sextant_library::built_in;
 use sextant_library::names::intrinsic;
 
@@ -68,6 +68,20 @@ pub fn apply(module: &Module, threading: &Threading) {
     }
     changes.follow_calls();
     changes.make(&mut Editor::new(module));
+}
+
+pub fn note_parallel_calls(program: &mut Program, threading: &Threading) {
+    if !threading.constructs.iter().any(|construct| construct.is_parallel) {
+        return;
+    }
+    let is_parallel = |place: Place| {
+        let around = || threading.constructs.iter().filter(|it| it.has(&program.files[place.file.index()], place.line));
+        around().any(|it| it.is_parallel && !it.shares_lines) && !around().any(|it| it.is_exclusive || it.is_for_one)
+    };
+    for body in program.functions.iter_mut().filter_map(|function| function.body.as_mut()) {
+        let calls = (0..).map(InstId).zip(&body.insts).filter(|(_, inst)| matches!(inst.op, Op::Call { .. }));
+        body.parallel_calls = calls.filter(|(_, inst)| inst.place.is_some_and(is_parallel)).map(|it| it.0).collect();
+    }
 }
 
 fn address_of(inst: ValueRef) -> Option<ValueRef> {

@@ -41,6 +41,8 @@ pub struct Context {
     pub lookups: Lookups,
     /// What each block of a C++ string spelled when it was made.
     pub spellings: FxHashMap<ObjectId, Text>,
+    /// Of the arrays on the stack whose length isn't a constant.
+    pub array_lengths: FxHashMap<ObjectId, Value>,
 }
 
 impl Context {
@@ -69,6 +71,7 @@ impl Context {
             attribute_lists,
             lookups,
             spellings,
+            array_lengths: FxHashMap::default(),
         }
     }
 

@@ -80,8 +80,12 @@ impl Machine<'_> {
                 let value = self.operand(frame, value);
                 access::cast(self.cx, op, &value, from, inst.ty)
             }
-            Op::Alloca => {
+            Op::Alloca { count, .. } => {
                 let local = self.cx.allocate(Origin::Stack, Object::memory(Value::Nothing));
+                if !matches!(count, Operand::Int(_)) {
+                    let count = self.operand(frame, count);
+                    self.cx.array_lengths.insert(local, count);
+                }
                 frame.locals.push(local);
                 self.cx.reference(local)
             }

@@ -182,6 +182,7 @@ impl Machine<'_> {
         }
         let (mut summaries, entry) = (Vec::new(), head.state.clone());
         self.cx.state = head.state.clone();
+        let firsts = head.values.clone();
         // Arithmetic would take a pass for each value before it was given up.
         for (value, phi) in head.values.iter_mut().zip(&phis) {
             if about.computed.contains(phi)
@@ -209,6 +210,12 @@ impl Machine<'_> {
                 values.iter_mut().zip(&phis).enumerate().filter(|entry| frame.plan.is_needed(*entry.1.1))
             {
                 *value = self.cx.materialize(value.clone(), frame.body[phi].ty);
+                if let (&mut Value::One(Leaf::Number(symbol)), &Value::One(Leaf::Number(first))) =
+                    (&mut *value, &firsts[index])
+                    && self.cx.algebra.terms.newest_symbol(symbol) > marks.symbols
+                {
+                    self.cx.symbols.start(symbol, iteration.count, first);
+                }
                 // Once a cell is relinked, a walk down a pairlist is widened like anything else.
                 if about.walkers.contains(&phi) && (pass == 0 || skipped[index]) {
                     let cell = objects::cell_after(self.cx, value, iteration.count);
@@ -305,6 +312,7 @@ impl Machine<'_> {
             return self.cx.algebra.terms.scale(iteration.count, step);
         }
         let total = self.cx.symbol(step.times(Range::LENGTH), why);
+        self.cx.symbols.start(total, iteration.count, self.cx.zero);
         iteration.partial_counts.push((total, step.high));
         total
     }

@@ -42,7 +42,7 @@ pub(super) fn regular_blocks(body: &Body, flow: &ControlFlow, controllers: &[Vec
 pub(super) fn address(body: &Body, inst: InstId) -> Option<Operand> {
     let (Op::Load { address } | Op::Store { address, .. }) = body[inst].op else { return None };
     match address {
-        Operand::Inst(pointer) => (!matches!(body[pointer].op, Op::Alloca)).then_some(address),
+        Operand::Inst(pointer) => (!matches!(body[pointer].op, Op::Alloca { .. })).then_some(address),
         Operand::Param(_) => Some(address),
         _ => None,
     }

@@ -54,7 +54,8 @@ fn initialiser(code: &Code, body: &Body, acquiring: BlockId, guard: GlobalId) ->
 fn is_closed(body: &Body, region: &[BlockId]) -> bool {
     let is_inside = |inst: InstId| region.contains(&body.block_of(inst));
     let used = region.iter().flat_map(|&block| body.operands_in(block));
-    let (temporaries, others): (Vec<_>, Vec<_>) = used.partition(|&it| matches!(body.definition(it), Some(Op::Alloca)));
+    let (temporaries, others): (Vec<_>, Vec<_>) =
+        used.partition(|&it| matches!(body.definition(it), Some(Op::Alloca { .. })));
     let going_on = body.blocks.iter().filter(|block| !matches!(block.terminator, Terminator::Unreachable));
     let outside = going_on.flat_map(|block| block.inst_ids()).filter(|&inst| !is_inside(inst));
     others.iter().all(|it| !matches!(it, Operand::Param(_)) && it.inst().is_none_or(is_inside))

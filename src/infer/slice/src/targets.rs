@@ -106,12 +106,17 @@ fn is_among(operand: Operand, insts: &[bool]) -> bool {
     matches!(operand, Operand::Inst(inst) if insts[inst.index()])
 }
 
-/// For each instruction: whether it may point into something whose extent the function can know, as a call gave it.
+/// For each instruction: whether it may point into something whose extent the function can know, as a call gave it or it
+/// is a declared array.
 fn made_pointers(code: &Code, body: &Body) -> Vec<bool> {
     let is_source = |op: &Op| match *op {
         Op::Call { .. } => !op.callee().and_then(|callee| code.model(callee)).is_some_and(|model| model.is_pure()),
+        Op::Offset { base, ref scaled, .. } if !scaled.is_empty() => {
+            let base = body.base_of(base);
+            base.global().is_some() || matches!(body.definition(base), Some(Op::Alloca { .. }))
+        }
         // A call may have set it.
-        Op::Load { address: Operand::Inst(variable) } => matches!(body[variable].op, Op::Alloca),
+        Op::Load { address: Operand::Inst(variable) } => matches!(body[variable].op, Op::Alloca { .. }),
         _ => false,
     };
     let mut made: Vec<bool> = body.insts.iter().map(|inst| inst.ty == Ty::Ptr && is_source(&inst.op)).collect();
@@ -143,7 +148,7 @@ fn target(code: &Code, body: &Body, inst: InstId, made: &[bool]) -> Target {
             matches!(body[inst].ty, Ty::Int(_)) && !matches!(right, Operand::Int(divisor) if *divisor != 0)
         }
         Op::Phi(incoming) => incoming.iter().any(|entry| entry.1 == Operand::Undefined),
-        Op::Load { address: Operand::Inst(variable) } => matches!(body[*variable].op, Op::Alloca),
+        Op::Load { address: Operand::Inst(variable) } => matches!(body[*variable].op, Op::Alloca { .. }),
         _ => false,
     };
     if is_use { Target::Use } else { Target::Nothing }

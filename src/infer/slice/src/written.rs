@@ -60,7 +60,7 @@ impl Code {
             Operand::Inst(inst) => matches!(self.library.called(body, inst), Operation::Data([_, ..])),
             _ => false,
         };
-        let is_local = |address| matches!(body.definition(body.base_of(address)), Some(Op::Alloca));
+        let is_local = |address| matches!(body.definition(body.base_of(address)), Some(Op::Alloca { .. }));
         let stores =
             |op: &Op| matches!(*op, Op::Store { address, value, ty: Ty::Ptr } if is_data(value) && !is_local(address));
         let calls = body.direct_calls().filter(|call| self.body(call.1).is_some());

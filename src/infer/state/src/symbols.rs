@@ -10,6 +10,7 @@ pub struct Symbols {
     limits: FxHashMap<Term, Vec<Term>>,
     wrapping: FxHashSet<Term>,
     open_counts: Vec<Term>,
+    starts: FxHashMap<Term, (Term, Term)>,
 }
 
 impl Symbols {
@@ -41,6 +42,16 @@ impl Symbols {
 
     pub fn may_any_wrap(&self) -> bool {
         !self.wrapping.is_empty()
+    }
+
+    /// Notes what a symbol that stands for a loop's variable is where the loop's count is 0.
+    pub fn start(&mut self, symbol: Term, count: Term, first: Term) {
+        self.starts.insert(symbol, (count, first));
+    }
+
+    /// The loop's count, and the first value.
+    pub fn start_of(&self, symbol: Term) -> Option<(Term, Term)> {
+        self.starts.get(&symbol).copied()
     }
 
     pub fn open_loop(&mut self, count: Term) {

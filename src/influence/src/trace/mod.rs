@@ -261,7 +261,7 @@ impl<'a> Tracer<'a> {
         let (frame, body) = (site.frame, self.body(site.frame));
         let inst = &body[site.inst];
         match &inst.op {
-            Op::Alloca => self.pointer_to(Provenance::Stack(site)),
+            Op::Alloca { .. } => self.pointer_to(Provenance::Stack(site)),
             Op::Offset { base, bytes, scaled } => {
                 let mut pointer = self.operand(frame, *base);
                 pointer = self.moved(pointer, |offsets| offsets.shifted(*bytes));

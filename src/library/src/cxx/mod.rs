@@ -20,7 +20,7 @@ enum Known<'a> {
     /// A member of `std::string`, with the rest of its symbol.
     String(&'a str),
     VectorStart,
-    VectorAllocation,
+    VectorAllocation(Option<u8>),
     VectorGrowth(Ty),
     /// cpp11 puts an object on its list of those to preserve, or takes one off.
     Preserve,
@@ -36,7 +36,9 @@ fn known(symbol: &str) -> Option<Known<'_>> {
         name if name.starts_with("St12_Vector_baseI") && name.ends_with("17_Vector_impl_dataC2Ev") => {
             Known::VectorStart
         }
-        name if name.starts_with("St12_Vector_baseI") && name.ends_with("11_M_allocateEm") => Known::VectorAllocation,
+        name if name.starts_with("St12_Vector_baseI") && name.ends_with("11_M_allocateEm") => {
+            Known::VectorAllocation(element_bytes(&name["St12_Vector_baseI".len()..]))
+        }
         name if name.starts_with("St6vectorI") => Known::VectorGrowth(grown_element(name)?),
         name if name.starts_with("5cpp11") && name.ends_with("6insertEP7SEXPREC") => Known::Preserve,
         name if name.starts_with("5cpp11") && name.ends_with("7releaseEP7SEXPREC") => Known::Release,
@@ -48,6 +50,17 @@ fn known(symbol: &str) -> Option<Known<'_>> {
 /// Whether calls of a function have to be kept, and not inlined.
 pub fn is_known_by_name(symbol: &str) -> bool {
     known(symbol).is_some()
+}
+
+/// Of the type whose code comes first.
+fn element_bytes(codes: &str) -> Option<u8> {
+    match codes.get(..1)? {
+        "a" | "c" | "h" => Some(1),
+        "s" | "t" => Some(2),
+        "i" | "j" | "f" => Some(4),
+        "l" | "m" | "x" | "y" | "d" | "P" => Some(8),
+        _ => None,
+    }
 }
 
 /// The type of number that a member of `std::vector` makes room for and copies in.
@@ -70,7 +83,9 @@ pub(crate) fn facts(function: &Function) -> Option<Facts> {
     let by_name = known(&function.name).and_then(|known| match known {
         Known::String(member) => strings::member(member, function),
         Known::VectorStart => Some(changing(Operation::StartVector, Facets::POINTERS)),
-        Known::VectorAllocation => Some(plain(Operation::AllocateVectorStorage, Yields::Empty).with(Effects::THROWS)),
+        Known::VectorAllocation(bytes) => {
+            Some(plain(Operation::AllocateVectorStorage(bytes), Yields::Empty).with(Effects::THROWS))
+        }
         Known::VectorGrowth(ty) => {
             Some(changing(Operation::GrowVector(ty), Facets::CONTENTS).deeply().with(Effects::THROWS))
         }

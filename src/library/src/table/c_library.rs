@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::Array::Packed;
-use crate::Count::Given;
+use crate::Count::{Fixed, Given};
 use crate::Operation::*;
 use crate::Yields::{Any, Copy, Empty, First, Nothing};
 use crate::facts::{Facts, inert, plain, pure, stopping};
@@ -54,7 +54,10 @@ fn strings(table: &mut Table) {
     table.add("Rf_strchr Rf_strrchr", pure(Find).yielding(First).of_r());
     let writer = inert().writing(&[0], Facets::NUMBERS);
     table.add("strcpy __strcpy_chk", writer.doing(CopyString).yielding(First));
-    table.add("strcat strncat strncpy stpcpy __strcat_chk __strncpy_chk", writer.yielding(First));
+    table.add("strcat __strcat_chk", writer.doing(AppendString).yielding(First));
+    table.add("strncat stpcpy", writer.yielding(First));
+    let padded = writer.spanning(&[Given(2)], 1, &[Packed(0, Given(2), Fixed(1))]);
+    table.add("strncpy __strncpy_chk", padded.yielding(First));
     table.add("strftime", writer);
     table.add("strtok", inert().writing(&[0], Facets::NUMBERS).yielding(Any).with(Effects::READS_STATE));
     let parser = pure(ParseNumber).writing(&[1], Facets::POINTERS).yielding(Any);
@@ -111,6 +114,9 @@ fn streams(table: &mut Table) {
 fn mathematics(table: &mut Table) {
     table.add("fmax", pure(Extreme(Op::Max)));
     table.add("fmin", pure(Extreme(Op::Min)));
+    table.add("isnan __isnan", pure(IsMissing));
+    table.add("finite", pure(IsFinite));
+    table.add("omp_get_thread_num omp_in_parallel", pure(ThreadQuery));
     table.add("abs labs llabs", pure(Magnitude));
     table.add("floor", pure(Rounding(Op::Floor)));
     table.add("ceil", pure(Rounding(Op::Ceiling)));

@@ -32,7 +32,9 @@ pub(super) fn add(table: &mut Table) {
     table.add("__cxa_guard_acquire", plain(AcquireGuard, Nothing));
     table.add("__cxa_guard_release", plain(ReleaseGuard, Nothing));
 
-    table.add("Rcpp::enterRNGScope Rcpp::exitRNGScope", inert().of_r().with(Effects::DRAWS));
+    let seed = |loads: bool| inert().of_r().with(Effects::DRAWS).doing(Seed { loads, saves: !loads });
+    table.add("Rcpp::enterRNGScope", seed(true));
+    table.add("Rcpp::exitRNGScope", seed(false));
     table.add("Rcpp::type2name Rcpp::short_file_name Rcpp::mktime00", inert().of_r());
     // Those that keep state look Rcpp's namespace up through R.
     let stateful = inert().of_r().with(Effects::EVALUATES_BASE);

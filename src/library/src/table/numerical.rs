@@ -18,8 +18,11 @@ pub(super) fn add(table: &mut Table) {
     table.add("INTEGER_GET_REGION REAL_GET_REGION LOGICAL_GET_REGION COMPLEX_GET_REGION RAW_GET_REGION", filling(&[3]));
     table.add("findInterval", filling(&[6]));
     table.add("findInterval2", filling(&[7]));
+    table.add("GetRNGstate", fallible.with(Effects::DRAWS).doing(Seed { loads: true, saves: false }));
+    table.add("PutRNGstate", fallible.with(Effects::DRAWS).doing(Seed { loads: false, saves: true }));
+    let own_seed = Seed { loads: true, saves: true };
     // It breaks ties at random.
-    let largest = filling(&[3]).with(Effects::DRAWS);
+    let largest = filling(&[3]).with(Effects::DRAWS).doing(own_seed);
     table.add("R_max_col", largest.spanning(&[At(1)], 1, &[Packed(3, At(1), Fixed(4))]));
     table.add("Rf_rmultinom", filling(&[3]).with(Effects::DRAWS | Effects::RUNS_HANDLERS));
 
@@ -29,14 +32,16 @@ pub(super) fn add(table: &mut Table) {
     table.add("nmmin", optimiser(&[1, 2], &[4]));
     table.add("cgmin", optimiser(&[1, 2], &[4, 5]));
     table.add("lbfgsb", optimiser(&[2], &[7, 8]));
-    table.add("samin", optimiser(&[1], &[3]).with(Effects::DRAWS));
+    table.add("samin", optimiser(&[1], &[3]).with(Effects::DRAWS).doing(own_seed));
     table.add("fdhess", optimiser(&[], &[3]));
     table.add("optif9", optimiser(&[], &[3, 4, 5]));
 
     table.add("Rf_imax2 Rf_fmax2", pure(Extreme(Op::Max)));
     table.add("Rf_imin2 Rf_fmin2", pure(Extreme(Op::Min)));
     table.add("Rf_ftrunc", pure(Rounding(Op::Trunc)));
-    table.add("R_IsNA R_IsNaN R_finite R_pow R_pow_di", inert());
+    table.add("R_IsNA R_IsNaN R_isnancpp", pure(IsMissing));
+    table.add("R_finite", pure(IsFinite));
+    table.add("R_pow R_pow_di", inert());
 }
 
 /// With fewer than two elements, a sort reads none.

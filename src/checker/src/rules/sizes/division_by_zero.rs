@@ -40,7 +40,7 @@ SEXP unchecked(SEXP x, SEXP by) { return allocVector(VECSXP, LENGTH(x) / asInteg
 };
 
 fn check(run: &mut RunView, at: EventIndex, op: BinaryOp, divisor: &Value) -> Option<Draft> {
-    let path = (op != BinaryOp::Mul).then(|| run.look_at(at))?;
+    let path = (!matches!(op, BinaryOp::Mul | BinaryOp::Add)).then(|| run.look_at(at))?;
     for (guard, term) in values::numbers(run, divisor) {
         by_term(run, at, path, guard, term).into_iter().for_each(|draft| draft.report(run));
     }

@@ -213,7 +213,7 @@ fn read_void(run: &mut RunView, at: EventIndex, site: Site, place: Option<Place>
 fn in_memory(run: &mut RunView, at: EventIndex, access: &Access) -> Option<Draft> {
     let &Access { object, width: Width::One(ty), writes: false, offset, .. } = access else { return None };
     let (made, reader) = (run.cx.identity(object).site, run.op_at(run.site(at))?);
-    let is_variable = run.cx.origin(object) == Origin::Stack && matches!(run.op_at(made), Some(Op::Alloca));
+    let is_variable = run.cx.origin(object) == Origin::Stack && matches!(run.op_at(made), Some(Op::Alloca { .. }));
     let is_read = matches!(reader, Op::Load { .. } | Op::Call { .. });
     require(
         is_read && is_variable && run.own_objects.contains(&object.0) && run.memo.first_reads.insert((object, offset)),

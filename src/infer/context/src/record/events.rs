@@ -55,7 +55,16 @@ pub fn unfollowed_call(cx: &mut Context, arguments: &[Value]) {
 fn access(cx: &mut Context, object: ObjectId, offset: Option<Term>, width: Width, writes: bool) {
     let origin = cx.origin(object);
     let is_object = matches!(origin, Origin::Made | Origin::Foreign(_, Role::Object));
-    if writes || !matches!(origin, Origin::Constant(_) | Origin::Global(_)) {
+    let is_plain_read = match origin {
+        Origin::Constant(_) => true,
+        Origin::Global(global) => {
+            let size = cx.code.program[global].initializer.as_ref().map_or(0, |contents| contents.size as i64);
+            let is_inside = |offset| cx.literal(offset).is_some_and(|offset| (0..size).contains(&offset));
+            size == 0 || (matches!(width, Width::One(_)) && offset.is_none_or(is_inside))
+        }
+        _ => false,
+    };
+    if writes || !is_plain_read {
         event(cx, |cx| {
             EventKind::Access(Access { object, offset, width, writes, state: is_object.then(|| cx.state.clone()) })
         });
@@ -81,8 +90,13 @@ pub fn null_access(cx: &mut Context) {
 pub fn arithmetic(cx: &mut Context, op: BinaryOp, left: &Value, right: &Value, ty: Ty) {
     let is_constant =
         |value: &Value| matches!(value, Value::One(leaf) if cx.constant_of(*leaf).is_some_and(|n| n != 0));
+    let is_input = |value: &Value| match *value {
+        Value::One(Leaf::Number(term)) => cx.op(term) == Some(Op::IntegerAt),
+        _ => false,
+    };
     let matters = match (op, ty) {
         (BinaryOp::Mul, Ty::Int(32)) => !is_constant(left) || !is_constant(right),
+        (BinaryOp::Add, Ty::Int(32)) => is_input(left) && is_input(right),
         (BinaryOp::Div | BinaryOp::Rem | BinaryOp::UnsignedDiv | BinaryOp::UnsignedRem, Ty::Int(_)) => {
             !is_constant(right)
         }

@@ -279,7 +279,7 @@ fn compute(cx: &mut Context, operation: Operation, a: &[Value]) -> Option<Value>
         WriteStream => cpp::runtime::write_stream(cx, x),
         String(member) => cpp::strings::member(cx, member, a),
         StartVector => cpp::vectors::start(cx, a),
-        AllocateVectorStorage => objects::new_memory(cx, false, true),
+        AllocateVectorStorage(_) => objects::new_memory(cx, false, true),
         GrowVector(ty) => cpp::vectors::grow(cx, a, ty),
         Scratch => {
             let unknown = cx.data_dependent();

@@ -274,7 +274,7 @@ impl Scan<'_> {
                 .for_each(|index| self.summary.params[index].read = true);
         }
         let roots = match *op {
-            Op::Alloca => Roots::OWN,
+            Op::Alloca { .. } => Roots::OWN,
             Op::Offset { base, .. } => self.of(base),
             Op::Load { address: Operand::Global(global, _) } if may_hold_pointer(ty) && self.is_own(global) => {
                 Roots { below_globals: self.global(global, false), ..Roots::default() }

@@ -48,7 +48,7 @@ pub enum EventKind {
     },
     Access(Access),
     NullAccess,
-    /// A product in 32 bits, or a division.
+    /// A division; or in 32 bits a product, or a sum of two arguments.
     Arithmetic {
         op: BinaryOp,
         left: Value,

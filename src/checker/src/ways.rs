@@ -8,7 +8,7 @@ enum Way {
     Global(GlobalId),
 }
 
-pub(super) struct Ways<'a> {
+pub struct Ways<'a> {
     program: &'a Program,
     routines: Vec<Option<Way>>,
     /// Each edge has its place, and whether it is a call.
