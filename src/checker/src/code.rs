@@ -9,6 +9,12 @@ pub fn is_sexp(ty: Option<&SourceType>) -> bool {
     ty.is_none_or(|ty| ty.resolved.ends_with("SEXPREC *") || ty.resolved == "void *")
 }
 
+/// A static variable's symbol may have its function's name before it, and a number after it.
+pub fn global_name(global: &Global) -> String {
+    let symbol = sextant_ir::source_name(&global.name);
+    symbol.split(['.', ':']).rfind(|part| part.parse::<u32>().is_err()).unwrap_or_default().into()
+}
+
 pub fn is_used(function: &Function, param: u32) -> bool {
     function.operands().any(|operand| operand == Operand::Param(param))
 }

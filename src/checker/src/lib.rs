@@ -9,6 +9,7 @@ mod enclosing;
 mod evidence;
 mod examine;
 mod finding;
+mod flows;
 mod fortran;
 mod handles;
 mod hook;

@@ -2,6 +2,7 @@
 
 use crate::enclosing::{NativeFunctions, RFunctions};
 
+use crate::flows::Flows;
 use crate::fortran::{Subroutine, Subroutines};
 use crate::source::Sources;
 use crate::{Finding, Observation, Observations, Spot};
@@ -22,6 +23,7 @@ pub struct Subject<'a> {
     subroutines: OnceCell<Subroutines>,
     native_functions: OnceCell<NativeFunctions<'a>>,
     r_functions: OnceCell<RFunctions<'a>>,
+    flows: OnceCell<Flows<'a>>,
     pub program: &'a Program,
     pub library: Arc<Library>,
     /// `None` for a lone file.
@@ -54,6 +56,7 @@ impl<'a> Subject<'a> {
             subroutines: OnceCell::new(),
             native_functions: OnceCell::new(),
             r_functions: OnceCell::new(),
+            flows: OnceCell::new(),
             program,
             library,
             package,
@@ -116,6 +119,10 @@ impl<'a> Subject<'a> {
         let scripts = self.package.into_iter().flat_map(|package| &package.scripts.files).map(|script| &script.0);
         let namespace = self.package.map(|_| Path::new("NAMESPACE"));
         native.map(|file| file.1).chain(scripts).chain(self.fortran).map(PathBuf::as_path).chain(namespace)
+    }
+
+    pub(crate) fn flows(&self) -> &Flows<'a> {
+        self.flows.get_or_init(|| Flows::new(self))
     }
 
     pub(crate) fn subroutines(&self) -> &Subroutines {

@@ -243,6 +243,8 @@ pub enum Operation {
     ConstantTable,
     ErrorNumber,
     SetJump,
+    /// It raises an error unless the stack has room for so many bytes.
+    CheckStack,
     /// It ends the process, or jumps.
     Quit,
     /// It draws from the C library's generator, which isn't R's.

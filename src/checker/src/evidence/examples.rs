@@ -4,6 +4,7 @@ use super::{RunView, inputs, parts};
 use sextant_library::attribute;
 use sextant_shape::{Algebra, Cond, Example, Op, Range, Sought, Term, Type};
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 /// How many values one search may try.
 const SEARCH_TRIES: usize = 500;
@@ -14,6 +15,7 @@ const MAX_VARIABLES: usize = 24;
 /// An example has to be small enough for anyone to try.
 const SIZES: Range = Range::new(0, 1 << 20);
 const SMALL: [i64; 4] = [3, 2, 1, 0];
+const PAST_PRODUCT: i64 = 12;
 const SMALL_AND_LARGE: [i64; 3] = [3, 2, 60];
 
 /// Values for the variables of `terms`, and for all that `cond` ties to those.
@@ -38,13 +40,15 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
         run.cx.and(goal, both)
     });
     let sizes = preferred.iter().fold(SIZES, |sizes, &value| sizes.hull(Range::point(value)));
-    let sought = variables.iter().map(|&atom| {
+    let further: Vec<_> = variables.iter().map(|&atom| further_value(run, atom, cond)).collect();
+    let sought = variables.iter().zip(further).map(|(&atom, further)| {
         let (algebra, goes_on) = (&run.cx.algebra, run.loops.get(&atom).map(|looped| looped.goes_on));
-        let preferred = match run.cx.op(atom) {
+        let mut preferred = match run.cx.op(atom) {
             Some(Op::TypeOf) => Type::ALL.iter().map(|&ty| algebra.types.code(ty)).collect(),
             _ if goes_on.is_some() => vec![0, 1, 2, 3],
             _ => preferred.to_vec(),
         };
+        preferred.extend(further);
         Sought { atom, range: algebra.terms.range(atom).intersect(sizes), preferred, goes_on }
     });
     let tries = if run.memo.tries > ROUTINE_TRIES { LATE_TRIES } else { SEARCH_TRIES };
@@ -56,6 +60,18 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
         run.memo.hopeless.insert(cond, is_undecided);
     }
     example
+}
+
+/// A value that small ones and the edges of the tests wouldn't come to: a late iteration, or room for a product.
+fn further_value(run: &mut RunView, variable: Term, cond: Cond) -> Option<i64> {
+    if run.is_count(variable) {
+        return Some(run.cx.algebra.range_under(variable, cond).low).filter(|&least| least > SMALL[0]);
+    }
+    let tested = (run.cx.op(variable) == Some(Op::Length)).then(|| run.tested(cond))?;
+    let mut ties = tested.iter().filter_map(|&term| inputs::variables(run, term)).collect::<Vec<_>>();
+    ties.retain(|tie| tie.contains(&variable));
+    let scalars = |tie: &Rc<[Term]>| tie.iter().filter(|&&other| run.cx.op(other) == Some(Op::IntegerAt)).count();
+    ties.iter().any(|tie| scalars(tie) > 1).then_some(PAST_PRODUCT)
 }
 
 /// An example in which the variables of all that decides a case have values too.

@@ -3,6 +3,28 @@
 use super::{Example, RunView, examples, inputs};
 use sextant_shape::{Cond, Op, Range, Term};
 
+/// Sets the run's `first_values` for the loops whose variables a term rests on, and gives the term with those.
+pub fn turn_to_first(run: &mut RunView, term: Term) -> Term {
+    let (symbols, terms) = (&run.cx.symbols, &run.cx.algebra.terms);
+    let counts = terms.atoms(&[term]).into_iter().filter_map(|atom| Some(symbols.start_of(atom)?.0));
+    // Once a loop has ended, its variables stand for their last values.
+    let open = counts.filter(|count| run.loops.get(count).is_some_and(|own| (own.start..own.end).contains(&run.now)));
+    run.first_values = open.flat_map(|count| symbols.starts_in(count).chain([(count, run.cx.zero)])).collect();
+    let first = |atom| run.first_values.iter().find(|known| known.0 == atom).map(|known| known.1);
+    if run.first_values.is_empty() { term } else { run.cx.algebra.terms.substitute(term, &first) }
+}
+
+/// What the arguments have to meet for the loops behind an index to get as far as they do in an example.
+pub fn needed_for(run: &mut RunView, index: Term, example: &Example) -> Option<Cond> {
+    let mut all = Cond::TRUE;
+    for &count in inputs::variables(run, index)?.iter() {
+        let (goes_on, before) = (run.loops.get(&count)?.goes_on, run.cx.algebra.terms.int(example.get(count)? - 1));
+        let this = run.cx.algebra.substitute(goes_on, &|atom| (atom == count).then_some(before));
+        all = run.cx.and(all, this);
+    }
+    Some(run.on_arguments(all))
+}
+
 /// The highest value of a loop's count where a condition holds: of several limits, the one that an example meets.
 pub fn last(run: &mut RunView, count: Term, cond: Cond, example: &Example) -> Option<Term> {
     let goes_on = run.loops.get(&count)?.goes_on;

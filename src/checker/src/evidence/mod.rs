@@ -6,6 +6,7 @@
 //! A module uses only those of its own group and of the groups above it, and there is no cycle.
 
 // What a run holds.
+pub mod blocks;
 pub mod calls;
 mod certainty;
 pub mod null_slots;

@@ -105,6 +105,8 @@ pub fn object(run: &mut RunView, id: ObjectId) -> String {
         Origin::Constant(Constant::Special(name)) => format!("`{name}`"),
         Origin::Constant(Constant::String(text)) => format!("the string {}", sextant_shape::quoted(text.as_str())),
         Origin::Constant(_) => "the value".into(),
+        Origin::Global(global) if program[global].place.is_none() => "a constant".into(),
+        Origin::Global(global) => format!("`{}`", crate::code::global_name(&program[global])),
         _ => match (variable_at(run, site).or_else(|| wrapper_at(run, site)), maker) {
             (Some(name), _) => format!("`{name}`"),
             (None, Some(maker)) => format!("the result of `{}()`", spoken_name(&program[maker].name)),

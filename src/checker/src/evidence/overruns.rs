@@ -7,7 +7,7 @@ use super::{
 use crate::Severity;
 use sextant_library::Operation;
 use sextant_shape::{Cond, Op, Range, Term, Type};
-use sextant_state::Role;
+use sextant_state::{Origin, Role};
 
 /// Inputs of this size are neither empty nor scalars.
 const ROOMY: Range = Range::at_least(2);
@@ -46,6 +46,8 @@ pub struct Witness {
     exceeds: Cond,
     inputs: Vec<Term>,
     example: Example,
+    /// `inputs` are those of the index and the length, and not ones that merely keep a loop going.
+    is_general: bool,
     /// The check that shows the input to be expected.
     pub guard: Option<EventIndex>,
 }
@@ -119,10 +121,24 @@ fn diagnose(
     };
     let evaluation = run.cx.algebra.terms.atoms(&[length]).into_iter().find_map(|atom| calls::evaluation(run, atom));
     let example = usual.unwrap_or(example);
-    Some(match (kind(Witness { access, is_before, furthest, runs, exceeds, inputs, example, guard }), evaluation) {
-        (Overrun::Short(witness) | Overrun::Unrelated(witness), Some(call)) => Overrun::Callback(witness, call),
-        (overrun, _) => overrun,
-    })
+    // An index may end at a constant, and get there only for some inputs.
+    let needed = (!is_certain && inputs.is_empty()).then(|| iterations::needed_for(run, index, &example)).flatten();
+    let deciding = needed.and_then(|needed| inputs::deciding(run, needed)).filter(|deciding| !deciding.is_empty());
+    let is_general = deciding.is_none();
+    let example = needed
+        .zip(deciding.as_ref())
+        .and_then(|(needed, own)| examples::of_case(run, on_inputs, needed, own))
+        .unwrap_or(example);
+    let (exceeds, inputs) = needed.zip(deciding).unwrap_or((exceeds, inputs));
+    Some(
+        match (
+            kind(Witness { access, is_before, furthest, runs, exceeds, inputs, example, guard, is_general }),
+            evaluation,
+        ) {
+            (Overrun::Short(witness) | Overrun::Unrelated(witness), Some(call)) => Overrun::Callback(witness, call),
+            (overrun, _) => overrun,
+        },
+    )
 }
 
 /// Whether all that a length rests on also decides an index, or is compared with what does.
@@ -135,17 +151,21 @@ fn are_tied(run: &mut RunView, path: Cond, index: Term, length: Term) -> bool {
             is_kin(variable, other) || ties.iter().any(|tie| tie.contains(&variable) && tie.contains(&other))
         })
     };
-    driving.iter().all(|&variable| is_tied(variable, &own))
+    driving.iter().all(|&variable| own.is_empty() || is_tied(variable, &own))
         && (driving.is_empty() || own.iter().all(|&variable| is_tied(variable, &driving)))
 }
 
 /// The most that can be said of a fault in one case of several: an option or an ordinary type has to choose it.
-fn severity_of_case(run: &mut RunView, case: Cond, path: Cond) -> Option<Severity> {
+/// A container may also choose its block by the very numbers that size it.
+fn severity_of_case(run: &mut RunView, access: Subscript) -> Option<Severity> {
+    let Subscript { case, path, object, length, .. } = access;
+    let sizing = matches!(run.cx.origin(object), Origin::Heap { .. }).then(|| inputs::of(run, &[length])).flatten();
     let mut severity = if case == Cond::TRUE { Severity::Error } else { Severity::Warning };
     for &term in run.tested(case).iter() {
         match run.cx.op(term) {
             Some(Op::TypeOf) if is_far_fetched(run, term, path) => return None,
             Some(Op::TypeOf | Op::LogicalAt) if run.is_param(run.child(term)) => {}
+            _ if inputs::of(run, &[term]).zip(sizing.as_ref()).is_some_and(|(own, all)| own == *all) => {}
             _ => severity = Severity::Note,
         }
     }
@@ -163,14 +183,15 @@ impl Witness {
     /// With `is_definite`, what is more than a note is stated as a fact, without an example or a condition.
     pub fn draft(&self, run: &mut RunView, rule: &'static str, severity: Severity, is_definite: bool) -> Option<Draft> {
         let (Subscript { at, object, index, length, .. }, access) = (self.access, self.access);
-        let of_case = severity_of_case(run, access.case, access.path)?;
+        let of_case = severity_of_case(run, access)?;
         let severity =
             Some(severity.max(of_case)).filter(|&it| it != Severity::Note || !report::has(run, rule, object))?;
         let is_plain = severity == Severity::Error && self.inputs.is_empty() && values::is_local(run, object, at);
         let turning = [&self.inputs[..], &inputs::variables(run, index)?].concat();
         let reach = if is_plain { Reachability::Sure } else { reach::of(run, at, &turning) };
         let severity = reach.allows(severity).filter(|_| reach == Reachability::Sure || of_case != Severity::Note)?;
-        let (is_definite, exceeds) = (is_definite && severity != Severity::Note, run.cx.and(self.exceeds, self.runs));
+        let (is_definite, exceeds) =
+            (is_definite && self.is_general && severity != Severity::Note, run.cx.and(self.exceeds, self.runs));
         let when = if is_definite { None } else { naming::when(run, at, exceeds, reach) };
         let (name, verb) = (naming::object(run, object), if access.is_span { "accessed" } else { access.verb() });
         let side = if self.is_before { "before its start" } else { "past its end" };

@@ -69,7 +69,8 @@ fn edges_of(run: &RunView, branch: BlockInContext, at: EventIndex) -> std::ops::
 
 fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reachability {
     let (edges, code) = (edges_of(run, branch, at), run.code);
-    if let Some(&known) = run.memo.decisions.get(&edges.start).filter(|_| !edges.is_empty()) {
+    let is_general = run.first_values.is_empty();
+    if let Some(&known) = run.memo.decisions.get(&edges.start).filter(|_| is_general && !edges.is_empty()) {
         return known;
     }
     let written = code.program[branch.1].body.as_ref();
@@ -79,6 +80,7 @@ fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reacha
     let (mut reach, mut earlier, mut ways) = (Reachability::Sure, Cond::FALSE, 0);
     for event in &run.events[edges.clone()] {
         let EventKind::Edge { cond, .. } = event.kind else { continue };
+        let cond = run.at_first(cond);
         let taken = run.cx.and(event.path, cond);
         ways += usize::from(taken != Cond::FALSE);
         let tested = without_bindings(run, cond);
@@ -92,7 +94,8 @@ fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reacha
     // A dispatch on something unknown is on a type or an option more often than on the data.
     let is_dispatch = reach != Reachability::Sure && matches!(body[branch.2].terminator, Terminator::Switch { .. });
     let reach = if (is_in_slice(run, branch) || is_on_floats) && !is_dispatch { reach } else { Reachability::Blind };
-    *run.memo.decisions.entry(edges.start).or_insert(if ways < 2 { Reachability::Sure } else { reach })
+    let reach = if ways < 2 { Reachability::Sure } else { reach };
+    if is_general { *run.memo.decisions.entry(edges.start).or_insert(reach) } else { reach }
 }
 
 /// A test of an object's length is no less plain because R code may change that of an environment.
@@ -186,7 +189,15 @@ fn after_weakening(run: &mut RunView, path: Cond, variables: &[Term]) -> Reachab
     let lost = tested.iter().filter(|term| !kept.contains(term));
     let lost: Vec<_> = lost.filter_map(|&term| inputs::variables(run, term)).collect();
     let matters = lost.iter().any(|lost| lost.iter().any(|variable| variables.contains(variable)));
-    if matters { Reachability::Blind } else { Reachability::Doubtful }
+    // What is lost of sizes and numbers says nothing against a type that a check lets through.
+    let is_type = |&variable: &Term| {
+        matches!(run.cx.op(variable), Some(Op::TypeOf | Op::Inherits)) && run.is_param(run.child(variable))
+    };
+    match matters {
+        true => Reachability::Blind,
+        false if !variables.is_empty() && variables.iter().all(is_type) => Reachability::Sure,
+        false => Reachability::Doubtful,
+    }
 }
 
 /// Whether code that isn't followed is shown what a fault turns on.

@@ -51,6 +51,8 @@ pub struct RunView<'a> {
     pub returned: Vec<ObjectId>,
     /// The objects that the run itself made.
     pub own_objects: std::ops::Range<u32>,
+    /// While an access is judged for the first iteration of its loops: what their variables are there.
+    pub first_values: Vec<(Term, Term)>,
     /// The moment that is being judged.
     pub now: EventIndex,
     pub memo: Memo,
@@ -102,6 +104,7 @@ impl<'a> RunView<'a> {
             data,
             returned,
             own_objects,
+            first_values: Vec::new(),
             now,
             memo,
             found,
@@ -184,6 +187,12 @@ impl<'a> RunView<'a> {
 
     pub fn path(&mut self, at: EventIndex) -> Cond {
         self.events.get(at).map_or(self.end.path, |event| self.cx.algebra.conds.and(event.path, event.guard))
+    }
+
+    /// A condition with `first_values` put in.
+    pub fn at_first(&mut self, cond: Cond) -> Cond {
+        let first = |atom| self.first_values.iter().find(|known| known.0 == atom).map(|known| known.1);
+        if self.first_values.is_empty() { cond } else { self.cx.algebra.substitute(cond, &first) }
     }
 
     pub fn site(&self, at: EventIndex) -> Site {

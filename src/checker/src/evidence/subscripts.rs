@@ -1,11 +1,10 @@
 //! Accesses to a vector or a block of memory, as an index and a length.
 
-use super::{EventIndex, LibraryCall, RunView, calls, inputs, parts, require, values};
-use sextant_ir::{BinaryOp, Ty};
+use super::{EventIndex, RunView, blocks, inputs, iterations, parts, require, values};
+use sextant_ir::Ty;
 use sextant_library::layout;
-use sextant_memory::numbers;
 use sextant_shape::{Cond, Term};
-use sextant_state::{Access, ObjectId, Origin, Site, Value, Width};
+use sextant_state::{Access, ObjectId, Origin, Site, Width};
 
 /// An access, in elements.
 #[derive(Clone, Copy)]
@@ -39,18 +38,14 @@ fn is_subscript(run: &RunView, site: Site) -> bool {
     name.contains("proxy::") || name.ends_with("operator[]") || name.ends_with("Matrix::operator()")
 }
 
-/// How many bytes a block of C memory has.
-fn block_size(run: &mut RunView, object: ObjectId) -> Option<Value> {
-    let LibraryCall { facts: maker, arguments, .. } = calls::making(run, object)?;
-    // A `std::vector` that grows is taken to keep its block, which comes from `new`.
-    let is_sized = !maker.sizes.is_empty() && !maker.is_single_new();
-    let factors: Option<Vec<Value>> = maker.sizes.iter().map(|&position| arguments.get(position).cloned()).collect();
-    let (factors, one) = (factors.filter(|_| is_sized)?, run.cx.int(1));
-    Some(factors.iter().fold(one, |product, factor| numbers::compute(run.cx, BinaryOp::Mul, &product, factor)))
+/// Offers one for each length that the object may have. Where a loop moves the index in a way that isn't known, that is
+/// for its first iteration.
+pub fn each(run: &mut RunView, at: EventIndex, access: &Access, offer: impl FnMut(&mut RunView, Subscript)) {
+    offer_each(run, at, access, offer);
+    run.first_values.clear();
 }
 
-/// Offers one for each length that the object may have.
-pub fn each(
+fn offer_each(
     run: &mut RunView,
     at: EventIndex,
     access: &Access,
@@ -58,7 +53,15 @@ pub fn each(
 ) -> Option<()> {
     let (&Access { object, width, writes, .. }, event) = (access, &run.events[at]);
     let (identity, offset) = (run.cx.identity(object), access.offset?);
-    let (is_memory, is_span) = (matches!(identity.origin, Origin::Heap { .. }), matches!(width, Width::Span(_)));
+    let is_memory = matches!(identity.origin, Origin::Heap { .. } | Origin::Stack | Origin::Global(_));
+    let is_span = matches!(width, Width::Span(_));
+    let bytes = match width {
+        Width::One(ty) => Some(ty.bytes().into()),
+        Width::Span(bytes) => run.cx.literal(bytes),
+    };
+    // Nearly all accesses to variables are to their fields.
+    let place = run.cx.literal(offset).zip(bytes).zip(blocks::fixed_size(run, object));
+    require(!place.is_some_and(|((start, bytes), size)| start >= 0 && start.saturating_add(bytes) <= size))?;
     let is_own = run.is_users(event.site) || is_subscript(run, event.site);
     let start = if is_memory { 0 } else { layout::DATA };
     let is_number = matches!(width, Width::One(Ty::Int(32) | Ty::Float(8)));
@@ -70,10 +73,12 @@ pub fn each(
     {
         return None;
     }
+    let offset = if inputs::variables(run, offset).is_some() { offset } else { iterations::turn_to_first(run, offset) };
     inputs::variables(run, offset)?;
     let path = run.look_at(at);
+    let path = run.at_first(path);
     let (sizes, mut unit) = match is_memory {
-        true => (block_size(run, object)?, 1),
+        true => (blocks::size(run, object)?, 1),
         false => (run.cx.object(object).length.clone(), values::element_bytes(run, object, width)?),
     };
     // To read numbers of another width is a fault of types.
@@ -104,8 +109,9 @@ pub fn each(
         // A span's own case is that it isn't empty.
         let case = if is_span { guard } else { run.cx.and(event.guard, guard) };
         let case = run.cx.restrict(case, event.path);
+        let case = run.at_first(case);
         let is_known = inputs::is_clear(run, case) && inputs::of(run, &[length, index]).is_some();
-        if is_known && !run.argument_path(object).is_some_and(|path| parts::is_slot(run, path)) {
+        if is_known && path != Cond::FALSE && !run.argument_path(object).is_some_and(|path| parts::is_slot(run, path)) {
             let path = run.cx.and(path, guard);
             offer(run, Subscript { at, object, index, length, path, case, writes, is_span, in_bytes });
         }

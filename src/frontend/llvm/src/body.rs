@@ -174,6 +174,7 @@ impl<'a> Lowering<'a> {
                 callee: self.operand(inst.call_target()),
                 arguments: (0..inst.call_argument_count()).map(operand).collect(),
             },
+            LLVMExtractValue if let Some(op) = self.checked_product(inst.operand(0), field_offset()) => op,
             LLVMExtractValue => Op::Extract { aggregate: operand(0), offset: field_offset() },
             LLVMInsertValue => {
                 Op::Insert { aggregate: operand(0), offset: field_offset(), value: operand(1), ty: type_of(1) }
@@ -200,6 +201,23 @@ impl<'a> Lowering<'a> {
                 _ => other(false),
             },
         }
+    }
+
+    /// `new[]` multiplies its count by a constant in one call that also tells whether that overflows.
+    fn checked_product(&self, call: ValueRef, offset: u32) -> Option<Op> {
+        let is_call = call.kind() == ValueKind::LLVMInstructionValueKind && call.inst_opcode() == LLVMCall;
+        (is_call && call.call_target().name() == "llvm.umul.with.overflow.i64").then_some(())?;
+        let (left, right @ Operand::Int(factor @ 2..)) = (self.operand(call.operand(0)), self.operand(call.operand(1)))
+        else {
+            return None;
+        };
+        let predicate = Predicate { greater: true, unsigned: true, ..Predicate::default() };
+        Some(match offset {
+            0 => Op::Binary { op: BinaryOp::Mul, left, right, no_wrap: false },
+            _ => {
+                Op::Compare { predicate, left, right: Operand::Int((u64::MAX / factor as u64) as i64), ty: Ty::Int(64) }
+            }
+        })
     }
 
     fn terminator(&self, inst: ValueRef) -> Terminator {

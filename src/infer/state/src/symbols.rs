@@ -54,6 +54,11 @@ impl Symbols {
         self.starts.get(&symbol).copied()
     }
 
+    /// The symbols for the variables of the loop that has this count, with their first values.
+    pub fn starts_in(&self, count: Term) -> impl Iterator<Item = (Term, Term)> {
+        self.starts.iter().filter(move |entry| entry.1.0 == count).map(|(&symbol, start)| (symbol, start.1))
+    }
+
     pub fn open_loop(&mut self, count: Term) {
         self.open_counts.push(count);
     }

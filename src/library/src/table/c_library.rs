@@ -24,6 +24,7 @@ pub(super) fn add(table: &mut Table) {
     table.add("__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __ctype_get_mb_cur_max", pure(ConstantTable));
     table.add("setjmp _setjmp sigsetjmp __sigsetjmp", plain(SetJump, Nothing).with(Effects::READS_STATE));
     table.add("exit _exit _Exit quick_exit longjmp _longjmp siglongjmp __longjmp_chk", stopping(Quit));
+    table.add("R_CheckStack2", inert().of_r().doing(CheckStack));
     table.add("abort __assert_fail __stack_chk_fail", stopping(Other));
     table.add("rand random lrand48 drand48", pure(CRandom));
     table.add("getenv", pure(GetEnvironmentVariable));
@@ -35,7 +36,7 @@ fn memory(table: &mut Table) {
     table.add("aligned_alloc", block(false).sized(&[1]));
     table.add("calloc", block(true).sized(&[0, 1]));
     table.add("realloc", plain(Reallocate, Copy).sized(&[1]).owning(FREED));
-    table.add("posix_memalign", plain(AllocateInto, Nothing).writing(&[0], Facets::POINTERS).owning(FREED));
+    table.add("posix_memalign", plain(AllocateInto, Nothing).writing(&[0], Facets::POINTERS).sized(&[2]).owning(FREED));
     table.add("strdup strndup", inert().owning(FREED));
     // What is released is never read again, but who releases it is reported.
     table.add("free", plain(Other, Nothing).owning(Memory::Frees));

@@ -13,11 +13,12 @@ pub const RULE: Rule = Rule {
     summary: "an index outside its vector",
     docs: "\
 `SET_VECTOR_ELT()` and `SET_STRING_ELT()` raise an error. A pointer from `REAL()` or `INTEGER()` reads garbage or
-corrupts the heap, and so do `memcpy()`, `memset()` and BLAS. Blocks from `R_alloc()` and `malloc()` are checked too.
+corrupts the heap, and so do `memcpy()`, `memset()` and BLAS. Arrays on the stack, global ones, blocks from
+`R_alloc()`, `malloc()` and `new[]`, and a `std::vector` that doesn't grow are checked too.
 
 It is an error where the index is always outside, and a warning where a loop takes it outside for every ordinary input,
-or a check is off by one. An index that comes from the data with no check at all is a note. Arrays on the stack aren't
-checked.",
+or a check is off by one. An index that comes from the data with no check at all is a note. Of an index that a loop moves in
+a way that isn't known, only the first value is checked.",
     faulty: r#"SEXP steps(SEXP x)
 {
     if (!isReal(x) || XLENGTH(x) < 1) error("'x' must have a double");
@@ -37,6 +38,49 @@ checked.",
     return out;
 }"#,
     tests: &[
+        r#"static const double weights[] = {0.5, 0.3, 0.2};
+static const int coins[] = {50, 20, 10, 5, 2, 1};
+SEXP on_stack(SEXP x)
+{
+    int counts[4], sum = 0;
+    for (int i = 0; i <= 4; i++) counts[i] = LENGTH(x) / (i + 1); //~ error: index 4, length 4
+    for (int i = 0; i < 4; i++) sum += counts[i];
+    return ScalarInteger(sum);
+}
+SEXP of_variable_length(SEXP x)
+{
+    int n = LENGTH(x), starts[n];
+    starts[n] = 0; //~ error: `starts`
+    return ScalarInteger(starts[0]);
+}
+SEXP global(SEXP at)
+{
+    int i = asInteger(at);
+    if (i < 0 || i > 3) error("out of range");
+    return ScalarReal(weights[i]); //~ warning: `weights`
+}
+SEXP largest_coin(SEXP x)
+{
+    int k = 0;
+    while (coins[k] > LENGTH(x)) k++; //~ warning: as when `length(x)` is 0
+    return ScalarInteger(k);
+}
+SEXP padded(SEXP x) { char word[8]; strncpy(word, CHAR(asChar(x)), 16); return mkString(word); } //~ error
+SEXP first_hop(SEXP next)
+{
+    SEXP out = allocVector(REALSXP, LENGTH(next));
+    for (int at = 0; at >= 0; at = INTEGER(next)[at]) REAL(out)[at - 1] = at; //~ error: before its start
+    return out;
+}
+SEXP stale(SEXP x, SEXP width, SEXP times)
+{
+    int n = LENGTH(x), step = asInteger(width), rounds = asInteger(times);
+    if (step < 1 || rounds < 3 || n <= (R_xlen_t) step * rounds) error("too short");
+    int *rest = (int *) R_alloc(n - step, sizeof(int));
+    for (int i = 0; i < n - step; i++) rest[i] = INTEGER(x)[i + step];
+    for (int i = 0; i < n - step; i++) rest[i] = rest[i + step]; //~ warning: `rest`
+    return ScalarInteger(rest[0]);
+}"#,
         r#"SEXP constant(void)
 {
     const char *fields[] = {"a", "b", ""};

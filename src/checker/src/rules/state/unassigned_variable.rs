@@ -1,10 +1,13 @@
 use crate::evidence::{
-    Absence, Draft, EventIndex, Reachability, RunView, absences, calls, examples, places, reach, require, writes,
+    Absence, Draft, EventIndex, Reachability, RunView, absences, blocks, calls, examples, places, reach, require,
+    writes,
 };
 use crate::rules::types::type_switch_gap;
-use crate::{Hook, Rule, Set, Severity};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use rustc_hash::FxHashMap;
-use sextant_ir::{Block, BlockId, Body, FunctionId, InstId, Op, Operand, Place, Terminator, Ty, Variable};
+use sextant_ir::{
+    BinaryOp, Block, BlockId, Body, CastOp, FunctionId, InstId, Op, Operand, Place, Terminator, Ty, UnsetRead, Variable,
+};
 use sextant_library::Operation;
 use sextant_shape::Cond;
 use sextant_state::{Access, EventKind, Origin, Site, Width};
@@ -15,7 +18,7 @@ pub const RULE: Rule = Rule {
     summary: "a variable that is read before it is assigned",
     docs: "\
 The variable holds whatever the register or the stack held. For a `SEXP` that is usually a crash. Assignments through a
-pointer in another function are followed too.
+pointer in another function are followed too, and so are the fields of structs and the cells of local arrays.
 
 It is an error where it is never assigned, and a note where that depends on the arguments or the data. Where a type
 decides, it is a `type-switch-gap`. A variable whose only assignment is of a constant is missed: the compiler takes it to
@@ -35,6 +38,29 @@ SEXP last_length(SEXP list)
     return ScalarInteger(n);
 }",
     tests: &[
+        r#"typedef struct { int count, limit; double *cells; } tally;
+SEXP before_its_loop(SEXP x)
+{
+    int i;
+    SEXP first = STRING_ELT(x, i); //~ error: `i` is read
+    for (i = 0; i < LENGTH(x); i++) Rprintf("%d", STRING_ELT(x, i) == first);
+    return x;
+}
+SEXP field(SEXP x) { tally t; t.count = LENGTH(x); return ScalarInteger(t.limit); } //~ error: a part of `t`
+SEXP cell(SEXP x) { int ends[2]; ends[0] = LENGTH(x); return ScalarInteger(ends[1]); } //~ error: a part of `ends`
+static void count(tally *t) { if (t->count < t->limit) t->count++; } //~ error: a field of `t`
+SEXP in_helper(void) { tally t; t.count = 0; count(&t); return ScalarInteger(t.count); }
+SEXP on_heap(SEXP x)
+{
+    tally *own = malloc(sizeof *own);
+    own->count = LENGTH(x);
+    if (own->cells) Rprintf("filled"); //~ error: a field of `own`
+    free(own);
+    return x;
+}
+static int first_of(tally t) { return t.count; }
+SEXP copied(void) { tally t, u; t.count = 1; u = t; return ScalarInteger(first_of(u)); }
+SEXP flags(void) { struct { int a : 1, b : 1; } f; f.a = 0; return ScalarInteger(f.a); }"#,
         r#"static void measure(SEXP x, int *width) { if (XLENGTH(x) > 0) *width = LENGTH(STRING_ELT(x, 0)); }
 SEXP through_pointer(SEXP x) { int width; measure(x, &width); return ScalarInteger(width); } //~ note: `width`
 SEXP through_pointer_mended(SEXP x) { int width = 0; measure(x, &width); return ScalarInteger(width); }
@@ -73,10 +99,11 @@ SEXP same_test(SEXP x, SEXP wanted)
 }"#,
     ],
     help: Some("give it a first value, or raise an error on the path that skips the assignment"),
-    hooks: &[Hook::Access(in_memory), Hook::Run(in_registers)],
+    hooks: &[Hook::Access(in_memory), Hook::Run(in_registers), Hook::Package(never_written)],
 };
 
 const MAX_DEPTH: u32 = 4;
+const NUMBER_WORDS: [&str; 8] = ["char", "short", "int", "long", "signed", "unsigned", "float", "double"];
 
 /// Where a value is that of a variable without one.
 #[derive(Clone, Copy)]
@@ -88,6 +115,19 @@ struct Void {
 }
 
 type Voids = FxHashMap<(u32, InstId), Void>;
+
+/// The front end has found these, before the code was simplified.
+fn never_written(subject: &Subject) -> Vec<Finding> {
+    subject.in_each_function(|view| {
+        let finding = |UnsetRead { variable, is_part, line, column }: &UnsetRead| {
+            let place = view.program[view.id].place.map(|place| Place { line: *line, column: *column, ..place });
+            let message =
+                format!("{}`{variable}` is read before it is assigned", if *is_part { "a part of " } else { "" });
+            subject.finding_from(view.id, place, Severity::Error, message)
+        };
+        view.body.unset_reads.iter().map(finding).collect::<Vec<_>>()
+    })
+}
 
 fn has_undefined_phi(body: &Body) -> bool {
     let is_undefined = |entry: &(BlockId, Operand)| entry.1 == Operand::Undefined;
@@ -204,27 +244,31 @@ fn read_void(run: &mut RunView, at: EventIndex, site: Site, place: Option<Place>
         Some(Absence { severity: Severity::Note, dispatched: None, guard: None, when: None })
     })?;
     let draft =
-        draft(run, at, absence, variable).related(places::at(run, void.edge), "from here, no assignment is passed");
+        draft(run, at, absence, variable, "").related(places::at(run, void.edge), "from here, no assignment is passed");
     Draft { site, place: place.filter(|place| place.line > 0), ..draft }.report(run);
     Some(())
 }
 
-/// A variable whose address is taken.
+/// A variable whose address is taken, or a field of a block from `malloc()`.
 fn in_memory(run: &mut RunView, at: EventIndex, access: &Access) -> Option<Draft> {
     let &Access { object, width: Width::One(ty), writes: false, offset, .. } = access else { return None };
-    let (made, reader) = (run.cx.identity(object).site, run.op_at(run.site(at))?);
+    let (made, site, start) = (run.cx.identity(object).site, run.site(at), run.cx.constant_offset(offset)?);
     let is_variable = run.cx.origin(object) == Origin::Stack && matches!(run.op_at(made), Some(Op::Alloca { .. }));
-    let is_read = matches!(reader, Op::Load { .. } | Op::Call { .. });
-    require(
-        is_read && is_variable && run.own_objects.contains(&object.0) && run.memo.first_reads.insert((object, offset)),
-    )?;
-    let start = run.cx.constant_offset(offset)?;
+    let is_block = matches!(run.cx.origin(object), Origin::Heap { .. }) && writes::is_raw(run, object);
+    require((is_variable || is_block) && matches!(run.op_at(site), Some(Op::Load { .. })) && run.is_users(made))?;
+    require(run.own_objects.contains(&object.0) && run.memo.first_reads.insert((object, offset)))?;
     let variable = run.code.body(made.function)?.variables.iter().find(|variable| Some(variable.value) == made.inst)?;
-    // Structs are copied with their padding and their unused fields.
     let declared = &variable.source_type.as_ref()?.resolved;
-    let is_struct = ["struct", "union", "class", "::", "<"].iter().any(|word| declared.contains(word));
-    let is_plain = declared.ends_with('*') || !is_struct;
-    require(is_plain && run.is_users(made) && matches!(reader, Op::Load { .. }))?;
+    let is_numbers = declared.split([' ', '[', '*']).next().is_some_and(|word| NUMBER_WORDS.contains(&word));
+    let is_whole = blocks::fixed_size(run, object) == Some(ty.bytes().into());
+    let is_field = !is_numbers && !is_whole && declared.matches('*').count() == usize::from(is_block);
+    // Structs are copied with their padding and their unused fields, and a library's classes see to their own.
+    let is_own = !declared.contains(['<', ':']) && is_examined(run.code.body(site.function)?, site.inst?);
+    require(if is_field {
+        is_own
+    } else {
+        is_variable && (declared.ends_with('*') || !declared.contains(['<', ':']))
+    })?;
     let mut writes = writes::up_to_read(run, object, at)?;
     writes.retain(|write| {
         let span = run.cx.constant_offset(write.offset).zip(run.cx.literal(write.bytes));
@@ -232,12 +276,23 @@ fn in_memory(run: &mut RunView, at: EventIndex, access: &Access) -> Option<Draft
     });
     let written = writes::condition(run, &writes);
     let missing = run.cx.not(written);
-    absences::of(run, at, missing).map(|absence| draft(run, at, absence, Some(variable)))
+    let absence = absences::of(run, at, missing)?;
+    Some(draft(run, at, absence, Some(variable), if is_field { "a field of " } else { "" }))
 }
 
-fn draft(run: &mut RunView, at: EventIndex, absence: Absence, variable: Option<&Variable>) -> Draft {
+/// Whether a value is compared, computed with or followed, and not just handed on.
+fn is_examined(body: &Body, value: InstId) -> bool {
+    let mut users = body.insts.iter().filter(|inst| inst.op.operands().any(|operand| operand == Operand::Inst(value)));
+    users.any(|user| match user.op {
+        Op::Binary { op, .. } => matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div),
+        Op::Cast { op, .. } => op == CastOp::SignExtend,
+        _ => matches!(user.op, Op::Compare { .. } | Op::Offset { .. } | Op::Load { .. }),
+    })
+}
+
+fn draft(run: &mut RunView, at: EventIndex, absence: Absence, variable: Option<&Variable>, part: &str) -> Draft {
     let name = name(variable);
-    let message = format!("{name} {} read before it is assigned", absence.verb());
+    let message = format!("{part}{name} {} read before it is assigned", absence.verb());
     let draft = type_switch_gap::or_else(&RULE, run, at, absence, message);
     let draft = draft.related(variable.and_then(|variable| variable.place), format!("{name} is declared here"));
     Draft { variable: Some(name), ..draft }

@@ -6,6 +6,7 @@ rules! {
     type_switch_gap,
     callback_result,
     null_attribute,
+    call_tail,
     c_null_object,
     returned_charsxp,
     returned_c_null,

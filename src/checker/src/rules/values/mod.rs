@@ -1,1 +1,10 @@
-rules! {}
+rules! {
+    na_index,
+    na_comparison,
+    undefined_cast,
+    narrowed_long,
+    integer_overflow,
+    tested_pointer,
+    rng_state,
+    api_in_threads,
+}

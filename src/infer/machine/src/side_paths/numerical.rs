@@ -31,7 +31,14 @@ fn follow(machine: &mut Machine, call: &Event) -> Option<Vec<Event>> {
     let is_short = code.body(*function).is_some_and(|body| body.insts.len() <= MAX_BODY);
     let inst = &code.body(call.site.function)?[call.site.inst?];
     let is_own = |leaf: Leaf| matches!(leaf, Leaf::Pointer(id, _) if matches!(machine.cx.origin(id), Origin::Made | Origin::Heap { .. }));
-    let has_own = arguments.iter().flat_map(Value::leaves).any(is_own);
+    // C++ passes a container, which holds its block or its vector.
+    let is_container = |id: ObjectId| {
+        let is_data = |held| matches!(machine.cx.origin(held), Origin::Made | Origin::Heap { .. });
+        let object = state.heap.get(id).filter(|_| machine.cx.origin(id) == Origin::Stack);
+        code.program[*function].is_mangled() && object.is_some_and(|object| object.children().into_iter().any(is_data))
+    };
+    let has_own =
+        arguments.iter().flat_map(Value::leaves).any(|leaf| is_own(leaf) || leaf.object().is_some_and(is_container));
     if !is_short || !code.is_numerical(*function) || !has_own || !matches!(inst.op, Op::Call { .. }) {
         return None;
     }

@@ -1,0 +1,293 @@
+//! Following an input that has an odd value to its uses, past the tests that would stop it.
+//!
+//! A test of any element of a vector counts for all of them, and so does one that only some paths to a use pass.
+
+use super::carried::{self, Verdict};
+use super::{At, Carried, FunctionView, Odd, one_per_line, roots};
+use crate::{Finding, Severity, Subject};
+use rustc_hash::FxHashMap;
+use sextant_ir::{FunctionId, InstId, Op, Operand, Terminator};
+use sextant_library::{Operation, RGlobal};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+const FACTOR: &str = "factor";
+/// How many calls deep an input is followed.
+const MAX_DEPTH: usize = 12;
+/// How many uses of one input in one function are kept.
+const MAX_USES: usize = 16;
+
+/// What a rule looks for. `source` and `sink` get an instruction with an operand that carries the input.
+pub struct Tracing {
+    pub roots: fn(&Subject, &FunctionView) -> Vec<roots::Root>,
+    /// The odd value that the instruction reads out of it.
+    pub source: fn(&FunctionView, InstId, Carried) -> Option<Odd>,
+    /// What the value is used as there, if that goes wrong.
+    pub sink: fn(&FunctionView, InstId, Operand, Carried) -> Option<&'static str>,
+}
+
+/// A use that no test keeps the odd value from.
+#[derive(Clone)]
+pub struct Use {
+    pub at: At,
+    pub role: &'static str,
+    /// The input, and its function.
+    pub input: Operand,
+    pub from: FunctionId,
+    /// The calls down to it, the outermost first.
+    pub calls: Vec<At>,
+    pub history: History,
+    /// A check before it that lets the value through.
+    pub check: Option<At>,
+    /// A test of the same input for missing values, which doesn't come before it.
+    pub aware: Option<At>,
+    /// What shows that the input is a factor.
+    pub factor: Option<At>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    pub read: Option<At>,
+    /// Where a double became an integer.
+    pub cut: Option<At>,
+    /// Where it went into the code's own memory.
+    pub copied: Option<At>,
+}
+
+/// What becomes of an input in a function and its callees.
+#[derive(Default)]
+struct Trail {
+    uses: Vec<Use>,
+    returned: Option<(Carried, History)>,
+    may_catch: bool,
+    check: Option<At>,
+    aware: Option<At>,
+}
+
+struct Tracer<'s, 'a> {
+    subject: &'s Subject<'a>,
+    tracing: &'s Tracing,
+    /// By the parameter's position. A recursive call finds an empty one.
+    trails: FxHashMap<(FunctionId, usize, Carried), Rc<Trail>>,
+    depth: usize,
+}
+
+/// What one function does with an input, before the tests are held against the uses.
+#[derive(Default)]
+struct Walk {
+    pending: VecDeque<(Operand, Carried, History)>,
+    /// Each with the function's own instruction that leads to it.
+    uses: Vec<(InstId, Use)>,
+    /// `None` for a test that counts wherever it stands.
+    tests: Vec<(Option<InstId>, Verdict)>,
+    checks: Vec<(InstId, At)>,
+    factor_signs: Vec<InstId>,
+    trail: Trail,
+}
+
+impl Tracing {
+    /// The gravest finding for each input of the package. `describe` gets what to call the input.
+    pub fn findings(
+        &self,
+        subject: &Subject,
+        describe: impl Fn(&Use, &str) -> Option<(At, Severity, String)>,
+    ) -> Vec<Finding> {
+        let mut tracer = Tracer { subject, tracing: self, trails: FxHashMap::default(), depth: 0 };
+        let mut found = Vec::new();
+        for view in subject.flows().own() {
+            for root in (self.roots)(subject, view) {
+                let mut uses = tracer.follow(view, &root.values, root.carried).uses;
+                uses.iter_mut().for_each(|used| (used.input, used.from) = (root.values[0], view.id));
+                let name = if uses.is_empty() { continue } else { view.name(root.values[0], "a list's element") };
+                let described = uses.iter().filter_map(|used| Some((used, describe(used, &name)?)));
+                let Some((used, (at, severity, message))) = described.min_by_key(|entry| entry.1.1) else { continue };
+                let finding = subject.finding_from(view.id, subject.place_of(at), severity, message);
+                found.push(used.with_notes(subject, finding));
+            }
+        }
+        one_per_line(found)
+    }
+}
+
+impl Use {
+    fn with_notes(&self, subject: &Subject, finding: Finding) -> Finding {
+        let notes = [
+            (self.history.read, "it is read here"),
+            (self.history.copied, "it is copied here"),
+            (self.factor, "it is a factor's code"),
+            (self.check, "this check lets it through"),
+            (self.aware, "here it is tested for missing values"),
+            (Some(self.at), "it is used here"),
+        ];
+        let finding = notes.into_iter().fold(finding, |finding, (at, note)| subject.noting(finding, at, note));
+        subject.noting_calls(finding, &self.calls)
+    }
+}
+
+impl Tracer<'_, '_> {
+    fn follow(&mut self, view: &FunctionView, starts: &[Operand], carried: Carried) -> Trail {
+        let mut walk = Walk::default();
+        walk.pending.extend(starts.iter().map(|&start| (start, carried, History::default())));
+        let mut seen = vec![false; view.body.insts.len()];
+        while let Some((value, carried, history)) = walk.pending.pop_front() {
+            if value.inst().is_some_and(|inst| std::mem::replace(&mut seen[inst.index()], true)) {
+                continue;
+            }
+            let users = view.users(value);
+            users.insts.iter().for_each(|&inst| self.step(view, &mut walk, inst, value, carried, history));
+            for &block in &users.blocks {
+                match view.body[block].terminator {
+                    Terminator::Return(_) => _ = walk.trail.returned.get_or_insert((carried, history)),
+                    _ => walk.tests.push((value.inst(), Verdict::Catches)),
+                }
+            }
+        }
+        walk.conclude(view)
+    }
+
+    fn step(
+        &mut self,
+        view: &FunctionView,
+        walk: &mut Walk,
+        inst: InstId,
+        value: Operand,
+        carried: Carried,
+        history: History,
+    ) {
+        let (at, op) = (view.at(inst), &view.body[inst].op);
+        if let Some(role) = (self.tracing.sink)(view, inst, value, carried) {
+            let (calls, check, aware, factor) = Default::default();
+            walk.uses.push((inst, Use { at, role, input: value, from: view.id, calls, history, check, aware, factor }));
+            if matches!(op, Op::Compare { .. }) {
+                return;
+            }
+        }
+        let mut pass = |carried, history| walk.pending.push_back((Operand::Inst(inst), carried, history));
+        if let Some(part) = carried::part(view, inst, value, carried) {
+            return pass(part, history);
+        }
+        match (carried, op) {
+            (Carried::Number(odd @ (Odd::Lowest | Odd::Far)), &Op::Store { address, value: stored, .. })
+                if stored == value =>
+            {
+                let copies =
+                    (view.body.base_of(address), Carried::Copies(odd), History { copied: Some(at), ..history });
+                walk.pending.extend(is_scratch(view, copies.0).then_some(copies));
+            }
+            (Carried::Number(odd), _) => {
+                if let Some(result) = carried::computed(view, inst, value, odd) {
+                    let is_cut = matches!(odd, Odd::NaN | Odd::Infinite) && result != odd;
+                    pass(Carried::Number(result), History { cut: history.cut.or(is_cut.then_some(at)), ..history });
+                }
+                let verdict = carried::verdict(view, inst, value, odd);
+                walk.trail.aware = walk.trail.aware.or((verdict == Some(Verdict::Aware)).then_some(at));
+                // What was cut is often compared with the whole.
+                walk.tests.extend(verdict.map(|verdict| ((odd != Odd::Wide).then_some(inst), verdict)));
+            }
+            (Carried::Copies(odd), Op::Load { .. }) => {
+                if history.copied.is_none_or(|(function, copy)| function != view.id || view.earlier_than(inst)(copy)) {
+                    pass(Carried::Number(odd), history)
+                }
+            }
+            _ => match (self.tracing.source)(view, inst, carried) {
+                Some(odd) => pass(Carried::Number(odd), History { read: Some(at), ..history }),
+                None => {
+                    walk.factor_signs.extend((carried == Carried::Object && is_factor_sign(view, inst)).then_some(inst))
+                }
+            },
+        }
+        if matches!(op, Op::Call { .. }) && view.facts(inst).is_none() {
+            self.enter(view, walk, inst, value, carried, history);
+        }
+    }
+
+    fn enter(
+        &mut self,
+        view: &FunctionView,
+        walk: &mut Walk,
+        call: InstId,
+        value: Operand,
+        carried: Carried,
+        history: History,
+    ) {
+        let Some(position) = view.arguments(call).iter().position(|&argument| argument == value) else { return };
+        let callee = view.body[call].op.callee().and_then(|callee| self.subject.flows().own_view(callee));
+        let callee = callee.filter(|it| self.depth < MAX_DEPTH && position < view.program[it.id].params.len());
+        // Code out of view may be a check.
+        let Some(callee) = callee else { return walk.tests.push((Some(call), Verdict::Catches)) };
+        let key = (callee.id, position, carried);
+        if !self.trails.contains_key(&key) {
+            self.trails.insert(key, Rc::default());
+            self.depth += 1;
+            let trail = self.follow(callee, &[Operand::Param(position as u32)], carried);
+            self.depth -= 1;
+            self.trails.insert(key, Rc::new(trail));
+        }
+        let trail = &self.trails[&key];
+        for used in &trail.uses {
+            let calls = [&[view.at(call)], &used.calls[..]].concat();
+            walk.uses.push((call, Use { calls, history: history.then(used.history), ..used.clone() }));
+        }
+        walk.tests.extend(trail.may_catch.then_some((Some(call), Verdict::Catches)));
+        walk.checks.extend(trail.check.map(|check| (call, check)));
+        walk.pending.extend(trail.returned.map(|(carried, later)| (Operand::Inst(call), carried, history.then(later))));
+    }
+}
+
+impl History {
+    fn then(self, later: History) -> History {
+        History { read: self.read.or(later.read), cut: self.cut.or(later.cut), copied: self.copied.or(later.copied) }
+    }
+}
+
+impl Walk {
+    fn conclude(mut self, view: &FunctionView) -> Trail {
+        let mut trail = self.trail;
+        for &(test, verdict) in &self.tests {
+            match (test, verdict) {
+                (Some(test), Verdict::Gives(outcome)) if view.is_passed_check((test, outcome)) => {
+                    self.checks.push((test, view.at(test)))
+                }
+                _ => trail.may_catch = true,
+            }
+        }
+        trail.check = self.checks.first().map(|check| check.1);
+        self.uses.sort_by_key(|used| used.0);
+        for (inst, used) in self.uses.into_iter().take(4 * MAX_USES) {
+            let is_earlier = view.earlier_than(inst);
+            let catches = |&(test, verdict): &(Option<InstId>, Verdict)| match (test, verdict) {
+                (Some(test), Verdict::Gives(outcome)) => is_earlier(test) && !view.lets_through((test, outcome), inst),
+                _ => test.is_none_or(&is_earlier),
+            };
+            if trail.uses.len() == MAX_USES || self.tests.iter().any(catches) {
+                continue;
+            }
+            let shows_factor = |&sign: &InstId| {
+                is_earlier(sign) && (!view.operation(sign).is_test() || view.lets_through((sign, true), inst))
+            };
+            trail.uses.push(Use {
+                check: used.check.or(self.checks.iter().find(|check| is_earlier(check.0)).map(|check| check.1)),
+                factor: used.factor.or(self.factor_signs.iter().copied().find(shows_factor).map(|it| view.at(it))),
+                aware: used.aware.or(trail.aware),
+                ..used
+            });
+        }
+        trail
+    }
+}
+
+fn is_scratch(view: &FunctionView, base: Operand) -> bool {
+    base.inst().is_some_and(|inst| {
+        matches!(view.body[inst].op, Op::Alloca { .. }) || matches!(view.operation(inst), Operation::Allocate { .. })
+    })
+}
+
+fn is_factor_sign(view: &FunctionView, call: InstId) -> bool {
+    let second = view.arguments(call).get(1).copied();
+    match view.operation(call) {
+        Operation::CountLevels | Operation::IsIntegerOfClass(FACTOR) => true,
+        Operation::Inherits => second.and_then(|class| view.program.literal(class)) == Some(FACTOR.as_bytes()),
+        Operation::GetAttribute => matches!(second.and_then(|it| view.r_constant(it)), Some(RGlobal::Symbol("levels"))),
+        _ => false,
+    }
+}

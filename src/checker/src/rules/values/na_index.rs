@@ -1,0 +1,105 @@
+use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, roots};
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
+use sextant_ir::{InstId, Op, Operand, Ty};
+
+pub const RULE: Rule = Rule {
+    name: "na-index",
+    set: Set::Values,
+    summary: "an integer that may be `NA`, used as an index, a size or a loop's bound",
+    docs: "\
+`NA_INTEGER` is the lowest `int`. It passes a test against an upper limit, and one less than it is the highest. It is
+followed through arithmetic, helpers and copies to scratch memory. A test against `NA` or a lower limit stops it, on any
+element of the same vector, and so does a call of code that is out of view.
+
+It is a warning for a factor's code, and where the code tests the same vector for `NA` in another branch. Otherwise it is
+a note. The package's R calls aren't held against it.",
+    faulty: r#"SEXP labels(SEXP f)
+{
+    SEXP levels = getAttrib(f, R_LevelsSymbol), out = allocVector(STRSXP, XLENGTH(f));
+    for (R_xlen_t i = 0; i < XLENGTH(f); i++)
+        SET_STRING_ELT(out, i, STRING_ELT(levels, INTEGER(f)[i] - 1)); //~ warning: an `NA` in `f` is used as an index
+    return out;
+}"#,
+    mended: r#"SEXP labels(SEXP f)
+{
+    SEXP levels = getAttrib(f, R_LevelsSymbol), out = allocVector(STRSXP, XLENGTH(f));
+    for (R_xlen_t i = 0; i < XLENGTH(f); i++) {
+        int code = INTEGER(f)[i];
+        SET_STRING_ELT(out, i, code == NA_INTEGER ? NA_STRING : STRING_ELT(levels, code - 1));
+    }
+    return out;
+}"#,
+    tests: &[r#"static double rate(const double *rates, int count, int band)
+{
+    if (band > count) error("no such band");
+    return rates[band - 1]; //~ warning
+}
+SEXP upper_limit_only(SEXP bands, SEXP rates)
+{
+    if (!isFactor(bands)) error("no factor");
+    double sum = 0;
+    for (int i = 0; i < LENGTH(bands); i++) sum += rate(REAL(rates), LENGTH(rates), INTEGER(bands)[i]);
+    return ScalarReal(sum);
+}
+SEXP one_branch_forgets(SEXP x, SEXP at)
+{
+    double sum = 0;
+    const int *places = INTEGER(at);
+    for (int i = 0; i < LENGTH(at); i++) {
+        if (isReal(x)) { if (places[i] != NA_INTEGER) sum += REAL(x)[places[i]]; }
+        else sum += INTEGER(x)[places[i]]; //~ warning
+    }
+    return ScalarReal(sum);
+}
+SEXP through_scratch(SEXP x, SEXP rows)
+{
+    int n = LENGTH(rows), *offsets = (int *) R_alloc(n, sizeof(int));
+    double sum = 0;
+    for (int i = 0; i < n; i++) offsets[i] = INTEGER(rows)[i] - 1;
+    for (int i = 0; i < n; i++) sum += REAL(x)[offsets[i]]; //~ note: `rows`
+    return ScalarReal(sum);
+}
+SEXP bound(SEXP count)
+{
+    int last = asInteger(count) - 1;
+    for (int i = 0; i < last; i++) Rprintf("."); //~ note: a loop's bound
+    return R_NilValue;
+}
+SEXP size(SEXP x, SEXP count) { memset(RAW(x), 0, asInteger(count)); return x; } //~ note: a size
+static void vet(SEXP f) { for (int i = 0; i < LENGTH(f); i++) if (INTEGER(f)[i] < 1) error("missing"); }
+SEXP vetted(SEXP f, SEXP x)
+{
+    double sum = 0;
+    vet(f);
+    for (int i = 0; i < LENGTH(f) && nlevels(f) > 0; i++) sum += REAL(x)[INTEGER(f)[i] - 1];
+    return ScalarReal(sum);
+}
+SEXP no_factor(SEXP at, SEXP x)
+{
+    if (isFactor(at)) error("a factor");
+    return ScalarReal(REAL(x)[INTEGER(at)[0]]); //~ note
+}"#],
+    help: Some("test it against `NA_INTEGER`, or against a lower limit"),
+    hooks: &[Hook::Package(check)],
+};
+
+const MISSING: Tracing = Tracing {
+    roots: |subject, view| roots::with_integers(subject, view, Odd::Lowest),
+    source: |view, inst, carried| (numbers::read(view, inst, carried)? == Ty::Int(32)).then_some(Odd::Lowest),
+    sink,
+};
+
+fn sink(view: &FunctionView, inst: InstId, value: Operand, carried: Carried) -> Option<&'static str> {
+    let Carried::Number(odd) = carried else { return None };
+    let Op::Compare { left, right, .. } = view.body[inst].op else { return numbers::reaching(view, inst, value) };
+    // A loop up to `NA` itself just doesn't run.
+    let cycle = view.loop_of(if left == value { right } else { left }).filter(|_| odd == Odd::Far)?;
+    (view.body[cycle.header].terminator.operand() == Some(Operand::Inst(inst))).then_some("a loop's bound")
+}
+
+fn check(subject: &Subject) -> Vec<Finding> {
+    MISSING.findings(subject, |used, input| {
+        let severity = Severity::warning_if(used.factor.is_some() || used.aware.is_some());
+        Some((used.at, severity, format!("an `NA` in {input} is used as {}", used.role)))
+    })
+}
