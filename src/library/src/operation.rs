@@ -229,6 +229,8 @@ pub enum Operation {
     StringLength,
     CopyString,
     AppendString,
+    /// It writes as many bytes as the third argument says, with no terminator if the string fills them.
+    CopyPrefix,
     /// Its result depends on nothing but the strings that it is given.
     ReadText,
     /// The same, but it gives an address in the first, or the null pointer.

@@ -41,6 +41,8 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
     });
     let sizes = preferred.iter().fold(SIZES, |sizes, &value| sizes.hull(Range::point(value)));
     let further: Vec<_> = variables.iter().map(|&atom| further_value(run, atom, cond)).collect();
+    // A loop gets to a late iteration only if its limit is past that.
+    let latest = variables.iter().zip(&further).filter(|it| run.is_count(*it.0)).filter_map(|it| *it.1).max();
     let sought = variables.iter().zip(further).map(|(&atom, further)| {
         let (algebra, goes_on) = (&run.cx.algebra, run.loops.get(&atom).map(|looped| looped.goes_on));
         let mut preferred = match run.cx.op(atom) {
@@ -48,7 +50,8 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
             _ if goes_on.is_some() => vec![0, 1, 2, 3],
             _ => preferred.to_vec(),
         };
-        preferred.extend(further);
+        let is_limit = goes_on.is_none() && run.cx.op(atom) != Some(Op::TypeOf);
+        preferred.extend(further.into_iter().chain(latest.filter(|_| is_limit).map(|latest| latest + 2)));
         Sought { atom, range: algebra.terms.range(atom).intersect(sizes), preferred, goes_on }
     });
     let tries = if run.memo.tries > ROUTINE_TRIES { LATE_TRIES } else { SEARCH_TRIES };
@@ -65,7 +68,8 @@ pub fn among(run: &mut RunView, cond: Cond, terms: &[Term], preferred: &[i64]) -
 /// A value that small ones and the edges of the tests wouldn't come to: a late iteration, or room for a product.
 fn further_value(run: &mut RunView, variable: Term, cond: Cond) -> Option<i64> {
     if run.is_count(variable) {
-        return Some(run.cx.algebra.range_under(variable, cond).low).filter(|&least| least > SMALL[0]);
+        return Some(run.cx.algebra.range_under(variable, cond).low)
+            .filter(|&least| least >= SMALL[0] && SIZES.contains(least));
     }
     let tested = (run.cx.op(variable) == Some(Op::Length)).then(|| run.tested(cond))?;
     let mut ties = tested.iter().filter_map(|&term| inputs::variables(run, term)).collect::<Vec<_>>();

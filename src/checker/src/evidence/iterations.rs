@@ -1,17 +1,24 @@
 //! How far the loops around an access take its index.
 
-use super::{Example, RunView, examples, inputs};
+use super::{Example, RunView, Supposed, examples, inputs};
 use sextant_shape::{Cond, Op, Range, Term};
 
-/// Sets the run's `first_values` for the loops whose variables a term rests on, and gives the term with those.
-pub fn turn_to_first(run: &mut RunView, term: Term) -> Term {
-    let (symbols, terms) = (&run.cx.symbols, &run.cx.algebra.terms);
-    let counts = terms.atoms(&[term]).into_iter().filter_map(|atom| Some(symbols.start_of(atom)?.0));
+/// The cases in which the variables of loops that a term rests on are known: the first iteration, and that in which the
+/// data moves the cursors every time.
+pub fn suppositions(run: &mut RunView, term: Term) -> Vec<Supposed> {
+    let (symbols, terms) = (&run.cx.symbols, &mut run.cx.algebra.terms);
+    let starts = terms.atoms(&[term]).into_iter().filter_map(|atom| symbols.start_of(atom));
     // Once a loop has ended, its variables stand for their last values.
-    let open = counts.filter(|count| run.loops.get(count).is_some_and(|own| (own.start..own.end).contains(&run.now)));
-    run.first_values = open.flat_map(|count| symbols.starts_in(count).chain([(count, run.cx.zero)])).collect();
-    let first = |atom| run.first_values.iter().find(|known| known.0 == atom).map(|known| known.1);
-    if run.first_values.is_empty() { term } else { run.cx.algebra.terms.substitute(term, &first) }
+    let is_open = |count: &Term| run.loops.get(count).is_some_and(|own| (own.start..own.end).contains(&run.now));
+    let (mut first, mut fastest) = (Supposed::default(), Supposed { values: Vec::new(), is_fastest: true });
+    for count in starts.map(|start| start.count).filter(is_open) {
+        first.values.push((count, run.cx.zero));
+        for (symbol, start) in symbols.starts_in(count) {
+            first.values.push((symbol, start.first));
+            fastest.values.extend(start.largest_step.map(|step| (symbol, terms.scale(count, step))));
+        }
+    }
+    [first, fastest].into_iter().filter(|supposed| !supposed.values.is_empty()).collect()
 }
 
 /// What the arguments have to meet for the loops behind an index to get as far as they do in an example.

@@ -44,7 +44,7 @@ pub use naming::FEW_TYPES;
 pub use overruns::Overrun;
 pub use report::{Draft, Repeats};
 pub use returns::Returned;
-pub use run::{BlockInContext, EventIndex, FindingKey, RunView, SymbolicLoop};
+pub use run::{BlockInContext, EventIndex, FindingKey, RunView, Supposed, SymbolicLoop};
 pub use sextant_shape::Example;
 pub use sizes::{AttributeSet, SizePair};
 pub use subscripts::Subscript;

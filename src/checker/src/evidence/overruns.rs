@@ -63,13 +63,25 @@ pub fn each(run: &mut RunView, access: Subscript, mut offer: impl FnMut(&mut Run
             is_before.then(|| offer(run, &Overrun::Negative(wrong)));
             continue;
         };
-        let Some((furthest, runs)) = iterations::furthest(run, access.index, access.path, &example, is_before) else {
+        let furthest = iterations::furthest(run, access.index, access.path, &example, is_before);
+        let Some((furthest, runs)) = furthest.or_else(|| only_when_short(run, access, wrong)) else {
             offer(run, &Overrun::Endless);
             continue;
         };
         diagnose(run, access, is_before, (furthest, runs), wrong, example).inspect(|overrun| offer(run, overrun));
         break;
     }
+}
+
+/// A loop up to an unsigned `n - 1` has no limit where `n` is 0, and then its first iteration goes wrong.
+fn only_when_short(run: &mut RunView, access: Subscript, wrong: Cond) -> Option<(Term, Cond)> {
+    let sizes = inputs::of(run, &[access.length]).filter(|sizes| !sizes.is_empty())?;
+    let filled = inputs::all_within(run, &sizes, Range::at_least(1));
+    let otherwise = run.cx.and(wrong, filled);
+    require(examples::none_exists(run, otherwise, &[access.index, access.length]))?;
+    let (counts, zero) = (inputs::variables(run, access.index)?, run.cx.zero);
+    let first = |atom| (counts.contains(&atom) && run.loops.contains_key(&atom)).then_some(zero);
+    Some((run.cx.algebra.terms.substitute(access.index, &first), Cond::TRUE))
 }
 
 fn diagnose(
@@ -113,7 +125,9 @@ fn diagnose(
         (Overrun::Short, guards::expects_short(run, at, &inputs, is_fixed && run.cx.literal(furthest) != Some(0)))
     } else if are_tied(run, on_inputs, furthest, length) && examples::none_exists(run, safe, &[furthest, length]) {
         (Overrun::Usual, None)
-    } else if are_tied(run, on_inputs, furthest, length) && examples::none_exists(run, far, &[length, furthest]) {
+    } else if (run.cx.literal(length).is_some() || are_tied(run, on_inputs, furthest, length))
+        && examples::none_exists(run, far, &[length, furthest])
+    {
         (Overrun::Slight, guards::check_of(run, at, &inputs))
     } else {
         let guard = |&input| run.is_size(input).then(|| guards::is_type_checked(run, at, run.child(input)))?;
@@ -151,7 +165,7 @@ fn are_tied(run: &mut RunView, path: Cond, index: Term, length: Term) -> bool {
             is_kin(variable, other) || ties.iter().any(|tie| tie.contains(&variable) && tie.contains(&other))
         })
     };
-    driving.iter().all(|&variable| own.is_empty() || is_tied(variable, &own))
+    driving.iter().all(|&variable| is_tied(variable, &own))
         && (driving.is_empty() || own.iter().all(|&variable| is_tied(variable, &driving)))
 }
 
@@ -180,10 +194,23 @@ fn is_far_fetched(run: &mut RunView, code: Term, path: Cond) -> bool {
 }
 
 impl Witness {
+    /// Whether a block is sized by one product and filled to another, which has all factors but one in common with it.
+    pub fn mixes_counts(&self, run: &mut RunView) -> bool {
+        let end = run.cx.algebra.terms.shift(self.furthest, 1);
+        let [filled, sized] = [end, self.access.length].map(|term| run.cx.algebra.terms.monomials(term));
+        let ([(filled, 1)], [(sized, 1)]) = (&filled[..], &sized[..]) else { return false };
+        let is_block = matches!(run.cx.origin(self.access.object), Origin::Heap { .. });
+        is_block
+            && sized.len() > 1
+            && filled.len() == sized.len()
+            && filled.iter().filter(|it| !sized.contains(it)).count() == 1
+    }
+
     /// With `is_definite`, what is more than a note is stated as a fact, without an example or a condition.
     pub fn draft(&self, run: &mut RunView, rule: &'static str, severity: Severity, is_definite: bool) -> Option<Draft> {
         let (Subscript { at, object, index, length, .. }, access) = (self.access, self.access);
         let of_case = severity_of_case(run, access)?;
+        let severity = if run.supposed.is_fastest { Severity::Note } else { severity };
         let severity =
             Some(severity.max(of_case)).filter(|&it| it != Severity::Note || !report::has(run, rule, object))?;
         let is_plain = severity == Severity::Error && self.inputs.is_empty() && values::is_local(run, object, at);

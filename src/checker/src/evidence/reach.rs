@@ -69,7 +69,7 @@ fn edges_of(run: &RunView, branch: BlockInContext, at: EventIndex) -> std::ops::
 
 fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reachability {
     let (edges, code) = (edges_of(run, branch, at), run.code);
-    let is_general = run.first_values.is_empty();
+    let is_general = run.supposed.values.is_empty();
     if let Some(&known) = run.memo.decisions.get(&edges.start).filter(|_| is_general && !edges.is_empty()) {
         return known;
     }
@@ -80,7 +80,7 @@ fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reacha
     let (mut reach, mut earlier, mut ways) = (Reachability::Sure, Cond::FALSE, 0);
     for event in &run.events[edges.clone()] {
         let EventKind::Edge { cond, .. } = event.kind else { continue };
-        let cond = run.at_first(cond);
+        let cond = run.as_supposed(cond);
         let taken = run.cx.and(event.path, cond);
         ways += usize::from(taken != Cond::FALSE);
         let tested = without_bindings(run, cond);

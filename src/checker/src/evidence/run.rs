@@ -51,12 +51,25 @@ pub struct RunView<'a> {
     pub returned: Vec<ObjectId>,
     /// The objects that the run itself made.
     pub own_objects: std::ops::Range<u32>,
-    /// While an access is judged for the first iteration of its loops: what their variables are there.
-    pub first_values: Vec<(Term, Term)>,
+    pub supposed: Supposed,
     /// The moment that is being judged.
     pub now: EventIndex,
     pub memo: Memo,
     pub found: Vec<(FindingKey, Observation)>,
+}
+
+/// What some loops' variables are taken to be while an access is judged.
+#[derive(Default)]
+pub struct Supposed {
+    pub values: Vec<(Term, Term)>,
+    /// The data moves each cursor in every iteration. Otherwise it is the first iteration.
+    pub is_fastest: bool,
+}
+
+impl Supposed {
+    pub fn value_of(&self, atom: Term) -> Option<Term> {
+        self.values.iter().find(|known| known.0 == atom).map(|known| known.1)
+    }
 }
 
 #[derive(Default)]
@@ -104,7 +117,7 @@ impl<'a> RunView<'a> {
             data,
             returned,
             own_objects,
-            first_values: Vec::new(),
+            supposed: Supposed::default(),
             now,
             memo,
             found,
@@ -189,10 +202,10 @@ impl<'a> RunView<'a> {
         self.events.get(at).map_or(self.end.path, |event| self.cx.algebra.conds.and(event.path, event.guard))
     }
 
-    /// A condition with `first_values` put in.
-    pub fn at_first(&mut self, cond: Cond) -> Cond {
-        let first = |atom| self.first_values.iter().find(|known| known.0 == atom).map(|known| known.1);
-        if self.first_values.is_empty() { cond } else { self.cx.algebra.substitute(cond, &first) }
+    /// A condition with the supposed values put in.
+    pub fn as_supposed(&mut self, cond: Cond) -> Cond {
+        let value = |atom| self.supposed.value_of(atom);
+        if self.supposed.values.is_empty() { cond } else { self.cx.algebra.substitute(cond, &value) }
     }
 
     pub fn site(&self, at: EventIndex) -> Site {

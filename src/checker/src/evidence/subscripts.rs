@@ -1,6 +1,6 @@
 //! Accesses to a vector or a block of memory, as an index and a length.
 
-use super::{EventIndex, RunView, blocks, inputs, iterations, parts, require, values};
+use super::{EventIndex, RunView, Supposed, blocks, inputs, iterations, parts, require, values};
 use sextant_ir::Ty;
 use sextant_library::layout;
 use sextant_shape::{Cond, Term};
@@ -38,21 +38,30 @@ fn is_subscript(run: &RunView, site: Site) -> bool {
     name.contains("proxy::") || name.ends_with("operator[]") || name.ends_with("Matrix::operator()")
 }
 
-/// Offers one for each length that the object may have. Where a loop moves the index in a way that isn't known, that is
-/// for its first iteration.
-pub fn each(run: &mut RunView, at: EventIndex, access: &Access, offer: impl FnMut(&mut RunView, Subscript)) {
-    offer_each(run, at, access, offer);
-    run.first_values.clear();
+/// Offers one for each length that the object may have, and for each case in which a loop's cursor is known.
+pub fn each(run: &mut RunView, at: EventIndex, access: &Access, mut offer: impl FnMut(&mut RunView, Subscript)) {
+    let Some(offset) = access.offset else { return };
+    if inputs::variables(run, offset).is_some() {
+        at_offset(run, at, access, offset, &mut offer);
+        return;
+    }
+    for supposed in iterations::suppositions(run, offset) {
+        let offset = run.cx.algebra.terms.substitute(offset, &|atom| supposed.value_of(atom));
+        run.supposed = supposed;
+        at_offset(run, at, access, offset, &mut offer);
+    }
+    run.supposed = Supposed::default();
 }
 
-fn offer_each(
+fn at_offset(
     run: &mut RunView,
     at: EventIndex,
     access: &Access,
-    mut offer: impl FnMut(&mut RunView, Subscript),
+    offset: Term,
+    offer: &mut impl FnMut(&mut RunView, Subscript),
 ) -> Option<()> {
     let (&Access { object, width, writes, .. }, event) = (access, &run.events[at]);
-    let (identity, offset) = (run.cx.identity(object), access.offset?);
+    let identity = run.cx.identity(object);
     let is_memory = matches!(identity.origin, Origin::Heap { .. } | Origin::Stack | Origin::Global(_));
     let is_span = matches!(width, Width::Span(_));
     let bytes = match width {
@@ -73,10 +82,9 @@ fn offer_each(
     {
         return None;
     }
-    let offset = if inputs::variables(run, offset).is_some() { offset } else { iterations::turn_to_first(run, offset) };
     inputs::variables(run, offset)?;
     let path = run.look_at(at);
-    let path = run.at_first(path);
+    let path = run.as_supposed(path);
     let (sizes, mut unit) = match is_memory {
         true => (blocks::size(run, object)?, 1),
         false => (run.cx.object(object).length.clone(), values::element_bytes(run, object, width)?),
@@ -109,7 +117,7 @@ fn offer_each(
         // A span's own case is that it isn't empty.
         let case = if is_span { guard } else { run.cx.and(event.guard, guard) };
         let case = run.cx.restrict(case, event.path);
-        let case = run.at_first(case);
+        let case = run.as_supposed(case);
         let is_known = inputs::is_clear(run, case) && inputs::of(run, &[length, index]).is_some();
         if is_known && path != Cond::FALSE && !run.argument_path(object).is_some_and(|path| parts::is_slot(run, path)) {
             let path = run.cx.and(path, guard);

@@ -45,3 +45,16 @@ pub fn reaching(view: &FunctionView, inst: InstId, value: Operand) -> Option<&'s
         _ => None,
     }
 }
+
+/// Whether an address lies in a vector's data.
+pub fn is_in_vector(view: &FunctionView, address: Operand) -> bool {
+    view.body.base_of(address).inst().is_some_and(|base| matches!(view.operation(base), Operation::Data(_)))
+}
+
+/// Whether a value is read straight from an R object.
+pub fn is_from_r(view: &FunctionView, value: Operand) -> bool {
+    value.inst().is_some_and(|inst| match view.body[inst].op {
+        Op::Load { address } => is_in_vector(view, address),
+        _ => matches!(view.operation(inst), Operation::AsScalar(_) | Operation::Element(_)),
+    })
+}

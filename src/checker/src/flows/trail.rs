@@ -3,6 +3,7 @@
 //! A test of any element of a vector counts for all of them, and so does one that only some paths to a use pass.
 
 use super::carried::{self, Verdict};
+use super::roots::Input;
 use super::{At, Carried, FunctionView, Odd, one_per_line, roots};
 use crate::{Finding, Severity, Subject};
 use rustc_hash::FxHashMap;
@@ -31,9 +32,6 @@ pub struct Tracing {
 pub struct Use {
     pub at: At,
     pub role: &'static str,
-    /// The input, and its function.
-    pub input: Operand,
-    pub from: FunctionId,
     /// The calls down to it, the outermost first.
     pub calls: Vec<At>,
     pub history: History,
@@ -86,20 +84,19 @@ struct Walk {
 }
 
 impl Tracing {
-    /// The gravest finding for each input of the package. `describe` gets what to call the input.
+    /// The gravest finding for each input of the package.
     pub fn findings(
         &self,
         subject: &Subject,
-        describe: impl Fn(&Use, &str) -> Option<(At, Severity, String)>,
+        describe: impl Fn(&Use, &Input) -> Option<(At, Severity, String)>,
     ) -> Vec<Finding> {
         let mut tracer = Tracer { subject, tracing: self, trails: FxHashMap::default(), depth: 0 };
         let mut found = Vec::new();
         for view in subject.flows().own() {
             for root in (self.roots)(subject, view) {
-                let mut uses = tracer.follow(view, &root.values, root.carried).uses;
-                uses.iter_mut().for_each(|used| (used.input, used.from) = (root.values[0], view.id));
-                let name = if uses.is_empty() { continue } else { view.name(root.values[0], "a list's element") };
-                let described = uses.iter().filter_map(|used| Some((used, describe(used, &name)?)));
+                let uses = tracer.follow(view, &root.values, root.carried).uses;
+                let input = if uses.is_empty() { continue } else { Input::of(subject, view, root.values[0]) };
+                let described = uses.iter().filter_map(|used| Some((used, describe(used, &input)?)));
                 let Some((used, (at, severity, message))) = described.min_by_key(|entry| entry.1.1) else { continue };
                 let finding = subject.finding_from(view.id, subject.place_of(at), severity, message);
                 found.push(used.with_notes(subject, finding));
@@ -157,7 +154,7 @@ impl Tracer<'_, '_> {
         let (at, op) = (view.at(inst), &view.body[inst].op);
         if let Some(role) = (self.tracing.sink)(view, inst, value, carried) {
             let (calls, check, aware, factor) = Default::default();
-            walk.uses.push((inst, Use { at, role, input: value, from: view.id, calls, history, check, aware, factor }));
+            walk.uses.push((inst, Use { at, role, calls, history, check, aware, factor }));
             if matches!(op, Op::Compare { .. }) {
                 return;
             }

@@ -16,7 +16,7 @@ use sextant_ir::{Loop, Operand, Stride};
 use sextant_memory::{numbers, r_code};
 use sextant_models::{access, objects, unseen};
 use sextant_slice::LoopPlan;
-use sextant_state::Explanation;
+use sextant_state::{Explanation, LoopVariable};
 use tracing::{debug, debug_span};
 
 const MAX_UNROLLED_ITERATIONS: usize = 300;
@@ -214,7 +214,7 @@ impl Machine<'_> {
                     (&mut *value, &firsts[index])
                     && self.cx.algebra.terms.newest_symbol(symbol) > marks.symbols
                 {
-                    self.cx.symbols.start(symbol, iteration.count, first);
+                    self.cx.symbols.start(symbol, LoopVariable { count: iteration.count, first, largest_step: None });
                 }
                 // Once a cell is relinked, a walk down a pairlist is widened like anything else.
                 if about.walkers.contains(&phi) && (pass == 0 || skipped[index]) {
@@ -312,7 +312,8 @@ impl Machine<'_> {
             return self.cx.algebra.terms.scale(iteration.count, step);
         }
         let total = self.cx.symbol(step.times(Range::LENGTH), why);
-        self.cx.symbols.start(total, iteration.count, self.cx.zero);
+        let largest_step = Some(if step.high > 0 { step.high } else { step.low });
+        self.cx.symbols.start(total, LoopVariable { count: iteration.count, first: self.cx.zero, largest_step });
         iteration.partial_counts.push((total, step.high));
         total
     }

@@ -27,6 +27,6 @@ pub use lookups::{Lookup, Lookups};
 pub use object::{Constant, Identity, Object, ObjectId, Origin, Role, Site};
 pub use reasons::{Explanation, Reason, Reasons};
 pub use state::{Mutation, Need, Spread, State};
-pub use symbols::Symbols;
+pub use symbols::{LoopVariable, Symbols};
 pub use trace::*;
 pub use value::{Cases, Leaf, Sharing, Text, Value, Why};

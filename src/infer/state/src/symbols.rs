@@ -4,13 +4,23 @@ use crate::Why;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_shape::Term;
 
+/// What is known of a symbol that stands for a variable at the start of an arbitrary iteration.
+#[derive(Clone, Copy)]
+pub struct LoopVariable {
+    pub count: Term,
+    /// Its value where the count is 0.
+    pub first: Term,
+    /// For the distance that a cursor has come, the furthest that one iteration moves it.
+    pub largest_step: Option<i64>,
+}
+
 #[derive(Clone, Default)]
 pub struct Symbols {
     reasons: FxHashMap<Term, Why>,
     limits: FxHashMap<Term, Vec<Term>>,
     wrapping: FxHashSet<Term>,
     open_counts: Vec<Term>,
-    starts: FxHashMap<Term, (Term, Term)>,
+    starts: FxHashMap<Term, LoopVariable>,
 }
 
 impl Symbols {
@@ -44,19 +54,17 @@ impl Symbols {
         !self.wrapping.is_empty()
     }
 
-    /// Notes what a symbol that stands for a loop's variable is where the loop's count is 0.
-    pub fn start(&mut self, symbol: Term, count: Term, first: Term) {
-        self.starts.insert(symbol, (count, first));
+    pub fn start(&mut self, symbol: Term, start: LoopVariable) {
+        self.starts.insert(symbol, start);
     }
 
-    /// The loop's count, and the first value.
-    pub fn start_of(&self, symbol: Term) -> Option<(Term, Term)> {
+    pub fn start_of(&self, symbol: Term) -> Option<LoopVariable> {
         self.starts.get(&symbol).copied()
     }
 
-    /// The symbols for the variables of the loop that has this count, with their first values.
-    pub fn starts_in(&self, count: Term) -> impl Iterator<Item = (Term, Term)> {
-        self.starts.iter().filter(move |entry| entry.1.0 == count).map(|(&symbol, start)| (symbol, start.1))
+    /// The symbols for the variables of the loop that has this count.
+    pub fn starts_in(&self, count: Term) -> impl Iterator<Item = (Term, LoopVariable)> {
+        self.starts.iter().filter(move |entry| entry.1.count == count).map(|(&symbol, &start)| (symbol, start))
     }
 
     pub fn open_loop(&mut self, count: Term) {

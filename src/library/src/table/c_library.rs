@@ -58,7 +58,7 @@ fn strings(table: &mut Table) {
     table.add("strcat __strcat_chk", writer.doing(AppendString).yielding(First));
     table.add("strncat stpcpy", writer.yielding(First));
     let padded = writer.spanning(&[Given(2)], 1, &[Packed(0, Given(2), Fixed(1))]);
-    table.add("strncpy __strncpy_chk", padded.yielding(First));
+    table.add("strncpy __strncpy_chk", padded.doing(CopyPrefix).yielding(First));
     table.add("strftime", writer);
     table.add("strtok", inert().writing(&[0], Facets::NUMBERS).yielding(Any).with(Effects::READS_STATE));
     let parser = pure(ParseNumber).writing(&[1], Facets::POINTERS).yielding(Any);

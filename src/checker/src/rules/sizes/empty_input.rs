@@ -49,6 +49,13 @@ SEXP at_least_once(SEXP x)
     do sum += INTEGER(x)[i]; while (++i < LENGTH(x)); //~ warning
     return ScalarInteger(sum);
 }
+SEXP unsigned_limit(SEXP x)
+{
+    if (!isInteger(x)) error("no integers");
+    int sum = 0;
+    for (size_t i = 0, n = XLENGTH(x); i < n - 1; i++) sum += INTEGER(x)[i]; //~ warning: `length(x)` is 0
+    return ScalarInteger(sum);
+}
 SEXP scalar(SEXP k) { return ScalarInteger(INTEGER(k)[0]); } //~ note
 SEXP scalar_mended(SEXP k) { return ScalarInteger(asInteger(k) == NA_INTEGER ? 0 : INTEGER(k)[0]); }"#],
     help: Some("test the length first"),

@@ -18,7 +18,7 @@ corrupts the heap, and so do `memcpy()`, `memset()` and BLAS. Arrays on the stac
 
 It is an error where the index is always outside, and a warning where a loop takes it outside for every ordinary input,
 or a check is off by one. An index that comes from the data with no check at all is a note. Of an index that a loop moves in
-a way that isn't known, only the first value is checked.",
+a way that isn't known, only the first value is checked. A cursor that the data moves is taken to move every time, for a note.",
     faulty: r#"SEXP steps(SEXP x)
 {
     if (!isReal(x) || XLENGTH(x) < 1) error("'x' must have a double");

@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
 One argument's length, extent or value decides how far another is read or written, and nothing makes sure that it is
 long enough.
 
-It is a warning if the routine checks the types of both, and so doesn't leave its checks to R. Otherwise it is a note.",
+It is a warning if the routine checks the types of both, and so doesn't leave its checks to R. It is also one where a block
+is sized by one product and filled to another that differs in one factor. Otherwise it is a note.",
     faulty: r#"SEXP dot(SEXP x, SEXP y)
 {
     if (!isReal(x) || !isReal(y)) error("need two double vectors");
@@ -47,6 +48,34 @@ SEXP head(SEXP x, SEXP count)
     memcpy(RAW(out), RAW(x), XLENGTH(out)); //~ note
     return out;
 }
+SEXP wrong_factor(SEXP rows, SEXP columns, SEXP layers)
+{
+    int n = asInteger(rows), k = asInteger(layers), *cells = (int *) R_alloc((size_t) n * asInteger(columns), sizeof(int));
+    for (int j = 0; j < k; j++)
+        for (int i = 0; i < n; i++) cells[i + j * n] = i; //~ warning: `cells`
+    return R_NilValue;
+}
+SEXP into_fixed_array(SEXP x)
+{
+    int copy[8] = {0};
+    if (!isInteger(x)) error("no integers");
+    for (int i = 0; i < LENGTH(x); i++) copy[i] = INTEGER(x)[i]; //~ warning: `copy`
+    return ScalarInteger(copy[0]);
+}
+SEXP packed(SEXP x)
+{
+    int found[8], count = 0;
+    for (int i = 0; i < LENGTH(x); i++)
+        if (INTEGER(x)[i] > 0) found[count++] = i; //~ note: `found`
+    return ScalarInteger(count ? found[0] : 0);
+}
+SEXP packed_mended(SEXP x)
+{
+    int found[8], count = 0;
+    for (int i = 0; i < LENGTH(x) && count < 8; i++)
+        if (INTEGER(x)[i] > 0) found[count++] = i;
+    return ScalarInteger(count ? found[0] : 0);
+}
 SEXP recycled(SEXP x, SEXP y)
 {
     if (!isReal(x) || !isReal(y) || XLENGTH(y) == 0) error("no doubles");
@@ -73,5 +102,6 @@ SEXP by_way_of_a_third(SEXP x, SEXP y, SEXP z)
 
 fn check(run: &mut RunView, _: Subscript, overrun: &Overrun) -> Option<Draft> {
     let Overrun::Unrelated(witness) = overrun else { return None };
-    witness.draft(run, RULE.name, Severity::warning_if(witness.guard.is_some()), false)
+    let is_slip = witness.guard.is_some() || witness.mixes_counts(run);
+    witness.draft(run, RULE.name, Severity::warning_if(is_slip), false)
 }

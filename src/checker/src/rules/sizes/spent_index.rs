@@ -32,6 +32,8 @@ the third a note.",
     return j;
 }
 int skip(const double *x, int i, int n) { while (x[i] < 0 && i < n) i++; return i; } //~ note
+static int ahead(const double *x, int n) { int i = 0; while (x[i] < 0 && i < n) i++; return i; } //~ warning
+SEXP of_vector(SEXP x) { return ScalarInteger(ahead(REAL(x), LENGTH(x))); }
 int stop_at_last(const double *x, int i, int n) { while (x[i] < 0 && i < n - 1) i++; return i; }
 int in_text(const char *text, int n) { int i = 0; while (text[i] == ' ' && i < n) i++; return i; }
 double until(const double *x, int n, double most)
@@ -120,6 +122,16 @@ fn is_length_of(view: &FunctionView, limit: Operand, array: Operand) -> bool {
         && objects.is_some_and(|(&measured, &read)| view.same(measured, read))
 }
 
+/// Likewise, in a call that passes both.
+fn is_passed_with_length(subject: &Subject, view: &FunctionView, limit: Operand, array: Operand) -> bool {
+    let (flows, Operand::Param(limit), Operand::Param(array)) = (subject.flows(), limit, array) else { return false };
+    flows.calls.of_function(view.id).iter().any(|&(caller, call)| {
+        let passed = |position: u32| flows.view(caller)?.arguments(call).get(position as usize).copied();
+        let both = flows.view(caller).zip(passed(limit).zip(passed(array)));
+        both.is_some_and(|(caller, (limit, array))| is_length_of(caller, caller.plain(limit), array))
+    })
+}
+
 fn read_first(subject: &Subject, view: &FunctionView, cycle: &Loop, bound: &Bound) -> Option<Finding> {
     let (body, &Bound { test, index, limit }) = (view.body, bound);
     let leaves = |block: &BlockId| body[*block].terminator.successors().iter().any(|&next| !cycle.contains(next));
@@ -144,7 +156,13 @@ fn read_first(subject: &Subject, view: &FunctionView, cycle: &Loop, bound: &Boun
         view.name(array, "the array"),
         view.name(index, "the index")
     );
-    Some(subject.finding_in(view.at(read), Severity::warning_if(is_start || is_length_of(view, limit, array)), message))
+    Some(subject.finding_in(
+        view.at(read),
+        Severity::warning_if(
+            is_start || is_length_of(view, limit, array) || is_passed_with_length(subject, view, limit, array),
+        ),
+        message,
+    ))
 }
 
 fn parked(subject: &Subject, view: &FunctionView, cycle: &Loop, bound: &Bound) -> Option<Finding> {

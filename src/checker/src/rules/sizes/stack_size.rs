@@ -1,7 +1,8 @@
 use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, one_per_line, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
-use sextant_ir::{InstId, Op, Operand, Ty};
+use sextant_ir::{InstId, Op, Operand};
 use sextant_library::{Cell, Operation};
+use sextant_shape::{RCode, Word};
 
 pub const RULE: Rule = Rule {
     name: "stack-size",
@@ -12,8 +13,8 @@ The stack has about 8 MB, and nothing checks an array of variable length or an `
 elements crash R.
 
 It is a warning if a vector's length, its rows or a scalar argument decide, with no test against an upper limit and no
-`R_CheckStack2()`. It is a note for columns, for the length of a list or a string, and for a number that comes out of a
-list or through `.C`.",
+`R_CheckStack2()`. It is a note for columns, for the length of a list or a string, for what comes out of a list, and
+where the package's R code computes or limits the argument.",
     faulty: r#"SEXP median(SEXP x)
 {
     int n = LENGTH(x);
@@ -50,6 +51,9 @@ SEXP by_column(SEXP x) { int cells[ncols(x)]; memset(cells, 0, sizeof cells); re
     hooks: &[Hook::Package(check)],
 };
 
+/// So many numbers fit on any stack.
+const HARMLESS: u64 = 100_000;
+
 const LENGTHS: Tracing = Tracing {
     roots: roots::inputs,
     source: |view, inst, carried| match (carried, view.operation(inst)) {
@@ -81,16 +85,22 @@ fn check(subject: &Subject) -> Vec<Finding> {
         tracing.findings(subject, |used, input| {
             let array = subject.flows().view(used.at.0)?;
             let read = used.history.read.and_then(|(function, read)| Some((subject.flows().view(function)?, read)));
-            let (what, is_large) = match read.map(|(reader, read)| (reader.operation(read), reader, read)) {
-                Some((Operation::Length, reader, read)) => ("the length of ", holds_numbers(reader, read)),
-                Some((Operation::Extent(axis), ..)) => ("an extent of ", axis == 0),
-                Some((Operation::StringLength, ..)) => ("the length of a string in ", false),
-                Some(_) => ("", used.input.inst().is_none() && subject.program[used.from].returns == Ty::Ptr),
-                None => ("", true),
+            let (what, measure, is_large) = match read.map(|(reader, read)| (reader.operation(read), reader, read)) {
+                Some((Operation::Length, reader, read)) => {
+                    ("the length of ", Word::Length, holds_numbers(reader, read))
+                }
+                Some((Operation::Extent(0), ..)) => ("the rows of ", Word::Rows, true),
+                Some((Operation::Extent(_), ..)) => ("the columns of ", Word::Columns, false),
+                Some((Operation::StringLength, ..)) => ("the length of a string in ", Word::Nchar, false),
+                _ => ("", Word::AsInteger, true),
             };
+            let is_chosen = input.may_be_chosen(|it| Word::Greater.of([measure.of([it]), RCode::Whole(HARMLESS)]));
             let name = array.name(Operand::Inst(used.at.1), "an array");
-            let message = format!("{name} lies {}, and nothing limits {what}{input}, which gives its size", used.role);
-            Some((used.at, Severity::warning_if(is_large), message))
+            let message = format!(
+                "{name} lies {}, and nothing limits {what}{}, from which its size comes",
+                used.role, input.name
+            );
+            Some((used.at, Severity::warning_if(is_large && is_chosen && input.is_argument), message))
         })
     });
     one_per_line(found.concat())

@@ -1,10 +1,9 @@
 use crate::evidence::{
     Draft, EventIndex, RunView, Subscript, examples, guards, inputs, naming, reach, require, values,
 };
-use crate::flows::FunctionView;
+use crate::flows::{FunctionView, numbers};
 use crate::{Alone, Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{BinaryOp, Body, InstId, Op as Instruction, Operand, Ty};
-use sextant_library::Operation;
 use sextant_shape::{Op, Range};
 use sextant_state::{EventKind, Origin, Value};
 
@@ -155,14 +154,8 @@ fn widths(subject: &Subject) -> Vec<Finding> {
 /// The signed difference of two arguments that nothing compares, which a value is give or take a constant.
 fn free_difference(view: &FunctionView, inst: InstId) -> Option<InstId> {
     let is_free = |value: Operand| {
-        let is_argument = value.inst().is_some_and(|read| match view.body[read].op {
-            Instruction::Load { address } => {
-                address.inst().is_some_and(|it| matches!(view.operation(it), Operation::Data(_)))
-            }
-            _ => matches!(view.operation(read), Operation::AsScalar(_)),
-        });
-        is_argument
-            && !view.users(value).insts.iter().any(|&user| matches!(view.body[user].op, Instruction::Compare { .. }))
+        let is_test = |&user: &InstId| matches!(view.body[user].op, Instruction::Compare { .. });
+        numbers::is_from_r(view, value) && !view.users(value).insts.iter().any(is_test)
     };
     match view.body[inst].op {
         Instruction::Binary { op: BinaryOp::Add, left: Operand::Inst(left), right: Operand::Int(_), .. }

@@ -1,6 +1,7 @@
 rules! {
     na_index,
     na_comparison,
+    wrong_na,
     undefined_cast,
     narrowed_long,
     integer_overflow,

@@ -1,19 +1,17 @@
 use crate::flows::{At, FunctionView, numbers};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
-use sextant_ir::{CastOp, InstId, Op, Operand, Ty};
-use sextant_library::{Cell, Operation, RGlobal};
-use sextant_shape::Type;
+use sextant_ir::{InstId, Op, Operand, Ty};
+use sextant_library::{Operation, RGlobal};
 
 pub const RULE: Rule = Rule {
     name: "na-comparison",
     set: Set::Values,
     summary: "a search for a missing double with `==`",
     docs: "\
-`NA_REAL` is a NaN, which equals nothing, not even itself. `NA_INTEGER` as a double is just -2147483648.
+`NA_REAL` is a NaN, which equals nothing, not even itself.
 
 It is an error where `NA_REAL` or `R_NaN` is itself compared. It is a warning where a variable or a parameter that may be
-`NA_REAL` is compared with a vector's elements and isn't tested for NaN, and where a double from R is compared with
-`NA_INTEGER`.",
+`NA_REAL` is compared with a vector's elements and isn't tested for NaN.",
     faulty: "\
 SEXP is_gap(SEXP x)
 {
@@ -43,8 +41,7 @@ SEXP runs(SEXP x)
     double last = NA_REAL;
     for (int i = 0; i < LENGTH(x); i++) { count += REAL(x)[i] != last; last = REAL(x)[i]; }
     return ScalarInteger(count);
-}
-SEXP wrong_na(SEXP x) { return ScalarLogical(asReal(x) == NA_INTEGER); } //~ warning: `NA_INTEGER`"#],
+}"#],
     help: Some("use `ISNA()`, or `ISNAN()` for any NaN"),
     hooks: &[Hook::Package(check)],
 };
@@ -56,11 +53,8 @@ fn check(subject: &Subject) -> Vec<Finding> {
     subject.in_each_function(|view| {
         let mut found = Vec::new();
         for inst in view.insts() {
-            match view.r_constant(Operand::Inst(inst)) {
-                Some(RGlobal::Double(value)) if value.is_nan() => {
-                    follow(subject, view, Operand::Inst(inst), view.at(inst), &[], &mut found)
-                }
-                _ => found.extend(with_integer_na(subject, view, inst)),
+            if matches!(view.r_constant(Operand::Inst(inst)), Some(RGlobal::Double(value)) if value.is_nan()) {
+                follow(subject, view, Operand::Inst(inst), view.at(inst), &[], &mut found)
             }
         }
         found
@@ -112,27 +106,6 @@ fn follow(subject: &Subject, view: &FunctionView, value: Operand, source: At, ca
 
 /// Whether it chooses between `NA_REAL` and a double from R. A loop's first value may be meant to equal nothing.
 fn is_default(view: &FunctionView, inst: InstId) -> bool {
-    view.body[inst].op.alternatives().any(|it| is_from_r(view, it)) && view.loop_of(Operand::Inst(inst)).is_none()
-}
-
-fn is_from_r(view: &FunctionView, value: Operand) -> bool {
-    value.inst().is_some_and(|inst| match view.body[inst].op {
-        Op::Load { address } => {
-            view.body.base_of(address).inst().is_some_and(|it| matches!(view.operation(it), Operation::Data(_)))
-        }
-        _ => matches!(view.operation(inst), Operation::AsScalar(Type::Double) | Operation::Element(Cell::Double)),
-    })
-}
-
-fn with_integer_na(subject: &Subject, view: &FunctionView, inst: InstId) -> Option<Finding> {
-    let Op::Cast { op: CastOp::SignedToFloat, value, .. } = view.body[inst].op else { return None };
-    matches!(view.r_constant(value)?, RGlobal::NaInteger).then_some(())?;
-    let is_with_double =
-        |&&user: &&InstId| equality(view, user, Operand::Inst(inst)).is_some_and(|it| is_from_r(view, it.0));
-    let &test = view.users(Operand::Inst(inst)).insts.iter().find(is_with_double)?;
-    Some(subject.finding_in(
-        view.at(test),
-        Severity::Warning,
-        "a double is compared with `NA_INTEGER`, which finds no missing value".into(),
-    ))
+    view.body[inst].op.alternatives().any(|it| numbers::is_from_r(view, it))
+        && view.loop_of(Operand::Inst(inst)).is_none()
 }

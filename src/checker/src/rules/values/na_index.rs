@@ -1,6 +1,7 @@
 use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{InstId, Op, Operand, Ty};
+use sextant_shape::{RCode, Word};
 
 pub const RULE: Rule = Rule {
     name: "na-index",
@@ -12,7 +13,7 @@ followed through arithmetic, helpers and copies to scratch memory. A test agains
 element of the same vector, and so does a call of code that is out of view.
 
 It is a warning for a factor's code, and where the code tests the same vector for `NA` in another branch. Otherwise it is
-a note. The package's R calls aren't held against it.",
+a note, unless the package's R code computes the argument itself.",
     faulty: r#"SEXP labels(SEXP f)
 {
     SEXP levels = getAttrib(f, R_LevelsSymbol), out = allocVector(STRSXP, XLENGTH(f));
@@ -99,7 +100,9 @@ fn sink(view: &FunctionView, inst: InstId, value: Operand, carried: Carried) -> 
 
 fn check(subject: &Subject) -> Vec<Finding> {
     MISSING.findings(subject, |used, input| {
-        let severity = Severity::warning_if(used.factor.is_some() || used.aware.is_some());
-        Some((used.at, severity, format!("an `NA` in {input} is used as {}", used.role)))
+        let is_expected = used.factor.is_some() || used.aware.is_some();
+        let message = format!("an `NA` in {} is used as {}", input.name, used.role);
+        let is_news = is_expected || input.may_be_chosen(|it| Word::IsNa.of([Word::Index.of([it, RCode::integer(1)])]));
+        is_news.then_some((used.at, Severity::warning_if(is_expected), message))
     })
 }

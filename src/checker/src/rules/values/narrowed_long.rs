@@ -1,3 +1,4 @@
+use crate::flows::roots::Input;
 use crate::flows::{Carried, FunctionView, Odd, Tracing, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{CastOp, InstId, Op, Operand, Ty};
@@ -58,7 +59,7 @@ fn sink(view: &FunctionView, inst: InstId, _: Operand, carried: Carried) -> Opti
 fn check(subject: &Subject) -> Vec<Finding> {
     let parsed = PARSED
         .findings(subject, |used, _| Some((used.at, Severity::Warning, format!("a parsed number {}", used.role))));
-    let lengths = LENGTHS.findings(subject, |used, input| {
+    let lengths = LENGTHS.findings(subject, |used, Input { name: input, .. }| {
         Some((used.at, Severity::Note, format!("the length of {input} {}", used.role)))
     });
     [parsed, lengths].concat()

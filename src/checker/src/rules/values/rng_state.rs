@@ -84,8 +84,13 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let only_loads = |id| loaders.contains(&id) && !generator.saving.contains(&id) && !generator.drawing.contains(&id);
     let is_left_to_r = routines().any(only_loads);
     let mut found = Vec::new();
-    for view in routines().filter_map(|routine| subject.flows().view(routine)) {
-        found.extend(generator.unloaded(view, is_left_to_r).or_else(|| generator.unsaved(view, is_left_to_r)));
+    for (at, routine) in subject.routines.iter().enumerate() {
+        let Some(view) = routine.function.and_then(|function| subject.flows().view(function)) else { continue };
+        // One that only C code calls is a helper, whatever the registration says.
+        let is_helper = subject.border.sites_of(at).next().is_none() && !calls.of_function(view.id).is_empty();
+        if !is_helper {
+            found.extend(generator.unloaded(view, is_left_to_r).or_else(|| generator.unsaved(view, is_left_to_r)));
+        }
     }
     one_per_line(found)
 }

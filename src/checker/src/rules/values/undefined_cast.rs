@@ -1,3 +1,4 @@
+use crate::flows::roots::Input;
 use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, one_per_line, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{CastOp, InstId, Op, Operand, Ty};
@@ -82,11 +83,11 @@ fn cut_value(view: &FunctionView, inst: InstId) -> Option<Operand> {
 }
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let infinities = ZERO.findings(subject, |used, input| {
+    let infinities = ZERO.findings(subject, |used, Input { name: input, .. }| {
         let message = format!("a 0 in {input} gives an infinity, which is cut to an integer and used as {}", used.role);
         Some((used.history.cut?, Severity::Warning, message))
     });
-    let nans = NAN.findings(subject, |used, input| {
+    let nans = NAN.findings(subject, |used, Input { name: input, .. }| {
         let message = format!("a NaN in {input} is cut to an integer");
         Some(match used.role {
             CAST => (used.at, Severity::warning_if(used.aware.is_some()), message),
