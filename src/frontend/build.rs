@@ -3,10 +3,12 @@
 mod fingerprint;
 
 /// What decides the contents of a cache entry besides its key, and the form of the worker's messages.
-const SOURCES: [&str; 14] = [
+const SOURCES: [&str; 17] = [
     "src/compile",
     "src/preamble.rs",
+    "src/listing.rs",
     "src/openmp.rs",
+    "src/release.rs",
     "src/host.rs",
     "../ir/src/names.rs",
     "src/compile.rs",
@@ -18,6 +20,7 @@ const SOURCES: [&str; 14] = [
     "llvm/src",
     "../ir/src/program.rs",
     "../ir/src/instruction.rs",
+    "../ir/src/unit.rs",
 ];
 
 fn main() -> std::io::Result<()> {

@@ -4,7 +4,10 @@ mod batch;
 mod failure;
 mod precompiled;
 mod program;
+mod r_headers;
+mod warnings;
 
+pub use failure::NO_COMPILE;
 pub use program::{Compiled, Outcome};
 
 use crate::cache::{self, Cache};
@@ -23,6 +26,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, OnceLock};
+use warnings::Warning;
 
 /// `-O1` keeps the header code that R's own build sees. Clang refuses some old C that GCC only warns about.
 const COMMON_FLAGS: [&str; 5] =
@@ -68,6 +72,7 @@ pub struct Compiler<'a> {
     snapshot: Snapshot<'a>,
     scratch: OnceLock<Scratch>,
     headers: Headers,
+    format_marks: OnceLock<Vec<OsString>>,
     read: Mutex<Union>,
     allowed: Memory<bool>,
 }
@@ -76,13 +81,14 @@ pub struct Compiler<'a> {
 struct Output {
     text: String,
     inputs: Inputs,
+    warnings: Vec<Warning>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(toolchain: &'a Toolchain, options: &'a LoadOptions, tree: &'a Tree) -> Self {
-        let (timing, scratch, headers, read, allowed) = Default::default();
+        let (timing, scratch, headers, format_marks, read, allowed) = Default::default();
         let (cache, snapshot) = (Cache::new(options.cache.as_deref()), Snapshot::new(tree));
-        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, read, allowed }
+        Compiler { toolchain, options, tree, cache, timing, snapshot, scratch, headers, format_marks, read, allowed }
     }
 
     /// All that has been read for the results so far.
@@ -110,11 +116,26 @@ impl<'a> Compiler<'a> {
         arguments: &[&OsStr],
         make: impl FnOnce(String) -> Result<T, Error>,
     ) -> Outcome<T> {
+        self.cached_with(purpose, unit, || Ok(arguments.iter().map(OsString::from).collect()), make)
+    }
+
+    /// Likewise, for arguments that take work to make.
+    pub fn cached_with<T: Serialize + DeserializeOwned>(
+        &self,
+        purpose: &str,
+        unit: &Unit,
+        arguments: impl FnOnce() -> Result<Vec<OsString>, Error>,
+        make: impl FnOnce(String) -> Result<T, Error>,
+    ) -> Outcome<T> {
         if let Some(recalled) = self.recalled(purpose, unit)? {
             return Ok(recalled);
         }
-        let output = self.run(unit, false, arguments)?;
+        let output = self.run(unit, false, &arguments()?.iter().map(OsString::as_os_str).collect::<Vec<_>>())?;
         Ok(self.keep(purpose, unit, make(output.text)?, output.inputs))
+    }
+
+    pub fn preprocessed(&self, unit: &Unit) -> Result<String, Error> {
+        Ok(self.run(unit, false, &["-E".as_ref()])?.text)
     }
 
     /// What `keep` was given, with the files that it was made from, in their portable form.
@@ -226,6 +247,8 @@ impl<'a> Compiler<'a> {
             scratch.check_space(&finished.stderr)?;
             return Err(self.failure(unit, &finished, &searched));
         };
-        Ok(Output { text: finished.stdout, inputs: self.inputs(search::parse_rule(&rule), searched, unit) })
+        let read = search::parse_rule(&rule);
+        let warnings = warnings::parse(&finished.stderr, &read, &unit.folder, self.tree);
+        Ok(Output { text: finished.stdout, inputs: self.inputs(read, searched, unit), warnings })
     }
 }

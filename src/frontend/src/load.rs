@@ -1,6 +1,6 @@
 //! From a path to a linked program.
 
-use crate::compile::{Compiled, Compiler, Outcome};
+use crate::compile::{Compiled, Compiler, NO_COMPILE, Outcome};
 use crate::constants::{self, R_HEADER};
 use crate::make::Binding;
 use crate::package::{self, ARCHIVE_ENDINGS, Package, Plan};
@@ -41,8 +41,11 @@ pub struct Loaded {
     pub timing: Timing,
     /// How many threads it was loaded on.
     pub threads: usize,
-    built: Vec<Built>,
-    tree: Tree,
+    /// In the order of the program's units.
+    pub(crate) built: Vec<Built>,
+    /// Those in which clang found errors.
+    pub(crate) rejected: Vec<Unit>,
+    pub(crate) tree: Tree,
     pub(crate) toolchain: Toolchain,
     pub(crate) options: LoadOptions,
     pub(crate) basis: Option<Basis>,
@@ -59,9 +62,9 @@ pub struct Timing {
 
 /// A unit that compiled, with the files that it read, in their portable form.
 #[derive(Debug)]
-struct Built {
-    unit: Unit,
-    inputs: Vec<PathBuf>,
+pub(crate) struct Built {
+    pub unit: Unit,
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Built {
@@ -99,6 +102,7 @@ pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, Error> {
         timing: Timing::default(),
         threads: rayon::current_num_threads(),
         built: Vec::new(),
+        rejected: Vec::new(),
         tree,
         toolchain,
         options: options.clone(),
@@ -208,7 +212,11 @@ impl Loaded {
         for (unit, result) in plan.units.iter().cloned().zip(results) {
             match result {
                 Ok((program, inputs)) => compiled.push((Built { unit, inputs }, program)),
-                Err(Error::BadFile { message, .. }) => failed.push((unit.path(), plan.with_hint(message))),
+                Err(Error::BadFile { message, .. }) => {
+                    let path = unit.path();
+                    self.rejected.extend(message.starts_with(NO_COMPILE).then_some(unit));
+                    failed.push((path, plan.with_hint(message)));
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -216,6 +224,7 @@ impl Loaded {
             return Err(Error::bad_file(&tree.shown(file), message));
         }
         failed.retain(|(file, _)| !compiled.iter().any(|(built, _)| built.includes(file, tree)));
+        self.rejected.retain(|unit| failed.iter().any(|(file, _)| *file == unit.path()));
         let first_failure = plan.problems.len();
         let failures = failed.iter().map(|(file, message)| LoadProblem::new(ProblemKind::FileFailed, file, message));
         plan.problems.extend(failures);

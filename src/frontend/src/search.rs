@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 
 /// Makes clang list its search path ahead of any error.
 pub const LIST_FOLDERS: &str = "-Wp,-v";
+pub const END_OF_FOLDERS: &str = "End of search list.\n";
 
 /// Takes that list off the front of clang's error output. It has the folders that don't exist yet too.
 pub fn take_folders(errors: &mut String) -> Vec<PathBuf> {
-    let Some((list, rest)) = errors.split_once("End of search list.\n") else { return Vec::new() };
+    let Some((list, rest)) = errors.split_once(END_OF_FOLDERS) else { return Vec::new() };
     let folder = |line: &str| match line.strip_prefix("ignoring nonexistent directory \"") {
         Some(absent) => absent.strip_suffix('"').map(PathBuf::from),
         None => line.strip_prefix(' ').filter(|line| !line.starts_with(' ')).map(PathBuf::from),

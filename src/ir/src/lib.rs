@@ -16,6 +16,7 @@ mod names;
 mod operands;
 mod pretty;
 mod program;
+mod unit;
 
 pub use counters::{Additions, Counter, Stride};
 pub use dominators::Dominators;
@@ -27,3 +28,4 @@ pub use mangled::Mangled;
 pub use names::{Demangled, source_name};
 pub use pretty::Pretty;
 pub use program::*;
+pub use unit::*;

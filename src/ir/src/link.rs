@@ -44,6 +44,10 @@ pub fn link(units: Vec<Program>) -> Linked {
     let mut no_return = vec![false; functions.len()];
     let (mut kept_functions, mut kept_globals) = (Vec::new(), Vec::new());
     for (index, (unit, renumbering)) in units.into_iter().zip(&renumberings).enumerate() {
+        for mut own in unit.units {
+            renumbering.place(own.places_mut());
+            program.units.push(own);
+        }
         for (position, (mut function, &id)) in unit.functions.into_iter().zip(&renumbering.functions).enumerate() {
             let choice = &functions[id as usize];
             // A definition that loses says nothing about the one that wins.

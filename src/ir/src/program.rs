@@ -1,9 +1,9 @@
 //! Functions, globals and source places.
 
-use crate::{Demangled, Inst, Operand, Terminator, Ty};
+use crate::{Demangled, Inst, Operand, Terminator, TranslationUnit, Ty};
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident in $owner:ident.$field:ident: $item:ty;)*) => {$(
@@ -48,6 +48,8 @@ pub struct Program {
     pub hidden: Vec<String>,
     /// Whose each file is. It is filled in after linking; until then every file is the user's.
     pub roles: Vec<FileRole>,
+    /// In the order in which they were linked.
+    pub units: Vec<TranslationUnit>,
 }
 
 /// Serde refuses a path that isn't UTF-8, but takes any `OsString`.
@@ -75,6 +77,15 @@ pub enum FileRole {
 }
 
 impl Program {
+    /// A file's number, which is new unless the program has it.
+    pub fn add_file(&mut self, path: &Path) -> FileId {
+        let known = self.files.iter().position(|known| known.as_os_str() == path.as_os_str());
+        FileId(known.unwrap_or_else(|| {
+            self.files.push(path.into());
+            self.files.len() - 1
+        }) as u32)
+    }
+
     pub fn role(&self, file: FileId) -> FileRole {
         self.roles.get(file.index()).copied().unwrap_or(FileRole::User)
     }

@@ -6,6 +6,7 @@
 mod arrays;
 pub mod attribute;
 mod c_types;
+pub mod cran;
 pub mod cxx;
 mod facets;
 mod facts;

@@ -53,7 +53,11 @@ impl DebugInfo {
         self.place(variable.variable_file(), variable.variable_line(), 0)
     }
 
-    fn location_place(&mut self, at: MetadataRef) -> Option<Place> {
+    pub fn global_place(&mut self, global: ValueRef) -> Option<Place> {
+        self.variable_place(global.global_variable()?)
+    }
+
+    pub fn location_place(&mut self, at: MetadataRef) -> Option<Place> {
         self.place(at.location_scope().scope_file(), at.location_line(), at.location_column())
     }
 

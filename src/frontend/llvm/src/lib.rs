@@ -15,6 +15,7 @@ mod prepare;
 #[allow(unsafe_code)]
 mod raw;
 mod returns;
+mod symbols;
 mod threads;
 mod unset;
 mod version;
@@ -36,6 +37,7 @@ fn answer(request: &Request) -> io::Result<()> {
         Task::Outline => protocol::send(&mut io::stdout(), &module.as_ref().map(outline::of)),
         Task::Lower { unreached, threading } => {
             let program = module.as_ref().map_err(String::clone).and_then(|module| {
+                let symbols = symbols::Symbols::of(module);
                 outline::remove(module, unreached)?;
                 large::spare(module);
                 let unset = if request.fresh { unset::find(module) } else { <_>::default() };
@@ -46,6 +48,7 @@ fn answer(request: &Request) -> io::Result<()> {
                 let mut program = module::lower(module);
                 unset::note(&mut program, unset);
                 threads::note_parallel_calls(&mut program, threading);
+                symbols.add_to(&mut program);
                 Ok(program)
             });
             protocol::send(&mut io::stdout(), &program)

@@ -46,8 +46,7 @@ pub fn lower(module: &Module) -> Program {
         let known = constant || !aliased_globals.contains(&GlobalId(id));
         let initializer = constants.initializer(global).filter(|_| known);
         let is_literal = constant && global.name().starts_with(".str");
-        let place =
-            global.global_variable().filter(|_| !is_literal).and_then(|variable| debug.variable_place(variable));
+        let place = (!is_literal).then(|| debug.global_place(global)).flatten();
         Global { name: global.name(), linkage: linkage(global), constant, place, initializer }
     }));
     let hidden = functions.iter().chain(&globals).filter(|symbol| symbol.global_is_hidden());

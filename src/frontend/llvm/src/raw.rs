@@ -132,6 +132,7 @@ fn truth(flag: LLVMBool) -> bool {
 
 // It comes after the macro that it uses.
 mod edit;
+mod uses;
 pub use edit::Editor;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,11 +1,10 @@
 //! Compiling many C files in few runs of clang, whose start costs as much as a file does.
 //!
 //! Clang's compiler proper takes several files, and gives each a preprocessor and a module of its own. Whatever a batch
-//! fails to deliver is compiled alone, so all messages come from runs on one file.
+//! fails to deliver is compiled alone, so all errors come from runs on one file.
 
-use super::program::bitcode_flags;
-use super::{Compiler, Outcome};
-use crate::inputs::Inputs;
+use super::program::Bitcode;
+use super::{Compiler, Outcome, warnings};
 use crate::unit::Unit;
 use crate::worker::Workers;
 use crate::{process, search};
@@ -58,13 +57,13 @@ impl Compiler<'_> {
     }
 
     /// The bitcode of the units up to the first that fails, but for those that sharing the run may have affected.
-    fn bitcode_together(&self, units: &[&Unit]) -> Option<Vec<Option<(PathBuf, Inputs)>>> {
+    fn bitcode_together(&self, units: &[&Unit]) -> Option<Vec<Option<Bitcode>>> {
         let (last, scratch, start) = (units.last()?, self.scratch().ok()?, Instant::now());
         // Bitcode and make rules share the output, and no bitcode holds this target's name.
         let target = format!("rule-of-{}", blake3::hash(scratch.path().as_os_str().as_encoded_bytes()));
         let header = self.precompiled(last);
         let mut clang = self.clang(last, &target, "-".as_ref()).ok()?;
-        clang.args(bitcode_flags(last, "-".as_ref(), header.as_deref()));
+        clang.args(self.bitcode_flags(last, "-".as_ref(), header.as_ref()).ok()?);
         for unit in units {
             clang.args(self.replacement(unit, header.is_some()).ok()?);
         }
@@ -77,13 +76,17 @@ impl Compiler<'_> {
             parts.pop();
         }
         let mut names = BatchNames::default();
-        let deliver = |(unit, (bitcode, rule)): (&&Unit, (&[u8], &[u8]))| {
+        let deliver = |((unit, (bitcode, rule)), said): ((&&Unit, (&[u8], &[u8])), &str)| {
             let read = search::parse_rule(rule);
             (names.suit(unit, &read) && read.iter().any(|file| unit.folder.join(file).clean() == unit.path()))
                 .then_some(())?;
-            Some((scratch.write(bitcode).ok()?, self.inputs(read, searched.clone(), unit)))
+            let warnings = warnings::parse(said, &read, &unit.folder, self.tree);
+            let (path, inputs) = (scratch.write(bitcode).ok()?, self.inputs(read, searched.clone(), unit));
+            Some(Bitcode { path, inputs, warnings }.after(header.as_ref()))
         };
-        let delivered = units.iter().zip(parts).map(deliver).collect();
+        // Clang lists the folders again as it starts on each file.
+        let delivered =
+            units.iter().zip(parts).zip(finished.stderr.split(search::END_OF_FOLDERS)).map(deliver).collect();
         self.timing.lock().unwrap().compile += start.elapsed();
         Some(delivered)
     }

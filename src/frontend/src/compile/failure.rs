@@ -1,6 +1,7 @@
 //! Saying why clang failed on a unit, without quoting any file but the package's own.
 
 use super::Compiler;
+use super::warnings::without_warnings;
 use crate::error::outside_hint;
 use crate::own::is_librarys_header;
 use crate::text::pattern;
@@ -13,6 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 const TO_WAIT: &str = "to allow more, set SEXTANT_TIME_LIMIT to a number of seconds";
+/// How the message starts if clang finds the code at fault.
+pub const NO_COMPILE: &str = "it does not compile";
 const MOST_ERROR_LINES: usize = 12;
 
 impl Compiler<'_> {
@@ -34,7 +37,7 @@ impl Compiler<'_> {
         let Some(status) = finished.status else {
             return failed(format!("clang was stopped after {:?} on it; {TO_WAIT}", self.options.time_limit));
         };
-        let said = &finished.stderr;
+        let said = &without_warnings(&finished.stderr);
         if said.contains("out of memory") {
             return failed("clang ran out of memory on it; split the file".into());
         } else if status.code() != Some(1) || said.trim().is_empty() || said.contains("PLEASE submit") {
@@ -51,7 +54,7 @@ impl Compiler<'_> {
         // An archive's folder has another name in each run.
         let root = if self.tree.origin.is_file() { Path::new("..") } else { &self.tree.root };
         let said = self.quotable(unit, said).replace(&*self.tree.work.to_string_lossy(), &root.to_string_lossy());
-        failed(format!("it does not compile; {remedy}\n{said}"))
+        failed(format!("{NO_COMPILE}; {remedy}\n{said}"))
     }
 
     /// What the unit reads, or would if it were there. A failed run doesn't always say.

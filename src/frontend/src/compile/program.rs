@@ -1,5 +1,7 @@
 //! From a unit to its part of the program.
 
+use super::precompiled::Precompiled;
+use super::warnings::{self, WARNING_FLAGS, Warning};
 use super::{BITCODE_FLAGS, C_FLAG, Compiler};
 use crate::cache::{self, Digest};
 use crate::inputs::Inputs;
@@ -9,7 +11,7 @@ use crate::worker::Workers;
 use crate::{Error, flags, openmp, roles};
 use serde::de::DeserializeOwned;
 use sextant_ir::Program;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -20,7 +22,23 @@ pub enum Compiled {
         outline: Outline,
         contents: Digest,
         bitcode: Option<PathBuf>,
+        warnings: Vec<Warning>,
     },
+}
+
+/// What clang made of a unit.
+pub(super) struct Bitcode {
+    pub path: PathBuf,
+    pub inputs: Inputs,
+    pub warnings: Vec<Warning>,
+}
+
+impl Bitcode {
+    /// For a unit that started with this header.
+    pub fn after(mut self, header: Option<&Precompiled>) -> Bitcode {
+        self.warnings.extend(header.into_iter().flat_map(|header| header.warnings.clone()));
+        self
+    }
 }
 
 /// With the files that the unit read.
@@ -29,13 +47,19 @@ pub type Outcome<T = Compiled> = Result<(T, Vec<PathBuf>), Error>;
 const PROGRAM: &str = "program";
 const OUTLINE: &str = "outline";
 
-pub(super) fn bitcode_flags<'a>(unit: &Unit, output: &'a Path, header: Option<&'a Path>) -> Vec<&'a OsStr> {
-    let flags = BITCODE_FLAGS.into_iter().chain((!unit.is_cxx).then_some(C_FLAG)).chain(["-c", "-emit-llvm", "-o"]);
-    let header = header.into_iter().flat_map(|header| ["-include-pch".as_ref(), header.as_os_str()]);
-    flags.map(OsStr::new).chain([output.as_os_str()]).chain(header).collect()
-}
-
 impl Compiler<'_> {
+    pub(super) fn bitcode_flags<'a>(
+        &'a self,
+        unit: &Unit,
+        output: &'a Path,
+        header: Option<&'a Precompiled>,
+    ) -> Result<Vec<&'a OsStr>, Error> {
+        let flags = BITCODE_FLAGS.into_iter().chain(WARNING_FLAGS).chain((!unit.is_cxx).then_some(C_FLAG));
+        let flags = flags.chain(["-c", "-emit-llvm", "-o"]).map(OsStr::new).chain([output.as_os_str()]);
+        let header = header.into_iter().flat_map(|header| ["-include-pch".as_ref(), header.path.as_os_str()]);
+        Ok(flags.chain(header).chain(self.format_marks()?.iter().map(OsString::as_os_str)).collect())
+    }
+
     /// Compiles a unit and lowers it.
     pub fn compile(&self, unit: &Unit, workers: &Workers) -> Outcome {
         self.recalled_program(unit)?.map_or_else(|| self.lower_and_keep(unit, self.bitcode(unit)?, workers), Ok)
@@ -47,25 +71,28 @@ impl Compiler<'_> {
         Ok(recalled.map(|(program, files)| (Compiled::Lowered(program), files)))
     }
 
-    pub(super) fn lower_and_keep(&self, unit: &Unit, (path, inputs): (PathBuf, Inputs), workers: &Workers) -> Outcome {
+    pub(super) fn lower_and_keep(&self, unit: &Unit, bitcode: Bitcode, workers: &Workers) -> Outcome {
+        let Bitcode { path, inputs, warnings } = bitcode;
         let task = Task::Lower { unreached: Vec::new(), threading: self.threading(unit, &inputs.files)? };
-        let (program, files) = self.keep(PROGRAM, unit, self.lower(workers, &path, task, unit)?, inputs);
+        let mut program = self.lower(workers, &path, task, unit)?;
+        warnings::attach(&mut program, warnings);
+        let (program, files) = self.keep(PROGRAM, unit, program, inputs);
         Ok((Compiled::Lowered(program), files))
     }
 
     /// Compiles a unit, and leaves the lowering for later.
     pub(super) fn outline(&self, unit: &Unit, workers: &Workers) -> Outcome {
-        if let Some(((outline, contents), files)) = self.recalled(OUTLINE, unit)? {
+        if let Some(((outline, contents, warnings), files)) = self.recalled(OUTLINE, unit)? {
             self.timing.lock().unwrap().cached += 1;
-            return Ok((Compiled::Outlined { outline, contents, bitcode: None }, files));
+            return Ok((Compiled::Outlined { outline, contents, bitcode: None, warnings }, files));
         }
-        let (path, inputs) = self.bitcode(unit)?;
+        let Bitcode { path, inputs, warnings } = self.bitcode(unit)?;
         let outline = self.ask(workers, Task::Outline, &path, unit)?;
         let bytes = std::fs::read(&path).map_err(Error::Scratch)?;
         let contents = cache::digest(&bytes);
         self.cache.put(contents, &bytes);
-        let ((outline, contents), files) = self.keep(OUTLINE, unit, (outline, contents), inputs);
-        Ok((Compiled::Outlined { outline, contents, bitcode: Some(path) }, files))
+        let ((outline, contents, warnings), files) = self.keep(OUTLINE, unit, (outline, contents, warnings), inputs);
+        Ok((Compiled::Outlined { outline, contents, bitcode: Some(path), warnings }, files))
     }
 
     /// The unit's program, without the functions that are `unreached`.
@@ -74,14 +101,16 @@ impl Compiler<'_> {
         self.check_reads(unit, &read)?;
         let mut program = match compiled {
             Compiled::Lowered(program) => program,
-            Compiled::Outlined { contents, bitcode, .. } => {
+            Compiled::Outlined { contents, bitcode, warnings, .. } => {
                 let key = cache::key(&("lowered", self.key("", unit), contents, &unreached, self.own_state(&read)));
                 let lower = || {
                     let task = Task::Lower { unreached, threading: self.threading(unit, &read)? };
                     let program = self.lower(workers, &self.bitcode_again(unit, contents, bitcode)?, task, unit);
                     program.inspect(|program| self.cache.put(key, program))
                 };
-                self.cache.get(key).map_or_else(lower, Ok)?
+                let mut program = self.cache.get(key).map_or_else(lower, Ok)?;
+                warnings::attach(&mut program, warnings);
+                program
             }
         };
         program.files.iter_mut().for_each(|file| *file = self.tree.shown(file));
@@ -106,7 +135,7 @@ impl Compiler<'_> {
         if !has_openmp || !read.iter().map(|file| self.tree.work.join(file)).any(has_sign) {
             return Ok(Threading::default());
         }
-        Ok(openmp::read(&self.run(unit, false, &["-E".as_ref()])?.text, &unit.folder, is_librarys))
+        Ok(openmp::read(&self.preprocessed(unit)?, &unit.folder, is_librarys))
     }
 
     fn bitcode_again(&self, unit: &Unit, contents: Digest, fresh: Option<PathBuf>) -> Result<PathBuf, Error> {
@@ -115,17 +144,22 @@ impl Compiler<'_> {
         match fresh.ok_or_else(stored) {
             Ok(path) => Ok(path),
             Err(Some(bytes)) => self.scratch()?.write(bytes),
-            Err(None) => Ok(self.bitcode(unit)?.0),
+            Err(None) => Ok(self.bitcode(unit)?.path),
         }
     }
 
-    pub(super) fn bitcode(&self, unit: &Unit) -> Result<(PathBuf, Inputs), Error> {
+    pub(super) fn bitcode(&self, unit: &Unit) -> Result<Bitcode, Error> {
         let (path, start) = (self.scratch()?.new_path(), Instant::now());
-        let run = |header: Option<&Path>| self.run(unit, header.is_some(), &bitcode_flags(unit, &path, header));
+        let run = |header: Option<&Precompiled>| {
+            let output = self.run(unit, header.is_some(), &self.bitcode_flags(unit, &path, header)?)?;
+            Ok::<_, Error>(
+                Bitcode { path: path.clone(), inputs: output.inputs, warnings: output.warnings }.after(header),
+            )
+        };
         let with_header = self.precompiled(unit).and_then(|header| run(Some(&header)).ok());
-        let output = with_header.map_or_else(|| run(None), Ok)?;
+        let bitcode = with_header.map_or_else(|| run(None), Ok)?;
         self.timing.lock().unwrap().compile += start.elapsed();
-        Ok((path, output.inputs))
+        Ok(bitcode)
     }
 
     fn lower(&self, workers: &Workers, bitcode: &Path, task: Task, unit: &Unit) -> Result<Program, Error> {

@@ -24,9 +24,15 @@ fn with_word(facts: Facts, word: &str) -> Facts {
     }
 }
 
+/// Each heading in square brackets, with the lines under it that aren't comments.
+pub(crate) fn groups_in(text: &str) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+    let groups = text.split("\n[").skip(1).filter_map(|group| group.split_once(']'));
+    groups.map(|(heading, rest)| (heading, rest.lines().filter(|line| !line.starts_with('#'))))
+}
+
 pub(super) fn add(table: &mut Table) {
-    for (heading, rest) in include_str!("groups.txt").split("\n[").skip(1).filter_map(|group| group.split_once(']')) {
+    for (heading, lines) in groups_in(include_str!("groups.txt")) {
         let facts = heading.split(' ').fold(inert(), with_word);
-        rest.lines().filter(|line| !line.starts_with('#')).for_each(|symbols| table.add(symbols, facts));
+        lines.for_each(|symbols| table.add(symbols, facts));
     }
 }

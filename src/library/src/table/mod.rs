@@ -14,6 +14,8 @@ mod vectors;
 
 pub(crate) use intrinsics::intrinsic;
 
+pub(crate) use groups::groups_in;
+
 use crate::facts::{Facts, inert};
 use crate::{Effects, Facets, Operation, names};
 use rustc_hash::FxHashMap;
