@@ -1,14 +1,17 @@
 # Checking packages for faults.
 
 checkPackage <- function(path = ".", select = NULL, ignore = NULL, baseline = NULL, flags = character(),
-                         runConfigure = FALSE, cache = TRUE, models = NULL, compileCommands = NULL, timeout = Inf) {
+                         runConfigure = FALSE, cache = TRUE, models = NULL, compileCommands = NULL, timeout = Inf,
+                         exclude = NULL) {
   options <- load_options(flags, runConfigure, cache, models, compileCommands)
   select <- check_strings(select %||% character(), "select")
   options$rules <- as.list(checked(.Call(wrap__choose_rules, select, check_strings(ignore %||% character(), "ignore"))))
+  exclude <- check_strings(exclude %||% character(), "exclude")
   without_known <- function(reports) {
+    for (excluded in exclude) reports <- checked(.Call(wrap__apply_exclusion, reports, excluded))
     if (is.null(baseline)) reports else checked(.Call(wrap__apply_baseline, reports, check_path(baseline, "baseline")))
   }
-  without_known(list()) # A bad file shows before the wait.
+  without_known(list()) # A bad file or pattern shows before the wait.
   paths <- identify_packages(path, "path")
   if (length(paths) == 0L) fail("`path` must name at least one package or file")
 

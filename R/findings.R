@@ -66,7 +66,8 @@ summary.SextantFindings <- function(object, ...) {
       package = column(reports, "package"),
       as_table(
         coverage,
-        complete = FALSE, suppressed = 0L, baselined = 0L, functions = NA_integer_, functionsChecked = NA_integer_
+        complete = FALSE, suppressed = 0L, baselined = 0L, functions = NA_integer_, functionsChecked = NA_integer_,
+        excluded = 0L
       )
     ),
     unused = as_table(

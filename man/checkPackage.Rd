@@ -15,7 +15,8 @@ them. Nothing is written into the package, and by default nothing from it is run
 \usage{
 checkPackage(path = ".", select = NULL, ignore = NULL, baseline = NULL,
              flags = character(), runConfigure = FALSE, cache = TRUE,
-             models = NULL, compileCommands = NULL, timeout = Inf)
+             models = NULL, compileCommands = NULL, timeout = Inf,
+             exclude = NULL)
 
 writeFindings(x, file, format = c("json", "sarif", "baseline"))
 
@@ -26,9 +27,12 @@ writeFindings(x, file, format = c("json", "sarif", "baseline"))
   \item{path}{a package's folder, its \file{src} folder or its \file{.tar.gz}, or a lone C, C++ or IR file; or several
     of these, or a folder of packages.}
   \item{select, ignore}{the names of the rules or sets to run, by default all, and of those to leave out. The sets are
-    \code{"types"}, \code{"sizes"}, \code{"state"}, \code{"pointers"} and \code{"border"}. The command
+    \code{"protection"}, \code{"types"}, \code{"sizes"}, \code{"values"}, \code{"state"}, \code{"memory"},
+    \code{"pointers"}, \code{"border"} and \code{"cran"}. The command
     \command{sextant rule} lists and describes the rules.}
   \item{baseline}{a file of known findings, which are left out. It still serves when lines have moved.}
+  \item{exclude}{files or folders whose findings are left out, such as those of a bundled library. They are named from
+    the package's folder, and may have wildcards: \code{c("src/zlib", "src/lz*.c")}.}
   \item{flags, runConfigure, cache, models, compileCommands, timeout}{as for \code{\link{analyzePackages}}.}
   \item{x}{a result of \code{checkPackage}.}
   \item{file, format}{the file to write, and whether it gets the JSON report, a SARIF 2.1.0 log or a baseline.}

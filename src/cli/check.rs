@@ -7,7 +7,7 @@ use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Grade, LoadedCode, Module, Options, Report, Style};
+use sextant_driver::{Baseline, Batch, Cancel, Exclusion, Grade, LoadedCode, Module, Options, Report, Style};
 use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
 use sextant_frontend::{Reads, Watch};
@@ -19,6 +19,7 @@ pub const HELP: &str = "\
 Examples:
   sextant check mypackage
   sextant check mypackage --notes --select border,wrong-deallocator
+  sextant check mypackage --select cran --exclude src/zlib
   sextant check mypackage --watch
   sextant check mypackage --write-baseline known.json
   sextant check mypackage --baseline known.json --format github
@@ -46,6 +47,9 @@ pub struct Arguments {
     /// Leave out these rules or sets
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = rule_word)]
     ignore: Vec<String>,
+    /// Leave out the findings in this file or folder of the package; may have wildcards, and be repeated
+    #[arg(long, value_name = "PATH", value_parser = Exclusion::new)]
+    exclude: Vec<Exclusion>,
     /// Show the notes too, which JSON and SARIF always have
     #[arg(long)]
     notes: bool,
@@ -131,6 +135,9 @@ fn watch(arguments: &Arguments, cancel: &Cancel) -> Outcome<Status> {
 fn check(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<Status> {
     let known = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let (mut reports, module) = reports(arguments, reads, cancel)?;
+    for exclusion in &arguments.exclude {
+        reports.iter_mut().for_each(|report| exclusion.apply(report));
+    }
     let failing = match arguments.fail_on {
         Level::Error => Severity::Error,
         Level::Warning => Severity::Warning,

@@ -29,6 +29,14 @@ test_that("findings are written as a report, as SARIF and as a baseline", {
   expect_error(checkPackage(faulty, baseline = files[["sarif"]]), "isn't a baseline", class = "sextantError")
 })
 
+test_that("findings are left out by path", {
+  findings <- checkPackage(faulty, select = chosen, exclude = c("other", "fault*.c"))
+  expect_length(findings, 0L)
+  expect_equal(summary(findings)$packages$excluded, 2L)
+  expect_length(checkPackage(faulty, select = chosen, exclude = "fault"), 2L)
+  expect_error(checkPackage(faulty, exclude = "src/["), "can't be excluded", class = "sextantError")
+})
+
 test_that("what can't be checked is an error or a warning", {
   expect_error(checkPackage(faulty, select = "boarder"), "did you mean `border`", class = "sextantError")
   expect_error(checkPackage("no/such/package"), "no/such/package", class = "sextantError")

@@ -31,7 +31,7 @@ pub use doctor::Diagnosis;
 pub use effects::Effects;
 pub use error::Error;
 pub use explain::{ExplainedStep, NamedValue};
-pub use findings::{Baseline, BaselineError, Coverage, Grade, Style, Unchecked};
+pub use findings::{BadExclusion, Baseline, BaselineError, Coverage, Exclusion, Grade, Style, Unchecked};
 pub use findings::{findings_summary, findings_text, github_lines, sarif};
 pub use handles::HandleKind;
 pub use inputs_text::inputs_lines;

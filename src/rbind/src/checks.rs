@@ -4,7 +4,7 @@ use crate::Reply;
 use crate::convert::{from_r, to_r};
 use extendr_api::prelude::*;
 use sextant_check::{Selection, Severity};
-use sextant_driver::{self as driver, Baseline, Grade, Report, Style};
+use sextant_driver::{self as driver, Baseline, Exclusion, Grade, Report, Style};
 
 #[extendr]
 fn choose_rules(select: Vec<String>, ignore: Vec<String>) -> Reply<Vec<String>> {
@@ -26,6 +26,13 @@ fn findings_summary(reports: Robj, least: Robj) -> Reply<Vec<String>> {
 #[extendr]
 fn findings_verdict(reports: Robj, least: Robj) -> Reply {
     to_r(&Grade::of(&from_r::<Vec<Report>>(&reports)?, from_r(&least)?))
+}
+
+#[extendr]
+fn apply_exclusion(reports: Robj, path: &str) -> Reply {
+    let (exclusion, mut reports) = (Exclusion::new(path)?, from_r::<Vec<Report>>(&reports)?);
+    reports.iter_mut().for_each(|report| exclusion.apply(report));
+    to_r(&reports)
 }
 
 #[extendr]
@@ -52,6 +59,7 @@ extendr_module! {
     fn findings_text;
     fn findings_summary;
     fn findings_verdict;
+    fn apply_exclusion;
     fn apply_baseline;
     fn write_baseline;
     fn write_sarif;

@@ -1,11 +1,13 @@
 //! What a check found, and the forms in which it is handed on.
 
 mod baseline;
+mod exclusion;
 mod github;
 mod sarif;
 mod text;
 
 pub use baseline::{Baseline, BaselineError};
+pub use exclusion::{BadExclusion, Exclusion};
 pub use github::github_lines;
 pub use sarif::sarif;
 pub use text::{Style, findings_summary, findings_text};
@@ -32,12 +34,19 @@ pub struct Coverage {
     pub suppressed: usize,
     /// The number that a baseline holds.
     pub baselined: usize,
+    /// The number in the files that the user excluded.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub excluded: usize,
     /// The comments and the entries of a baseline that accept no finding.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused: Vec<Unused>,
     /// What the rules read of the functions that no routine reaches. It is no part of the JSON.
     #[serde(skip)]
     pub(crate) unreached: Vec<Observation>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Coverage {

@@ -95,6 +95,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         report.routines.iter().filter(|it| it.params.is_none() && it.status != RoutineStatus::Failed).count();
     let extras = [
         (coverage.suppressed, "turned off by comments"),
+        (coverage.excluded, "in excluded files"),
         (coverage.baselined, "in the baseline"),
         (in_fortran, "in Fortran, checked only at the border"),
         (report.count(RoutineStatus::Partial), "with a result that is partly unknown"),
@@ -103,7 +104,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let phrases = extras.map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
     let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
     let (left_out, routines) =
-        (phrases[..2].concat(), counted(report.routines.len(), "routine") + &phrases[2..].concat());
+        (phrases[..3].concat(), counted(report.routines.len(), "routine") + &phrases[3..].concat());
     let missing = if coverage.complete || !coverage.unchecked.is_empty() { "" } else { "; some code is missing" };
     let share = coverage.share().map(|share| format!("; {share}")).unwrap_or_default();
     lines.push(plain(&format!("{package}: {errors}, {warnings}, {notes}{left_out}; {routines}{share}{missing}")));
