@@ -9,6 +9,7 @@ mod check;
 mod contracts;
 mod coverage;
 mod cpp_faults;
+mod cran;
 mod cxx;
 mod diff;
 mod edits;

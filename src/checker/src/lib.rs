@@ -15,6 +15,7 @@ mod handles;
 mod hook;
 mod observation;
 mod observed;
+mod portability;
 mod reference;
 mod rule;
 mod rules;

@@ -42,6 +42,21 @@ impl Sources {
         (1..).zip(self.lines(file).iter()).find(|(number, line)| *number >= from && has_word(line)).map(|line| line.0)
     }
 
+    /// The first word that is sought on a line, or on those that continue its open parentheses.
+    pub fn word_in_statement(&self, file: &Path, line: u32, is_sought: impl Fn(&str) -> bool) -> Option<Spot> {
+        let mut depth = 0;
+        for (number, text) in (1..).zip(self.lines(file).iter()).skip(line.saturating_sub(1) as usize) {
+            if let Some(word) = words(text).find(|word| str::from_utf8(word).is_ok_and(&is_sought)) {
+                return Some(self.spot(file, number, (word.as_ptr().addr() - text.as_ptr().addr()) as u32 + 1));
+            }
+            depth += text.iter().map(|&byte| i32::from(byte == b'(') - i32::from(byte == b')')).sum::<i32>();
+            if depth <= 0 {
+                break;
+            }
+        }
+        None
+    }
+
     /// Whether a word stands in any source under `src`, even in one that isn't compiled.
     pub fn is_in_native_code(&self, word: &str) -> bool {
         const ENDINGS: [&str; 13] = ["c", "cc", "cpp", "h", "hpp", "inc", "in", "f", "f90", "f95", "m", "mm", "rs"];

@@ -4,6 +4,7 @@ use crate::enclosing::{NativeFunctions, RFunctions};
 
 use crate::flows::Flows;
 use crate::fortran::{Subroutine, Subroutines};
+use crate::portability::Portability;
 use crate::source::Sources;
 use crate::{Finding, Observation, Observations, Spot};
 use sextant_frontend::{Loaded, Package};
@@ -36,6 +37,8 @@ pub struct Subject<'a> {
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,
     pub(crate) sources: Sources,
+    pub(crate) loaded: &'a Loaded,
+    pub(crate) portability: Portability<'a>,
 }
 
 impl<'a> Subject<'a> {
@@ -65,6 +68,8 @@ impl<'a> Subject<'a> {
             unreached,
             whole: loaded.whole && has_read_tables,
             sources: Sources::new(loaded.own()),
+            loaded,
+            portability: Portability::default(),
         }
     }
 
