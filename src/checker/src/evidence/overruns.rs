@@ -137,6 +137,7 @@ fn diagnose(
     let example = usual.unwrap_or(example);
     // An index may end at a constant, and get there only for some inputs.
     let needed = (!is_certain && inputs.is_empty()).then(|| iterations::needed_for(run, index, &example)).flatten();
+    let needed = needed.map(|needed| run.cx.restrict(needed, on_inputs));
     let deciding = needed.and_then(|needed| inputs::deciding(run, needed)).filter(|deciding| !deciding.is_empty());
     let is_general = deciding.is_none();
     let example = needed

@@ -233,6 +233,16 @@ fn shares_owner(run: &RunView, atom: Term, variables: &[Term]) -> bool {
     run.owner(atom).is_some() && variables.iter().any(|&variable| run.owner(variable) == run.owner(atom))
 }
 
+/// Whether the function that a moment lies in was given a double that rests on one of some variables.
+fn is_passed_as_double(run: &RunView, at: EventIndex, variables: &[Term]) -> bool {
+    let (site, is_given) = (run.site(at), |term| variables.iter().any(|&variable| run.mentions(term, variable)));
+    let caller = run.cx.calls.stack(site).nth(1);
+    let call = run.events[..at].iter().rfind(|event| Some(event.site) == caller).map(|event| &event.kind);
+    let Some(EventKind::Call { arguments, .. }) = call else { return false };
+    let doubles = arguments.iter().zip(&run.code.program[site.function].params).filter(|it| it.1.ty == Ty::Float(8));
+    doubles.flat_map(|it| it.0.leaves()).any(|leaf| matches!(leaf, Leaf::Number(term) if is_given(term)))
+}
+
 /// A check whose outcome the analysis lost may have been about anything.
 fn after_check(run: &mut RunView, branch: BlockInContext, at: EventIndex, variables: &[Term]) -> Reachability {
     let EventKind::Edge { cond, .. } = run.events[at].kind else { return Reachability::Sure };
@@ -250,7 +260,10 @@ fn after_check(run: &mut RunView, branch: BlockInContext, at: EventIndex, variab
                     own.iter().any(|&own| run.is_datum(own)) && own.iter().any(|&own| shares_owner(run, own, variables))
                 })
         }
-        _ if cond == Cond::TRUE => variables.iter().any(|&variable| run.cx.op(variable) == Some(Op::IntegerAt)),
+        _ if cond == Cond::TRUE => {
+            variables.iter().any(|&variable| run.cx.op(variable) == Some(Op::IntegerAt))
+                || is_passed_as_double(run, at, variables)
+        }
         _ => run.tested(cond).iter().any(|&term| {
             let is_shared = run.cx.algebra.terms.mentions(term, |atom| shares_owner(run, atom, variables));
             let why = run.cx.why_unstated(term);

@@ -3,7 +3,7 @@
 use super::{EventIndex, RunView, Supposed, blocks, inputs, iterations, parts, require, values};
 use sextant_ir::Ty;
 use sextant_library::layout;
-use sextant_shape::{Cond, Term};
+use sextant_shape::{Cond, Range, Term};
 use sextant_state::{Access, ObjectId, Origin, Site, Width};
 
 /// An access, in elements.
@@ -120,7 +120,9 @@ fn at_offset(
         let case = run.as_supposed(case);
         let is_known = inputs::is_clear(run, case) && inputs::of(run, &[length, index]).is_some();
         if is_known && path != Cond::FALSE && !run.argument_path(object).is_some_and(|path| parts::is_slot(run, path)) {
-            let path = run.cx.and(path, guard);
+            // No block is given for a negative size.
+            let is_made = if is_memory { run.cx.algebra.within(length, Range::at_least(0)) } else { Cond::TRUE };
+            let path = [guard, is_made].into_iter().fold(path, |all, cond| run.cx.and(all, cond));
             offer(run, Subscript { at, object, index, length, path, case, writes, is_span, in_bytes });
         }
     }

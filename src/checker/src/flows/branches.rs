@@ -2,6 +2,7 @@
 
 use super::FunctionView;
 use sextant_ir::{BinaryOp, BlockId, InstId, Op, Operand, Predicate, Terminator, Ty, reach};
+use sextant_library::Operation;
 use std::cmp::Ordering;
 
 const MAX_DEPTH: u32 = 8;
@@ -121,6 +122,23 @@ impl FunctionView<'_> {
             }
             _ => true,
         })
+    }
+
+    /// Whether a flag or a class decides which of two instructions runs, rather than a type.
+    pub fn are_options(&self, first: InstId, second: InstId) -> bool {
+        let other = self.body.block_of(first);
+        let mut above = std::iter::successors(Some(self.body.block_of(second)), |&block| self.dominator(block));
+        let test =
+            above.find(|&block| self.dominates(block, other)).and_then(|fork| self.body[fork].terminator.operand());
+        let is_flag = |value: Operand| match (value, self.body.definition(value)) {
+            (Operand::Param(position), _) => matches!(self.program[self.id].params[position as usize].ty, Ty::Int(_)),
+            (Operand::Inst(call), Some(Op::Call { .. })) => {
+                let is_read = matches!(self.operation(call), Operation::AsScalar(_) | Operation::Inherits);
+                is_read && !self.is_factor_sign(call)
+            }
+            (_, op) => matches!(op, Some(Op::Load { .. })) && self.r_constant(value).is_none(),
+        };
+        first != second && !self.earlier_than(first)(second) && test.is_some_and(|test| self.mentions(test, &is_flag))
     }
 
     fn is_passed(&self, ways: Result<[BlockId; 2], [BlockId; 2]>) -> bool {

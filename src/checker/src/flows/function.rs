@@ -54,7 +54,16 @@ impl<'a> FunctionView<'a> {
     }
 
     pub fn dominates(&self, first: BlockId, second: BlockId) -> bool {
-        self.dominators.get_or_init(|| Dominators::of(self.body)).dominates(first, second)
+        self.dominators().dominates(first, second)
+    }
+
+    /// The nearest other block that every path to one passes.
+    pub fn dominator(&self, block: BlockId) -> Option<BlockId> {
+        Some(self.dominators().immediate(block)).filter(|&above| above != block)
+    }
+
+    fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::of(self.body))
     }
 
     pub fn users(&self, value: Operand) -> &Users {
@@ -99,6 +108,19 @@ impl<'a> FunctionView<'a> {
             Operation::Data(_) => facts.takes.iter().any(|taken| taken.1 == [Type::Char]),
             operation => matches!(operation, Operation::Translate | Operation::ElementText),
         })
+    }
+
+    /// Whether a call asks if an object is a factor, or for its levels.
+    pub fn is_factor_sign(&self, call: InstId) -> bool {
+        let second = self.arguments(call).get(1).copied();
+        match self.operation(call) {
+            Operation::CountLevels | Operation::IsIntegerOfClass("factor") => true,
+            Operation::Inherits => second.and_then(|class| self.program.literal(class)) == Some(b"factor"),
+            Operation::GetAttribute => {
+                matches!(second.and_then(|it| self.r_constant(it)), Some(RGlobal::Symbol("levels")))
+            }
+            _ => false,
+        }
     }
 
     /// For a call that prints into memory with no limit: how many bytes its format has of its own, and for each

@@ -120,6 +120,13 @@ impl Subject<'_> {
         })
     }
 
+    /// Whether the user wrote the missing or infinite value that a finding is about. Rcpp's inlined code has its own, and a
+    /// template may have one for a type that never comes to it.
+    pub(crate) fn is_spelt_out(&self, view: &FunctionView, finding: &Finding) -> bool {
+        let names_one = |line: &String| ["NA_", "R_Na", "Inf"].iter().any(|word| line.contains(word));
+        !self.program[view.id].is_mangled() || finding.spot.source.as_ref().is_some_and(names_one)
+    }
+
     /// What `look` finds in the package's own functions.
     pub(crate) fn in_each_function<I>(&self, look: impl Fn(&FunctionView) -> I) -> Vec<Finding>
     where

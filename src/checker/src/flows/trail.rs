@@ -8,11 +8,10 @@ use super::{At, Carried, FunctionView, Odd, one_per_line, roots};
 use crate::{Finding, Severity, Subject};
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, InstId, Op, Operand, Terminator};
-use sextant_library::{Operation, RGlobal};
+use sextant_library::Operation;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-const FACTOR: &str = "factor";
 /// How many calls deep an input is followed.
 const MAX_DEPTH: usize = 12;
 /// How many uses of one input in one function are kept.
@@ -39,6 +38,8 @@ pub struct Use {
     pub check: Option<At>,
     /// A test of the same input for missing values, which doesn't come before it.
     pub aware: Option<At>,
+    /// An option chooses between such a test and this use, as for a fast path where nothing is missing.
+    pub is_chosen: bool,
     /// What shows that the input is a factor.
     pub factor: Option<At>,
 }
@@ -79,6 +80,7 @@ struct Walk {
     /// `None` for a test that counts wherever it stands.
     tests: Vec<(Option<InstId>, Verdict)>,
     checks: Vec<(InstId, At)>,
+    aware: Vec<(InstId, At)>,
     factor_signs: Vec<InstId>,
     trail: Trail,
 }
@@ -107,6 +109,11 @@ impl Tracing {
 }
 
 impl Use {
+    /// Whether the code shows that it expects missing values here.
+    pub fn expects_missing(&self) -> bool {
+        (self.aware.is_some() || self.factor.is_some()) && !self.is_chosen
+    }
+
     fn with_notes(&self, subject: &Subject, finding: Finding) -> Finding {
         let notes = [
             (self.history.read, "it is read here"),
@@ -153,8 +160,8 @@ impl Tracer<'_, '_> {
     ) {
         let (at, op) = (view.at(inst), &view.body[inst].op);
         if let Some(role) = (self.tracing.sink)(view, inst, value, carried) {
-            let (calls, check, aware, factor) = Default::default();
-            walk.uses.push((inst, Use { at, role, calls, history, check, aware, factor }));
+            let (calls, check, aware, is_chosen, factor) = Default::default();
+            walk.uses.push((inst, Use { at, role, calls, history, check, aware, is_chosen, factor }));
             if matches!(op, Op::Compare { .. }) {
                 return;
             }
@@ -177,7 +184,7 @@ impl Tracer<'_, '_> {
                     pass(Carried::Number(result), History { cut: history.cut.or(is_cut.then_some(at)), ..history });
                 }
                 let verdict = carried::verdict(view, inst, value, odd);
-                walk.trail.aware = walk.trail.aware.or((verdict == Some(Verdict::Aware)).then_some(at));
+                walk.aware.extend((verdict == Some(Verdict::Aware)).then_some((inst, at)));
                 // What was cut is often compared with the whole.
                 walk.tests.extend(verdict.map(|verdict| ((odd != Odd::Wide).then_some(inst), verdict)));
             }
@@ -189,7 +196,7 @@ impl Tracer<'_, '_> {
             _ => match (self.tracing.source)(view, inst, carried) {
                 Some(odd) => pass(Carried::Number(odd), History { read: Some(at), ..history }),
                 None => {
-                    walk.factor_signs.extend((carried == Carried::Object && is_factor_sign(view, inst)).then_some(inst))
+                    walk.factor_signs.extend((carried == Carried::Object && view.is_factor_sign(inst)).then_some(inst))
                 }
             },
         }
@@ -226,6 +233,7 @@ impl Tracer<'_, '_> {
             walk.uses.push((call, Use { calls, history: history.then(used.history), ..used.clone() }));
         }
         walk.tests.extend(trail.may_catch.then_some((Some(call), Verdict::Catches)));
+        walk.aware.extend(trail.aware.map(|test| (call, test)));
         walk.checks.extend(trail.check.map(|check| (call, check)));
         walk.pending.extend(trail.returned.map(|(carried, later)| (Operand::Inst(call), carried, history.then(later))));
     }
@@ -249,6 +257,7 @@ impl Walk {
             }
         }
         trail.check = self.checks.first().map(|check| check.1);
+        trail.aware = self.aware.first().map(|test| test.1);
         self.uses.sort_by_key(|used| used.0);
         for (inst, used) in self.uses.into_iter().take(4 * MAX_USES) {
             let is_earlier = view.earlier_than(inst);
@@ -266,6 +275,7 @@ impl Walk {
                 check: used.check.or(self.checks.iter().find(|check| is_earlier(check.0)).map(|check| check.1)),
                 factor: used.factor.or(self.factor_signs.iter().copied().find(shows_factor).map(|it| view.at(it))),
                 aware: used.aware.or(trail.aware),
+                is_chosen: used.is_chosen || self.aware.iter().any(|test| view.are_options(test.0, inst)),
                 ..used
             });
         }
@@ -277,14 +287,4 @@ fn is_scratch(view: &FunctionView, base: Operand) -> bool {
     base.inst().is_some_and(|inst| {
         matches!(view.body[inst].op, Op::Alloca { .. }) || matches!(view.operation(inst), Operation::Allocate { .. })
     })
-}
-
-fn is_factor_sign(view: &FunctionView, call: InstId) -> bool {
-    let second = view.arguments(call).get(1).copied();
-    match view.operation(call) {
-        Operation::CountLevels | Operation::IsIntegerOfClass(FACTOR) => true,
-        Operation::Inherits => second.and_then(|class| view.program.literal(class)) == Some(FACTOR.as_bytes()),
-        Operation::GetAttribute => matches!(second.and_then(|it| view.r_constant(it)), Some(RGlobal::Symbol("levels"))),
-        _ => false,
-    }
 }

@@ -56,6 +56,13 @@ SEXP unsigned_limit(SEXP x)
     for (size_t i = 0, n = XLENGTH(x); i < n - 1; i++) sum += INTEGER(x)[i]; //~ warning: `length(x)` is 0
     return ScalarInteger(sum);
 }
+static void must_fit(double cells, double wanted) { if (cells != wanted) error("no fit"); }
+SEXP checked_as_double(SEXP x, SEXP count)
+{
+    if (!isInteger(x) || asInteger(count) < 1) error("no integers");
+    must_fit(XLENGTH(x), asInteger(count));
+    return ScalarInteger(INTEGER(x)[0]); //~ note
+}
 SEXP scalar(SEXP k) { return ScalarInteger(INTEGER(k)[0]); } //~ note
 SEXP scalar_mended(SEXP k) { return ScalarInteger(asInteger(k) == NA_INTEGER ? 0 : INTEGER(k)[0]); }"#],
     help: Some("test the length first"),

@@ -91,7 +91,9 @@ fn follow(subject: &Subject, view: &FunctionView, value: Operand, source: At, ca
                 false => continue,
             };
             let finding = subject.finding_from(source.0, subject.place_of(view.at(user)), severity, message);
-            found.push(subject.noting_calls(subject.noting(finding, source, "it comes from here"), calls));
+            if !is_direct || subject.is_spelt_out(view, &finding) {
+                found.push(subject.noting_calls(subject.noting(finding, source, "it comes from here"), calls));
+            }
         } else if is_direct && is_default(view, user) {
             follow(subject, view, Operand::Inst(user), source, calls, found);
         } else if let Some(callee) = op.callee().and_then(|callee| subject.flows().own_view(callee)) {

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 followed through arithmetic, helpers and copies to scratch memory. A test against `NA` or a lower limit stops it, on any
 element of the same vector, and so does a call of code that is out of view.
 
-It is a warning for a factor's code, and where the code tests the same vector for `NA` in another branch. Otherwise it is
+It is a warning for a factor's code, and where the code tests the same vector for `NA` later or for another type. Otherwise it is
 a note, unless the package's R code computes the argument itself.",
     faulty: r#"SEXP labels(SEXP f)
 {
@@ -51,6 +51,18 @@ SEXP one_branch_forgets(SEXP x, SEXP at)
         else sum += INTEGER(x)[places[i]]; //~ warning
     }
     return ScalarReal(sum);
+}
+SEXP by_class(SEXP x)
+{
+    if (XLENGTH(x) < 1 || !inherits(x, "factor")) return ScalarLogical(XLENGTH(x) && INTEGER(x)[0] == NA_INTEGER);
+    return ScalarString(STRING_ELT(getAttrib(x, R_LevelsSymbol), INTEGER(x)[0] - 1)); //~ warning
+}
+SEXP fast_path(SEXP f, SEXP any_missing)
+{
+    int *counts = (int *) S_alloc(nlevels(f) + 1, sizeof(int)), *codes = INTEGER(f);
+    if (asLogical(any_missing)) for (int i = 0; i < LENGTH(f); i++) counts[codes[i] == NA_INTEGER ? 0 : codes[i]]++;
+    else for (int i = 0; i < LENGTH(f); i++) counts[codes[i]]++; //~ note
+    return ScalarInteger(counts[0]);
 }
 SEXP through_scratch(SEXP x, SEXP rows)
 {
@@ -100,7 +112,7 @@ fn sink(view: &FunctionView, inst: InstId, value: Operand, carried: Carried) -> 
 
 fn check(subject: &Subject) -> Vec<Finding> {
     MISSING.findings(subject, |used, input| {
-        let is_expected = used.factor.is_some() || used.aware.is_some();
+        let is_expected = used.expects_missing();
         let message = format!("an `NA` in {} is used as {}", input.name, used.role);
         let is_news = is_expected || input.may_be_chosen(|it| Word::IsNa.of([Word::Index.of([it, RCode::integer(1)])]));
         is_news.then_some((used.at, Severity::warning_if(is_expected), message))

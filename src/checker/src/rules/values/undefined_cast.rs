@@ -14,7 +14,7 @@ reports it. NaN passes a check such as `if (x < 0 || x > n) error()`, and a divi
 infinity.
 
 It is an error for `NA_REAL` itself. It is a warning where the integer is used as an index or a size, and either comes of
-such a division or has passed such a check; also where the code tests the same input for NaN, but not before the cast.
+such a division or has passed such a check; also where the code tests the same input for NaN only after the cast.
 Otherwise it is a note.",
     faulty: r#"SEXP pick(SEXP x, SEXP at)
 {
@@ -49,7 +49,10 @@ SEXP too_early(SEXP x)
 }
 SEXP untested(SEXP x) { return ScalarInteger((int) floor(asReal(x))); } //~ note
 SEXP tested(SEXP x) { double value = asReal(x); return R_FINITE(value) ? ScalarInteger((int) value) : R_NilValue; }
-SEXP constant(void) { return ScalarInteger(NA_REAL); } //~ error"#],
+SEXP constant(void) { return ScalarInteger(NA_REAL); } //~ error"#,
+    "--- src/top.cpp
+namespace std { inline int top(int n) { return n ? n : static_cast<int>(R_NegInf); } }
+int highest(int n) { return std::top(n); }"],
     help: Some("test it with `R_FINITE()`, and against the range of the integer, before the cast"),
     hooks: &[Hook::Package(check)],
 };
@@ -90,7 +93,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let nans = NAN.findings(subject, |used, Input { name: input, .. }| {
         let message = format!("a NaN in {input} is cut to an integer");
         Some(match used.role {
-            CAST => (used.at, Severity::warning_if(used.aware.is_some()), message),
+            CAST => (used.at, Severity::warning_if(used.expects_missing()), message),
             role => {
                 (used.history.cut?, Severity::warning_if(used.check.is_some()), format!("{message} and used as {role}"))
             }
@@ -105,7 +108,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
                 subject.finding_in(view.at(inst), Severity::Error, "a NaN or an infinity is cut to an integer".into());
             finding.help("use `NA_INTEGER`")
         };
-        view.insts().filter(is_odd).map(finding).collect::<Vec<_>>()
+        view.insts().filter(is_odd).map(finding).filter(|it| subject.is_spelt_out(view, it)).collect::<Vec<_>>()
     });
     one_per_line([constants, infinities, nans].concat())
 }
