@@ -56,3 +56,41 @@ IntegerVector first_unset(int n) {
 List composed(NumericVector x, std::string label) {
     return List::create(_["reversed"] = rev(x) + 1, _["label"] = label, _["repeated"] = rep(x, 3));
 }
+
+// [[Rcpp::export]]
+int past_a_vector(IntegerVector x) {
+    std::vector<int> counts(x.size() + 1);
+    counts[x.size() + 1] = 1; //~ error index-out-of-range
+    return counts[0];
+}
+
+// [[Rcpp::export]]
+int grown_first(IntegerVector x) {
+    std::vector<int> counts(x.size() + 1);
+    counts.push_back(0);
+    counts[x.size() + 1] = 1;
+    return counts[0];
+}
+
+// [[Rcpp::export]]
+double passed_vector(std::vector<double> x) {
+    double sum = 0;
+    for (size_t i = 0; i <= x.size(); i++) sum += x[i]; //~ warning index-out-of-range
+    return sum;
+}
+
+// [[Rcpp::export]]
+void past_new(IntegerVector x) {
+    int n = x.size(), *cells = new int[n];
+    for (int i = 1; i <= n; i++) cells[i] = i; //~ warning index-out-of-range
+    delete[] cells;
+}
+
+// [[Rcpp::export]]
+int largest(IntegerVector x) { return x.size() ? max(x) : 0; }
+
+// [[Rcpp::export(rng = false)]]
+double without_seed() { return R::runif(0, 1); } //~ warning rng-state
+
+// [[Rcpp::export]]
+double with_seed() { return R::runif(0, 1); }

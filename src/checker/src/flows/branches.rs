@@ -6,6 +6,7 @@ use sextant_library::Operation;
 use std::cmp::Ordering;
 
 const MAX_DEPTH: u32 = 8;
+const MISSING_WORDS: [&str; 6] = ["na", "nas", "narm", "hasna", "missing", "complete"];
 
 /// `None` stands for operands without an order.
 pub fn holds(predicate: Predicate, order: Option<Ordering>) -> bool {
@@ -139,6 +140,16 @@ impl FunctionView<'_> {
             (_, op) => matches!(op, Some(Op::Load { .. })) && self.r_constant(value).is_none(),
         };
         first != second && !self.earlier_than(first)(second) && test.is_some_and(|test| self.mentions(test, &is_flag))
+    }
+
+    /// Whether a variable that is named after missing values decides if an instruction runs.
+    pub fn is_under_missing_flag(&self, inst: InstId) -> bool {
+        let is_flag = |value: Operand| {
+            let name = self.name(value, "");
+            let mut words = name.split(['`', '_']).map(str::to_lowercase);
+            name.ends_with("NA`") || words.any(|word| MISSING_WORDS.contains(&&*word))
+        };
+        self.conditions_of(inst).into_iter().any(|test| self.mentions(test, &is_flag))
     }
 
     fn is_passed(&self, ways: Result<[BlockId; 2], [BlockId; 2]>) -> bool {

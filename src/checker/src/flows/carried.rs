@@ -59,6 +59,7 @@ pub fn part(view: &FunctionView, inst: InstId, operand: Operand, carried: Carrie
     let (op, is_first) = (&view.body[inst].op, view.arguments(inst).first() == Some(&operand));
     Some(match (op, carried, view.operation(inst)) {
         (Op::Phi(_) | Op::Select { .. }, ..) if op.alternatives().any(|it| it == operand) => carried,
+        (Op::Other { by_threads: true, writes: false, .. }, ..) => carried,
         (&Op::Offset { base, .. }, Elements | Text | Copies(_), _) if base == operand => carried,
         (&Op::Offset { bytes, .. }, Wrapper(_), _) => Wrapper(bytes > 0),
         (Op::Load { .. }, Wrapper(is_past), _) if view.body[inst].ty == Ty::Ptr => {

@@ -120,13 +120,6 @@ impl Subject<'_> {
         })
     }
 
-    /// Whether the user wrote the missing or infinite value that a finding is about. Rcpp's inlined code has its own, and a
-    /// template may have one for a type that never comes to it.
-    pub(crate) fn is_spelt_out(&self, view: &FunctionView, finding: &Finding) -> bool {
-        let names_one = |line: &String| ["NA_", "R_Na", "Inf"].iter().any(|word| line.contains(word));
-        !self.program[view.id].is_mangled() || finding.spot.source.as_ref().is_some_and(names_one)
-    }
-
     /// What `look` finds in the package's own functions.
     pub(crate) fn in_each_function<I>(&self, look: impl Fn(&FunctionView) -> I) -> Vec<Finding>
     where
@@ -141,4 +134,12 @@ pub fn one_per_line(mut found: Vec<Finding>) -> Vec<Finding> {
     found.sort_by(|a, b| (&a.spot.file, a.spot.line, a.severity).cmp(&(&b.spot.file, b.spot.line, b.severity)));
     found.dedup_by(|a, b| a.spot.line.is_some() && (&a.spot.file, a.spot.line) == (&b.spot.file, b.spot.line));
     found
+}
+
+/// Whether the user wrote the missing or infinite value that a finding is about. Rcpp's inlined code has its own, and a
+/// template may have one for a type that never comes to it.
+pub fn is_spelt_out(finding: &Finding) -> bool {
+    let names_one = |line: &String| ["NA_", "R_Na", "Inf"].iter().any(|word| line.contains(word));
+    finding.spot.file.as_ref().is_none_or(|file| file.ends_with(".c"))
+        || finding.spot.source.as_ref().is_some_and(names_one)
 }

@@ -110,8 +110,11 @@ impl Tracing {
 
 impl Use {
     /// Whether the code shows that it expects missing values here.
-    pub fn expects_missing(&self) -> bool {
-        (self.aware.is_some() || self.factor.is_some()) && !self.is_chosen
+    pub fn expects_missing(&self, subject: &Subject) -> bool {
+        let is_flagged = |at: &At| subject.flows().view(at.0).is_some_and(|view| view.is_under_missing_flag(at.1));
+        (self.aware.is_some() || self.factor.is_some())
+            && !self.is_chosen
+            && !self.calls.iter().chain([&self.at]).any(is_flagged)
     }
 
     fn with_notes(&self, subject: &Subject, finding: Finding) -> Finding {
@@ -184,7 +187,7 @@ impl Tracer<'_, '_> {
                     pass(Carried::Number(result), History { cut: history.cut.or(is_cut.then_some(at)), ..history });
                 }
                 let verdict = carried::verdict(view, inst, value, odd);
-                walk.aware.extend((verdict == Some(Verdict::Aware)).then_some((inst, at)));
+                walk.aware.extend((verdict == Some(Verdict::Aware) && history.cut.is_none()).then_some((inst, at)));
                 // What was cut is often compared with the whole.
                 walk.tests.extend(verdict.map(|verdict| ((odd != Odd::Wide).then_some(inst), verdict)));
             }
@@ -271,9 +274,10 @@ impl Walk {
             let shows_factor = |&sign: &InstId| {
                 is_earlier(sign) && (!view.operation(sign).is_test() || view.lets_through((sign, true), inst))
             };
+            let factor = used.factor.or(self.factor_signs.iter().copied().find(shows_factor).map(|it| view.at(it)));
             trail.uses.push(Use {
                 check: used.check.or(self.checks.iter().find(|check| is_earlier(check.0)).map(|check| check.1)),
-                factor: used.factor.or(self.factor_signs.iter().copied().find(shows_factor).map(|it| view.at(it))),
+                factor,
                 aware: used.aware.or(trail.aware),
                 is_chosen: used.is_chosen || self.aware.iter().any(|test| view.are_options(test.0, inst)),
                 ..used

@@ -1,4 +1,4 @@
-use crate::flows::{At, FunctionView, numbers};
+use crate::flows::{At, FunctionView, is_spelt_out, numbers};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{InstId, Op, Operand, Ty};
 use sextant_library::{Operation, RGlobal};
@@ -91,7 +91,7 @@ fn follow(subject: &Subject, view: &FunctionView, value: Operand, source: At, ca
                 false => continue,
             };
             let finding = subject.finding_from(source.0, subject.place_of(view.at(user)), severity, message);
-            if !is_direct || subject.is_spelt_out(view, &finding) {
+            if !is_direct || is_spelt_out(&finding) {
                 found.push(subject.noting_calls(subject.noting(finding, source, "it comes from here"), calls));
             }
         } else if is_direct && is_default(view, user) {

@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
 followed through arithmetic, helpers and copies to scratch memory. A test against `NA` or a lower limit stops it, on any
 element of the same vector, and so does a call of code that is out of view.
 
-It is a warning for a factor's code, and where the code tests the same vector for `NA` later or for another type. Otherwise it is
-a note, unless the package's R code computes the argument itself.",
+It is a warning for a factor's code, and where the code tests the same vector for `NA` later or for another type. Otherwise, or where
+a flag says that nothing is missing, it is a note, unless the package's R code computes the argument itself.",
     faulty: r#"SEXP labels(SEXP f)
 {
     SEXP levels = getAttrib(f, R_LevelsSymbol), out = allocVector(STRSXP, XLENGTH(f));
@@ -57,6 +57,8 @@ SEXP by_class(SEXP x)
     if (XLENGTH(x) < 1 || !inherits(x, "factor")) return ScalarLogical(XLENGTH(x) && INTEGER(x)[0] == NA_INTEGER);
     return ScalarString(STRING_ELT(getAttrib(x, R_LevelsSymbol), INTEGER(x)[0] - 1)); //~ warning
 }
+static int first_code(SEXP f, const int *counts, int has_na) { return has_na ? 0 : counts[INTEGER(f)[0]]; } //~ note
+SEXP flagged(SEXP f, SEXP x, SEXP flag) { return ScalarInteger(nlevels(f) + first_code(f, INTEGER(x), asLogical(flag))); }
 SEXP fast_path(SEXP f, SEXP any_missing)
 {
     int *counts = (int *) S_alloc(nlevels(f) + 1, sizeof(int)), *codes = INTEGER(f);
@@ -112,7 +114,7 @@ fn sink(view: &FunctionView, inst: InstId, value: Operand, carried: Carried) -> 
 
 fn check(subject: &Subject) -> Vec<Finding> {
     MISSING.findings(subject, |used, input| {
-        let is_expected = used.expects_missing();
+        let is_expected = used.expects_missing(subject);
         let message = format!("an `NA` in {} is used as {}", input.name, used.role);
         let is_news = is_expected || input.may_be_chosen(|it| Word::IsNa.of([Word::Index.of([it, RCode::integer(1)])]));
         is_news.then_some((used.at, Severity::warning_if(is_expected), message))

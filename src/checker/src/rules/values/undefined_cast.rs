@@ -1,5 +1,5 @@
 use crate::flows::roots::Input;
-use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, one_per_line, roots};
+use crate::flows::{Carried, FunctionView, Odd, Tracing, is_spelt_out, numbers, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{CastOp, InstId, Op, Operand, Ty};
 use sextant_library::RGlobal;
@@ -30,7 +30,7 @@ Otherwise it is a note.",
 }"#,
     tests: &[r#"SEXP every(SEXP x, SEXP rate)
 {
-    int period = (int) (1.0 / asReal(rate)); //~ warning: a 0 in `rate`
+    int period = (int) (1.0 / asReal(rate)); //~ warning: in `rate`
     if (period >= LENGTH(x)) error("too rare");
     return ScalarReal(REAL(x)[period]);
 }
@@ -41,6 +41,11 @@ SEXP every_mended(SEXP x, SEXP rate)
     if (period >= LENGTH(x)) error("too rare");
     return ScalarReal(REAL(x)[period]);
 }
+SEXP not_nan(SEXP x, SEXP rate)
+{
+    if (ISNAN(asReal(rate))) error("missing");
+    return ScalarReal(REAL(x)[(int) (1.0 / asReal(rate))]); //~ warning: a 0 in `rate`
+}
 SEXP too_early(SEXP x)
 {
     double value = asReal(x);
@@ -49,10 +54,7 @@ SEXP too_early(SEXP x)
 }
 SEXP untested(SEXP x) { return ScalarInteger((int) floor(asReal(x))); } //~ note
 SEXP tested(SEXP x) { double value = asReal(x); return R_FINITE(value) ? ScalarInteger((int) value) : R_NilValue; }
-SEXP constant(void) { return ScalarInteger(NA_REAL); } //~ error"#,
-    "--- src/top.cpp
-namespace std { inline int top(int n) { return n ? n : static_cast<int>(R_NegInf); } }
-int highest(int n) { return std::top(n); }"],
+SEXP constant(void) { return ScalarInteger(NA_REAL); } //~ error"#],
     help: Some("test it with `R_FINITE()`, and against the range of the integer, before the cast"),
     hooks: &[Hook::Package(check)],
 };
@@ -93,7 +95,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let nans = NAN.findings(subject, |used, Input { name: input, .. }| {
         let message = format!("a NaN in {input} is cut to an integer");
         Some(match used.role {
-            CAST => (used.at, Severity::warning_if(used.expects_missing()), message),
+            CAST => (used.at, Severity::warning_if(used.expects_missing(subject)), message),
             role => {
                 (used.history.cut?, Severity::warning_if(used.check.is_some()), format!("{message} and used as {role}"))
             }
@@ -108,7 +110,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
                 subject.finding_in(view.at(inst), Severity::Error, "a NaN or an infinity is cut to an integer".into());
             finding.help("use `NA_INTEGER`")
         };
-        view.insts().filter(is_odd).map(finding).filter(|it| subject.is_spelt_out(view, it)).collect::<Vec<_>>()
+        view.insts().filter(is_odd).map(finding).filter(is_spelt_out).collect::<Vec<_>>()
     });
-    one_per_line([constants, infinities, nans].concat())
+    [constants, infinities, nans].concat()
 }

@@ -1,4 +1,4 @@
-use crate::flows::{FunctionView, numbers};
+use crate::flows::{FunctionView, is_spelt_out, numbers};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{CastOp, InstId, Op, Operand};
 use sextant_library::{Cell, Operation, RGlobal};
@@ -42,7 +42,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         });
         let uses = casts.flat_map(|cast| &view.users(Operand::Inst(cast)).insts);
         let finding = |&user| Some(subject.finding_in(view.at(user), Severity::Warning, misuse(view, user)?.into()));
-        uses.filter_map(finding).filter(|it| subject.is_spelt_out(view, it)).collect::<Vec<_>>()
+        uses.filter_map(finding).filter(is_spelt_out).collect::<Vec<_>>()
     })
 }
 
