@@ -84,7 +84,7 @@ impl Bytes {
             (&Op::Binary { op: BinaryOp::Add, left, right, .. }, _)
                 if [left, right].iter().all(|it| it.inst() < Some(inst)) =>
             {
-                self.add_number(view, left).and(self.add_number(view, right))?
+                [left, right].into_iter().try_for_each(|addend| self.add_number(view, addend))?
             }
             (_, Operation::StringLength | Operation::Length) => self.add_text(view, *view.arguments(inst).first()?),
             _ => return None,
