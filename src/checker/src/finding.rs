@@ -91,6 +91,11 @@ impl Finding {
         Self { rule, severity, routine, spot, message, label, help, when, param, related }
     }
 
+    /// One that no routine is known for yet.
+    pub(crate) fn at(severity: Severity, spot: Spot, message: String) -> Self {
+        Self { routine: None, ..Self::new(severity, "", spot, message) }
+    }
+
     pub fn label(self, label: impl Into<String>) -> Self {
         Self { label: Some(label.into()), ..self }
     }

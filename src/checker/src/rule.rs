@@ -30,6 +30,11 @@ impl Set {
         Set::Cran,
     ];
 
+    /// Whether its rules read `resources`, and nothing that the engine finds.
+    pub fn is_of_resources(self) -> bool {
+        matches!(self, Set::Protection | Set::Memory)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Set::Protection => "protection",

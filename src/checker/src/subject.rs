@@ -6,10 +6,11 @@ use crate::flows::Flows;
 use crate::fortran::{Subroutine, Subroutines};
 use crate::portability::Portability;
 use crate::source::Sources;
-use crate::{Finding, Observation, Observations, Spot};
+use crate::{Finding, Observation, Observations, Spot, Ways};
 use sextant_frontend::{Loaded, Package};
 use sextant_ir::{FileId, Function, FunctionId, Place, Program, Ty};
 use sextant_library::Library;
+use sextant_resources::Faults;
 use sextant_rflow::{Border, CallSite, Indexed, Location, Routine};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -34,6 +35,9 @@ pub struct Subject<'a> {
     pub observations: Vec<&'a Observations>,
     /// And in the functions that no routine reaches.
     pub unreached: &'a [Observation],
+    /// What the dataflow over all functions has found.
+    pub resources: &'a Faults,
+    pub(crate) ways: OnceCell<Ways<'a>>,
     /// No file of the package is missing, and every registration table could be read.
     pub whole: bool,
     pub(crate) sources: Sources,
@@ -48,7 +52,7 @@ impl<'a> Subject<'a> {
         loaded: &'a Loaded,
         r_code: Option<Indexed<'a>>,
         (routines, observations): (Vec<Routine<'a>>, Vec<&'a Observations>),
-        unreached: &'a [Observation],
+        (unreached, resources): (&'a [Observation], &'a Faults),
         has_read_tables: bool,
     ) -> Self {
         let package = loaded.package.as_ref();
@@ -66,6 +70,8 @@ impl<'a> Subject<'a> {
             routines,
             observations,
             unreached,
+            resources,
+            ways: OnceCell::new(),
             whole: loaded.whole && has_read_tables,
             sources: Sources::new(loaded.own()),
             loaded,

@@ -18,6 +18,7 @@ use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting};
 use sextant_ir::{Function, FunctionId, Place, Pretty, Program};
+use sextant_resources::Faults;
 use sextant_rflow::Indexed;
 use sextant_shape::Shape;
 use std::path::{Path, PathBuf};
@@ -93,6 +94,8 @@ enum Extra {
     Nothing,
     Explanation,
     Observations,
+    /// Not even a contract, since no rule that is to run reads one.
+    Unanalysed,
 }
 
 pub struct Module {
@@ -263,7 +266,7 @@ impl Module {
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
         let extra = if explain { Extra::Explanation } else { Extra::Nothing };
-        let (mut report, passed) = self.report_with(names, extra, cancel, |_| ())?;
+        let (mut report, passed) = self.report_with(names, (extra, false), cancel, |_| ())?;
         if let Err(error) = passed {
             report.problems.push(Problem::new("error", format!("what the R code passes is not shown: {error}")));
         }
@@ -274,21 +277,29 @@ impl Module {
     fn report_with<T: Send>(
         &self,
         names: &[String],
-        extra: Extra,
+        (extra, needs_resources): (Extra, bool),
         cancel: &Cancel,
         look: impl FnOnce(&Subject) -> T + Send,
     ) -> Result<(Report, Result<T, Error>), Error> {
         let chosen = if names.is_empty() { self.routines.clone() } else { self.choose(names)? };
         let loaded = &self.code.loaded;
         thread_pool(loaded.threads.min(chosen.len() + 1), STACK_BYTES)?.install(|| {
-            let mut report = Err(Error::Cancelled);
+            let (mut report, mut resources) = (Err(Error::Cancelled), Ok(Faults::default()));
             // What is known of the R code can't leave its thread, which joins the others afterwards.
             let r_code = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| report = self.native_report(&chosen, names, extra, cancel));
-                contained(|| Indexed::of(loaded.package.as_ref()?, !self.routines.is_empty()))
+                if needs_resources {
+                    scope.spawn(|_| resources = contained(|| self.resource_faults()));
+                }
+                contained(|| {
+                    Indexed::of(
+                        loaded.package.as_ref().filter(|_| extra != Extra::Unanalysed)?,
+                        !self.routines.is_empty(),
+                    )
+                })
             });
             let mut report = report?;
-            let seen = r_code.and_then(|r_code| self.with_subject(&mut report, r_code, look));
+            let seen = r_code.and_then(|r_code| self.with_subject(&mut report, r_code, &resources?, look));
             Ok((report, seen))
         })
     }
@@ -304,11 +315,11 @@ impl Module {
         let mut report = Report::new(self.code.name.clone(), ReportStatus::Complete, self.problems());
         report.version = loaded.package.as_ref().and_then(|package| package.version.clone());
         report.functions = self.call_graph(chosen);
-        let known = Contracts::open(&self.code, names, extra);
+        let known = Contracts::open(&self.code, names, extra).filter(|_| extra != Extra::Unanalysed);
         let report_on = |routine| cancel.check().map(|()| self.routine_report_with(routine, extra, known.as_ref()));
         report.routines = chosen.par_iter().with_max_len(1).map(report_on).collect::<Result<_, _>>()?;
-        if extra == Extra::Observations {
-            report.check = Some(self.check_leftovers(&mut report.routines, known.as_ref(), cancel)?);
+        if matches!(extra, Extra::Observations | Extra::Unanalysed) {
+            report.check = Some(self.check_leftovers(&mut report.routines, extra, known.as_ref(), cancel)?);
         }
         known.into_iter().for_each(Contracts::close);
         report.handle_kinds = HandleKind::all_in(&report.routines);
@@ -355,6 +366,10 @@ impl Module {
     }
 
     fn routine_report_with(&self, routine: &Routine, extra: Extra, known: Option<&Contracts>) -> RoutineReport {
+        if extra == Extra::Unanalysed {
+            let reason = Some("its types aren't inferred, as none of the chosen rules needs them".into());
+            return RoutineReport { status: RoutineStatus::Partial, reason, ..self.listing(routine) };
+        }
         let mut report = self.run(routine, extra, known).unwrap_or_else(|error| {
             let mut report = self.listing(routine);
             if !self.is_fortran(routine) {

@@ -49,12 +49,18 @@ pub enum Evaluation {
 pub struct Positions(u32);
 
 impl Positions {
+    pub const ALL: Self = Self(u32::MAX);
+
     pub fn of(positions: &[usize]) -> Self {
         Self(positions.iter().fold(0, |mask, &position| mask | 1 << position.min(31)))
     }
 
     pub fn contains(self, position: usize) -> bool {
         self.0 & 1 << position.min(31) != 0
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
     }
 
     pub fn is_empty(self) -> bool {
@@ -269,6 +275,10 @@ impl Facts {
     /// Whether it may change anything through an argument.
     pub fn writes(&self) -> bool {
         self.facets != Facets::NONE && (self.may_write_any || !self.outputs.is_empty())
+    }
+
+    pub(crate) fn may_change(&self, facets: Facets) -> bool {
+        self.writes() && self.facets & facets != Facets::NONE
     }
 
     /// The arguments in which a call counts as a write. A user's model says only where there may be one.

@@ -5,6 +5,7 @@ use crate::formats::counts_output;
 use crate::hooks::StreamHooks;
 use crate::{BadModel, Effects, Facets, Memory, Operation, UserModel, built_in, cxx, is_object, names, table};
 use sextant_ir::{Body, Function, FunctionId, InstId, Linkage, Op, Operand, Piece, Program, Ty};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub struct Library {
@@ -36,6 +37,12 @@ impl Library {
 
     pub fn facts(&self, function: FunctionId) -> Option<&Facts> {
         self.facts[function.index()].as_ref()
+    }
+
+    /// The name under which the table has a function, or would have.
+    pub fn symbol(program: &Program, function: FunctionId) -> Cow<'_, str> {
+        let function = &program[function];
+        forwarded_callable(program, function).map_or(Cow::Borrowed(&function.name), Cow::Owned)
     }
 
     /// `Operation::Other` for a function without facts.

@@ -1,7 +1,7 @@
 //! Checks the functions that the routines' runs didn't follow, and counts those that are checked.
 
-use super::Module;
 use super::cached::Contracts;
+use super::{Extra, Module};
 use crate::findings::{Coverage, Unchecked};
 use crate::routines::users_function;
 use crate::{Cancel, Error, Routine, RoutineReport, RoutineStatus};
@@ -16,13 +16,15 @@ impl Module {
     pub(super) fn check_leftovers(
         &self,
         reports: &mut [RoutineReport],
+        extra: Extra,
         known: Option<&Contracts>,
         cancel: &Cancel,
     ) -> Result<Coverage, Error> {
         let mut followed = FollowedBlocks::default();
         reports.iter().for_each(|report| followed.include(&report.observations.progress.followed));
         let own = self.with_analyzer(|analyzer| analyzer.own_functions())?;
-        let leftovers: Vec<Leftover> = own.iter().filter_map(|&id| self.analyzer.leftover(id, &followed)).collect();
+        let to_run = own.iter().filter(|_| extra == Extra::Observations);
+        let leftovers: Vec<Leftover> = to_run.filter_map(|&id| self.analyzer.leftover(id, &followed)).collect();
         let examine = |leftover| cancel.check().map(|()| self.examine_alone(leftover, known));
         let examined: Vec<Observations> =
             leftovers.par_iter().with_max_len(1).map(examine).collect::<Result<_, _>>()?;
@@ -68,7 +70,7 @@ impl Module {
         examined.unwrap_or_else(|error| Observations { faults: Vec::new(), progress: given_up(error) })
     }
 
-    fn definition(&self, id: FunctionId) -> Spot {
+    pub(super) fn definition(&self, id: FunctionId) -> Spot {
         let (file, line) = self.spot(self.program[id].place);
         Spot { file, line, function: Some(self.program[id].source_name().into()), ..Spot::default() }
     }

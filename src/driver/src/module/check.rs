@@ -2,15 +2,21 @@
 
 use super::{Extra, Module};
 use crate::error::contained;
+use crate::findings::{Coverage, Unchecked};
 use crate::{Cancel, Error, Report, ReportStatus, Routine};
 use sextant_check::{Selection, Subject, UnusedKind};
+use sextant_ir::FunctionId;
+use sextant_resources::Faults;
 use sextant_rflow::Indexed;
+use sextant_shape::TypeCodes;
 
 impl Module {
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
+        let has = |of_resources| selection.rules().iter().any(|rule| rule.set.is_of_resources() == of_resources);
+        let needs = (if has(false) { Extra::Observations } else { Extra::Unanalysed }, has(true));
         let (mut report, findings) =
-            self.report_with(&[], Extra::Observations, cancel, |subject| sextant_check::check(subject, selection))?;
+            self.report_with(&[], needs, cancel, |subject| sextant_check::check(subject, selection))?;
         let findings = findings?;
         let lacks_code = self.code.loaded.problems.iter().any(|problem| problem.kind.leaves_unchecked());
         let is_all_read = !lacks_code && self.has_read_tables && report.status != ReportStatus::Failed;
@@ -31,6 +37,7 @@ impl Module {
         &self,
         report: &mut Report,
         r_code: Option<Indexed>,
+        resources: &Faults,
         work: impl FnOnce(&Subject) -> T,
     ) -> Result<T, Error> {
         let position = |routine: &Routine| {
@@ -58,14 +65,39 @@ impl Module {
         let (program, library, loaded) = (&self.program, self.analyzer.library(), &self.code.loaded);
         let unreached = report.check.as_ref().map_or(&[][..], |it| &it.unreached);
         let run = || {
-            let subject =
-                Subject::new(program, library, loaded, r_code, routines.unzip(), unreached, self.has_read_tables);
+            let subject = Subject::new(
+                program,
+                library,
+                loaded,
+                r_code,
+                routines.unzip(),
+                (unreached, resources),
+                self.has_read_tables,
+            );
             (sextant_rflow::guarantees(&subject.border, &subject.routines), work(&subject))
         };
         let (guarantees, result) = contained(run)?;
         for (at, guarantees) in positions.into_iter().zip(guarantees) {
             at.into_iter().for_each(|at| report.routines[at].passed.clone_from(&guarantees));
         }
+        if let Some(coverage) = &mut report.check {
+            resources.unfollowed.iter().for_each(|&function| self.add_unfollowed(coverage, function));
+        }
         Ok(result)
+    }
+
+    pub(super) fn resource_faults(&self) -> Faults {
+        let types = TypeCodes::from_constants(&self.code.setting.constants).expect("the analyzer has read them");
+        let routines: Vec<_> = self.routines.iter().filter_map(|routine| routine.function).collect();
+        Faults::find(&self.program, &self.analyzer.library(), &types, &routines)
+    }
+
+    fn add_unfollowed(&self, coverage: &mut Coverage, function: FunctionId) {
+        let spot = self.definition(function);
+        if coverage.unchecked.iter().all(|other| other.spot != spot) {
+            coverage.functions_checked = coverage.functions_checked.map(|count| count.saturating_sub(1));
+        }
+        let reason = "its paths differ in too many ways in what they protect or allocate".into();
+        coverage.unchecked.push(Unchecked { routine: None, reason, spot });
     }
 }

@@ -1,1 +1,7 @@
-rules! {}
+rules! {
+    unprotected_object,
+    allocating_arguments,
+    unpreserved_object,
+    protection_imbalance,
+    protection_overflow,
+}

@@ -1,0 +1,88 @@
+//! Puts the faults that `resources` finds into the user's terms.
+
+use crate::{Finding, Spot, Subject, Ways};
+use sextant_ir::FunctionId;
+use sextant_resources::Site;
+
+impl Subject<'_> {
+    pub(crate) fn spot_of(&self, site: &Site) -> Spot {
+        self.spot_from(
+            Some(site.function),
+            site.place.filter(|place| place.line > 0).or(self.program[site.function].place),
+        )
+    }
+
+    /// The `return` at an exit. The code has only the branch to it, or the brace that closes the function.
+    pub(crate) fn spot_of_return(&self, exit: &Site) -> Spot {
+        const REACH: u32 = 3;
+        let spot = self.spot_of(exit);
+        let Some(place) = exit.place.filter(|_| spot.source.as_deref().is_some_and(|it| it.trim() != "}")) else {
+            return spot;
+        };
+        let file = &self.program[place.file];
+        let line = self.sources.find_word(file, "return", place.line).filter(|line| line - place.line <= REACH);
+        let column =
+            line.and_then(|line| self.sources.lines(file)[line as usize - 1].windows(6).position(|it| it == b"return"));
+        line.zip(column).map_or(spot.clone(), |(line, at)| Spot {
+            function: spot.function,
+            ..self.sources.spot(file, line, at as u32 + 1)
+        })
+    }
+
+    /// Gives findings their routines, with the calls that lead from those to their functions. A header's function has one
+    /// copy in each file, and one finding for them all.
+    pub(crate) fn with_ways(&self, findings: impl Iterator<Item = (FunctionId, Finding)>) -> Vec<Finding> {
+        let mut told: Vec<Finding> = Vec::new();
+        for (function, mut finding) in findings {
+            let ways = self.ways.get_or_init(|| Ways::from(self.program, self.routines.iter().map(|it| it.function)));
+            if let Some((routine, steps)) = ways.to(function) {
+                finding.routine = Some(self.routines[routine].name.into());
+                finding = steps
+                    .into_iter()
+                    .fold(finding, |finding, (place, text)| finding.related(self.spot(Some(place)), text));
+            }
+            match told.iter_mut().find(|other| other.spot == finding.spot && other.message == finding.message) {
+                Some(other) if other.routine.is_none() => *other = finding,
+                Some(_) => {}
+                None => told.push(finding),
+            }
+        }
+        told
+    }
+
+    /// Adds the calls in the user's code that lead from the first of a chain down to the last.
+    pub(crate) fn with_chain(&self, finding: Finding, chain: &[Site], verb: &str) -> Finding {
+        let own = chain.iter().skip(1).filter(|site| site.place.is_some_and(|place| self.program.is_users(place.file)));
+        own.fold(finding, |finding, site| {
+            let caller = self.program[site.function].source_name();
+            finding.related(self.spot_of(site), format!("`{caller}` {verb} here, in {}", self.call_at(site)))
+        })
+    }
+
+    /// Whether the user wrote a call, which else a macro or a library's inlined code makes.
+    pub(crate) fn is_written(&self, site: &Site) -> bool {
+        let name = site.callee.as_deref().and_then(|name| name.rsplit("::").next());
+        let text = marked(&self.spot_of(site)).unwrap_or_default();
+        name.is_some_and(|name| text.split('(').next().is_some_and(|head| head.trim_end().ends_with(name)))
+    }
+
+    /// Such as `allocVector()`.
+    pub(crate) fn call_at(&self, site: &Site) -> String {
+        site.callee.as_ref().map_or("a call through a pointer".into(), |name| format!("{name}()"))
+    }
+}
+
+/// The text that a spot underlines.
+pub fn marked(spot: &Spot) -> Option<String> {
+    let (start, end) = (spot.column? as usize - 1, spot.end_column? as usize - 1);
+    Some(spot.source.as_ref()?.chars().take(end).skip(start).collect())
+}
+
+/// A spot's line with other text for what it underlines, without its indentation and its comment.
+pub fn rewritten(spot: &Spot, text: &str) -> Option<String> {
+    let line = spot.source.as_ref()?;
+    let before: String = line.chars().take(spot.column? as usize - 1).collect();
+    let after: String = line.chars().skip(spot.end_column? as usize - 1).collect();
+    let code = ["//", "/*"].iter().filter_map(|mark| after.find(mark)).min().map_or(&*after, |end| &after[..end]);
+    Some(format!("{before}{text}{code}").trim().into())
+}
