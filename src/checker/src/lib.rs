@@ -14,6 +14,7 @@ mod flows;
 mod fortran;
 mod handles;
 mod hook;
+mod leaks;
 mod observation;
 mod observed;
 mod portability;

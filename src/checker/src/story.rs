@@ -1,7 +1,7 @@
 //! Puts the faults that `resources` finds into the user's terms.
 
 use crate::{Finding, Spot, Subject, Ways};
-use sextant_ir::FunctionId;
+use sextant_ir::{FunctionId, Terminator};
 use sextant_resources::Site;
 
 impl Subject<'_> {
@@ -15,18 +15,18 @@ impl Subject<'_> {
     /// The `return` at an exit. The code has only the branch to it, or the brace that closes the function.
     pub(crate) fn spot_of_return(&self, exit: &Site) -> Spot {
         const REACH: u32 = 3;
-        let spot = self.spot_of(exit);
-        let Some(place) = exit.place.filter(|_| spot.source.as_deref().is_some_and(|it| it.trim() != "}")) else {
-            return spot;
-        };
+        let (spot, function) = (self.spot_of(exit), &self.program[exit.function]);
+        let mut blocks = function.body.iter().flat_map(|body| &body.blocks);
+        let end = blocks.find(|block| matches!(block.terminator, Terminator::Return(_))).and_then(|block| block.place);
+        let Some(place) = exit.place.filter(|&place| Some(place) != end) else { return spot };
         let file = &self.program[place.file];
-        let line = self.sources.find_word(file, "return", place.line).filter(|line| line - place.line <= REACH);
-        let column =
-            line.and_then(|line| self.sources.lines(file)[line as usize - 1].windows(6).position(|it| it == b"return"));
-        line.zip(column).map_or(spot.clone(), |(line, at)| Spot {
-            function: spot.function,
-            ..self.sources.spot(file, line, at as u32 + 1)
-        })
+        let line = self.sources.find_word(file, "return", place.line);
+        let line = line.filter(|&line| line - place.line <= REACH && end.is_none_or(|end| line <= end.line));
+        let column = |line: u32| self.sources.lines(file)[line as usize - 1].windows(6).position(|it| it == b"return");
+        match line.and_then(|line| Some(self.sources.spot(file, line, column(line)? as u32 + 1))) {
+            Some(found) => Spot { function: spot.function, ..found },
+            None => self.spot_of(&Site { place: end.or(exit.place), ..exit.clone() }),
+        }
     }
 
     /// Gives findings their routines, with the calls that lead from those to their functions. A header's function has one
@@ -41,7 +41,10 @@ impl Subject<'_> {
                     .into_iter()
                     .fold(finding, |finding, (place, text)| finding.related(self.spot(Some(place)), text));
             }
-            match told.iter_mut().find(|other| other.spot == finding.spot && other.message == finding.message) {
+            match told.iter_mut().find(|other| {
+                (&other.spot.file, other.spot.line, &other.message)
+                    == (&finding.spot.file, finding.spot.line, &finding.message)
+            }) {
                 Some(other) if other.routine.is_none() => *other = finding,
                 Some(_) => {}
                 None => told.push(finding),
@@ -64,6 +67,16 @@ impl Subject<'_> {
         let name = site.callee.as_deref().and_then(|name| name.rsplit("::").next());
         let text = marked(&self.spot_of(site)).unwrap_or_default();
         name.is_some_and(|name| text.split('(').next().is_some_and(|head| head.trim_end().ends_with(name)))
+    }
+
+    /// Whether a release is the user's own, and no part of a container's inlined code.
+    pub(crate) fn is_own_release(&self, release: &Site) -> bool {
+        let text = marked(&self.spot_of(release)).unwrap_or_default();
+        let is_delete = matches!(release.callee.as_deref(), Some("delete" | "delete[]"));
+        !self.program[release.function].is_mangled()
+            || self.is_written(release)
+            || (is_delete && text == "delete")
+            || text.contains("Free")
     }
 
     /// Such as `allocVector()`.

@@ -2,6 +2,7 @@
 
 use crate::flow::{Code, World};
 use crate::site::{At, Site};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use sextant_ir::{Body, FunctionId, GlobalId, InstId, Op, Operand, reach};
 use sextant_library::{Effects, Link, Operation};
@@ -96,22 +97,22 @@ impl Shelf {
         };
         let is_nested = routines.iter().any(|all| all.contains(&writer) && calls_back(all));
         let foreign = routines.iter().filter(|all| !is_nested && !all.iter().any(stores)).find_map(reads);
-        let reader = foreign.or_else(|| Some((writer, self.cache_test(world.body(writer)?)?)))?;
+        let reader = foreign.or_else(|| Some((writer, self.cache_test(world, writer)?)))?;
         let name = sextant_ir::source_name(&program[global].name);
         let name = name.rsplit("::").next().and_then(|name| name.rsplit('.').find(|it| it.parse::<u32>().is_err()));
         Some(Leftover { global: name.map(String::from), reader: Some(Site::at(program, reader)) })
     }
 
     /// The load in `if (cache == NULL) cache = ...`, where nothing ever empties the cache again.
-    fn cache_test(self, body: &Body) -> Option<InstId> {
-        let first_store = self.accesses(body, true).next()?;
+    fn cache_test(self, world: &World, writer: FunctionId) -> Option<InstId> {
+        let bodies = world.groups.iter().flatten().filter_map(|&id| world.body(id));
+        let (store, body) =
+            (bodies.flat_map(|body| self.accesses(body, true)).exactly_one().ok()?, world.body(writer)?);
         let is_tested = |load: &InstId| {
-            body.insts.iter().any(|inst| {
-                matches!(inst.op, Op::Compare { .. }) && inst.op.operands().any(|it| it == Operand::Inst(*load))
-            })
+            let mut tests = body.insts.iter().filter(|inst| matches!(inst.op, Op::Compare { .. }));
+            tests.any(|test| test.op.operands().contains(&Operand::Inst(*load)))
         };
-        let is_emptied = self.accesses(body, true).any(|store| is_reset(body, store));
-        self.accesses(body, false).take_while(|&load| load < first_store).find(is_tested).filter(|_| !is_emptied)
+        self.accesses(body, false).take_while(|&load| load < store).find(is_tested)
     }
 }
 

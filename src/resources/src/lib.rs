@@ -5,20 +5,22 @@
 
 mod flow;
 mod lasting;
+mod memory;
 mod objects;
 mod site;
 mod stack;
 
+pub use flow::Subject;
 pub use lasting::Leftover;
+pub use memory::{Leak, Leaving, MemoryFaults, Mismatch, NullCause, NullUse, Origin, Reuse, SkippedCleanup, Transient};
 pub use objects::{Exposure, Mending, Stored, Use};
 pub use site::Site;
 pub use stack::{Amount, Bound, Growth, Imbalance, ImbalanceKind};
 
 use flow::{Code, Solver, TooWide, World};
+use memory::Memory;
 use objects::Objects;
-use sextant_ir::{FunctionId, Program};
-use sextant_library::Library;
-use sextant_shape::TypeCodes;
+use sextant_ir::FunctionId;
 use stack::Stack;
 
 /// How often the functions of a recursion are followed at most, each time with the summaries of the last.
@@ -30,15 +32,16 @@ pub struct Faults {
     pub growths: Vec<Growth>,
     pub exposures: Vec<Exposure>,
     pub unpreserved: Vec<(Stored, Leftover)>,
+    pub memory: MemoryFaults,
     /// The user's functions that have too many states at one place to be followed.
     pub unfollowed: Vec<FunctionId>,
 }
 
 impl Faults {
-    /// `routines` are the functions that R calls.
-    pub fn find(program: &Program, library: &Library, types: &TypeCodes, routines: &[FunctionId]) -> Self {
-        let world = World::new(program, library, types, routines);
-        let mut analyses = Analyses { stack: Stack::new(&world), objects: Objects::default() };
+    pub fn find(subject: &Subject) -> Self {
+        let world = World::new(subject);
+        let mut analyses =
+            Analyses { stack: Stack::new(&world), objects: Objects::default(), memory: Memory::default() };
         let mut faults = Self::default();
         for group in &world.groups {
             analyses.follow_group(&world, group, &mut faults);
@@ -51,30 +54,36 @@ impl Faults {
 struct Analyses {
     stack: Stack,
     objects: Objects,
+    memory: Memory,
 }
 
 impl Analyses {
     fn follow_group(&mut self, world: &World, group: &[FunctionId], faults: &mut Faults) {
         let calls_counter = |id: FunctionId| world.program[id].callees().any(|callee| self.stack.is_changed_by(callee));
-        if !group.iter().any(|&id| world.traits(id).touches_r || self.stack.may_count(world, id) || calls_counter(id)) {
+        let protects =
+            group.iter().any(|&id| world.traits(id).touches_r || self.stack.may_count(world, id) || calls_counter(id));
+        if !protects && !group.iter().any(|&id| world.is_own(id)) {
             return;
         }
         let codes: Vec<Code> = group.iter().filter_map(|&id| Some(Code::new(world, id, world.body(id)?))).collect();
         let solvers: Vec<Solver> = codes.iter().map(Solver::new).collect();
-        if world.is_recursive(group) {
+        if protects && world.is_recursive(group) {
             self.stack.await_recursion(group);
-            for _ in 1..ROUNDS {
-                solvers.iter().for_each(|solver| _ = self.follow(solver, &mut Faults::default()));
+            for solver in (1..ROUNDS).flat_map(|_| &solvers) {
+                _ = self.follow_protection(solver, &mut Faults::default());
+                self.stack.assume_settled(solver.code.id);
             }
         }
         for solver in &solvers {
-            if self.follow(solver, faults).is_err() && world.is_own(solver.code.id) {
-                faults.unfollowed.push(solver.code.id);
-            }
+            let (id, is_own) = (solver.code.id, world.is_own(solver.code.id));
+            let protection = if protects { self.follow_protection(solver, faults) } else { Ok(()) };
+            // A library's own code is trusted with its memory.
+            let memory = if is_own { self.memory.follow(solver, &mut faults.memory) } else { Ok(()) };
+            faults.unfollowed.extend((is_own && protection.and(memory).is_err()).then_some(id));
         }
     }
 
-    fn follow(&mut self, solver: &Solver, faults: &mut Faults) -> Result<(), TooWide> {
+    fn follow_protection(&mut self, solver: &Solver, faults: &mut Faults) -> Result<(), TooWide> {
         let (code, world) = (solver.code, solver.code.world);
         let shifts = self.stack.follow(solver)?;
         let found = self.objects.follow(solver, &shifts)?;

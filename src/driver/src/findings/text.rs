@@ -92,13 +92,15 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         counted(count, &severity.to_string()) + if severity > least && count > 0 { " (hidden)" } else { "" }
     };
     let in_fortran =
-        report.routines.iter().filter(|it| it.params.is_none() && it.status != RoutineStatus::Failed).count();
+        report.routines.iter().filter(|it| it.params.is_none() && it.status == RoutineStatus::Analysed).count();
+    let partly_known =
+        report.routines.iter().filter(|it| it.params.is_some() && it.status == RoutineStatus::Partial).count();
     let extras = [
         (coverage.suppressed, "turned off by comments"),
         (coverage.excluded, "in excluded files"),
         (coverage.baselined, "in the baseline"),
         (in_fortran, "in Fortran, checked only at the border"),
-        (report.count(RoutineStatus::Partial), "with a result that is partly unknown"),
+        (partly_known, "with a result that is partly unknown"),
         (coverage.unchecked.iter().filter(|it| it.routine.is_some()).count(), "not checked in full"),
     ];
     let phrases = extras.map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });

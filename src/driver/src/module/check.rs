@@ -88,8 +88,9 @@ impl Module {
 
     pub(super) fn resource_faults(&self) -> Faults {
         let types = TypeCodes::from_constants(&self.code.setting.constants).expect("the analyzer has read them");
-        let routines: Vec<_> = self.routines.iter().filter_map(|routine| routine.function).collect();
-        Faults::find(&self.program, &self.analyzer.library(), &types, &routines)
+        let routines = self.routines.iter().filter_map(|it| Some((it.function?, it.registered))).collect();
+        let (program, library, is_whole) = (&self.program, &self.analyzer.library(), self.code.loaded.whole);
+        Faults::find(&sextant_resources::Subject { program, library, types: &types, routines, is_whole })
     }
 
     fn add_unfollowed(&self, coverage: &mut Coverage, function: FunctionId) {

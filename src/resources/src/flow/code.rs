@@ -1,25 +1,19 @@
 //! One function, prepared for the dataflow.
 
-use super::conditions::{Reader, Way};
+use super::conditions::{Passage, Reader, Way};
 use super::known::Known;
 use super::liveness::Liveness;
 use super::mask::Mask;
+use super::needs::{self, Aspect, Source};
 use super::order::Order;
 use super::values::{Base, Number, Value, Values, copied};
 use super::world::World;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{BlockId, Body, ControlFlow, Function, FunctionId, InstId, Op, Operand, Terminator, Ty};
-use sextant_library::{Facts, Operation, is_object};
+use sextant_library::{Facts, Operation};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
-
-/// An edge to a block, or one side of a choice between two values.
-pub struct Passage {
-    pub to: Option<BlockId>,
-    pub way: Way,
-    /// The phis, or the select, with what each receives.
-    pub copies: SmallVec<[(InstId, Operand); 2]>,
-}
 
 pub struct Code<'a> {
     pub world: &'a World<'a>,
@@ -68,7 +62,11 @@ impl<'a> Code<'a> {
             code.add_steps(block);
             code.add_edges(block);
         }
-        code.find_needs();
+        let choices =
+            |block: BlockId| code.steps[block.index()].iter().filter_map(|step| code.choices.get(step)).flatten();
+        let passages = |block: BlockId| code.edges[block.index()].iter().chain(choices(block)).collect_vec();
+        let blocks = code.order.blocks.iter().map(|&block| (block, passages(block))).collect_vec();
+        code.needed_until = needs::find(world, function, body, &mut code.values, &blocks);
         code
     }
 
@@ -81,7 +79,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn callee(&self, call: InstId) -> Option<FunctionId> {
-        self.body[call].op.callee()
+        self.world.callee(self.body, call)
     }
 
     pub fn facts(&self, call: InstId) -> Option<&'a Facts> {
@@ -89,7 +87,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn operation(&self, call: InstId) -> Operation {
-        self.world.library.called(self.body, call)
+        self.world.operation(self.body, call)
     }
 
     pub fn all_steps(&self) -> impl Iterator<Item = InstId> {
@@ -147,10 +145,14 @@ impl<'a> Code<'a> {
 
     /// Hands on what is known of the phis' operands, and forgets what is stale or never asked again.
     pub fn carry(&self, passage: &Passage, known: &mut Known) {
-        let pairs = passage.copies.iter().flat_map(|&(to, from)| self.aspects(to, from));
-        let pairs = pairs.filter(|pair| self.is_needed(pair.0));
-        let mask = |from: Option<Number>| from.map_or(Mask::ANY, |from| known.get(&self.values, from));
-        let copies: SmallVec<[_; 4]> = pairs.map(|(to, from)| (to, mask(from))).collect();
+        let sources = passage.copies.iter().flat_map(|&(to, from)| self.sources(to, from));
+        let mask = |source| match source {
+            Source::Number(number) => known.get(&self.values, number),
+            Source::Above(number) => Mask::above(0) | Mask::ANY.when(known.get(&self.values, number).admits_negative()),
+            Source::Mask(mask) => mask,
+        };
+        let copies: SmallVec<[_; 4]> =
+            sources.filter(|it| self.is_needed(it.0)).map(|(to, source)| (to, mask(source))).collect();
         if let Some(block) = passage.to {
             let earliest = self.order.earliest[block.index()];
             known.forget(|it| {
@@ -158,6 +160,16 @@ impl<'a> Code<'a> {
             });
         }
         copies.into_iter().for_each(|(to, mask)| known.set(&self.values, to, mask));
+    }
+
+    /// What is known of a phi or a select, and where each part of that comes from if it receives an operand.
+    pub fn sources(&self, to: InstId, from: Operand) -> SmallVec<[(Number, Source); 2]> {
+        let (to, is_new) =
+            (self.values.number(Operand::Inst(to)), needs::is_new(self.world, self.body, &self.values, from));
+        let source = |aspect: Aspect| {
+            Some((aspect.of(&self.values, to)?, aspect.source(&self.values, self.values.number(from), is_new)))
+        };
+        Aspect::all(&self.values, to).filter_map(source).collect()
     }
 
     /// Forgets what a store or a call may change.
@@ -179,12 +191,6 @@ impl<'a> Code<'a> {
             }
             _ => {}
         }
-    }
-
-    /// The numbers of a phi and of its type, each with that of an operand.
-    fn aspects(&self, to: InstId, from: Operand) -> impl Iterator<Item = (Number, Option<Number>)> + use<> {
-        let (to, from) = (self.values.number(Operand::Inst(to)), self.values.number(from));
-        [(to, Some(from))].into_iter().chain(self.values.type_of(to).map(|ty| (ty, self.values.type_of(from))))
     }
 
     fn reader(&mut self) -> Reader<'_> {
@@ -234,15 +240,9 @@ impl<'a> Code<'a> {
                 sides.into_iter().flat_map(|(to, ways)| ways.into_iter().map(move |way| (to, way))).collect()
             }
             Terminator::Switch { value, ref cases, default } => {
-                let told = cases.iter().filter(|case| Mask::tells(case.0));
-                let mut masks = vec![(default, told.fold(Mask::ANY, |rest, case| rest & !Mask::of(case.0)))];
-                for &(label, to) in cases {
-                    match masks.iter_mut().find(|entry| entry.0 == to) {
-                        Some(entry) => entry.1 = entry.1 | Mask::of(label),
-                        None => masks.push((to, Mask::of(label))),
-                    }
-                }
-                masks.into_iter().map(|(to, mask)| (to, self.reader().among(value, mask))).collect()
+                let targets = cases.iter().map(|case| case.1).chain([default]).unique().collect_vec();
+                let labels = |to: BlockId| cases.iter().map(|case| (case.0, case.1 == to)).collect_vec();
+                targets.into_iter().map(|to| (to, self.reader().switched(value, &labels(to), to == default))).collect()
             }
             _ => body.normal_successors(block).into_iter().map(|to| (to, Way::default())).collect(),
         };
@@ -258,55 +258,6 @@ impl<'a> Code<'a> {
     fn may_end_loop(&self, block: BlockId) -> bool {
         let next = self.body.normal_successors(block);
         self.flow().loops.iter().any(|cycle| cycle.contains(block) && next.iter().any(|to| cycle.exits.contains(to)))
-    }
-
-    /// What a summary states, or the count of an `UNPROTECT` is made of, is needed to the end.
-    fn lasting_numbers(&mut self) -> Vec<Number> {
-        let mut lasting = Vec::new();
-        let params =
-            (0..).zip(&self.function.params).map(|(position, param)| (Operand::Param(position), is_object(param)));
-        let results = self.body.results().map(|result| (result, self.function.returns == Ty::Ptr));
-        for (operand, may_be_object) in params.chain(results) {
-            let number = self.values.number(operand);
-            lasting.push(number);
-            lasting.extend(may_be_object.then(|| self.values.add_type_of(number)));
-        }
-        let pops = self.calls().filter(|&call| self.operation(call) == Operation::Unprotect);
-        let counts = pops.flat_map(|pop| self.arguments(pop)).map(|&count| self.values.number(count));
-        lasting.extend(sextant_ir::reach(counts, |count| self.values.parts(count).to_vec()));
-        lasting
-    }
-
-    fn find_needs(&mut self) {
-        let lasting = self.lasting_numbers();
-        let mut needed: FxHashMap<Number, u32> = lasting.into_iter().map(|number| (number, u32::MAX)).collect();
-        let mut copies = FxHashMap::<Number, Vec<(Operand, u32)>>::default();
-        for (&block, until) in self.order.blocks.iter().zip(1..) {
-            let choices = self.steps[block.index()].iter().filter_map(|step| self.choices.get(step)).flatten();
-            for passage in self.edges[block.index()].iter().chain(choices) {
-                for fact in &passage.way.facts {
-                    needed.entry(fact.number).and_modify(|last| *last = until.max(*last)).or_insert(until);
-                }
-                for &(to, from) in &passage.copies {
-                    copies.entry(self.values.number(Operand::Inst(to))).or_default().push((from, until));
-                }
-            }
-        }
-        let is_asked = |number: Option<Number>| number.is_some_and(|number| needed.contains_key(&number));
-        let asked = copies.keys().flat_map(|&phi| [(phi, false), (phi, true)]);
-        let mut pending: Vec<(Number, bool)> = asked
-            .filter(|&(phi, of_type)| is_asked(if of_type { self.values.type_of(phi) } else { Some(phi) }))
-            .collect();
-        while let Some((phi, of_type)) = pending.pop() {
-            for &(from, until) in copies.get(&phi).into_iter().flatten() {
-                let source = self.values.number(from);
-                let number = if of_type { self.values.add_type_of(source) } else { source };
-                pending.extend((!needed.contains_key(&number)).then_some((source, of_type)));
-                needed.entry(number).and_modify(|last| *last = until.max(*last)).or_insert(until);
-            }
-        }
-        self.needed_until = vec![0; self.values.count()];
-        needed.into_iter().for_each(|(number, until)| self.needed_until[number.index()] = until);
     }
 
     fn pointer_uses(&self) -> Liveness {
@@ -327,10 +278,10 @@ impl<'a> Code<'a> {
                 }
             }
             self.body[block].terminator.operand().into_iter().for_each(|operand| add(operand, block));
-            self.edges[block.index()].iter().flat_map(|edge| &edge.way.matches).for_each(|&(value, ..)| match value {
-                Value::Param(position) => add(Operand::Param(position), block),
-                Value::Inst(inst) => add(Operand::Inst(inst), block),
-            });
+            self.edges[block.index()]
+                .iter()
+                .flat_map(|edge| &edge.way.matches)
+                .for_each(|it| add(it.0.operand(), block));
         }
         liveness
     }

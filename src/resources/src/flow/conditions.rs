@@ -3,7 +3,7 @@
 use super::mask::Mask;
 use super::values::{Number, Value, Values, copied};
 use super::world::World;
-use sextant_ir::{BinaryOp, Body, Op, Operand, Predicate, Ty};
+use sextant_ir::{BinaryOp, BlockId, Body, InstId, Op, Operand, Predicate, Ty};
 use sextant_library::Operation;
 use sextant_shape::Type;
 use smallvec::SmallVec;
@@ -11,6 +11,8 @@ use smallvec::SmallVec;
 /// A condition with more ways to come about, or nested deeper, is taken as a whole.
 const MAX_WAYS: usize = 8;
 const MAX_DEPTH: u32 = 8;
+/// Each label that is too large for a mask costs a fact.
+const MAX_LABELS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Fact {
@@ -37,6 +39,14 @@ pub struct Way {
     pub matches: SmallVec<[(Value, Match, bool); 1]>,
 }
 
+/// An edge to a block, or one side of a choice between two values.
+pub struct Passage {
+    pub to: Option<BlockId>,
+    pub way: Way,
+    /// The phis, or the select, with what each receives.
+    pub copies: SmallVec<[(InstId, Operand); 2]>,
+}
+
 impl Way {
     fn and(&self, other: &Way) -> Way {
         let facts = self.facts.iter().chain(&other.facts).copied().collect();
@@ -56,10 +66,28 @@ impl Reader<'_> {
     }
 
     /// That an integer is among some.
-    pub fn among(&mut self, subject: Operand, mask: Mask) -> Way {
+    fn among(&mut self, subject: Operand, mask: Mask) -> Way {
         let mut way = self.fact(self.values.number(subject), mask, Some(subject));
         if let Some(object) = self.argument_of(subject, Operation::TypeOf) {
             way.matches = self.typed(object, mask).matches;
+        }
+        way
+    }
+
+    /// The same, for a `switch` that goes to one place for some of its labels, and by default if `is_default`.
+    pub fn switched(&mut self, subject: Operand, labels: &[(i64, bool)], is_default: bool) -> Way {
+        let taken = labels.iter().filter(|label| label.1).fold(Mask::NONE, |mask, label| mask | Mask::of(label.0));
+        let rest =
+            labels.iter().filter(|label| Mask::tells(label.0)).fold(Mask::ANY, |rest, label| rest & !Mask::of(label.0));
+        let mut way = self.among(subject, taken | rest.when(is_default));
+        let is_only = !is_default && labels.iter().filter(|label| label.1).count() == 1;
+        let number = self.values.number(subject);
+        for &(label, is_taken) in
+            labels.iter().filter(|it| !Mask::tells(it.0) && (is_only || !it.1) && labels.len() <= MAX_LABELS)
+        {
+            let constant = self.values.add_constant(label);
+            let order = self.values.add_order(number, constant);
+            way.facts.extend(self.fact(order, if is_taken { Mask::of(0) } else { !Mask::of(0) }, None).facts);
         }
         way
     }
@@ -77,8 +105,7 @@ impl Reader<'_> {
     }
 
     fn argument_of(&self, result: Operand, operation: Operation) -> Option<Operand> {
-        let inst =
-            self.source(result).inst().filter(|&inst| self.world.library.called(self.body, inst) == operation)?;
+        let inst = self.source(result).inst().filter(|&inst| self.world.operation(self.body, inst) == operation)?;
         self.body[inst].op.operands().nth(1)
     }
 
@@ -109,7 +136,7 @@ impl Reader<'_> {
                     Some(self.compare(Predicate { less, equal, greater, unordered, unsigned }, left, right, ty, depth))
                 }
                 Op::Call { ref arguments, .. } => {
-                    let (types, is_exact) = match self.world.library.called(self.body, inst) {
+                    let (types, is_exact) = match self.world.operation(self.body, inst) {
                         Operation::HasType(types) => (types, true),
                         Operation::HasPlainType(types) => (types, false),
                         _ => return None,
@@ -165,6 +192,10 @@ impl Reader<'_> {
                 let negative = Mask::below(0).when(unsigned);
                 let (below, above) = (Mask::below(constant) & !negative, Mask::above(constant) | negative);
                 vec![self.among(left, below.when(less) | Mask::of(constant).when(equal) | above.when(greater))]
+            }
+            None if is_equality && ty == Ty::Ptr => {
+                let sameness = self.values.add_sameness(first, second);
+                vec![self.fact(sameness, if equal { Mask::of(0) } else { !Mask::of(0) }, None)]
             }
             None if unsigned && !is_equality => vec![Way::default()],
             None => {

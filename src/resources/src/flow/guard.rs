@@ -44,11 +44,6 @@ impl Guard {
         self.result = either(self.result, other.result);
     }
 
-    /// Whether it holds whatever the arguments are.
-    pub fn is_free_of_params(&self) -> bool {
-        self.params.is_empty()
-    }
-
     /// Takes it to hold of a call. False if it can't.
     pub fn assume(&self, code: &Code, call: InstId, known: &mut Known) -> bool {
         let argument = |&(position, masks): &(u32, Masks)| Some((*code.arguments(call).get(position as usize)?, masks));

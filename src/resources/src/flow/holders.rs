@@ -1,7 +1,7 @@
 //! The values and cells that lead to one thing, such as an object or a block of memory.
 
-use super::code::{Code, Passage};
-use super::conditions::Match;
+use super::code::Code;
+use super::conditions::{Match, Passage};
 use super::values::{Base, Cell, Value};
 use itertools::Itertools;
 use sextant_ir::{InstId, Op, Operand, Ty};

@@ -42,6 +42,10 @@ impl Mask {
         !(self & Self::of(number)).is_empty()
     }
 
+    pub fn admits_negative(self) -> bool {
+        !(self & Self::below(0)).is_empty()
+    }
+
     pub fn only(self) -> Option<i64> {
         let number = i64::from(self.0.trailing_zeros()) + LEAST - 1;
         (self.0.is_power_of_two() && Self::tells(number)).then_some(number)

@@ -1,9 +1,10 @@
 //! Follows a domain's states through a function until nothing new comes.
 
-use super::code::{Code, Passage};
+use super::code::Code;
+use super::conditions::Passage;
 use super::known::Known;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, InstId, Operand, Place, Terminator};
+use sextant_ir::{BlockId, InstId, Operand, Place, Terminator, Ty};
 use std::collections::BTreeSet;
 
 /// The most states at one block. There is no other limit, and real code has a few dozen at most.
@@ -52,6 +53,11 @@ pub trait Domain {
     /// An exception goes on to the caller.
     fn resume(&mut self, _state: &Self::State) {}
 
+    /// Whether two cases with one state must stay apart at a block, for what is known in each.
+    fn keeps_apart(&self, _block: BlockId, _known: &Known, _other: &Known) -> bool {
+        false
+    }
+
     /// Adds to a state what an equal one has gathered. True if that is anything.
     fn absorb(_state: &mut Self::State, _other: &Self::State) -> bool {
         false
@@ -62,6 +68,8 @@ pub trait Domain {
 pub enum Start {
     Entry,
     After(InstId),
+    /// Along one of a block's edges, by its position.
+    Edge(BlockId, usize),
 }
 
 /// The cases where each block starts, with whether they have yet to be followed.
@@ -93,6 +101,11 @@ impl<'a> Solver<'a> {
         let steps = self.code.steps[block.index()].iter().take_while(|&&step| step <= inst);
         steps.for_each(|&step| self.code.overwrite(step, &mut known));
         Some(known)
+    }
+
+    pub fn known_at_end(&self, block: BlockId) -> Option<Known> {
+        let last = self.code.steps[block.index()].last();
+        last.map_or_else(|| self.on_entry.get(&block).cloned(), |&last| self.known_after(last))
     }
 
     pub fn is_reached(&self, inst: InstId) -> bool {
@@ -135,6 +148,10 @@ impl Domain for Paths {
     }
 }
 
+fn are_alike<D: Domain>(domain: &D, block: BlockId, one: &Case<D::State>, other: &Case<D::State>) -> bool {
+    one.state == other.state && one.exit == other.exit && !domain.keeps_apart(block, &one.known, &other.known)
+}
+
 struct Run<'a, D: Domain> {
     code: &'a Code<'a>,
     domain: &'a mut D,
@@ -153,6 +170,7 @@ impl<'a, D: Domain> Run<'a, D> {
         let case = Case { state, known, exit: None };
         match start {
             Start::Entry => self.arrive(BlockId(0), case),
+            Start::Edge(from, edge) => self.take(from, &self.code.edges[from.index()][edge], case),
             Start::After(inst) => self.run_block(self.code.body.block_of(inst), Some(inst), vec![case]),
         }
         while let Some(rank) = self.pending.pop_first().filter(|_| !self.is_too_wide) {
@@ -166,7 +184,7 @@ impl<'a, D: Domain> Run<'a, D> {
 
     fn arrive(&mut self, block: BlockId, case: Case<D::State>) {
         let cases = self.cases.entry(block).or_default();
-        match cases.iter_mut().find(|(other, _)| other.state == case.state && other.exit == case.exit) {
+        match cases.iter_mut().find(|(other, _)| are_alike(self.domain, block, other, &case)) {
             Some((other, is_new)) => {
                 if !(other.known.join(&case.known) | D::absorb(&mut other.state, &case.state)) {
                     return;
@@ -199,7 +217,7 @@ impl<'a, D: Domain> Run<'a, D> {
                 }),
             }
             for fork in forks.drain(..) {
-                match cases.iter_mut().find(|other| other.state == fork.state && other.exit == fork.exit) {
+                match cases.iter_mut().find(|other| are_alike(self.domain, block, other, &fork)) {
                     Some(other) => _ = (other.known.join(&fork.known), D::absorb(&mut other.state, &fork.state)),
                     None => cases.push(fork),
                 }
@@ -231,9 +249,7 @@ impl<'a, D: Domain> Run<'a, D> {
         case: &Case<D::State>,
         forks: &mut Vec<Case<D::State>>,
     ) -> bool {
-        let number = self.code.values.number(Operand::Inst(choice));
-        let is_asked =
-            [Some(number), self.code.values.type_of(number)].into_iter().flatten().any(|it| self.code.is_needed(it));
+        let is_asked = self.code.sources(choice, Operand::Opaque).iter().any(|it| self.code.is_needed(it.0));
         let matters = is_asked || self.domain.minds(choice, &case.state);
         forks.extend(sides.iter().filter(|_| matters).filter_map(|side| self.pass(block, side, case.clone())));
         matters
@@ -250,7 +266,8 @@ impl<'a, D: Domain> Run<'a, D> {
         let (Some(to), Some(mut case)) = (edge.to, self.pass(from, edge, case)) else { return };
         let body = self.code.body;
         // Only the returns of a pointer are marked. The others share a block that does nothing else.
-        if matches!(body[to].terminator, Terminator::Return(_)) && self.code.steps[to.index()].is_empty() {
+        let is_exit = matches!(body[to].terminator, Terminator::Return(_)) && self.code.steps[to.index()].is_empty();
+        if is_exit && self.code.function.returns != Ty::Ptr {
             case.exit = case.exit.or(body[from].place);
         }
         self.arrive(to, case);

@@ -4,7 +4,7 @@ use super::mask::Mask;
 use super::order::Order;
 use super::world::World;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, Body, CastOp, Function, FunctionId, GlobalId, InstId, Op, Operand, Ty};
+use sextant_ir::{BinaryOp, BlockId, Body, CastOp, Function, FunctionId, GlobalId, InstId, Op, Operand, Ty};
 use sextant_library::{Operation, RGlobal, Risk, is_of_r, r_global};
 use sextant_shape::Type;
 use smallvec::{SmallVec, smallvec};
@@ -78,6 +78,7 @@ pub struct Values {
     abouts: Vec<About>,
     by_term: FxHashMap<Term, Number>,
     allocas: Vec<bool>,
+    compared: FxHashMap<Number, SmallVec<[Number; 1]>>,
 }
 
 /// A cell as far as it can be told before any numbering.
@@ -128,12 +129,13 @@ fn stale_loads(body: &Body) -> Vec<bool> {
 impl Values {
     pub fn of(world: &World, function: &Function, body: &Body, order: &Order) -> Self {
         let (count, allocas) = (body.insts.len(), body.insts.iter().map(|it| matches!(it.op, Op::Alloca { .. })));
-        let (abouts, by_term) = Default::default();
+        let (abouts, by_term, compared) = Default::default();
         let mut values = Self {
             roots: vec![None; count],
             numbers: vec![Number(0); count],
             abouts,
             by_term,
+            compared,
             allocas: allocas.collect(),
         };
         values.intern(Term::Opaque);
@@ -195,11 +197,6 @@ impl Values {
         self.cell_at(self.number(address))
     }
 
-    /// The start of a global that the function names.
-    pub fn global(&self, global: GlobalId) -> Option<Number> {
-        self.by_term.get(&Term::Global(global)).copied()
-    }
-
     pub fn base(&self, cell: Cell) -> Base {
         match self.about(cell.base).term {
             Term::Value(Value::Param(position)) => Base::Param(position),
@@ -231,8 +228,34 @@ impl Values {
         if self.is_opaque(object) { object } else { self.intern(Term::TypeOf(object)) }
     }
 
+    pub fn add_constant(&mut self, constant: i64) -> Number {
+        self.intern(Term::Int(constant))
+    }
+
     pub fn add_order(&mut self, left: Number, right: Number) -> Number {
         self.intern(Term::Order(left, right))
+    }
+
+    /// For two pointers, a number that is 0 if they are the same.
+    pub fn add_sameness(&mut self, one: Number, other: Number) -> Number {
+        let number = self.add_order(one.min(other), one.max(other));
+        [(one, other), (other, one)].into_iter().for_each(|(it, to)| add_new(self.compared.entry(it).or_default(), to));
+        number
+    }
+
+    pub fn sameness(&self, one: Number, other: Number) -> Option<Number> {
+        self.by_term.get(&Term::Order(one.min(other), one.max(other))).copied()
+    }
+
+    /// The pointers that one is compared with.
+    pub fn compared_with(&self, pointer: Number) -> &[Number] {
+        self.compared.get(&pointer).map_or(&[], |others| others)
+    }
+
+    /// The number that one is a positive constant above.
+    pub fn stepped_from(&self, number: Number) -> Option<Number> {
+        let Term::Computed(Computation::Binary(op), parts) = &self.about(number).term else { return None };
+        (*op == BinaryOp::Add as u8 && self.constant(parts[1])? > 0).then_some(parts[0])
     }
 
     /// The number of what a cell holds, if it is loaded.
@@ -313,7 +336,7 @@ impl Values {
 
     fn find_root(&self, world: &World, body: &Body, inst: InstId) -> Option<(Value, bool)> {
         let inside = |operand| self.root(operand).map(|(value, _)| (value, true));
-        match (&body[inst].op, world.library.called(body, inst)) {
+        match (&body[inst].op, world.operation(body, inst)) {
             _ if let Some(source) = copied(world, body, inst) => self.root(source),
             (Op::Offset { base, .. }, _) => inside(*base),
             (Op::Call { arguments, .. }, Operation::Data(_) | Operation::DataOrNull | Operation::Translate) => {
@@ -359,7 +382,8 @@ impl Values {
                 self.abouts[number.index()].is_in_memory &= !is_of_r(name);
                 Some(number)
             }
-            Op::Call { callee: Operand::Function(callee), ref arguments } => {
+            Op::Call { ref arguments, .. } => {
+                let callee = world.callee(body, inst)?;
                 if let (Operation::TypeOf, &[object]) = (world.library.operation(callee), &arguments[..]) {
                     return Some(self.add_type_of(self.number(object)));
                 }
@@ -378,7 +402,7 @@ impl Values {
             Op::Alloca { .. } => return self.restrict(number, !Mask::of(0)),
             _ => {}
         }
-        let (Op::Call { arguments, .. }, Some(callee)) = (op, op.callee()) else { return };
+        let (Op::Call { arguments, .. }, Some(callee)) = (op, world.callee(body, inst)) else { return };
         let given = |position: usize| Some(Mask::of(self.constant(self.number(*arguments.get(position)?))?));
         let types = match world.library.operation(callee) {
             Length | Extent(_) | StringLength => return self.restrict(number, Mask::above(-1)),
@@ -393,6 +417,15 @@ impl Values {
         self.restrict(number, !Mask::of(0));
         let type_of = self.add_type_of(number);
         self.restrict(type_of, types);
+    }
+}
+
+impl Value {
+    pub fn operand(self) -> Operand {
+        match self {
+            Value::Param(position) => Operand::Param(position),
+            Value::Inst(inst) => Operand::Inst(inst),
+        }
     }
 }
 
@@ -417,7 +450,7 @@ pub fn copied(world: &World, body: &Body, inst: InstId) -> Option<Operand> {
             incoming.iter().all(|entry| entry.1 == first).then_some(first)
         }
         Op::Cast { op: Truncate | SignExtend | ZeroExtend | Reinterpret, value, .. } => Some(*value),
-        Op::Call { arguments, .. } => match world.library.called(body, inst) {
+        Op::Call { arguments, .. } => match world.operation(body, inst) {
             Operation::Protect | Operation::Identity | Operation::LazyDuplicate => arguments.first().copied(),
             Operation::SetElement(_) if body[inst].ty == Ty::Ptr => arguments.get(2).copied(),
             Operation::SetLink(..) if body[inst].ty == Ty::Ptr => arguments.get(1).copied(),

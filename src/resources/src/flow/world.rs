@@ -4,7 +4,7 @@ use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
-use sextant_ir::{BlockId, Body, FunctionId, Op, Operand, Program, Terminator, reach};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program, Terminator, reach};
 use sextant_library::{Garbage, Library, Operation, Risk, is_object, is_sexp};
 use sextant_shape::TypeCodes;
 
@@ -20,22 +20,36 @@ pub struct Traits {
     pub is_address_taken: bool,
     pub is_routine: bool,
     pub garbage: Garbage,
+    /// The library function that it only hands its arguments to.
+    forwards: Option<FunctionId>,
+}
+
+/// What is given to analyse.
+pub struct Subject<'a> {
+    pub program: &'a Program,
+    pub library: &'a Library,
+    pub types: &'a TypeCodes,
+    /// The functions that R can call, each with whether a table registers it.
+    pub routines: Vec<(FunctionId, bool)>,
+    pub is_whole: bool,
 }
 
 pub struct World<'a> {
     pub program: &'a Program,
     pub library: &'a Library,
     pub types: &'a TypeCodes,
+    /// No file of the package is missing.
+    pub is_whole: bool,
     /// The functions that the user's code reaches. Those of a group call each other, and callees come first.
     pub groups: Vec<Vec<FunctionId>>,
     traits: Vec<Traits>,
 }
 
 impl<'a> World<'a> {
-    pub fn new(program: &'a Program, library: &'a Library, types: &'a TypeCodes, routines: &[FunctionId]) -> Self {
+    pub fn new(subject: &Subject<'a>) -> Self {
+        let &Subject { program, library, types, is_whole, .. } = subject;
         let traits = vec![Traits::default(); program.functions.len()];
-        let mut world = Self { program, library, types, groups: Vec::new(), traits };
-        routines.iter().for_each(|routine| world.traits[routine.index()].is_routine = true);
+        let mut world = Self { program, library, types, is_whole, groups: Vec::new(), traits };
         let in_tables = program.globals.iter().flat_map(|global| global.operands()).filter_map(Operand::function);
         in_tables.for_each(|id| world.traits[id.index()].is_address_taken = true);
         world.groups = world.call_groups();
@@ -52,7 +66,31 @@ impl<'a> World<'a> {
             let touches_r = group.iter().any(|&id| world.traits(id).touches_r);
             group.iter().for_each(|id| world.traits[id.index()].touches_r = touches_r);
         }
+        // Without a table, any function that returns an object could be a routine, but one that C calls is a helper.
+        for &(routine, is_registered) in &subject.routines {
+            let traits = &mut world.traits[routine.index()];
+            traits.is_routine |= is_registered || !traits.is_called;
+        }
         world
+    }
+
+    /// The function that an instruction calls by name, or the library's that this is a mere wrapper of.
+    pub fn callee(&self, body: &Body, inst: InstId) -> Option<FunctionId> {
+        body[inst].op.callee().map(|callee| self.traits(callee).forwards.unwrap_or(callee))
+    }
+
+    pub fn operation(&self, body: &Body, inst: InstId) -> Operation {
+        self.callee(body, inst).map_or(Operation::Other, |callee| self.library.operation(callee))
+    }
+
+    fn forwarded(&self, id: FunctionId, body: &Body) -> Option<FunctionId> {
+        let [inst] = &body.insts[..] else { return None };
+        let Op::Call { arguments, .. } = &inst.op else { return None };
+        let passes_all = arguments.iter().copied().eq((0..self.program[id].params.len() as u32).map(Operand::Param));
+        let gives_result =
+            self.program[id].returns == inst.ty && body.results().all(|it| it == Operand::Inst(InstId(0)));
+        self.callee(body, InstId(0))
+            .filter(|&callee| passes_all && gives_result && self.library.facts(callee).is_some())
     }
 
     pub fn traits(&self, function: FunctionId) -> &Traits {
@@ -135,8 +173,9 @@ impl<'a> World<'a> {
         body.data_operands()
             .filter_map(Operand::function)
             .for_each(|it| self.traits[it.index()].is_address_taken = true);
+        let forwards = self.forwarded(id, body);
         let traits = &mut self.traits[id.index()];
-        *traits = Traits { stops, is_reader, touches_r, ..*traits };
+        *traits = Traits { stops, is_reader, touches_r, forwards, ..*traits };
     }
 }
 

@@ -7,9 +7,12 @@ use crate::stack::Shift;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{FunctionId, InstId, Op, Operand, Ty};
-use sextant_library::{Garbage, Operation, RGlobal, Risk, is_sexp, r_global};
+use sextant_library::{Garbage, Operation, RGlobal, Risk, is_of_r, is_sexp, r_global};
+use sextant_shape::Type;
 use std::borrow::Cow;
 
+const IF_UNBOUND: Risk = Risk::Rare("if no variable or promise holds the value");
+const IF_UNKNOWN: Risk = Risk::Rare("in cases that aren't known");
 const IF_UNSEEN: Risk = Risk::Rare("if the function behind the pointer does");
 
 pub struct Calls<'a> {
@@ -86,6 +89,7 @@ impl<'a> Calls<'a> {
         if makes != Risk::Never {
             let record = Record::new(Holders::of([(Holder::Value(Value::Inst(call)), Bond::Itself)]));
             let is_new = code.body[call].ty == Ty::Ptr && !is_needless_conversion(code, call, &known);
+            let makes = if gives_variable(code, call, &known) { IF_UNBOUND } else { makes };
             return is_new.then_some((record, makes, known)).into_iter().collect();
         }
         let seeds = made.iter().filter_map(|made| {
@@ -100,6 +104,12 @@ impl<'a> Calls<'a> {
             (!is_hidden).then_some((record, made.risk, known))
         });
         seeds.collect()
+    }
+
+    /// For `getAttrib` of an ordinary attribute, what rchk takes it to do where it is one of several arguments.
+    pub fn makes_as_operand(&self, call: InstId) -> Option<Risk> {
+        let is_plain = self.code.operation(call) == Operation::GetAttribute && self.garbage(call)?.makes == Risk::Never;
+        is_plain.then(|| self.code.world.traits(self.code.callee(call)?).garbage.makes.into())?
     }
 
     /// An entry that a call has pushed.
@@ -141,6 +151,19 @@ fn is_needless_conversion(code: &Code, call: InstId, known: &Known) -> bool {
     own.is_some() && own == code.values.constant(code.values.number(ty))
 }
 
+/// Whether `eval` is given a symbol or a promise, which holds the value.
+fn gives_variable(code: &Code, call: InstId, known: &Known) -> bool {
+    let (Operation::Evaluate, Some(&first)) = (code.operation(call), code.arguments(call).first()) else {
+        return false;
+    };
+    let own = code.values.type_of(code.values.number(first)).and_then(|it| known.get(&code.values, it).only());
+    let is_symbol = code
+        .source(first)
+        .inst()
+        .is_some_and(|it| matches!(code.operation(it), Operation::Install | Operation::InstallChar));
+    is_symbol || matches!(own.and_then(|own| code.world.types.decode(own)), Some(Type::Promise | Type::Symbol))
+}
+
 /// For a library function, or one that is out of view.
 fn garbage_of(code: &Code, summaries: &Summaries, call: InstId) -> Option<Garbage> {
     let is_object = || {
@@ -152,6 +175,9 @@ fn garbage_of(code: &Code, summaries: &Summaries, call: InstId) -> Option<Garbag
         let makes = if code.body[call].ty == Ty::Ptr && is_object() { IF_UNSEEN } else { Risk::Never };
         return (!code.function.is_mangled()).then(|| Garbage { collects: IF_UNSEEN, makes, ..Garbage::default() });
     };
+    if code.facts(call).is_none() && code.world.body(callee).is_none() && is_of_r(&code.world.program[callee].name) {
+        return Some(Garbage { collects: IF_UNKNOWN, ..Garbage::default() });
+    }
     let (facts, mut garbage) = (code.facts(call)?, code.world.traits(callee).garbage);
     if facts.operation == Operation::GetAttribute {
         let symbol = *code.arguments(call).get(1)?;

@@ -5,14 +5,11 @@ use super::operands;
 use super::record::Misuse;
 use super::summary::{Need, Summaries};
 use super::trail::Trail;
-use crate::flow::{Bond, Code, Slot, Value};
+use crate::flow::{Bond, Code, Holder, Slot, Value};
 use crate::lasting::Shelf;
-use crate::site::{At, Site};
-use sextant_ir::{FunctionId, InstId, Op, Program};
+use crate::site::{At, MAX_CHAIN, Site, callee_at, chain, sites};
+use sextant_ir::{FunctionId, InstId, Operand, Program};
 use sextant_library::{Operation, Risk};
-
-/// Recursion has no end of calls.
-const MAX_CHAIN: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Use {
@@ -51,6 +48,8 @@ pub struct Exposure {
     /// Its maker and the collector are operands of one expression.
     pub is_sibling: bool,
     pub mending: Mending,
+    /// What it holds was made with it. A container may hold what others hold too.
+    has_new_parts: bool,
 }
 
 /// A new object that is left in C's memory with nothing to keep it.
@@ -77,7 +76,8 @@ impl Exposure {
 /// Adds what an object's trail has come to. Each call that makes objects has one finding, the gravest.
 pub fn add(found: &mut Found, calls: &Calls, trail: &Trail, maker: InstId, makes: Risk) {
     let code = calls.code;
-    if let Some(exposure) = trail.gravest.as_ref().map(|misuse| exposure(calls, misuse, maker, makes)) {
+    let is_lost = |it: &Exposure| it.used != Use::Part || trail.has_own_parts || it.has_new_parts;
+    if let Some(exposure) = trail.gravest.as_ref().map(|misuse| exposure(calls, misuse, maker, makes)).filter(is_lost) {
         match found.exposures.last_mut().filter(|last| last.makers[0] == exposure.makers[0]) {
             Some(last) if exposure.is_real() && !last.is_real() => *last = exposure,
             Some(_) => {}
@@ -86,12 +86,14 @@ pub fn add(found: &mut Found, calls: &Calls, trail: &Trail, maker: InstId, makes
     }
     let is_routine = code.world.traits(code.id).is_routine;
     let left = trail.exits.iter().filter(|exit| exit.record.preserved <= 0 && (is_routine || exit.slots.is_empty()));
-    let mut stores = left.filter_map(|exit| {
-        let store = exit.record.store.0?;
-        let Op::Store { address, .. } = code.body[store].op else { return None };
-        exit.record.holders.cells().find(|it| *it == (code.values.cell(address), Bond::Itself))?;
-        Some((store, Shelf::at(code, address)?))
+    let address = |store: InstId| code.body[store].op.operands().next();
+    let still_held = left.filter_map(|exit| {
+        let cell = code.values.cell(address(exit.record.store.0?)?);
+        exit.record.store.0.filter(|_| exit.record.holders.get(Holder::Cell(cell)) == Some(Bond::Itself))
     });
+    let preserves = || code.calls().any(|call| matches!(code.operation(call), Operation::Preserve(_)));
+    let lent_out = trail.lent_out.filter(|&store| matches!(address(store), Some(Operand::Global(..))) && !preserves());
+    let mut stores = still_held.chain(lent_out).filter_map(|store| Some((store, Shelf::at(code, address(store)?)?)));
     let stored = |(store, shelf)| Stored { maker: Site::of(code, maker), makes, store: Site::of(code, store), shelf };
     found.stored.extend(stores.next().map(stored));
 }
@@ -116,10 +118,15 @@ fn exposure(calls: &Calls, misuse: &Misuse, maker: InstId, makes: Risk) -> Expos
         }
         (at, within) = ((callee, need.collector.unwrap_or(InstId(0))), need.within);
     }
-    collectors.extend(chain(program, at, |function| summaries.get(&function)?.collector));
+    collectors.extend(sites(program, chain(program, at, |function| summaries.get(&function)?.collector)));
+    let makers = chain(program, (code.id, maker), made_in);
     let variable = code.variable(Value::Inst(maker)).map(String::from);
     Exposure {
-        makers: chain(program, (code.id, maker), made_in),
+        has_new_parts: makers
+            .last()
+            .and_then(|&at| callee_at(program, at))
+            .is_some_and(|it| fills(code.world.library.operation(it))),
+        makers: sites(program, makers),
         makes,
         collectors,
         collects: misuse.risk,
@@ -138,19 +145,14 @@ fn exposure(calls: &Calls, misuse: &Misuse, maker: InstId, makes: Risk) -> Expos
     }
 }
 
-fn callee_at(program: &Program, (function, call): At) -> Option<FunctionId> {
-    program[function].body.as_ref()?[call].op.callee()
-}
-
 fn need_at<'a>(program: &Program, summaries: &'a Summaries, at: At, slot: Slot) -> Option<(FunctionId, &'a Need)> {
     let callee = callee_at(program, at)?;
     Some((callee, summaries.get(&callee)?.fates.get(&slot)?.need.as_ref()?))
 }
 
-/// A call, and in each callee the one that `next` gives.
-fn chain(program: &Program, start: At, next: impl Fn(FunctionId) -> Option<InstId>) -> Vec<Site> {
-    let down = |&at: &At| callee_at(program, at).and_then(|callee| Some((callee, next(callee)?)));
-    std::iter::successors(Some(start), down).take(MAX_CHAIN).map(|at| Site::at(program, at)).collect()
+fn fills(operation: Operation) -> bool {
+    use Operation::*;
+    matches!(operation, Evaluate | TryEvaluate | Coerce | MakeString | Map(_) | Give(..) | Duplicate { is_deep: true })
 }
 
 fn mending(code: &Code, variable: Option<&str>) -> Mending {

@@ -12,7 +12,7 @@ mod trail;
 
 pub use exposure::{Exposure, Found, Mending, Stored, Use};
 
-use crate::flow::{Bond, Holders, Known, Slot, Solver, Start, TooWide};
+use crate::flow::{Bond, Holder, Holders, Known, Slot, Solver, Start, TooWide, Value};
 use crate::stack::Shift;
 use calls::Calls;
 use record::Record;
@@ -46,6 +46,16 @@ impl Objects {
                     exposure::add(&mut found, &calls, &trail, call, risk);
                 }
             }
+        }
+        for call in code.calls().filter(|_| code.world.is_own(code.id)) {
+            let Some(risk) = calls.makes_as_operand(call).filter(|_| operands::is_operand(code, call)) else {
+                continue;
+            };
+            let (mut trail, mut own) = (Trail::new(&calls, Some(call)), Found::default());
+            let record = Record::new(Holders::of([(Holder::Value(Value::Inst(call)), Bond::Itself)]));
+            solver.follow(&mut trail, Start::After(call), record, solver.known_after(call).unwrap_or_default())?;
+            exposure::add(&mut own, &calls, &trail, call, risk);
+            found.exposures.extend(own.exposures.into_iter().filter(|exposure| exposure.is_sibling));
         }
         let inputs = Slot::inputs(code, |call| calls.summary(call).into_iter().flat_map(|it| it.fates.keys().copied()));
         for (slot, holder) in

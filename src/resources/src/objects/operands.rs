@@ -9,16 +9,23 @@ use sextant_library::Risk;
 /// The marks of each group that an instruction lies in: where each operand starts, and where the last one ends.
 fn groups_around<'a>(code: &'a Code, inst: InstId) -> impl Iterator<Item = Vec<&'a OrderMark>> {
     let marks = &code.body.order_marks;
-    let ends = marks.iter().filter(move |mark| mark.operand.is_none() && inst.0 < mark.before);
     let started =
         marks.iter().filter(|mark| mark.operand == Some(0) && mark.before <= inst.0).map(|it| it.group).collect_vec();
-    ends.filter(move |end| started.contains(&end.group)).map(|end| {
-        marks
-            .iter()
-            .filter(|mark| mark.group == end.group)
-            .sorted_by_key(|mark| mark.operand.unwrap_or(u32::MAX))
-            .collect()
-    })
+    let ends = marks
+        .iter()
+        .filter(move |mark| mark.operand.is_none() && inst.0 < mark.before && started.contains(&mark.group));
+    let groups = ends.map(|end| {
+        marks.iter().filter(|mark| mark.group == end.group).sorted_by_key(|it| it.operand.unwrap_or(u32::MAX))
+    });
+    // A pass may have copied or moved a part of the expression.
+    let is_intact = |group: &Vec<&OrderMark>| {
+        group.windows(2).all(|it| it[0].operand != it[1].operand && it[0].before <= it[1].before)
+    };
+    groups.map(Vec::from_iter).filter(is_intact)
+}
+
+pub fn is_operand(code: &Code, inst: InstId) -> bool {
+    groups_around(code, inst).next().is_some()
 }
 
 fn operand_of(group: &[&OrderMark], inst: InstId) -> Option<usize> {

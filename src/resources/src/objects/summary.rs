@@ -38,6 +38,8 @@ pub struct Fate {
     pub need: Option<Need>,
     /// Whether it may be gone afterwards.
     pub collected: Risk,
+    /// It may be gone afterwards, but not on the paths that return it.
+    pub is_safe_as_result: bool,
     /// Another object holds it from now on.
     pub is_kept: bool,
     pub preserved: i8,
@@ -56,9 +58,12 @@ impl Fate {
         let records = || exits.iter().map(|exit| &exit.record);
         let counts = records().map(|record| record.preserved).minmax().into_option().unwrap_or_default();
         let copies = exits.iter().flat_map(|exit| exit.slots.iter().copied()).filter(|copy| copy.0 != slot);
+        let collected = records().map(|record| record.collected).max().unwrap_or_default();
+        let as_result = exits.iter().filter(|exit| exit.slots.iter().any(|slot| slot.0 == Slot::Result));
         Self {
             need,
-            collected: records().map(|record| record.collected).max().unwrap_or_default(),
+            collected,
+            is_safe_as_result: as_result.map(|exit| exit.record.collected).max().is_some_and(|worst| worst < collected),
             is_kept,
             preserved: if counts.1 > 0 { counts.1 } else { counts.0 },
             entry: records()

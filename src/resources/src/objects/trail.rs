@@ -4,7 +4,7 @@ use super::calls::Calls;
 use super::operands;
 use super::record::{Entry, Exit, Misuse, Record};
 use super::summary::Need;
-use crate::flow::{Base, Bond, Case, Cell, Code, Domain, Guard, Holder, Known, Passage, Slot, Value};
+use crate::flow::{Base, Bond, Case, Cell, Code, Domain, Guard, Holder, Holders, Known, Passage, Slot, Value};
 use sextant_ir::{BlockId, InstId, Op, Operand};
 use sextant_library::{Operation, Risk};
 use smallvec::SmallVec;
@@ -21,6 +21,10 @@ pub struct Trail<'a> {
     pub exits: Vec<Exit>,
     /// On some path another object takes it in.
     pub is_kept: bool,
+    /// A store of it to lasting memory, before an object took it in that may not last.
+    pub lent_out: Option<InstId>,
+    /// Something that was made for it has been put into it.
+    pub has_own_parts: bool,
     pub gravest: Option<Misuse>,
 }
 
@@ -34,6 +38,8 @@ impl<'a> Trail<'a> {
             reordered,
             exits: Vec::new(),
             is_kept: false,
+            lent_out: None,
+            has_own_parts: false,
             gravest: None,
         }
     }
@@ -74,7 +80,9 @@ impl<'a> Trail<'a> {
         let (code, bond) = (self.code, case.state.holders.get(Holder::Cell(cell)));
         let data = code.source(code.body.base_of(code.source(address))).inst();
         let is_element = data.is_some_and(|data| matches!(code.operation(data), Operation::Data(_)));
-        if is_element || self.calls.is_lent(cell) {
+        // An object that is stored into its own data is protected through that.
+        let is_in_itself = case.state.holders.bond(code, address).is_some();
+        if is_element || is_in_itself || self.calls.is_lent(cell) {
             self.use_as(bond.filter(|_| is_element), Some(step), case);
             case.state.holders.set(Holder::Cell(cell), None);
             return bond != Some(Bond::Itself) || self.keep();
@@ -175,9 +183,17 @@ impl<'a> Trail<'a> {
         }
         let own = fates.iter().filter(|it| it.1 == Bond::Itself);
         if own.clone().any(|it| it.2.is_kept) {
+            // A call or an attribute holds it only as long as R keeps its owner.
+            let is_fleeting = matches!(code.operation(call), Operation::Chain(..) | Operation::SetAttribute);
+            self.lent_out = self.lent_out.or(case.state.store.0.filter(|_| is_fleeting && case.state.preserved <= 0));
             return self.keep();
         }
         let record = &mut case.state;
+        // It may be gone only on the paths that don't give it back, so from here on it is the result alone.
+        if own.clone().any(|it| it.2.is_safe_as_result) && !record.is_protected() {
+            record.holders = Holders::of([(Holder::Value(Value::Inst(call)), Bond::Itself)]);
+            return true;
+        }
         record.expose_to(own.map(|it| it.2.collected).min().unwrap_or(calls.collects(call)), call);
         self.shift(call, record);
         for (slot, _, _) in fates.iter().filter(|it| it.2.is_overwritten && matches!(it.0, Slot::Cell(..))) {
@@ -214,12 +230,15 @@ impl<'a> Trail<'a> {
     }
 
     /// What is put into the object, and has no other keeper, is lost with it.
-    fn adopt(&self, call: InstId, slots: &[(Slot, Bond)], record: &mut Record) {
+    fn adopt(&mut self, call: InstId, slots: &[(Slot, Bond)], record: &mut Record) {
         let is_setter = matches!(self.code.operation(call), Operation::SetElement(_) | Operation::SetLink(..));
         let child =
             self.code.arguments(call).last().filter(|_| is_setter && slots.contains(&(Slot::Param(0), Bond::Itself)));
         if let Some((child, false)) = child.and_then(|&child| self.code.values.root(child)) {
-            self.calls.dependants.contains(&child).then(|| record.holders.set(Holder::Value(child), Some(Bond::Part)));
+            if self.calls.dependants.contains(&child) {
+                record.holders.set(Holder::Value(child), Some(Bond::Part));
+                self.has_own_parts = true;
+            }
         }
     }
 }

@@ -42,18 +42,16 @@ pub struct Imbalance {
     pub callers: Vec<Site>,
 }
 
-fn amount(depth: &Linear, is_rough: bool) -> Amount {
+fn amount(depth: &Linear, exit: &Exit) -> Amount {
     // A global counter is 0 between routines.
     let depth = depth.map(|it| if matches!(it, Symbol::Entry(Counter::Global(..))) { 0.into() } else { it.into() });
-    let is_growth = |symbol| matches!(symbol, Symbol::Growth(_));
-    match depth.as_constant() {
-        Some(1..) if is_rough => Amount::More,
-        Some(constant) => Amount::Exactly(constant),
-        None if depth.factor(Symbol::Lost) != 0 => Amount::Unknown,
-        None if depth.terms.iter().all(|term| term.1 > 0) && depth.constant >= 0 => Amount::More,
-        None if depth.terms.iter().all(|term| term.1 > 0 && is_growth(term.0)) => Amount::More,
-        None if depth.terms.iter().all(|term| term.1 < 0 && is_growth(term.0)) => Amount::Fewer,
-        None => Amount::Unknown,
+    match (depth.as_constant(), depth.sign()) {
+        (Some(0), _) => Amount::Exactly(0),
+        _ if exit.is_doubtful => Amount::Unknown,
+        (Some(constant), _) if !exit.is_rough => Amount::Exactly(constant),
+        (_, Some(1)) => Amount::More,
+        (_, Some(_)) => Amount::Fewer,
+        (_, None) => Amount::Unknown,
     }
 }
 
@@ -76,16 +74,12 @@ pub fn all(world: &World, ledgers: &Ledgers) -> Vec<Imbalance> {
         let rest = |exit: &Exit| if traits.is_routine { exit.change.depth.clone() } else { exit.change.untold() };
         let is_even = ledger.exits.iter().map(rest).all_equal();
         let is_root = traits.is_routine || (!traits.is_called && !is_even);
-        let has_unknown = ledger.exits.iter().any(|exit| amount(&rest(exit), false) == Amount::Unknown);
         let mut own: Vec<Imbalance> = Vec::new();
         for exit in &ledger.exits {
-            let callers = leaked.get(&(id, exit.outcome)).cloned().unwrap_or_default();
+            let callers = exit.outcome.and_then(|outcome| leaked.get(&(id, outcome))).cloned().unwrap_or_default();
             let leaks = is_root || !callers.is_empty();
             let is_told = !traits.is_routine && exit.change.is_settled();
-            let amount = match amount(&if is_told { exit.change.depth.clone() } else { rest(exit) }, exit.is_rough) {
-                _ if exit.is_rough && has_unknown => Amount::Unknown,
-                amount => amount,
-            };
+            let amount = amount(&if is_told { exit.change.depth.clone() } else { rest(exit) }, exit);
             let kind = match amount {
                 Amount::Exactly(0) if traits.is_routine && exit.underflow.is_some() => ImbalanceKind::Dips,
                 Amount::Exactly(0) => continue,

@@ -158,7 +158,35 @@ impl Counted {
         let outcomes =
             code.callee(step).and_then(|callee| ledgers.get(&callee)).into_iter().flat_map(|it| &it.outcomes);
         let changed = outcomes.flat_map(|outcome| &outcome.change.counters).filter_map(|it| it.0.outside(code, step));
-        changed.filter(|counter| self.counters.contains(counter)).collect()
+        changed
+            .filter(|counter| self.counters.contains(counter))
+            .chain(self.set_by(code, step).into_iter().map(|it| it.0))
+            .collect()
+    }
+
+    /// The counters that a call sets to constants, as a constructor or a `memset` does.
+    pub fn set_by(&self, code: &Code, call: InstId) -> Vec<(Counter, i64)> {
+        let given = (0..).zip(code.arguments(call)).filter(|_| !self.counters.is_empty());
+        let starts = given.map(|(position, &argument)| (position, code.values.cell(argument)));
+        let inside =
+            starts.cartesian_product(&self.counters).filter_map(|((position, start), &counter)| match counter {
+                Counter::Own(cell) if cell.base == start.base => Some((counter, position, cell.offset - start.offset)),
+                _ => None,
+            });
+        let value = |position: u32, offset: i64| {
+            if let (Operation::FillMemory, &[_, Operand::Int(0), Operand::Int(bytes), ..]) =
+                (code.operation(call), code.arguments(call))
+            {
+                return (0..bytes).contains(&offset).then_some(0);
+            }
+            let body = code.world.body(code.callee(call)?)?;
+            body.insts.iter().find_map(|inst| {
+                let Op::Store { address, value: Operand::Int(value), .. } = inst.op else { return None };
+                let bytes = if let Some(&Op::Offset { bytes, .. }) = body.definition(address) { bytes } else { 0 };
+                (body.base_of(address) == Operand::Param(position) && bytes == offset).then_some(value)
+            })
+        };
+        inside.filter_map(|(counter, position, offset)| Some((counter, value(position, offset)?))).collect()
     }
 
     /// Adds all that some operands are computed from.

@@ -4,13 +4,14 @@
 //! becomes a symbol and the depth is restated over that, so `PROTECT(x); n++` leaves the state as it was.
 
 use super::counters::{Counted, sum_of};
+use super::deciders::deciders;
 use super::linear::{Counter, Linear, Symbol};
 use super::outcome::{Change, Exit, Inherited, Ledger, Ledgers, Outcome, effect_of};
-use crate::flow::{Case, Code, Domain, Guard, Known, Mask, Passage, Solver, Start, TooWide, Value, Witness};
+use crate::flow::{Case, Code, Domain, Guard, Known, Mask, Number, Passage, Solver, Start, TooWide, Value, Witness};
 use crate::site::Site;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, InstId, Loop, Op, Operand};
+use sextant_ir::{BlockId, InstId, Loop, Op, Operand, Terminator};
 use sextant_library::Operation;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -47,6 +48,8 @@ struct State {
     variables: BTreeMap<Variable, Linear>,
     rounds: SmallVec<[Round; 1]>,
     is_rough: bool,
+    /// It has passed a `switch` that had no case for it, or a function of a file that is missing.
+    is_doubtful: bool,
     has_underflown: bool,
     underflow: Witness<Option<InstId>>,
     pushes: Witness<Vec<InstId>>,
@@ -94,6 +97,7 @@ struct Depth<'a> {
     cycles: FxHashMap<BlockId, Cycle<'a>>,
     shifts: FxHashMap<InstId, Shift>,
     exits: Vec<Exit>,
+    deciders: Vec<(Number, u32)>,
 }
 
 pub fn follow(
@@ -116,10 +120,24 @@ pub fn follow(
     let cycles = loops.iter().map(|shape| (shape, cycle(shape)));
     let cycles =
         cycles.map(|(shape, (changes_depth, counters))| (shape.header, Cycle { shape, changes_depth, counters }));
-    let mut depth =
-        Depth { code, ledgers, counted, cycles: cycles.collect(), shifts: FxHashMap::default(), exits: Vec::new() };
+    let mut depth = Depth {
+        code,
+        ledgers,
+        counted,
+        cycles: cycles.collect(),
+        shifts: FxHashMap::default(),
+        exits: Vec::new(),
+        deciders: Vec::new(),
+    };
     solver.follow(&mut depth, Start::Entry, State::default(), Known::default())?;
-    Ok((Ledger::of(code, depth.exits), depth.shifts))
+    let mut found = (std::mem::take(&mut depth.exits), std::mem::take(&mut depth.shifts));
+    if !found.0.iter().map(|exit| exit.change.untold()).all_equal() {
+        depth.deciders = deciders(code, |step| matters(step) || counted.values.contains_key(&step));
+        if solver.follow(&mut depth, Start::Entry, State::default(), Known::default()).is_ok() {
+            found = (depth.exits, depth.shifts);
+        }
+    }
+    Ok((Ledger::of(code, found.0), found.1))
 }
 
 impl Depth<'_> {
@@ -195,6 +213,7 @@ impl Depth<'_> {
     /// Code out of view that is given a counter is taken to keep it true.
     fn call_unseen(&mut self, call: InstId, state: &mut State) {
         let code = self.code;
+        state.is_doubtful |= !code.world.is_whole && code.callee(call).is_some();
         for counter in code.arguments(call).iter().map(|&it| Counter::of(code, code.values.cell(it))) {
             if self.counted.counters.contains(&counter) {
                 state.generalise(&[state.lately(counter, 1)]);
@@ -236,6 +255,19 @@ impl Depth<'_> {
             }
         }
         true
+    }
+
+    /// Whether an edge goes past all the cases of a `switch` that protects in them.
+    fn skips_switch(&self, from: BlockId, to: BlockId) -> bool {
+        let Terminator::Switch { default, ref cases, .. } = self.code.body[from].terminator else { return false };
+        let changes = |block: BlockId| {
+            self.code.steps[block.index()].iter().any(|&it| effect_of(self.code, self.ledgers, it).is_some())
+        };
+        let is_end = self.code.order.predecessors[to.index()].iter().any(|&other| other != from);
+        to == default
+            && is_end
+            && cases.iter().all(|case| case.1 != to)
+            && cases.iter().filter(|case| changes(case.1)).count() > 1
     }
 
     fn enter_loop(&self, cycle: &Cycle, copies: Vec<(InstId, Linear)>, state: &mut State) {
@@ -308,7 +340,10 @@ impl Domain for Depth<'_> {
                     }
                     return false;
                 }
-                (_, Some(callee)) if code.world.body(callee).is_some() || code.facts(inst).is_some() => {}
+                (_, Some(callee)) if code.world.body(callee).is_some() || code.facts(inst).is_some() => {
+                    let set = self.counted.set_by(code, inst).into_iter();
+                    case.state.variables.extend(set.map(|(counter, value)| (Variable::Counter(counter), value.into())));
+                }
                 _ => self.call_unseen(inst, &mut case.state),
             },
             _ => {}
@@ -323,6 +358,7 @@ impl Domain for Depth<'_> {
         {
             return false;
         }
+        state.is_doubtful |= passage.to.is_some_and(|to| self.skips_switch(from, to));
         let copies = passage.copies.iter().filter(|copy| self.counted.values.contains_key(&copy.0));
         let copies = copies.map(|&(to, source)| (to, self.value(source, state, known))).collect_vec();
         if let Some(to) = passage.to {
@@ -357,8 +393,16 @@ impl Domain for Depth<'_> {
             underflow: state.underflow.0.map(|pop| Site::of(code, pop)),
             inherited: state.inherited.0.clone(),
             is_rough: state.is_rough,
-            outcome: 0,
+            is_doubtful: state.is_doubtful,
+            outcome: None,
         });
+    }
+
+    fn keeps_apart(&self, block: BlockId, known: &Known, other: &Known) -> bool {
+        let (values, earliest) = (&self.code.values, self.code.order.earliest[block.index()]);
+        self.deciders
+            .iter()
+            .any(|&(number, last)| last >= earliest && known.get(values, number) != other.get(values, number))
     }
 
     fn absorb(state: &mut State, other: &State) -> bool {

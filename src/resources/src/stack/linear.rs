@@ -1,6 +1,7 @@
 //! Sums of unknown numbers.
 
 use crate::flow::{Base, Cell, Code, Number};
+use itertools::Itertools;
 use sextant_ir::{BlockId, GlobalId, InstId, Operand};
 use smallvec::SmallVec;
 
@@ -79,6 +80,17 @@ impl Linear {
 
     pub fn is_zero(&self) -> bool {
         self.as_constant() == Some(0)
+    }
+
+    /// That of a constant, or of a sum that can be above or below 0 but not both. No count is negative.
+    pub fn sign(&self) -> Option<i64> {
+        let is_growth = |term: &(Symbol, i64)| matches!(term.0, Symbol::Growth(_));
+        let constant =
+            Some(self.constant).filter(|&it| self.terms.is_empty() || (it != 0 && !self.terms.iter().all(is_growth)));
+        let sign = self.terms.iter().map(|term| term.1).chain(constant).map(i64::signum).all_equal_value().ok()?;
+        // What is taken off by a count that isn't followed may be just what is there.
+        let is_unfollowed = self.factor(Symbol::Lost) != 0 || (sign < 0 && !self.terms.iter().all(is_growth));
+        (!is_unfollowed).then_some(sign)
     }
 
     pub fn factor(&self, symbol: Symbol) -> i64 {

@@ -5,6 +5,7 @@
 
 mod blame;
 mod counters;
+mod deciders;
 mod depth;
 mod growth;
 mod linear;
@@ -34,6 +35,11 @@ impl Stack {
     /// Until a recursive function has been followed, a call of it counts as one that doesn't return.
     pub fn await_recursion(&mut self, group: &[FunctionId]) {
         self.ledgers.extend(group.iter().map(|&id| (id, Ledger::default())));
+    }
+
+    /// Called between the rounds of a recursion.
+    pub fn assume_settled(&mut self, function: FunctionId) {
+        self.ledgers.get_mut(&function).into_iter().for_each(Ledger::assume_settled);
     }
 
     pub fn is_changed_by(&self, function: FunctionId) -> bool {

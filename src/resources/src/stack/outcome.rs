@@ -47,7 +47,10 @@ pub struct Exit {
     pub inherited: Vec<Inherited>,
     /// It has been round a loop that changes the depth in a way that nothing counts.
     pub is_rough: bool,
-    pub outcome: usize,
+    /// Its depth may be one that no run has.
+    pub is_doubtful: bool,
+    /// `None` if callers aren't held to it.
+    pub outcome: Option<usize>,
 }
 
 #[derive(Default)]
@@ -90,6 +93,18 @@ impl Change {
 
 impl Ledger {
     pub fn of(code: &Code, mut exits: Vec<Exit>) -> Self {
+        // A surplus and a deficit at one return come of a PROTECT and an UNPROTECT under tests that weren't seen to agree.
+        let rests = exits.iter().map(|exit| (exit.site.place, exit.change.untold())).collect_vec();
+        let has = |place, sign| rests.iter().any(|it| it.0 == place && it.1.sign() == Some(sign));
+        let is_helpers =
+            |rest: &Linear| rest.terms.iter().all(|term| matches!(term.0, Symbol::Param(_) | Symbol::Entry(_)));
+        let is_open = rests.iter().any(|it| it.1.sign().is_none() && !is_helpers(&it.1));
+        for (exit, (place, rest)) in exits.iter_mut().zip(&rests) {
+            let is_unsure = (has(*place, 1) && has(*place, -1)) || (is_open && exit.is_rough);
+            exit.is_doubtful = !exit.change.is_settled()
+                && (exit.is_doubtful || is_unsure || (rest.sign().is_none() && !is_helpers(rest)));
+        }
+        let has_sure = exits.iter().any(|exit| !exit.is_doubtful);
         let distinct =
             exits.iter().enumerate().filter(|(at, exit)| exits[..*at].iter().all(|it| it.change != exit.change));
         let are_many = distinct.count() > MAX_OUTCOMES;
@@ -98,18 +113,27 @@ impl Ledger {
         let fullest =
             exits.iter().max_by_key(|exit| size(exit)).filter(|_| is_of_guard(code)).map(|it| it.change.clone());
         let mut outcomes: Vec<Outcome> = Vec::new();
-        for exit in &mut exits {
+        for exit in exits.iter_mut().filter(|exit| !exit.is_doubtful || !has_sure) {
             let change = fullest
                 .clone()
                 .unwrap_or_else(|| if are_many { exit.change.generalised() } else { exit.change.clone() });
             let last = outcomes.len().checked_sub(1).filter(|_| outcomes.len() >= 2 * MAX_OUTCOMES);
-            exit.outcome = outcomes.iter().position(|it| it.change == change).or(last).unwrap_or(outcomes.len());
-            match outcomes.get_mut(exit.outcome) {
+            let position = outcomes.iter().position(|it| it.change == change).or(last).unwrap_or(outcomes.len());
+            exit.outcome = Some(position);
+            match outcomes.get_mut(position) {
                 Some(outcome) => outcome.guard.join(&exit.guard),
                 None => outcomes.push(Outcome { change, guard: exit.guard.clone() }),
             }
         }
         Self { exits, outcomes }
+    }
+
+    /// Leaves only its balanced outcomes, if it has any, since a recursion would multiply a fault.
+    pub fn assume_settled(&mut self) {
+        if self.outcomes.iter().any(|outcome| outcome.change.is_settled()) {
+            self.outcomes.retain(|outcome| outcome.change.is_settled());
+            self.outcomes.iter_mut().for_each(|outcome| outcome.guard = Guard::always());
+        }
     }
 
     pub fn is_neutral(&self) -> bool {

@@ -1,1 +1,10 @@
-rules! {}
+rules! {
+    leak_on_return,
+    leak_on_jump,
+    skipped_destructor,
+    use_after_free,
+    double_free,
+    mismatched_release,
+    kept_transient,
+    null_pointer,
+}

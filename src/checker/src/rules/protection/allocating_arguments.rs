@@ -39,5 +39,8 @@ SEXP both_held(SEXP f) { SEXP call = lang3(f, PROTECT(mkString(\"a\")), PROTECT(
 
 fn word(subject: &Subject, exposure: &Exposure) -> (String, String) {
     let (name, collector) = (exposure::name(subject, exposure), subject.call_at(&exposure.collectors[0]));
-    (format!("{name} is unprotected while {collector} allocates for another argument"), exposure::protection(subject, exposure))
+    (
+        format!("{name} is unprotected while {collector} allocates for another argument"),
+        exposure::protection(subject, exposure),
+    )
 }

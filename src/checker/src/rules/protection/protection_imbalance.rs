@@ -40,8 +40,12 @@ SEXP first(SEXP x)
 
 fn check(subject: &Subject) -> Vec<Finding> {
     // rchk makes little of C++, where guards leave objects protected as a matter of course.
-    let is_shown = |it: &&Imbalance| is_fault(it) || it.amount == Amount::Unknown || !subject.program[it.exit.function].is_mangled();
-    subject.with_ways(subject.resources.imbalances.iter().filter(is_shown).map(|it| (it.exit.function, finding(subject, it))))
+    let is_shown = |it: &&Imbalance| {
+        is_fault(it) || it.amount == Amount::Unknown || !subject.program[it.exit.function].is_mangled()
+    };
+    subject.with_ways(
+        subject.resources.imbalances.iter().filter(is_shown).map(|it| (it.exit.function, finding(subject, it))),
+    )
 }
 
 fn is_fault(imbalance: &Imbalance) -> bool {
@@ -49,7 +53,8 @@ fn is_fault(imbalance: &Imbalance) -> bool {
 }
 
 fn finding(subject: &Subject, imbalance: &Imbalance) -> Finding {
-    let (name, exit) = (subject.program[imbalance.exit.function].source_name(), subject.spot_of_return(&imbalance.exit));
+    let (name, exit) =
+        (subject.program[imbalance.exit.function].source_name(), subject.spot_of_return(&imbalance.exit));
     let uncounted = if imbalance.is_beyond_counter { " beyond what it counts" } else { "" };
     let objects = |count: i64| counted(count.unsigned_abs() as usize, "object");
     let (what, help) = match imbalance.amount {
@@ -57,18 +62,27 @@ fn finding(subject: &Subject, imbalance: &Imbalance) -> Finding {
         Amount::Exactly(count @ 1..) if imbalance.is_beyond_counter => {
             (format!("leaves {} protected{uncounted}", objects(count)), format!("add {count} to the counter"))
         }
-        Amount::Exactly(count @ 1..) => {
-            (format!("returns with {} still protected", objects(count)), format!("add `UNPROTECT({count});` before the return"))
-        }
+        Amount::Exactly(count @ 1..) => (
+            format!("returns with {} still protected", objects(count)),
+            format!("add `UNPROTECT({count});` before the return"),
+        ),
         Amount::Exactly(count) => (
             format!("unprotects {} more than it has protected", objects(count)),
             format!("lower the count by {}, or add the PROTECT that is missing", -count),
         ),
-        Amount::More => (format!("may return with objects still protected{uncounted}"), "UNPROTECT all of them before the return".into()),
-        Amount::Fewer => ("unprotects more objects than it has protected".into(), "unprotect only what each round protects".into()),
+        Amount::More => (
+            format!("may return with objects still protected{uncounted}"),
+            "UNPROTECT all of them before the return".into(),
+        ),
+        Amount::Fewer => {
+            ("unprotects more objects than it has protected".into(), "unprotect only what each round protects".into())
+        }
         Amount::Unknown => {
-            let message = format!("the balance of `{name}` is unchecked: its counts of protections can't be followed to this return");
-            return Finding::at(Severity::Note, exit, message).help("count each PROTECT in one variable, and UNPROTECT that");
+            let message = format!(
+                "the balance of `{name}` is unchecked: its counts of protections can't be followed to this return"
+            );
+            return Finding::at(Severity::Note, exit, message)
+                .help("count each PROTECT in one variable, and UNPROTECT that");
         }
     };
     let (ending, help, of_caller) = match imbalance.kind {
@@ -80,8 +94,10 @@ fn finding(subject: &Subject, imbalance: &Imbalance) -> Finding {
         ),
         ImbalanceKind::Uncalled => ("; no call of it is in view, and CRAN's rchk reports it", help, ""),
     };
-    let (severity, message) = (if is_fault(imbalance) { Severity::Warning } else { Severity::Note }, format!("`{name}` {what}{ending}"));
-    let pop = imbalance.underflow.as_ref().filter(|_| matches!(imbalance.amount, Amount::Exactly(..=0) | Amount::Fewer));
+    let (severity, message) =
+        (if is_fault(imbalance) { Severity::Warning } else { Severity::Note }, format!("`{name}` {what}{ending}"));
+    let pop =
+        imbalance.underflow.as_ref().filter(|_| matches!(imbalance.amount, Amount::Exactly(..=0) | Amount::Fewer));
     let finding = match pop {
         Some(pop) => Finding::at(severity, subject.spot_of(pop), message).related(exit, "it returns here"),
         None => Finding::at(severity, exit, message),

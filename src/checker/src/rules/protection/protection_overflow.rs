@@ -52,12 +52,22 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let message = match growth.each_round {
             Some(count) => {
                 let objects = counted(count as usize, "more object");
-                format!("each round of this loop leaves {objects} protected, so the stack overflows after {} rounds", ROOM / count)
+                format!(
+                    "each round of this loop leaves {objects} protected, so the stack overflows after {} rounds",
+                    ROOM / count
+                )
             }
             None => "rounds of this loop leave more objects protected, so a long input overflows the stack".into(),
         };
-        let finding = Finding::at(if is_sure { Severity::Warning } else { Severity::Note }, subject.spot_of(&growth.push), message);
-        (growth.push.function, finding.related(subject.spot_of(&growth.test), "the input decides how many rounds there are"))
+        let finding = Finding::at(
+            if is_sure { Severity::Warning } else { Severity::Note },
+            subject.spot_of(&growth.push),
+            message,
+        );
+        (
+            growth.push.function,
+            finding.related(subject.spot_of(&growth.test), "the input decides how many rounds there are"),
+        )
     };
     subject.with_ways(subject.resources.growths.iter().map(finding))
 }

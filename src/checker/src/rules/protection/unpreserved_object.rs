@@ -72,7 +72,10 @@ SEXP held(SEXP handle, SEXP x)
 fn check(subject: &Subject) -> Vec<Finding> {
     let finding = |(stored, leftover): &(Stored, Leftover)| {
         let memory = leftover.global.as_ref().map_or("C's heap".into(), |name| format!("`{name}`"));
-        let message = format!("the result of {} is kept in {memory}, where the garbage collector doesn't see it", subject.call_at(&stored.maker));
+        let message = format!(
+            "the result of {} is kept in {memory}, where the garbage collector doesn't see it",
+            subject.call_at(&stored.maker)
+        );
         let help = match &leftover.global {
             Some(name) => format!("add `R_PreserveObject({name});`, and release the object that it replaces"),
             None => "call R_PreserveObject on it, or make it the external pointer's protected value".into(),

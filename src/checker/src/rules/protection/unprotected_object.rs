@@ -52,12 +52,15 @@ fn word(subject: &Subject, exposure: &Exposure) -> (String, String) {
 
 fn help(subject: &Subject, exposure: &Exposure) -> Option<String> {
     let maker = &exposure.makers[0];
-    let line = |index: &str| {
-        let (spot, variable) = (subject.spot_of(maker), exposure.variable.as_ref()?);
-        let statement = rewritten(&spot, &exposure::making(subject, maker)?)?;
-        let assignment = statement.strip_suffix(';').filter(|it| it.starts_with(variable) && !it.contains(';'));
-        Some(assignment.map_or(format!("{statement} REPROTECT({variable}, {index});"), |it| format!("REPROTECT({it}, {index});")))
-    };
+    let line =
+        |index: &str| {
+            let (spot, variable) = (subject.spot_of(maker), exposure.variable.as_ref()?);
+            let statement = rewritten(&spot, &exposure::making(subject, maker)?)?;
+            let assignment = statement.strip_suffix(';').filter(|it| it.starts_with(variable) && !it.contains(';'));
+            Some(assignment.map_or(format!("{statement} REPROTECT({variable}, {index});"), |it| {
+                format!("REPROTECT({it}, {index});")
+            }))
+        };
     match &exposure.mending {
         Mending::Protect => None,
         Mending::Reprotect(index) => Some(format!("write `{}`", line(index)?)),

@@ -30,5 +30,5 @@ SEXP through_the_result(SEXP x, SEXP y) { int held = how_many(x); held += how_ma
 
 static int all_held;
 static void count(void) { all_held++; }
-static void drop_all(void) { UNPROTECT(all_held); all_held = 0; } //~ note
+static void drop_all(void) { UNPROTECT(all_held); all_held = 0; }
 SEXP through_a_global(SEXP x) { PROTECT(x); count(); PROTECT(x); count(); drop_all(); return x; }

@@ -1,0 +1,69 @@
+//! What the rules say of memory that is lost.
+
+use crate::story::marked;
+use crate::{Finding, Subject, counted};
+use sextant_library::Jump;
+use sextant_resources::{Leak, Site};
+
+/// The leaks that `is_own` picks, by the place where they happen.
+pub fn by_exit<'a>(subject: &Subject<'a>, is_own: impl Fn(&Leak) -> bool) -> Vec<Vec<&'a Leak>> {
+    // C++'s containers allocate in code that is inlined into the user's.
+    let is_users = |leak: &&Leak| {
+        let is_new = matches!(leak.maker.callee.as_deref(), Some("new" | "new[]"));
+        !is_new || marked(&subject.spot_of(&leak.maker)).is_some_and(|text| text == "new")
+    };
+    let mut groups: Vec<Vec<&Leak>> = Vec::new();
+    for leak in subject.resources.memory.leaks.iter().filter(|leak| is_own(leak)).filter(is_users) {
+        match groups.iter_mut().find(|group| group[0].exits[0] == leak.exits[0]) {
+            Some(group) if group.iter().any(|other| other.maker == leak.maker) => {}
+            Some(group) => group.push(leak),
+            None => groups.push(vec![leak]),
+        }
+    }
+    groups
+}
+
+/// Such as "`work` and 2 more blocks".
+pub fn names(subject: &Subject, leaks: &[&Leak]) -> String {
+    let is_file = |leak: &&Leak| leak.releaser.contains("close");
+    let noun = if leaks.iter().all(is_file) { "file" } else { "block" };
+    let first = leaks[0]
+        .variable
+        .as_ref()
+        .map_or(format!("the {noun} from {}", subject.call_at(&leaks[0].maker)), |name| format!("`{name}`"));
+    match leaks.len() - 1 {
+        0 => first,
+        more => format!("{first} and {}", counted(more, &format!("more {noun}"))),
+    }
+}
+
+/// Such as `free(work);`.
+pub fn release(leak: &Leak) -> String {
+    let name = leak.variable.as_deref().unwrap_or("...");
+    if leak.releaser.starts_with("delete") {
+        format!("{} {name};", leak.releaser)
+    } else {
+        format!("{}({name});", leak.releaser)
+    }
+}
+
+pub fn with_makers(subject: &Subject, finding: Finding, leaks: &[&Leak]) -> Finding {
+    leaks.iter().fold(finding, |finding, leak| finding.related(subject.spot_of(&leak.maker), "it is allocated here"))
+}
+
+/// Says that the first of a chain of calls jumps.
+pub fn jumping(subject: &Subject, calls: &[Site], jump: Jump) -> String {
+    let call = subject.call_at(&calls[0]);
+    match jump {
+        Jump::Error if calls.len() == 1 => format!("{call} jumps out"),
+        Jump::Error => format!("{call} may raise an R error, which jumps out"),
+        Jump::Evaluation => format!("an error in the R code that {call} runs jumps out"),
+        Jump::Interrupt => format!("an interrupt in {call} jumps out"),
+        Jump::Warning => format!("a warning from {call} that is caught, or turned into an error, jumps out"),
+    }
+}
+
+/// Whether a jump in C++ is the user's own. cpp11 makes the same calls, inlined, under a guard.
+pub fn is_unguarded(subject: &Subject, calls: &[Site]) -> bool {
+    calls.last().is_some_and(|last| !subject.program[last.function].is_mangled() || subject.is_written(last))
+}

@@ -1,0 +1,64 @@
+use crate::{Finding, Hook, Rule, Set, Severity, Subject};
+use sextant_resources::Reuse;
+
+pub const RULE: Rule = Rule {
+    name: "use-after-free",
+    set: Set::Memory,
+    summary: "memory or a file that is used after it has been released",
+    docs: "\
+The use may be a read or a write, or a call that makes one. A block that `realloc` has moved counts as released, so a
+pointer from before the call mustn't be used. It is a warning.",
+    faulty: "\
+SEXP greeting(void)
+{
+    char *text = R_Calloc(6, char);
+    strcpy(text, \"hello\");
+    R_chk_free(text);
+    return mkString(text); //~ warning: `text` is used after R_Free()
+}",
+    mended: "\
+SEXP greeting(void)
+{
+    char *text = R_Calloc(6, char);
+    strcpy(text, \"hello\");
+    SEXP out = mkString(text);
+    R_chk_free(text);
+    return out;
+}",
+    tests: &["\
+typedef struct node { struct node *next; int *data; } node;
+static void drop(node *n) { if (n) free(n); }
+static void maybe_drop(node *n, int wants) { if (wants) free(n); }
+void all(node *n) { for (; n; n = n->next) free(n); } //~ warning
+void all_well(node *n) { while (n) { node *next = n->next; free(n); n = next; } }
+void inside_out(node *n) { drop(n); free(n->data); } //~ warning: drop()
+int unsure(node *n, int wants) { maybe_drop(n, wants); return wants ? 0 : *n->data; }
+int renewed(node *n) { free(n->data); n->data = calloc(1, sizeof(int)); return n->data ? *n->data : 0; }
+int stale(node *n)
+{
+    int *first = n->data, *more = realloc(first, 800);
+    if (!more) return *first;
+    n->data = more;
+    return *first; //~ warning: realloc()
+}"],
+    help: Some("release it after its last use"),
+    hooks: &[Hook::Package(check)],
+};
+
+fn check(subject: &Subject) -> Vec<Finding> {
+    let finding = |reuse: &Reuse| {
+        let name = reuse.variable.as_ref().map_or("memory".into(), |name| format!("`{name}`"));
+        let message = format!("{name} is used after {} has released it", subject.call_at(&reuse.release));
+        let finding = Finding::at(Severity::Warning, subject.spot_of(&reuse.user), message);
+        (reuse.user.function, finding.related(subject.spot_of(&reuse.release), "it is released here"))
+    };
+    subject.with_ways(
+        subject
+            .resources
+            .memory
+            .reuses
+            .iter()
+            .filter(|it| !it.is_release && subject.is_own_release(&it.release))
+            .map(finding),
+    )
+}
