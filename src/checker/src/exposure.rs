@@ -51,7 +51,7 @@ fn excuse(subject: &Subject, exposure: &Exposure) -> Option<String> {
 
 pub fn name(subject: &Subject, exposure: &Exposure) -> String {
     let result = || format!("the result of {}", subject.call_at(&exposure.makers[0]));
-    exposure.variable.as_ref().map_or_else(result, |name| format!("`{name}`"))
+    exposure.name.as_ref().map_or_else(result, |name| format!("`{name}`"))
 }
 
 /// The call that makes the object, if it stands whole on its line.

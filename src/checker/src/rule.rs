@@ -30,9 +30,13 @@ impl Set {
         Set::Cran,
     ];
 
-    /// Whether its rules read `resources`, and nothing that the engine finds.
-    pub fn is_of_resources(self) -> bool {
+    pub fn reads_resources(self) -> bool {
         matches!(self, Set::Protection | Set::Memory)
+    }
+
+    /// Whether its rules read the routines' types, or the runs that give those.
+    pub fn reads_inference(self) -> bool {
+        !self.reads_resources() && self != Set::Cran
     }
 
     pub fn name(self) -> &'static str {

@@ -4,7 +4,7 @@ use super::{Extra, Module};
 use crate::error::contained;
 use crate::findings::{Coverage, Unchecked};
 use crate::{Cancel, Error, Report, ReportStatus, Routine};
-use sextant_check::{Selection, Subject, UnusedKind};
+use sextant_check::{Selection, Set, Subject, UnusedKind};
 use sextant_ir::FunctionId;
 use sextant_resources::Faults;
 use sextant_rflow::Indexed;
@@ -13,8 +13,9 @@ use sextant_shape::TypeCodes;
 impl Module {
     /// The report on all routines, with its findings.
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
-        let has = |of_resources| selection.rules().iter().any(|rule| rule.set.is_of_resources() == of_resources);
-        let needs = (if has(false) { Extra::Observations } else { Extra::Unanalysed }, has(true));
+        let any = |reads: fn(Set) -> bool| selection.rules().iter().any(|rule| reads(rule.set));
+        let extra = if any(Set::reads_inference) { Extra::Observations } else { Extra::Unanalysed };
+        let needs = (extra, any(Set::reads_resources));
         let (mut report, findings) =
             self.report_with(&[], needs, cancel, |subject| sextant_check::check(subject, selection))?;
         let findings = findings?;

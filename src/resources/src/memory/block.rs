@@ -1,6 +1,6 @@
 //! Follows one block of memory, or one open file, through a function.
 
-use super::exits::{Exits, Leaving};
+use super::exits::{Exits, Leaving, shows_failure};
 use super::summary::{self, Family, Freeing, Summaries};
 use crate::flow::{Base, Bond, Case, Code, Domain, Guard, Holder, Holders, Known, Mask, Passage, Slot, Witness};
 use sextant_ir::{BlockId, InstId, Op, Operand, Place, Ty};
@@ -243,7 +243,9 @@ impl Domain for Life<'_> {
     fn cross(&mut self, _: BlockId, passage: &Passage, block: &mut Block, _: &Known) -> bool {
         let is_refuted = block.holders.are_refuted(passage);
         block.holders.cross(self.code, passage);
-        block.is_after_failure |= block.is_owned && passage.to.is_some_and(|to| self.ways.is_after_failure(to));
+        let has_failed =
+            || passage.to.is_some_and(|to| self.ways.is_after_failure(to)) || shows_failure(self.code, passage);
+        block.is_after_failure |= block.is_owned && has_failed();
         !is_refuted && (block.is_given || block.is_owned || !block.holders.is_empty())
     }
 

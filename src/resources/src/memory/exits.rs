@@ -193,7 +193,7 @@ fn owner(code: &Code, operand: Operand) -> Option<String> {
         .map(String::from)
 }
 
-fn shows_failure(code: &Code, edge: &Passage) -> bool {
+pub fn shows_failure(code: &Code, edge: &Passage) -> bool {
     let allocates = |inst: InstId| {
         let is_own_maker = |callee: FunctionId| code.world.library.allocates(callee, &code.world.program[callee]);
         code.facts(inst).map_or_else(

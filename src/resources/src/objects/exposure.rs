@@ -34,7 +34,10 @@ pub enum Mending {
 
 #[derive(Debug)]
 pub struct Exposure {
+    /// The variable that its maker's result is assigned to.
     pub variable: Option<String>,
+    /// That one, or else another that holds it.
+    pub name: Option<String>,
     /// The call that makes it, and those on the way down to the allocation.
     pub makers: Vec<Site>,
     pub makes: Risk,
@@ -121,6 +124,7 @@ fn exposure(calls: &Calls, misuse: &Misuse, maker: InstId, makes: Risk) -> Expos
     collectors.extend(sites(program, chain(program, at, |function| summaries.get(&function)?.collector)));
     let makers = chain(program, (code.id, maker), made_in);
     let variable = code.variable(Value::Inst(maker)).map(String::from);
+    let name = variable.clone().or_else(|| code.variable(misuse.value?).map(String::from));
     Exposure {
         has_new_parts: makers
             .last()
@@ -136,6 +140,7 @@ fn exposure(calls: &Calls, misuse: &Misuse, maker: InstId, makes: Risk) -> Expos
             Bond::Part => Use::Part,
             _ => Use::Itself,
         },
+        name,
         is_argument: misuse.within.is_some(),
         is_sibling: misuse.within.is_none() && operands::are_siblings(code, maker, misuse.collector),
         mending: misuse

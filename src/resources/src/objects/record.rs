@@ -1,6 +1,6 @@
 //! What is known of one object on some paths.
 
-use crate::flow::{Bond, Cell, Guard, Holders, Slot, Witness};
+use crate::flow::{Bond, Cell, Guard, Holders, Slot, Value, Witness};
 use crate::stack::Shift;
 use sextant_ir::InstId;
 use sextant_library::Risk;
@@ -49,6 +49,8 @@ pub struct Misuse {
     /// The slot through which the collector itself uses it.
     pub within: Option<Slot>,
     pub bond: Bond,
+    /// A value that is the object itself.
+    pub value: Option<Value>,
     pub guard: Guard,
 }
 

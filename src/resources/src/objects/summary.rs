@@ -56,7 +56,7 @@ impl Fate {
             Need { risk, guard: it.guard.clone(), collector: Some(collector), user, exit, within }
         });
         let records = || exits.iter().map(|exit| &exit.record);
-        let counts = records().map(|record| record.preserved).minmax().into_option().unwrap_or_default();
+
         let copies = exits.iter().flat_map(|exit| exit.slots.iter().copied()).filter(|copy| copy.0 != slot);
         let collected = records().map(|record| record.collected).max().unwrap_or_default();
         let as_result = exits.iter().filter(|exit| exit.slots.iter().any(|slot| slot.0 == Slot::Result));
@@ -65,7 +65,7 @@ impl Fate {
             collected,
             is_safe_as_result: as_result.map(|exit| exit.record.collected).max().is_some_and(|worst| worst < collected),
             is_kept,
-            preserved: if counts.1 > 0 { counts.1 } else { counts.0 },
+            preserved: records().map(|record| record.preserved).max().unwrap_or_default(),
             entry: records()
                 .find_map(|record| record.entries.first())
                 .map(|it| Entry { above: it.above, ..Entry::default() }),

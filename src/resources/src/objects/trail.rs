@@ -54,7 +54,21 @@ impl<'a> Trail<'a> {
 
     fn misuse(&self, case: &Case<Record>, risk: Risk, collector: InstId, user: Option<InstId>, bond: Bond) -> Misuse {
         let guard = Guard::of(self.code, &case.known, None);
-        Misuse { risk, collector, exposer: case.state.exposer.0, user, exit: case.exit, within: None, bond, guard }
+        let value = case.state.holders.iter().find_map(|holder| match holder {
+            (Holder::Value(value), Bond::Itself) => Some(value),
+            _ => None,
+        });
+        Misuse {
+            value,
+            risk,
+            collector,
+            exposer: case.state.exposer.0,
+            user,
+            exit: case.exit,
+            within: None,
+            bond,
+            guard,
+        }
     }
 
     fn use_as(&mut self, bond: Option<Bond>, user: Option<InstId>, case: &Case<Record>) {
