@@ -57,6 +57,17 @@ pub struct Related {
     pub message: String,
 }
 
+/// How a user brings a fault about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trigger {
+    /// The exported function or the method that the user calls.
+    pub function: String,
+    /// The name of its argument.
+    pub argument: String,
+    /// R code for a value of that argument, in which the argument's name stands for its usual value.
+    pub value: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
@@ -76,6 +87,8 @@ pub struct Finding {
     /// It goes wrong only if this is true of the routine's arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<RCode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<Trigger>,
     /// The argument that it is about, counted from 0.
     #[serde(skip)]
     pub(crate) param: Option<u32>,
@@ -86,9 +99,9 @@ pub struct Finding {
 impl Finding {
     /// The rule's name is filled in later.
     pub fn new(severity: Severity, routine: &str, spot: Spot, message: impl Into<String>) -> Self {
-        let (rule, label, help, when, param, related) = Default::default();
+        let (rule, label, help, when, trigger, param, related) = Default::default();
         let (routine, message) = (Some(routine.into()), message.into());
-        Self { rule, severity, routine, spot, message, label, help, when, param, related }
+        Self { rule, severity, routine, spot, message, label, help, when, trigger, param, related }
     }
 
     /// One that no routine is known for yet.

@@ -29,7 +29,7 @@ mod ways;
 mod words;
 
 pub use examine::{examine, examine_alone};
-pub use finding::{Finding, Related, Severity, Spot};
+pub use finding::{Finding, Related, Severity, Spot, Trigger};
 pub use observation::{Observation, Observations};
 pub use reference::reference_page;
 pub use rule::{Rule, Selection, SelectionError, Set};
