@@ -236,7 +236,7 @@ impl Tracer<'_, '_> {
             walk.uses.push((call, Use { calls, history: history.then(used.history), ..used.clone() }));
         }
         walk.tests.extend(trail.may_catch.then_some((Some(call), Verdict::Catches)));
-        walk.aware.extend(trail.aware.map(|test| (call, test)));
+        walk.aware.extend(trail.aware.filter(|_| history.cut.is_none()).map(|test| (call, test)));
         walk.checks.extend(trail.check.map(|check| (call, check)));
         walk.pending.extend(trail.returned.map(|(carried, later)| (Operand::Inst(call), carried, history.then(later))));
     }

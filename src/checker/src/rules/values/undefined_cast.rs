@@ -52,6 +52,8 @@ SEXP too_early(SEXP x)
     int whole = (int) value; //~ warning
     return ScalarInteger(ISNAN(value) ? NA_INTEGER : whole);
 }
+static SEXP flag_of(int value) { return ScalarLogical(value != NA_INTEGER); }
+SEXP tested_as_integer(SEXP x) { return flag_of((int) asReal(x)); } //~ note
 SEXP untested(SEXP x) { return ScalarInteger((int) floor(asReal(x))); } //~ note
 SEXP tested(SEXP x) { double value = asReal(x); return R_FINITE(value) ? ScalarInteger((int) value) : R_NilValue; }
 SEXP constant(void) { return ScalarInteger(NA_REAL); } //~ error"#],
