@@ -44,6 +44,9 @@ const IF_DIVERTED: Risk = Risk::Rare("while output is captured");
 const IF_EVENTS: Risk = Risk::Rare("if a handler of events runs");
 const IF_UNSEEDED: Risk = Risk::Rare("for a broken seed, or a user's own generator");
 const IF_UNREGISTERED: Risk = Risk::Rare("for what R hasn't registered");
+const IF_NEW_VARIABLE: Risk = Risk::Rare("if no environment has the variable yet");
+const IF_SHARED: Risk = Risk::Rare("if it has to copy a shared object");
+const IF_CALLBACK: Risk = Risk::Rare("if the function that it runs does, or is interrupted");
 const IF_ODD: Risk = Risk::Rare("in rare cases");
 
 /// These are R's, but allocate nothing on a path that returns.
@@ -65,7 +68,7 @@ const FIELDS: &str = "FORMALS R_ClosureFormals BODY R_ClosureBody R_ClosureExpr 
 /// These allocate in every call, or in a common one, though their operation doesn't say so.
 const ALLOCATING: &str = "PutRNGstate Rcpp::exitRNGScope R_gc Rf_warning Rf_warningcall Rf_warningcall_immediate \
     Rf_PrintValue Rf_acopy_string Rf_any_duplicated Rf_any_duplicated3 R_RunPendingFinalizers Rf_wtransChar \
-    R_Serialize R_Unserialize R_PreserveInMSet R_sethash";
+    R_Serialize R_Unserialize Rf_bessel_i Rf_bessel_j Rf_bessel_k Rf_bessel_y";
 
 /// These give a new object, though their operation doesn't say so.
 const MAKING: &str = "Rf_VectorToPairList R_lsInternal R_lsInternal3 R_envSymbols R_ParseVector R_ParseString \
@@ -93,9 +96,14 @@ impl Garbage {
             _ if is_among(HARMLESS, symbol) => harmless,
             _ if is_among(FIELDS, symbol) => field,
             ("R_new_altrep", _) => Self { keeps: all, ..guarding(making, all) },
-            ("Rf_VectorToPairList" | "Rf_substitute", _) => guarding(making, at(&[0])),
-            ("R_sethash" | "R_PreserveInMSet", _) => Self { keeps: all, ..guarding(allocating, all) },
-            ("Rf_any_duplicated" | "Rf_any_duplicated3" | "Rf_PrintValue", _) => guarding(allocating, all),
+            ("Rf_VectorToPairList", _) => guarding(making, at(&[0])),
+            ("R_sethash", _) => Self { keeps: at(&[1, 2]), ..guarding(allocating, all) },
+            ("R_PreserveInMSet", _) => Self { keeps: at(&[0]), ..guarding(allocating, at(&[0])) },
+            ("Rf_PrintValue", _) => guarding(allocating, all),
+            // It boxes the size of a hashed environment before it protects the parent.
+            ("R_NewEnv", _) => Self { keeps: all, ..making },
+            ("Rf_setVar", _) => Self { keeps: at(&[1]), protects: at(&[1]), ..rarely(IF_NEW_VARIABLE) },
+            ("R_ToplevelExec", _) => rarely(IF_CALLBACK),
             _ if is_among(MAKING, symbol) => making,
             // What a warning is given is formatted first.
             _ if is_among(ALLOCATING, symbol) && facts.format.is_some() => rarely(Risk::Real),
@@ -120,7 +128,9 @@ impl Garbage {
             (_, AsScalar(_)) if facts.has(Effects::ALLOCATES) => rarely(IF_WARNS),
             (_, AsString) => Self { gives_part: true, needs: Positions::default(), ..looking_up(IF_NO_STRING) },
             (_, Translate) => rarely(IF_CONVERTS),
-            (_, Install | InstallChar) => rarely(IF_NEW_SYMBOL),
+            (_, Install) => rarely(IF_NEW_SYMBOL),
+            // The string is the name of the symbol.
+            (_, InstallChar) => Self { keeps: at(&[0]), ..rarely(IF_NEW_SYMBOL) },
             (_, Print) => rarely(IF_DIVERTED),
             (_, Seed { saves: false, .. }) => rarely(IF_UNSEEDED),
             (_, ClassDefinition { .. }) => Self { makes: IF_UNREGISTERED, ..making },
@@ -128,12 +138,13 @@ impl Garbage {
 
             (_, SetAttribute | SetSlot) => Self { keeps: at(&[2]), ..guarding(allocating, all) },
             (_, SetNames | SetNamed(_) | SetClass) => Self { keeps: at(&[1]), ..guarding(allocating, all) },
-            (_, CopyMostAttributes { .. } | AsS4) => guarding(allocating, all),
+            (_, CopyMostAttributes { .. }) => guarding(allocating, all),
+            (_, AsS4) => Self { makes: IF_SHARED, protects: all, ..rarely(IF_SHARED) },
             (_, Bind(environment)) => {
                 let values = all.without(at(&[environment]));
                 Self { keeps: values, ..guarding(allocating, values) }
             }
-            (_, Keep) => Self { keeps: all, ..guarding(allocating, all) },
+            (_, Keep) => Self { keeps: all, ..harmless },
             (_, RegisterFinalizer(_)) => Self { keeps: at(&[1]), ..guarding(allocating, all) },
             (_, Cons(_) | Chain(..) | Scalar(_) | MakeClosure | NewEnvironment) if facts.has(Effects::ALLOCATES) => {
                 Self { keeps: all, ..guarding(making, all) }
