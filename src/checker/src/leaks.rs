@@ -3,7 +3,7 @@
 use crate::story::marked;
 use crate::{Finding, Subject, counted};
 use sextant_library::Jump;
-use sextant_resources::{Leak, Site};
+use sextant_resources::{Leak, Leaving, Site};
 
 /// The leaks that `is_own` picks, by the place where they happen.
 pub fn by_exit<'a>(subject: &Subject<'a>, is_own: impl Fn(&Leak) -> bool) -> Vec<Vec<&'a Leak>> {
@@ -14,7 +14,7 @@ pub fn by_exit<'a>(subject: &Subject<'a>, is_own: impl Fn(&Leak) -> bool) -> Vec
     };
     let mut groups: Vec<Vec<&Leak>> = Vec::new();
     for leak in subject.resources.memory.leaks.iter().filter(|leak| is_own(leak)).filter(is_users) {
-        match groups.iter_mut().find(|group| group[0].exits[0] == leak.exits[0]) {
+        match groups.iter_mut().find(|group| group[0].exits[0] == leak.exits[0] && is_file(group[0]) == is_file(leak)) {
             Some(group) if group.iter().any(|other| other.maker == leak.maker) => {}
             Some(group) => group.push(leak),
             None => groups.push(vec![leak]),
@@ -23,10 +23,13 @@ pub fn by_exit<'a>(subject: &Subject<'a>, is_own: impl Fn(&Leak) -> bool) -> Vec
     groups
 }
 
+pub fn is_file(leak: &Leak) -> bool {
+    leak.releaser.contains("close")
+}
+
 /// Such as "`work` and 2 more blocks".
 pub fn names(subject: &Subject, leaks: &[&Leak]) -> String {
-    let is_file = |leak: &&Leak| leak.releaser.contains("close");
-    let noun = if leaks.iter().all(is_file) { "file" } else { "block" };
+    let noun = if is_file(leaks[0]) { "file" } else { "block" };
     let first = leaks[0]
         .variable
         .as_ref()
@@ -61,6 +64,11 @@ pub fn jumping(subject: &Subject, calls: &[Site], jump: Jump) -> String {
         Jump::Interrupt => format!("an interrupt in {call} jumps out"),
         Jump::Warning => format!("a warning from {call} that is caught, or turned into an error, jumps out"),
     }
+}
+
+/// Whether nothing in view stands between a call and its way out.
+pub fn is_likely(calls: &[Site], leaving: Option<Leaving>) -> bool {
+    calls.len() == 1 || (calls.len() == 2 && matches!(leaving, Some(Leaving::Jump(Jump::Interrupt | Jump::Evaluation))))
 }
 
 /// Whether a jump in C++ is the user's own. cpp11 makes the same calls, inlined, under a guard.

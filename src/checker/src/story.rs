@@ -29,6 +29,21 @@ impl Subject<'_> {
         }
     }
 
+    /// Whether a spot is a `return` that has more of its function after it.
+    pub(crate) fn is_early_return(&self, exit: &Site, spot: &Spot) -> bool {
+        let insts = self.program[exit.function]
+            .body
+            .iter()
+            .flat_map(|body| &body.insts)
+            .filter(|inst| inst.op.callee().is_some());
+        let last = insts
+            .filter_map(|inst| inst.place)
+            .filter(|it| Some(it.file) == exit.place.map(|it| it.file))
+            .map(|it| it.line)
+            .max();
+        spot.source.as_deref().is_some_and(|line| line.contains("return")) && spot.line < last
+    }
+
     /// Gives findings their routines, with the calls that lead from those to their functions. A header's function has one
     /// copy in each file, and one finding for them all.
     pub(crate) fn with_ways(&self, findings: impl Iterator<Item = (FunctionId, Finding)>) -> Vec<Finding> {

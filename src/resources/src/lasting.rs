@@ -96,6 +96,10 @@ impl Shelf {
             all.iter().any(evaluates) || all.iter().any(|&id| program[id].calls().any(|it| it.0.is_none()))
         };
         let is_nested = routines.iter().any(|all| all.contains(&writer) && calls_back(all));
+        // A callback that sets it may run in any routine.
+        let is_callback = |id: &FunctionId| world.traits(*id).is_address_taken && !world.traits(*id).is_routine;
+        let is_set_anywhere = program.function_ids().filter(is_callback).flat_map(called).any(|id| stores(&id));
+        let is_nested = is_nested || is_set_anywhere;
         let foreign = routines.iter().filter(|all| !is_nested && !all.iter().any(stores)).find_map(reads);
         let reader = foreign.or_else(|| Some((writer, self.cache_test(world, writer)?)))?;
         let name = sextant_ir::source_name(&program[global].name);

@@ -12,7 +12,10 @@ mod stack;
 
 pub use flow::Subject;
 pub use lasting::Leftover;
-pub use memory::{Leak, Leaving, MemoryFaults, Mismatch, NullCause, NullUse, Origin, Reuse, SkippedCleanup, Transient};
+pub use memory::{
+    ForgottenMember, Leak, Leaving, MemoryFaults, Mismatch, NullCause, NullUse, Origin, Reuse, SkippedCleanup,
+    Transient,
+};
 pub use objects::{Exposure, Mending, Stored, Use};
 pub use site::Site;
 pub use stack::{Amount, Bound, Growth, Imbalance, ImbalanceKind};
@@ -46,6 +49,7 @@ impl Faults {
         for group in &world.groups {
             analyses.follow_group(&world, group, &mut faults);
         }
+        faults.memory.forgotten = analyses.memory.forgotten_members();
         faults.imbalances = analyses.stack.imbalances(&world);
         faults
     }

@@ -197,7 +197,6 @@ impl Reader<'_> {
                 let sameness = self.values.add_sameness(first, second);
                 vec![self.fact(sameness, if equal { Mask::of(0) } else { !Mask::of(0) }, None)]
             }
-            None if unsigned && !is_equality => vec![Way::default()],
             None => {
                 let outcomes = [less, equal, greater, unordered && matches!(ty, Ty::Float(_))].into_iter().zip(-1..);
                 let mask = outcomes.fold(Mask::NONE, |mask, (is_in, outcome)| mask | Mask::of(outcome).when(is_in));

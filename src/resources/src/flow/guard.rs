@@ -4,7 +4,7 @@ use super::code::Code;
 use super::known::Known;
 use super::mask::Mask;
 use super::values::Number;
-use sextant_ir::{InstId, Operand};
+use sextant_ir::{InstId, Operand, Ty};
 use smallvec::SmallVec;
 
 /// What a value may be, and what its type may be if it is an object.
@@ -52,6 +52,16 @@ impl Guard {
             let mut told = aspects(code, operand).into_iter().zip(masks);
             told.all(|(number, mask)| number.is_none_or(|number| known.assume(&code.values, number, mask)))
         })
+    }
+
+    /// Whether it holds only for a null argument, and the call doesn't plainly pass one.
+    pub fn wants_null(&self, code: &Code, call: InstId) -> bool {
+        let is_other = |position: u32| {
+            code.arguments(call)
+                .get(position as usize)
+                .is_some_and(|&it| it != Operand::Null && it.inst().is_none_or(|it| code.body[it].ty == Ty::Ptr))
+        };
+        self.params.iter().any(|&(position, masks)| masks[0] == Mask::of(0) && is_other(position))
     }
 
     pub fn admits(&self, code: &Code, call: InstId, known: &Known) -> bool {

@@ -6,6 +6,7 @@
 
 mod code;
 mod conditions;
+mod deciders;
 mod guard;
 mod holders;
 mod known;
@@ -19,6 +20,7 @@ mod world;
 
 pub use code::Code;
 pub use conditions::{Match, Passage};
+pub use deciders::Deciders;
 pub use guard::Guard;
 pub use holders::{Bond, Holder, Holders, Slot};
 pub use known::Known;

@@ -2,6 +2,7 @@
 
 use super::code::Code;
 use super::conditions::Passage;
+use super::deciders::Deciders;
 use super::known::Known;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, InstId, Operand, Place, Terminator, Ty};
@@ -53,11 +54,6 @@ pub trait Domain {
     /// An exception goes on to the caller.
     fn resume(&mut self, _state: &Self::State) {}
 
-    /// Whether two cases with one state must stay apart at a block, for what is known in each.
-    fn keeps_apart(&self, _block: BlockId, _known: &Known, _other: &Known) -> bool {
-        false
-    }
-
     /// Adds to a state what an equal one has gathered. True if that is anything.
     fn absorb(_state: &mut Self::State, _other: &Self::State) -> bool {
         false
@@ -83,7 +79,9 @@ pub struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        let mut run = Run::new(code, &mut Paths).finish(Start::Entry, (), Known::default()).unwrap_or_default();
+        let mut run = Run::new(code, &mut Paths, &Deciders::default())
+            .finish(Start::Entry, (), Known::default())
+            .unwrap_or_default();
         let joined = |cases: Vec<(Case<()>, bool)>| {
             cases
                 .into_iter()
@@ -119,7 +117,16 @@ impl<'a> Solver<'a> {
         state: D::State,
         known: Known,
     ) -> Result<(), TooWide> {
-        Run::new(self.code, domain).finish(start, state, known).map(drop)
+        self.follow_apart(domain, &Deciders::default(), (start, state, known))
+    }
+
+    pub fn follow_apart<D: Domain>(
+        &self,
+        domain: &mut D,
+        deciders: &Deciders,
+        (start, state, known): (Start, D::State, Known),
+    ) -> Result<(), TooWide> {
+        Run::new(self.code, domain, deciders).finish(start, state, known).map(drop)
     }
 }
 
@@ -148,13 +155,14 @@ impl Domain for Paths {
     }
 }
 
-fn are_alike<D: Domain>(domain: &D, block: BlockId, one: &Case<D::State>, other: &Case<D::State>) -> bool {
-    one.state == other.state && one.exit == other.exit && !domain.keeps_apart(block, &one.known, &other.known)
+fn are_alike<S: PartialEq>(code: &Code, deciders: &Deciders, block: BlockId, one: &Case<S>, other: &Case<S>) -> bool {
+    one.state == other.state && one.exit == other.exit && !deciders.tell_apart(code, block, &one.known, &other.known)
 }
 
 struct Run<'a, D: Domain> {
     code: &'a Code<'a>,
     domain: &'a mut D,
+    deciders: &'a Deciders,
     cases: Cases<D::State>,
     /// The ranks of the blocks that have cases to follow.
     pending: BTreeSet<u32>,
@@ -162,8 +170,8 @@ struct Run<'a, D: Domain> {
 }
 
 impl<'a, D: Domain> Run<'a, D> {
-    fn new(code: &'a Code<'a>, domain: &'a mut D) -> Self {
-        Self { code, domain, cases: Cases::default(), pending: BTreeSet::new(), is_too_wide: false }
+    fn new(code: &'a Code<'a>, domain: &'a mut D, deciders: &'a Deciders) -> Self {
+        Self { code, domain, deciders, cases: Cases::default(), pending: BTreeSet::new(), is_too_wide: false }
     }
 
     fn finish(mut self, start: Start, state: D::State, known: Known) -> Result<Cases<D::State>, TooWide> {
@@ -184,7 +192,7 @@ impl<'a, D: Domain> Run<'a, D> {
 
     fn arrive(&mut self, block: BlockId, case: Case<D::State>) {
         let cases = self.cases.entry(block).or_default();
-        match cases.iter_mut().find(|(other, _)| are_alike(self.domain, block, other, &case)) {
+        match cases.iter_mut().find(|(other, _)| are_alike(self.code, self.deciders, block, other, &case)) {
             Some((other, is_new)) => {
                 if !(other.known.join(&case.known) | D::absorb(&mut other.state, &case.state)) {
                     return;
@@ -217,7 +225,7 @@ impl<'a, D: Domain> Run<'a, D> {
                 }),
             }
             for fork in forks.drain(..) {
-                match cases.iter_mut().find(|other| are_alike(self.domain, block, other, &fork)) {
+                match cases.iter_mut().find(|other| are_alike(code, self.deciders, block, other, &fork)) {
                     Some(other) => _ = (other.known.join(&fork.known), D::absorb(&mut other.state, &fork.state)),
                     None => cases.push(fork),
                 }

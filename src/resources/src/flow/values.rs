@@ -450,6 +450,7 @@ pub fn copied(world: &World, body: &Body, inst: InstId) -> Option<Operand> {
             incoming.iter().all(|entry| entry.1 == first).then_some(first)
         }
         Op::Cast { op: Truncate | SignExtend | ZeroExtend | Reinterpret, value, .. } => Some(*value),
+        Op::Other { operands, by_threads: true, .. } if body[inst].ty == Ty::Ptr => operands.first().copied(),
         Op::Call { arguments, .. } => match world.operation(body, inst) {
             Operation::Protect | Operation::Identity | Operation::LazyDuplicate => arguments.first().copied(),
             Operation::SetElement(_) if body[inst].ty == Ty::Ptr => arguments.get(2).copied(),

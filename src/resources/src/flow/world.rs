@@ -4,7 +4,7 @@ use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashSet;
-use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program, Terminator, reach};
+use sextant_ir::{BlockId, Body, FunctionId, InstId, Op, Operand, Program, Terminator, Ty, reach};
 use sextant_library::{Garbage, Library, Operation, Risk, is_object, is_sexp};
 use sextant_shape::TypeCodes;
 
@@ -83,6 +83,18 @@ impl<'a> World<'a> {
         self.callee(body, inst).map_or(Operation::Other, |callee| self.library.operation(callee))
     }
 
+    /// Whether all that it does is to evaluate a call, and its name says that this is one of `stop()`.
+    fn raises_through_r(&self, id: FunctionId, body: &Body) -> bool {
+        let is_straight = body
+            .blocks
+            .iter()
+            .all(|block| !matches!(block.terminator, Terminator::Branch { .. } | Terminator::Switch { .. }));
+        let evaluates = || body.direct_calls().any(|call| self.library.operation(call.1) == Operation::Evaluate);
+        let name = || self.program[id].source_name().to_lowercase();
+        let sounds_so = || name().split(['_', ':']).any(|word| ["stop", "abort", "error", "throw"].contains(&word));
+        self.program[id].returns == Ty::Void && is_straight && evaluates() && sounds_so()
+    }
+
     fn forwarded(&self, id: FunctionId, body: &Body) -> Option<FunctionId> {
         let [inst] = &body.insts[..] else { return None };
         let Op::Call { arguments, .. } = &inst.op else { return None };
@@ -154,7 +166,7 @@ impl<'a> World<'a> {
         let returns = |block: BlockId| {
             matches!(body[block].terminator, Terminator::Return(_)) && self.stop_in(body, block).is_none()
         };
-        let stops = function.no_return || !reach([BlockId(0)], next).any(returns);
+        let stops = function.no_return || self.raises_through_r(id, body) || !reach([BlockId(0)], next).any(returns);
         let has_objects = function.params.iter().any(is_object) || function.source_type.as_ref().is_some_and(is_sexp);
         let is_own = !self.program.is_from_library(id);
         let (mut is_reader, mut touches_r) = (!function.params.is_empty(), has_objects);

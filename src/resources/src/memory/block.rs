@@ -13,10 +13,8 @@ pub struct Block {
     holders: Holders,
     /// Nothing but this function can release it.
     is_owned: bool,
-    /// It is an argument, and is followed even when no variable has it.
-    is_given: bool,
-    is_freed: bool,
-    freer: Witness<Option<InstId>>,
+    /// The call that has released it.
+    freer: Option<InstId>,
     /// Another allocation has failed on the way.
     is_after_failure: bool,
     /// The call whose exception is on its way out.
@@ -27,15 +25,12 @@ pub struct Block {
 impl Block {
     pub fn new(holders: Holders, is_owned: bool) -> Self {
         let (freer, thrower, store) = Default::default();
-        Self { holders, is_owned, is_given: false, is_freed: false, freer, is_after_failure: false, thrower, store }
-    }
-
-    pub fn given(holder: Holder) -> Self {
-        Self { is_given: true, ..Self::new(Holders::of([(holder, Bond::Itself)]), false) }
+        Self { holders, is_owned, freer, is_after_failure: false, thrower, store }
     }
 }
 
 pub struct Exit {
+    pub place: Option<Place>,
     pub is_freed: bool,
     pub is_owned: bool,
     pub slots: SmallVec<[(Slot, Bond); 2]>,
@@ -62,6 +57,10 @@ pub struct Life<'a> {
     pub releases: Vec<(InstId, Name)>,
     /// The stores that leave it in lasting memory at a return.
     pub shelved: Vec<InstId>,
+    /// The releases after which some path leaves it alone.
+    pub harmless: Vec<InstId>,
+    /// The stores that put it where others can find it.
+    pub stores: Vec<InstId>,
     pub is_read: bool,
     /// On some path, something else may come to own it.
     pub may_escape: bool,
@@ -75,7 +74,7 @@ fn add<T: PartialEq>(all: &mut Vec<T>, item: T) {
 
 impl<'a> Life<'a> {
     pub fn new(code: &'a Code<'a>, summaries: &'a Summaries, ways: &'a Exits<'a>, family: Option<Family>) -> Self {
-        let (exits, losses, reuses, releases, shelved) = Default::default();
+        let (exits, losses, reuses, releases, shelved, harmless, stores) = Default::default();
         Self {
             code,
             summaries,
@@ -86,6 +85,8 @@ impl<'a> Life<'a> {
             reuses,
             releases,
             shelved,
+            harmless,
+            stores,
             is_read: false,
             may_escape: false,
         }
@@ -94,22 +95,17 @@ impl<'a> Life<'a> {
     /// False after a fault, as what follows one is no news.
     fn read(&mut self, user: InstId, block: &Block) -> bool {
         self.is_read = true;
-        block
-            .freer
-            .0
-            .filter(|_| block.is_freed)
-            .into_iter()
-            .for_each(|freer| add(&mut self.reuses, (freer, user, false)));
-        !block.is_freed
+        block.freer.into_iter().for_each(|freer| add(&mut self.reuses, (freer, user, false)));
+        block.freer.is_none()
     }
 
     fn release(&mut self, call: InstId, releaser: Name, block: &mut Block) -> bool {
-        if let Some(freer) = block.freer.0.filter(|_| block.is_freed) {
+        if let Some(freer) = block.freer {
             add(&mut self.reuses, (freer, call, true));
             return false;
         }
         add(&mut self.releases, (call, releaser));
-        (block.is_freed, block.is_owned, block.freer.0) = (true, false, Some(call));
+        (block.is_owned, block.freer) = (false, Some(call));
         true
     }
 
@@ -127,10 +123,10 @@ impl<'a> Life<'a> {
         let is_copy = addresses.get(1).is_some_and(is_copied);
         match block.holders.follow(code, step).map(|cell| code.values.base(cell)) {
             Some(Base::Local(alloca)) if !code.is_lent(alloca) => {}
-            Some(Base::Param(_)) => self.may_escape = true,
             Some(_) => {
                 self.escape(block);
                 block.store.0 = Some(step);
+                add(&mut self.stores, step);
             }
             None if is_copy => self.escape(block),
             None => {}
@@ -154,7 +150,7 @@ impl<'a> Life<'a> {
             _ if slots.is_empty() => {}
             _ if facts.may_take_over() => self.escape(block),
             // `printf` may only show the address.
-            _ if facts.format.is_some() && block.is_freed && !prints_text(code, call) => {}
+            _ if facts.format.is_some() && block.freer.is_some() && !prints_text(code, call) => {}
             _ => return self.read(call, block),
         }
         true
@@ -175,10 +171,10 @@ impl<'a> Life<'a> {
                 continue;
             };
             let goes_on = match fate.freeing {
-                Freeing::Always(releaser) if bond == Bond::Itself && block.freer.0 != Some(call) => {
+                Freeing::Always(releaser) if bond == Bond::Itself && block.freer != Some(call) => {
                     self.release(call, releaser, block)
                 }
-                _ if fate.is_read && matches!(slot, Slot::Param(_)) && block.freer.0 != Some(call) => {
+                _ if fate.is_read && matches!(slot, Slot::Param(_)) && block.freer != Some(call) => {
                     self.read(call, block)
                 }
                 _ => true,
@@ -186,7 +182,7 @@ impl<'a> Life<'a> {
             if !goes_on {
                 return false;
             }
-            if fate.may_escape || (fate.freeing != Freeing::Never && !block.is_freed) {
+            if fate.may_escape || (fate.freeing != Freeing::Never && block.freer.is_none()) {
                 self.escape(block);
             }
             slot.outside(code, call)
@@ -196,7 +192,7 @@ impl<'a> Life<'a> {
             for (holder, copy) in fate.copies.iter().filter_map(|&(slot, copy)| Some((slot.outside(code, call)?, copy)))
             {
                 // It may be the result on some paths only, so nothing more can be said of who frees it.
-                block.holders.set(holder, Some(copy.max(bond).max(Bond::Inside)).filter(|_| !block.is_freed));
+                block.holders.set(holder, Some(copy.max(bond).max(Bond::Inside)).filter(|_| block.freer.is_none()));
                 self.escape(block);
             }
         }
@@ -204,10 +200,6 @@ impl<'a> Life<'a> {
         let is_transient = self.family == Some(Family::Transient);
         block.holders.retain(|holder, _| is_transient || !is_shared(holder));
         true
-    }
-
-    fn is_at_stake(&self, block: &Block) -> bool {
-        block.is_owned && block.holders.cells().all(|(cell, _)| Slot::of_cell(self.code, cell).is_none())
     }
 }
 
@@ -232,7 +224,7 @@ impl Domain for Life<'_> {
             _ if code.facts(inst).is_some() => self.call_library(inst, &case.state.holders.passed(code, inst), case),
             _ => self.call_other(inst, &case.state.holders.passed(code, inst), &mut case.state),
         };
-        let way = self.ways.way(inst, &case.known).filter(|_| goes_on && self.is_at_stake(&case.state));
+        let way = self.ways.way(inst, &case.known).filter(|_| goes_on && case.state.is_owned);
         let has_cleanup = || code.unwinding.contains_key(&code.body.block_of(inst));
         if let Some(way) = way.filter(|way| way.leaving != Leaving::Throw || !has_cleanup()) {
             add(&mut self.losses, (Loss::Call(inst, way.leaving), way.is_remote || case.state.is_after_failure));
@@ -246,7 +238,13 @@ impl Domain for Life<'_> {
         let has_failed =
             || passage.to.is_some_and(|to| self.ways.is_after_failure(to)) || shows_failure(self.code, passage);
         block.is_after_failure |= block.is_owned && has_failed();
-        !is_refuted && (block.is_given || block.is_owned || !block.holders.is_empty())
+        let is_over = block.holders.is_empty() && block.freer.is_some();
+        if let Some(freer) = block.freer.filter(|_| is_over && !is_refuted) {
+            add(&mut self.harmless, freer);
+        }
+        // With no holder left, it matters only that it has been released, and no longer where.
+        block.freer = if is_over { self.releases.first().map(|release| release.0) } else { block.freer };
+        !is_refuted
     }
 
     fn minds(&self, choice: InstId, block: &Block) -> bool {
@@ -262,6 +260,7 @@ impl Domain for Life<'_> {
             .is_some_and(|op| matches!(op, Op::Insert { .. } | Op::Load { .. }))
             && matches!(code.function.returns, Ty::Aggregate(_));
         self.may_escape |= is_packed;
+        block.freer.filter(|_| !block.holders.is_empty()).into_iter().for_each(|freer| add(&mut self.harmless, freer));
         if block.is_owned && slots.is_empty() && !is_packed {
             add(&mut self.losses, (Loss::Return(case.exit), block.is_after_failure));
         }
@@ -270,9 +269,10 @@ impl Domain for Life<'_> {
         };
         let store = block.store.0.filter(|&store| address(store).is_some_and(|cell| block.holders.get(cell).is_some()));
         store.into_iter().for_each(|store| add(&mut self.shelved, store));
-        slots.retain(|slot| !block.is_freed || slot.0 != Slot::Result);
+        slots.retain(|slot| block.freer.is_none() || slot.0 != Slot::Result);
         self.exits.push(Exit {
-            is_freed: block.is_freed,
+            place: case.exit,
+            is_freed: block.freer.is_some(),
             is_owned: block.is_owned,
             slots,
             guard: Guard::of(code, &case.known, result),
@@ -283,12 +283,11 @@ impl Domain for Life<'_> {
         let way = self.ways.way(call, &Known::default()).filter(|way| way.leaving == Leaving::Throw && !way.is_remote);
         let is_passed = !block.holders.passed(self.code, call).is_empty()
             && self.code.callee(call).is_some_and(|it| self.code.world.is_own(it));
-        way.filter(|_| self.is_at_stake(block) && !is_passed)
-            .map(|_| Block { thrower: Witness(Some(call)), ..block.clone() })
+        way.filter(|_| block.is_owned && !is_passed).map(|_| Block { thrower: Witness(Some(call)), ..block.clone() })
     }
 
     fn resume(&mut self, block: &Block) {
-        let thrower = block.thrower.0.filter(|_| self.is_at_stake(block));
+        let thrower = block.thrower.0.filter(|_| block.is_owned);
         thrower
             .into_iter()
             .for_each(|call| add(&mut self.losses, (Loss::Call(call, Leaving::Throw), block.is_after_failure)));

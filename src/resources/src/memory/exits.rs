@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, FunctionId, InstId, Op, Operand, Terminator, reach};
 use sextant_library::{Failure, Jump, Library, Memory, Operation, cxx};
 
-/// Words of the errors that their authors hold to be out of reach.
-const IMPOSSIBLE: [&str; 9] = [
+/// Words of the errors that their authors hold to be out of reach, or that tell of a failed allocation.
+const REMOTE: [&str; 12] = [
     "internal",
     "impossible",
     "unreachable",
@@ -17,6 +17,9 @@ const IMPOSSIBLE: [&str; 9] = [
     "bug",
     "please report",
     "programming error",
+    "assert",
+    "memory",
+    "alloc",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,7 +96,7 @@ impl<'a> Exits<'a> {
         let (program, is_remote) = (code.world.program, self.is_after_failure(code.body.block_of(call)));
         let direct = |leaving| Way {
             leaving,
-            is_remote: is_remote || is_called_impossible(code, call),
+            is_remote: is_remote || is_called_remote(code, call),
             guard: Guard::always(),
             call,
         };
@@ -213,7 +216,7 @@ pub fn shows_failure(code: &Code, edge: &Passage) -> bool {
     edge.way.matches.iter().any(|it| matches!(*it, (Value::Inst(inst), Match::Null, true) if is_new(inst)))
 }
 
-fn is_called_impossible(code: &Code, call: InstId) -> bool {
+fn is_called_remote(code: &Code, call: InstId) -> bool {
     let translated = |operand: Operand| {
         let inst = operand.inst().filter(|&it| matches!(code.operation(it), Operation::Gettext(_)));
         inst.map_or(&[][..], |it| code.arguments(it)).iter().copied().chain([operand])
@@ -222,6 +225,6 @@ fn is_called_impossible(code: &Code, call: InstId) -> bool {
         code.arguments(call).iter().copied().flat_map(translated).filter_map(|it| code.world.program.literal(it));
     texts.any(|text| {
         let text = String::from_utf8_lossy(text).to_lowercase();
-        IMPOSSIBLE.iter().any(|words| text.contains(words))
+        REMOTE.iter().any(|words| text.contains(words))
     })
 }

@@ -4,7 +4,7 @@ use super::MemoryFaults;
 use super::block::{Life, Loss};
 use super::exits::Leaving;
 use super::summary::{self, Family, Summaries};
-use crate::flow::{Code, Value};
+use crate::flow::{Code, Match, Value};
 use crate::lasting::{Leftover, Shelf};
 use crate::site::Site;
 use sextant_ir::{InstId, Op, Operand};
@@ -21,6 +21,10 @@ pub struct Leak {
     pub leaving: Option<Leaving>,
     /// It takes a failed allocation, or what the code calls impossible.
     pub is_remote: bool,
+    /// Some path releases it, or hands it on.
+    pub is_ever_settled: bool,
+    /// One to the same return does, under a test.
+    pub is_settled_here: bool,
 }
 
 #[derive(Debug)]
@@ -29,6 +33,8 @@ pub struct Reuse {
     pub release: Site,
     pub user: Site,
     pub is_release: bool,
+    /// Every way on from the release comes to such a use, or the release is a `realloc`.
+    pub is_sure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,9 +75,10 @@ pub fn add(found: &mut MemoryFaults, life: &Life, maker: Option<InstId>) {
             .filter(|_| code.facts(release).is_some())
             .and_then(|&it| code.values.root(it));
         let variable = freed.and_then(|root| code.variable(root.0)).map(String::from);
+        let is_sure = !life.harmless.contains(&release) || code.operation(release) == Operation::Reallocate;
         let (release, user) = (Site::of(code, release), Site::of(code, user));
         if found.reuses.iter().all(|other| other.release != release || other.is_release != is_release) {
-            found.reuses.push(Reuse { variable, release, user, is_release });
+            found.reuses.push(Reuse { variable, release, user, is_release, is_sure });
         }
     }
     let (Some(maker), Some(family)) = (maker, life.family) else { return };
@@ -99,7 +106,22 @@ pub fn add(found: &mut MemoryFaults, life: &Life, maker: Option<InstId>) {
             Loss::Call(call, leaving) => (life.ways.chain(call, leaving), Some(leaving)),
         };
         let variable = code.variable(Value::Inst(maker)).map(String::from);
-        found.leaks.push(Leak { maker: Site::of(code, maker), variable, releaser, exits, leaving, is_remote });
+        let is_ever_settled =
+            life.may_escape || !life.releases.is_empty() || life.exits.iter().any(|exit| !exit.slots.is_empty());
+        let is_settled_here = life
+            .exits
+            .iter()
+            .any(|exit| loss == Loss::Return(exit.place) && (!exit.is_owned || !exit.slots.is_empty()));
+        found.leaks.push(Leak {
+            is_ever_settled,
+            is_settled_here,
+            maker: Site::of(code, maker),
+            variable,
+            releaser,
+            exits,
+            leaving,
+            is_remote,
+        });
     }
 }
 
@@ -115,11 +137,11 @@ pub fn add_foreign_releases(found: &mut MemoryFaults, code: &Code, summaries: &S
                 Operand::Inst(it) if matches!(code.operation(it), Operation::Data(_)) => Origin::Object,
                 _ => continue,
             };
-            // A library's small buffer is released only after a test that it isn't the one on the stack.
-            let is_plain = frees
-                && code
-                    .callee(call)
-                    .is_some_and(|it| !code.world.program[it].is_mangled() || code.facts(call).is_some());
+            // A buffer that starts out on the stack is released after a test that it no longer is.
+            let block = code.body.block_of(call);
+            let mut edges = code.order.predecessors[block.index()].iter().flat_map(|from| &code.edges[from.index()]);
+            let is_plain =
+                frees && !edges.any(|edge| edge.way.matches.iter().any(|it| matches!(it.1, Match::Value(_))));
             let mismatch = Mismatch {
                 origin,
                 maker: None,

@@ -6,16 +6,19 @@
 mod block;
 mod exits;
 mod faults;
+mod members;
 mod nulls;
 mod summary;
 
 pub use exits::{Leaving, SkippedCleanup};
 pub use faults::{Leak, Mismatch, Origin, Reuse, Transient};
+pub use members::ForgottenMember;
 pub use nulls::{NullCause, NullUse};
 
 use crate::flow::{Bond, Holder, Holders, Known, Slot, Solver, Start, TooWide, Value};
 use block::{Block, Life};
 use exits::Exits;
+use members::Members;
 use nulls::Nulls;
 use sextant_ir::{InstId, Op, Ty};
 use summary::{Family, Fate, Summaries, Summary};
@@ -23,6 +26,7 @@ use summary::{Family, Fate, Summaries, Summary};
 #[derive(Debug, Default)]
 pub struct MemoryFaults {
     pub leaks: Vec<Leak>,
+    pub forgotten: Vec<ForgottenMember>,
     pub skipped: Vec<SkippedCleanup>,
     pub reuses: Vec<Reuse>,
     pub mismatches: Vec<Mismatch>,
@@ -35,6 +39,7 @@ pub struct Memory {
     summaries: Summaries,
     exits: exits::Summaries,
     nulls: nulls::Summaries,
+    members: Members,
 }
 
 impl Memory {
@@ -52,6 +57,7 @@ impl Memory {
                 let life =
                     follow(Start::After(call), Block::new(holders, family != Family::Transient), known, Some(family))?;
                 summary.add_made(&life, family);
+                (family != Family::Transient).then(|| self.members.add_block(&life));
                 faults::add(found, &life, Some(call));
             }
         }
@@ -65,10 +71,12 @@ impl Memory {
             code.callee(call).and_then(|it| self.summaries.get(&it)).into_iter().flat_map(|it| it.fates.keys().copied())
         };
         for (slot, holder) in Slot::inputs(code, of_callee).into_iter().filter_map(|it| Some((it, it.inside(code)?))) {
-            let life = follow(Start::Entry, Block::given(holder), Known::default(), None)?;
+            let life =
+                follow(Start::Entry, Block::new(Holders::of([(holder, Bond::Itself)]), false), Known::default(), None)?;
             summary.fates.insert(slot, Fate::of(slot, &life));
             faults::add(found, &life, None);
         }
+        self.members.add_function(code, &summary, &self.summaries);
         faults::add_foreign_releases(found, code, &self.summaries);
         let nulls = Nulls::new(solver, &self.nulls, &exits).summarise(&mut found.nulls)?;
         let leaving = exits.summary();
@@ -76,6 +84,10 @@ impl Memory {
         self.nulls.insert(code.id, nulls);
         self.summaries.insert(code.id, summary);
         Ok(())
+    }
+
+    pub fn forgotten_members(&self) -> Vec<ForgottenMember> {
+        self.members.forgotten()
     }
 
     /// The pointers that are read from memory and then released.

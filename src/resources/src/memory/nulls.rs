@@ -9,12 +9,13 @@ use crate::flow::{TooWide, Value};
 use crate::site::Site;
 use rustc_hash::FxHashMap;
 use sextant_ir::{BlockId, FunctionId, InstId, Op, Operand, Place, Ty};
-use sextant_library::{Failure, Library};
+use sextant_library::{Failure, Library, Operation};
 
 #[derive(Default)]
 pub struct Summary {
     /// The parameters that it always goes through.
     followed: Vec<u32>,
+    allocates: bool,
     /// When it returns the null pointer, and one place where it does.
     null_result: Option<(Guard, Site, NullCause)>,
 }
@@ -30,6 +31,8 @@ pub enum NullCause {
     Tested,
     /// It is still the constant that it was given.
     Unset,
+    /// It is that constant on every path.
+    Constant,
 }
 
 #[derive(Debug)]
@@ -152,7 +155,7 @@ impl<'a> Nulls<'a> {
             {
                 let site = Site::of(code, call);
                 found.push(NullUse {
-                    cause: NullCause::Unset,
+                    cause: NullCause::Constant,
                     variable: None,
                     source: site.clone(),
                     returned: None,
@@ -160,6 +163,16 @@ impl<'a> Nulls<'a> {
                 });
             }
         }
+        // A function that makes what it returns gives null when it fails to, and mostly has raised an error by then.
+        let makes = |call: InstId| {
+            code.callee(call).is_some_and(|it| self.summaries.get(&it).is_some_and(|it| it.allocates))
+                || code
+                    .facts(call)
+                    .is_some_and(|it| matches!(it.operation, Operation::Allocate { .. } | Operation::Reallocate))
+                || (code.callee(call).is_none() && code.body[call].ty == Ty::Ptr)
+        };
+        summary.allocates = code.calls().any(makes);
+        summary.null_result.take_if(|it| summary.allocates && it.2 == NullCause::Returned);
         Ok(summary)
     }
 
@@ -186,8 +199,11 @@ fn followed<'a>(code: &'a Code, summaries: &'a Summaries, call: InstId) -> impl 
     let own = code.callee(call).and_then(|callee| summaries.get(&callee)).into_iter().flat_map(|it| &it.followed);
     let by_facts = code.facts(call).zip(code.callee(call)).into_iter().flat_map(move |(facts, callee)| {
         let listed = facts.followed(&Library::symbol(code.world.program, callee));
-        (0..code.arguments(call).len())
-            .filter(move |&position| listed.contains(position) || facts.needs_object(position))
+        // As `sprintf` does.
+        let prints_into = facts.format == Some(1) && facts.outputs.contains(0);
+        (0..code.arguments(call).len()).filter(move |&position| {
+            listed.contains(position) || (prints_into && position == 0) || facts.needs_object(position)
+        })
     });
     own.map(|&position| position as usize).chain(by_facts)
 }

@@ -54,8 +54,12 @@ impl Fate {
         let is_always = !life.exits.is_empty() && life.exits.iter().all(|exit| exit.is_freed) && !life.may_escape;
         let copies = life.exits.iter().flat_map(|exit| exit.slots.iter().copied()).filter(|copy| copy.0 != slot);
         let moves = life.releases.iter().any(|release| life.code.operation(release.0) == Operation::Reallocate);
+        let is_overwritten = life.exits.iter().any(|exit| exit.slots.iter().all(|copy| copy.0 != slot));
+        // A buffer that grows in its cell is the same buffer to its owner.
+        let only_moves = life.releases.iter().all(|release| life.code.operation(release.0) == Operation::Reallocate);
+        let is_regrown = matches!(slot, Slot::Cell(..)) && moves && only_moves;
         Self {
-            freeing: match life.releases.first() {
+            freeing: match life.releases.first().filter(|_| !is_regrown) {
                 None => Freeing::Never,
                 // What moves a block may fail, and leave it where it was.
                 Some(release) if is_always && !moves => Freeing::Always(release.1),
@@ -64,7 +68,7 @@ impl Fate {
             is_read: life.is_read,
             may_escape: life.may_escape,
             copies: copies.sorted().dedup().collect(),
-            is_overwritten: life.exits.iter().any(|exit| exit.slots.iter().all(|copy| copy.0 != slot)),
+            is_overwritten: is_overwritten && !is_regrown,
         }
     }
 }
@@ -101,7 +105,8 @@ pub fn new_blocks(solver: &Solver, summaries: &Summaries, call: InstId) -> Vec<(
         let mut known = solver.known_after(call)?;
         let exists = known.assume(&code.values, code.values.number(Operand::Inst(call)), !Mask::of(0));
         let holders = Holders::of([(Holder::Value(Value::Inst(call)), Bond::Itself)]);
-        (exists && guard.assume(code, call, &mut known)).then_some((holders, family, known))
+        (exists && !guard.wants_null(code, call) && guard.assume(code, call, &mut known))
+            .then_some((holders, family, known))
     };
     all.filter_map(seed).collect()
 }

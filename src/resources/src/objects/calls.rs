@@ -157,10 +157,9 @@ fn gives_variable(code: &Code, call: InstId, known: &Known) -> bool {
         return false;
     };
     let own = code.values.type_of(code.values.number(first)).and_then(|it| known.get(&code.values, it).only());
-    let is_symbol = code
-        .source(first)
-        .inst()
-        .is_some_and(|it| matches!(code.operation(it), Operation::Install | Operation::InstallChar));
+    let is_symbol = code.source(first).inst().is_some_and(|it| {
+        matches!(code.operation(it), Operation::Install | Operation::InstallChar | Operation::LookUp)
+    });
     is_symbol || matches!(own.and_then(|own| code.world.types.decode(own)), Some(Type::Promise | Type::Symbol))
 }
 

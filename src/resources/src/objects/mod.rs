@@ -12,12 +12,14 @@ mod trail;
 
 pub use exposure::{Exposure, Found, Mending, Stored, Use};
 
-use crate::flow::{Bond, Holder, Holders, Known, Slot, Solver, Start, TooWide, Value};
+use crate::flow::{Bond, Deciders, Holder, Holders, Known, Slot, Solver, Start, TooWide, Value};
 use crate::stack::Shift;
 use calls::Calls;
 use record::Record;
 use rustc_hash::FxHashMap;
 use sextant_ir::InstId;
+use sextant_library::Risk;
+use std::cell::OnceCell;
 use summary::{Fate, Made, Summaries, Summary};
 use trail::Trail;
 
@@ -36,11 +38,18 @@ impl Objects {
                 (summary.collects, summary.collector) = (calls.collects(call), Some(call));
             }
         }
-        let (mut found, traits) = (Found::default(), code.world.traits(code.id));
+        let (mut found, traits, deciders) = (Found::default(), code.world.traits(code.id), OnceCell::new());
         for call in code.calls() {
             for (record, risk, known) in calls.new_objects(solver, call) {
                 let mut trail = Trail::new(&calls, Some(call));
-                solver.follow(&mut trail, Start::After(call), record, known)?;
+                solver.follow(&mut trail, Start::After(call), record.clone(), known.clone())?;
+                if trail.gravest.as_ref().is_some_and(|misuse| misuse.risk == Risk::Real && risk == Risk::Real) {
+                    let deciders = deciders.get_or_init(|| Deciders::of(code, |step| shifts.contains_key(&step)));
+                    let mut again = Trail::new(&calls, Some(call));
+                    if solver.follow_apart(&mut again, deciders, (Start::After(call), record, known)).is_ok() {
+                        trail = again;
+                    }
+                }
                 trail.exits.iter().for_each(|exit| Made::add(&mut summary.made, exit, risk, call));
                 if code.world.is_own(code.id) {
                     exposure::add(&mut found, &calls, &trail, call, risk);

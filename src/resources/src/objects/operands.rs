@@ -49,7 +49,10 @@ pub fn earlier_collectors(calls: &Calls, inst: InstId) -> Vec<(InstId, InstId)> 
         let callee = code.callee(parent).map(|callee| &code.world.program[callee]);
         let is_member = callee.is_some_and(|it| it.params.first().is_some_and(|it| it.name.as_deref() == Some("this")));
         let earlier = (group[usize::from(is_member)].before..group[operand_of(&group, inst)?].before).map(InstId);
-        let collectors = earlier.filter(|&call| calls.collects(call) != Risk::Never && code.may_return_after(call));
+        let line = |inst: InstId| code.body[inst].place.map_or(0, |place| place.line);
+        let collectors = earlier
+            .filter(|&call| line(call) + 1 >= line(parent))
+            .filter(|&call| calls.collects(call) != Risk::Never && code.may_return_after(call));
         Some((parent, collectors.max_by_key(|&call| calls.collects(call))?))
     };
     groups_around(code, inst).filter_map(in_group).collect()

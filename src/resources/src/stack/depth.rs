@@ -3,15 +3,15 @@
 //! A state has the depth and the counters as linear expressions, which are constants until a loop. At its header a counter
 //! becomes a symbol and the depth is restated over that, so `PROTECT(x); n++` leaves the state as it was.
 
+use super::bypasses::{Bypass, Bypasses};
 use super::counters::{Counted, sum_of};
-use super::deciders::deciders;
 use super::linear::{Counter, Linear, Symbol};
 use super::outcome::{Change, Exit, Inherited, Ledger, Ledgers, Outcome, effect_of};
-use crate::flow::{Case, Code, Domain, Guard, Known, Mask, Number, Passage, Solver, Start, TooWide, Value, Witness};
+use crate::flow::{Case, Code, Deciders, Domain, Guard, Known, Mask, Passage, Solver, Start, TooWide, Value, Witness};
 use crate::site::Site;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, InstId, Loop, Op, Operand, Terminator};
+use sextant_ir::{BlockId, InstId, Loop, Op, Operand};
 use sextant_library::Operation;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -48,8 +48,10 @@ struct State {
     variables: BTreeMap<Variable, Linear>,
     rounds: SmallVec<[Round; 1]>,
     is_rough: bool,
-    /// It has passed a `switch` that had no case for it, or a function of a file that is missing.
+    /// It has called a function of a file that is missing.
     is_doubtful: bool,
+    may_lack_push: bool,
+    may_lack_pop: bool,
     has_underflown: bool,
     underflow: Witness<Option<InstId>>,
     pushes: Witness<Vec<InstId>>,
@@ -95,9 +97,9 @@ struct Depth<'a> {
     ledgers: &'a Ledgers,
     counted: &'a Counted,
     cycles: FxHashMap<BlockId, Cycle<'a>>,
+    bypasses: Option<Bypasses>,
     shifts: FxHashMap<InstId, Shift>,
     exits: Vec<Exit>,
-    deciders: Vec<(Number, u32)>,
 }
 
 pub fn follow(
@@ -125,15 +127,16 @@ pub fn follow(
         ledgers,
         counted,
         cycles: cycles.collect(),
+        bypasses: None,
         shifts: FxHashMap::default(),
         exits: Vec::new(),
-        deciders: Vec::new(),
     };
     solver.follow(&mut depth, Start::Entry, State::default(), Known::default())?;
     let mut found = (std::mem::take(&mut depth.exits), std::mem::take(&mut depth.shifts));
     if !found.0.iter().map(|exit| exit.change.untold()).all_equal() {
-        depth.deciders = deciders(code, |step| matters(step) || counted.values.contains_key(&step));
-        if solver.follow(&mut depth, Start::Entry, State::default(), Known::default()).is_ok() {
+        depth.bypasses = Some(Bypasses::of(code, ledgers));
+        let deciders = Deciders::of(code, |step| matters(step) || counted.values.contains_key(&step));
+        if solver.follow_apart(&mut depth, &deciders, (Start::Entry, State::default(), Known::default())).is_ok() {
             found = (depth.exits, depth.shifts);
         }
     }
@@ -257,19 +260,6 @@ impl Depth<'_> {
         true
     }
 
-    /// Whether an edge goes past all the cases of a `switch` that protects in them.
-    fn skips_switch(&self, from: BlockId, to: BlockId) -> bool {
-        let Terminator::Switch { default, ref cases, .. } = self.code.body[from].terminator else { return false };
-        let changes = |block: BlockId| {
-            self.code.steps[block.index()].iter().any(|&it| effect_of(self.code, self.ledgers, it).is_some())
-        };
-        let is_end = self.code.order.predecessors[to.index()].iter().any(|&other| other != from);
-        to == default
-            && is_end
-            && cases.iter().all(|case| case.1 != to)
-            && cases.iter().filter(|case| changes(case.1)).count() > 1
-    }
-
     fn enter_loop(&self, cycle: &Cycle, copies: Vec<(InstId, Linear)>, state: &mut State) {
         let weight = |weight: i64| weight * i64::from(cycle.changes_depth);
         let symbol = |phi| Symbol::Number(self.code.values.number(Operand::Inst(phi)));
@@ -358,7 +348,15 @@ impl Domain for Depth<'_> {
         {
             return false;
         }
-        state.is_doubtful |= passage.to.is_some_and(|to| self.skips_switch(from, to));
+        match passage
+            .to
+            .zip(self.bypasses.as_ref())
+            .and_then(|(to, all)| all.on(self.code, (from, to), state.pushes.0.last()))
+        {
+            Some(Bypass::Push) => state.may_lack_push = true,
+            Some(Bypass::Pop) => state.may_lack_pop = true,
+            None => {}
+        }
         let copies = passage.copies.iter().filter(|copy| self.counted.values.contains_key(&copy.0));
         let copies = copies.map(|&(to, source)| (to, self.value(source, state, known))).collect_vec();
         if let Some(to) = passage.to {
@@ -394,15 +392,10 @@ impl Domain for Depth<'_> {
             inherited: state.inherited.0.clone(),
             is_rough: state.is_rough,
             is_doubtful: state.is_doubtful,
+            may_lack_push: state.may_lack_push,
+            may_lack_pop: state.may_lack_pop,
             outcome: None,
         });
-    }
-
-    fn keeps_apart(&self, block: BlockId, known: &Known, other: &Known) -> bool {
-        let (values, earliest) = (&self.code.values, self.code.order.earliest[block.index()]);
-        self.deciders
-            .iter()
-            .any(|&(number, last)| last >= earliest && known.get(values, number) != other.get(values, number))
     }
 
     fn absorb(state: &mut State, other: &State) -> bool {

@@ -4,8 +4,8 @@
 //! then held to it. Once all functions are done, `blame` decides whose fault each imbalance is.
 
 mod blame;
+mod bypasses;
 mod counters;
-mod deciders;
 mod depth;
 mod growth;
 mod linear;

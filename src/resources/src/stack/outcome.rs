@@ -49,6 +49,8 @@ pub struct Exit {
     pub is_rough: bool,
     /// Its depth may be one that no run has.
     pub is_doubtful: bool,
+    pub may_lack_push: bool,
+    pub may_lack_pop: bool,
     /// `None` if callers aren't held to it.
     pub outcome: Option<usize>,
 }
@@ -100,7 +102,9 @@ impl Ledger {
             |rest: &Linear| rest.terms.iter().all(|term| matches!(term.0, Symbol::Param(_) | Symbol::Entry(_)));
         let is_open = rests.iter().any(|it| it.1.sign().is_none() && !is_helpers(&it.1));
         for (exit, (place, rest)) in exits.iter_mut().zip(&rests) {
-            let is_unsure = (has(*place, 1) && has(*place, -1)) || (is_open && exit.is_rough);
+            let is_bypassed = if rest.sign() == Some(1) { exit.may_lack_pop } else { exit.may_lack_push };
+            let is_unsure =
+                (has(*place, 1) && has(*place, -1)) || (is_bypassed && has(*place, 0)) || (is_open && exit.is_rough);
             exit.is_doubtful = !exit.change.is_settled()
                 && (exit.is_doubtful || is_unsure || (rest.sign().is_none() && !is_helpers(rest)));
         }

@@ -1,4 +1,5 @@
 use crate::{Finding, Hook, Rule, Set, Severity, Subject, leaks};
+use sextant_library::Jump;
 use sextant_resources::{Leak, Leaving};
 
 pub const RULE: Rule = Rule {
@@ -10,9 +11,9 @@ pub const RULE: Rule = Rule {
 `R_CheckUserInterrupt()`, an error in R code that `eval()` runs, and a `warning()` that is caught or turned into an error. A
 C++ exception passes a plain pointer by in the same way.
 
-It is a warning if the function itself makes the call, or a helper that it calls directly. It is a note if the call lies
-deeper, where the tests on the way may rule it out. Running out of memory doesn't count, nor does an error whose message
-calls it internal or impossible.",
+It is a warning if the function itself raises the error, or an interrupt or R code can cause it. It is a note if a helper
+raises it, or warns, under tests that the arguments may rule out. Running out of memory doesn't count, nor does an error
+whose message calls it internal or impossible.",
     faulty: "\
 SEXP check_positive(SEXP x)
 {
@@ -43,9 +44,6 @@ int guarded(int n) { std::unique_ptr<int[]> work(new int[n]); if (n > 9) throw s
     hooks: &[Hook::Package(check)],
 };
 
-/// The most calls from the owner of a block down to the library's function, for a warning.
-const MAX_SURE_CHAIN: usize = 2;
-
 fn check(subject: &Subject) -> Vec<Finding> {
     let is_own = |leak: &Leak| match leak.leaving {
         Some(Leaving::Jump(_)) => !leak.is_remote && leaks::is_unguarded(subject, &leak.exits),
@@ -53,12 +51,15 @@ fn check(subject: &Subject) -> Vec<Finding> {
         None => false,
     };
     let mut groups = leaks::by_exit(subject, is_own);
-    groups.sort_by_key(|group| (group[0].exits.len() > MAX_SURE_CHAIN, std::cmp::Reverse(group[0].leaving)));
-    // All the places that lose the same blocks are one finding, as one change mends them.
+    groups.sort_by_key(|group| {
+        (!leaks::is_likely(&group[0].exits, group[0].leaving), std::cmp::Reverse(group[0].leaving))
+    });
+    // An error of the function's own is mended where it stands. For the other ways out, one change mends all.
     let mut folded: Vec<(Vec<&Leak>, Finding)> = Vec::new();
     for group in groups {
+        let is_own_error = group[0].exits.len() == 1 && group[0].leaving >= Some(Leaving::Jump(Jump::Error));
         let is_among = |known: &[&Leak]| group.iter().all(|leak| known.iter().any(|other| other.maker == leak.maker));
-        match folded.iter_mut().find(|known| is_among(&known.0)) {
+        match folded.iter_mut().find(|known| !is_own_error && is_among(&known.0)) {
             Some((_, finding)) => {
                 *finding = finding.clone().related(subject.spot_of(&group[0].exits[0]), "and likewise here")
             }
@@ -71,7 +72,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 fn finding(subject: &Subject, all: &[&Leak]) -> Finding {
     let (calls, release) = (&all[0].exits, leaks::release(all[0]));
     let (what, help) = match all[0].leaving {
-        Some(Leaving::Jump(jump)) if all[0].releaser.contains("close") => (
+        Some(Leaving::Jump(jump)) if leaks::is_file(all[0]) => (
             leaks::jumping(subject, calls, jump),
             format!("call `{release}` first, or close it in the clean-up of R_UnwindProtect"),
         ),
@@ -82,6 +83,7 @@ fn finding(subject: &Subject, all: &[&Leak]) -> Finding {
         _ => ("an exception leaves the function".into(), "hold it in a std::vector or a std::unique_ptr".into()),
     };
     let message = format!("{what} without releasing {}", leaks::names(subject, all));
-    let finding = Finding::at(Severity::warning_if(calls.len() <= MAX_SURE_CHAIN), subject.spot_of(&calls[0]), message);
+    let finding =
+        Finding::at(Severity::warning_if(leaks::is_likely(calls, all[0].leaving)), subject.spot_of(&calls[0]), message);
     subject.with_chain(leaks::with_makers(subject, finding.help(help), all), calls, "leaves")
 }

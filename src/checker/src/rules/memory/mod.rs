@@ -1,6 +1,7 @@
 rules! {
     leak_on_return,
     leak_on_jump,
+    forgotten_member,
     skipped_destructor,
     use_after_free,
     double_free,

@@ -10,13 +10,14 @@ pub const RULE: Rule = Rule {
 Following the null pointer kills R. It counts where the code reads or writes through it, or hands it to a function that
 always does, such as `strlen()` or `mkChar()`, and no way on from there avoids that.
 
-It is a warning for a pointer that the code has just found to be null, for a file that may not open or an environment
-variable that may not be set, and for the result of a helper that may return `NULL`. It is a note for a search that may
-find nothing, and for a variable that may still be `NULL`. A failed `malloc` doesn't count.",
+It is an error for the constant `NULL`, and a warning for a file that may not open or an environment variable that may not
+be set. It is a note where the null pointer takes an input that may never come: the result of a search or of a helper that
+may return `NULL`, a variable that may still be `NULL`, and a pointer that the code has just found to be null. A failed
+allocation doesn't count.",
     faulty: "\
 static const char *unit_name(int code) { return code == 1 ? \"metre\" : NULL; }
 
-SEXP unit(SEXP code) { return mkString(unit_name(asInteger(code))); } //~ warning: unit_name()",
+SEXP unit(SEXP code) { return mkString(unit_name(asInteger(code))); } //~ note: unit_name()",
     mended: "\
 static const char *unit_name(int code) { return code == 1 ? \"metre\" : NULL; }
 
@@ -29,11 +30,12 @@ SEXP unit(SEXP code)
 static const char *unit_name(int code) { if (code == 1) return \"metre\"; return NULL; }
 static size_t size_of(const char *text) { return strlen(text); }
 size_t of_a_constant(void) { return size_of(unit_name(1)); }
-size_t of_any(int code) { return size_of(unit_name(code)); } //~ warning
+size_t of_any(int code) { return size_of(unit_name(code)); } //~ note
 int first_byte(const char *path) { FILE *in = fopen(path, \"r\"); int byte = getc(in); fclose(in); return byte; } //~ warning: `in`
 int tested(const char *path) { FILE *in = fopen(path, \"r\"); if (!in) error(\"no\"); int byte = getc(in); fclose(in); return byte; }
-int after_a_test(int *cells) { if (!cells) Rprintf(\"none\"); return cells[0]; } //~ warning: found to be null
+int after_a_test(int *cells) { if (!cells) Rprintf(\"none\"); return cells[0]; } //~ note: found to be null
 int when_long(int *cells, int n) { if (!cells) Rprintf(\"none\"); return n > 0 ? cells[0] : 0; }
+void nowhere(int code) { char *text = NULL; sprintf(text, \"%d\", code); } //~ error: always NULL
 int suffix(const char *name) { return strchr(name, '.')[1]; } //~ note"],
     help: Some("test it for NULL first"),
     hooks: &[Hook::Package(check)],
@@ -44,18 +46,17 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let call = subject.call_at(&null.source);
         let name = null.variable.as_ref().map_or("a pointer".into(), |name| format!("`{name}`"));
         let (is_expected, why, there) = match null.cause {
+            NullCause::Constant => (true, format!("by {call}, and is always NULL"), ""),
             NullCause::Fails(failure) => {
                 (failure == Failure::Outside, format!("though {call} may give NULL"), "it comes from here")
             }
-            NullCause::Returned => (true, format!("though {call} may return NULL"), "it comes from here"),
-            NullCause::Tested => (true, "after it has been found to be null".into(), "it is tested here"),
+            NullCause::Returned => (false, format!("though {call} may return NULL"), "it comes from here"),
+            NullCause::Tested => (false, "after it has been found to be null".into(), "it is tested here"),
             NullCause::Unset => (false, "though it may still be NULL".into(), "it is NULL on the way from here"),
         };
-        let finding = Finding::at(
-            Severity::warning_if(is_expected),
-            subject.spot_of(&null.user),
-            format!("{name} is followed {why}"),
-        );
+        let severity =
+            if null.cause == NullCause::Constant { Severity::Error } else { Severity::warning_if(is_expected) };
+        let finding = Finding::at(severity, subject.spot_of(&null.user), format!("{name} is followed {why}"));
         let returned = null.returned.as_ref().map(|it| subject.spot_of(it)).unwrap_or_default();
         (
             null.user.function,

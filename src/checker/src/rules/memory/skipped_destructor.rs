@@ -1,5 +1,5 @@
 use crate::{Finding, Hook, Rule, Set, Severity, Subject, leaks};
-use sextant_resources::SkippedCleanup;
+use sextant_resources::{Leaving, SkippedCleanup};
 
 pub const RULE: Rule = Rule {
     name: "skipped-destructor",
@@ -9,8 +9,7 @@ pub const RULE: Rule = Rule {
 R's jumps run no destructor. A `std::vector` or a `std::string` loses its memory, and an object of Rcpp's or cpp11's stays
 preserved for the rest of the session. C++ calls the jump undefined.
 
-It is a warning if the function itself makes the call, or a helper that it calls directly, and otherwise a note. Each
-function has one finding.",
+The severity is that of `leak-on-jump`. Each function has one finding.",
     faulty: "\
 --- src/code.cpp
 #include <vector>
@@ -49,8 +48,11 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let first = in_function.iter().min_by_key(|it| (it.calls.len(), std::cmp::Reverse(it.jump)))?;
         let name = first.variable.as_ref().map_or("the function's objects".into(), |name| format!("`{name}`"));
         let message = format!("{} without destroying {name}", leaks::jumping(subject, &first.calls, first.jump));
-        let finding =
-            Finding::at(Severity::warning_if(first.calls.len() <= 2), subject.spot_of(&first.calls[0]), message);
+        let finding = Finding::at(
+            Severity::warning_if(leaks::is_likely(&first.calls, Some(Leaving::Jump(first.jump)))),
+            subject.spot_of(&first.calls[0]),
+            message,
+        );
         let others = in_function.iter().filter(|other| other.calls[0].place != first.calls[0].place);
         let finding = subject.with_chain(finding, &first.calls, "leaves");
         Some((

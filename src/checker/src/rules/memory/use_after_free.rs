@@ -7,7 +7,9 @@ pub const RULE: Rule = Rule {
     summary: "memory or a file that is used after it has been released",
     docs: "\
 The use may be a read or a write, or a call that makes one. A block that `realloc` has moved counts as released, so a
-pointer from before the call mustn't be used. It is a warning.",
+pointer from before the call mustn't be used.
+
+It is a warning if every way on from the first release comes to it, and otherwise a note.",
     faulty: "\
 SEXP greeting(void)
 {
@@ -49,7 +51,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let finding = |reuse: &Reuse| {
         let name = reuse.variable.as_ref().map_or("memory".into(), |name| format!("`{name}`"));
         let message = format!("{name} is used after {} has released it", subject.call_at(&reuse.release));
-        let finding = Finding::at(Severity::Warning, subject.spot_of(&reuse.user), message);
+        let finding = Finding::at(Severity::warning_if(reuse.is_sure), subject.spot_of(&reuse.user), message);
         (reuse.user.function, finding.related(subject.spot_of(&reuse.release), "it is released here"))
     };
     subject.with_ways(

@@ -11,7 +11,7 @@ takes the protection off an object of the caller's. Paths that end in an R error
 
 A helper may leave objects protected on purpose, and its callers are then held to that. It is a warning if the imbalance
 gets back to R. It is a note if the callers make up for it, since CRAN's rchk reports that too, and if a count can't be
-followed, so that the balance is unchecked.",
+followed, so that the balance is unchecked. So it is where the `PROTECT` and the `UNPROTECT` stand under tests that may agree.",
     faulty: "\
 SEXP first(SEXP x)
 {

@@ -72,7 +72,10 @@ fn help(subject: &Subject, exposure: &Exposure) -> Option<String> {
             let is_guard = !marked(&subject.spot_of(release))?.contains('(') || release.callee.as_ref()?.contains('~');
             let (release, last) = (subject.spot_of(release), subject.spot_of(&exposure.collectors[0]));
             if is_guard {
-                return Some(format!("its guard is destroyed on line {}: keep that alive past line {}", release.line?, last.line?));
+                return Some(format!(
+                    "its guard is destroyed on line {}: keep that alive past line {}",
+                    release.line?, last.line?
+                ));
             }
             let code = rewritten(&release, &marked(&release)?)?;
             Some(format!("line {} (`{code}`) ends its protection: move that after line {}", release.line?, last.line?))

@@ -43,3 +43,17 @@ int open_file(const char *path)
     fclose(in);
     return 1;
 }
+
+int under_a_test(int n)
+{
+    int *work = n > 8 ? made(n) : NULL;
+    if (kept) free(work);
+    return n; //~ note: on some of the paths
+}
+
+int under_the_same_test(size_t n)
+{
+    int *work = n < 10000 ? (int *) R_alloc(n, sizeof(int)) : made(n);
+    if (n >= 10000) free(work);
+    return 0;
+}

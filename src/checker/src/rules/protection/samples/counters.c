@@ -62,3 +62,38 @@ SEXP for_a_while(SEXP x)
 SEXP by_pointer(SEXP x, SEXP y) { PROTECT(x); PROTECT(y); UNPROTECT_PTR(x); UNPROTECT(1); return x; }
 SEXP to_an_error(SEXP x) { PROTECT(x); if (isNull(x)) error("no"); UNPROTECT(1); return x; }
 SEXP unfollowed(SEXP x, SEXP n) { PROTECT(x); UNPROTECT(asInteger(n)); return x; } //~ note: is unchecked
+
+SEXP if_converted(SEXP given)
+{
+    SEXP x = given;
+    if (TYPEOF(x) != REALSXP) x = PROTECT(coerceVector(given, REALSXP));
+    R_CheckStack();
+    if (x != given) UNPROTECT(1);
+    return given;
+}
+
+SEXP by_a_letter(SEXP x, const char *kind)
+{
+    switch (kind[0]) {
+    case 'n': R_CheckStack(); break;
+    case 'l': PROTECT(x); break;
+    default: error("no");
+    }
+    UNPROTECT(kind[0] == 'n' ? 0 : 1);
+    return x;
+}
+
+SEXP in_the_first_round(SEXP x)
+{
+    for (int i = 0; i < 5; i++)
+        if (i == 0) PROTECT(x);
+    UNPROTECT(1);
+    return x;
+}
+
+SEXP under_other_tests(SEXP x, SEXP y)
+{
+    if (isMatrix(x)) PROTECT(x);
+    if (isArray(y)) UNPROTECT(1);
+    return x; //~ note: is unchecked
+}

@@ -83,3 +83,50 @@ SEXP new_each_round(SEXP x)
     }
     return x;
 }
+
+static SEXP value_of(SEXP x, SEXP env) { return eval(x, env); }
+SEXP forced(SEXP x, SEXP env)
+{
+    if (TYPEOF(x) != PROMSXP) return x;
+    SEXP value = value_of(x, env);
+    R_alloc(1, 1); //~ note: if no variable or promise holds
+    return value;
+}
+
+typedef struct { SEXP shelter; int count; } sheltered;
+static sheltered *new_sheltered(void)
+{
+    SEXP shelter = allocVector(RAWSXP, sizeof(sheltered));
+    sheltered *it = (sheltered *) RAW(shelter);
+    it->shelter = shelter;
+    return it;
+}
+SEXP through_its_shelter(void)
+{
+    sheltered *it = new_sheltered();
+    PROTECT(it->shelter);
+    R_alloc(1, 1);
+    it->count = 1;
+    UNPROTECT(1);
+    return R_NilValue;
+}
+
+static void stop_with(SEXP call) { eval(call, R_BaseEnv); }
+SEXP raised_in_r(SEXP x, SEXP call) { SEXP out = duplicate(x); if (isNull(x)) stop_with(call); return out; }
+
+SEXP first_round_differs(SEXP x)
+{
+    SEXP out = NULL;
+    int is_first = 0, held = 0;
+    for (int i = 0; i < LENGTH(x); i++) {
+        PROTECT(duplicate(x));
+        if (out == NULL) { out = PROTECT(duplicate(x)); held++; is_first = 1; }
+        int is_copied = isNull(VECTOR_ELT(x, i));
+        if (is_copied) PROTECT(duplicate(x));
+        R_CheckStack();
+        if (is_copied) UNPROTECT(1);
+        if (is_first) { held++; is_first = 0; } else UNPROTECT(1);
+    }
+    UNPROTECT(held);
+    return out ? out : x;
+}
