@@ -11,12 +11,14 @@ pub fn findings(
     is_own: fn(&Exposure) -> bool,
     word: fn(&Subject, &Exposure) -> (String, String),
 ) -> Vec<Finding> {
-    // What is safe today is worth a note only for rchk's sake, and that makes nothing of the libraries' inlined code.
+    // What is safe today is worth a note only for rchk's sake. That follows no data, and no library's inlined code.
     let is_shown = |exposure: &&Exposure| {
-        let is_c = !subject.program[exposure.makers[0].function].is_mangled();
-        exposure.is_real()
-            || is_c
-            || (subject.is_written(&exposure.makers[0]) && subject.is_written(&exposure.collectors[0]))
+        let (maker, collector) = (&exposure.makers[0], &exposure.collectors[0]);
+        let is_plain = || {
+            !subject.program[maker.function].is_mangled()
+                || (subject.is_written(maker) && subject.is_written(collector))
+        };
+        exposure.is_real() || (exposure.used == Use::Itself && is_plain())
     };
     let finding = |exposure: &Exposure| {
         let (maker, collector) = (&exposure.makers[0], &exposure.collectors[0]);

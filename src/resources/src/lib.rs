@@ -71,7 +71,7 @@ impl Analyses {
         }
         let codes: Vec<Code> = group.iter().filter_map(|&id| Some(Code::new(world, id, world.body(id)?))).collect();
         let solvers: Vec<Solver> = codes.iter().map(Solver::new).collect();
-        if protects && world.is_recursive(group) {
+        if protects && world.traits(group[0]).is_recursive {
             self.stack.await_recursion(group);
             for solver in (1..ROUNDS).flat_map(|_| &solvers) {
                 _ = self.follow_protection(solver, &mut Faults::default());

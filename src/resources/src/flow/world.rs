@@ -19,6 +19,7 @@ pub struct Traits {
     pub is_called: bool,
     pub is_address_taken: bool,
     pub is_routine: bool,
+    pub is_recursive: bool,
     pub garbage: Garbage,
     /// The library function that it only hands its arguments to.
     forwards: Option<FunctionId>,
@@ -59,6 +60,8 @@ impl<'a> World<'a> {
             }
         }
         for group in world.groups.clone() {
+            let is_recursive = group.len() > 1 || program[group[0]].callees().contains(&group[0]);
+            group.iter().for_each(|id| world.traits[id.index()].is_recursive = is_recursive);
             // The second round hands on what the first found to the callers within the group.
             for _ in 0..group.len().min(2) {
                 group.iter().for_each(|&id| world.describe_defined(id));
@@ -118,10 +121,6 @@ impl<'a> World<'a> {
     pub fn is_own(&self, function: FunctionId) -> bool {
         let is_written = self.program[function].place.is_none_or(|place| self.program.is_users(place.file));
         is_written && self.body(function).is_some() && !self.program.is_from_library(function)
-    }
-
-    pub fn is_recursive(&self, group: &[FunctionId]) -> bool {
-        group.len() > 1 || self.program[group[0]].callees().contains(&group[0])
     }
 
     /// The call at which a block stops, as an index into the instructions.

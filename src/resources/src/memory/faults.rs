@@ -4,7 +4,7 @@ use super::MemoryFaults;
 use super::block::{Life, Loss};
 use super::exits::Leaving;
 use super::summary::{self, Family, Summaries};
-use crate::flow::{Code, Match, Value};
+use crate::flow::{Match, Solver, Value};
 use crate::lasting::{Leftover, Shelf};
 use crate::site::Site;
 use sextant_ir::{InstId, Op, Operand};
@@ -126,8 +126,9 @@ pub fn add(found: &mut MemoryFaults, life: &Life, maker: Option<InstId>) {
 }
 
 /// Adds the releases of what no allocator made.
-pub fn add_foreign_releases(found: &mut MemoryFaults, code: &Code, summaries: &Summaries) {
-    for call in code.calls() {
+pub fn add_foreign_releases(found: &mut MemoryFaults, solver: &Solver, summaries: &Summaries) {
+    let code = solver.code;
+    for call in code.calls().filter(|&call| solver.is_reached(call)) {
         for (argument, releaser) in summary::released_by(code, summaries, call) {
             let frees =
                 code.world.library.spoken(releaser.as_str()).is_some_and(|facts| facts.memory == Some(Memory::Frees));

@@ -77,7 +77,7 @@ impl Memory {
             faults::add(found, &life, None);
         }
         self.members.add_function(code, &summary, &self.summaries);
-        faults::add_foreign_releases(found, code, &self.summaries);
+        faults::add_foreign_releases(found, solver, &self.summaries);
         let nulls = Nulls::new(solver, &self.nulls, &exits).summarise(&mut found.nulls)?;
         let leaving = exits.summary();
         self.exits.insert(code.id, leaving);

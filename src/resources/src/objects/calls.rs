@@ -12,7 +12,7 @@ use sextant_shape::Type;
 use std::borrow::Cow;
 
 const IF_UNBOUND: Risk = Risk::Rare("if no variable or promise holds the value");
-const IF_UNKNOWN: Risk = Risk::Rare("in cases that aren't known");
+const IF_UNKNOWN: Risk = Risk::Rare("if R's own code for it does");
 const IF_UNSEEN: Risk = Risk::Rare("if the function behind the pointer does");
 
 pub struct Calls<'a> {

@@ -77,7 +77,9 @@ pub fn all(world: &World, ledgers: &Ledgers) -> Vec<Imbalance> {
         let mut own: Vec<Imbalance> = Vec::new();
         for exit in &ledger.exits {
             let callers = exit.outcome.and_then(|outcome| leaked.get(&(id, outcome))).cloned().unwrap_or_default();
-            let leaks = is_root || !callers.is_empty();
+            // The callers in a recursion have been followed as if it were balanced.
+            let is_made_up_for = exit.outcome.is_some_and(|outcome| made_up_for.contains_key(&(id, outcome)));
+            let leaks = is_root || !callers.is_empty() || (traits.is_recursive && !is_even && !is_made_up_for);
             let is_told = !traits.is_routine && exit.change.is_settled();
             let amount = amount(&if is_told { exit.change.depth.clone() } else { rest(exit) }, exit);
             let kind = match amount {
@@ -87,6 +89,13 @@ pub fn all(world: &World, ledgers: &Ledgers) -> Vec<Imbalance> {
                 _ if traits.is_called => ImbalanceKind::MadeUpFor,
                 _ => ImbalanceKind::Uncalled,
             };
+            // In a recursion, it is the fault of the exit that it comes from.
+            if exit.inherited.iter().any(|it| it.callee == id)
+                && kind == ImbalanceKind::Leaks
+                && ledger.exits.iter().any(|it| it.inherited.is_empty() && !it.change.is_settled())
+            {
+                continue;
+            }
             let is_culprit = |it: &&Inherited| {
                 let outcome = ledgers.get(&it.callee).and_then(|ledger| ledger.outcomes.get(it.outcome));
                 let is_untold = outcome.is_some_and(|outcome| !outcome.change.is_settled());
@@ -95,10 +104,7 @@ pub fn all(world: &World, ledgers: &Ledgers) -> Vec<Imbalance> {
                     && world.is_own(it.callee)
                     && !made_up_for.contains_key(&(it.callee, it.outcome))
             };
-            if kind == ImbalanceKind::Leaks
-                && amount != Amount::Unknown
-                && exit.inherited.iter().any(|it| is_culprit(&it))
-            {
+            if kind == ImbalanceKind::Leaks && exit.inherited.iter().any(|it| is_culprit(&it)) {
                 add_calls(&mut leaked, id, exit.inherited.iter().filter(is_culprit));
                 continue;
             }

@@ -3,11 +3,13 @@
 use super::outcome::{Ledgers, effect_of};
 use crate::flow::Code;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, Dominators, InstId, Terminator, Ty};
+use sextant_ir::{BlockId, Dominators, InstId, Terminator, Ty, reach};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bypass {
-    /// It passes all the cases of a `switch`, or leaves a loop that protects something in its first round.
+    /// It passes all the cases of a `switch`.
+    Either,
+    /// It leaves a loop that protects something in its first round.
     Push,
     /// It passes the `UNPROTECT` of `if (test) UNPROTECT(1);`.
     Pop,
@@ -26,7 +28,7 @@ impl Bypasses {
     /// `top` made the topmost entry. If every path has made that, no test can stand for it.
     pub fn on(&self, code: &Code, edge: (BlockId, BlockId), top: Option<&InstId>) -> Option<Bypass> {
         let is_certain = || top.is_some_and(|&push| self.dominators.dominates(code.body.block_of(push), edge.0));
-        self.edges.get(&edge).copied().filter(|&bypass| bypass == Bypass::Push || !is_certain())
+        self.edges.get(&edge).copied().filter(|&bypass| bypass != Bypass::Pop || !is_certain())
     }
 }
 
@@ -35,12 +37,16 @@ fn edges(code: &Code, ledgers: &Ledgers) -> FxHashMap<(BlockId, BlockId), Bypass
     let effects =
         |block: BlockId| code.steps[block.index()].iter().filter_map(move |&step| effect_of(code, ledgers, step));
     let mut all = FxHashMap::default();
+    let changes = |from: BlockId, end: BlockId| {
+        let next = |block: BlockId| if block == end { Vec::new() } else { body.normal_successors(block) };
+        reach(body.normal_successors(from), next).any(|block| block != end && effects(block).next().is_some())
+    };
     for &block in &code.order.blocks {
         match body[block].terminator {
             Terminator::Switch { default, ref cases, .. }
-                if before(default).len() > 1 && cases.iter().all(|it| it.1 != default) =>
+                if before(default).len() > 1 && cases.iter().all(|it| it.1 != default) && changes(block, default) =>
             {
-                all.insert((block, default), Bypass::Push);
+                all.insert((block, default), Bypass::Either);
             }
             Terminator::Jump(join)
                 if code.steps[block.index()].len() == 1 && effects(block).any(|by| by.is_some_and(|by| by < 0)) =>

@@ -353,6 +353,7 @@ impl Domain for Depth<'_> {
             .zip(self.bypasses.as_ref())
             .and_then(|(to, all)| all.on(self.code, (from, to), state.pushes.0.last()))
         {
+            Some(Bypass::Either) => (state.may_lack_push, state.may_lack_pop) = (true, true),
             Some(Bypass::Push) => state.may_lack_push = true,
             Some(Bypass::Pop) => state.may_lack_pop = true,
             None => {}

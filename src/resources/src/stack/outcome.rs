@@ -108,7 +108,12 @@ impl Ledger {
             exit.is_doubtful = !exit.change.is_settled()
                 && (exit.is_doubtful || is_unsure || (rest.sign().is_none() && !is_helpers(rest)));
         }
+        // A library is trusted where it can't be followed.
         let has_sure = exits.iter().any(|exit| !exit.is_doubtful);
+        if !has_sure && !code.world.is_own(code.id) && !is_of_guard(code) {
+            let change = Change { depth: 0.into(), counters: Vec::new(), result: None };
+            return Self { exits: Vec::new(), outcomes: vec![Outcome { change, guard: Guard::always() }] };
+        }
         let distinct =
             exits.iter().enumerate().filter(|(at, exit)| exits[..*at].iter().all(|it| it.change != exit.change));
         let are_many = distinct.count() > MAX_OUTCOMES;

@@ -32,3 +32,14 @@ static int all_held;
 static void count(void) { all_held++; }
 static void drop_all(void) { UNPROTECT(all_held); all_held = 0; }
 SEXP through_a_global(SEXP x) { PROTECT(x); count(); PROTECT(x); count(); drop_all(); return x; }
+
+static int depth_of(SEXP x)
+{
+    PROTECT(x);
+    if (!isNewList(x) || LENGTH(x) == 0)
+        return 0; //~ warning: `depth_of` returns with 1 object
+    int depth = 1 + depth_of(VECTOR_ELT(x, 0));
+    UNPROTECT(1);
+    return depth;
+}
+SEXP recursive(SEXP x) { return ScalarInteger(depth_of(x)); }
