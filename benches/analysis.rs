@@ -100,8 +100,10 @@ fn baseline(loaded: &Loaded, clang: &Path) -> Outcome<Vec<Cost>> {
 fn benchmark(name: &str, flags: &[String]) -> Outcome {
     let scratch = tempfile::tempdir()?;
     let (path, cache) = (lay_out(name, scratch.path())?, scratch.path().join("cache"));
-    let sextant = |verb: &str| -> Outcome<Cost> {
-        Cost::read(measuring(BINARY)?.arg(verb).arg(&path).arg("--").args(flags).env("SEXTANT_CACHE", &cache))
+    let sextant = |words: &str| -> Outcome<Cost> {
+        Cost::read(
+            measuring(BINARY)?.args(words.split(' ')).arg(&path).arg("--").args(flags).env("SEXTANT_CACHE", &cache),
+        )
     };
     let mut rows = vec![("empty cache", sextant("analyze")?), ("nothing changed", sextant("analyze")?)];
     let mut inference = Command::new(std::env::current_exe()?);
@@ -112,6 +114,8 @@ fn benchmark(name: &str, flags: &[String]) -> Outcome {
     rows.extend([
         ("check, compiled", sextant("check")?),
         ("check again", sextant("check")?),
+        ("cran alone", sextant("check --select cran")?),
+        ("with protection, memory", sextant("check --select cran,protection,memory")?),
         ("inputs, compiled", sextant("inputs")?),
     ]);
 

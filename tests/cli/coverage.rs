@@ -65,7 +65,7 @@ fn code_that_runs_as_the_package_loads_is_checked_without_what_loading_leaves() 
         "a.c",
         "static int is_ready; static SEXP kept;
         static void prepare(void) { if (!is_ready) { is_ready = 1; BAD } } //~ wrong-type -
-        static void keep(void) { if (kept) INTEGER(kept)[0] = 1; kept = allocVector(REALSXP, 1); }
+        static void keep(void) { if (kept) INTEGER(kept)[0] = 1; kept = allocVector(REALSXP, 1); } //~ unpreserved-object -
         SEXP get(void) { return ScalarInteger(is_ready); }
         void R_init_a(DllInfo *dll) { prepare(); keep(); BAD } //~ wrong-type -
         void R_unload_a(DllInfo *dll) { BAD } //~ wrong-type -",

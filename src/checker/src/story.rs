@@ -52,9 +52,10 @@ impl Subject<'_> {
             let ways = self.ways.get_or_init(|| Ways::from(self.program, self.routines.iter().map(|it| it.function)));
             if let Some((routine, steps)) = ways.to(function) {
                 finding.routine = Some(self.routines[routine].name.into());
-                finding = steps
-                    .into_iter()
-                    .fold(finding, |finding, (place, text)| finding.related(self.spot(Some(place)), text));
+                for (spot, text) in steps.into_iter().map(|(place, text)| (self.spot(Some(place)), text)) {
+                    let is_shown = finding.related.iter().any(|related| related.spot == spot);
+                    finding = if is_shown { finding } else { finding.related(spot, text) };
+                }
             }
             match told.iter_mut().find(|other| {
                 (&other.spot.file, other.spot.line, &other.message)
@@ -94,9 +95,14 @@ impl Subject<'_> {
             || text.contains("Free")
     }
 
-    /// Such as `allocVector()`.
+    /// Such as `allocVector()`. A library's inlined code goes by the call that the user wrote.
     pub(crate) fn call_at(&self, site: &Site) -> String {
-        site.callee.as_ref().map_or("a call through a pointer".into(), |name| format!("{name}()"))
+        let is_inlined =
+            self.program[site.function].is_mangled() || site.callee.as_ref().is_some_and(|it| it.contains("::"));
+        let text = marked(&self.spot_of(site)).filter(|_| is_inlined && !self.is_written(site));
+        let written =
+            text.as_deref().and_then(|text| Some(text.split_once('(')?.0.trim())).filter(|name| !name.is_empty());
+        written.or(site.callee.as_deref()).map_or("a call through a pointer".into(), |name| format!("{name}()"))
     }
 }
 

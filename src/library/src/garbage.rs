@@ -111,7 +111,7 @@ impl Garbage {
             ("R_CheckUserInterrupt" | "R_ProcessEvents", _) => rarely(IF_EVENTS),
             ("R_FindNamespace" | "R_FindPackageEnv", _) => Self { makes: IF_UNREGISTERED, ..guarding(making, all) },
             ("Rf_findFun" | "R_getVar" | "R_getVarEx", _) => looking_up(IF_ACTIVE),
-            ("Rf_asLogical", _) => Self { needs: all, ..rarely(IF_WARNS) },
+            ("Rf_asLogical" | "Rf_asReal", _) => Self { needs: all, ..rarely(IF_WARNS) },
 
             (_, Protect | ProtectWithIndex | Reprotect | Unprotect | UnprotectObject | Release) => harmless,
             (_, Preserve(_)) => guarding(allocating, all),
@@ -126,7 +126,7 @@ impl Garbage {
             (_, LookUp) if facts.has(Effects::ALLOCATES) => looking_up(IF_ACTIVE),
             (_, Inherits | IsOfClass(_) | IsIntegerOfClass(_)) => rarely(IF_S4),
             (_, AsScalar(_)) if facts.has(Effects::ALLOCATES) => rarely(IF_WARNS),
-            (_, AsString) => Self { gives_part: true, needs: Positions::default(), ..looking_up(IF_NO_STRING) },
+            (_, AsString) => Self { gives_part: true, ..looking_up(IF_NO_STRING) },
             (_, Translate) => rarely(IF_CONVERTS),
             (_, Install) => rarely(IF_NEW_SYMBOL),
             // The string is the name of the symbol.

@@ -10,7 +10,9 @@ use super::values::{Base, Number, Value, Values, copied};
 use super::world::World;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sextant_ir::{BlockId, Body, ControlFlow, Function, FunctionId, InstId, Op, Operand, Terminator, Ty};
+use sextant_ir::{
+    BlockId, Body, ControlFlow, Dominators, Function, FunctionId, InstId, Loop, Op, Operand, Terminator, Ty,
+};
 use sextant_library::{Facts, Operation};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
@@ -32,6 +34,8 @@ pub struct Code<'a> {
     needed_until: Vec<u32>,
     liveness: OnceCell<Liveness>,
     flow: OnceCell<ControlFlow>,
+    dominators: OnceCell<Dominators>,
+    loop_ends: OnceCell<FxHashSet<BlockId>>,
     lent: OnceCell<FxHashSet<Value>>,
 }
 
@@ -39,7 +43,8 @@ impl<'a> Code<'a> {
     pub fn new(world: &'a World<'a>, id: FunctionId, body: &'a Body) -> Self {
         let (function, order) = (&world.program[id], Order::of(world, body));
         let values = Values::of(world, function, body, &order);
-        let (steps, edges, unwinding, choices, needed_until, liveness, flow, lent) = Default::default();
+        let (steps, edges, unwinding, choices, needed_until, liveness, flow, lent, dominators, loop_ends) =
+            Default::default();
         let mut code = Self {
             world,
             id,
@@ -55,6 +60,8 @@ impl<'a> Code<'a> {
             liveness,
             flow,
             lent,
+            dominators,
+            loop_ends,
         };
         code.steps.resize_with(body.blocks.len(), Vec::new);
         code.edges.resize_with(body.blocks.len(), Vec::new);
@@ -72,6 +79,10 @@ impl<'a> Code<'a> {
 
     pub fn flow(&self) -> &ControlFlow {
         self.flow.get_or_init(|| ControlFlow::of(self.body))
+    }
+
+    pub fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::of(self.body))
     }
 
     pub fn arguments(&self, call: InstId) -> &'a [Operand] {
@@ -256,8 +267,11 @@ impl<'a> Code<'a> {
     }
 
     fn may_end_loop(&self, block: BlockId) -> bool {
-        let next = self.body.normal_successors(block);
-        self.flow().loops.iter().any(|cycle| cycle.contains(block) && next.iter().any(|to| cycle.exits.contains(to)))
+        let ends = |cycle: &Loop| {
+            let leaves = |from: &BlockId| self.body.normal_successors(*from).iter().any(|to| cycle.exits.contains(to));
+            cycle.blocks.iter().copied().filter(leaves).collect_vec()
+        };
+        self.loop_ends.get_or_init(|| self.flow().loops.iter().flat_map(ends).collect()).contains(&block)
     }
 
     fn pointer_uses(&self) -> Liveness {

@@ -21,6 +21,7 @@ use exits::Exits;
 use members::Members;
 use nulls::Nulls;
 use sextant_ir::{InstId, Op, Ty};
+use sextant_library::is_object;
 use summary::{Family, Fate, Summaries, Summary};
 
 #[derive(Debug, Default)]
@@ -70,9 +71,13 @@ impl Memory {
         let of_callee = |call| {
             code.callee(call).and_then(|it| self.summaries.get(&it)).into_iter().flat_map(|it| it.fates.keys().copied())
         };
-        for (slot, holder) in Slot::inputs(code, of_callee).into_iter().filter_map(|it| Some((it, it.inside(code)?))) {
-            let life =
-                follow(Start::Entry, Block::new(Holders::of([(holder, Bond::Itself)]), false), Known::default(), None)?;
+        let is_memory = |slot: &Slot| !matches!(*slot, Slot::Param(position) if is_object(&code.function.params[position as usize]));
+        for (slot, holder) in
+            Slot::inputs(code, of_callee).into_iter().filter(is_memory).filter_map(|it| Some((it, it.inside(code)?)))
+        {
+            let block = Block::new(Holders::of([(holder, Bond::Itself)]), false);
+            // Callers give up on an argument that has no fate.
+            let Ok(life) = follow(Start::Entry, block, Known::default(), None) else { continue };
             summary.fates.insert(slot, Fate::of(slot, &life));
             faults::add(found, &life, None);
         }

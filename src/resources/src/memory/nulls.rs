@@ -142,7 +142,9 @@ impl<'a> Nulls<'a> {
         }
         let pointers = (0..).zip(&code.function.params).filter(|(_, param)| param.ty == Ty::Ptr);
         for (position, _) in pointers.filter(|_| code.world.traits(code.id).is_called) {
-            let null = self.follow(Start::Entry, alone(Value::Param(position)), Known::default(), None)?;
+            let Ok(null) = self.follow(Start::Entry, alone(Value::Param(position)), Known::default(), None) else {
+                continue;
+            };
             summary.followed.extend((null.user.is_some() && !null.is_avoided).then_some(position));
         }
         for call in

@@ -71,12 +71,9 @@ impl Objects {
             inputs.into_iter().filter(|_| traits.is_called).filter_map(|it| Some((it, it.inside(code)?)))
         {
             let mut trail = Trail::new(&calls, None);
-            solver.follow(
-                &mut trail,
-                Start::Entry,
-                Record::new(Holders::of([(holder, Bond::Itself)])),
-                Known::default(),
-            )?;
+            let record = Record::new(Holders::of([(holder, Bond::Itself)]));
+            // An argument that takes too many forms is left to the function, which is itself still checked.
+            trail.is_kept |= solver.follow(&mut trail, Start::Entry, record, Known::default()).is_err();
             summary.fates.insert(slot, Fate::of(slot, &trail.exits, trail.is_kept, trail.gravest.as_ref()));
         }
         self.summaries.insert(code.id, summary);

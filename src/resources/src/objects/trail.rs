@@ -133,22 +133,7 @@ impl<'a> Trail<'a> {
                 self.shift(call, record);
                 is_itself.then(|| record.push(entry(arguments.get(1).map(|&index| code.values.cell(index)))));
             }
-            Operation::Reprotect => {
-                let index = arguments.get(1).and_then(|&index| match *code.body.definition(code.source(index))? {
-                    Op::Load { address } => Some(code.values.cell(address)),
-                    _ => None,
-                });
-                match index.and_then(|index| Some((index, self.indexer(index)?))) {
-                    Some((index, indexer)) if is_itself => record.push(Entry {
-                        above: None,
-                        index: Some(index),
-                        ..self.calls.entry_after(indexer, Entry { above: Some(0), ..Entry::default() })
-                    }),
-                    Some((index, _)) => record.remove_entries(call, |entry| entry.index == Some(index)),
-                    None if is_itself => return Some(self.keep()),
-                    None => {}
-                }
-            }
+            Operation::Reprotect => return Some(self.reprotect(call, is_itself, record)),
             Operation::UnprotectObject if is_itself => record.remove_entries(call, |_| true),
             // It may be taken from above or from below.
             Operation::UnprotectObject => {
@@ -161,9 +146,39 @@ impl<'a> Trail<'a> {
                 return Some(record.preserved <= MAX_PRESERVED || self.keep());
             }
             Operation::Preserve(_) => record.expose_to(self.calls.collects(call), call),
-            _ => (is_itself || bond == Some(Bond::Token)).then(|| record.release(call, 1)).unwrap_or_default(),
+            _ if is_itself || bond == Some(Bond::Token) => record.release(call, 1),
+            _ => {}
         }
         Some(true)
+    }
+
+    fn reprotect(&mut self, call: InstId, is_itself: bool, record: &mut Record) -> bool {
+        let code = self.code;
+        let index = code.arguments(call).get(1).and_then(|&index| match *code.body.definition(code.source(index))? {
+            Op::Load { address } => Some(code.values.cell(address)),
+            _ => None,
+        });
+        match index.and_then(|index| self.indexer(index)) {
+            Some(indexer) if is_itself => {
+                let depth = self.calls.shifts.get(&indexer).and_then(|shift| shift.depth);
+                record.push(Entry { depth, above: None, index });
+            }
+            Some(_) => record.remove_entries(call, |entry| entry.index == index),
+            // The index is a caller's.
+            None => return !is_itself || self.keep(),
+        }
+        true
+    }
+
+    /// A part that was made for the object, and is protected once that no longer is, goes on as an object of its own.
+    fn part_by_itself(&self, call: InstId, case: &Case<Record>) -> Option<Case<Record>> {
+        let is_loose =
+            self.has_own_parts && !case.state.is_protected() && self.code.operation(call) == Operation::Protect;
+        let part = Holder::Value(self.code.values.root(*self.code.arguments(call).first().filter(|_| is_loose)?)?.0);
+        (case.state.holders.get(part)? == Bond::Part).then_some(())?;
+        let mut state = Record::new(Holders::of([(part, Bond::Itself)]));
+        state.push(self.calls.entry_after(call, Entry { above: Some(0), ..Entry::default() }));
+        Some(Case { state, ..case.clone() })
     }
 
     /// The call that sets an index for `REPROTECT`.
@@ -183,13 +198,10 @@ impl<'a> Trail<'a> {
         let fates = slots.iter().filter_map(|&(slot, bond)| Some((slot, bond, calls.fate(call, slot)?)));
         let fates: SmallVec<[_; 2]> = fates.collect();
         for (slot, bond, fate) in fates.iter().filter(|it| it.1 != Bond::Token) {
-            // A cell that is only filled again isn't read.
-            let is_read = matches!(slot, Slot::Param(_)) || fate.need.is_some() || fate.is_kept;
-            self.use_as(
-                Some(*bond).filter(|_| is_read && (calls.summary(call).is_some() || matches!(slot, Slot::Param(_)))),
-                Some(call),
-                case,
-            );
+            // A cell may only be filled again.
+            let is_read = matches!(slot, Slot::Param(_))
+                || (calls.summary(call).is_some() && (fate.need.is_some() || fate.is_kept));
+            self.use_as(is_read.then_some(*bond), Some(call), case);
             let is_unmet = |need: &&Need| !case.state.is_protected() && need.guard.admits(code, call, &case.known);
             if let Some(need) = fate.need.as_ref().filter(is_unmet) {
                 self.note(Misuse { within: Some(*slot), ..self.misuse(case, need.risk, call, Some(call), *bond) });
@@ -246,6 +258,16 @@ impl<'a> Trail<'a> {
     /// What is put into the object, and has no other keeper, is lost with it.
     fn adopt(&mut self, call: InstId, slots: &[(Slot, Bond)], record: &mut Record) {
         let is_setter = matches!(self.code.operation(call), Operation::SetElement(_) | Operation::SetLink(..));
+        let is_new = |child: &Operand| {
+            self.code
+                .source(*child)
+                .inst()
+                .and_then(|it| self.calls.garbage(it))
+                .is_some_and(|it| it.makes == Risk::Real)
+        };
+        self.has_own_parts |= is_setter
+            && slots.contains(&(Slot::Param(0), Bond::Part))
+            && self.code.arguments(call).last().is_some_and(is_new);
         let child =
             self.code.arguments(call).last().filter(|_| is_setter && slots.contains(&(Slot::Param(0), Bond::Itself)));
         if let Some((child, false)) = child.and_then(|&child| self.code.values.root(child)) {
@@ -260,7 +282,8 @@ impl<'a> Trail<'a> {
 impl Domain for Trail<'_> {
     type State = Record;
 
-    fn step(&mut self, inst: InstId, case: &mut Case<Record>, _: &mut Vec<Case<Record>>) -> bool {
+    fn step(&mut self, inst: InstId, case: &mut Case<Record>, forks: &mut Vec<Case<Record>>) -> bool {
+        forks.extend(self.part_by_itself(inst, case));
         for &(_, collector) in self.reordered.iter().filter(|it| it.0 == inst) {
             case.state.expose_to(self.calls.collects(collector), collector);
         }

@@ -21,7 +21,7 @@ pub enum Amount {
 pub enum ImbalanceKind {
     /// It is still there when R gets control back.
     Leaks,
-    /// A routine takes R's own entries off the stack for a while.
+    /// It takes its caller's entries off the stack, and puts others in their place.
     Dips,
     /// The callers make up for it, or raise an error.
     MadeUpFor,
@@ -62,75 +62,94 @@ fn add_calls<'a>(calls: &mut Calls, caller: FunctionId, inherited: impl Iterator
     inherited.for_each(|it| calls.entry((it.callee, it.outcome)).or_default().push((caller, it.call)));
 }
 
+struct Blame<'a> {
+    world: &'a World<'a>,
+    ledgers: &'a Ledgers,
+    /// The outcomes that lead to a balanced return of some caller.
+    made_up_for: Calls,
+    /// Those that are to blame for a caller's imbalance.
+    leaked: Calls,
+}
+
 pub fn all(world: &World, ledgers: &Ledgers) -> Vec<Imbalance> {
     let callers_first = || world.groups.iter().rev().flatten().filter_map(|id| Some((*id, ledgers.get(id)?)));
-    let (mut made_up_for, mut leaked, mut found) = (Calls::default(), Calls::default(), Vec::new());
+    let (mut blame, mut found) =
+        (Blame { world, ledgers, made_up_for: Calls::default(), leaked: Calls::default() }, Vec::new());
     for (id, ledger) in callers_first() {
         let settled = ledger.exits.iter().filter(|exit| exit.change.is_settled());
-        add_calls(&mut made_up_for, id, settled.flat_map(|exit| &exit.inherited));
+        add_calls(&mut blame.made_up_for, id, settled.flat_map(|exit| &exit.inherited));
     }
     for (id, ledger) in callers_first() {
-        let traits = world.traits(id);
-        let rest = |exit: &Exit| if traits.is_routine { exit.change.depth.clone() } else { exit.change.untold() };
-        let is_even = ledger.exits.iter().map(rest).all_equal();
-        let is_root = traits.is_routine || (!traits.is_called && !is_even);
-        let mut own: Vec<Imbalance> = Vec::new();
-        for exit in &ledger.exits {
-            let callers = exit.outcome.and_then(|outcome| leaked.get(&(id, outcome))).cloned().unwrap_or_default();
-            // The callers in a recursion have been followed as if it were balanced.
-            let is_made_up_for = exit.outcome.is_some_and(|outcome| made_up_for.contains_key(&(id, outcome)));
-            let leaks = is_root || !callers.is_empty() || (traits.is_recursive && !is_even && !is_made_up_for);
-            let is_told = !traits.is_routine && exit.change.is_settled();
-            let amount = amount(&if is_told { exit.change.depth.clone() } else { rest(exit) }, exit);
-            let kind = match amount {
-                Amount::Exactly(0) if traits.is_routine && exit.underflow.is_some() => ImbalanceKind::Dips,
-                Amount::Exactly(0) => continue,
-                _ if leaks && !is_told => ImbalanceKind::Leaks,
-                _ if traits.is_called => ImbalanceKind::MadeUpFor,
-                _ => ImbalanceKind::Uncalled,
-            };
-            // In a recursion, it is the fault of the exit that it comes from.
-            if exit.inherited.iter().any(|it| it.callee == id)
-                && kind == ImbalanceKind::Leaks
-                && ledger.exits.iter().any(|it| it.inherited.is_empty() && !it.change.is_settled())
-            {
-                continue;
-            }
-            let is_culprit = |it: &&Inherited| {
-                let outcome = ledgers.get(&it.callee).and_then(|ledger| ledger.outcomes.get(it.outcome));
-                let is_untold = outcome.is_some_and(|outcome| !outcome.change.is_settled());
-                is_untold
-                    && it.callee != id
-                    && world.is_own(it.callee)
-                    && !made_up_for.contains_key(&(it.callee, it.outcome))
-            };
-            if kind == ImbalanceKind::Leaks && exit.inherited.iter().any(|it| is_culprit(&it)) {
-                add_calls(&mut leaked, id, exit.inherited.iter().filter(is_culprit));
-                continue;
-            }
-            let calls = match kind {
-                ImbalanceKind::MadeUpFor => {
-                    (0..ledger.outcomes.len()).flat_map(|it| made_up_for.get(&(id, it))).flatten().copied().collect()
-                }
-                _ => callers,
-            };
-            let callers =
-                calls.into_iter().unique_by(|call| call.0).map(|call| Site::at(world.program, call)).collect();
-            let (pushes, underflow) = (exit.pushes.clone(), exit.underflow.clone());
-            let is_beyond_counter = !is_told && rest(exit) != exit.change.depth;
-            own.push(Imbalance {
-                kind,
-                amount,
-                is_beyond_counter,
-                exit: exit.site.clone(),
-                pushes,
-                underflow,
-                callers,
-            });
-        }
+        let is_even = ledger.exits.iter().map(|exit| blame.rest(id, exit)).all_equal();
+        let own = ledger.exits.iter().filter_map(|exit| blame.judge(id, exit, is_even)).collect();
         found.extend(chosen(own).into_iter().filter(|_| world.is_own(id)));
     }
     found
+}
+
+impl Blame<'_> {
+    /// What an exit leaves that its callers aren't told of. R is told of nothing.
+    fn rest(&self, id: FunctionId, exit: &Exit) -> Linear {
+        if self.world.traits(id).is_routine { exit.change.depth.clone() } else { exit.change.untold() }
+    }
+
+    fn is_culprit(&self, inherited: &Inherited) -> bool {
+        let &Inherited { callee, outcome, .. } = inherited;
+        let change = self.ledgers.get(&callee).and_then(|ledger| ledger.outcomes.get(outcome)).map(|it| &it.change);
+        change.is_some_and(|it| !it.is_settled())
+            && self.world.is_own(callee)
+            && !self.made_up_for.contains_key(&(callee, outcome))
+    }
+
+    /// `None` for an exit that is balanced, or whose imbalance is handed down to a helper.
+    fn judge(&mut self, id: FunctionId, exit: &Exit, is_even: bool) -> Option<Imbalance> {
+        let (traits, ledger, rest) = (self.world.traits(id), &self.ledgers[&id], self.rest(id, exit));
+        let calls_in = |calls: &Calls, outcome: usize| calls.get(&(id, outcome)).cloned().unwrap_or_default();
+        let blamers = exit.outcome.map(|outcome| calls_in(&self.leaked, outcome)).unwrap_or_default();
+        let is_made_up_for = exit.outcome.is_some_and(|outcome| self.made_up_for.contains_key(&(id, outcome)));
+        // The callers in a recursion have been followed as if it were balanced.
+        let is_unheld = !traits.is_called || (traits.is_recursive && !is_made_up_for);
+        let leaks = traits.is_routine || !blamers.is_empty() || (is_unheld && !is_even);
+        let is_told = !traits.is_routine && exit.change.is_settled();
+        let has_dipped = exit.underflow.is_some() && !exit.is_doubtful;
+        let (kind, amount) = match amount(if is_told { &exit.change.depth } else { &rest }, exit) {
+            Amount::Exactly(count @ 0..) if has_dipped && (count == 0 || !leaks) => {
+                (ImbalanceKind::Dips, Amount::Exactly(0))
+            }
+            Amount::Exactly(0) => return None,
+            amount if leaks && !is_told => (ImbalanceKind::Leaks, amount),
+            amount if traits.is_called => (ImbalanceKind::MadeUpFor, amount),
+            amount => (ImbalanceKind::Uncalled, amount),
+        };
+        if kind == ImbalanceKind::Leaks {
+            let culprits = exit.inherited.iter().filter(|it| it.callee != id && self.is_culprit(it)).collect_vec();
+            // In a recursion, it is the fault of the exit that it comes from.
+            let has_source = || ledger.exits.iter().any(|it| it.inherited.is_empty() && !it.change.is_settled());
+            if !culprits.is_empty() || (exit.inherited.iter().any(|it| it.callee == id) && has_source()) {
+                add_calls(&mut self.leaked, id, culprits.into_iter());
+                return None;
+            }
+        }
+        let calls = match kind {
+            ImbalanceKind::MadeUpFor => {
+                (0..ledger.outcomes.len()).flat_map(|it| calls_in(&self.made_up_for, it)).collect()
+            }
+            _ => blamers,
+        };
+        Some(Imbalance {
+            kind,
+            amount,
+            is_beyond_counter: !is_told && rest != exit.change.depth,
+            exit: exit.site.clone(),
+            pushes: exit.pushes.clone(),
+            underflow: exit.underflow.clone(),
+            callers: calls
+                .into_iter()
+                .unique_by(|call| call.0)
+                .map(|call| Site::at(self.world.program, call))
+                .collect(),
+        })
+    }
 }
 
 /// One fault for each place, or else one remark on the whole function.

@@ -3,7 +3,7 @@
 use super::outcome::{Ledgers, effect_of};
 use crate::flow::Code;
 use rustc_hash::FxHashMap;
-use sextant_ir::{BlockId, Dominators, InstId, Terminator, Ty, reach};
+use sextant_ir::{BlockId, InstId, Terminator, Ty, reach};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bypass {
@@ -15,20 +15,17 @@ pub enum Bypass {
     Pop,
 }
 
-pub struct Bypasses {
-    edges: FxHashMap<(BlockId, BlockId), Bypass>,
-    dominators: Dominators,
-}
+pub struct Bypasses(FxHashMap<(BlockId, BlockId), Bypass>);
 
 impl Bypasses {
     pub fn of(code: &Code, ledgers: &Ledgers) -> Self {
-        Self { edges: edges(code, ledgers), dominators: Dominators::of(code.body) }
+        Self(edges(code, ledgers))
     }
 
     /// `top` made the topmost entry. If every path has made that, no test can stand for it.
     pub fn on(&self, code: &Code, edge: (BlockId, BlockId), top: Option<&InstId>) -> Option<Bypass> {
-        let is_certain = || top.is_some_and(|&push| self.dominators.dominates(code.body.block_of(push), edge.0));
-        self.edges.get(&edge).copied().filter(|&bypass| bypass != Bypass::Pop || !is_certain())
+        let is_certain = || top.is_some_and(|&push| code.dominators().dominates(code.body.block_of(push), edge.0));
+        self.0.get(&edge).copied().filter(|&bypass| bypass != Bypass::Pop || !is_certain())
     }
 }
 

@@ -133,7 +133,7 @@ pub fn follow(
     };
     solver.follow(&mut depth, Start::Entry, State::default(), Known::default())?;
     let mut found = (std::mem::take(&mut depth.exits), std::mem::take(&mut depth.shifts));
-    if !found.0.iter().map(|exit| exit.change.untold()).all_equal() {
+    if !found.0.iter().map(|exit| (exit.change.untold(), exit.underflow.is_some())).all_equal() {
         depth.bypasses = Some(Bypasses::of(code, ledgers));
         let deciders = Deciders::of(code, |step| matters(step) || counted.values.contains_key(&step));
         if solver.follow_apart(&mut depth, &deciders, (Start::Entry, State::default(), Known::default())).is_ok() {
@@ -175,7 +175,11 @@ impl Depth<'_> {
             (None, None) if by.terms.iter().all(|term| term.1 > 0) => pushes.push(call),
             (None, None) => pushes.clear(),
         }
-        if shift.depth.is_some_and(|depth| depth < 0) && !std::mem::replace(&mut state.has_underflown, true) {
+        let is_own_pop = self.code.facts(call).is_some() && !state.may_lack_push;
+        if is_own_pop
+            && shift.depth.is_some_and(|depth| depth < 0)
+            && !std::mem::replace(&mut state.has_underflown, true)
+        {
             state.underflow.0 = Some(call);
         }
     }

@@ -4,7 +4,7 @@ use super::outcome::{Ledgers, effect_of};
 use crate::flow::Code;
 use crate::site::Site;
 use itertools::Itertools;
-use sextant_ir::{BinaryOp, BlockId, Dominators, InstId, Loop, Op, Operand, Predicate, Terminator};
+use sextant_ir::{BinaryOp, BlockId, InstId, Loop, Op, Operand, Predicate, Region, Terminator};
 use sextant_library::Operation;
 
 /// A loop that runs an index up or down to a bound, one at a time.
@@ -30,12 +30,10 @@ impl Effects {
     fn of(code: &Code, ledgers: &Ledgers, cycle: &Loop) -> Option<Self> {
         let all = cycle.blocks.iter().flat_map(|block| &code.steps[block.index()]);
         let changes = all.filter_map(|&step| Some((step, effect_of(code, ledgers, step)?))).collect_vec();
-        let dominators = (!changes.is_empty()).then(|| Dominators::of(code.body))?;
+        let dominators = (!changes.is_empty()).then(|| code.dominators())?;
         let latches = code.order.predecessors[cycle.header.index()].iter().filter(|&&from| cycle.contains(from));
         let is_regular = |block| {
-            let innermost = code.flow().loops.iter().find(|other| other.contains(block));
-            innermost.is_some_and(|it| it.header == cycle.header)
-                && latches.clone().all(|&it| dominators.dominates(block, it))
+            cycle.regions.contains(&Region::Block(block)) && latches.clone().all(|&it| dominators.dominates(block, it))
         };
         Some(Self {
             steps: changes.into_iter().map(|(step, by)| (step, by, is_regular(code.body.block_of(step)))).collect(),

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 C++ exception passes a plain pointer by in the same way.
 
 It is a warning if the function itself raises the error, or an interrupt or R code can cause it. It is a note if a helper
-raises it, or warns, under tests that the arguments may rule out. Running out of memory doesn't count, nor does an error
+raises it, or warns, under tests that the arguments may rule out, or if the line is marked `nocov`. Running out of memory doesn't count, nor does an error
 whose message calls it internal or impossible.",
     faulty: "\
 SEXP check_positive(SEXP x)
@@ -37,8 +37,8 @@ SEXP check_positive(SEXP x)
 --- src/code.cpp
 #include <memory>
 #include <stdexcept>
-int plain(int n) { int *work = new int[n]; if (n > 9) throw std::range_error(\"n\"); delete[] work; return n; } //~ warning: exception
-int guarded(int n) { std::unique_ptr<int[]> work(new int[n]); if (n > 9) throw std::range_error(\"n\"); return n; }",
+extern \"C\" int plain(int n) { int *work = new int[n]; if (n > 9) throw std::range_error(\"n\"); delete[] work; return n; } //~ warning: exception
+extern \"C\" int guarded(int n) { std::unique_ptr<int[]> work(new int[n]); if (n > 9) throw std::range_error(\"n\"); return n; }",
     ],
     help: None,
     hooks: &[Hook::Package(check)],
@@ -82,8 +82,13 @@ fn finding(subject: &Subject, all: &[&Leak]) -> Finding {
         ),
         _ => ("an exception leaves the function".into(), "hold it in a std::vector or a std::unique_ptr".into()),
     };
+    // The mark by which covr is told that no test gets to a line.
+    let is_unreached = subject.spot_of(&calls[0]).source.is_some_and(|line| line.contains("nocov"));
     let message = format!("{what} without releasing {}", leaks::names(subject, all));
-    let finding =
-        Finding::at(Severity::warning_if(leaks::is_likely(calls, all[0].leaving)), subject.spot_of(&calls[0]), message);
+    let finding = Finding::at(
+        Severity::warning_if(leaks::is_likely(calls, all[0].leaving) && !is_unreached),
+        subject.spot_of(&calls[0]),
+        message,
+    );
     subject.with_chain(leaks::with_makers(subject, finding.help(help), all), calls, "leaves")
 }

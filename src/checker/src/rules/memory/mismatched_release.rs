@@ -29,11 +29,11 @@ SEXP scratch(SEXP x)
     tests: &["\
 --- src/code.cpp
 static void drop(void *block) { free(block); }
-void one(int n) { double *work = new double[n]; delete work; } //~ warning: `delete[]`
-void mixed(int n) { drop(R_Calloc(n, double)); } //~ warning: `R_Free`
-void of_r(SEXP x) { free(REAL(x)); } //~ error: an R object
-void on_stack() { char text[8]; drop(text); } //~ error: the stack
-void right(int n) { delete[] new double[n]; drop(malloc(n)); }"],
+extern \"C\" void one(int n) { double *work = new double[n]; delete work; } //~ warning: `delete[]`
+extern \"C\" void mixed(int n) { drop(R_Calloc(n, double)); } //~ warning: `R_Free`
+extern \"C\" void of_r(SEXP x) { free(REAL(x)); } //~ error: an R object
+extern \"C\" void on_stack() { char text[8]; drop(text); } //~ error: the stack
+extern \"C\" void right(int n) { delete[] new double[n]; drop(malloc(n)); }"],
     help: None,
     hooks: &[Hook::Package(check)],
 };

@@ -34,9 +34,9 @@ extern \"C\" SEXP total(SEXP x)
 --- src/code.cpp
 #include <string>
 struct Guard { explicit Guard(SEXP x) { PROTECT(x); } ~Guard() { UNPROTECT(1); } };
-void only_protects(SEXP x) { Guard guard(x); R_CheckUserInterrupt(); }
-void in_scope(const char *name) { std::string text(name); R_CheckUserInterrupt(); } //~ warning: `text`
-void out_of_scope(const char *name) { { std::string text(name); } R_CheckUserInterrupt(); }"],
+extern \"C\" void only_protects(SEXP x) { Guard guard(x); R_CheckUserInterrupt(); }
+extern \"C\" void in_scope(const char *name) { std::string text(name); R_CheckUserInterrupt(); } //~ warning: `text`
+extern \"C\" void out_of_scope(const char *name) { { std::string text(name); } R_CheckUserInterrupt(); }"],
     help: Some("throw an exception instead, as Rcpp::stop, Rcpp::checkUserInterrupt and cpp11::safe do, or use R_UnwindProtect"),
     hooks: &[Hook::Package(check)],
 };

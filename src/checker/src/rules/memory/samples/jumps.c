@@ -16,3 +16,4 @@ void impossible(int n) { int *work = malloc(n); if (n < 0) error("internal error
 typedef struct { char *text; size_t room; } buffer;
 static void grow(buffer *it) { it->text = realloc(it->text, it->room *= 2); }
 void regrown(int n) { buffer line = { malloc(8), 8 }; grow(&line); if (n > 9) error("long"); free(line.text); } //~ warning
+void uncovered(int n) { int *work = malloc(n); if (n < 0) error("negative"); free(work); } /* nocov */ //~ note

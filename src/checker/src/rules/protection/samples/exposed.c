@@ -111,3 +111,18 @@ SEXP printed(SEXP x)
     Rprintf("done\n"); //~ note: while output is captured
     return out;
 }
+
+SEXP tail_of_a_dummy(SEXP x)
+{
+    SEXP head = PROTECT(cons(R_NilValue, R_NilValue)), tail = head;
+    for (int i = 0; i < 3; i++) { SETCDR(tail, cons(x, R_NilValue)); tail = CDR(tail); }
+    SEXP out = CDR(head);
+    UNPROTECT(1);
+    PROTECT(out);
+    R_alloc(1, 1);
+    UNPROTECT(1);
+    R_alloc(1, 1); //~ warning: `head`
+    return out;
+}
+
+SEXP converted(SEXP call, SEXP env) { return asChar(eval(call, env)); } //~ note: for an argument that is no string

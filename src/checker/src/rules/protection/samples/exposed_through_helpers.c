@@ -28,3 +28,18 @@ static SEXP nested(int depth)
     return cons(left, right);
 }
 SEXP tree(void) { return nested(3); }
+
+#define MAYBE(i) SEXP v##i = x; if (INTEGER(flags)[i]) { v##i = PROTECT(duplicate(x)); held++; }
+#define PUT(i) SET_VECTOR_ELT(out, i, v##i);
+#define TWELVE(F) F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8) F(9) F(10) F(11)
+static SEXP under_many_names(SEXP x, SEXP flags)
+{
+    int held = 0;
+    TWELVE(MAYBE)
+    SEXP out = allocVector(VECSXP, 12);
+    shallow(); //~ warning: `out`
+    TWELVE(PUT)
+    UNPROTECT(held);
+    return out;
+}
+SEXP calls_it(SEXP x, SEXP flags) { return under_many_names(x, flags); }

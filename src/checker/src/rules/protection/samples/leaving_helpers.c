@@ -43,3 +43,10 @@ static int depth_of(SEXP x)
     return depth;
 }
 SEXP recursive(SEXP x) { return ScalarInteger(depth_of(x)); }
+
+static void dips(SEXP x)
+{
+    UNPROTECT(1); //~ warning: so far
+    PROTECT(duplicate(x));
+}
+SEXP loses_its_own(SEXP x) { SEXP copy = PROTECT(duplicate(x)); dips(x); UNPROTECT(1); return copy; }
