@@ -2,8 +2,12 @@
 
 checkPackage <- function(path = ".", select = NULL, ignore = NULL, baseline = NULL, flags = character(),
                          runConfigure = FALSE, cache = TRUE, models = NULL, compileCommands = NULL, timeout = Inf,
-                         exclude = NULL) {
+                         exclude = NULL, confirm = FALSE, runExamples = FALSE, runTests = FALSE) {
   options <- load_options(flags, runConfigure, cache, models, compileCommands)
+  options$runs <- list(
+    confirm = check_flag(confirm, "confirm"), examples = check_flag(runExamples, "runExamples"),
+    tests = check_flag(runTests, "runTests")
+  )
   select <- check_strings(select %||% character(), "select")
   options$rules <- as.list(checked(.Call(wrap__choose_rules, select, check_strings(ignore %||% character(), "ignore"))))
   exclude <- check_strings(exclude %||% character(), "exclude")

@@ -3,6 +3,8 @@
 # A reading is one way in which the claims so far can hold: `values` for the parameters and for the numbers `.n1`, ...
 # that have been found, the claims that are `waiting` for more of those, and the ones that stay `undecided`. Each step
 # takes a reading and gives a list of those that are left, or else a misfit.
+#
+# The binary holds this file too, for `--run-examples`, with the others that src/driver/src/running/record.rs lists.
 
 conforms <- function(type, value, args = list()) {
   claim <- claim_of(type)
@@ -30,6 +32,21 @@ fit_result <- function(shapes, value, args) {
   if (is_misfit(outcome)) return(structure(FALSE, where = outcome[["where"]], why = outcome[["why"]]))
   undecided <- lapply(outcome, function(reading) c(reading$undecided, unsolved_claims(reading)))
   structure(TRUE, undecided = unique(undecided[[which.min(lengths(undecided))]]))
+}
+
+misfit_text <- function(fit) {
+  paste0(attr(fit, "where"), ": ", attr(fit, "why"))
+}
+
+# A copy that changes in place can't reach. Environments and external pointers stay the same objects.
+snapshot <- function(x) {
+  kept <- list()
+  keep <- function(object) {
+    kept[[length(kept) + 1L]] <<- object
+    as.character(length(kept))
+  }
+  bytes <- serialize(x, NULL, refhook = keep)
+  unserialize(bytes, refhook = function(key) kept[[as.integer(key)]])
 }
 
 misfit <- function(where, ...) {

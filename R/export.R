@@ -1,4 +1,4 @@
-# Reports as roxygen text, guards, stubs and graphs.
+# Reports as roxygen text, guards, stubs, graphs and tests.
 
 exportRoxygen <- function(x, file = NULL, ...) {
   export_as(x, file, list(kind = "roxygen"), ...)
@@ -14,6 +14,12 @@ exportTypeshed <- function(x, file = NULL, ...) {
 
 exportDot <- function(x, file = NULL, external = FALSE, ...) {
   export_as(x, file, list(kind = "dot", external = check_flag(external, "external")), ...)
+}
+
+exportTests <- function(x, file = NULL, ...) {
+  if (!is.null(file)) file <- check_destination(file, x)
+  if (is.character(x)) x <- read_path(x, "x", function(path) checkPackage(path, ...))
+  export_as(x, file, list(kind = "tests"))
 }
 
 export_as <- function(x, file, export, ...) {

@@ -48,8 +48,9 @@ as.data.frame.SextantFindings <- function(x, ...) {
       unclass(x),
       rule = NA_character_, severity = NA_character_, routine = NA_character_, file = NA_character_,
       line = NA_integer_, column = NA_integer_, message = NA_character_, label = NA_character_, help = NA_character_,
-      `function` = NA_character_
+      `function` = NA_character_, example = NA_character_
     ),
+    as_table(lapply(unclass(x), `[[`, "confirmation"), confirmed = NA, outcome = NA_character_),
     check.names = FALSE
   )
 }
@@ -80,6 +81,11 @@ summary.SextantFindings <- function(object, ...) {
       reason = NA_character_, `function` = NA_character_
     )
   )
+  observed <- lapply(coverage, `[[`, "observed")
+  result$observed <- data.frame(
+    package = column(reports, "package"),
+    as_table(observed, scripts = 0L, calls = 0, routines = 0L, typed = 0L, sized = 0L, wrong = 0L)
+  )[lengths(observed) > 0L, ]
   structure(result, reports = reports, class = "SextantFindingsSummary")
 }
 

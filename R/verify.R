@@ -63,10 +63,6 @@ try_call <- function(task, symbol, args) {
   if (fit) list(outcome = "fits") else list(outcome = "misfit", detail = misfit_text(fit))
 }
 
-misfit_text <- function(fit) {
-  paste0(attr(fit, "where"), ": ", attr(fit, "why"))
-}
-
 # Each call gets a process of its own, so that one which spoils memory can't affect the next.
 in_fork <- function(work, timeout) {
   job <- parallel::mcparallel(work, mc.set.seed = FALSE)

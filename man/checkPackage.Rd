@@ -16,7 +16,8 @@ them. Nothing is written into the package, and by default nothing from it is run
 checkPackage(path = ".", select = NULL, ignore = NULL, baseline = NULL,
              flags = character(), runConfigure = FALSE, cache = TRUE,
              models = NULL, compileCommands = NULL, timeout = Inf,
-             exclude = NULL)
+             exclude = NULL, confirm = FALSE, runExamples = FALSE,
+             runTests = FALSE)
 
 writeFindings(x, file, format = c("json", "sarif", "baseline"))
 
@@ -33,6 +34,10 @@ writeFindings(x, file, format = c("json", "sarif", "baseline"))
   \item{baseline}{a file of known findings, which are left out. It still serves when lines have moved.}
   \item{exclude}{files or folders whose findings are left out, such as those of a bundled library. They are named from
     the package's folder, and may have wildcards: \code{c("src/zlib", "src/lz*.c")}.}
+  \item{confirm}{whether to install a scratch copy and run each finding's example in a child R, under
+    \code{\link{gctorture}} or \command{valgrind} where the rule calls for it. This runs the package's code.}
+  \item{runExamples, runTests}{whether to run the package's own examples or tests in such a copy, and hold each native
+    call against its contract. A call that returns though it missed a requirement gives a warning among the findings.}
   \item{flags, runConfigure, cache, models, compileCommands, timeout}{as for \code{\link{analyzePackages}}.}
   \item{x}{a result of \code{checkPackage}.}
   \item{file, format}{the file to write, and whether it gets the JSON report, a SARIF 2.1.0 log or a baseline.}
@@ -48,17 +53,19 @@ line or the next. \code{ignore-file} does so for the whole file.
 }
 \value{
 A list of all the findings, notes included. Each has \code{rule}, \code{severity}, \code{routine}, \code{file},
-\code{line}, \code{message} and \code{related}. A fault in a helper has one for each routine that reaches it, and is
+\code{line}, \code{message} and \code{related}. One that a user can trigger has an \code{example}, and after a run
+a \code{confirmation}, with \code{confirmed} and the \code{outcome}. A fault in a helper has one for each routine that reaches it, and is
 printed once. \code{format} gives a block of text for each, \code{as.data.frame} a row, and \code{[} chooses among them.
 \code{summary} gives the counts by rule and severity (\code{rules}), how far each package was checked (\code{packages}, with
 the counts \code{functions} and \code{functionsChecked}),
 the comments and entries of a baseline that accept no finding (\code{unused}), and
-the routines and other functions that weren't checked in full (\code{unchecked}).
+the routines and other functions that weren't checked in full (\code{unchecked}). After a run of the examples or tests, its
+\code{observed} counts the \code{routines} that gave a result, and those that are \code{typed}, \code{sized} or \code{wrong}.
 
-If a file or a function can't be checked, there is a warning of class \code{sextantIncomplete}. If the only package can't
+If a file or a function can't be checked, or the code can't be run as asked, there is a warning of class \code{sextantIncomplete}. If the only package can't
 be read at all, there is an error.
 }
-\seealso{\code{\link{expect_native_clean}}, \code{\link{analyzePackage}}}
+\seealso{\code{\link{exportTests}}, \code{\link{expect_native_clean}}, \code{\link{analyzePackage}}}
 \examples{
 faulty <- system.file("examples/faults.c", package = "sextant")
 findings <- checkPackage(faulty)

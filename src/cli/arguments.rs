@@ -54,7 +54,7 @@ pub enum Command {
     /// Compare the signatures of two versions, and fail if a caller may break
     #[command(after_help = crate::diff::HELP)]
     Diff(crate::diff::Arguments),
-    /// Make roxygen text, stopifnot() guards, type stubs, a call graph or a web page
+    /// Make roxygen text, stopifnot() guards, type stubs, a call graph, tests or a web page
     #[command(after_help = with_status(crate::export::EXAMPLES))]
     Export(crate::export::Arguments),
     /// Print which inputs decide each loop, branch and indirect call

@@ -7,7 +7,7 @@ use crate::rule::rule_word;
 use crate::{Outcome, Status};
 use clap::{Args, ValueEnum};
 use sextant_check::{Selection, Severity};
-use sextant_driver::{Baseline, Batch, Cancel, Exclusion, Grade, LoadedCode, Module, Options, Report, Style};
+use sextant_driver::{Baseline, Batch, Cancel, Exclusion, Grade, LoadedCode, Module, Options, Report, Runs, Style};
 use sextant_driver::{findings_summary, findings_text, github_lines, sarif};
 use sextant_export::{Annotated, html};
 use sextant_frontend::{Reads, Watch};
@@ -21,6 +21,7 @@ Examples:
   sextant check mypackage --notes --select border,wrong-deallocator
   sextant check mypackage --select cran --exclude src/zlib
   sextant check mypackage --watch
+  sextant check mypackage --confirm --run-examples
   sextant check mypackage --write-baseline known.json
   sextant check mypackage --baseline known.json --format github
   sextant check sources --format sarif > sextant.sarif
@@ -68,6 +69,15 @@ pub struct Arguments {
     /// Check again whenever a source file is saved, until Ctrl-C
     #[arg(long, conflicts_with = "write_baseline")]
     watch: bool,
+    /// Build a scratch copy and run each finding's example in R. This runs the package's code
+    #[arg(long)]
+    confirm: bool,
+    /// Run the package's examples in a scratch copy, and hold each native call against its contract
+    #[arg(long)]
+    run_examples: bool,
+    /// The same with the package's tests
+    #[arg(long)]
+    run_tests: bool,
     /// Among several packages, give up on one after this long
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
@@ -193,16 +203,21 @@ fn is_batch(arguments: &Arguments) -> bool {
 
 /// In the order of the paths, with the code if there is one package to make a page of.
 fn reports(arguments: &Arguments, reads: Reads, cancel: &Cancel) -> Outcome<(Vec<Report>, Option<Module>)> {
-    let options = Options { reads, ..arguments.build.options()? };
+    let runs = Runs { confirm: arguments.confirm, examples: arguments.run_examples, tests: arguments.run_tests };
+    let options = Options { reads, runs, ..arguments.build.options()? };
     let selection = Selection::new(&arguments.select, &arguments.ignore)?;
+    if (runs.examples || runs.tests) && !selection.rules().iter().any(|rule| rule.set.reads_inference()) {
+        return Err("the chosen rules infer no contracts to hold the calls against; select `types` too".into());
+    }
     let paths = Batch::packages(arguments.paths.clone());
     if let ([path], false) = (&paths[..], is_batch(arguments)) {
         let check = |module: &Module| module.check(&selection, cancel);
         let module = (arguments.format == Format::Html).then(|| load(path, &options, cancel)).transpose()?;
-        let report = match &module {
+        let mut report = match &module {
             Some(module) => check(module)?,
             None => Module::answer(path, &options, cancel, ("check", selection.names()), check)?,
         };
+        report.add_runs(path, &options, cancel)?;
         return Ok((vec![Report { path: Some(Batch::identify(path)), ..report }], module));
     }
     let order: Vec<_> = paths.iter().map(|path| Some(Batch::identify(path))).collect();

@@ -5,8 +5,9 @@ use crate::arguments::Build;
 use crate::load::{load, report_on};
 use crate::output::{deliver, deliver_page, print_notes};
 use clap::{Args, ValueEnum};
+use sextant_check::Selection;
 use sextant_driver::{Cancel, Report, ReportStatus};
-use sextant_export::{Annotated, check_destination, html, is_stored, read_reports};
+use sextant_export::{Annotated, check_destination, html, is_stored, keep_routines, read_reports};
 use std::path::PathBuf;
 
 pub const EXAMPLES: &str = "\
@@ -15,6 +16,7 @@ Examples:
   sextant export guards mypackage --strict
   sextant export typeshed mypackage --output stubs/mypackage.json
   sextant export dot mypackage | dot -Tsvg > calls.svg
+  sextant export tests confirmed.json --output mypackage/tests/testthat/test-native.R
   sextant export html reports.jsonl --output index.html";
 
 #[derive(Args)]
@@ -50,6 +52,8 @@ enum Kind {
     Typeshed,
     /// The call graph, for Graphviz
     Dot,
+    /// testthat tests from the findings' examples, best from a report of `check --confirm`
+    Tests,
     /// The HTML report, also of a batch's stored reports
     Html,
 }
@@ -63,6 +67,12 @@ pub fn run(arguments: Arguments, cancel: &Cancel) -> Outcome {
         Kind::Guards => sextant_export::Export::Guards { strict: *strict },
         Kind::Typeshed => sextant_export::Export::Typeshed,
         Kind::Dot => sextant_export::Export::Dot { external: *external },
+        Kind::Tests if is_stored(path) => sextant_export::Export::Tests,
+        Kind::Tests => {
+            let mut report = load(path, &options, cancel)?.check(&Selection::new(&[], &[])?, cancel)?;
+            keep_routines(&mut report, routine)?;
+            return finish(&arguments, &report, &sextant_export::Export::Tests.of(&report)?);
+        }
         Kind::Html if is_stored(path) && routine.is_empty() => {
             let reports: Vec<Report> = read_reports(path)?.into_iter().map(|(report, _)| report).collect();
             let is_batch = reports.iter().any(|report| report.path.is_some());

@@ -31,6 +31,7 @@ mod packages;
 mod places;
 mod programs;
 mod rules;
+mod running;
 mod setup;
 mod support;
 mod threads;

@@ -35,17 +35,6 @@ optimised_ir <- function(path) {
   ir
 }
 
-# A copy that changes in place can't reach. Environments and external pointers stay the same objects.
-snapshot <- function(x) {
-  kept <- list()
-  keep <- function(object) {
-    kept[[length(kept) + 1L]] <<- object
-    as.character(length(kept))
-  }
-  bytes <- serialize(x, NULL, refhook = keep)
-  unserialize(bytes, refhook = function(key) kept[[as.integer(key)]])
-}
-
 # NULL if the arguments meet what is required and the value fits, with every size decided. Otherwise why not.
 why_misfit <- function(routine, value, arguments) {
   unmet <- first_unmet(as.character(routine[["requires"]]), arguments)

@@ -1,11 +1,12 @@
 //! One fault, as reports state it.
 
+use crate::Confirmation;
 use serde::{Deserialize, Serialize};
 use sextant_shape::RCode;
 use std::fmt;
 
 /// The gravest comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It goes wrong whenever the place is reached.
@@ -13,6 +14,7 @@ pub enum Severity {
     /// It goes wrong for an input that the code's own guards or callers show to be expected.
     Warning,
     /// It rests on an assumption that nothing in view checks.
+    #[default]
     Note,
 }
 
@@ -68,7 +70,7 @@ pub struct Trigger {
     pub value: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
     pub severity: Severity,
@@ -89,6 +91,11 @@ pub struct Finding {
     pub when: Option<RCode>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trigger: Option<Trigger>,
+    /// R code for a fresh session, whose last statement is a user's call that leads to the fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirmation: Option<Confirmation>,
     /// The argument that it is about, counted from 0.
     #[serde(skip)]
     pub(crate) param: Option<u32>,
@@ -99,9 +106,7 @@ pub struct Finding {
 impl Finding {
     /// The rule's name is filled in later.
     pub fn new(severity: Severity, routine: &str, spot: Spot, message: impl Into<String>) -> Self {
-        let (rule, label, help, when, trigger, param, related) = Default::default();
-        let (routine, message) = (Some(routine.into()), message.into());
-        Self { rule, severity, routine, spot, message, label, help, when, trigger, param, related }
+        Self { severity, routine: Some(routine.into()), spot, message: message.into(), ..Self::default() }
     }
 
     /// One that no routine is known for yet.
@@ -130,6 +135,10 @@ impl Finding {
     pub fn related(mut self, spot: Spot, message: impl Into<String>) -> Self {
         self.related.extend(spot.line.is_some().then(|| Related { spot, message: message.into() }));
         self
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.confirmation.as_ref().is_some_and(|confirmation| confirmation.confirmed)
     }
 
     pub(crate) fn identity(&self) -> impl Ord {

@@ -5,6 +5,7 @@
 
 mod border;
 mod code;
+mod confirmation;
 mod enclosing;
 mod evidence;
 mod examine;
@@ -28,6 +29,7 @@ mod suppress;
 mod ways;
 mod words;
 
+pub use confirmation::{Confirmation, Tool};
 pub use examine::{examine, examine_alone};
 pub use finding::{Finding, Related, Severity, Spot, Trigger};
 pub use observation::{Observation, Observations};

@@ -1,6 +1,6 @@
 //! The user's choices, which both fronts share.
 
-use crate::{Cancel, Error};
+use crate::{Cancel, Error, Runs};
 use serde::Deserialize;
 use sextant_library::UserModel;
 use std::collections::BTreeMap;
@@ -24,6 +24,7 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// The rules with which a batch checks each package. With none, it only analyses.
     pub rules: Vec<String>,
+    pub runs: Runs,
     #[serde(skip)]
     pub reads: sextant_frontend::Reads,
 }
@@ -54,6 +55,9 @@ impl Options {
         };
         command.arg(path).args(["--format", "json", "--quiet", "--jobs", &self.jobs().to_string()]);
         command.args(self.run_configure.then_some("--run-configure")).args(self.no_cache.then_some("--no-cache"));
+        let Runs { confirm, examples, tests } = self.runs;
+        let runs = [(confirm, "--confirm"), (examples, "--run-examples"), (tests, "--run-tests")];
+        command.args(runs.into_iter().filter_map(|(is_on, option)| is_on.then_some(option)));
         let files = [("--compile-commands", &self.compile_commands), ("--models", &self.models)];
         let files = files.into_iter().filter_map(|(option, file)| Some((option, file.as_ref()?)));
         for (option, file) in files.chain(self.libraries.iter().map(|library| ("--library", library))) {

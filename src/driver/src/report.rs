@@ -230,6 +230,8 @@ impl ReportStatus {
 }
 
 impl Problem {
+    pub(crate) const NOT_RUNNABLE: &str = "not-runnable";
+
     /// Whether a routine may be missing from the report because of it, though it is in the code.
     pub fn may_hide_routines(&self) -> bool {
         ["file-failed", "duplicate-symbol", "unread-table"].contains(&self.kind.as_str())

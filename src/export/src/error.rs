@@ -16,6 +16,8 @@ pub enum Error {
     AmongSources(PathBuf),
     #[error("the report has {code:?} as a condition of {routine:?}, which no report may; analyse the code again")]
     ForeignCode { routine: String, code: String },
+    #[error("the report is of no check; give one from checkPackage() or `sextant check --format json`")]
+    NotChecked,
     #[error("nothing of the {side} version could be analysed, so there is nothing to compare: {reason}")]
     NothingToCompare { side: &'static str, reason: String },
 }

@@ -14,6 +14,7 @@ mod names;
 mod roxygen;
 mod shapes;
 mod subset;
+mod testthat;
 mod tree;
 mod typeshed;
 
@@ -41,6 +42,8 @@ pub enum Export {
     Dot {
         external: bool,
     },
+    /// Of the report of a check.
+    Tests,
 }
 
 impl Export {
@@ -51,6 +54,8 @@ impl Export {
             Self::Guards { strict } => guards::functions(report, strict),
             Self::Typeshed => Ok(typeshed::stubs(report)),
             Self::Dot { external } => Ok(dot::graph(report, external)),
+            Self::Tests if report.diagnostics.is_none() => Err(Error::NotChecked),
+            Self::Tests => Ok(testthat::tests(report)),
         }
     }
 }

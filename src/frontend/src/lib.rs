@@ -1,7 +1,7 @@
 //! From a file or a package on disk to one linked program, with what its headers and R code say about it.
 //!
 //! It infers nothing, and never writes into the sources. It doesn't link LLVM, which runs in a worker process.
-//! Nothing of an analysed package runs unless [`LoadOptions::run_configure`] allows it.
+//! Nothing of an analysed package runs unless [`LoadOptions::run_configure`] allows it, or it is [`Installed`].
 
 mod asked;
 mod attributes;
@@ -15,10 +15,12 @@ mod flags;
 mod fuzz;
 mod host;
 mod inputs;
+mod install;
 mod limits;
 mod listing;
 mod load;
 mod make;
+mod manual;
 mod openmp;
 mod options;
 mod own;
@@ -47,7 +49,9 @@ mod wrappers;
 pub use changes::{Reads, Watch};
 pub use constants::{Constant, ConstantKind, ConstantValue, HeaderKind, read_constants};
 pub use error::{Error, LoadProblem, ProblemKind};
+pub use install::Installed;
 pub use load::{Loaded, Timing, load};
+pub use manual::HelpPage;
 pub use options::{LoadOptions, default_cache_dir};
 pub use own::OwnFiles;
 pub use package::{Package, packages_in};

@@ -37,7 +37,8 @@ pub fn build_digest(tree: &Tree, plan: &Plan, toolchain: &Toolchain, options: &L
         &plan.problems,
         (&plan.files, &plan.unfollowed, plan.binding),
         crate::host::digest(toolchain, options),
-        contents,
+        // The pages that were read count among the quoted files.
+        (contents, crate::manual::files(&tree.work).collect::<Vec<_>>()),
         crate::providers::of(tree, toolchain, options),
     ))
 }

@@ -82,7 +82,7 @@ fn script_folder(script: &Path, variable: &str) -> Option<PathBuf> {
     Some(PathBuf::from(value.trim_matches('"'))).filter(|folder| folder.is_dir())
 }
 
-fn find_r_home() -> Option<PathBuf> {
+pub(crate) fn find_r_home() -> Option<PathBuf> {
     let from_path = || script_folder(&which::which("R").ok()?, "R_HOME_DIR");
     path_variable("R_HOME").filter(|home| home.is_dir()).or_else(from_path)?.canonicalize().ok()
 }

@@ -12,7 +12,8 @@ pub fn github_lines(report: &Report, least: Severity) -> Vec<String> {
             Some(format!("{}:{}: {}", report.locate(related.spot.file.as_ref()?), related.spot.line?, related.message))
         });
         let help = finding.help.iter().map(|help| format!("help: {help}"));
-        let text = chain!([finding.message.clone()], finding.label.clone(), related, help).join("\n");
+        let remarks = super::example_remarks(finding);
+        let text = chain!([finding.message.clone()], finding.label.clone(), related, help, remarks).join("\n");
         command(report, &level, &finding.spot, &finding.rule, &text)
     });
     let unchecked =

@@ -3,12 +3,14 @@
 mod baseline;
 mod exclusion;
 mod github;
+mod observed;
 mod sarif;
 mod text;
 
 pub use baseline::{Baseline, BaselineError};
 pub use exclusion::{BadExclusion, Exclusion};
 pub use github::github_lines;
+pub use observed::{Observed, ScriptFailure, WrongClaim};
 pub use sarif::sarif;
 pub use text::{Style, findings_summary, findings_text};
 
@@ -40,6 +42,8 @@ pub struct Coverage {
     /// The comments and the entries of a baseline that accept no finding.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unused: Vec<Unused>,
+    /// Absent unless the package's examples or tests were run.
+    pub observed: Option<Observed>,
     /// What the rules read of the functions that no routine reaches. It is no part of the JSON.
     #[serde(skip)]
     pub(crate) unreached: Vec<Observation>,
@@ -66,6 +70,12 @@ pub struct Unchecked {
     pub reason: String,
     #[serde(flatten)]
     pub spot: Spot,
+}
+
+/// What is said under a finding of its example, and of what came of that.
+fn example_remarks(finding: &Finding) -> impl Iterator<Item = String> {
+    let example = finding.example.iter().map(|example| format!("example: {example}"));
+    example.chain(finding.confirmation.iter().map(ToString::to_string))
 }
 
 /// What a check comes to. The gravest is first.
@@ -144,7 +154,10 @@ impl Report {
         let each = groups.filter_map(|group| {
             let names = group.iter().filter_map(|finding| finding.routine.as_deref());
             let routines = names.map(|name| labels.get(name).copied().unwrap_or(name));
-            Some((*group.iter().min_by_key(|finding| finding.severity)?, routines.collect()))
+            Some((
+                *group.iter().min_by_key(|it| (it.severity, !it.is_confirmed(), it.example.is_none()))?,
+                routines.collect(),
+            ))
         });
         each.collect()
     }

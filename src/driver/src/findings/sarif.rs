@@ -82,12 +82,13 @@ fn results(report: &Report) -> Vec<Value> {
         });
         let label = finding.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
         let help = finding.help.as_ref().map(|help| format!("\nHelp: {help}")).unwrap_or_default();
+        let remarks: String = super::example_remarks(finding).flat_map(|remark| ["\n".into(), remark]).collect();
         let print = fingerprint(report, finding);
         let occurrence = seen.entry(print.clone()).and_modify(|count| *count += 1).or_insert(1);
         json!({
             "ruleId": finding.rule,
             "level": finding.severity,
-            "message": message(&format!("{}{label}{help}", finding.message)),
+            "message": message(&format!("{}{label}{help}{remarks}", finding.message)),
             "locations": [place],
             "relatedLocations": related.collect::<Vec<_>>(),
             "partialFingerprints": {"sextant/v1": format!("{print}:{occurrence}")},

@@ -1,8 +1,9 @@
 //! Findings in the manner of rustc's.
 
 use crate::text::{bracketed_place, plain};
-use crate::{Report, RoutineStatus};
+use crate::{Problem, Report, RoutineStatus};
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use itertools::Itertools;
 use sextant_check::{Finding, Severity, Spot, counted};
 
 /// How many routines a list names.
@@ -43,7 +44,11 @@ fn block<'a>(report: &Report, finding: &Finding, routines: &[&str]) -> Group<'a>
         (!routines.is_empty()).then(|| Level::NOTE.message(format!("in {}", listed(routines)))).or_else(unreached),
         finding.help.as_deref().map(|help| Level::HELP.message(plain(help))),
     ];
-    group.elements(notes.into_iter().flatten())
+    let remarks = super::example_remarks(finding).filter_map(|remark| {
+        let (name, text) = remark.split_once(": ")?;
+        Some(Level::NOTE.with_name(name.to_owned()).message(text.lines().map(plain).join("\n")))
+    });
+    group.elements(notes.into_iter().flatten().chain(remarks))
 }
 
 /// One line of the source with its marks, or just its place and their labels if the source is gone.
@@ -86,6 +91,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
         lines.push(plain(&format!("{package}: not checked")));
         return lines;
     };
+    lines.extend(coverage.observed.iter().flat_map(|observed| observed.lines(package)));
     let groups = report.grouped(Severity::Note);
     let count = |severity: Severity| {
         let count = groups.iter().filter(|group| group.0.severity == severity).count();
@@ -96,6 +102,7 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let partly_known =
         report.routines.iter().filter(|it| it.params.is_some() && it.status == RoutineStatus::Partial).count();
     let extras = [
+        (groups.iter().filter(|group| group.0.is_confirmed()).count(), "confirmed"),
         (coverage.suppressed, "turned off by comments"),
         (coverage.excluded, "in excluded files"),
         (coverage.baselined, "in the baseline"),
@@ -106,8 +113,12 @@ pub fn findings_summary(report: &Report, least: Severity) -> Vec<String> {
     let phrases = extras.map(|(count, what)| if count > 0 { format!(", {count} {what}") } else { String::new() });
     let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
     let (left_out, routines) =
-        (phrases[..3].concat(), counted(report.routines.len(), "routine") + &phrases[3..].concat());
-    let missing = if coverage.complete || !coverage.unchecked.is_empty() { "" } else { "; some code is missing" };
+        (phrases[..4].concat(), counted(report.routines.len(), "routine") + &phrases[4..].concat());
+    let missing = match () {
+        _ if report.problems.iter().any(|problem| problem.kind == Problem::NOT_RUNNABLE) => "; it could not be run",
+        _ if coverage.complete || !coverage.unchecked.is_empty() => "",
+        _ => "; some code is missing",
+    };
     let share = coverage.share().map(|share| format!("; {share}")).unwrap_or_default();
     lines.push(plain(&format!("{package}: {errors}, {warnings}, {notes}{left_out}; {routines}{share}{missing}")));
     lines

@@ -2,6 +2,7 @@
 
 use super::{Extra, Module};
 use crate::error::contained;
+use crate::example::Examples;
 use crate::findings::{Coverage, Unchecked};
 use crate::{Cancel, Error, Report, ReportStatus, Routine};
 use sextant_check::{Selection, Set, Subject, UnusedKind};
@@ -18,7 +19,10 @@ impl Module {
         let needs = (extra, any(Set::reads_resources));
         let (mut report, findings) =
             self.report_with(&[], needs, cancel, |subject| sextant_check::check(subject, selection))?;
-        let findings = findings?;
+        let mut findings = findings?;
+        if let Some(package) = &self.code.loaded.package {
+            Examples::add(&mut findings.found, package, self.own());
+        }
         let lacks_code = self.code.loaded.problems.iter().any(|problem| problem.kind.leaves_unchecked());
         let is_all_read = !lacks_code && self.has_read_tables && report.status != ReportStatus::Failed;
         let coverage = report.check.get_or_insert_default();

@@ -5,7 +5,7 @@ mod commands;
 mod description;
 pub(crate) mod libraries;
 mod plan;
-mod unpack;
+pub(crate) mod unpack;
 
 pub use plan::packages_in;
 pub(crate) use plan::{ARCHIVE_ENDINGS, Plan, open};

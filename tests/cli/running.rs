@@ -1,0 +1,100 @@
+//! Examples in findings, and the options that run a package's code.
+
+use crate::support::{Folder, ROOT, Run, is_empty};
+use serde_json::Value;
+use std::process::Command;
+
+/// A copy of the package, under a name with a space and an accent.
+const REEF: &str = "le récif";
+
+fn reef() -> Folder {
+    let folder = Folder::new();
+    let mut copy = Command::new("cp");
+    assert!(copy.args(["-R", &format!("{ROOT}/tests/data/reef")]).arg(folder.path(REEF)).status().unwrap().success());
+    folder
+}
+
+fn files(folder: &Folder) -> Vec<std::path::PathBuf> {
+    walkdir::WalkDir::new(folder.path(REEF)).sort_by_file_name().into_iter().map(|it| it.unwrap().into_path()).collect()
+}
+
+fn check(folder: &Folder, more: &[&str]) -> (Value, Run) {
+    let run = folder.run(&[&["check", REEF, "--format", "json"], more].concat());
+    (serde_json::from_str(&run.out).expect(&run.err), run)
+}
+
+/// The first of a rule's findings that has this key.
+fn finding<'a>(report: &'a Value, rule: &str, key: &str) -> &'a Value {
+    let mut all = report["diagnostics"].as_array().unwrap().iter();
+    all.find(|it| it["rule"] == rule && !it[key].is_null())
+        .unwrap_or_else(|| panic!("{rule}: {}", report["diagnostics"]))
+}
+
+fn example(report: &Value, rule: &str) -> String {
+    finding(report, rule, "example")["example"].as_str().unwrap().into()
+}
+
+#[test]
+fn examples_come_from_the_help_pages_and_follow_their_edits() {
+    let folder = reef();
+    folder.write(&format!("{REEF}/R/load.R"), ".onLoad <- function(...) stop(\"it was run\")\n");
+    let (report, run) = check(&folder, &[]);
+    assert_eq!(example(&report, "unprotected-object"), "library(reef)\nunused <- 5 %% 2\npair(unused)");
+    assert!(!run.out.contains("confirmation") && run.code == Some(4));
+    assert!(folder.run(&["check", REEF]).out.contains("= example: library(reef)\n              doubled(4)\n"));
+
+    let page = format!("{REEF}/man/doubled.Rd");
+    folder.write(&format!("{REEF}/man/pick.Rd"), "\\name{pick}");
+    assert!(!check(&folder, &[]).1.out.contains("doubled(4)"));
+    folder.write(&page, "\u{feff}\\examples{\r\nn <- 1\r\nn <- 3\r\ntry(doubled(0))\r\nc(n |> doubled())\r\n}\r\n");
+    assert_eq!(example(&check(&folder, &[]).0, "protection-imbalance"), "library(reef)\nn <- 3\ndoubled(n)");
+
+    let (report, run) = check(&folder, &["--confirm", "--select", "protection"]);
+    assert_eq!((&report["problems"][0]["kind"], &report["check"]["complete"]), (&"not-runnable".into(), &false.into()));
+    assert!(run.err.contains("it was run") && run.err.contains("it could not be run"), "{}", run.err);
+}
+
+#[test]
+fn runs_confirm_findings_and_hold_calls_against_contracts_and_leave_no_trace() {
+    let folder = reef();
+    let before = files(&folder);
+    let (report, run) = check(&folder, &["--confirm", "--run-examples", "--run-tests"]);
+    let outcome = |rule| {
+        let confirmation = &finding(&report, rule, "confirmation")["confirmation"];
+        assert_eq!(confirmation["confirmed"], true, "{rule}: {confirmation}");
+        format!("{} {}", confirmation["under"].as_str().unwrap_or("-"), confirmation["outcome"].as_str().unwrap())
+    };
+    assert_eq!(outcome("unprotected-object"), "gctorture the call gave another result");
+    assert!(outcome("protection-imbalance").contains("stack imbalance"));
+    assert_eq!(outcome("use-after-free"), "valgrind \"Invalid read of size 4\" at src/reef.c:44");
+
+    let missed = finding(&report, "missed-requirement", "label");
+    assert_eq!(missed["label"], "while man/flagged.Rd ran, `flagged` passed `flag = logical(0)`");
+    for line in [
+        "not run in full: man/flagged.Rd: R raised the error \"on purpose\"",
+        "not run in full: tests/all.R: R died of SIGFPE at src/reef.c:7",
+        "reef: 3 scripts made 6 native calls; of 6 routines with a result, typed 83.3%, sized 83.3%, wrong 1",
+    ] {
+        assert!(run.err.lines().any(|it| it == line), "no {line:?} in: {}", run.err);
+    }
+
+    assert!(files(&folder) == before && is_empty(&folder.path("tmp")));
+    let later = check(&folder, &[]).1.out;
+    assert!(["confirmation", "observed", "missed-requirement"].iter().all(|word| !later.contains(word)));
+
+    folder.write("confirmed.json", &run.out);
+    let tests = folder.run(&["export", "tests", "confirmed.json"]).out;
+    assert!(tests.contains("test_that(\"no use-after-free at src/reef.c:44\""), "{tests}");
+    assert!(tests.contains("\"pair(unused)\"\n  ), \"gctorture\")"), "{tests}");
+}
+
+#[test]
+fn what_cannot_be_run_or_exported_is_refused() {
+    let folder = Folder::new();
+    folder.c("lone.c", crate::support::ANSWER);
+    let run = folder.run(&["check", "lone.c", "--run-examples"]);
+    assert!(run.code == Some(3) && run.err.contains("only a package can be run"), "{}", run.err);
+    folder.run(&["check", "lone.c", "--run-tests", "--select", "cran"]).assert_refused(&["infer no contracts"]);
+    folder.write("plain.json", &folder.report("lone.c", &[], 0).to_string());
+    folder.run(&["export", "tests", "plain.json"]).assert_refused(&["no check"]);
+}
