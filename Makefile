@@ -6,7 +6,7 @@ PACKAGES ?= small generated
 
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: probes generated demo build test lint bench clean
+.PHONY: probes generated mutants demo build test lint bench clean
 .NOTPARALLEL:
 
 demo: build
@@ -42,10 +42,15 @@ clean:
 TRIAL_R ?= Rscript
 KIND ?= c
 SEEDS ?= 1 5000
+MUTANT_SEEDS ?= 1001 1150
 
 probes: build
 	SEXTANT_R_INCLUDE="$$("$(TRIAL_R)" -e 'cat(R.home("include"))')" cargo test --test api
 	$(RSCRIPT) tests/trials/run.R probes "$(TRIAL_R)"
+	$(RSCRIPT) tests/trials/run.R collector "$(TRIAL_R)"
 
 generated: build
 	$(RSCRIPT) tests/trials/run.R $(KIND) $(SEEDS) target/generated
+
+mutants: build
+	$(RSCRIPT) tests/trials/run.R mutants $(MUTANT_SEEDS) target/mutants

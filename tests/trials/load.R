@@ -6,6 +6,6 @@ internal <- asNamespace("sextant")
 
 parts <- c(
   "arguments", "plans", "rules", "generator", "programs", "cpp", "languages", "shrink", "build", "effects", "harness",
-  "generated", "probes"
+  "generated", "probes", "torture", "collector", "idioms", "mutants"
 )
 for (part in parts) sys.source(paste0(part, ".R"), environment())

@@ -31,8 +31,9 @@ read_probes <- function() {
 }
 
 # The functions that an R both declares and exports.
-offered_functions <- function(r) {
-  declared <- trials$words_in(trials$run_clang(r, "-E", "-P", rbind("-include", probe_headers), "-x", "c", nullfile()))
+offered_functions <- function(r, more_headers = NULL) {
+  includes <- rbind("-include", c(probe_headers, more_headers))
+  declared <- trials$words_in(trials$run_clang(r, "-E", "-P", includes, "-x", "c", nullfile()))
   exports <- trials$run_tool("nm", c("-D", "--defined-only", file.path(r$home, "lib", "libR.so")))
   intersect(declared, sub(".* ", "", exports))
 }
