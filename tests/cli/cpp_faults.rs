@@ -3,9 +3,9 @@
 use crate::support::Folder;
 use serde_json::Value;
 
-fn check(name: &str) {
+fn check(name: &str, options: &[&str]) {
     let path = format!("{}/tests/faults/{name}", env!("CARGO_MANIFEST_DIR"));
-    let run = Folder::new().run(&["check", &path, "--format", "json"]);
+    let run = Folder::new().run(&[&["check", &path, "--format", "json"], options].concat());
     let report: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{}", run.err));
     let words = |finding: &Value| ["severity", "rule"].map(|key| finding[key].as_str().unwrap().to_owned()).join(" ");
     let findings = report["diagnostics"].as_array().unwrap();
@@ -17,10 +17,20 @@ fn check(name: &str) {
 
 #[test]
 fn rules_blame_the_users_lines_and_never_rcpp() {
-    check("rcpp.cpp");
+    check("rcpp.cpp", &[]);
 }
 
 #[test]
 fn rules_blame_the_users_lines_and_never_cpp11() {
-    check("cpp11.cpp");
+    check("cpp11.cpp", &[]);
+}
+
+#[test]
+fn rcpp_objects_protect_and_are_destroyed_as_rcpp_has_it() {
+    check("rcpp_resources.cpp", &["--select", "protection,memory"]);
+}
+
+#[test]
+fn cpp11_objects_protect_and_are_destroyed_as_cpp11_has_it() {
+    check("cpp11_resources.cpp", &["--select", "protection,memory"]);
 }
