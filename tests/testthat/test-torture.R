@@ -14,8 +14,8 @@ test_that("what the collector takes around a call of R's API is reported, and li
 })
 
 test_that("a mutant that misbehaves under gctorture is reported, and no intact routine is", {
-  table <- trials$run_mutants(1:4, this_r)
+  table <- trials$run_mutants(1:10, this_r)
   expect_identical(paste(table$name, table$why)[!is.na(table$why)], character())
   # A wrong count shows without any collection.
-  expect_gt(sum(nzchar(table$harm) & table$slip != "removed but counted"), 2L)
+  expect_gt(sum(nzchar(table$harm) & table$slip != "removed but counted"), 5L)
 })

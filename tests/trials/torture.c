@@ -3,7 +3,7 @@
 #include <Rinternals.h>
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/time.h>
 
 static int delay;
 static SEXP watch, canary;
@@ -87,8 +87,9 @@ SEXP watched_call(SEXP address, SEXP given, SEXP allocation)
 // With a collection at the allocation `first`, and at each `every`th after it. There is none if `every` is 0.
 SEXP tortured_call(SEXP address, SEXP given, SEXP every, SEXP first)
 {
-    enum { SLACK = 64, SECONDS = 20 };
-    alarm(SECONDS); // A damaged heap may send R round in circles.
+    enum { SLACK = 64, SECONDS = 3 };
+    // A damaged heap may send R round in circles. The limit is on CPU time, so a busy machine doesn't trip it.
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval) {.it_value.tv_sec = SECONDS}, NULL);
     for (int i = 0; i < SLACK; i++) PROTECT(R_NilValue);
     int depth = stack_depth();
     torture(asInteger(every), asInteger(first));
