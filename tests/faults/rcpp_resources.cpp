@@ -24,8 +24,8 @@ SEXP two_wraps(SEXP f, double a, std::string b) {
 }
 
 // [[Rcpp::export]]
-List created_from_wraps(std::vector<double> a, std::vector<int> b) {
-    return List::create(wrap(a), wrap(b)); //~ warning unprotected-object
+List created_from_wrap(std::vector<double> a, std::vector<int> b) {
+    return List::create(wrap(a), b); //~ warning unprotected-object
 }
 
 // [[Rcpp::export]]
