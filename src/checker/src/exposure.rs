@@ -46,7 +46,11 @@ fn excuse(subject: &Subject, exposure: &Exposure) -> Option<String> {
     let last = |chain: &[Site]| chain.last().map(|site| subject.call_at(site)).unwrap_or_default();
     match (exposure.makes, exposure.collects) {
         (Risk::Rare(case), _) => Some(format!("{} makes a new object only {case}", last(&exposure.makers))),
-        (_, Risk::Rare(case)) => Some(format!("{} allocates only {case}", last(&exposure.collectors))),
+        (_, Risk::Rare(case)) => Some(format!(
+            "{} {} only {case}",
+            last(&exposure.collectors),
+            if exposure.is_argument { "does so" } else { "allocates" }
+        )),
         _ => None,
     }
 }

@@ -25,6 +25,8 @@ pub struct Garbage {
     pub protects: Positions,
     /// Those that it still reads after it has allocated, without protecting them.
     pub needs: Positions,
+    /// It mostly protects those too, and leaves them unprotected only in this case.
+    pub needs_only: Option<Risk>,
     /// Those that it puts into another object, which keeps them from then on.
     pub keeps: Positions,
     /// Its result may be held by its first argument alone.
@@ -124,7 +126,8 @@ impl Garbage {
             (_, GetAttribute) => Self { gives_part: true, ..looking_up(IF_SPECIAL) },
             (_, GetSlot) => Self { gives_part: true, ..looking_up(IF_DATA_SLOT) },
             (_, LookUp) if facts.has(Effects::ALLOCATES) => looking_up(IF_ACTIVE),
-            (_, Inherits | IsOfClass(_) | IsIntegerOfClass(_)) => rarely(IF_S4),
+            (_, Inherits) => Self { needs: all, ..rarely(IF_S4) },
+            (_, IsOfClass(_) | IsIntegerOfClass(_)) => rarely(IF_S4),
             (_, AsScalar(_)) if facts.has(Effects::ALLOCATES) => rarely(IF_WARNS),
             (_, AsString) => Self { gives_part: true, ..looking_up(IF_NO_STRING) },
             (_, Translate) => rarely(IF_CONVERTS),
@@ -152,7 +155,8 @@ impl Garbage {
             // R's own list of weak references holds it.
             (_, MakeWeakReference(_)) => Self { keeps: at(&[1, 2]), ..guarding(allocating, all) },
             (_, MakeHandle) => Self { keeps: at(&[1, 2]), needs: at(&[1, 2]), ..making },
-            (_, Duplicate { .. } | Coerce | PairlistToList | Wrap) => guarding(making, all),
+            (_, Coerce) => Self { needs: all, needs_only: Some(IF_S4), ..guarding(making, all) },
+            (_, Duplicate { .. } | PairlistToList | Wrap) => guarding(making, all),
             (_, TryEvaluate | Evaluate | Apply) => making,
             (_, Catch | CallWithCleanup) if facts.has(Effects::ALLOCATES) => Self { needs: at(&[]), ..making },
             (_, CopyAttributes { .. } | Resize | SetElementText) => allocating,
@@ -162,7 +166,7 @@ impl Garbage {
             (_, operation) if makes_vector(operation) && facts.has(Effects::ALLOCATES) => making,
             (_, Give(..)) => Self { makes: IF_ODD, ..rarely(IF_ODD) },
             _ if facts.has(Effects::ALLOCATES) && facts.has(Effects::RUNS_HANDLERS) => rarely(IF_WARNS),
-            _ if facts.has(Effects::ALLOCATES) && !facts.stops() => rarely(IF_ODD),
+            _ if facts.has(Effects::ALLOCATES) && !facts.stops() => Self { needs: all, ..rarely(IF_ODD) },
             _ => harmless,
         }
     }

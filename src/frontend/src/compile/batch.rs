@@ -76,7 +76,7 @@ impl Compiler<'_> {
             parts.pop();
         }
         let mut names = BatchNames::default();
-        let deliver = |((unit, (bitcode, rule)), said): ((&&Unit, (&[u8], &[u8])), &str)| {
+        let mut deliver = |unit: &Unit, (bitcode, rule): (&[u8], &[u8]), said: &str| {
             let read = search::parse_rule(rule);
             (names.suit(unit, &read) && read.iter().any(|file| unit.folder.join(file).clean() == unit.path()))
                 .then_some(())?;
@@ -85,8 +85,8 @@ impl Compiler<'_> {
             Some(Bitcode { path, inputs, warnings }.after(header.as_ref()))
         };
         // Clang lists the folders again as it starts on each file.
-        let delivered =
-            units.iter().zip(parts).zip(finished.stderr.split(search::END_OF_FOLDERS)).map(deliver).collect();
+        let all = units.iter().zip(parts).zip(finished.stderr.split(search::END_OF_FOLDERS));
+        let delivered = all.map(|((unit, part), said)| deliver(unit, part, said)).collect();
         self.timing.lock().unwrap().compile += start.elapsed();
         Some(delivered)
     }

@@ -4,7 +4,7 @@ mod standard;
 mod strings;
 mod wrappers;
 
-pub use standard::{Wording, is_bookkeeping, is_guard_of, touches_only_its_object, wording};
+pub use standard::{Wording, ends_catch, is_bookkeeping, is_guard_of, touches_only_its_object, wording};
 pub use wrappers::*;
 
 use crate::facts::{Facts, allocating, plain, pure};

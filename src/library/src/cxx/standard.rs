@@ -62,6 +62,11 @@ pub fn is_bookkeeping(program: &Program, global: &Global) -> bool {
     is_librarys || tables.iter().any(|start| global.name.starts_with(start))
 }
 
+/// Whether it destroys the exception that a handler has caught.
+pub fn ends_catch(function: &Function) -> bool {
+    function.name == "__cxa_end_catch"
+}
+
 /// Whether one global says if another, a function's static variable, has been initialised.
 pub fn is_guard_of(guard: &Global, variable: &Global) -> bool {
     guard.name.strip_prefix("_ZGV").is_some_and(|name| variable.name.strip_prefix("_Z") == Some(name))

@@ -47,6 +47,8 @@ pub struct SkippedCleanup {
     /// The call, and those on the way down to R's function.
     pub calls: Vec<Site>,
     pub variable: Option<String>,
+    /// One of them is an exception that the function has caught.
+    pub is_in_handler: bool,
 }
 
 pub struct Exits<'a> {
@@ -154,16 +156,22 @@ impl<'a> Exits<'a> {
 
     pub fn skipped_cleanups(&self) -> Vec<SkippedCleanup> {
         let code = self.solver.code;
+        let ends_catch = |call: &InstId| code.callee(*call).is_some_and(|it| cxx::ends_catch(&code.world.program[it]));
         let releases = |call: &InstId| match code.facts(*call) {
             Some(facts) if facts.memory == Some(Memory::Frees) || facts.operation == Operation::Release => true,
-            _ => code.callee(*call).is_some_and(|it| destroys_storage(code, it)),
+            _ => ends_catch(call) || code.callee(*call).is_some_and(|it| destroys_storage(code, it)),
         };
         let skipped = |call: InstId| {
             let way = self.ways.get(&call).filter(|way| !way.is_remote && self.solver.is_reached(call))?;
             let Leaving::Jump(jump) = way.leaving else { return None };
             let all: Vec<InstId> = self.cleanup(call).filter(releases).collect();
             let variable = all.iter().find_map(|&release| owner(code, *code.arguments(release).first()?));
-            (!all.is_empty()).then(|| SkippedCleanup { jump, calls: self.chain(call, way.leaving), variable })
+            (!all.is_empty()).then(|| SkippedCleanup {
+                jump,
+                calls: self.chain(call, way.leaving),
+                variable,
+                is_in_handler: all.iter().any(ends_catch),
+            })
         };
         code.calls().filter(|_| !code.unwinding.is_empty()).filter_map(skipped).collect()
     }

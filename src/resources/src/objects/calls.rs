@@ -62,7 +62,7 @@ impl<'a> Calls<'a> {
         };
         let (position, garbage) = (position as usize, self.garbage(call).copied().unwrap_or_default());
         let need = Need {
-            risk: garbage.collects,
+            risk: garbage.needs_only.unwrap_or(garbage.collects),
             guard: Guard::always(),
             collector: None,
             user: None,

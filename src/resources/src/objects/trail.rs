@@ -46,6 +46,8 @@ impl<'a> Trail<'a> {
 
     fn note(&mut self, misuse: Misuse) {
         match &mut self.gravest {
+            // What is as good as safe matters only for rchk's sake, and that follows no data.
+            _ if misuse.risk != Risk::Real && misuse.bond != Bond::Itself => {}
             Some(known) if known.risk == misuse.risk => known.guard.join(&misuse.guard),
             Some(known) if known.risk == Risk::Real || misuse.risk != Risk::Real => {}
             _ => self.gravest = Some(misuse),
@@ -270,11 +272,11 @@ impl<'a> Trail<'a> {
             && self.code.arguments(call).last().is_some_and(is_new);
         let child =
             self.code.arguments(call).last().filter(|_| is_setter && slots.contains(&(Slot::Param(0), Bond::Itself)));
-        if let Some((child, false)) = child.and_then(|&child| self.code.values.root(child)) {
-            if self.calls.dependants.contains(&child) {
-                record.holders.set(Holder::Value(child), Some(Bond::Part));
-                self.has_own_parts = true;
-            }
+        if let Some((child, false)) = child.and_then(|&child| self.code.values.root(child))
+            && self.calls.dependants.contains(&child)
+        {
+            record.holders.set(Holder::Value(child), Some(Bond::Part));
+            self.has_own_parts = true;
         }
     }
 }

@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     summary: "an R error or an interrupt that jumps over live C++ objects",
     docs: "\
 R's jumps run no destructor. A `std::vector` or a `std::string` loses its memory, and an object of Rcpp's or cpp11's stays
-preserved for the rest of the session. C++ calls the jump undefined.
+preserved for the rest of the session. Inside a `catch` block, the exception is lost. C++ calls the jump undefined.
 
 The severity is that of `leak-on-jump`. Each function has one finding.",
     faulty: "\
@@ -36,6 +36,7 @@ extern \"C\" SEXP total(SEXP x)
 struct Guard { explicit Guard(SEXP x) { PROTECT(x); } ~Guard() { UNPROTECT(1); } };
 extern \"C\" void only_protects(SEXP x) { Guard guard(x); R_CheckUserInterrupt(); }
 extern \"C\" void in_scope(const char *name) { std::string text(name); R_CheckUserInterrupt(); } //~ warning: `text`
+extern \"C\" void in_a_handler(void (*work)()) { try { work(); } catch (...) { Rf_error(\"failed\"); } } //~ warning: the exception
 extern \"C\" void out_of_scope(const char *name) { { std::string text(name); } R_CheckUserInterrupt(); }"],
     help: Some("throw an exception instead, as Rcpp::stop, Rcpp::checkUserInterrupt and cpp11::safe do, or use R_UnwindProtect"),
     hooks: &[Hook::Package(check)],
@@ -46,7 +47,8 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let all: Vec<&SkippedCleanup> = all.collect();
     let finding = |in_function: &[&SkippedCleanup]| {
         let first = in_function.iter().min_by_key(|it| (it.calls.len(), std::cmp::Reverse(it.jump)))?;
-        let name = first.variable.as_ref().map_or("the function's objects".into(), |name| format!("`{name}`"));
+        let unnamed = if first.is_in_handler { "the exception that is caught here" } else { "the function's objects" };
+        let name = first.variable.as_ref().map_or(unnamed.into(), |name| format!("`{name}`"));
         let message = format!("{} without destroying {name}", leaks::jumping(subject, &first.calls, first.jump));
         let finding = Finding::at(
             Severity::warning_if(leaks::is_likely(&first.calls, Some(Leaving::Jump(first.jump)))),

@@ -126,3 +126,11 @@ SEXP tail_of_a_dummy(SEXP x)
 }
 
 SEXP converted(SEXP call, SEXP env) { return asChar(eval(call, env)); } //~ note: for an argument that is no string
+
+SEXP filled_with_warnings(SEXP x)
+{
+    SEXP out = allocVector(REALSXP, 2);
+    double *values = REAL(out);
+    for (int i = 0; i < 2; i++) values[i] = asReal(x); //~ note: only if it warns
+    return out;
+}

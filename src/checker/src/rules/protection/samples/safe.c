@@ -15,7 +15,7 @@ SEXP protected_by_the_callee(SEXP x)
     SEXP out = duplicate(x);
     setAttrib(out, R_ClassSymbol, x);
     copyMostAttrib(x, out);
-    return coerceVector(out, REALSXP);
+    return coerceVector(out, REALSXP); //~ note: does so only for an S4 object
 }
 
 SEXP under_one_flag(SEXP x, SEXP flag)
