@@ -56,7 +56,7 @@ fn what_a_library_or_r_calls_back_is_checked() {
     let findings = report["diagnostics"].as_array().unwrap();
     assert_eq!(each(&report["diagnostics"], "function"), ["cost", "order", "report_", "finish", "size", "zeros"]);
     assert!(each(&findings[0]["related"], "message").contains(&"`cost` may be called from here"));
-    assert_eq!(findings[5]["label"], "index n, length n");
+    assert_eq!(findings[5]["label"], "the index reaches n, but the length is n");
 }
 
 #[test]

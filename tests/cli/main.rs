@@ -30,6 +30,7 @@ mod outside;
 mod packages;
 mod places;
 mod programs;
+mod reach;
 mod rules;
 mod running;
 mod setup;

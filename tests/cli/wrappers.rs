@@ -236,8 +236,9 @@ fn a_wrapper_raises_what_it_lets_through() {
         ("f$ <- function(x = 1L) F(x)", "warning"),
         ("f$ <- function(x = NULL) F(as.double(x))", "warning"),
         ("h$ <- function(x) F(x)\nf$ <- function(x) { stopifnot(is.numeric(x)); h$(x) }", "warning"),
-        ("f$ <- function(x) F(x)", "note"),
-        ("f$ <- function(x) F(as.double(x))", "note"),
+        // These show in the routine's own finding.
+        ("f$ <- function(x) F(x)", "clean"),
+        ("f$ <- function(x) F(as.double(x))", "clean"),
         ("h$ <- function(x, use) if (use) F(x)\nf$ <- function() h$(NULL, runif(1) > 2)", "note"),
         ("f$ <- function(x) { stopifnot(is.numeric(x)); other::check(x); F(x) }", "clean"),
         ("h$ <- function(x) { other::check(x); F(x) }\nf$ <- function() h$(NULL)", "clean"),
@@ -245,7 +246,7 @@ fn a_wrapper_raises_what_it_lets_through() {
     ];
     let (own, found) = weighed(FIRST, &cases.map(|case| case.0));
     let found: Vec<_> = cases.iter().map(|case| case.0).zip(found.iter().map(String::as_str)).collect();
-    assert_eq!((&*own, found), ("note", cases.to_vec()));
+    assert_eq!((&*own, found), ("warning", cases.to_vec()));
 }
 
 #[test]
@@ -262,5 +263,5 @@ fn what_all_wrappers_guarantee_silences_a_finding() {
     let unchecked = "f$ <- function(x, y) F(as.double(x), as.double(y))";
     let checked = "f$ <- function(x, y) { if (length(x) != length(y)) stop(); F(as.double(x), as.double(y)) }";
     assert_eq!(weighed(dot, &[checked]), ("clean".into(), vec!["clean".into()]));
-    assert_eq!(weighed(dot, &[checked, unchecked]).1, ["clean", "note"]);
+    assert_eq!(weighed(dot, &[checked, unchecked]), ("warning".into(), vec!["clean".into(); 2]));
 }

@@ -11,7 +11,7 @@ use std::fmt;
 pub enum Severity {
     /// It goes wrong whenever the place is reached.
     Error,
-    /// It goes wrong for an input that the code's own guards or callers show to be expected.
+    /// It goes wrong for a user's call, or for an input that the code's own guards or callers show to be expected.
     Warning,
     /// It rests on an assumption that nothing in view checks.
     #[default]
@@ -70,6 +70,13 @@ pub struct Trigger {
     pub value: String,
 }
 
+/// An odd first element of an argument.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Symptom {
+    Missing,
+    Zero,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
@@ -99,6 +106,15 @@ pub struct Finding {
     /// The argument that it is about, counted from 0.
     #[serde(skip)]
     pub(crate) param: Option<u32>,
+    /// What brings it about in that argument, where `when` can't say.
+    #[serde(skip)]
+    pub(crate) symptom: Option<Symptom>,
+    /// It stays a note whatever R passes.
+    #[serde(skip)]
+    pub(crate) is_shaky: bool,
+    /// It would be a note but for its trigger.
+    #[serde(skip)]
+    pub(crate) is_raised: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
 }
@@ -129,6 +145,10 @@ impl Finding {
 
     pub fn param(self, param: Option<u32>) -> Self {
         Self { param, ..self }
+    }
+
+    pub(crate) fn shown_by(self, symptom: Symptom) -> Self {
+        Self { symptom: Some(symptom), ..self }
     }
 
     /// A place without a line is left out.

@@ -27,6 +27,7 @@ mod story;
 mod subject;
 mod suppress;
 mod ways;
+mod wording;
 mod words;
 
 pub use confirmation::{Confirmation, Tool};
@@ -45,7 +46,7 @@ use hook::{Alone, Hook};
 use sextant_rflow::Routine;
 
 pub struct Findings {
-    /// In the order of the sources.
+    /// Those with which a user can kill R or corrupt memory come first. Otherwise they are in the order of the sources.
     pub found: Vec<Finding>,
     /// How many more there would be without the comments that turn them off.
     pub suppressed: usize,
@@ -59,9 +60,14 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
         let mut is_off = |finding: &Finding| comments.suppress(subject, finding, rule);
         for finding in observed::findings(subject, rule) {
             let finding = subject.placed(finding);
-            let weighed = border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding });
+            let mut weighed = border::weighed(subject, rule.set, Finding { rule: rule.name.into(), ..finding });
             // What is turned off in the C code isn't raised at its R calls either.
             let is_off_in_c = weighed.last().is_some_and(&mut is_off);
+            if let Some(own) = weighed.last().filter(|_| !is_off_in_c).cloned() {
+                border::rank(subject, rule.set, &mut weighed, |spot| {
+                    is_off(&Finding { spot: spot.clone(), ..own.clone() })
+                });
+            }
             for finding in weighed {
                 if is_off(&finding) || is_off_in_c {
                     suppressed += 1;
@@ -73,5 +79,7 @@ pub fn check(subject: &Subject, selection: &Selection) -> Findings {
     }
     found.sort_by(|a, b| (a.identity(), a.severity).cmp(&(b.identity(), b.severity)));
     found.dedup_by(|a, b| a.identity() == b.identity());
+    let mut found = border::folded(subject, found);
+    found.sort_by_key(|it| !(it.trigger.is_some() && border::set_of(it) != Some(Set::Types)));
     Findings { found, suppressed, unused: comments.unused(subject, selection) }
 }

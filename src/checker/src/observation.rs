@@ -19,12 +19,14 @@ pub struct Observation {
     pub place: Option<Place>,
     /// In the user's names.
     pub message: String,
-    /// The sizes or types at the place, such as "index 2, length 2".
+    /// The sizes or types at the place, such as "the index reaches 2".
     pub label: Option<String>,
     /// How to mend this very case, where more can be said than the rule does.
     pub help: Option<String>,
     /// R code over the parameters that is true whenever it goes wrong. `.n1` stands for whatever else decides.
     pub when: Option<RCode>,
+    /// It stays a note whatever R passes.
+    pub is_shaky: bool,
     /// The argument that it is about, counted from 0.
     pub param: Option<u32>,
     /// The allocation, the guard, and the calls from the routine down.

@@ -1,5 +1,6 @@
 //! A rule's findings: what it observed in the runs, and what it makes of the whole package.
 
+use crate::wording::anchored;
 use crate::{Finding, Hook, Observation, Rule, Severity, Subject};
 use sextant_rflow::Routine;
 
@@ -23,9 +24,10 @@ pub fn findings(subject: &Subject, rule: &Rule) -> Vec<Finding> {
 }
 
 fn finding(subject: &Subject, routine: Option<&Routine>, seen: &Observation) -> Finding {
-    let Observation { severity, place, message, label, help, when, param, related, .. } = seen.clone();
+    let Observation { severity, place, message, label, help, when, is_shaky, param, related, .. } = seen.clone();
     let spot = |place| subject.spot_from(routine.and_then(|routine| routine.function), place);
-    let routine = routine.map(|routine| routine.name.into());
-    let finding = Finding { routine, label, help, when, param, ..Finding::new(severity, "", spot(place), message) };
+    let finding = Finding { label, help, when, is_shaky, param, ..Finding::at(severity, spot(place), message) };
+    let finding =
+        anchored(subject, Finding { routine: routine.map(|routine| routine.name.into()), ..finding }, routine);
     related.into_iter().fold(finding, |finding, (place, text)| finding.related(spot(Some(place)), text))
 }

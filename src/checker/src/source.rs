@@ -42,6 +42,13 @@ impl Sources {
         (1..).zip(self.lines(file).iter()).find(|(number, line)| *number >= from && has_word(line)).map(|line| line.0)
     }
 
+    /// Whether a file has a `#define` of this name.
+    pub fn defines(&self, file: &Path, name: &str) -> bool {
+        let lines = self.lines(file);
+        let mut directives = lines.iter().filter(|line| line.trim_ascii_start().starts_with(b"#"));
+        directives.any(|line| words(line).take(2).eq(["define", name].map(str::as_bytes)))
+    }
+
     /// The first word that is sought on a line, or on those that continue its open parentheses.
     pub fn word_in_statement(&self, file: &Path, line: u32, is_sought: impl Fn(&str) -> bool) -> Option<Spot> {
         let mut depth = 0;

@@ -40,7 +40,14 @@ fn role(name: &str) -> Option<Role> {
 const COMMON: &str = "( { <- <<- if for while repeat break next return function switch && || $ @ :: ::: [ [[ [<- [[<- $<- @<- ~ \
                       attr<- class<- dim<- dimnames<- names<- storage.mode<- attributes call class col colnames cut date \
                       diag diff dimnames file format inherits labels levels match match.arg mean message missing names \
-                      on.exit order range rank rev row rownames scale seq sign sort split stop stopifnot table unique warning which";
+                      on.exit order range rank rev row rownames scale seq sign sort split stop stopifnot table unique warning which \
+                      anyDuplicated anyNA aperm append apply basename bitwAnd casefold chol choose colMeans colSums \
+                      crossprod cummax cummin cumprod cumsum deparse det dirname dQuote duplicated file.exists file.path \
+                      findInterval getOption gettext gettextf grep grepl gsub ifelse intersect is.element is.finite \
+                      is.infinite is.nan is.ordered is.unsorted lengths log10 log2 lower.tri make.names match.call nchar \
+                      nlevels normalizePath nzchar pmatch pmax pmin prod rowMeans rowSums sample sample.int seq.int \
+                      setdiff solve sprintf sQuote strsplit substr substring tabulate tcrossprod tolower toupper \
+                      unclass union upper.tri which.max which.min %*% as.factor as.name as.symbol xor";
 
 pub fn is_standard(name: &str) -> bool {
     matches!(role(name), Some(Role::Makes | Role::Evaluates))

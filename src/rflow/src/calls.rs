@@ -82,8 +82,12 @@ impl<'a> Evaluator<'a, '_> {
         let spared = base.map_or(Types::NONE, spared_by);
         let own = self.callees().map(|callees| callees.of_call(node)).unwrap_or_default();
         if setting == Mode::Standard {
-            self.evaluate_promises(node, arguments, own).into_iter().for_each(|id| self.heap.expose(id, spared));
+            let ids = self.evaluate_promises(node, arguments, own);
+            ids.iter().for_each(|&id| self.heap.expose(id, spared));
             self.suffer(own, node);
+            if let Some(value) = base.and_then(|name| self.derived(name, arguments, &ids)) {
+                return self.make(node, value);
+            }
         } else {
             for argument in arguments.iter().map(|argument| &argument.value) {
                 self.evaluate_in(setting, argument);

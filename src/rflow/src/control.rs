@@ -7,7 +7,7 @@ use crate::state::{Fork, RState};
 use crate::types::Types;
 use crate::value::{Claim, Id, Meaning, RValue};
 use sextant_frontend::rcode::ast::{Argument, Kind, Node};
-use sextant_shape::Type;
+use sextant_shape::{Range, Type};
 
 /// Of a chain of `&&` or `||`.
 const MOST_PARTS: usize = 64;
@@ -263,11 +263,13 @@ impl<'a> Evaluator<'a, '_> {
         let is_single = several.is_none_or(|several| several.kind == Kind::Logical(Some(false)));
         several.into_iter().for_each(|several| _ = self.evaluate_lazily(several));
         let choices = self.evaluate_lazily(choices);
-        let Meaning::Strings(strings) = self.heap.get(choices).meaning.clone() else {
+        let choices = self.heap.get(choices);
+        if !choices.types.within(Type::Character) || self.heap.range(choices.length).low == 0 {
             return Some(self.heap.unknown());
-        };
+        }
+        let among = if let Meaning::Strings(strings) = &choices.meaning { Some(strings.clone()) } else { None };
         let value = self.heap.scalar(Type::Character);
-        let length = if is_single { value.length } else { self.heap.blank().length };
-        Some(self.make(node, RValue { among: Some(strings), ..value.flat(length) }))
+        let length = if is_single { value.length } else { self.heap.count(Range::at_least(1)) };
+        Some(self.make(node, RValue { among, ..value.flat(length) }))
     }
 }

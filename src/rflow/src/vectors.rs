@@ -12,7 +12,7 @@ use std::rc::Rc;
 /// From the lowest to the highest, as `c()` and `[<-` promote them.
 const PROMOTION: [Type; 5] = [Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character];
 
-fn promoted(a: Types, b: Types) -> Types {
+pub fn promoted(a: Types, b: Types) -> Types {
     if !(a | b).within(Types::of(&PROMOTION) | Types::NULL) {
         return Types::ANY;
     }
@@ -156,6 +156,29 @@ impl<'a> Evaluator<'a, '_> {
                 };
                 RValue { meaning: filled_with(&data), ..Self::like(&data, blank).flat(length) }
             }
+            _ => return None,
+        })
+    }
+
+    /// As `made`, for the functions that may not evaluate all their arguments.
+    pub fn derived(&mut self, name: &str, arguments: &[Argument], ids: &[Id]) -> Option<RValue<'a>> {
+        positions(["..."], arguments)?;
+        let first = self.heap.get(*ids.first().filter(|_| arguments[0].name.is_none())?);
+        let (blank, one) = (RValue { trusts_methods: true, ..self.heap.blank() }, Number::constant(1));
+        let is_atomic = first.types.within(Types::ATOMIC);
+        let typed = |types: Types, length| RValue { types, ..blank.clone() }.flat(length);
+        Some(match name {
+            "[" if is_atomic => RValue { types: first.types, ..blank },
+            "[" if !first.types.has(Type::Null) => RValue { types: !Types::NULL, ..blank },
+            "match" if arguments.iter().all(|it| it.name.as_deref() != Some("x")) => {
+                typed(Type::Integer.into(), first.length)
+            }
+            "order" if is_atomic && ids.len() == 1 => typed(Type::Integer.into(), first.length),
+            "rev" if is_atomic && ids.len() == 1 => RValue { types: first.types, length: first.length, ..blank },
+            "any" | "anyNA" => typed(Type::Logical.into(), one),
+            "inherits" if ids.len() == 2 => typed(Type::Logical.into(), one),
+            "nlevels" => typed(Type::Integer.into(), one),
+            "sum" | "prod" => typed(Types::NUMERIC | Type::Complex.into(), one),
             _ => return None,
         })
     }

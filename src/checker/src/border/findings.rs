@@ -47,7 +47,7 @@ impl Subject<'_> {
         let severity = match verdict.likelihood {
             Likelihood::Certain => Severity::Error,
             Likelihood::Expected => Severity::Warning,
-            Likelihood::Possible => Severity::Note,
+            Likelihood::Possible | Likelihood::Unchecked => Severity::Note,
         };
         let finding = self.finding_at(site, Some(verdict.position), severity, message);
         let Some(passed) = site.arguments.get(verdict.position) else {

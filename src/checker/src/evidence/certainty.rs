@@ -9,6 +9,8 @@ pub enum Reachability {
     Sure,
     /// The data has a say, or a check that wasn't followed may have.
     Doubtful,
+    /// A condition was weakened to fit a limit, or a class may promise anything. Not even an R call makes this a warning.
+    Shaky,
     /// A decision on the way wasn't evaluated, and may be the very guard that is missed.
     Blind,
 }
@@ -18,7 +20,7 @@ impl Reachability {
     pub fn allows(self, severity: Severity) -> Option<Severity> {
         match self {
             Reachability::Sure => Some(severity),
-            Reachability::Doubtful => Some(Severity::Note),
+            Reachability::Doubtful | Reachability::Shaky => Some(Severity::Note),
             Reachability::Blind => None,
         }
     }

@@ -1,8 +1,7 @@
 //! Objects, numbers and conditions in the user's own terms.
 
 use super::{EventIndex, Example, Reachability, RunView, calls, guards, inputs};
-use sextant_infer::RunKind;
-use sextant_ir::{Block, Body, InstId, Op as Instruction, Operand, Place, SourceType, Terminator, Ty};
+use sextant_ir::{Block, Body, InstId, Op as Instruction, Operand, Place, SourceType, Terminator};
 use sextant_library::names::spoken_name;
 use sextant_library::{Operation, cxx};
 use sextant_shape::{Cond, Op, Printer, RCode, Term, Type, Word};
@@ -132,9 +131,8 @@ pub fn text(run: &mut RunView, term: Term) -> String {
             code = code.replace(&mut |part| (*part == numbered).then(|| name.clone()));
         }
     }
-    // A function that is run alone takes its integers from C, not out of R's vectors.
-    let params = run.code.program[run.entry.function].params.iter().zip(run.params);
-    for (_, name) in params.filter(|it| run.kind != RunKind::Routine && matches!(it.0.ty, Ty::Int(32 | 64))) {
+    // A parameter's name stands for the integer that is read out of it.
+    for name in run.params {
         let read = Word::AsInteger.of([Word::Index.of([RCode::Name(name.clone()), RCode::integer(1)])]);
         code = code.replace(&mut |part| (*part == read).then(|| RCode::Name(name.clone())));
     }

@@ -13,6 +13,7 @@ use sextant_state::{Origin, Role};
 const ROOMY: Range = Range::at_least(2);
 /// A check that lets an index get this far past the end isn't just off by a little.
 const FAR: i64 = 4;
+const LONGEST_LABEL: usize = 90;
 
 pub enum Overrun {
     /// Whenever the place is reached.
@@ -64,6 +65,8 @@ pub fn each(run: &mut RunView, access: Subscript, mut offer: impl FnMut(&mut Run
             continue;
         };
         let furthest = iterations::furthest(run, access.index, access.path, &example, is_before);
+        // A count down to 0 gets below it only if it starts there.
+        let furthest = furthest.filter(|it| !(is_before && run.cx.literal(it.0).is_some_and(|lowest| lowest >= 0)));
         let Some((furthest, runs)) = furthest.or_else(|| only_when_short(run, access, wrong)) else {
             offer(run, &Overrun::Endless);
             continue;
@@ -81,6 +84,7 @@ fn only_when_short(run: &mut RunView, access: Subscript, wrong: Cond) -> Option<
     require(examples::none_exists(run, otherwise, &[access.index, access.length]))?;
     let (counts, zero) = (inputs::variables(run, access.index)?, run.cx.zero);
     let first = |atom| (counts.contains(&atom) && run.loops.contains_key(&atom)).then_some(zero);
+    require(run.cx.algebra.substitute(wrong, &first) != Cond::FALSE)?;
     Some((run.cx.algebra.terms.substitute(access.index, &first), Cond::TRUE))
 }
 
@@ -227,9 +231,17 @@ impl Witness {
             true => format!("{name} is {verb} {side}"),
             false => format!("{name} may be {verb} {side}{}", naming::instance(run, &self.example, &self.inputs)),
         };
-        let (unit, size) = if access.in_bytes { ("byte", "size") } else { ("index", "length") };
-        let label = format!("{unit} {}, {size} {}", naming::text(run, self.furthest), naming::text(run, length));
-        let draft = Draft::new(rule, severity, run.site(at), message).about(object).label(label);
-        Some(Draft { when, ..draft.let_through(run, self.guard) })
+        let (reached, size) = (naming::text(run, self.furthest), naming::text(run, length));
+        let label = match () {
+            _ if access.in_bytes && self.is_before => format!("it starts at an offset of {reached} bytes"),
+            _ if access.in_bytes => format!("it goes {reached} bytes into a block of {size}"),
+            _ if self.is_before || size == format!("length({})", name.trim_matches('`')) => {
+                format!("the index reaches {reached}")
+            }
+            _ => format!("the index reaches {reached}, but the length is {size}"),
+        };
+        let label = Some(label).filter(|label| label.len() <= LONGEST_LABEL);
+        let draft = Draft::new(rule, severity, run.site(at), message).about(object);
+        Some(Draft { when, label, is_shaky: reach == Reachability::Shaky, ..draft.let_through(run, self.guard) })
     }
 }

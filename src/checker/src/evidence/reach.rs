@@ -1,6 +1,6 @@
 //! How sure it is that a place is reached by the inputs that its path's condition allows.
 
-use super::{BlockInContext, EventIndex, Reachability, RunView, calls, inputs};
+use super::{BlockInContext, EventIndex, Reachability, RunView, SymbolicLoop, calls, inputs};
 use sextant_context::join;
 use sextant_infer::RunKind;
 use sextant_ir::{BlockId, FunctionId, Op as Instruction, Operand, Terminator, Ty};
@@ -84,7 +84,9 @@ fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reacha
         let taken = run.cx.and(event.path, cond);
         ways += usize::from(taken != Cond::FALSE);
         let tested = without_bindings(run, cond);
-        if run.cx.intersects(taken, earlier) || !inputs::is_chosen(run, tested, event.path) {
+        if is_scanned(run, tested, edges.start) {
+            reach = Reachability::Blind;
+        } else if run.cx.intersects(taken, earlier) || !inputs::is_chosen(run, tested, event.path) {
             reach = reach.max(if is_lost(run, cond) { Reachability::Blind } else { Reachability::Doubtful });
         }
         earlier = run.cx.or(earlier, cond);
@@ -96,6 +98,28 @@ fn decision(run: &mut RunView, branch: BlockInContext, at: EventIndex) -> Reacha
     let reach = if (is_in_slice(run, branch) || is_on_floats) && !is_dispatch { reach } else { Reachability::Blind };
     let reach = if ways < 2 { Reachability::Sure } else { reach };
     if is_general { *run.memo.decisions.entry(edges.start).or_insert(reach) } else { reach }
+}
+
+/// Whether a condition tests an element of a vector whose elements have ended a loop, and so may be settled already.
+fn is_scanned(run: &mut RunView, cond: Cond, at: EventIndex) -> bool {
+    let vector = |run: &RunView, term: Term| match run.cx.op(term) {
+        Some(Op::IntegerAt) => run.object_at(run.owner(term)?),
+        _ => run.datum(term).map(|datum| datum.0),
+    };
+    let vectors: Vec<_> = run.tested(cond).iter().filter_map(|&term| vector(run, term)).collect();
+    let ended: Vec<_> = run.loops.values().filter(|own| own.end <= at && !vectors.is_empty()).copied().collect();
+    ended.into_iter().any(|SymbolicLoop { header, start, end, .. }| {
+        let (site, events) = (run.site(start), run.events);
+        let Some(plan) = run.plan(site.function) else { return false };
+        let cycle = plan.flow.loops.iter().find(|own| own.header == header);
+        let leaves = |to| plan.flow.is_live(to) && cycle.is_some_and(|cycle| !cycle.contains(to));
+        events[start..end].iter().filter(|event| event.site.context == site.context).any(|event| match event.kind {
+            EventKind::Edge { to, cond, .. } if leaves(to) => {
+                run.tested(cond).iter().any(|&term| vector(run, term).is_some_and(|own| vectors.contains(&own)))
+            }
+            _ => false,
+        })
+    })
 }
 
 /// A test of an object's length is no less plain because R code may change that of an environment.
@@ -152,7 +176,8 @@ pub fn of(run: &mut RunView, at: EventIndex, variables: &[Term]) -> Reachability
                 Reachability::Doubtful
             }
             &EventKind::Edge { from, to, .. } if !variables.is_empty() && run.is_fatal(event.site.function, to) => {
-                after_check(run, (event.site.context, event.site.function, from), earlier, variables)
+                let checked = after_check(run, (event.site.context, event.site.function, from), earlier, variables);
+                if is_forgotten(run, earlier, at, variables) { Reachability::Shaky } else { checked }
             }
             _ => Reachability::Sure,
         };
@@ -169,7 +194,7 @@ pub fn of(run: &mut RunView, at: EventIndex, variables: &[Term]) -> Reachability
         let holds = run.cx.algebra.is(fact, 1);
         run.position(fact).is_some_and(|position| positions.contains(&position)) && run.cx.implies(path, holds)
     });
-    if is_vouched { reach.max(Reachability::Doubtful) } else { reach }
+    if is_vouched { reach.max(Reachability::Shaky) } else { reach }
 }
 
 /// Whether one call can pass both moments, as far as their conditions tell.
@@ -181,6 +206,16 @@ pub fn comes_before(run: &mut RunView, earlier: EventIndex, later: EventIndex) -
         ended.map(|entry| *entry.0).min().map_or(u32::MAX, |count| run.cx.algebra.terms.newest_symbol(count) - 1);
     let first = run.cx.algebra.conds.without_symbols_after(first, mark);
     run.cx.intersects(first, second)
+}
+
+/// Whether a path's condition no longer has what a check on the way asked of some sizes.
+fn is_forgotten(run: &mut RunView, check: EventIndex, later: EventIndex, variables: &[Term]) -> bool {
+    let (EventKind::Edge { cond, .. }, path) = (&run.events[check].kind, run.path(later)) else { return false };
+    let kept = run.tested(path);
+    run.tested(*cond).iter().filter(|term| !kept.contains(term)).any(|&term| {
+        let own = inputs::variables(run, term).unwrap_or_default();
+        own.iter().all(|&it| run.is_size(it)) && own.iter().any(|it| variables.contains(it))
+    })
 }
 
 fn after_weakening(run: &mut RunView, path: Cond, variables: &[Term]) -> Reachability {
@@ -196,7 +231,7 @@ fn after_weakening(run: &mut RunView, path: Cond, variables: &[Term]) -> Reachab
     match matters {
         true => Reachability::Blind,
         false if !variables.is_empty() && variables.iter().all(is_type) => Reachability::Sure,
-        false => Reachability::Doubtful,
+        false => Reachability::Shaky,
     }
 }
 

@@ -33,13 +33,14 @@ pub struct Draft {
     pub label: Option<String>,
     pub help: Option<String>,
     pub when: Option<RCode>,
+    pub is_shaky: bool,
     pub related: Vec<(Option<Place>, String)>,
 }
 
 impl Draft {
     pub fn new(rule: &'static str, severity: Severity, site: Site, message: String) -> Draft {
-        let (place, subject, variable, repeats, label, help, when, related) = Default::default();
-        Draft { rule, severity, site, place, subject, variable, repeats, message, label, help, when, related }
+        let (place, subject, variable, repeats, label, help, when, is_shaky, related) = Default::default();
+        Draft { rule, severity, site, place, subject, variable, repeats, message, label, help, when, is_shaky, related }
     }
 
     pub fn about(self, object: ObjectId) -> Draft {
@@ -63,7 +64,7 @@ impl Draft {
 
     /// R's calls of the routine are held against `wrong`, which may silence the finding or raise it.
     pub fn when(self, run: &mut RunView, at: EventIndex, wrong: Cond, reach: Reachability) -> Draft {
-        Draft { when: naming::when(run, at, wrong, reach), ..self }
+        Draft { when: naming::when(run, at, wrong, reach), is_shaky: reach == Reachability::Shaky, ..self }
     }
 
     /// A hook that returns its draft has this done for it.
@@ -72,7 +73,7 @@ impl Draft {
         if run.cx.algebra.conds.has_overflowed() {
             return;
         }
-        let Draft { rule, severity, site, subject, variable, repeats, message, label, help, when, .. } = self;
+        let Draft { rule, severity, site, subject, variable, repeats, message, label, help, when, is_shaky, .. } = self;
         let place = self.place.or_else(|| places::of(run, site));
         let key = FindingKey { site, subject: subject.map(|id| naming::object(run, id)), variable };
         let is_same = |(other, found): &(FindingKey, Observation)| {
@@ -92,7 +93,8 @@ impl Draft {
             related.extend(other.filter(is_new).map(|other| (other, text)));
         }
         let (rule, param) = (rule.into(), subject.and_then(|id| run.position(run.argument_path(id)?)));
-        run.found.push((key, Observation { rule, severity, place, message, label, help, when, param, related }));
+        run.found
+            .push((key, Observation { rule, severity, place, message, label, help, when, is_shaky, param, related }));
     }
 }
 

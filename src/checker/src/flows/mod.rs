@@ -8,6 +8,7 @@ mod calls;
 mod carried;
 mod function;
 pub mod numbers;
+mod passage;
 pub mod roots;
 pub mod scans;
 mod trail;

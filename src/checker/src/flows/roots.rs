@@ -102,6 +102,10 @@ impl<'s, 'a> Input<'s, 'a> {
         Input { subject, name, is_argument, param }
     }
 
+    pub fn position(&self) -> Option<u32> {
+        self.param.map(|param| param.1 as u32)
+    }
+
     /// Whether users can pass a value of their own for which some R code is true, as far as the R calls tell.
     pub fn may_be_chosen(&self, is_odd: impl Fn(RCode) -> RCode) -> bool {
         let border = &self.subject.border;
@@ -111,9 +115,10 @@ impl<'s, 'a> Input<'s, 'a> {
         let params = self.subject.routines[at].params;
         let code = is_odd(RCode::Name(params[position].name.clone()));
         let condition = Condition::new(&code, params.iter().map(|param| param.name.as_str()).zip(0..), Some(position));
-        sites.iter().any(|site| {
+        let is_open = sites.iter().any(|site| {
             let passed = site.arguments.get(position).map(|passed| border.heap.get_in(&site.state, passed.value));
             passed.is_none_or(|value| value.source.is_some()) && border.may_meet(site, &condition)
-        })
+        });
+        is_open || border.witness(at, &condition).is_some()
     }
 }

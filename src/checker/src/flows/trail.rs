@@ -3,11 +3,13 @@
 //! A test of any element of a vector counts for all of them, and so does one that only some paths to a use pass.
 
 use super::carried::{self, Verdict};
+use super::passage::Passage;
 use super::roots::Input;
 use super::{At, Carried, FunctionView, Odd, one_per_line, roots};
 use crate::{Finding, Severity, Subject};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use sextant_ir::{FunctionId, InstId, Op, Operand, Terminator};
+use sextant_ir::{FunctionId, InstId, Op, Operand, Terminator, Ty};
 use sextant_library::Operation;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -51,6 +53,8 @@ pub struct History {
     pub cut: Option<At>,
     /// Where it went into the code's own memory.
     pub copied: Option<At>,
+    /// The last call that handed it back.
+    returned_by: Option<At>,
 }
 
 /// What becomes of an input in a function and its callees.
@@ -59,6 +63,8 @@ struct Trail {
     uses: Vec<Use>,
     returned: Option<(Carried, History)>,
     may_catch: bool,
+    /// The object is returned with the odd value in it, so the tests on the way are no checks.
+    lets_pass: bool,
     check: Option<At>,
     aware: Option<At>,
 }
@@ -101,7 +107,9 @@ impl Tracing {
                 let described = uses.iter().filter_map(|used| Some((used, describe(used, &input)?)));
                 let Some((used, (at, severity, message))) = described.min_by_key(|entry| entry.1.1) else { continue };
                 let finding = subject.finding_from(view.id, subject.place_of(at), severity, message);
-                found.push(used.with_notes(subject, finding));
+                let elsewhere = uses.iter().map(|other| other.at).unique_by(|at| at.0).filter(|at| at.0 != used.at.0);
+                let finding = used.with_notes(subject, finding).param(input.position());
+                found.push(elsewhere.fold(finding, |finding, at| subject.noting(finding, at, "it is used here too")));
             }
         }
         one_per_line(found)
@@ -135,7 +143,7 @@ impl Tracer<'_, '_> {
     fn follow(&mut self, view: &FunctionView, starts: &[Operand], carried: Carried) -> Trail {
         let mut walk = Walk::default();
         walk.pending.extend(starts.iter().map(|&start| (start, carried, History::default())));
-        let mut seen = vec![false; view.body.insts.len()];
+        let (mut seen, mut exit) = (vec![false; view.body.insts.len()], None);
         while let Some((value, carried, history)) = walk.pending.pop_front() {
             if value.inst().is_some_and(|inst| std::mem::replace(&mut seen[inst.index()], true)) {
                 continue;
@@ -144,11 +152,29 @@ impl Tracer<'_, '_> {
             users.insts.iter().for_each(|&inst| self.step(view, &mut walk, inst, value, carried, history));
             for &block in &users.blocks {
                 match view.body[block].terminator {
-                    Terminator::Return(_) => _ = walk.trail.returned.get_or_insert((carried, history)),
+                    Terminator::Return(_) => {
+                        walk.trail.returned.get_or_insert((carried, history));
+                        let call = history.returned_by.filter(|at| at.0 == view.id).map(|at| at.1);
+                        let own = view.body[block].inst_ids().last().or(view.insts().last());
+                        exit = exit.or(call.or(own).filter(|_| carried == Carried::Object));
+                    }
                     _ => walk.tests.push((value.inst(), Verdict::Catches)),
                 }
             }
         }
+        // To compare two elements says nothing of the range of either.
+        let is_inner = |test: InstId| match view.body[test].op {
+            Op::Compare { left: Operand::Inst(left), right: Operand::Inst(right), ty: Ty::Int(32), .. } => {
+                seen[left.index()] && seen[right.index()]
+            }
+            _ => false,
+        };
+        walk.tests.retain(|test| !test.0.is_some_and(is_inner));
+        let aware = walk.aware.iter().filter(|test| test.1.0 == view.id).map(|test| test.0).collect();
+        let calls =
+            walk.tests.iter().filter_map(|test| test.0).filter(|&it| matches!(view.body[it].op, Op::Call { .. }));
+        let passage = Passage { carries: &seen, aware, calls: calls.collect() };
+        walk.trail.lets_pass = exit.is_some_and(|exit| passage.is_clear(view, exit));
         walk.conclude(view)
     }
 
@@ -231,20 +257,28 @@ impl Tracer<'_, '_> {
             self.trails.insert(key, Rc::new(trail));
         }
         let trail = &self.trails[&key];
-        for used in &trail.uses {
+        for used in trail.uses.iter().take(MAX_USES / 2) {
             let calls = [&[view.at(call)], &used.calls[..]].concat();
             walk.uses.push((call, Use { calls, history: history.then(used.history), ..used.clone() }));
         }
-        walk.tests.extend(trail.may_catch.then_some((Some(call), Verdict::Catches)));
-        walk.aware.extend(trail.aware.filter(|_| history.cut.is_none()).map(|test| (call, test)));
+        if !trail.lets_pass {
+            walk.tests.extend(trail.may_catch.then_some((Some(call), Verdict::Catches)));
+            walk.aware.extend(trail.aware.filter(|_| history.cut.is_none()).map(|test| (call, test)));
+        }
         walk.checks.extend(trail.check.map(|check| (call, check)));
-        walk.pending.extend(trail.returned.map(|(carried, later)| (Operand::Inst(call), carried, history.then(later))));
+        let onward = |later| History { returned_by: Some(view.at(call)), ..history.then(later) };
+        walk.pending.extend(trail.returned.map(|(carried, later)| (Operand::Inst(call), carried, onward(later))));
     }
 }
 
 impl History {
     fn then(self, later: History) -> History {
-        History { read: self.read.or(later.read), cut: self.cut.or(later.cut), copied: self.copied.or(later.copied) }
+        History {
+            read: self.read.or(later.read),
+            cut: self.cut.or(later.cut),
+            copied: self.copied.or(later.copied),
+            ..self
+        }
     }
 }
 

@@ -39,6 +39,9 @@ struct BaselineEntry {
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     baseline: u64,
+    /// Its findings were ranked by reach and folded. In an older one, each is a note of its own.
+    #[serde(default)]
+    ranked: bool,
     findings: Vec<BaselineEntry>,
 }
 
@@ -71,7 +74,7 @@ impl Baseline {
             .flat_map(|report| report.findings().iter().map(|it| (BaselineKey::of(report, it), it.severity)));
         let findings =
             all.sorted().dedup_with_count().map(|(count, (key, severity))| BaselineEntry { key, severity, count });
-        Self { baseline: FORMAT, findings: findings.collect() }
+        Self { baseline: FORMAT, ranked: true, findings: findings.collect() }
     }
 
     pub fn read(path: &Path) -> Result<Self, BaselineError> {
@@ -99,6 +102,7 @@ impl Baseline {
         let mut present = report.findings().iter().map(|it| BaselineKey::of(report, it).compact()).counts();
         let has_run = |rule: &String| report.check.iter().any(|coverage| coverage.rules.contains(rule));
         let own = self.findings.iter().filter(|it| it.key.package == report.package && has_run(&it.key.rule));
+        let own = own.filter(|it| self.ranked || it.severity != Severity::Note);
         let stale = own.filter_map(|BaselineEntry { key, count, .. }| {
             let left = present.entry(key.compact()).or_default();
             let found = *count.min(left);
@@ -123,7 +127,10 @@ impl Baseline {
         let before = findings.len();
         findings.retain(|finding| {
             let entries = left.get_mut(&BaselineKey::of(report, finding).compact()).into_iter().flatten();
-            let entry = entries.filter(|entry| entry.0 <= finding.severity && entry.1 > 0).max_by_key(|entry| entry.0);
+            let is_only_ranked = !self.ranked && finding.trigger.is_some() && finding.severity == Severity::Warning;
+            let entry = entries
+                .filter(|entry| (entry.0 <= finding.severity || is_only_ranked) && entry.1 > 0)
+                .max_by_key(|entry| entry.0);
             entry.map(|entry| entry.1 -= 1).is_none()
         });
         report.check.iter_mut().for_each(|coverage| coverage.baselined += before - findings.len());

@@ -37,7 +37,7 @@ pub struct Guarantee {
 /// For each of the routines that the border was made with.
 pub fn guarantees(border: &Border, routines: &[Routine]) -> Vec<Vec<Guarantee>> {
     let of_routine = |(at, routine): (usize, &Routine)| {
-        let sites = border.all_sites_of(at)?;
+        let sites = border.all_sites_of(at).filter(|_| border.index.as_ref().is_some_and(|it| !it.may_be_masked))?;
         let known = sites.iter().map(|site| site.arguments.len()).min()?.min(routine.params.len());
         let calls = sites.into_iter().map(|site| {
             (site, site.arguments[..known].iter().map(|it| border.heap.get_in(&site.state, it.value)).collect())

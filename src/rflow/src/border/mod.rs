@@ -11,7 +11,9 @@ pub use verdict::{Blame, Condition, Likelihood};
 use crate::effects::{Effects, NativeEffects};
 use crate::follow::{CallSite, Called, follow};
 use crate::index::Index;
+use crate::probe::{Probes, Witness};
 use crate::state::Heap;
+use crate::value::Location;
 use itertools::Itertools;
 use sextant_frontend::Package;
 use sextant_ir::{FunctionId, Linkage, Program};
@@ -45,6 +47,7 @@ pub struct Border<'a> {
     pub index: Option<Index<'a>>,
     /// For each routine, whether R code may call it in a way that isn't among `calls`, or isn't as it seems there.
     is_hidden: Vec<bool>,
+    probes: Probes<'a>,
 }
 
 pub struct LinkedCall<'a> {
@@ -140,11 +143,11 @@ impl<'a> Border<'a> {
                     && routine.arity.is_none_or(|arity| count == arity || (count < arity && is_open_ended))
             };
             !(package.scripts.whole && index.is_whole)
-                || index.may_be_masked
                 || unlinked.iter().any(may_reach)
                 || (is_loose && spellings(package, routine).iter().any(|it| index.mentions(it) || index.may_paste(it)))
         };
-        Self { calls, calls_of, heap, tables, is_hidden: routines.iter().map(is_hidden).collect(), index: Some(index) }
+        let is_hidden = routines.iter().map(is_hidden).collect();
+        Self { calls, calls_of, heap, tables, is_hidden, index: Some(index), probes: Probes::default() }
     }
 
     pub fn sites_of(&self, routine: usize) -> impl Iterator<Item = &CallSite<'a>> {
@@ -155,6 +158,25 @@ impl<'a> Border<'a> {
     pub fn all_sites_of(&self, routine: usize) -> Option<Vec<&CallSite<'a>>> {
         let sites: Vec<_> = self.sites_of(routine).filter(|site| !site.start.is_trial).collect();
         (!sites.is_empty() && !self.is_hidden[routine]).then_some(sites)
+    }
+
+    /// Whether the package's R code calls other routines, and surely not this one.
+    pub fn never_calls(&self, routine: usize) -> bool {
+        !self.calls.is_empty() && !self.is_hidden[routine] && self.sites_of(routine).next().is_none()
+    }
+
+    fn places_of(&self, routine: usize) -> Vec<Location<'a>> {
+        self.sites_of(routine).map(|site| site.at).unique().collect()
+    }
+
+    /// A user's call for which a routine meets a condition.
+    pub fn witness(&self, routine: usize, condition: &Condition) -> Option<Witness<'a>> {
+        self.probes.witness(self.index.as_ref()?, &self.places_of(routine), condition)
+    }
+
+    /// Whether some user's argument is seen to have a say in one of a routine's.
+    pub fn is_chosen(&self, routine: usize, position: usize) -> bool {
+        self.index.as_ref().is_some_and(|index| self.probes.is_chosen(index, &self.places_of(routine), position))
     }
 }
 

@@ -10,17 +10,19 @@ use sextant_shape::{RCode, Word};
 
 /// R code over a routine's parameters.
 pub struct Condition<'c> {
-    code: Node,
+    pub(crate) code: Node,
     /// Those that it names, each with its position.
-    params: Vec<(&'c str, usize)>,
+    pub(crate) params: Vec<(&'c str, usize)>,
     /// The one that it is chiefly about.
-    culprit: Option<usize>,
+    pub(crate) culprit: Option<usize>,
     /// It names nothing else, such as `.n1`.
     is_exact: bool,
     /// It speaks of their attributes or of their named elements, which aren't followed.
     has_parts: bool,
     /// A type in it is the fault itself, and not just a condition on the way there.
     pub blames_type: bool,
+    /// The positions at which a wrapper refuses all but one element.
+    pub scalars: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +30,10 @@ pub enum Likelihood {
     Certain,
     /// For a kind of value that the R code shows to be expected.
     Expected,
+    /// Whenever a helper comes to the call, which it may not.
     Possible,
+    /// No test of a user's argument is seen.
+    Unchecked,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +64,12 @@ impl<'c> Condition<'c> {
         let has_parts = code.parts().any(|part| {
             matches!(part.as_call(), Some((Word::Attr | Word::Names, _) | (Word::Index, [_, RCode::Text(_)])))
         });
-        Self { code: as_source(code), params, culprit, is_exact, has_parts, blames_type: false }
+        Self { code: as_source(code), params, culprit, is_exact, has_parts, blames_type: false, scalars: Vec::new() }
+    }
+
+    /// Of the parameters that it names.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.params.iter().map(|param| param.1)
     }
 
     /// Whether it may be true, and whether it may be false.
@@ -169,7 +179,7 @@ impl<'a> Border<'a> {
         // Its own size may be fixed, and fall short of one that the user chooses.
         let is_open = is_chosen_by_user(position) || (!condition.blames_type && condition.params.len() > 1);
         let has_choice = condition.params.iter().any(|param| is_chosen_by_user(param.1));
-        let verdict = Blame { likelihood: Likelihood::Possible, position, expected: None };
+        let verdict = Blame { likelihood: Likelihood::Unchecked, position, expected: None };
         (is_free && is_open && has_choice && !condition.has_parts).then_some(verdict)
     }
 

@@ -1,8 +1,8 @@
-use crate::border::most_local;
+use crate::border::{most_local, occasion, trigger};
 use crate::code::is_used;
 use crate::fortran::Storage;
 use crate::{Finding, Hook, Routine, Rule, Set, Severity, Spot, Subject};
-use sextant_rflow::{CallSite, Condition, Types};
+use sextant_rflow::{CallSite, Condition, Types, Witness};
 use sextant_shape::{Direction, RCode, Type, TypeCodes, Word};
 
 pub const RULE: Rule = Rule {
@@ -14,8 +14,8 @@ These interfaces hand over the bytes of a vector, so a double that arrives at an
 `length(x) - 1` and a plain `1` are doubles. If the table lists the arguments' types, R refuses any other.
 
 It is an error if the type is always wrong and the routine reads the argument. It is a warning if the routine only writes
-it or is in Fortran, of which only the declarations are read, or if a test or a default lets a wrong type through. It is a
-note if an exported function doesn't check the type, or if zeros of another type serve as a workspace or a dummy.",
+it or is in Fortran, of which only the declarations are read, or if a user's argument can give it a wrong type. It is a
+note at any further call that doesn't check the type, or if zeros of another type serve as a workspace or a dummy.",
     faulty: "\
 --- src/code.c
 void total(double *x, int *n, double *sum) { for (int i = 0; i < *n; i++) *sum += x[i]; }
@@ -38,6 +38,11 @@ guarded <- function(x) {
   .C(\"twice\", x, out = double(1)) #~ warning: may be integer
 }
 unchecked <- function(x) .C(\"twice\", x, out = double(1)) #~ note
+filled <- function(first = 0) {
+  out <- double(1)
+  out[1] <- first
+  .C(\"twice\", 1, out) #~ warning: when `first` of `filled()` is of type character
+}
 narrow <- function(x) .C(\"twice\", as.double(x), out = integer(1)) #~ warning
 text <- function() .C(\"count\", \"abc\", out = 0L) #~ error: `char *`
 spare <- function() .C(\"spare\", 1.5, double(1)) #~ note",
@@ -93,20 +98,30 @@ fn check(subject: &Subject) -> Vec<Finding> {
             let Some(parameter) = parameter(subject, routine, position) else { continue };
             let types = Word::Combine.of(parameter.accepted.iter().map(|ty| RCode::Text(ty.name().into())));
             let is_accepted = Word::In.of([Word::TypeOf.of([RCode::Name("x".into())]), types]);
-            let condition = Condition::new(&Word::Not.of([is_accepted]), [("x", position)], None);
+            let mut condition = Condition::new(&Word::Not.of([is_accepted]), [("x", position)], None);
             let judged =
                 sites.iter().filter_map(|&site| Some((site, fault(subject, routine, &parameter, site, &condition)?)));
-            findings.extend(most_local(judged));
+            let mut found = most_local(judged);
+            condition.blames_type = true;
+            if let Some(witness) = subject.border.witness(at, &condition) {
+                let is_own = |it: &Finding| it.routine.as_deref() == Some(witness.function);
+                found.retain(|it| !is_own(it) || it.severity != Severity::Note);
+                match found.iter_mut().find(|it| is_own(it)) {
+                    Some(own) => own.trigger = Some(trigger(&witness)),
+                    None => found.extend(triggered(subject, routine, &parameter, &witness)),
+                }
+            }
+            findings.extend(found);
         }
     }
     findings
 }
 
-fn fault(
-    subject: &Subject,
+fn fault<'a>(
+    subject: &Subject<'a>,
     routine: &Routine,
     wanted: &Parameter,
-    site: &CallSite,
+    site: &CallSite<'a>,
     condition: &Condition,
 ) -> Option<Finding> {
     let verdict = subject.border.judge(site, condition)?;
@@ -125,15 +140,25 @@ fn fault(
         _ => Severity::Warning,
     };
     let message = format!("this call {} `{}` the wrong type: {}", verdict.verb(), routine.name, wanted.demand);
-    let finding = subject
-        .finding_of(site, verdict, message)
-        .related(wanted.spot.clone(), format!("`{}` is declared here", wanted.name));
+    let finding = explained(subject.finding_of(site, verdict, message), wanted);
+    Some(Finding { severity: finding.severity.max(gravest), ..finding })
+}
+
+fn triggered(subject: &Subject, routine: &Routine, wanted: &Parameter, witness: &Witness) -> Option<Finding> {
+    let message = format!("{}, `{}` is passed the wrong type: {}", occasion(witness), routine.name, wanted.demand);
+    let mut spots = witness.places.iter().map(|&place| subject.spot_in_r(place));
+    let finding = Finding::new(Severity::Warning, witness.function, spots.next()?, message);
+    let finding = spots.fold(finding, |finding, spot| finding.related(spot, "it goes on here"));
+    Some(Finding { trigger: Some(trigger(witness)), ..explained(finding, wanted) })
+}
+
+fn explained(finding: Finding, wanted: &Parameter) -> Finding {
     let target = [Type::Integer, Type::Double, Type::Logical, Type::Complex, Type::Character]
         .into_iter()
         .find(|&ty| wanted.accepted.has(ty));
     let help =
         target.map_or("give the parameter a type that fits".into(), |ty| format!("convert it with as.{}()", ty.name()));
-    Some(Finding { severity: finding.severity.max(gravest), ..finding.help(help) })
+    finding.related(wanted.spot.clone(), format!("`{}` is declared here", wanted.name)).help(help)
 }
 
 fn parameter(subject: &Subject, routine: &Routine, position: usize) -> Option<Parameter> {

@@ -35,7 +35,7 @@ Otherwise it is a note, as for a scalar that the caller is trusted to pass.",
 SEXP third(SEXP x)
 {
     if (XLENGTH(x) < 2) error("too short");
-    return VECTOR_ELT(x, 2); //~ warning: index 2
+    return VECTOR_ELT(x, 2); //~ warning: index reaches 2
 }
 SEXP gaps(SEXP x)
 {
@@ -62,6 +62,23 @@ SEXP checked_as_double(SEXP x, SEXP count)
     if (!isInteger(x) || asInteger(count) < 1) error("no integers");
     must_fit(XLENGTH(x), asInteger(count));
     return ScalarInteger(INTEGER(x)[0]); //~ note
+}
+SEXP scan_down(SEXP x)
+{
+    if (!isReal(x)) error("no doubles");
+    int top = LENGTH(x) - 1;
+    double sum = 0;
+    while (ISNAN(REAL(x)[top]) && top != 0) top--; //~ note: before its start
+    for (int k = top + 1; k--;) sum += REAL(x)[k];
+    return ScalarReal(sum);
+}
+SEXP after_zeros(SEXP x)
+{
+    if (!isInteger(x) || LENGTH(x) < 1) error("no integers");
+    int n = LENGTH(x), at = 0, *cells = INTEGER(x);
+    while (at != n && cells[at] == 0) at++;
+    if (at == n && (n > 1 || cells[n - 1] == 0)) return R_NilValue;
+    return ScalarInteger(cells[at]);
 }
 SEXP scalar(SEXP k) { return ScalarInteger(INTEGER(k)[0]); } //~ note
 SEXP scalar_mended(SEXP k) { return ScalarInteger(asInteger(k) == NA_INTEGER ? 0 : INTEGER(k)[0]); }"#],

@@ -25,7 +25,7 @@ a way that isn't known, only the first value is checked. A cursor that the data 
     R_xlen_t n = XLENGTH(x);
     SEXP out = allocVector(REALSXP, n - 1);
     for (R_xlen_t i = 1; i < n; i++)
-        REAL(out)[i] = REAL(x)[i] - REAL(x)[i - 1]; //~ warning: index length(x) - 1, length length(x) - 1
+        REAL(out)[i] = REAL(x)[i] - REAL(x)[i - 1]; //~ warning: reaches length(x) - 1, but the length is length(x) - 1
     return out;
 }"#,
     mended: r#"SEXP steps(SEXP x)
@@ -43,7 +43,7 @@ static const int coins[] = {50, 20, 10, 5, 2, 1};
 SEXP on_stack(SEXP x)
 {
     int counts[4], sum = 0;
-    for (int i = 0; i <= 4; i++) counts[i] = LENGTH(x) / (i + 1); //~ error: index 4, length 4
+    for (int i = 0; i <= 4; i++) counts[i] = LENGTH(x) / (i + 1); //~ error: reaches 4, but the length is 4
     for (int i = 0; i < 4; i++) sum += counts[i];
     return ScalarInteger(sum);
 }
@@ -85,7 +85,7 @@ SEXP stale(SEXP x, SEXP width, SEXP times)
 {
     const char *fields[] = {"a", "b", ""};
     SEXP out = mkNamed(VECSXP, fields);
-    SET_VECTOR_ELT(out, 2, R_NilValue); //~ error: index 2, length 2
+    SET_VECTOR_ELT(out, 2, R_NilValue); //~ error: reaches 2, but the length is 2
     return out;
 }
 SEXP last(SEXP x) { return ScalarInteger(INTEGER_ELT(x, XLENGTH(x))); } //~ error
@@ -256,7 +256,7 @@ fn unchecked_index(run: &mut RunView, access: Subscript, datum: Term, is_before:
     let rest = format!("at any index that {} holds", naming::path(run, path));
     Some(
         possibly(run, access, Severity::Note, &[], &rest)?
-            .label(format!("length {}", naming::text(run, access.length))),
+            .label(format!("its length is {}", naming::text(run, access.length))),
     )
 }
 

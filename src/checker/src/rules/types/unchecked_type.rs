@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
     docs: "\
 The routine leaves it to its callers to pass the right type, and R raises an error in the accessor if they don't.
 
-It is a note. It is dropped where all the calls in the package's R code make sure of the type, and becomes a warning at
-a call whose own checks let another type through.",
+It is a note. It is dropped where all the calls in the package's R code make sure of the type, and becomes a warning
+where a user's argument can give it another.",
     faulty: "\
 SEXP is_set(SEXP flag)
 {

@@ -1,3 +1,4 @@
+use crate::finding::Symptom;
 use crate::flows::{Carried, FunctionView, Odd, Tracing, numbers, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
 use sextant_ir::{InstId, Op, Operand, Ty};
@@ -74,6 +75,26 @@ SEXP through_scratch(SEXP x, SEXP rows)
     for (int i = 0; i < n; i++) sum += REAL(x)[offsets[i]]; //~ note: `rows`
     return ScalarReal(sum);
 }
+static SEXP within(SEXP at, int n)
+{
+    for (int i = 0; i < LENGTH(at); i++)
+        if (INTEGER(at)[i] != NA_INTEGER && (INTEGER(at)[i] < 1 || INTEGER(at)[i] > n)) error("out of range");
+    return at;
+}
+SEXP set_aside(SEXP x, SEXP at) { return ScalarReal(REAL(x)[INTEGER(within(at, LENGTH(x)))[0] - 1]); } //~ note
+static SEXP complete(SEXP at)
+{
+    int gaps = 0;
+    for (int i = 0; i < LENGTH(at); i++) if (INTEGER(at)[i] == NA_INTEGER) gaps++;
+    if (gaps) error("missing");
+    return at;
+}
+SEXP refused(SEXP x, SEXP at) { return ScalarReal(REAL(x)[INTEGER(complete(at))[0] - 1]); }
+SEXP the_larger(SEXP x, SEXP at)
+{
+    int a = INTEGER(at)[0] - 1, b = INTEGER(at)[1] - 1;
+    return a > b ? ScalarReal(REAL(x)[a]) : R_NilValue; //~ note
+}
 SEXP bound(SEXP count)
 {
     int last = asInteger(count) - 1;
@@ -113,10 +134,11 @@ fn sink(view: &FunctionView, inst: InstId, value: Operand, carried: Carried) -> 
 }
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    MISSING.findings(subject, |used, input| {
+    let found = MISSING.findings(subject, |used, input| {
         let is_expected = used.expects_missing(subject);
         let message = format!("an `NA` in {} is used as {}", input.name, used.role);
         let is_news = is_expected || input.may_be_chosen(|it| Word::IsNa.of([Word::Index.of([it, RCode::integer(1)])]));
         is_news.then_some((used.at, Severity::warning_if(is_expected), message))
-    })
+    });
+    found.into_iter().map(|it| it.shown_by(Symptom::Missing)).collect()
 }

@@ -1,3 +1,4 @@
+use crate::finding::Symptom;
 use crate::flows::roots::Input;
 use crate::flows::{Carried, FunctionView, Odd, Tracing, is_spelt_out, numbers, roots};
 use crate::{Finding, Hook, Rule, Set, Severity, Subject};
@@ -114,5 +115,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         };
         view.insts().filter(is_odd).map(finding).filter(is_spelt_out).collect::<Vec<_>>()
     });
-    [constants, infinities, nans].concat()
+    let nans =
+        nans.into_iter().map(|it| if it.severity == Severity::Note { it } else { it.shown_by(Symptom::Missing) });
+    constants.into_iter().chain(infinities.into_iter().map(|it| it.shown_by(Symptom::Zero))).chain(nans).collect()
 }
