@@ -152,6 +152,21 @@ fn a_check_of_lengths_that_is_forgotten_among_many_tests_leaves_no_warning() {
 }
 
 #[test]
+fn a_warning_without_a_trigger_stays_only_if_users_may_choose_the_argument() {
+    let c = "SEXP last(SEXP x) { if (!isReal(x)) error(\"no\"); return ScalarReal(REAL(x)[XLENGTH(x) - 1]); }";
+    let severities = |r: &str| each(&findings(c, r).into(), "severity").join(" ");
+    assert_eq!(severities("setMethod('fit', 'model', function(x) .Call('last', x))"), "warning");
+    assert_eq!(severities("f <- function() .Call('last', as.double(other::table()))"), "note");
+}
+
+#[test]
+fn a_double_is_no_factor() {
+    let c = "SEXP codes(SEXP x) { return ScalarLogical(INTEGER(x) != NULL); }";
+    let r = "f <- function(x) { if (!(is.integer(x) || is.factor(x))) stop('no'); .Call('codes', x) }";
+    assert_eq!(triggers(c, r, "unchecked-type"), [""; 0]);
+}
+
+#[test]
 fn a_comment_at_the_r_call_leaves_a_note() {
     let found = findings(CHUNKS, "f <- function(x, by) .Call('chunks', x, by) # sextant: ignore[division-by-zero]");
     assert_eq!(each(&found.into(), "severity"), ["note"]);

@@ -65,8 +65,9 @@ pub fn rank(subject: &Subject, set: Set, findings: &mut [Finding], mut is_off: i
     let Some(code) = finding.when.clone().or_else(symptom) else { return };
     let (border, condition) = (&subject.border, subject.condition(routine, set, &code, finding));
     let Some(witness) = border.witness(routine, &condition).filter(|it| !is_off(&subject.entrance(it))) else {
-        // A fault that takes two odd arguments has no witness, so users keep the warning where they choose all.
-        let is_open = || condition.positions().all(|position| border.is_chosen(routine, position));
+        // A fault that takes two odd arguments, or an odd object, has no witness. It stays if users may choose them all.
+        let is_users = |position| border.passes_anything(routine, position) || border.is_chosen(routine, position);
+        let is_open = || condition.positions().all(is_users);
         let is_guarded = border.never_calls(routine) || (border.sites_of(routine).next().is_some() && !is_open());
         if finding.severity == Severity::Warning && is_guarded {
             finding.severity = Severity::Note;

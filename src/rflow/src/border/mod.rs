@@ -8,6 +8,7 @@ pub use guarantees::{Guarantee, guarantees};
 pub use tables::Tables;
 pub use verdict::{Blame, Condition, Likelihood};
 
+use crate::Types;
 use crate::effects::{Effects, NativeEffects};
 use crate::follow::{CallSite, Called, follow};
 use crate::index::Index;
@@ -172,6 +173,14 @@ impl<'a> Border<'a> {
     /// A user's call for which a routine meets a condition.
     pub fn witness(&self, routine: usize, condition: &Condition) -> Option<Witness<'a>> {
         self.probes.witness(self.index.as_ref()?, &self.places_of(routine), condition)
+    }
+
+    /// Whether some call passes a value of which not even the type is known, such as a method's object.
+    pub fn passes_anything(&self, routine: usize, position: usize) -> bool {
+        self.sites_of(routine).any(|site| match site.arguments.get(position) {
+            Some(passed) => self.heap.get_in(&site.state, passed.value).types == Types::ANY,
+            None => site.is_open_ended,
+        })
     }
 
     /// Whether some user's argument is seen to have a say in one of a routine's.

@@ -44,6 +44,15 @@ pub fn has_type<'a>(x: Sample, types: Types) -> Sample<'a> {
     Sample::flag((holds || fails).then_some(holds), x.types.1)
 }
 
+/// The type of the objects that a test of a class is true for.
+fn storage_of(test: &str, class: Option<&str>) -> Option<Type> {
+    match test.strip_prefix("is.").or(class.filter(|_| test == "inherits"))? {
+        "factor" => Some(Type::Integer),
+        "data.frame" => Some(Type::List),
+        _ => None,
+    }
+}
+
 fn inspected<'a>(name: &str, x: Sample<'a>, rest: &[Given<'a>]) -> Option<Sample<'a>> {
     let (layout, basis) = x.layout;
     let laid_out =
@@ -70,6 +79,9 @@ fn inspected<'a>(name: &str, x: Sample<'a>, rest: &[Given<'a>]) -> Option<Sample
         }
         "attr" if which == Some("dim") => return inspected("dim", x, &[]),
         "is.matrix" | "is.array" => laid_out(&[Layout::Matrix]),
+        _ if let Some(ty) = storage_of(name, which).filter(|&ty| x.types.1 == Basis::Varied && !x.types.0.has(ty)) => {
+            has_type(x, ty.into())
+        }
         "is.data.frame" => laid_out(&[Layout::Frame]),
         "inherits" | "is" if which == Some("data.frame") => laid_out(&[Layout::Frame]),
         "inherits" | "is" if which == Some("matrix") => laid_out(&[Layout::Matrix]),
