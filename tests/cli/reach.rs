@@ -86,6 +86,8 @@ fn the_argument_is_followed_past_loose_checks_and_through_sums_lengths_and_field
     let r =
         "f <- function(x, by) .Call('chunks', x, by$step)\nnew <- function() structure(list(step = 2), class = 'a')";
     assert_eq!(triggers(CHUNKS, r, "division-by-zero"), [""; 0]);
+    let r = "f <- function(x, by = c(1, 2)) if (is.matrix(by)) .Call('chunks', x, nrow(by))";
+    assert_eq!(triggers(CHUNKS, r, "division-by-zero"), ["f(by = as.matrix(by)[0, , drop = FALSE])"]);
     let r = "setMethod('fit', 'model', function(x, by = 2) .Call('chunks', x, by))";
     assert_eq!(triggers(CHUNKS, r, "division-by-zero"), ["fit(by = 0)"]);
 }

@@ -82,6 +82,7 @@ impl Oddity {
     /// R code for it, given code for the usual value.
     pub fn code(self, usual: &str, default: &Sample) -> String {
         let (is_scalar, ty) = (default.length.is(1.0), default.types.0.single());
+        let is_vector = default.is_flat() && !default.is_empty();
         match self {
             Self::Number(value) if is_scalar => format!("{value}{}", if ty == Some(Type::Integer) { "L" } else { "" }),
             Self::Number(value) => format!("replace({usual}, 1, {value}L)"),
@@ -93,6 +94,9 @@ impl Oddity {
             Self::Length(length) if default.is_empty() => format!("rep_len(c({usual}, 1), {length})"),
             Self::Length(length @ (0 | 1)) => format!("{usual}[{length}]"),
             Self::Length(length) => format!("rep_len({usual}, {length})"),
+            Self::NoRows(Layout::Frame) if is_vector => format!("as.data.frame({usual})[0, , drop = FALSE]"),
+            Self::NoRows(_) if is_vector => format!("as.matrix({usual})[0, , drop = FALSE]"),
+            Self::NoColumns if is_vector => format!("as.matrix({usual})[, 0, drop = FALSE]"),
             Self::NoRows(_) => format!("{usual}[0, , drop = FALSE]"),
             Self::NoColumns => format!("{usual}[, 0, drop = FALSE]"),
             Self::Stored(ty) if is_scalar => format!("as.{}({usual})", ty.name()),
