@@ -88,6 +88,53 @@ fn runs_confirm_findings_and_hold_calls_against_contracts_and_leave_no_trace() {
     assert!(tests.contains("\"pair(unused)\"\n  ), \"gctorture\")"), "{tests}");
 }
 
+/// How many of the exported tests fail, and how many there are, with the package as it is now.
+fn failures_among_tests(folder: &Folder) -> String {
+    let script = format!(
+        r#"dir.create("library", FALSE)
+        install.packages("{REEF}", "library", NULL, type = "source", quiet = TRUE, INSTALL_opts = "--preclean")
+        .libPaths("library")
+        results <- as.data.frame(testthat::test_file("test-native.R", reporter = "silent"))
+        cat(sum(results$failed), sum(results$nb))"#
+    );
+    folder.write("run.R", &script);
+    let run = Run::of(Command::new("Rscript").arg("run.R").current_dir(folder.path("")));
+    assert_eq!(run.code, Some(0), "{}", run.err);
+    run.out
+}
+
+#[test]
+fn a_triggered_crash_is_confirmed_and_its_test_fails_until_it_is_mended() {
+    let folder = reef();
+    let (report, run) = check(&folder, &["--confirm", "--select", "division-by-zero,na-index,empty-input"]);
+    let expected = [
+        ("division-by-zero", "every(x = c(1, 2, 3, 4, 5), by = 0L)", "R died of SIGFPE at src/reef.c:7"),
+        (
+            "na-index",
+            "depths <- c(3, 1, 2)\ndepths[2] <- 8\npick(depths, at = replace(0:1, 1, NA))",
+            "R died of SIGSEGV at src/reef.c:13",
+        ),
+    ];
+    for (rule, code, outcome) in expected {
+        assert_eq!(example(&report, rule), format!("library(reef)\n{code}"));
+        let confirmation = &finding(&report, rule, "example")["confirmation"];
+        assert_eq!(*confirmation, serde_json::json!({"confirmed": true, "outcome": outcome}));
+    }
+
+    // This read goes unnoticed by itself.
+    assert_eq!(example(&report, "empty-input"), "library(reef)\nflagged(flag = logical(0))");
+    let fenced =
+        serde_json::json!({"confirmed": true, "under": "fence", "outcome": "R died of SIGSEGV at src/reef.c:35"});
+    assert_eq!(finding(&report, "empty-input", "example")["confirmation"], fenced);
+
+    folder.write("confirmed.json", &run.out);
+    assert_eq!(folder.run(&["export", "tests", "confirmed.json", "--output", "test-native.R"]).code, Some(0));
+    let file = format!("{REEF}/R/reef.R");
+    let code = std::fs::read_to_string(folder.path(&file)).unwrap();
+    folder.write(&file, &code.replace("by = 1L) .Call", "by = 1L) if (by == 0) stop(\"no step\") else .Call"));
+    assert_eq!(failures_among_tests(&folder), "1 3");
+}
+
 #[test]
 fn what_cannot_be_run_or_exported_is_refused() {
     let folder = Folder::new();
