@@ -136,6 +136,22 @@ fn a_triggered_crash_is_confirmed_and_its_test_fails_until_it_is_mended() {
 }
 
 #[test]
+fn a_death_confirms_the_finding_at_its_line_and_no_other() {
+    let folder = Folder::new();
+    let code = "SEXP share(SEXP x, SEXP y) { volatile double first = REAL(y)[0];
+                return allocVector(RAWSXP, 12 / (LENGTH(x) * LENGTH(y))); }";
+    folder.package("reef", code).write("reef/NAMESPACE", "useDynLib(reef)\nexport(share)\n");
+    // The division's own example fails, since users can't see `hidden`.
+    let script = "hidden <- 1:2\nshare <- function(x = hidden, y) .Call(\"share\", as.double(x), as.double(y))\n";
+    let run = folder.write("reef/R/share.R", script).run(&["check", "reef", "--confirm", "--format", "json"]);
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(example(&report, "division-by-zero"), "library(reef)\nshare(y = numeric(0))");
+    let outcome = |rule| &finding(&report, rule, "example")["confirmation"]["outcome"];
+    assert_eq!(outcome("division-by-zero"), "R died of SIGFPE at src/code.c:4");
+    assert_eq!(outcome("empty-input"), "R died of SIGSEGV at src/code.c:3");
+}
+
+#[test]
 fn what_cannot_be_run_or_exported_is_refused() {
     let folder = Folder::new();
     folder.c("lone.c", crate::support::ANSWER);

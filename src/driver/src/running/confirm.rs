@@ -55,9 +55,9 @@ impl Case<'_> {
             (Some(Tool::Gctorture), Some(Set::Protection)) | (Some(Tool::Valgrind), Some(Set::Memory)) => {
                 self.examples.get(round).filter(|_| is_open && weight < Some(Weight::Harm) && round < MOST_WATCHED)
             }
-            // An access out of bounds often passes in silence.
+            // An access out of bounds often passes in silence, whatever the call does afterwards.
             (Some(Tool::Fence), Some(Set::Sizes | Set::Values)) if finding.trigger.is_some() => {
-                self.examples.get(round).filter(|_| weight == Some(Weight::Returned))
+                self.examples.get(round).filter(|_| matches!(weight, Some(Weight::Stopped | Weight::Returned)))
             }
             (Some(Tool::Valgrind), Some(Set::Sizes | Set::Values)) if finding.severity < Severity::Note => {
                 self.best.as_ref().filter(|best| best.0 == Weight::Returned && round == 0).map(|best| &best.1)
@@ -106,10 +106,10 @@ fn run_round(
     report: &Report,
     session: &Session,
 ) -> Result<bool, Error> {
-    let chosen = |case: &Case| case.next(tool, round).cloned();
-    let mut due = cases.iter_mut().filter_map(|case| Some((chosen(case)?, case))).collect_vec();
-    let codes = due.iter().map(|(code, _)| code.clone()).unique().collect_vec();
-    let valgrind = match due.iter().any(|(_, case)| set_of(case.finding) == Some(Set::Memory)) {
+    let due = cases.iter().map(|case| case.next(tool, round).cloned()).collect_vec();
+    let codes = due.iter().flatten().map(String::as_str).unique().collect_vec();
+    let mut due_sets = cases.iter().zip(&due).filter(|(_, code)| code.is_some()).map(|(case, _)| set_of(case.finding));
+    let valgrind = match due_sets.contains(&Some(Set::Memory)) {
         true => "--leak-check=full --show-leak-kinds=definite",
         false => "--leak-check=no",
     };
@@ -120,21 +120,34 @@ fn run_round(
         valgrind: (tool == Some(Tool::Valgrind)).then_some(valgrind),
         limit: session.installed.time_limit() / if tool.is_some() { SHARES.1 } else { SHARES.0 },
     };
-    for (code, job) in codes.iter().zip(session.run(round, &codes.iter().map(String::as_str).collect_vec())?) {
+    for (&code, job) in codes.iter().zip(session.run(round, &codes)?) {
         let errors = valgrind_errors(&job.valgrind_log, session.installed.sources());
-        for (_, case) in due.iter_mut().filter(|(own, _)| own == code) {
-            let (weight, outcome) = Judge { finding: case.finding, report }.weigh(&job, &errors);
-            // A fence changes what the routine is given, so only a death at the very place counts.
-            if tool == Some(Tool::Fence) && weight != Weight::HarmHere {
+        let is_own = |position: usize| due[position].as_deref() == Some(code);
+        let owners = cases.iter().enumerate().filter(|(position, _)| is_own(*position)).map(|(_, case)| case.finding);
+        let stray = stray_death(&job, owners, report).filter(|_| tool.is_none());
+        for (position, case) in cases.iter_mut().enumerate() {
+            let is_hit = stray.is_some_and(|frame| case.finding.trigger.is_some() && is_at(&case.finding.spot, frame));
+            if !is_own(position) && !is_hit {
                 continue;
             }
-            let confirmed = weight >= Weight::Complaint;
-            if case.weight().is_none_or(|best| weight > best) {
-                case.best = Some((weight, code.clone(), Confirmation { confirmed, under: tool, outcome }));
+            let (weight, outcome) = Judge { finding: case.finding, report }.weigh(&job, &errors);
+            // A fence changes what the routine is given, so only a death at the very place counts.
+            let counts = weight == Weight::HarmHere || (is_own(position) && tool != Some(Tool::Fence));
+            if counts && case.weight().is_none_or(|best| weight > best) {
+                let confirmed = weight >= Weight::Complaint;
+                case.best = Some((weight, code.into(), Confirmation { confirmed, under: tool, outcome }));
             }
         }
     }
     Ok(!codes.is_empty())
+}
+
+/// Where R died, if the example was meant for other places, and what users can trigger there is all of one rule.
+fn stray_death<'a, 'b>(job: &'a Job, owners: impl Iterator<Item = &'b Finding>, report: &Report) -> Option<&'a Frame> {
+    let frame = innermost(&job.stack)?;
+    let mut rules =
+        report.findings().iter().filter(|it| it.trigger.is_some() && is_at(&it.spot, frame)).map(|it| &it.rule);
+    (rules.all_equal() && !owners.flat_map(spots).any(|spot| is_at(spot, frame))).then_some(frame)
 }
 
 struct Judge<'a> {
