@@ -1,4 +1,4 @@
-//! Cargo keeps the crates from depending on each other in a circle. This does the same inside the engine's crates,
+//! Cargo keeps the crates from depending on each other in a circle. This does the same inside the analyses' crates,
 //! and in the rules' library.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,8 +30,11 @@ fn dependencies(folder: &str, root: &str) -> BTreeMap<String, BTreeSet<String>> 
 
 #[test]
 fn modules_depend_on_each_other_one_way() {
-    let crates = ["src/infer/memory/src", "src/infer/models/src", "src/infer/src"].map(|folder| (folder, "crate::"));
-    for (folder, root) in crates.into_iter().chain([("src/checker/src/evidence", "super::")]) {
+    let crates = ["src/infer/memory/src", "src/infer/models/src", "src/infer/src", "src/resources/src"]
+        .map(|folder| (folder, "crate::"));
+    let of_resources = ["flow", "stack", "objects", "memory"].map(|name| format!("src/resources/src/{name}"));
+    let folders = of_resources.iter().map(String::as_str).chain(["src/checker/src/evidence"]);
+    for (folder, root) in crates.into_iter().chain(folders.map(|folder| (folder, "super::"))) {
         let mut left = dependencies(folder, root);
         assert!(left.values().any(|others| !others.is_empty()), "no import was found in {folder}");
         while let Some(lowest) = left.iter().find(|entry| entry.1.iter().all(|other| !left.contains_key(other))) {

@@ -1,9 +1,9 @@
-//! What the rules say of memory that is lost.
+//! What the rules say of memory that is lost, or used after its release.
 
 use crate::story::marked;
-use crate::{Finding, Subject, counted};
+use crate::{Finding, Severity, Subject, counted};
 use sextant_library::Jump;
-use sextant_resources::{Leak, Leaving, Site};
+use sextant_resources::{Leak, Leaving, Reuse, Site};
 
 /// The leaks that `is_own` picks, by the place where they happen.
 pub fn by_exit<'a>(subject: &Subject<'a>, is_own: impl Fn(&Leak) -> bool) -> Vec<Vec<&'a Leak>> {
@@ -74,4 +74,17 @@ pub fn is_likely(calls: &[Site], leaving: Option<Leaving>) -> bool {
 /// Whether a jump in C++ is the user's own. cpp11 makes the same calls, inlined, under a guard.
 pub fn is_unguarded(subject: &Subject, calls: &[Site]) -> bool {
     calls.last().is_some_and(|last| !subject.program[last.function].is_mangled() || subject.is_written(last))
+}
+
+/// The second releases, or else the other uses after a release. `word` gets the pointer's name.
+pub fn reuses(subject: &Subject, are_releases: bool, word: impl Fn(&Reuse, &str) -> String) -> Vec<Finding> {
+    let finding = |reuse: &Reuse| {
+        let name = reuse.variable.as_ref().map_or("memory".into(), |name| format!("`{name}`"));
+        let finding =
+            Finding::at(Severity::warning_if(reuse.is_sure), subject.spot_of(&reuse.user), word(reuse, &name));
+        (reuse.user.function, finding.related(subject.spot_of(&reuse.release), "it is released here"))
+    };
+    let all = subject.resources.memory.reuses.iter();
+    subject
+        .with_ways(all.filter(|it| it.is_release == are_releases && subject.is_own_release(&it.release)).map(finding))
 }

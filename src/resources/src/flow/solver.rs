@@ -81,7 +81,8 @@ impl<'a> Solver<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
         let mut run = Run::new(code, &mut Paths, &Deciders::default())
             .finish(Start::Entry, (), Known::default())
-            .unwrap_or_default();
+            .ok()
+            .expect("one state is never too many");
         let joined = |cases: Vec<(Case<()>, bool)>| {
             cases
                 .into_iter()
@@ -208,7 +209,7 @@ impl<'a, D: Domain> Run<'a, D> {
     }
 
     fn run_block(&mut self, block: BlockId, after: Option<InstId>, mut cases: Vec<Case<D::State>>) {
-        let (code, mut forks) = (self.code, Vec::new());
+        let (code, mut forks, most) = (self.code, Vec::new(), cases.len() + MAX_CASES);
         let steps = &code.steps[block.index()];
         for &step in &steps[steps.partition_point(|&step| Some(step) <= after)..] {
             if let Some(passage) = code.unwinding.get(&block).filter(|_| Some(&step) == steps.last()) {
@@ -230,7 +231,7 @@ impl<'a, D: Domain> Run<'a, D> {
                     None => cases.push(fork),
                 }
             }
-            self.is_too_wide |= cases.len() > MAX_CASES;
+            self.is_too_wide |= cases.len() > most;
             if cases.is_empty() || self.is_too_wide {
                 return;
             }

@@ -1,8 +1,9 @@
 //! Follows one block of memory, or one open file, through a function.
 
 use super::exits::{Exits, Leaving, shows_failure};
-use super::summary::{self, Family, Freeing, Summaries};
+use super::summary::{self, Family, Fate, Freeing, Summaries};
 use crate::flow::{Base, Bond, Case, Code, Domain, Guard, Holder, Holders, Known, Mask, Passage, Slot, Witness};
+use itertools::Itertools;
 use sextant_ir::{BlockId, InstId, Op, Operand, Place, Ty};
 use sextant_library::Operation;
 use sextant_shape::Name;
@@ -90,6 +91,39 @@ impl<'a> Life<'a> {
             is_read: false,
             may_escape: false,
         }
+    }
+
+    /// What has become of it, if it came through a slot.
+    pub fn fate(&self, slot: Slot) -> Fate {
+        let is_always = !self.exits.is_empty() && self.exits.iter().all(|exit| exit.is_freed) && !self.may_escape;
+        let copies = self.exits.iter().flat_map(|exit| exit.slots.iter().copied()).filter(|copy| copy.0 != slot);
+        let moves = self.releases.iter().any(|release| self.code.operation(release.0) == Operation::Reallocate);
+        let is_overwritten = self.exits.iter().any(|exit| exit.slots.iter().all(|copy| copy.0 != slot));
+        // A buffer that grows in its cell is the same buffer to its owner.
+        let only_moves = self.releases.iter().all(|release| self.code.operation(release.0) == Operation::Reallocate);
+        let is_regrown = matches!(slot, Slot::Cell(..)) && moves && only_moves;
+        Fate {
+            freeing: match self.releases.first().filter(|_| !is_regrown) {
+                None => Freeing::Never,
+                // What moves a block may fail, and leave it where it was.
+                Some(release) if is_always && !moves => Freeing::Always(release.1),
+                Some(_) => Freeing::Sometimes,
+            },
+            is_read: self.is_read,
+            may_escape: self.may_escape,
+            copies: copies.sorted().dedup().collect(),
+            is_overwritten: is_overwritten && !is_regrown,
+        }
+    }
+
+    /// When it is returned for the caller to own. One that is left in a struct of the caller's is that struct's business.
+    pub fn returns(&self) -> impl Iterator<Item = &Guard> {
+        let is_callers = |exit: &&Exit| exit.is_owned || self.family == Some(Family::Transient);
+        self.exits
+            .iter()
+            .filter(|exit| exit.slots[..] == [(Slot::Result, Bond::Itself)])
+            .filter(is_callers)
+            .map(|exit| &exit.guard)
     }
 
     /// False after a fault, as what follows one is no news.

@@ -1,14 +1,26 @@
 //! What goes wrong with blocks, as the rules get it.
 
-use super::MemoryFaults;
 use super::block::{Life, Loss};
-use super::exits::Leaving;
+use super::exits::{Leaving, SkippedCleanup};
+use super::members::ForgottenMember;
+use super::nulls::NullUse;
 use super::summary::{self, Family, Summaries};
 use crate::flow::{Match, Solver, Value};
 use crate::lasting::{Leftover, Shelf};
 use crate::site::Site;
 use sextant_ir::{InstId, Op, Operand};
 use sextant_library::{Memory, Operation};
+
+#[derive(Debug, Default)]
+pub struct MemoryFaults {
+    pub leaks: Vec<Leak>,
+    pub forgotten: Vec<ForgottenMember>,
+    pub skipped: Vec<SkippedCleanup>,
+    pub reuses: Vec<Reuse>,
+    pub mismatches: Vec<Mismatch>,
+    pub transients: Vec<Transient>,
+    pub nulls: Vec<NullUse>,
+}
 
 #[derive(Debug)]
 pub struct Leak {

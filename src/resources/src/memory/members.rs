@@ -1,7 +1,7 @@
 //! Structs that own blocks: what their constructors allocate, their destructors must release.
 
 use super::block::Life;
-use super::summary::{self, Freeing, Summaries, Summary};
+use super::summary::{self, Family, Freeing, Summaries, Summary};
 use crate::flow::{Code, Slot, Value};
 use crate::site::Site;
 use itertools::Itertools;
@@ -47,7 +47,7 @@ impl Members {
     /// Notes a new block that is stored only into the struct that its function returns.
     pub fn add_block(&mut self, life: &Life) {
         let code = life.code;
-        let &[store] = &life.stores[..] else { return };
+        let (&[store], Some(Family::Until(_))) = (&life.stores[..], life.family) else { return };
         let Some((owner, Some(ty), offset)) = code.body[store].op.operands().next().and_then(|it| member_at(code, it))
         else {
             return;

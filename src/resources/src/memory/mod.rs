@@ -11,7 +11,7 @@ mod nulls;
 mod summary;
 
 pub use exits::{Leaving, SkippedCleanup};
-pub use faults::{Leak, Mismatch, Origin, Reuse, Transient};
+pub use faults::{Leak, MemoryFaults, Mismatch, Origin, Reuse, Transient};
 pub use members::ForgottenMember;
 pub use nulls::{NullCause, NullUse};
 
@@ -22,18 +22,7 @@ use members::Members;
 use nulls::Nulls;
 use sextant_ir::{InstId, Op, Ty};
 use sextant_library::is_object;
-use summary::{Family, Fate, Summaries, Summary};
-
-#[derive(Debug, Default)]
-pub struct MemoryFaults {
-    pub leaks: Vec<Leak>,
-    pub forgotten: Vec<ForgottenMember>,
-    pub skipped: Vec<SkippedCleanup>,
-    pub reuses: Vec<Reuse>,
-    pub mismatches: Vec<Mismatch>,
-    pub transients: Vec<Transient>,
-    pub nulls: Vec<NullUse>,
-}
+use summary::{Family, Summaries, Summary};
 
 #[derive(Default)]
 pub struct Memory {
@@ -57,8 +46,8 @@ impl Memory {
             for (holders, family, known) in summary::new_blocks(solver, &self.summaries, call) {
                 let life =
                     follow(Start::After(call), Block::new(holders, family != Family::Transient), known, Some(family))?;
-                summary.add_made(&life, family);
-                (family != Family::Transient).then(|| self.members.add_block(&life));
+                life.returns().for_each(|guard| summary.add_made(family, guard));
+                self.members.add_block(&life);
                 faults::add(found, &life, Some(call));
             }
         }
@@ -71,14 +60,15 @@ impl Memory {
         let of_callee = |call| {
             code.callee(call).and_then(|it| self.summaries.get(&it)).into_iter().flat_map(|it| it.fates.keys().copied())
         };
-        let is_memory = |slot: &Slot| !matches!(*slot, Slot::Param(position) if is_object(&code.function.params[position as usize]));
+        let params = &code.function.params;
+        let is_memory = |slot: &Slot| !matches!(*slot, Slot::Param(at) if is_object(&params[at as usize]));
         for (slot, holder) in
             Slot::inputs(code, of_callee).into_iter().filter(is_memory).filter_map(|it| Some((it, it.inside(code)?)))
         {
             let block = Block::new(Holders::of([(holder, Bond::Itself)]), false);
             // Callers give up on an argument that has no fate.
             let Ok(life) = follow(Start::Entry, block, Known::default(), None) else { continue };
-            summary.fates.insert(slot, Fate::of(slot, &life));
+            summary.fates.insert(slot, life.fate(slot));
             faults::add(found, &life, None);
         }
         self.members.add_function(code, &summary, &self.summaries);

@@ -1,8 +1,6 @@
 //! What a function does to the blocks that it is given, and which new ones it leaves.
 
-use super::block::Life;
 use crate::flow::{Bond, Code, Guard, Holder, Holders, Known, Mask, Slot, Solver, Value};
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sextant_ir::{FunctionId, InstId, Operand, Ty};
 use sextant_library::{Memory, Operation, names};
@@ -49,41 +47,11 @@ struct Made {
     guard: Guard,
 }
 
-impl Fate {
-    pub fn of(slot: Slot, life: &Life) -> Self {
-        let is_always = !life.exits.is_empty() && life.exits.iter().all(|exit| exit.is_freed) && !life.may_escape;
-        let copies = life.exits.iter().flat_map(|exit| exit.slots.iter().copied()).filter(|copy| copy.0 != slot);
-        let moves = life.releases.iter().any(|release| life.code.operation(release.0) == Operation::Reallocate);
-        let is_overwritten = life.exits.iter().any(|exit| exit.slots.iter().all(|copy| copy.0 != slot));
-        // A buffer that grows in its cell is the same buffer to its owner.
-        let only_moves = life.releases.iter().all(|release| life.code.operation(release.0) == Operation::Reallocate);
-        let is_regrown = matches!(slot, Slot::Cell(..)) && moves && only_moves;
-        Self {
-            freeing: match life.releases.first().filter(|_| !is_regrown) {
-                None => Freeing::Never,
-                // What moves a block may fail, and leave it where it was.
-                Some(release) if is_always && !moves => Freeing::Always(release.1),
-                Some(_) => Freeing::Sometimes,
-            },
-            is_read: life.is_read,
-            may_escape: life.may_escape,
-            copies: copies.sorted().dedup().collect(),
-            is_overwritten: is_overwritten && !is_regrown,
-        }
-    }
-}
-
 impl Summary {
-    /// A block that is left in a struct of the caller's is that struct's business.
-    pub fn add_made(&mut self, life: &Life, family: Family) {
-        let is_handed = |slots: &[(Slot, Bond)]| slots == [(Slot::Result, Bond::Itself)];
-        for exit in
-            life.exits.iter().filter(|exit| is_handed(&exit.slots) && (exit.is_owned || family == Family::Transient))
-        {
-            match self.made.iter_mut().find(|made| made.family == family) {
-                Some(made) => made.guard.join(&exit.guard),
-                None => self.made.push(Made { family, guard: exit.guard.clone() }),
-            }
+    pub fn add_made(&mut self, family: Family, guard: &Guard) {
+        match self.made.iter_mut().find(|made| made.family == family) {
+            Some(made) => made.guard.join(guard),
+            None => self.made.push(Made { family, guard: guard.clone() }),
         }
     }
 }

@@ -1,5 +1,4 @@
-use crate::{Finding, Hook, Rule, Set, Severity, Subject};
-use sextant_resources::Reuse;
+use crate::{Finding, Hook, Rule, Set, Subject, leaks};
 
 pub const RULE: Rule = Rule {
     name: "double-free",
@@ -42,19 +41,7 @@ void closed(FILE *log) { fclose(log); fclose(log); } //~ warning: `log`"],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let finding = |reuse: &Reuse| {
-        let name = reuse.variable.as_ref().map_or("memory".into(), |name| format!("`{name}`"));
-        let message = format!("{} releases {name} a second time", subject.call_at(&reuse.user));
-        let finding = Finding::at(Severity::warning_if(reuse.is_sure), subject.spot_of(&reuse.user), message);
-        (reuse.user.function, finding.related(subject.spot_of(&reuse.release), "it is first released here"))
-    };
-    subject.with_ways(
-        subject
-            .resources
-            .memory
-            .reuses
-            .iter()
-            .filter(|it| it.is_release && subject.is_own_release(&it.release))
-            .map(finding),
-    )
+    leaks::reuses(subject, true, |reuse, name| {
+        format!("{} releases {name} a second time", subject.call_at(&reuse.user))
+    })
 }

@@ -1,5 +1,4 @@
-use crate::{Finding, Hook, Rule, Set, Severity, Subject};
-use sextant_resources::Reuse;
+use crate::{Finding, Hook, Rule, Set, Subject, leaks};
 
 pub const RULE: Rule = Rule {
     name: "use-after-free",
@@ -48,19 +47,7 @@ int stale(node *n)
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {
-    let finding = |reuse: &Reuse| {
-        let name = reuse.variable.as_ref().map_or("memory".into(), |name| format!("`{name}`"));
-        let message = format!("{name} is used after {} has released it", subject.call_at(&reuse.release));
-        let finding = Finding::at(Severity::warning_if(reuse.is_sure), subject.spot_of(&reuse.user), message);
-        (reuse.user.function, finding.related(subject.spot_of(&reuse.release), "it is released here"))
-    };
-    subject.with_ways(
-        subject
-            .resources
-            .memory
-            .reuses
-            .iter()
-            .filter(|it| !it.is_release && subject.is_own_release(&it.release))
-            .map(finding),
-    )
+    leaks::reuses(subject, false, |reuse, name| {
+        format!("{name} is used after {} has released it", subject.call_at(&reuse.release))
+    })
 }
