@@ -12,7 +12,7 @@ using namespace cpp11;
 }
 
 [[cpp11::register]] SEXP two_conversions(SEXP f, double a, int b) {
-    return Rf_lang3(f, as_sexp(a), as_sexp(b)); //~ warning unprotected-object
+    return Rf_lang3(f, as_sexp(a), as_sexp(b)); //~ warning allocating-arguments
 }
 
 [[cpp11::register]] SEXP bare_safe_result(SEXP f) {
@@ -78,7 +78,7 @@ using namespace cpp11;
     out.push_back(sexp(as_sexp(b)));
     out.attr("class") = "pair";
     return out;
-} //~ note protection-imbalance
+}
 
 [[cpp11::register]] SEXP held_results_of_r(SEXP code) {
     function f(code);

@@ -20,12 +20,17 @@ SEXP bare_allocation(int n) {
 
 // [[Rcpp::export]]
 SEXP two_wraps(SEXP f, double a, std::string b) {
-    return Rf_lang3(f, wrap(a), wrap(b)); //~ warning unprotected-object
+    return Rf_lang3(f, wrap(a), wrap(b)); //~ warning allocating-arguments
 }
 
 // [[Rcpp::export]]
 List created_from_wrap(std::vector<double> a, std::vector<int> b) {
     return List::create(wrap(a), b); //~ warning unprotected-object
+}
+
+// [[Rcpp::export]]
+SEXP one_wrap_held(SEXP f, double a, std::string b) {
+    return Rf_lang3(f, RObject(wrap(a)), wrap(b)); //~ warning allocating-arguments
 }
 
 // [[Rcpp::export]]

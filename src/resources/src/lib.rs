@@ -16,7 +16,7 @@ pub use memory::{
     ForgottenMember, Leak, Leaving, MemoryFaults, Mismatch, NullCause, NullUse, Origin, Reuse, SkippedCleanup,
     Transient,
 };
-pub use objects::{Exposure, Mending, Stored, Use};
+pub use objects::{Exposure, Mending, Stored, Stray, Use};
 pub use site::Site;
 pub use stack::{Amount, Bound, Growth, Imbalance, ImbalanceKind};
 
@@ -32,6 +32,7 @@ const ROUNDS: usize = 3;
 #[derive(Debug, Default)]
 pub struct Faults {
     pub imbalances: Vec<Imbalance>,
+    pub strays: Vec<Stray>,
     pub growths: Vec<Growth>,
     pub exposures: Vec<Exposure>,
     pub unpreserved: Vec<(Stored, Leftover)>,
@@ -93,6 +94,7 @@ impl Analyses {
         let found = self.objects.follow(solver, &shifts)?;
         if world.is_own(code.id) {
             faults.growths.extend(self.stack.growths(code));
+            faults.strays.extend(found.strays);
             faults.exposures.extend(found.exposures);
             let unkept = found.stored.into_iter().filter(|stored| !stored.shelf.is_kept_elsewhere(world));
             faults.unpreserved.extend(unkept.filter_map(|it| it.shelf.leftover(world, code.id).map(|left| (it, left))));

@@ -8,6 +8,7 @@ use inkwell::module::Module;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sextant_ir::{Mangled, source_name};
+use sextant_library::cxx;
 
 /// It takes a group's number, an operand's or -1 for the end, and the variables that have to stay in memory.
 pub const MARK: &str = "sextant.order";
@@ -208,7 +209,8 @@ fn changes(call: ValueRef) -> Option<bool> {
     if symbol.starts_with("llvm.") && !symbol.starts_with("llvm.mem") {
         return Some(false);
     }
-    Mangled(&symbol).is_of_library().then(|| {
+    // It may collect what another operand has made.
+    (Mangled(&symbol).is_of_library() && !cxx::makes_bare_object(&symbol)).then(|| {
         let is_const = symbol.starts_with("_ZNK") || call.call_argument_count() == 0;
         let is_mutator = |member: &str| MUTATORS.iter().any(|start| member.starts_with(start));
         !is_const && source_name(&symbol).rsplit("::").next().is_some_and(is_mutator)

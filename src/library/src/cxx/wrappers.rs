@@ -68,6 +68,11 @@ pub fn starts_with_needless_test(symbol: &str) -> bool {
     NEEDLESS_TESTS.iter().any(|(start, end)| symbol.starts_with(start) && symbol.ends_with(end))
 }
 
+/// Whether it converts a C++ value into a new R object that nothing protects.
+pub fn makes_bare_object(symbol: &str) -> bool {
+    ["_ZN4Rcpp4wrap", "_ZN5cpp117as_sexp"].iter().any(|start| symbol.starts_with(start))
+}
+
 pub fn is_sugar(symbol: &str) -> bool {
     symbol.starts_with("_ZN4Rcpp5sugar")
 }

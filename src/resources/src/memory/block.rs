@@ -230,7 +230,10 @@ impl<'a> Life<'a> {
                 self.escape(block);
             }
         }
-        let is_shared = |holder| matches!(holder, Holder::Cell(cell) if matches!(code.values.base(cell), Base::Global(_) | Base::Other));
+        let is_shared = |holder| match holder {
+            Holder::Cell(cell) => matches!(code.values.base(cell), Base::Global(_) | Base::Other),
+            Holder::Value(_) => false,
+        };
         let is_transient = self.family == Some(Family::Transient);
         block.holders.retain(|holder, _| is_transient || !is_shared(holder));
         true

@@ -212,14 +212,12 @@ pub fn shows_failure(code: &Code, edge: &Passage) -> bool {
             |it| it.releaser().is_some() && it.failure() != Some(Failure::Outside),
         )
     };
-    let is_new = |inst: InstId| {
-        match code.body[inst].op {
+    let is_new = |inst: InstId| match code.body[inst].op {
         Op::Load { address } => code.all_steps().any(|step| {
-            matches!(code.body[step].op, Op::Store { address: to, value, .. }
-                if code.values.cell(to) == code.values.cell(address) && code.source(value).inst().is_some_and(allocates))
+            let Op::Store { address: to, value, .. } = code.body[step].op else { return false };
+            code.values.cell(to) == code.values.cell(address) && code.source(value).inst().is_some_and(allocates)
         }),
         _ => allocates(inst),
-    }
     };
     edge.way.matches.iter().any(|it| matches!(*it, (Value::Inst(inst), Match::Null, true) if is_new(inst)))
 }

@@ -132,7 +132,9 @@ impl<'a> Calls<'a> {
                 keepers.extend(std::iter::repeat_n(value, if is_plain { is_kept.into() } else { 2 }));
             }
         }
-        let is_new = |value: &Value| matches!(value, Value::Inst(it) if self.garbage(*it).is_some_and(|it| it.makes == Risk::Real));
+        let is_new = |value: &Value| {
+            value.operand().inst().and_then(|it| self.garbage(it)).is_some_and(|it| it.makes == Risk::Real)
+        };
         keepers.into_iter().filter(is_new).counts().into_iter().filter(|it| it.1 == 1).map(|it| it.0).collect()
     }
 }

@@ -64,10 +64,18 @@ pub struct Stored {
     pub(crate) shelf: Shelf,
 }
 
+/// An `UNPROTECT_PTR` of an object that is no longer on the stack.
+#[derive(Debug)]
+pub struct Stray {
+    pub call: Site,
+    pub earlier: Site,
+}
+
 #[derive(Default)]
 pub struct Found {
     pub exposures: Vec<Exposure>,
     pub stored: Vec<Stored>,
+    pub strays: Vec<Stray>,
 }
 
 impl Exposure {
@@ -87,6 +95,9 @@ pub fn add(found: &mut Found, calls: &Calls, trail: &Trail, maker: InstId, makes
             None => found.exposures.push(exposure),
         }
     }
+    found.strays.extend(
+        trail.stray.map(|(call, earlier)| Stray { call: Site::of(code, call), earlier: Site::of(code, earlier) }),
+    );
     let is_routine = code.world.traits(code.id).is_routine;
     let left = trail.exits.iter().filter(|exit| exit.record.preserved <= 0 && (is_routine || exit.slots.is_empty()));
     let address = |store: InstId| code.body[store].op.operands().next();

@@ -10,7 +10,7 @@ mod record;
 mod summary;
 mod trail;
 
-pub use exposure::{Exposure, Found, Mending, Stored, Use};
+pub use exposure::{Exposure, Found, Mending, Stored, Stray, Use};
 
 use crate::flow::{Bond, Deciders, Holder, Holders, Known, Slot, Solver, Start, TooWide, Value};
 use crate::stack::Shift;

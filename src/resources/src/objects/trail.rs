@@ -5,6 +5,7 @@ use super::operands;
 use super::record::{Entry, Exit, Misuse, Record};
 use super::summary::Need;
 use crate::flow::{Base, Bond, Case, Cell, Code, Domain, Guard, Holder, Holders, Known, Passage, Slot, Value};
+use itertools::Itertools;
 use sextant_ir::{BlockId, InstId, Op, Operand};
 use sextant_library::{Operation, Risk};
 use smallvec::SmallVec;
@@ -25,6 +26,8 @@ pub struct Trail<'a> {
     pub lent_out: Option<InstId>,
     /// Something that was made for it has been put into it.
     pub has_own_parts: bool,
+    /// An `UNPROTECT_PTR` of it that comes after this other call has taken it off the stack.
+    pub stray: Option<(InstId, InstId)>,
     pub gravest: Option<Misuse>,
 }
 
@@ -40,6 +43,7 @@ impl<'a> Trail<'a> {
             is_kept: false,
             lent_out: None,
             has_own_parts: false,
+            stray: None,
             gravest: None,
         }
     }
@@ -136,12 +140,7 @@ impl<'a> Trail<'a> {
                 is_itself.then(|| record.push(entry(arguments.get(1).map(|&index| code.values.cell(index)))));
             }
             Operation::Reprotect => return Some(self.reprotect(call, is_itself, record)),
-            Operation::UnprotectObject if is_itself => record.remove_entries(call, |_| true),
-            // It may be taken from above or from below.
-            Operation::UnprotectObject => {
-                record.entries.iter_mut().for_each(|entry| (entry.above, entry.depth) = (None, None));
-                self.shift(call, record);
-            }
+            Operation::UnprotectObject => self.unprotect_object(call, is_itself, record),
             Operation::Preserve(_) if is_itself => {
                 record.preserved += 1;
                 record.holders.set(Holder::Value(Value::Inst(call)), Some(Bond::Token));
@@ -152,6 +151,25 @@ impl<'a> Trail<'a> {
             _ => {}
         }
         Some(true)
+    }
+
+    fn unprotect_object(&mut self, call: InstId, is_itself: bool, record: &mut Record) {
+        if is_itself {
+            self.stray =
+                self.stray.or(record.exposer.0.filter(|_| record.entries.is_empty()).map(|earlier| (call, earlier)));
+            return record.remove_entries(call, |_| true);
+        }
+        let code = self.code;
+        let object = |call: InstId| code.values.root(*code.arguments(call).first()?);
+        let pushes = code.calls().filter(|&it| code.operation(it) == Operation::Protect && object(it) == object(call));
+        let taken = pushes.exactly_one().ok().and_then(|push| self.calls.shifts.get(&push)?.depth);
+        for entry in &mut record.entries {
+            (entry.depth, entry.above) = match taken.zip(entry.depth) {
+                Some((taken, own)) if taken <= own => (Some(own - 1), entry.above),
+                Some((_, own)) => (Some(own), entry.above.map(|above| above - 1)),
+                None => (None, None),
+            };
+        }
     }
 
     fn reprotect(&mut self, call: InstId, is_itself: bool, record: &mut Record) -> bool {

@@ -24,7 +24,8 @@ impl Tie {
         let raised = code.all_steps().filter_map(|step| {
             let Op::Store { address, value, ty: Ty::Int(_) } = code.body[step].op else { return None };
             let is_old = |(atom, _): &(Operand, i64)| {
-                matches!(code.body.definition(*atom), Some(&Op::Load { address: from }) if code.values.cell(from) == code.values.cell(address))
+                let Some(&Op::Load { address: from }) = code.body.definition(*atom) else { return false };
+                code.values.cell(from) == code.values.cell(address)
             };
             sum_of(code, value).1.iter().any(is_old).then(|| Counter::of(code, code.values.cell(address)))
         });

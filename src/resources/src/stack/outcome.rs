@@ -110,7 +110,7 @@ impl Ledger {
         }
         // A library is trusted where it can't be followed.
         let has_sure = exits.iter().any(|exit| !exit.is_doubtful);
-        if !has_sure && !code.world.is_own(code.id) && !is_of_guard(code) {
+        if !has_sure && !code.world.is_own(code.id) {
             let change = Change { depth: 0.into(), counters: Vec::new(), result: None };
             return Self { exits: Vec::new(), outcomes: vec![Outcome { change, guard: Guard::always() }] };
         }

@@ -1,5 +1,5 @@
 use crate::{Finding, Hook, Rule, Set, Severity, Subject, counted};
-use sextant_resources::{Amount, Imbalance, ImbalanceKind};
+use sextant_resources::{Amount, Imbalance, ImbalanceKind, Stray};
 
 pub const RULE: Rule = Rule {
     name: "protection-imbalance",
@@ -35,7 +35,7 @@ SEXP first(SEXP x)
 }",
     tests: &[include_str!("samples/counters.c"), include_str!("samples/leaving_helpers.c")],
     help: None,
-    hooks: &[Hook::Package(check)],
+    hooks: &[Hook::Package(check), Hook::Package(strays)],
 };
 
 fn check(subject: &Subject) -> Vec<Finding> {
@@ -46,6 +46,15 @@ fn check(subject: &Subject) -> Vec<Finding> {
     subject.with_ways(
         subject.resources.imbalances.iter().filter(is_shown).map(|it| (it.exit.function, finding(subject, it))),
     )
+}
+
+fn strays(subject: &Subject) -> Vec<Finding> {
+    let finding = |stray: &Stray| {
+        let message = "this object is no longer on the protection stack, so R raises an error".into();
+        let finding = Finding::at(Severity::Warning, subject.spot_of(&stray.call), message).help("unprotect it once");
+        (stray.call.function, finding.related(subject.spot_of(&stray.earlier), "it is taken off here"))
+    };
+    subject.with_ways(subject.resources.strays.iter().map(finding))
 }
 
 fn is_fault(imbalance: &Imbalance) -> bool {

@@ -97,3 +97,12 @@ SEXP under_other_tests(SEXP x, SEXP y)
     if (isArray(y)) UNPROTECT(1);
     return x; //~ note: is unchecked
 }
+
+SEXP gone_already(SEXP x)
+{
+    PROTECT(x);
+    SEXP copy = PROTECT(duplicate(x));
+    UNPROTECT(1);
+    UNPROTECT_PTR(copy); //~ warning: no longer on the protection stack
+    return x;
+}

@@ -134,3 +134,16 @@ SEXP filled_with_warnings(SEXP x)
     for (int i = 0; i < 2; i++) values[i] = asReal(x); //~ note: only if it warns
     return out;
 }
+
+SEXP moved_down(SEXP x)
+{
+    PROTECT(x);
+    SEXP lower = PROTECT(duplicate(x)), upper = PROTECT(duplicate(x));
+    UNPROTECT_PTR(lower);
+    R_alloc(1, 1);
+    UNPROTECT(1);
+    PROTECT(x);
+    R_alloc(1, 1); //~ warning: `upper`
+    UNPROTECT(2);
+    return upper;
+}
