@@ -3,7 +3,7 @@ attempt <- function(file, tortured = FALSE) {
   # What R says when native code misuses its API.
   complaints <- c(
     type = "can only be applied to|cannot get data pointer|applied to non-vector|must be a 'CHARSXP'",
-    size = "attempt (to set|access) index|negative length vectors|negative extents"
+    size = "attempt (to set|access) index"
   )
   code <- parse(file, keep.source = FALSE, encoding = "UTF-8")
   run <- function(code, tortured = FALSE) {
