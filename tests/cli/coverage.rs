@@ -99,7 +99,8 @@ fn handlers_methods_and_constructors_of_globals_are_checked() {
         "a.cpp",
         "void risky();
         extern \"C\" SEXP raised(SEXP x) { SEXP o = Rf_ScalarInteger(1);
-            try { risky(); } catch (...) { Rf_error(\"%f\", REAL(o)[0]); } return o; } //~ wrong-type raised
+            try { risky(); } catch (...) { double value = REAL(o)[0]; //~ wrong-type raised
+            Rf_error(\"%f\", value); } return o; } //~ skipped-destructor raised
         extern \"C\" SEXP thrown(SEXP x) { try { risky(); } catch (int) { BAD throw; } return x; } //~ wrong-type thrown
         struct Base { virtual void run() { BAD } }; //~ wrong-type made
         void take(Base *);

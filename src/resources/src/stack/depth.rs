@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 
 /// A loop may protect something once, under a flag. One that changes the depth in more rounds than this does so in all.
 const MAX_ODD_ROUNDS: u8 = 3;
+/// The topmost entries that a message names.
+const MAX_SHOWN: usize = 8;
 
 /// What a call does to the stack, as far as all paths agree.
 #[derive(Clone, Copy, PartialEq)]
@@ -392,7 +394,7 @@ impl Domain for Depth<'_> {
             change: Change { depth: state.depth.clone(), counters: changed.collect(), result: count },
             guard: Guard::of(code, &case.known, result),
             site: Site::exit(code, case.exit),
-            pushes: state.pushes.0.iter().unique().map(|&push| Site::of(code, push)).collect(),
+            pushes: state.pushes.0.iter().unique().tail(MAX_SHOWN).map(|&push| Site::of(code, push)).collect(),
             underflow: state.underflow.0.map(|pop| Site::of(code, pop)),
             inherited: state.inherited.0.clone(),
             is_rough: state.is_rough,
