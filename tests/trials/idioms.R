@@ -109,7 +109,7 @@ add_code <- function(f, line) {
   }
 }
 
-leave <- function(f, value) {
+return_balanced <- function(f, value) {
   unprotect(f, f$stack, f$counter == "own")
   emit(f, "code", text = sprintf("return %s;", value))
   f$blocks[[length(f$blocks)]]$has_left <- TRUE
@@ -146,7 +146,7 @@ add_line <- function(f, line, names) {
     drop = release(f, utils::tail(f$stack, as.integer(rest))),
     skip = unprotect(f, utils::tail(f$stack, as.integer(rest))),
     dropptr = release(f, Find(protecting, f$lines, right = TRUE)$id, pointer = rest),
-    leave = leave(f, rest),
+    leave = return_balanced(f, rest),
     add_code(f, line)
   )
 }

@@ -1,6 +1,6 @@
 //! Inputs for which a condition holds: lengths, extents and numbers that R objects can really have together.
 
-use super::{RunView, inputs, iterations, parts};
+use super::{RunView, inputs, limits, parts};
 use sextant_library::attribute;
 use sextant_shape::{Algebra, Cond, Example, Op, Range, Sought, Term, Type};
 use std::collections::BTreeSet;
@@ -208,7 +208,7 @@ fn law_of_loop(run: &mut RunView, count: Term) -> Cond {
     let (found, is_first) = (run.on_arguments(run.loops[&count].goes_on), run.cx.algebra.is(count, 0));
     let mut found = run.cx.algebra.conds.separated(found);
     // It doesn't step over the value that ends it.
-    for limit in iterations::limits(run, count, run.loops[&count].goes_on, 1).into_iter().filter(|it| it.is_met) {
+    for limit in limits::of(run, count, run.loops[&count].goes_on, 1).into_iter().filter(|it| it.is_met) {
         let algebra = &mut run.cx.algebra;
         let (is_beyond, lies_ahead) = (algebra.less(limit.term, count), algebra.within(limit.term, Range::at_least(0)));
         let has_skipped = algebra.conds.and(is_beyond, lies_ahead);

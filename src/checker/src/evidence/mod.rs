@@ -21,6 +21,7 @@ pub mod examples;
 pub mod guards;
 pub mod inputs;
 pub mod iterations;
+mod limits;
 pub mod reach;
 
 // Wording and keeping a finding.

@@ -11,7 +11,7 @@ use sextant_check::{Confirmation, Finding, Set, Severity, Spot, Tool};
 use std::process::Command;
 
 /// The R function `attempt`, which runs one example.
-pub const ATTEMPT: &str = include_str!("attempt.R");
+pub const ATTEMPT: &str = include_str!("../../../../inst/running/attempt.R");
 /// What that prints between the set-up and the call.
 const CALL_MARK: &str = "\n-- the call --\n";
 /// The parts of the time limit that one example gets, by itself and under a tool.

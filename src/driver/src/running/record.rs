@@ -20,7 +20,7 @@ const DEFINITIONS: [&str; 8] = [
     include_str!("../../../../R/predict.R"),
     include_str!("../../../../R/records.R"),
     include_str!("../../../../R/types.R"),
-    include_str!("recorder.R"),
+    include_str!("../../../../inst/running/recorder.R"),
 ];
 
 /// A line of the recorder's journal.

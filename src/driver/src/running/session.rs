@@ -95,8 +95,8 @@ pub fn literal(value: &Value) -> String {
 impl Session {
     pub fn new(installed: Installed) -> Result<Self, Error> {
         let folder = installed.scratch.new_path();
-        write(&folder.join("fork.c"), include_str!("fork.c"))?;
-        write(&folder.join("fence.c"), include_str!("fence.c"))?;
+        write(&folder.join("fork.c"), include_str!("../../../../inst/running/fork.c"))?;
+        write(&folder.join("fence.c"), include_str!("../../../../inst/running/fence.c"))?;
         let mut compile = installed.r();
         compile.args(["CMD", "SHLIB", "-o", "sextantjobs.so", "fork.c", "fence.c"]).current_dir(&folder);
         installed.run(&mut compile, installed.time_limit(), "R CMD SHLIB")?;
@@ -122,7 +122,10 @@ impl Session {
             round.task[key] = value;
         }
         let start = format!("task <- {}\nwork <- {}\nrun_jobs(task, work)\n", literal(&round.task), round.work);
-        write(&folder.join("all.R"), &[round.definitions, &[include_str!("session.R"), &start]].concat().join("\n"))?;
+        write(
+            &folder.join("all.R"),
+            &[round.definitions, &[include_str!("../../../../inst/running/session.R"), &start]].concat().join("\n"),
+        )?;
         // The global environment is the jobs', and nothing in it can hide a function from this code.
         let main = r#"invisible(eval(parse("all.R", encoding = "UTF-8"), new.env(parent = baseenv())))"#;
         write(&folder.join("main.R"), main)?;
