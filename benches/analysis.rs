@@ -115,7 +115,8 @@ fn benchmark(name: &str, flags: &[String]) -> Outcome {
         ("check, compiled", sextant("check")?),
         ("check again", sextant("check")?),
         ("cran alone", sextant("check --select cran")?),
-        ("with protection, memory", sextant("check --select cran,protection,memory")?),
+        ("cran and protection", sextant("check --select cran,protection")?),
+        ("cran and memory", sextant("check --select cran,memory")?),
         ("inputs, compiled", sextant("inputs")?),
     ]);
 

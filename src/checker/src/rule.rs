@@ -30,13 +30,9 @@ impl Set {
         Set::Cran,
     ];
 
-    pub fn reads_resources(self) -> bool {
-        matches!(self, Set::Protection | Set::Memory)
-    }
-
     /// Whether its rules read the routines' types, or the runs that give those.
     pub fn reads_inference(self) -> bool {
-        !self.reads_resources() && self != Set::Cran
+        !matches!(self, Set::Protection | Set::Memory | Set::Cran)
     }
 
     pub fn name(self) -> &'static str {

@@ -18,7 +18,7 @@ use sextant_check::Subject;
 use sextant_frontend::{Constant, Loaded, Timing};
 use sextant_infer::{Analyzer, Entry, Interface, Setting};
 use sextant_ir::{Function, FunctionId, Place, Pretty, Program};
-use sextant_resources::Faults;
+use sextant_resources::{Faults, Scope};
 use sextant_rflow::Indexed;
 use sextant_shape::Shape;
 use std::path::{Path, PathBuf};
@@ -266,7 +266,7 @@ impl Module {
     /// Reports on the named routines, or on all if none is named.
     pub fn report(&self, names: &[String], explain: bool, cancel: &Cancel) -> Result<Report, Error> {
         let extra = if explain { Extra::Explanation } else { Extra::Nothing };
-        let (mut report, passed) = self.report_with(names, (extra, false), cancel, |_| ())?;
+        let (mut report, passed) = self.report_with(names, (extra, Scope::default()), cancel, |_| ())?;
         if let Err(error) = passed {
             report.problems.push(Problem::new("error", format!("what the R code passes is not shown: {error}")));
         }
@@ -277,7 +277,7 @@ impl Module {
     fn report_with<T: Send>(
         &self,
         names: &[String],
-        (extra, needs_resources): (Extra, bool),
+        (extra, followed): (Extra, Scope),
         cancel: &Cancel,
         look: impl FnOnce(&Subject) -> T + Send,
     ) -> Result<(Report, Result<T, Error>), Error> {
@@ -288,8 +288,8 @@ impl Module {
             // What is known of the R code can't leave its thread, which joins the others afterwards.
             let r_code = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| report = self.native_report(&chosen, names, extra, cancel));
-                if needs_resources {
-                    scope.spawn(|_| resources = contained(|| self.resource_faults()));
+                if followed != Scope::default() {
+                    scope.spawn(|_| resources = contained(|| self.resource_faults(followed)));
                 }
                 contained(|| {
                     Indexed::of(

@@ -29,6 +29,13 @@ use stack::Stack;
 /// How often the functions of a recursion are followed at most, each time with the summaries of the last.
 const ROUNDS: usize = 3;
 
+/// Which analyses to run.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Scope {
+    pub protection: bool,
+    pub memory: bool,
+}
+
 #[derive(Debug, Default)]
 pub struct Faults {
     pub imbalances: Vec<Imbalance>,
@@ -42,10 +49,10 @@ pub struct Faults {
 }
 
 impl Faults {
-    pub fn find(subject: &Subject) -> Self {
+    pub fn find(subject: &Subject, scope: Scope) -> Self {
         let world = World::new(subject);
         let mut analyses =
-            Analyses { stack: Stack::new(&world), objects: Objects::default(), memory: Memory::default() };
+            Analyses { scope, stack: Stack::new(&world), objects: Objects::default(), memory: Memory::default() };
         let mut faults = Self::default();
         for group in &world.groups {
             analyses.follow_group(&world, group, &mut faults);
@@ -57,6 +64,7 @@ impl Faults {
 }
 
 struct Analyses {
+    scope: Scope,
     stack: Stack,
     objects: Objects,
     memory: Memory,
@@ -65,9 +73,12 @@ struct Analyses {
 impl Analyses {
     fn follow_group(&mut self, world: &World, group: &[FunctionId], faults: &mut Faults) {
         let calls_counter = |id: FunctionId| world.program[id].callees().any(|callee| self.stack.is_changed_by(callee));
-        let protects =
-            group.iter().any(|&id| world.traits(id).touches_r || self.stack.may_count(world, id) || calls_counter(id));
-        if !protects && !group.iter().any(|&id| world.is_own(id)) {
+        let protects = self.scope.protection
+            && group
+                .iter()
+                .any(|&id| world.traits(id).touches_r || self.stack.may_count(world, id) || calls_counter(id));
+        let has_memory = self.scope.memory && group.iter().any(|&id| world.is_own(id));
+        if !protects && !has_memory {
             return;
         }
         let codes: Vec<Code> = group.iter().filter_map(|&id| Some(Code::new(world, id, world.body(id)?))).collect();
@@ -83,7 +94,7 @@ impl Analyses {
             let (id, is_own) = (solver.code.id, world.is_own(solver.code.id));
             let protection = if protects { self.follow_protection(solver, faults) } else { Ok(()) };
             // A library's own code is trusted with its memory.
-            let memory = if is_own { self.memory.follow(solver, &mut faults.memory) } else { Ok(()) };
+            let memory = if has_memory && is_own { self.memory.follow(solver, &mut faults.memory) } else { Ok(()) };
             faults.unfollowed.extend((is_own && protection.and(memory).is_err()).then_some(id));
         }
     }

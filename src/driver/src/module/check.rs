@@ -7,7 +7,7 @@ use crate::findings::{Coverage, Unchecked};
 use crate::{Cancel, Error, Report, ReportStatus, Routine};
 use sextant_check::{Selection, Set, Subject, UnusedKind};
 use sextant_ir::FunctionId;
-use sextant_resources::Faults;
+use sextant_resources::{Faults, Scope};
 use sextant_rflow::Indexed;
 use sextant_shape::TypeCodes;
 
@@ -16,7 +16,8 @@ impl Module {
     pub fn check(&self, selection: &Selection, cancel: &Cancel) -> Result<Report, Error> {
         let any = |reads: fn(Set) -> bool| selection.rules().iter().any(|rule| reads(rule.set));
         let extra = if any(Set::reads_inference) { Extra::Observations } else { Extra::Unanalysed };
-        let needs = (extra, any(Set::reads_resources));
+        let needs =
+            (extra, Scope { protection: any(|set| set == Set::Protection), memory: any(|set| set == Set::Memory) });
         let (mut report, findings) =
             self.report_with(&[], needs, cancel, |subject| sextant_check::check(subject, selection))?;
         let mut findings = findings?;
@@ -91,11 +92,11 @@ impl Module {
         Ok(result)
     }
 
-    pub(super) fn resource_faults(&self) -> Faults {
+    pub(super) fn resource_faults(&self, scope: Scope) -> Faults {
         let types = TypeCodes::from_constants(&self.code.setting.constants).expect("the analyzer has read them");
         let routines = self.routines.iter().filter_map(|it| Some((it.function?, it.registered))).collect();
         let (program, library, is_whole) = (&self.program, &self.analyzer.library(), self.code.loaded.whole);
-        Faults::find(&sextant_resources::Subject { program, library, types: &types, routines, is_whole })
+        Faults::find(&sextant_resources::Subject { program, library, types: &types, routines, is_whole }, scope)
     }
 
     fn add_unfollowed(&self, coverage: &mut Coverage, function: FunctionId) {
