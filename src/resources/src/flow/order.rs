@@ -1,6 +1,6 @@
 //! The order in which a function's blocks are followed.
 
-use super::world::World;
+use super::world::{self, World};
 use sextant_ir::{BlockId, Body, Terminator, postorder, reach};
 
 pub struct Order {
@@ -23,11 +23,7 @@ impl Order {
     pub fn of(world: &World, body: &Body) -> Self {
         let count = body.blocks.len();
         let stop: Vec<Option<u32>> = body.block_ids().map(|block| world.stop_in(body, block)).collect();
-        let successors = |block: BlockId| match (stop[block.index()], &body[block].terminator) {
-            (Some(_), Terminator::Invoke { unwind, .. }) => vec![*unwind],
-            (Some(_), _) => Vec::new(),
-            (None, terminator) => terminator.successors(),
-        };
+        let successors = |block: BlockId| world::successors(body, block, stop[block.index()].is_some());
         let successors: Vec<Vec<BlockId>> = body.block_ids().map(successors).collect();
         let mut blocks = postorder([BlockId(0)], |block| successors[block.index()].iter().copied());
         blocks.reverse();

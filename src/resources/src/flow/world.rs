@@ -157,11 +157,7 @@ impl<'a> World<'a> {
 
     fn describe_defined(&mut self, id: FunctionId) {
         let (function, Some(body)) = (&self.program[id], self.body(id)) else { return };
-        let next = |block| match (self.stop_in(body, block), &body[block].terminator) {
-            (Some(_), Terminator::Invoke { unwind, .. }) => vec![*unwind],
-            (Some(_), _) => Vec::new(),
-            (None, terminator) => terminator.successors(),
-        };
+        let next = |block| successors(body, block, self.stop_in(body, block).is_some());
         let returns = |block: BlockId| {
             matches!(body[block].terminator, Terminator::Return(_)) && self.stop_in(body, block).is_none()
         };
@@ -187,6 +183,15 @@ impl<'a> World<'a> {
         let forwards = self.forwarded(id, body);
         let traits = &mut self.traits[id.index()];
         *traits = Traits { stops, is_reader, touches_r, forwards, ..*traits };
+    }
+}
+
+/// The blocks that may follow one. After a call that stops, that is only where an exception goes.
+pub fn successors(body: &Body, block: BlockId, stops: bool) -> Vec<BlockId> {
+    match &body[block].terminator {
+        Terminator::Invoke { unwind, .. } if stops => vec![*unwind],
+        _ if stops => Vec::new(),
+        terminator => terminator.successors(),
     }
 }
 

@@ -42,6 +42,13 @@ pub struct Imbalance {
     pub callers: Vec<Site>,
 }
 
+impl Imbalance {
+    /// Whether it does harm, and isn't only worth a remark.
+    pub fn is_fault(&self) -> bool {
+        matches!(self.kind, ImbalanceKind::Leaks | ImbalanceKind::Dips) && self.amount != Amount::Unknown
+    }
+}
+
 fn amount(depth: &Linear, exit: &Exit) -> Amount {
     // A global counter is 0 between routines.
     let depth = depth.map(|it| if matches!(it, Symbol::Entry(Counter::Global(..))) { 0.into() } else { it.into() });
@@ -154,9 +161,7 @@ impl Blame<'_> {
 
 /// One fault for each place, or else one remark on the whole function.
 fn chosen(mut all: Vec<Imbalance>) -> Vec<Imbalance> {
-    let is_fault =
-        |it: &Imbalance| matches!(it.kind, ImbalanceKind::Leaks | ImbalanceKind::Dips) && it.amount != Amount::Unknown;
-    if !all.iter().any(is_fault) {
+    if !all.iter().any(Imbalance::is_fault) {
         all.truncate(1);
         return all;
     }
@@ -164,5 +169,5 @@ fn chosen(mut all: Vec<Imbalance>) -> Vec<Imbalance> {
         (Amount::Exactly(..=0) | Amount::Fewer, Some(pop)) => pop.place,
         _ => it.exit.place,
     };
-    all.into_iter().filter(is_fault).unique_by(place).collect()
+    all.into_iter().filter(Imbalance::is_fault).unique_by(place).collect()
 }

@@ -41,7 +41,7 @@ SEXP first(SEXP x)
 fn check(subject: &Subject) -> Vec<Finding> {
     // rchk makes little of C++, where guards leave objects protected as a matter of course.
     let is_shown = |it: &&Imbalance| {
-        is_fault(it) || it.amount == Amount::Unknown || !subject.program[it.exit.function].is_mangled()
+        it.is_fault() || it.amount == Amount::Unknown || !subject.program[it.exit.function].is_mangled()
     };
     subject.with_ways(
         subject.resources.imbalances.iter().filter(is_shown).map(|it| (it.exit.function, finding(subject, it))),
@@ -55,10 +55,6 @@ fn strays(subject: &Subject) -> Vec<Finding> {
         (stray.call.function, finding.related(subject.spot_of(&stray.earlier), "it is taken off here"))
     };
     subject.with_ways(subject.resources.strays.iter().map(finding))
-}
-
-fn is_fault(imbalance: &Imbalance) -> bool {
-    matches!(imbalance.kind, ImbalanceKind::Leaks | ImbalanceKind::Dips) && imbalance.amount != Amount::Unknown
 }
 
 fn finding(subject: &Subject, imbalance: &Imbalance) -> Finding {
@@ -104,7 +100,7 @@ fn finding(subject: &Subject, imbalance: &Imbalance) -> Finding {
         ImbalanceKind::Uncalled => ("; no call of it is in view, and CRAN's rchk reports it", help, ""),
     };
     let (severity, message) =
-        (if is_fault(imbalance) { Severity::Warning } else { Severity::Note }, format!("`{name}` {what}{ending}"));
+        (if imbalance.is_fault() { Severity::Warning } else { Severity::Note }, format!("`{name}` {what}{ending}"));
     let pop =
         imbalance.underflow.as_ref().filter(|_| matches!(imbalance.amount, Amount::Exactly(..=0) | Amount::Fewer));
     let finding = match pop {
